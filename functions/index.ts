@@ -1,0 +1,17 @@
+import type { KnativeFunction } from '../shared/engine/function.ts';
+import type { Rule } from '../shared/engine/rule.ts';
+import { PoolwardenError } from '../shared/errors.ts';
+import { distinct } from '../shared/text.ts';
+import { mcdPod } from './mcd-pod.ts';
+
+export const functions: KnativeFunction[] = [mcdPod];
+export const functionNames: string[] = functions.map((fn) => fn.name);
+export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
+export const ruleNames: string[] = rules.map((rule) => rule.name);
+
+export function findFunction(name: string): KnativeFunction {
+  const found = functions.find((fn) => fn.name === name);
+  if (found) return found;
+  const message = `There is no function ${JSON.stringify(name)}. The functions are ${functionNames.join(', ')}.`;
+  throw new PoolwardenError('BadUsage', message);
+}

@@ -1,0 +1,11 @@
+import type { KnativeFunction } from '../shared/engine/function.ts';
+import { Pods } from '../shared/openshift/core.ts';
+import { upgradePod } from '../shared/rules/upgrade-pod/index.ts';
+import { MANAGED_LABEL, nodesOfPod } from '../shared/rules/upgrade-pod/observe.ts';
+
+export const mcdPod: KnativeFunction = {
+  name: 'mcd-pod',
+  triggers: [{ resource: Pods, labels: { [MANAGED_LABEL]: 'true' } }],
+  sweepMinutes: 5,
+  routes: [{ rule: upgradePod, keysFor: (hint) => (hint.trigger ? nodesOfPod(hint) : [hint.name]) }],
+};

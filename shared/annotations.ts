@@ -1,0 +1,18 @@
+import type { KubeObject } from './openshift/meta.ts';
+
+/** Set by the administrator. */
+export const IGNORE = 'poolwarden.dev/ignore';
+export const HOLD_OPT_IN = 'poolwarden.dev/hold-until-image-ready';
+export const ALLOW_ROLLOUT = 'poolwarden.dev/allow-rollout';
+export const TARGET_PROFILE = 'poolwarden.dev/target-latency-profile';
+
+/** Set by us. Clusters store these, so every later release must read them. */
+export const NUDGED_AT = 'poolwarden.dev/nudged-at';
+export const LATENCY_STEP = 'poolwarden.dev/latency-step';
+export const ROLLOUT = 'poolwarden.dev/rollout';
+export const HOLD = 'poolwarden.dev/hold';
+export const MANAGED = 'poolwarden.dev/managed';
+
+export function isIgnored(object: KubeObject | undefined): boolean {
+  return object?.metadata.annotations[IGNORE] === 'true';
+}

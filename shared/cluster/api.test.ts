@@ -1,0 +1,117 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { loopbackServer } from '../../test/support/proxy.ts';
+import { Nodes } from '../openshift/core.ts';
+import { Api, pathOf } from './api.ts';
+import { findCredentials } from './credentials.ts';
+import { LiveReader } from './live-reader.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'poolwarden-test-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function write(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+const kubeconfig = (server, context = 'c') => `current-context: ${context}
+clusters: [{name: c, cluster: {server: "${server}"}}]
+users: [{name: u, user: {tokenFile: token}}]
+contexts: [{name: ${context}, context: {cluster: c, user: u}}]`;
+
+/** For misbehaviour that a real API server does not show on demand. */
+async function apiFor(handler, limitMs) {
+  const { url, server, close } = await loopbackServer(handler);
+  onTestFinished(close);
+  write('token', 'first\n');
+  return { server, api: new Api(findCredentials({ kubeconfig: write('config', kubeconfig(url)) }, {}), limitMs) };
+}
+
+test('calls share one connection', async () => {
+  const { api, server } = await apiFor((_, response) => response.end('{}'));
+  let connections = 0;
+  server.on('connection', () => connections++);
+  for (let n = 0; n < 5; n++) await api.call('GET', '/');
+  expect(connections).toBe(1);
+});
+
+test('a 429 is tried again no sooner than Retry-After says', async () => {
+  const times = [];
+  const { api } = await apiFor((_, response) =>
+    response.writeHead(times.push(Date.now()) === 1 ? 429 : 200, { 'retry-after': '1' }).end('{}'),
+  );
+  await api.call('PATCH', '/');
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(990);
+});
+
+test.each([
+  ['0', 4],
+  ['3600', 1],
+])('a lasting 429 with Retry-After %s is given up after %i tries', async (wait, tries) => {
+  let seen = 0;
+  const { api } = await apiFor((_, response) => response.writeHead(429, { 'retry-after': wait }).end(`${++seen}`));
+  await expect(api.call('GET', '/')).rejects.toMatchObject({ status: 429 });
+  expect(seen).toBe(tries);
+});
+
+test('the time limit covers a body that never ends', async () => {
+  const { api } = await apiFor((_, response) => response.write('{'), 100);
+  await expect(api.call('GET', '/')).rejects.toMatchObject({
+    reason: 'ApiUnreachable',
+    message: expect.stringContaining('no answer within'),
+  });
+});
+
+test('after a reset a read is repeated, and a write is not', async () => {
+  const seen = [];
+  const { api } = await apiFor((request) => seen.push(request.method) && request.socket.destroy());
+  for (const method of ['GET', 'PATCH'])
+    await expect(api.call(method, '/')).rejects.toMatchObject({ reason: 'ApiUnreachable' });
+  expect(seen).toEqual(['GET', 'GET', 'PATCH']);
+});
+
+test('a rotated token is picked up', async () => {
+  let valid = 'first';
+  const { api } = await apiFor((request, response) =>
+    response.writeHead(request.headers.authorization === `Bearer ${valid}` ? 200 : 401).end('1'),
+  );
+  await api.call('GET', '/');
+  valid = 'second';
+  write('token', valid);
+  expect(await api.call('GET', '/')).toBe(1);
+});
+
+test('lists are paged, and nodes are asked for as metadata', async () => {
+  const { api } = await apiFor((request, response) => {
+    const query = new URL(request.url, 'http://x').searchParams;
+    const name = `${query.get('continue')} ${query.get('limit')} ${request.headers.accept.includes('PartialObjectMetadataList')}`;
+    response.end(
+      JSON.stringify({
+        kind: 'List',
+        metadata: { continue: query.has('continue') ? '' : 'a&b' },
+        items: [{ metadata: { name } }],
+      }),
+    );
+  });
+  expect((await new LiveReader(api).list(Nodes)).map((node) => node.metadata.name)).toEqual([
+    'null 500 true',
+    'a&b 500 true',
+  ]);
+});
+
+test('a name stays one segment of the path', () => {
+  expect(pathOf(Nodes, undefined, '../../secrets?x')).toBe('/api/v1/nodes/..%2F..%2Fsecrets%3Fx');
+  expect(() => pathOf(Nodes, undefined, '..')).toThrow('not the name');
+});
+
+test('of several kubeconfigs the first to set a thing wins, however it was saved', () => {
+  const files = [
+    write('a', Buffer.from(`\ufeff${kubeconfig('https://127.0.0.1:1', 'one')}`, 'utf16le')),
+    write('b', kubeconfig('https://127.0.0.1:2', 'two')),
+  ];
+  const env = { KUBECONFIG: [join(folder, 'absent'), ...files].join(':') };
+  expect(findCredentials({}, env).server.port).toBe('1');
+  expect(() => findCredentials({ context: 'three' }, env)).toThrow('its contexts: one, two');
+});

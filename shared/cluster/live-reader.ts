@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { hasStatus, PoolwardenError } from '../errors.ts';
+import { groupOf, type Kind, type KubeObject, listOf, section, text } from '../openshift/meta.ts';
+import { selectorQuery } from '../openshift/selectors.ts';
+import { type Api, pathOf } from './api.ts';
+import { parseObject, type Query, type Reader } from './reader.ts';
+
+const PAGE_SIZE = 500;
+const page = z.object({ kind: z.string(), metadata: section({ continue: text }), items: listOf(z.unknown()) });
+
+function acceptFor(kind: Kind, as: string): string | undefined {
+  return kind.metadataOnly ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
+}
+
+export class LiveReader implements Reader {
+  readonly source = 'cluster';
+  private readonly api: Api;
+
+  constructor(api: Api) {
+    this.api = api;
+  }
+
+  covers(): boolean {
+    return true;
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
+    if (!name) return undefined;
+    try {
+      const accept = acceptFor(kind, 'PartialObjectMetadata');
+      return parseObject(kind, await this.api.call('GET', pathOf(kind, namespace, name), { accept }));
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      const older = olderVersionOf(kind);
+      return older && this.get(older, name, namespace);
+    }
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
+    try {
+      return await this.listPages(kind, query);
+    } catch (error) {
+      // The core group has no CRD to be absent: a 404 there comes from something that is no API server.
+      if (!hasStatus(error, 404) || !groupOf(kind.apiVersion)) throw error;
+      const older = olderVersionOf(kind);
+      return older ? this.list(older, query) : [];
+    }
+  }
+
+  private async listPages<T extends KubeObject>(kind: Kind<T>, { namespace, selector }: Query): Promise<T[]> {
+    const labels = selector ? selectorQuery(selector) : '';
+    if (labels === undefined) return [];
+    const parameters = new URLSearchParams({ limit: String(PAGE_SIZE), ...(labels && { labelSelector: labels }) });
+    const accept = acceptFor(kind, 'PartialObjectMetadataList');
+    const objects: T[] = [];
+    for (;;) {
+      const { data } = page.safeParse(
+        await this.api.call('GET', `${pathOf(kind, namespace)}?${parameters}`, { accept }),
+      );
+      if (!data) throw new PoolwardenError('ApiError', `The answer to listing ${kind.plural} is no list.`);
+      for (const item of data.items) objects.push(parseObject(kind, item));
+      if (!data.metadata.continue) return objects;
+      parameters.set('continue', data.metadata.continue);
+    }
+  }
+}
+
+function olderVersionOf<T extends KubeObject>(kind: Kind<T>): Kind<T> | undefined {
+  return kind.olderApiVersion ? { ...kind, apiVersion: kind.olderApiVersion, olderApiVersion: undefined } : undefined;
+}

@@ -1,0 +1,61 @@
+import type { KubeObject, Resource } from '../openshift/meta.ts';
+
+export interface JsonPatchOperation {
+  op: 'replace';
+  path: string;
+  value: unknown;
+}
+
+export interface MergePatch {
+  metadata?: { annotations?: Record<string, string | null>; labels?: Record<string, string>; resourceVersion?: string };
+  [field: string]: unknown;
+}
+
+interface Target {
+  resource: Resource;
+  name: string;
+  namespace?: string;
+}
+
+interface Existing extends Target {
+  uid: string;
+  resourceVersion: string;
+}
+
+/** A write as data. The builders below are the only way to make one, so none lacks its precondition. */
+export type Write =
+  | (Target & { verb: 'create'; object: unknown })
+  | (Existing & { verb: 'patch'; subresource?: 'status'; patch: MergePatch | JsonPatchOperation[] })
+  | (Existing & { verb: 'delete' });
+
+function existing(resource: Resource, { metadata }: KubeObject): Existing {
+  const { name, namespace, uid, resourceVersion } = metadata;
+  return { resource, name, ...(resource.namespaced && { namespace }), uid, resourceVersion };
+}
+
+export function create<T extends { metadata: { name: string; namespace: string } }>(
+  resource: Resource,
+  body: T,
+): Write {
+  const { name, namespace } = body.metadata;
+  const object = { apiVersion: resource.apiVersion, kind: resource.kind, ...body };
+  return { verb: 'create', resource, name, namespace, object };
+}
+
+export function mergePatch(resource: Resource, object: KubeObject, patch: MergePatch, subresource?: 'status'): Write {
+  const metadata = { ...patch.metadata, resourceVersion: object.metadata.resourceVersion };
+  return { verb: 'patch', ...existing(resource, object), subresource, patch: { ...patch, metadata } };
+}
+
+/** Replacing the version makes a stale patch a 409; a failed `test` operation would be a 422. */
+export function replaceValue(resource: Resource, object: KubeObject, path: string, value: unknown): Write {
+  const patch: JsonPatchOperation[] = [
+    { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
+    { op: 'replace', path, value },
+  ];
+  return { verb: 'patch', ...existing(resource, object), patch };
+}
+
+export function remove(resource: Resource, object: KubeObject): Write {
+  return { verb: 'delete', ...existing(resource, object) };
+}

@@ -1,0 +1,51 @@
+import type { Resource } from '../openshift/meta.ts';
+
+export interface Grant {
+  resource: Resource;
+  subresource?: 'status';
+  /** Without it, the whole cluster. */
+  namespace?: string;
+  names?: string[];
+}
+
+/** A CEL expression that an admission policy requires of our own writes. */
+export interface Limit {
+  expression: string;
+  message: string;
+}
+
+/** A rule's API access, declared once. Its roles and admission policies are generated from this. */
+export interface Access {
+  reads: (Grant & { verbs: ('get' | 'list')[] })[];
+  writes: (Grant & { verbs: ('create' | 'patch' | 'delete')[]; limits: Limit[] })[];
+}
+
+/** CEL: two maps are equal but for `keys`. It lists what may change, so that a field added later is protected. */
+export function sameExcept(after: string, before: string, keys: string[]): string {
+  const free = `k in [${keys.map((key) => `'${key}'`).join(', ')}]`;
+  return `${after}.all(k, ${free} || (k in ${before} && ${after}[k] == ${before}[k])) && ${before}.all(k, ${free} || k in ${after})`;
+}
+
+/** CEL: the map at `path` of the object is unchanged but for `keys`. */
+export function changesOnly(path: string, keys: string[]): string {
+  const at = (root: string): string =>
+    path ? `dyn(${root}).?${path.replaceAll('.', '.?')}.orValue({})` : `dyn(${root})`;
+  return sameExcept(at('object'), at('oldObject'), keys);
+}
+
+/** Limits an update to some top-level fields, annotations and labels. */
+export function onlyChange(may: { fields?: string[]; annotations?: string[]; labels?: string[] }): Limit[] {
+  const { fields = [], annotations = [], labels = [] } = may;
+  const limit = (path: string, keys: string[], message: string): Limit => ({
+    expression: `request.operation != 'UPDATE' || (${changesOnly(path, keys)})`,
+    message,
+  });
+  const only = (what: string, names: string[]): string =>
+    names.length > 0 ? `may change no ${what} but ${names.join(', ')}` : `may change no ${what}`;
+  return [
+    limit('', ['metadata', ...fields], only('section', ['metadata', ...fields])),
+    limit('metadata', ['annotations', 'labels', 'generation', 'managedFields'], 'may change no owner or finalizer'),
+    limit('metadata.annotations', annotations, only('annotation', annotations)),
+    limit('metadata.labels', labels, only('label', labels)),
+  ];
+}

@@ -1,0 +1,39 @@
+interface Lane<T> {
+  running: Promise<unknown>;
+  /** The runs that wait their turn, by flavour. */
+  waiting: Map<string, Promise<T>>;
+}
+
+/** Runs for one id never overlap, and callers that arrive during a run share the one run that follows it. */
+export class Coalescer<T> {
+  private readonly lanes = new Map<string, Lane<T>>();
+
+  get size(): number {
+    return this.lanes.size;
+  }
+
+  has(id: string): boolean {
+    return this.lanes.has(id);
+  }
+
+  /** Only callers of one `flavour` share: a forced run is not a dry run. `work` is told if it had to wait. */
+  run(id: string, work: (waited: boolean) => Promise<T>, flavour = ''): Promise<T> {
+    const busy = this.lanes.get(id);
+    const shared = busy?.waiting.get(flavour);
+    if (shared) return shared;
+
+    const lane = busy ?? { running: Promise.resolve(), waiting: new Map() };
+    const result = lane.running.then(() => {
+      lane.waiting.delete(flavour);
+      return work(busy !== undefined);
+    });
+    const release = (): void => {
+      if (lane.running === settled) this.lanes.delete(id);
+    };
+    const settled = result.then(release, release);
+    lane.running = settled;
+    if (busy) lane.waiting.set(flavour, result);
+    this.lanes.set(id, lane);
+    return result;
+  }
+}

@@ -1,0 +1,37 @@
+import { IGNORE, isIgnored } from '../annotations.ts';
+import { messageOf, PoolwardenError } from '../errors.ts';
+import { distinct } from '../text.ts';
+import { type Plan, type Rule, rest, type Step, type Subject } from './rule.ts';
+import { common, commonReasons, type Verdict } from './verdict.ts';
+
+/** The rule's plan, under the switches that hold for every rule. */
+export function decide(rule: Rule, snapshot: { subject: Subject }, mode: 'enforce' | 'observe', now: Date): Plan {
+  const { resource, object } = snapshot.subject;
+  if (isIgnored(object)) {
+    const ignored = common('Ignored', `${resource.kind} ${object.metadata.name} is annotated ${IGNORE}.`);
+    return rest(rule.whenHandsOff?.(snapshot) ?? ignored);
+  }
+  const stranded = mode === 'observe' && rule.whenHandsOff?.(snapshot);
+  return stranded ? rest(stranded) : rule.plan(snapshot, now);
+}
+
+/** A run's one verdict, from the steps that it made or would make and from what stands after them. */
+export function conclude(standing: Verdict, steps: Step[], outcome: 'changed' | 'planned'): Verdict {
+  const [first] = steps;
+  if (!first || standing.outcome === 'failed' || standing.outcome === 'blocked') return standing;
+  const message = distinct(steps.map((step) => step.why.message)).join(' ');
+  return { outcome, reason: first.why.reason, message, notable: true, deadline: standing.deadline };
+}
+
+export function budgetSpent({ write, why, charge }: Step): Verdict {
+  const problem = `The same write to ${write.resource.kind} ${write.name} keeps being needed, so something undoes it.`;
+  const cure = 'Find out what, then retry with --force.';
+  return charge.whenSpent ?? common('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
+}
+
+export function verdictOfError(error: unknown): Verdict {
+  if (error instanceof PoolwardenError && error.reason in commonReasons) {
+    return common(error.reason as keyof typeof commonReasons, error.message);
+  }
+  return common('InternalError', `${messageOf(error)}. This is a fault in Poolwarden: please report it with the log.`);
+}

@@ -1,0 +1,42 @@
+import type { Api } from '../cluster/api.ts';
+import { send } from '../cluster/writer.ts';
+import { create } from '../cluster/writes.ts';
+import { hasStatus } from '../errors.ts';
+import type { Resource } from '../openshift/meta.ts';
+import { clip, digest, printable } from '../text.ts';
+import type { Subject } from './rule.ts';
+
+export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+/** Every subject is cluster-scoped, and Kubernetes keeps such objects' Events here. */
+export const EVENT_NAMESPACE = 'default';
+
+export interface Notice {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+  /** Notices with the same identity are one Event, whichever copy sends them. */
+  identity: unknown;
+}
+
+export async function recordEvent(api: Api, { resource, object }: Subject, notice: Notice): Promise<void> {
+  const { name, uid } = object.metadata;
+  const now = new Date().toISOString();
+  const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
+  const event = {
+    metadata: { name: `${prefix}.${digest([uid, notice.reason, notice.identity])}`, namespace: EVENT_NAMESPACE },
+    involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, uid },
+    type: notice.type,
+    reason: notice.reason,
+    message: clip(printable(notice.message), 1024),
+    source: { component: 'poolwarden' },
+    reportingComponent: 'poolwarden',
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  try {
+    await send(api, create(Events, event));
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+  }
+}

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { clip, printable } from '../text.ts';
+import type { Step } from './rule.ts';
+import { OUTCOMES, type Verdict } from './verdict.ts';
+
+const reportedWrite = z.looseObject({
+  verb: z.string(),
+  apiVersion: z.string(),
+  kind: z.string(),
+  namespace: z.string().optional(),
+  name: z.string(),
+  subresource: z.string().optional(),
+  changes: z.array(z.object({ label: z.string(), before: z.string(), after: z.string() })).default([]),
+});
+export type ReportedWrite = z.output<typeof reportedWrite>;
+
+const result = z.looseObject({
+  rule: z.string(),
+  key: z.string(),
+  outcome: z.enum(OUTCOMES),
+  reason: z.string(),
+  message: z.string(),
+  writes: z.array(reportedWrite),
+});
+export type Result = z.output<typeof result>;
+
+/** Public: fields may be added, never changed or removed. */
+export const report = z.looseObject({ results: z.array(result) });
+export type Report = z.output<typeof report>;
+
+/** The key of a result that is about a whole rule. */
+export const EVERY_KEY = '*';
+
+export function presentable(message: string): string {
+  return clip(printable(message), 4096);
+}
+
+export function toResult(rule: string, key: string, verdict: Verdict, steps: Step[] = []): Result {
+  const writes = steps.map(({ write: { verb, resource, ...write }, why, changes }) => ({
+    verb,
+    apiVersion: resource.apiVersion,
+    kind: resource.kind,
+    ...write,
+    reason: why.reason,
+    changes,
+  }));
+  return { rule, key, outcome: verdict.outcome, reason: verdict.reason, message: presentable(verdict.message), writes };
+}
+
+export function firstFailure({ results }: Report): Result | undefined {
+  return results.find(({ outcome }) => outcome === 'failed');
+}

@@ -1,0 +1,26 @@
+/** Every error that we raise. `reason` is CamelCase, and `status` is the API server's answer where there was one. */
+export class PoolwardenError extends Error {
+  readonly reason: string;
+  readonly status: number | undefined;
+
+  constructor(reason: string, message: string, status?: number) {
+    super(message);
+    this.reason = reason;
+    this.status = status;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof PoolwardenError && error.status !== undefined && statuses.includes(error.status);
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The first problem that zod found, as `path: message`. */
+export function firstIssue(error: { issues: { path: PropertyKey[]; message: string }[] }): string {
+  const [issue] = error.issues;
+  return [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ');
+}

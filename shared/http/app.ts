@@ -1,0 +1,119 @@
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import * as z from 'zod';
+import type { Api } from '../cluster/api.ts';
+import { Engine } from '../engine/engine.ts';
+import type { KnativeFunction } from '../engine/function.ts';
+import { firstFailure, type Report } from '../engine/report.ts';
+import type { Runtime } from '../engine/runtime.ts';
+import { firstIssue, PoolwardenError } from '../errors.ts';
+import { isObjectName, kindId } from '../openshift/meta.ts';
+import { clip, parseJson, printable } from '../text.ts';
+import { authorize } from './authenticate.ts';
+import { readBody } from './body.ts';
+import { type Delivery, parseDelivery } from './cloud-event.ts';
+import { Metrics } from './metrics.ts';
+
+export type App = Hono<{ Bindings: HttpBindings }>;
+
+/** A longer error body panics Knative's dispatcher when a dead-letter sink is set. */
+const MAX_ERROR_BYTES = 767;
+/** A pod's name is a prefix and a node's, which alone may have 253 characters. */
+const MAX_EVENT_NAME = 300;
+
+// Anything else is 503, never 500: an ApiServerSource retries the one and drops the other.
+const STATUSES: Record<string, ContentfulStatusCode> = {
+  BadRequest: 400,
+  BadToken: 401,
+  MayNotInvoke: 403,
+  NoRoute: 404,
+  TooLarge: 413,
+  TooBusy: 429,
+};
+
+// Strict, unlike data from the cluster: a misspelt `dryrun` must not become a real run.
+const retryRequest = z.strictObject({
+  name: z
+    .string()
+    .refine((name) => isObjectName(name), 'is not the name of a Kubernetes object')
+    .optional(),
+  dryRun: z.boolean().optional(),
+  force: z.boolean().optional(),
+});
+
+export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App {
+  const { log, settings } = runtime;
+  const metrics = new Metrics();
+  const engine = new Engine(runtime, fn.routes, (result, enforced) => metrics.countResult(result, enforced));
+  const app: App = new Hono();
+
+  app.on('POST', ['/', '/retry'], async (c, next) => {
+    const startedAt = performance.now();
+    await next();
+    metrics.countRequest(c.req.path, c.res.status, (performance.now() - startedAt) / 1000);
+  });
+
+  app.post('/', async (c) => {
+    const { incoming } = c.env;
+    const delivery = parseDelivery((name) => incoming.headers[name]?.toString(), await readBody(incoming));
+    const failure = firstFailure(await deliver(delivery, fn, engine));
+    if (failure) return refuse(c, failure.reason, `${failure.rule} ${failure.key}: ${failure.message}`);
+    return c.body(null, 202);
+  });
+
+  app.post('/retry', async (c) => {
+    const body = await readBody(c.env.incoming);
+    const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace: settings.namespace });
+    const json = body.trim() === '' ? {} : parseJson(body.trim());
+    if (json === undefined) throw new PoolwardenError('BadRequest', 'The body is not valid JSON.');
+    const { data, error } = retryRequest.safeParse(json);
+    if (error) throw new PoolwardenError('BadRequest', `Expected {name, dryRun, force}: ${firstIssue(error)}.`);
+
+    log.info({ user, ...data }, 'manual retry');
+    const { name, ...options } = data;
+    const report = await engine.run(name === undefined ? undefined : { name }, options);
+    return c.json(report, firstFailure(report) ? 503 : 200);
+  });
+
+  // Neither asks the API server: its outage is no reason to restart us, or to hide our 503 behind the gateway's.
+  app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
+  app.get('/metrics', async (c) =>
+    c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),
+  );
+
+  app.notFound((c) => refuse(c, 'NoRoute', 'The routes are POST /, POST /retry, GET /health/* and GET /metrics.'));
+  app.onError((error, c) => {
+    const reason = error instanceof PoolwardenError ? error.reason : 'InternalError';
+    if (reason in STATUSES) log.warn({ reason, error: clip(printable(error.message), 500) }, 'request refused');
+    else log.error({ reason, err: error }, 'request failed');
+    return refuse(c, reason, error.message);
+  });
+  return app;
+}
+
+async function deliver(delivery: Delivery, fn: KnativeFunction, engine: Engine): Promise<Report> {
+  if (delivery.type === 'tick') return engine.sweep(fn.name);
+  if (delivery.type === 'other') return { results: [] };
+  const { name, namespace } = delivery.object;
+  const trigger = fn.triggers.find(({ resource }) => kindId(resource) === kindId(delivery.object))?.resource;
+  // Other kinds have looser names, such as a role's with colons, but none has a slash.
+  const isValid = (value: string): boolean => (trigger ? isObjectName(value, MAX_EVENT_NAME) : !value.includes('/'));
+  if (!isValid(name) || (namespace && !isValid(namespace))) {
+    const shown = JSON.stringify(clip(isValid(name) ? namespace : name, 100));
+    throw new PoolwardenError('BadRequest', `${shown} is not the name of a Kubernetes object.`);
+  }
+  return trigger ? engine.handleEvent({ name, namespace, trigger }) : { results: [] };
+}
+
+function refuse(c: Context, reason: string, message: string): Response {
+  const status = STATUSES[reason] ?? 503;
+  if (status === 401) c.header('www-authenticate', 'Bearer');
+  if (status === 429) c.header('retry-after', '1');
+  const shown = printable(message);
+  let room = MAX_ERROR_BYTES;
+  const body = (): { reason: string; message: string } => ({ reason, message: clip(shown, room) });
+  // Escaping can double the length.
+  while (Buffer.byteLength(JSON.stringify(body())) > MAX_ERROR_BYTES) room -= 32;
+  return c.json(body(), status);
+}

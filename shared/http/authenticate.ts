@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import type { Api } from '../cluster/api.ts';
+import { PoolwardenError } from '../errors.ts';
+import { flag, listOf, section, text } from '../openshift/meta.ts';
+
+/** The API server takes no token with this audience, so one that leaks gives no access to the cluster. */
+export const AUDIENCE = 'poolwarden';
+export const RETRY_ACCOUNT = 'poolwarden-retry';
+export const INVOKE = { group: 'serving.knative.dev', resource: 'services', subresource: 'invoke', verb: 'create' };
+
+const tokenReview = z.object({
+  status: section({
+    authenticated: flag,
+    audiences: listOf(z.string()),
+    user: section({ username: text, uid: text, groups: listOf(z.string()), extra: z.unknown().optional() }),
+  }),
+});
+const accessReview = z.object({ status: section({ allowed: flag }) });
+
+/** Returns the name of a caller who may invoke the function, and throws for any other. */
+export async function authorize(
+  api: Api,
+  authorization: string | undefined,
+  target: { name: string; namespace: string },
+): Promise<string> {
+  const mint = `oc create token ${RETRY_ACCOUNT} -n ${target.namespace} --audience ${AUDIENCE}`;
+  const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  if (!token) throw new PoolwardenError('BadToken', `A bearer token is needed. Get one with: ${mint}`);
+
+  const { status } = tokenReview.parse(
+    await review(api, 'authentication.k8s.io/v1', 'TokenReview', { token, audiences: [AUDIENCE] }),
+  );
+  // An authenticator that knows no audiences may accept the token without naming ours.
+  if (!status.authenticated || !status.audiences.includes(AUDIENCE)) {
+    throw new PoolwardenError('BadToken', `The token is not valid for the audience ${AUDIENCE}. Get one with: ${mint}`);
+  }
+  const { username, ...identity } = status.user;
+  const spec = { user: username, ...identity, resourceAttributes: { ...INVOKE, ...target } };
+  const access = accessReview.parse(await review(api, 'authorization.k8s.io/v1', 'SubjectAccessReview', spec));
+  if (!access.status.allowed) {
+    const right = `create services/invoke (${INVOKE.group}) named ${target.name} in ${target.namespace}`;
+    throw new PoolwardenError('MayNotInvoke', `${username} may not ${right}.`);
+  }
+  return username;
+}
+
+function review(api: Api, apiVersion: string, kind: string, spec: unknown): Promise<unknown> {
+  return api.call('POST', `/apis/${apiVersion}/${kind.toLowerCase()}s`, { body: { apiVersion, kind, spec } });
+}

@@ -1,0 +1,35 @@
+import { Counter, Histogram, Registry } from 'prom-client';
+import type { Result } from '../engine/report.ts';
+
+/** No label holds a key or anything else that a caller chooses. */
+export class Metrics {
+  readonly registry = new Registry();
+  private readonly runs = new Counter({
+    name: 'poolwarden_runs_total',
+    help: 'Runs of a rule for one key.',
+    labelNames: ['rule', 'outcome', 'reason'],
+    registers: [this.registry],
+  });
+  private readonly writes = new Counter({
+    name: 'poolwarden_writes_total',
+    help: 'Writes made, not counting Events and the ledger.',
+    labelNames: ['rule', 'verb', 'kind'],
+    registers: [this.registry],
+  });
+  private readonly requests = new Histogram({
+    name: 'poolwarden_request_duration_seconds',
+    help: 'Time to answer an event or a manual call.',
+    labelNames: ['route', 'status'],
+    buckets: [0.01, 0.05, 0.25, 1, 5, 30],
+    registers: [this.registry],
+  });
+
+  countResult({ rule, outcome, reason, writes }: Result, enforced: boolean): void {
+    this.runs.inc({ rule, outcome, reason });
+    if (enforced) for (const { verb, kind } of writes) this.writes.inc({ rule, verb, kind });
+  }
+
+  countRequest(route: string, status: number, seconds: number): void {
+    this.requests.observe({ route, status }, seconds);
+  }
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { type Kind, type KubeObject, listOf, metadata, section, stringMap, text } from './meta.ts';
+
+export const MCO = 'machineconfiguration.openshift.io';
+export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
+
+export type Node = KubeObject;
+export const Nodes: Kind<Node> = {
+  apiVersion: 'v1',
+  kind: 'Node',
+  plural: 'nodes',
+  schema: z.object({ metadata }),
+  metadataOnly: true,
+};
+
+/** An annotation of the Machine Config Operator's. A missing one means "". */
+export function mcoAnnotation(object: KubeObject, name: string): string {
+  return object.metadata.annotations[`${MCO}/${name}`] ?? '';
+}
+
+export const Namespaces: Kind = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  schema: Nodes.schema,
+  metadataOnly: true,
+};
+
+const configMap = z.object({ metadata, data: stringMap });
+export type ConfigMap = z.output<typeof configMap>;
+export const ConfigMaps: Kind<ConfigMap> = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+  schema: configMap,
+};
+
+const containerState = section({
+  terminated: z.object({ exitCode: z.number().optional(), reason: text, message: text }).nullish(),
+});
+const pod = z.object({
+  metadata,
+  spec: section({ nodeName: text, nodeSelector: stringMap }),
+  status: section({
+    phase: text,
+    reason: text,
+    message: text,
+    startTime: text,
+    containerStatuses: listOf(z.object({ state: containerState, lastState: containerState })),
+  }),
+});
+export type Pod = z.output<typeof pod>;
+export const Pods: Kind<Pod> = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true, schema: pod };

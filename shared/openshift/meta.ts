@@ -1,0 +1,114 @@
+import * as z from 'zod';
+
+// Go leaves out empty values or writes them as null. These read both as the empty value, as Go does.
+export const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+export const count = z
+  .number()
+  .nullish()
+  .transform((value) => value ?? 0);
+export const flag = z
+  .boolean()
+  .nullish()
+  .transform((value) => value ?? false);
+export const stringMap = z
+  .record(z.string(), z.string())
+  .nullish()
+  .transform((value) => value ?? {});
+
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((value) => value ?? []);
+}
+
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const schema = z.object(shape);
+  return schema.nullish().transform((value) => value ?? schema.parse({}));
+}
+
+export const metadata = z.object({
+  name: z.string().min(1),
+  namespace: text,
+  uid: text,
+  resourceVersion: text,
+  // A hand-written manifest has none; the API server would give it 1.
+  generation: z.number().default(1),
+  creationTimestamp: text,
+  deletionTimestamp: text,
+  labels: stringMap,
+  annotations: stringMap,
+  finalizers: listOf(z.string()),
+  ownerReferences: listOf(z.object({ kind: text, name: text, uid: text })),
+});
+
+/** For the few kinds where it matters who last set a field of the spec, and when. */
+export const metadataWithManagers = metadata.extend({
+  managedFields: listOf(
+    z.object({
+      manager: text,
+      time: text,
+      fieldsV1: section({ 'f:spec': z.record(z.string(), z.unknown()).optional() }),
+    }),
+  ),
+});
+
+export interface KubeObject {
+  metadata: z.output<typeof metadata>;
+}
+
+export function managersOf(
+  object: { metadata: z.output<typeof metadataWithManagers> },
+  specField: string,
+): { manager: string; time: string }[] {
+  return object.metadata.managedFields.filter((entry) => entry.fieldsV1['f:spec']?.[`f:${specField}`]);
+}
+
+const condition = z.object({ type: text, status: text, reason: text, message: text });
+export const conditions = listOf(condition);
+
+export function isTrue(list: { type: string; status: string }[], type: string): boolean {
+  return list.some((entry) => entry.type === type && entry.status === 'True');
+}
+
+export interface Resource {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced?: boolean;
+  /** Tried when the cluster does not serve `apiVersion`. */
+  olderApiVersion?: string;
+}
+
+export interface Kind<T extends KubeObject = KubeObject> extends Resource {
+  schema: z.ZodType<T>;
+  metadataOnly?: boolean;
+  /** Too large to keep for the length of a sweep. */
+  bulky?: boolean;
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** The same for every version of a kind, and different for the two kinds called Node. */
+export function kindId({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+  return `${kind}.${groupOf(apiVersion)}`;
+}
+
+export function nameOf(object: KubeObject): string {
+  return object.metadata.name;
+}
+
+export function isObjectName(name: string, maxLength = 253): boolean {
+  return name.length <= maxLength && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
+}
+
+/** By name, and by UID too where both sides have one. */
+export function isOwner(reference: { name: string; uid: string }, object: KubeObject): boolean {
+  const { name, uid } = object.metadata;
+  return reference.name === name && (!reference.uid || !uid || reference.uid === uid);
+}

@@ -1,0 +1,171 @@
+import { namespace } from '../../../cli/sandbox/install.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../cli/sandbox/objects/hosted.ts';
+import { merge } from '../../../test/support/memory.ts';
+import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
+import { upgradePod } from './index.ts';
+
+const home = namespace('blue-upgrade');
+const node = hostedNode('a', UPGRADING);
+const dead = daemonPod('a', EVICTED);
+const annotated = (annotations) => merge(node, { metadata: { annotations } });
+const nudgedAgo = (seconds) => annotated({ 'poolwarden.dev/nudged-at': secondsAgo(seconds) });
+const deletion = ['delete Pod machine-config-daemon-a'];
+const nudge = (name = 'a') => [
+  `patch Node ${name}`,
+  { metadata: { annotations: { 'poolwarden.dev/nudged-at': NOW } } },
+];
+const degraded = { ...UPGRADING, state: 'Degraded', reason: 'disk validation failed' };
+const longName = `${'n'.repeat(63)}.`.repeat(3) + 'n'.repeat(61);
+
+ruleTable(upgradePod, 'a', [
+  {
+    name: 'an evicted pod is deleted, then the node nudged',
+    objects: [home, node, dead],
+    verdict: 'planned PodDead',
+    says: ['phase Failed', 'reason Evicted', 'exit code 137', '"killed"', 'low on resource'],
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'so is a pod that exited early',
+    objects: [home, node, daemonPod('a', { ...RUNNING, phase: 'Succeeded' })],
+    verdict: 'planned PodDead',
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'an outstanding uncordon is in flight too',
+    objects: [home, hostedNode('a', { ...UPGRADED, desiredDrain: 'uncordon-5', lastAppliedDrain: 'drain-5' }), dead],
+    verdict: 'planned PodDead',
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'a first upgrade has no current config',
+    objects: [home, hostedNode('a', { desiredConfig: '5' }), dead],
+    verdict: 'planned PodDead',
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'a pod that was never scheduled is found by its name',
+    objects: [home, node, merge(dead, { spec: { nodeName: null } })],
+    verdict: 'planned PodDead',
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'a missing pod needs only the nudge',
+    objects: [home, node],
+    verdict: 'planned PodMissing',
+    writes: [nudge()],
+  },
+  {
+    name: 'a node name may be 253 characters long',
+    key: longName,
+    objects: [home, hostedNode(longName, UPGRADING)],
+    verdict: 'planned PodMissing',
+    writes: [nudge(longName)],
+  },
+  { name: 'a nudge is not repeated within 30 s', objects: [home, nudgedAgo(29)], verdict: 'waiting NudgedRecently' },
+  {
+    name: 'a wasted nudge is repeated after 30 s',
+    objects: [home, nudgedAgo(30)],
+    verdict: 'planned PodMissing',
+    writes: [nudge()],
+  },
+  {
+    name: 'a nudge dated next year does not hold us off',
+    objects: [home, nudgedAgo(-3e7)],
+    verdict: 'planned PodMissing',
+    writes: [nudge()],
+  },
+  {
+    name: 'a recent nudge does not delay the delete',
+    objects: [home, nudgedAgo(5), dead],
+    verdict: 'planned PodDead',
+    writes: [deletion],
+  },
+  {
+    name: 'a pod that started under 30 s ago is left to the sweep',
+    objects: [home, node, daemonPod('a', { ...EVICTED, startTime: secondsAgo(29) })],
+    verdict: 'waiting PodTooYoung',
+  },
+  {
+    name: 'without a start time, its creation counts',
+    objects: [
+      home,
+      node,
+      merge(daemonPod('a', { phase: 'Failed' }), { metadata: { creationTimestamp: secondsAgo(3) } }),
+    ],
+    verdict: 'waiting PodTooYoung',
+  },
+  ...['Running', 'Pending', 'Unknown'].map((phase) => ({
+    name: `a pod that is ${phase} is left alone`,
+    objects: [home, node, daemonPod('a', { ...EVICTED, phase })],
+    verdict: 'unchanged PodAlive',
+  })),
+  {
+    name: 'a terminating pod is waited for',
+    objects: [home, node, merge(dead, { metadata: { deletionTimestamp: NOW } })],
+    verdict: 'waiting PodTerminating',
+  },
+  {
+    name: "a finished node's dead pod is HyperShift's to remove",
+    objects: [home, hostedNode('a', UPGRADED), dead],
+    verdict: 'unchanged NotUpgrading',
+  },
+  {
+    name: 'a node that is neither in flight nor Done is not nudged',
+    objects: [home, hostedNode('a', { ...UPGRADED, state: 'Working' })],
+    verdict: 'unchanged NotUpgrading',
+  },
+  {
+    name: 'a node never upgraded is not nudged',
+    objects: [home, hostedNode('a', {})],
+    verdict: 'unchanged NotUpgrading',
+  },
+  {
+    name: 'any Degraded node of the pool stops us',
+    objects: [home, node, dead, hostedNode('b', degraded)],
+    verdict: 'blocked PoolDegraded',
+    says: ['b (disk validation failed)'],
+  },
+  {
+    name: 'a Degraded node of another pool does not',
+    objects: [home, node, dead, hostedNode('b', degraded, 'green')],
+    verdict: 'planned PodDead',
+    writes: [deletion, nudge()],
+  },
+  {
+    name: 'cluster text cannot drive a terminal',
+    objects: [home, hostedNode('a', { ...degraded, reason: 'x\u001b[2J\ny' })],
+    verdict: 'blocked PoolDegraded',
+    says: ['x\\u001b[2J y'],
+  },
+  { name: 'a node that is gone is fine', objects: [home, dead], verdict: 'unchanged NotFound' },
+  {
+    name: 'a standalone node is left alone',
+    objects: [home, merge(node, { metadata: { labels: null } }), dead],
+    verdict: 'unchanged NotApplicable',
+  },
+  ...Object.entries({
+    'with an owner': { metadata: { ownerReferences: [{ kind: 'DaemonSet', name: 'machine-config-daemon' }] } },
+    'without the managed label': { metadata: { labels: null } },
+    'placed on another node': { spec: { nodeSelector: { 'kubernetes.io/hostname': 'b' } } },
+  }).map(([what, patch]) => ({
+    name: `a pod ${what} is not ours to judge`,
+    objects: [home, node, merge(dead, patch)],
+    verdict: 'unchanged ForeignPod',
+  })),
+  {
+    name: 'an absent namespace means that the rule does not apply',
+    objects: [node],
+    verdict: 'unchanged NotApplicable',
+  },
+  {
+    name: 'so does a terminating one',
+    objects: [merge(home, { metadata: { deletionTimestamp: NOW } }), node, dead],
+    verdict: 'unchanged NotApplicable',
+  },
+  {
+    name: 'an ignored node is left alone',
+    objects: [home, annotated({ 'poolwarden.dev/ignore': 'true' }), dead],
+    verdict: 'unchanged Ignored',
+  },
+]);

@@ -1,0 +1,119 @@
+import { NUDGED_AT } from '../../annotations.ts';
+import { mergePatch, remove } from '../../cluster/writes.ts';
+import type { Charge } from '../../engine/budget.ts';
+import { act, annotationChange, type Plan, rest, type Step } from '../../engine/rule.ts';
+import { common, type Reasons, verdictsFor } from '../../engine/verdict.ts';
+import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { clip, listed, shellWord } from '../../text.ts';
+import { MANAGED_LABEL, type Snapshot } from './observe.ts';
+
+export const reasons = {
+  PodDead: 'changed',
+  PodMissing: 'changed',
+  PoolDegraded: 'blocked',
+  PodTerminating: 'transient',
+  PodTooYoung: 'transient',
+  NudgedRecently: 'transient',
+  ForeignPod: 'reported',
+  PodAlive: 'unchanged',
+  NotUpgrading: 'unchanged',
+} as const satisfies Reasons;
+const say = verdictsFor(reasons);
+
+/** Without it, a node that rejects every pod would drive a tight loop. */
+const SPACING_MS = 30_000;
+const MAX_LABEL_VALUE = 63;
+
+export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
+  const pool = node.metadata.labels[NODE_POOL_LABEL];
+  if (!pool) return rest(common('NotApplicable', 'The node belongs to no HyperShift NodePool.'));
+  if (upgrade?.namespaceActive === false) {
+    return rest(common('NotApplicable', `The upgrade namespace of NodePool ${pool} is absent or terminating.`));
+  }
+  const degraded = (upgrade?.poolNodes ?? [node]).filter((peer) => mcoAnnotation(peer, 'state') === 'Degraded');
+  if (degraded.length > 0) {
+    const causes = degraded.map(
+      (peer) => `${nameOf(peer)} (${clip(mcoAnnotation(peer, 'reason'), 200) || 'no reason'})`,
+    );
+    const cure = 'HyperShift starts no upgrade pod until that is repaired, so the pods and their logs are left alone.';
+    return rest(say('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
+  }
+  if (!upgrade) return rest(say('NotUpgrading', 'The node is not being upgraded.'));
+
+  const mayNudge = !isRecent(node.metadata.annotations[NUDGED_AT], now);
+  if (upgrade.pod) return planForPod(node, upgrade.pod, mayNudge, now);
+  if (mayNudge) return act(nudge(node, now));
+  return rest(say('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.'));
+}
+
+function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
+  const { metadata, status } = pod;
+  const name = `${metadata.namespace}/${metadata.name}`;
+  if (!isUpgradePod(pod, nameOf(node))) {
+    return rest(say('ForeignPod', `Pod ${name} lacks the marks of HyperShift's upgrade pod, and is left alone.`));
+  }
+  if (metadata.deletionTimestamp) return rest(say('PodTerminating', `Pod ${name} is being deleted.`));
+  if (status.phase !== 'Failed' && status.phase !== 'Succeeded') {
+    return rest(say('PodAlive', `Pod ${name} is ${status.phase || 'Pending'}.`));
+  }
+  if (isRecent(status.startTime || metadata.creationTimestamp, now)) {
+    return rest(say('PodTooYoung', `Pod ${name} ended within 30 s of its start, and is left to the next sweep.`));
+  }
+  const deletion: Step = {
+    write: remove(Pods, pod),
+    why: say('PodDead', `The upgrade pod is dead (${evidenceOf(pod)}). Deleting ${name} lets HyperShift replace it.`),
+    changes: [],
+    charge: recovery(node, false),
+  };
+  return mayNudge ? act(deletion, nudge(node, now)) : act(deletion);
+}
+
+/** Standalone OpenShift's DaemonSet pods share the prefix, so every mark is required. */
+function isUpgradePod({ metadata, spec }: Pod, nodeName: string): boolean {
+  // A name too long for a label cannot be in a selector.
+  const placedOn = nodeName.length > MAX_LABEL_VALUE ? spec.nodeName : spec.nodeSelector['kubernetes.io/hostname'];
+  return metadata.labels[MANAGED_LABEL] === 'true' && metadata.ownerReferences.length === 0 && placedOn === nodeName;
+}
+
+/** A time far in the future is a wrong clock or a hand edit, and must not hold us off for ever. */
+function isRecent(time: string | undefined, now: Date): boolean {
+  return Math.abs(now.getTime() - Date.parse(time ?? '')) < SPACING_MS;
+}
+
+/** The pod is gone afterwards, so the Event has to keep this. Each part is clipped, so that all of them fit. */
+function evidenceOf({ status }: Pod): string {
+  const [container] = status.containerStatuses;
+  const ended = container?.state.terminated ?? container?.lastState.terminated;
+  return [
+    `phase ${status.phase}`,
+    status.reason && `reason ${clip(status.reason, 60)}`,
+    status.message && `message "${clip(status.message.trim(), 250)}"`,
+    ended && `exit code ${ended.exitCode ?? 'unknown'}${ended.reason && ` ${clip(ended.reason, 40)}`}`,
+    ended?.message && `termination message "${ends(ended.message.trim())}"`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+// The termination message is often the log's tail, whose last lines say most.
+function ends(message: string): string {
+  return message.length <= 400 ? message : `${clip(message, 150)} ${message.slice(-250)}`;
+}
+
+function nudge(node: Node, now: Date): Step {
+  const time = now.toISOString();
+  return {
+    write: mergePatch(Nodes, node, { metadata: { annotations: { [NUDGED_AT]: time } } }),
+    why: say('PodMissing', 'The node is mid-upgrade without a pod: a nudge wakes HyperShift to start one.'),
+    changes: [annotationChange(node, NUDGED_AT, time)],
+    charge: recovery(node, true),
+  };
+}
+
+function recovery(node: Node, followUp: boolean): Charge {
+  const target = mcoAnnotation(node, 'desiredConfig');
+  const problem = `Five recoveries within an hour have not brought the node to config ${target}.`;
+  const cure = `Its Events say why the pods died; if none came, check that the NodePool is upgrading. Then: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
+  return { wanted: target, followUp, whenSpent: common('BudgetSpent', `${problem} ${cure}`) };
+}

@@ -1,0 +1,19 @@
+import { boolYaml11Tag, CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { messageOf, PoolwardenError } from './errors.ts';
+import { parseJson } from './text.ts';
+
+// As kubectl reads it: `yes` is a boolean, `<<` merges, and a timestamp stays a string.
+const schema = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag);
+
+/** The non-empty documents of a YAML or JSON text. An error gives the line but never quotes it: it may be a secret. */
+export function parseDocuments(text: string, origin: string): unknown[] {
+  const json = /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
+  if (json !== undefined) return [json];
+  try {
+    return loadAll(text, { schema }).filter((document) => document !== null && document !== undefined);
+  } catch (error) {
+    const cause =
+      error instanceof YAMLException ? `line ${(error.mark?.line ?? 0) + 1}: ${error.reason}` : messageOf(error);
+    throw new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: ${cause}`);
+  }
+}
