@@ -1,0 +1,56 @@
+import { constants } from 'node:os';
+import { functionNames } from '../../functions/index.ts';
+import { counted, shellWord } from '../../shared/text.ts';
+import { Stage, type Story } from '../demo/stage.ts';
+import { upgradeStory } from '../demo/upgrade-story.ts';
+import { colours } from '../output/colours.ts';
+import { findBinaries } from '../sandbox/binaries.ts';
+import { minimalCrds } from '../sandbox/crds.ts';
+import { launcher } from '../sandbox/running-function.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
+
+const STORIES: Story[] = [upgradeStory];
+
+export async function demo({ keep }: { keep?: boolean }): Promise<void> {
+  // Whenever we exit, the sandbox's guards end its processes and remove its folder.
+  let stop = (signal: NodeJS.Signals): void => process.exit(128 + constants.signals[signal]);
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => stop(signal));
+
+  const binaries = await findBinaries(process.env, console.log);
+  console.log('Starting a real etcd and kube-apiserver on loopback...');
+  const sandbox = await Sandbox.start(binaries, minimalCrds);
+  const stage = new Stage(sandbox);
+  try {
+    await sandbox.install('hosted');
+    for (const name of functionNames) await stage.start(name);
+    console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
+    console.log("Small stand-ins play Knative and OpenShift's operators.");
+    for (const [index, story] of STORIES.entries()) await stage.perform(story, `${index + 1}/${STORIES.length}`);
+    console.log(`\n${colours.green('Every check held.')}`);
+    if (!keep) return;
+    const stopped = new Promise((resolve) => {
+      stop = resolve;
+    });
+    await printWaysIn(stage);
+    await stopped;
+  } finally {
+    stage.stop();
+    await sandbox.stop();
+  }
+}
+
+async function printWaysIn({ sandbox, functions }: Stage): Promise<void> {
+  const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : shellWord(path));
+  const urls = [...functions.values()].map(({ name, url }) => `  ${name.padEnd(16)}${url}`);
+  console.log(`
+The sandbox stays up until Ctrl-C. The functions listen on:
+${urls.join('\n')}
+
+In another terminal:
+  export KUBECONFIG=${quoted(sandbox.kubeconfig)}
+  export TOKEN=${await sandbox.retryToken()}
+  ${quoted(sandbox.binaries.kubectl)} get events
+  node ${quoted(launcher())} plan
+  curl -H "Authorization: Bearer $TOKEN" -d '{"dryRun": true}' ${functions.get('mcd-pod')?.url}/retry
+`);
+}

@@ -1,0 +1,80 @@
+import { Command, CommanderError, Option } from 'commander';
+import { functionNames } from '../functions/index.ts';
+import manifest from '../package.json' with { type: 'json' };
+import { PoolwardenError } from '../shared/errors.ts';
+import { printable } from '../shared/text.ts';
+import { demo } from './commands/demo.ts';
+import { plan } from './commands/plan.ts';
+import { run } from './commands/run.ts';
+import { serve } from './serve.ts';
+
+const FUNCTION = `one of ${functionNames.join(', ')}`;
+const NAME = "a node, pool or resource, as the function's trigger has it; default: every key";
+const FORCE = 'reset the write budget; never overrides consent, ignore or observe mode';
+
+const program = new Command('poolwarden')
+  .description("Closes the gaps that OpenShift's operators leave around machine config pools.")
+  .version(manifest.version)
+  .option('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config')
+  .option('--context <name>', "default: the kubeconfig's current context")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride();
+
+function command(name: string, description: string, exitCodes: string): Command {
+  return program.command(name).description(description).addHelpText('after', `\nExit codes: ${exitCodes}`);
+}
+
+function output(): Option {
+  return new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text');
+}
+
+function exitWith(code: number): void {
+  process.exitCode = code;
+}
+
+command(
+  'plan',
+  'Show what would be written and why. Writes nothing.',
+  '0 nothing to do; 1 writes pending, blocked or not collected; 2 error',
+)
+  .argument('[function]', `${FUNCTION}; default: all`)
+  .argument('[name]', NAME)
+  .addOption(output())
+  .action(async (functionName, name, _, self: Command) =>
+    exitWith(await plan({ functionName, name }, self.optsWithGlobals())),
+  );
+
+command('run', 'Run once with your own kubeconfig. Nothing has to be installed.', '0 done; 1 blocked; 2 failure')
+  .argument('[function]', `${FUNCTION}; default: all`)
+  .argument('[name]', NAME)
+  .option('--force', FORCE)
+  .addOption(output())
+  .action(async (functionName, name, _, self: Command) =>
+    exitWith(await run({ functionName, name }, self.optsWithGlobals())),
+  );
+
+command('serve', 'Run one function over HTTP. This is what the image runs.', '0 after SIGTERM; 2 bad setting')
+  .argument('<function>', FUNCTION)
+  .action((name: string, _, self: Command) => serve(name, self.optsWithGlobals()));
+
+command(
+  'demo',
+  'Watch each rule at work on a local API server. Touches no cluster of yours.',
+  '0 every check held; 2 error',
+)
+  .option('--keep', 'stay up afterwards, and print how to try things by hand')
+  .action((options: { keep?: boolean }) => demo(options));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? process.exitCode : 2),
+);
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) return exitWith(error.exitCode === 0 ? 0 : 2);
+  if (error instanceof PoolwardenError)
+    console.error(`poolwarden: ${error.message.split('\n').map(printable).join('\n')}`);
+  else console.error(error);
+  exitWith(2);
+});

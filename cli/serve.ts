@@ -1,0 +1,32 @@
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { findFunction, ruleNames } from '../functions/index.ts';
+import { Api } from '../shared/cluster/api.ts';
+import { type ClusterChoice, findCredentials } from '../shared/cluster/credentials.ts';
+import { liveRuntime } from '../shared/engine/runtime.ts';
+import { createApp } from '../shared/http/app.ts';
+import { listen } from '../shared/http/server.ts';
+import { readSettings } from '../shared/settings.ts';
+
+/** Runs one function until SIGTERM or SIGINT. */
+export async function serve(name: string, choice: ClusterChoice): Promise<void> {
+  const fn = findFunction(name);
+  const settings = readSettings(process.env, ruleNames);
+  const log = pino(
+    {
+      level: settings.logLevel,
+      base: { function: fn.name },
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination({ sync: true }),
+  );
+  const api = new Api(findCredentials(choice, process.env));
+  const server = await listen(createApp(fn, liveRuntime(api, settings, log, 'function'), api), settings);
+
+  // As PID 1, Node has no default handler for these.
+  const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
+  log.info({ port: server.port, mode: settings.mode }, 'listening');
+  log.info({ signal: await signalled }, 'draining');
+  await server.drain();
+  log.info('stopped');
+}

@@ -1,0 +1,47 @@
+import { dump } from 'js-yaml';
+import { functions } from '../../functions/index.ts';
+import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { functionPolicies } from './policies.ts';
+import { functionRbac } from './rbac.ts';
+import { functionService } from './service.ts';
+import { apiServerSource, functionSources } from './sources.ts';
+
+const HEADER = '# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.\n';
+
+function render(documents: object[]): string {
+  // The round trip drops what is undefined, and with it the anchors that shared objects would get.
+  return (
+    HEADER + documents.map((document) => dump(JSON.parse(JSON.stringify(document)), { lineWidth: 110 })).join('---\n')
+  );
+}
+
+function component(name: string, files: Record<string, object[]>): [string, string][] {
+  const kustomization = {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    resources: Object.keys(files),
+  };
+  return Object.entries({ ...files, 'kustomization.yaml': [kustomization] }).map(([file, documents]) => [
+    `${name}/${file}`,
+    render(documents),
+  ]);
+}
+
+function componentsOf(fn: KnativeFunction): [string, string][] {
+  const main = component(fn.name, {
+    'service.yaml': [functionService(fn)],
+    'sources.yaml': functionSources(fn),
+    'rbac.yaml': functionRbac(fn),
+    'policies.yaml': functionPolicies(fn),
+  });
+  // Apart, because the adapter of a version that is not served restarts for ever.
+  const older = fn.triggers.flatMap((trigger) =>
+    trigger.resource.olderApiVersion ? [apiServerSource(fn, trigger, trigger.resource.olderApiVersion)] : [],
+  );
+  return older.length > 0 ? [...main, ...component(`${fn.name}-older-api`, { 'sources.yaml': older })] : main;
+}
+
+/** The content of knative/functions/, by path. */
+export function generatedFiles(): Map<string, string> {
+  return new Map(functions.flatMap(componentsOf));
+}

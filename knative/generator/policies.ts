@@ -1,0 +1,49 @@
+import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { groupOf } from '../../shared/openshift/meta.ts';
+import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
+import { accountOf, type Document, LABEL } from './common.ts';
+
+const apiVersion = 'admissionregistration.k8s.io/v1';
+const OPERATIONS = { create: 'CREATE', patch: 'UPDATE', delete: 'DELETE' };
+
+/** One policy for each thing that the function may write. It binds that function's account and nobody else. */
+export function functionPolicies(fn: KnativeFunction): Document[] {
+  const account = accountOf(fn.name);
+  return fn.routes.flatMap(({ rule }) =>
+    rule.access.writes.flatMap(({ resource, subresource, verbs, limits }) => {
+      const name = `${account}-${rule.name}-${resource.plural}`;
+      const metadata = { name, labels: { [LABEL.rule]: rule.name } };
+      const resourceRule = {
+        apiGroups: [groupOf(resource.apiVersion)],
+        apiVersions: ['*'],
+        resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
+        operations: verbs.map((verb) => OPERATIONS[verb]),
+      };
+      const isOurs = `request.userInfo.username == 'system:serviceaccount:${DEFAULT_NAMESPACE}:${account}'`;
+      const spec = {
+        failurePolicy: 'Fail',
+        matchConstraints: { resourceRules: [resourceRule] },
+        matchConditions: [
+          { name: 'our-account', expression: isOurs },
+          ...(resource.kind === 'ConfigMap'
+            ? [{ name: 'not-the-ledger', expression: `request.namespace != '${DEFAULT_NAMESPACE}'` }]
+            : []),
+        ],
+        validations: limits.map(({ expression, message }) => ({
+          expression,
+          message: `Poolwarden ${message}`,
+          reason: 'Forbidden',
+        })),
+      };
+      return [
+        { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata, spec },
+        {
+          apiVersion,
+          kind: 'ValidatingAdmissionPolicyBinding',
+          metadata,
+          spec: { policyName: name, validationActions: ['Deny'] },
+        },
+      ];
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import type { Grant } from '../../shared/engine/access.ts';
+import { EVENT_NAMESPACE } from '../../shared/engine/events.ts';
+import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { groupOf } from '../../shared/openshift/meta.ts';
+import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
+import { distinct } from '../../shared/text.ts';
+import { accountOf, type Document, LABEL, serviceAccount } from './common.ts';
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+function binding(metadata: Document['metadata'], role: string, account: string): Document {
+  const kind = metadata.namespace ? 'Role' : 'ClusterRole';
+  return {
+    apiVersion: `${RBAC}/v1`,
+    kind: `${kind}Binding`,
+    metadata,
+    roleRef: { apiGroup: RBAC, kind, name: role },
+    subjects: [{ kind: 'ServiceAccount', name: account, namespace: DEFAULT_NAMESPACE }],
+  };
+}
+
+/** A role and its binding for each namespace that the grants name, and for the cluster. */
+export function roles(
+  name: string,
+  account: string,
+  grants: (Grant & { verbs: string[] })[],
+  labels?: Record<string, string>,
+): Document[] {
+  return distinct(grants.map((grant) => grant.namespace)).flatMap((namespace) => {
+    const isMovable = namespace === DEFAULT_NUMA_NAMESPACE;
+    const metadata = { name, namespace, labels: isMovable ? { ...labels, [LABEL.numaNamespace]: 'true' } : labels };
+    const rules = grants
+      .filter((grant) => grant.namespace === namespace)
+      .map(({ resource, subresource, names, verbs }) => ({
+        apiGroups: [groupOf(resource.apiVersion)],
+        resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
+        resourceNames: names,
+        verbs,
+      }));
+    const role = { apiVersion: `${RBAC}/v1`, kind: namespace ? 'Role' : 'ClusterRole', metadata, rules };
+    return [role, binding(metadata, name, account)];
+  });
+}
+
+/** Reading and writing are separate roles, so that observe mode can leave the second out. */
+export function functionRbac(fn: KnativeFunction): Document[] {
+  const account = accountOf(fn.name);
+  return [
+    serviceAccount(account),
+    binding({ name: `${account}-reviews` }, 'system:auth-delegator', account),
+    binding({ name: `${account}-ledger`, namespace: DEFAULT_NAMESPACE }, 'poolwarden-ledger', account),
+    binding({ name: `${account}-events`, namespace: EVENT_NAMESPACE }, 'poolwarden-events', account),
+    ...fn.routes.flatMap(({ rule }) =>
+      (['reads', 'writes'] as const).flatMap((sort) =>
+        roles(`${account}-${rule.name}-${sort}`, account, rule.access[sort], {
+          [LABEL.rule]: rule.name,
+          [LABEL.grants]: sort,
+        }),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { namespace } from '../../cli/sandbox/install.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { poolwarden, verdicts } from '../support/cli.ts';
+import { useSandbox } from '../support/sandbox.ts';
+
+// Nothing of ours is installed, and no CRD either.
+const t = useSandbox({ definitions: [] });
+const dead = daemonPod('a', EVICTED);
+
+test('plan shows the rescue and writes nothing; run makes it', async () => {
+  await t.admin.apply(namespace('blue-upgrade'), hostedNode('a', UPGRADING), dead);
+  const planned = await t.cli(['plan']);
+  expect(planned).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('delete Pod blue-upgrade/machine-config-daemon-a'),
+  });
+  expect([await t.admin.get(dead), await t.events()]).toEqual([expect.anything(), []]);
+
+  const ran = await t.cli(['run', 'mcd-pod', '-o', 'json']);
+  expect([ran.code, ran.stderr, verdicts(ran.results)]).toEqual([0, '', ['upgrade-pod a changed PodDead']]);
+  expect([await t.admin.get(dead), await t.admin.get(namespace('poolwarden'))]).toEqual([undefined, undefined]);
+  expect((await t.cli(['plan'])).code).toBe(0);
+});
+
+test('run exits 1 when blocked, with one Event for any number of runs', async () => {
+  await t.admin.apply(namespace('blue-upgrade'), hostedNode('a', { ...UPGRADING, state: 'Degraded' }));
+  expect([(await t.cli(['run'])).code, (await t.cli(['run'])).code]).toEqual([1, 1]);
+  expect(await t.events()).toHaveLength(1);
+});
+
+test('errors name the cause and the cure, and exit 2', async () => {
+  await t.admin.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'nobody', namespace: 'default' } });
+  const powerless = await t.sandbox.kubeconfigOf('nobody', 'default');
+  for (const [running, words] of [
+    [poolwarden(['plan']), 'No cluster is configured. Log in'],
+    [t.cli(['plan', '--kubeconfig', powerless]), 'No permission'],
+    [t.cli(['--context', 'other', 'run']), 'its contexts: sandbox'],
+    [t.cli(['run', 'mcd']), 'The functions are mcd-pod'],
+    [t.cli(['serve', 'mcd']), 'The functions are mcd-pod'],
+    [t.cli(['run', 'mcd-pod', '../../secrets']), 'not the name'],
+    [t.cli(['serve', 'mcd-pod'], { MODE: 'dry' }), 'Bad setting MODE'],
+    [t.cli(['plan', '--frobnicate']), 'unknown option'],
+  ]) {
+    const { code, stdout, stderr } = await running;
+    expect([code, stdout + stderr]).toEqual([2, expect.stringContaining(words)]);
+  }
+});

@@ -1,0 +1,17 @@
+import { execFile } from 'node:child_process';
+import { launcher } from '../../cli/sandbox/running-function.ts';
+
+/** Runs the built command with only the environment given. */
+export function poolwarden(args, env = {}, input = '') {
+  return new Promise((resolve) => {
+    const options = { env: { HOME: '/nonexistent', ...env }, maxBuffer: 1 << 28 };
+    const child = execFile(process.execPath, [launcher(), ...args], options, (error, stdout, stderr) => {
+      const json = args.includes('json') && stdout ? JSON.parse(stdout) : undefined;
+      resolve({ code: error?.code ?? 0, stdout, stderr, json, results: json?.results });
+    });
+    child.stdin.on('error', () => {}).end(input);
+  });
+}
+
+export const verdicts = (results) =>
+  results.map(({ rule, key, outcome, reason }) => `${rule} ${key} ${outcome} ${reason}`);

@@ -1,0 +1,50 @@
+import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { Engine } from '../../shared/engine/engine.ts';
+import { byName } from '../../shared/engine/function.ts';
+import { readSettings } from '../../shared/settings.ts';
+
+const silent = { info() {}, warn() {}, error() {} };
+
+export function merge(target, patch) {
+  if (patch === null || typeof patch !== 'object' || Array.isArray(patch)) return patch;
+  const merged = { ...target };
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) delete merged[key];
+    else merged[key] = merge(merged[key], value);
+  }
+  return merged;
+}
+
+function replaceAt(object, { path, value }) {
+  const copy = structuredClone(object);
+  const keys = path.split('/').slice(1);
+  keys.slice(0, -1).reduce((parent, key) => parent[key], copy)[keys.at(-1)] = value;
+  return copy;
+}
+
+const isTarget = (object, write) =>
+  object.apiVersion === write.apiVersion && object.kind === write.kind && object.metadata.name === write.name;
+
+/** The objects after a report's writes. */
+export function afterWrites(objects, writes) {
+  return writes.reduce((all, write) => {
+    if (write.verb === 'create') return all.concat(write.object);
+    if (write.verb === 'delete') return all.filter((object) => !isTarget(object, write));
+    const patched = (object) =>
+      Array.isArray(write.patch) ? write.patch.reduce(replaceAt, object) : merge(object, write.patch);
+    return all.map((object) => (isTarget(object, write) ? patched(object) : object));
+  }, objects);
+}
+
+/** Reads the objects as if they were all that a cluster has. */
+export function clusterOf(objects) {
+  const reader = new FileReader();
+  for (const object of objects) reader.add({ origin: 'the table', object });
+  return Object.assign(reader, { source: 'cluster', covers: () => true });
+}
+
+/** A dry run of one key, or without a key of all, with no API server. */
+export async function planWith(reader, rule, key, env = {}) {
+  const engine = new Engine({ settings: readSettings(env, []), log: silent, reader }, [{ rule, keysFor: byName }]);
+  return (await engine.run(key ? { name: key } : undefined, { dryRun: true })).results;
+}

@@ -1,0 +1,42 @@
+import { afterAll, afterEach, beforeAll } from 'vitest';
+import { findBinaries } from '../../cli/sandbox/binaries.ts';
+import { Client } from '../../cli/sandbox/client.ts';
+import { Sandbox } from '../../cli/sandbox/sandbox.ts';
+import { poolwarden } from './cli.ts';
+import { crds } from './conformance.ts';
+import { emptyCluster } from './empty-cluster.ts';
+
+/** One API server for the file, emptied after each test. */
+export function useSandbox({ overlays = [], definitions = crds() } = {}) {
+  const context = {
+    sandbox: undefined,
+    admin: undefined,
+    start: (name, options) => context.sandbox.startFunction(name, options),
+    cli: (args, env) => poolwarden(args, { KUBECONFIG: context.sandbox.kubeconfig, ...env }),
+    as: async (account, namespace) => new Client(await context.sandbox.kubeconfigOf(account, namespace), account),
+    events: async () => (await context.admin.api.call('GET', '/api/v1/namespaces/default/events')).items,
+    ledger: async () => {
+      const { items } = await context.admin.api.call('GET', '/api/v1/namespaces/poolwarden/configmaps');
+      return items.map((item) => ({
+        configMap: { apiVersion: 'v1', kind: 'ConfigMap', ...item },
+        ...JSON.parse(item.data['entry.json']),
+      }));
+    },
+    /** The results of a manual call. */
+    async retry(fn, request) {
+      context.token ??= await context.sandbox.retryToken();
+      return JSON.parse((await fn.retry(context.token, request)).text).results;
+    },
+  };
+  beforeAll(async () => {
+    context.sandbox = await Sandbox.start(await findBinaries(process.env, console.log), definitions);
+    context.admin = context.sandbox.admin;
+    if (overlays.length > 0) await context.sandbox.install(...overlays);
+  });
+  afterEach(async () => {
+    await context.sandbox.stopFunctions();
+    await emptyCluster(context.admin);
+  });
+  afterAll(() => context.sandbox?.stop());
+  return context;
+}
