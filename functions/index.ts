@@ -2,9 +2,12 @@ import type { KnativeFunction } from '../shared/engine/function.ts';
 import type { Rule } from '../shared/engine/rule.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import { distinct } from '../shared/text.ts';
+import { kubeletConfig } from './kubelet-config.ts';
 import { mcdPod } from './mcd-pod.ts';
+import { numaOperator } from './numa-operator.ts';
+import { poolPaused } from './pool-paused.ts';
 
-export const functions: KnativeFunction[] = [mcdPod];
+export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator];
 export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
 export const ruleNames: string[] = rules.map((rule) => rule.name);

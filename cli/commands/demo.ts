@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { functionNames } from '../../functions/index.ts';
 import { counted, shellWord } from '../../shared/text.ts';
+import { exporterStory, statusStory } from '../demo/numa-stories.ts';
 import { Stage, type Story } from '../demo/stage.ts';
 import { upgradeStory } from '../demo/upgrade-story.ts';
 import { colours } from '../output/colours.ts';
@@ -9,7 +10,7 @@ import { minimalCrds } from '../sandbox/crds.ts';
 import { launcher } from '../sandbox/running-function.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 
-const STORIES: Story[] = [upgradeStory];
+const STORIES: Story[] = [upgradeStory, exporterStory, statusStory];
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   // Whenever we exit, the sandbox's guards end its processes and remove its folder.
@@ -21,7 +22,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const sandbox = await Sandbox.start(binaries, minimalCrds);
   const stage = new Stage(sandbox);
   try {
-    await sandbox.install('hosted');
+    await sandbox.install('hosted', 'numa');
     for (const name of functionNames) await stage.start(name);
     console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
     console.log("Small stand-ins play Knative and OpenShift's operators.");

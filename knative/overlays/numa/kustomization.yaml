@@ -1,0 +1,11 @@
+# For standalone OpenShift with the NUMA Resources Operator.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+components:
+  - ../../functions/pool-paused
+  - ../../functions/kubelet-config
+  - ../../functions/numa-operator
+  - ../../components/rte-hold
+  - ../../components/settings

@@ -1,0 +1,39 @@
+import { gunzipSync } from 'node:zlib';
+import { messageOf, PoolwardenError } from '../errors.ts';
+
+const MAX_UNPACKED_BYTES = 4 * 1024 * 1024;
+
+/** The bytes of an Ignition file's `contents`. An error names `origin` and the cause, but never the content. */
+export function decodeContents(source: string, compression: string, origin: string): Buffer {
+  const refuse = (cause: string): never => {
+    throw new PoolwardenError('BadData', `Cannot read ${origin}: ${cause}.`);
+  };
+  const comma = source.indexOf(',');
+  if (!source.startsWith('data:') || comma < 0) refuse('its source is no data URL');
+  const payload = source.slice(comma + 1);
+  if (/%(?![0-9a-f]{2})/i.test(payload)) refuse('its percent-encoding is broken');
+
+  let bytes = percentDecode(payload);
+  if (source.slice(0, comma).endsWith(';base64')) {
+    const encoded = bytes.toString('latin1').replace(/\s/g, '');
+    bytes = Buffer.from(encoded, 'base64');
+    // Node skips whatever is not base64, so only a round trip shows damage.
+    if (bytes.toString('base64url').length !== encoded.replace(/={1,2}$/, '').length) refuse('its base64 is broken');
+  }
+  if (compression && compression !== 'gzip') refuse('its compression is not gzip');
+  try {
+    if (compression) bytes = gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
+  } catch (error) {
+    refuse(error instanceof RangeError ? 'it is over 4 MiB unpacked' : `its gzip is broken (${messageOf(error)})`);
+  }
+  return bytes.length > MAX_UNPACKED_BYTES ? refuse('it is over 4 MiB unpacked') : bytes;
+}
+
+// To bytes, as gzipped content is no UTF-8. A "+" is a plus.
+function percentDecode(payload: string): Buffer {
+  const raw = Buffer.from(payload).toString('latin1');
+  return Buffer.from(
+    raw.replace(/%(..)/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16))),
+    'latin1',
+  );
+}

@@ -1,0 +1,65 @@
+import { act, type Plan, rest } from '../../engine/rule.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { conditionOf, groupsByPool, type NumaOperator, progressingOn, releaseOf } from '../../openshift/numa.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { clip, listed } from '../../text.ts';
+import { correctConfigs } from './configs.ts';
+import type { Snapshot } from './observe.ts';
+import { keepPausedCondition } from './paused-condition.ts';
+import { say } from './reasons.ts';
+
+export function plan({ operator, pools }: Snapshot, now: Date): Plan {
+  const groups = groupsByPool(operator, pools);
+  const ours = pools.filter((pool) => groups.has(nameOf(pool)));
+  const paused = ours
+    .filter((pool) => pool.spec.paused)
+    .map(nameOf)
+    .sort();
+  const unready = whyNotReady(operator);
+  const correction = correctConfigs(operator, groups);
+  const standing = describe(operator, ours, paused, unready, correction !== undefined);
+
+  // Until the operator has written a status, nothing shows whether it keeps the condition itself.
+  const condition =
+    operator.status.conditions.length > 0 ? keepPausedCondition(operator, paused, standing, now) : undefined;
+  const [first, ...others] = [unready ? undefined : correction, condition].filter((step) => step !== undefined);
+  return first ? act(first, ...others) : rest(standing);
+}
+
+function whyNotReady(operator: NumaOperator): string | undefined {
+  const available = conditionOf(operator, 'Available');
+  if (available?.status !== 'True') {
+    const state = ['Degraded', 'Progressing']
+      .map((type) => conditionOf(operator, type))
+      .find((entry) => entry?.status === 'True');
+    return state ? `is ${state.type} (${clip(state.message || (state.reason ?? ''), 300)})` : 'is not Available';
+  }
+  // Up to 4.15 the conditions never show a new generation: that is the very bug.
+  const { generation } = operator.metadata;
+  const isBehind = releaseOf(operator) !== 'to 4.15' && available.observedGeneration !== generation;
+  return isBehind ? `has not yet observed generation ${generation}` : undefined;
+}
+
+function describe(
+  operator: NumaOperator,
+  pools: Pool[],
+  paused: string[],
+  unready: string | undefined,
+  isStale: boolean,
+): Verdict {
+  const naming = paused.length > 0 ? ` Paused: ${listed(paused, 50)}.` : '';
+  const awaited = pools.find((pool) => nameOf(pool) === progressingOn(operator));
+  if (awaited?.status.machineCount === 0) {
+    return say(
+      'ProgressingOnEmptyPool',
+      `The operator is Progressing on pool ${nameOf(awaited)}, which has no nodes to wait for.${naming}`,
+    );
+  }
+  if (awaited?.spec.paused && !isStale) {
+    const problem = `The operator stays Progressing, and does nothing for any pool, until pool ${nameOf(awaited)} is unpaused and updated.`;
+    return say('ProgressingOnPausedPool', problem + naming);
+  }
+  if (unready) return say('OperatorNotReady', `The NUMA operator ${unready}, so its status is left to it.${naming}`);
+  return say(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', `The status agrees with the spec.${naming}`);
+}

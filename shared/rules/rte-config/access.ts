@@ -1,0 +1,50 @@
+import { MANAGED } from '../../annotations.ts';
+import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
+import { ConfigMaps, Namespaces, Nodes } from '../../openshift/core.ts';
+import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { NumaOperators } from '../../openshift/numa.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { DEFAULT_NUMA_NAMESPACE as namespace } from '../../settings.ts';
+import { CONFIG_KEY } from './config-file.ts';
+import { HOSTED_NAMESPACE } from './hosted-source.ts';
+import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
+
+const isBare = [
+  "dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])",
+  '!has(object.metadata.ownerReferences) && !has(object.metadata.finalizers)',
+  `object.metadata.?annotations.orValue({}).all(k, k == '${MANAGED}')`,
+  `object.metadata.?labels.orValue({}).all(k, k in ['${OPERATOR_LABEL}', '${POOL_LABEL}'])`,
+  `object.?data.orValue({}).all(k, k == '${CONFIG_KEY}')`,
+].join(' && ');
+
+export const access: Access = {
+  reads: [
+    { resource: NumaOperators, verbs: ['get'] },
+    { resource: Pools, verbs: ['list'] },
+    { resource: KubeletConfigs, verbs: ['list'] },
+    { resource: MachineConfigs, verbs: ['get'] },
+    { resource: Nodes, verbs: ['list'] },
+    { resource: Namespaces, verbs: ['get'] },
+    { resource: ConfigMaps, verbs: ['get'], namespace },
+    { resource: ConfigMaps, verbs: ['list'], namespace: HOSTED_NAMESPACE },
+  ],
+  writes: [
+    {
+      resource: ConfigMaps,
+      verbs: ['create', 'patch'],
+      namespace,
+      limits: [
+        {
+          expression: `object.metadata.name.startsWith('${CONFIG_MAP_PREFIX}')`,
+          message: "may write only the exporter's ConfigMaps",
+        },
+        {
+          expression: `request.operation == 'CREATE' ? (${isBare}) : (${changesOnly('data', [CONFIG_KEY])})`,
+          message: `may write only ${CONFIG_KEY}, the operator's labels and its own marker`,
+        },
+        ...onlyChange({ fields: ['data'], labels: [OPERATOR_LABEL, POOL_LABEL] }),
+      ],
+    },
+  ],
+};

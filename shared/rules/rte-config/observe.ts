@@ -1,0 +1,100 @@
+import { readPoolNodes } from '../../cluster/pool-nodes.ts';
+import { getReferenced, isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import type { Scope, Subject } from '../../engine/rule.ts';
+import { type ConfigMap, ConfigMaps, mcoAnnotation, Nodes } from '../../openshift/core.ts';
+import { type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { groupsByPool, NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../openshift/numa.ts';
+import { type Pool, Pools } from '../../openshift/pools.ts';
+import { isEmpty } from '../../openshift/selectors.ts';
+import { distinct } from '../../text.ts';
+import { HOSTED_NAMESPACE, hostedSourcesOf } from './hosted-source.ts';
+import { CONFIG_MAP_PREFIX } from './keys.ts';
+
+export interface Exporter {
+  poolName: string;
+  namespace: string;
+  operator: NumaOperator;
+  configMap: ConfigMap | undefined;
+}
+
+export interface PoolInputs {
+  pool: Pool;
+  everyKubeletConfig: KubeletConfig[];
+  /** Those that the operator or the nodes take for this pool. */
+  kubeletConfigs: KubeletConfig[];
+  /** The rendered configs that the nodes run. Read only where they decide. */
+  running: { name: string; config: MachineConfig | undefined }[];
+}
+
+export type Snapshot = { subject: Subject } & (
+  | { notApplicable: string }
+  | { exporter: Exporter; hostedSources: ConfigMap[] }
+  | ({ exporter: Exporter } & PoolInputs)
+);
+
+export async function observe(
+  poolName: string,
+  { reader, numaNamespace: namespace }: Scope,
+): Promise<Snapshot | undefined> {
+  requireCovered(reader, NumaOperators);
+  const [operator, pools] = await Promise.all([reader.get(NumaOperators, NUMA_RESOURCE_NAME), reader.list(Pools)]);
+  const pool = pools.find((candidate) => nameOf(candidate) === poolName);
+  const grouped = operator ? [...groupsByPool(operator, pools).keys()] : [];
+  if (!operator || !grouped.includes(poolName)) {
+    return pool && { subject: { resource: Pools, object: pool }, notApplicable: 'The pool is in no NUMA node group.' };
+  }
+  const subject = pool ? { resource: Pools, object: pool } : { resource: NumaOperators, object: operator };
+  const [isActive, configMap] = await Promise.all([
+    isNamespaceActive(reader, namespace),
+    reader.get(ConfigMaps, CONFIG_MAP_PREFIX + poolName, namespace),
+  ]);
+  if (!isActive) return { subject, notApplicable: `Namespace ${namespace} is absent or terminating.` };
+  requireCovered(reader, ConfigMaps, namespace);
+  const exporter = { poolName, namespace, operator, configMap };
+  if (pool) return { subject, exporter, ...(await observePool(reader, pool, grouped[0] === poolName, configMap)) };
+
+  const hostedSources = await hostedSourcesOf(reader, poolName);
+  if (
+    hostedSources.length === 0 &&
+    reader.source !== 'cluster' &&
+    (pools.length > 0 || !reader.covers(ConfigMaps, HOSTED_NAMESPACE))
+  ) {
+    notCollected(Pools, { name: poolName });
+  }
+  return { subject, exporter, hostedSources };
+}
+
+async function observePool(
+  reader: Reader,
+  pool: Pool,
+  isFirst: boolean,
+  configMap: ConfigMap | undefined,
+): Promise<PoolInputs> {
+  const everyKubeletConfig = await reader.list(KubeletConfigs);
+  const kubeletConfigs = everyKubeletConfig.filter((config) => {
+    const selector = config.spec.machineConfigPoolSelector;
+    // The operator takes an empty selector for its first pool; the nodes never get it.
+    return selectsPool(config, pool) || (isFirst && selector && isEmpty(selector));
+  });
+  const { paused, configuration } = pool.spec;
+  const suggestsKubeletConfig =
+    configMap?.metadata.ownerReferences.length ||
+    configuration.source.some(({ name }) => /^99-.*-generated-kubelet/.test(name));
+  if (!paused && (reader.source === 'dump' || suggestsKubeletConfig)) requireCovered(reader, KubeletConfigs);
+
+  const nodesDecide = paused || !kubeletConfigs.some((config) => config.spec.kubeletConfig);
+  return { pool, everyKubeletConfig, kubeletConfigs, running: nodesDecide ? await runningConfigs(reader, pool) : [] };
+}
+
+async function runningConfigs(reader: Reader, pool: Pool): Promise<PoolInputs['running']> {
+  const { configuration, updatedMachineCount } = pool.status;
+  // Without the nodes, the status is right unless a rollout has begun.
+  if (configuration.name !== pool.spec.configuration.name && updatedMachineCount > 0) requireCovered(reader, Nodes);
+  const onNodes = (await readPoolNodes(reader, pool))
+    .map((node) => mcoAnnotation(node, 'currentConfig'))
+    .filter(Boolean);
+  const names = onNodes.length > 0 ? distinct(onNodes).sort() : [configuration.name].filter(Boolean);
+  return Promise.all(names.map(async (name) => ({ name, config: await getReferenced(reader, MachineConfigs, name) })));
+}
