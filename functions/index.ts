@@ -4,10 +4,11 @@ import { PoolwardenError } from '../shared/errors.ts';
 import { distinct } from '../shared/text.ts';
 import { kubeletConfig } from './kubelet-config.ts';
 import { mcdPod } from './mcd-pod.ts';
+import { nodeConfig } from './node-config.ts';
 import { numaOperator } from './numa-operator.ts';
 import { poolPaused } from './pool-paused.ts';
 
-export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator];
+export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator, nodeConfig];
 export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
 export const ruleNames: string[] = rules.map((rule) => rule.name);

@@ -24,7 +24,11 @@ const loggedWrite = z.object({
   name: z.string(),
   namespace: z.string().optional(),
 });
-const loggedRun = report.shape.results.element.extend({ function: z.string(), writes: z.array(loggedWrite) });
+const loggedRun = report.shape.results.element.extend({
+  function: z.string(),
+  trigger: z.string(),
+  writes: z.array(loggedWrite),
+});
 const GUTTER = 13;
 
 /** Prints what happens in the sandbox, as it happens. Decisions and writes come from the functions' own logs. */
@@ -33,7 +37,6 @@ export class Stage {
   readonly admin: Client;
   readonly functions = new Map<string, RunningFunction>();
   private readonly sources: EventSources;
-  private readonly lastTrigger = new Map<string, string>();
   private readonly lastShown = new Map<string, string>();
   /** The rule whose story is being told; undefined shows them all. */
   private rule: string | undefined;
@@ -42,8 +45,6 @@ export class Stage {
     this.sandbox = sandbox;
     this.admin = sandbox.admin;
     this.sources = new EventSources(sandbox);
-    this.sources.onEvent = (fn, verb, { kind, metadata }) =>
-      this.lastTrigger.set(fn, `${kind} ${metadata.name}, ${verb}`);
   }
 
   async start(name: string): Promise<void> {
@@ -84,7 +85,6 @@ export class Stage {
 
   /** A PingSource tick, without the minutes of waiting for it. */
   async sweep(name: string): Promise<void> {
-    this.lastTrigger.set(name, 'sweep');
     await this.functions.get(name)?.sweep();
     await this.settle();
   }
@@ -107,7 +107,7 @@ export class Stage {
     const isRepeat = run.writes.length === 0 && this.lastShown.get(id) === run.reason;
     if (isRepeat || (run.outcome === 'unchanged' && this.rule !== undefined)) return;
     this.lastShown.set(id, run.reason);
-    this.line('event', `${this.lastTrigger.get(run.function) ?? 'manual call'} -> ${run.function}`, colours.cyan);
+    this.line('event', `${run.trigger} -> ${run.function}`, colours.cyan);
     this.line(run.outcome, `${run.reason}: ${run.message}`, outcomeColour[run.outcome]);
     for (const write of run.writes) this.line('write', describeWrite(write), colours.bold);
   }

@@ -57,6 +57,14 @@ export class Client {
     }
   }
 
+  /** Creates the object, or lays these fields over the one that exists. */
+  async merge(object: Manifest): Promise<void> {
+    if (!(await this.get(object))) return this.apply(object);
+    const { status, ...body } = object;
+    await this.patch(object, body);
+    if (status) await this.patch(object, { status }, 'status');
+  }
+
   /** A merge patch, or with a list a JSON patch. */
   async patch(object: Reference, body: object, subresource?: 'status'): Promise<void> {
     const contentType = Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';

@@ -30,7 +30,6 @@ const WAITS_MS = [0, 100, 200, 400, 800, 1600];
 
 /** A stand-in for Knative Eventing: it watches and ticks as the installed sources describe, under their accounts. */
 export class EventSources {
-  onEvent: (fn: string, verb: string, object: Reference) => void = () => {};
   /** Deliveries under way. */
   pending = 0;
   private readonly sandbox: Sandbox;
@@ -93,7 +92,6 @@ export class EventSources {
 
   private async deliver(fn: RunningFunction, verb: string, object: Reference): Promise<void> {
     const event = changeEvent(object, verb);
-    this.onEvent(fn.name, verb, object);
     for (const wait of WAITS_MS) {
       await sleep(wait);
       if (this.stopping.signal.aborted) return;

@@ -43,13 +43,13 @@ export class Engine {
     if (this.jobs.size >= MAX_OBJECTS_IN_FLIGHT && !this.jobs.has(id)) {
       throw new PoolwardenError('TooBusy', `Already working on ${MAX_OBJECTS_IN_FLIGHT} objects. Try again.`);
     }
-    return this.jobs.run(id, () => this.run(hint, {}));
+    return this.jobs.run(id, () => this.run(hint, { trigger: `${hint.trigger?.kind} ${hint.name}` }));
   }
 
   /** A timed sweep. Only these are recorded, so that a manual call cannot hide a dead timer. */
   sweep(functionName: string): Promise<Report> {
     return this.jobs.run('sweep', async () => {
-      const report = await this.run(undefined, {});
+      const report = await this.run(undefined, { trigger: 'sweep' });
       await this.recordSweep(functionName, report).catch((error: unknown) => {
         this.runtime.log.warn({ error: messageOf(error) }, 'could not record the sweep');
       });

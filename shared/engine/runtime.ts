@@ -17,6 +17,8 @@ export interface RunOptions {
   dryRun?: boolean;
   /** Resets the write budget, and nothing else. */
   force?: boolean;
+  /** What set the run off, for the log. */
+  trigger?: string;
 }
 
 /** A function must not write without its ledger; a person at the command line may lack access to it. */

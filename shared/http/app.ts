@@ -72,7 +72,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App 
 
     log.info({ user, ...data }, 'manual retry');
     const { name, ...options } = data;
-    const report = await engine.run(name === undefined ? undefined : { name }, options);
+    const report = await engine.run(name === undefined ? undefined : { name }, { ...options, trigger: 'retry' });
     return c.json(report, firstFailure(report) ? 503 : 200);
   });
 

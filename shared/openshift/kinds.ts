@@ -1,5 +1,8 @@
 import { ConfigMaps, Namespaces, Nodes, Pods } from './core.ts';
+import { MachineConfigurations } from './disruption.ts';
 import { KubeletConfigs } from './kubelet-configs.ts';
+import { NodeConfigs, OPERANDS } from './latency.ts';
+import { OsBuilds, OsConfigs } from './layering.ts';
 import { MachineConfigs } from './machine-configs.ts';
 import type { Kind } from './meta.ts';
 import { NumaOperators } from './numa.ts';
@@ -15,4 +18,9 @@ export const openshiftKinds: Kind[] = [
   MachineConfigs,
   KubeletConfigs,
   NumaOperators,
+  NodeConfigs,
+  ...OPERANDS.map(({ kind }) => kind),
+  OsConfigs,
+  OsBuilds,
+  MachineConfigurations,
 ];

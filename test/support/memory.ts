@@ -27,13 +27,20 @@ const isTarget = (object, write) =>
 
 /** The objects after a report's writes. */
 export function afterWrites(objects, writes) {
-  return writes.reduce((all, write) => {
-    if (write.verb === 'create') return all.concat(write.object);
-    if (write.verb === 'delete') return all.filter((object) => !isTarget(object, write));
-    const patched = (object) =>
-      Array.isArray(write.patch) ? write.patch.reduce(replaceAt, object) : merge(object, write.patch);
-    return all.map((object) => (isTarget(object, write) ? patched(object) : object));
-  }, objects);
+  // Of two copies, the later counts.
+  const latest = new Map(
+    objects.map((object) => [`${object.kind}/${object.metadata.namespace}/${object.metadata.name}`, object]),
+  );
+  return writes.reduce(
+    (all, write) => {
+      if (write.verb === 'create') return all.concat(write.object);
+      if (write.verb === 'delete') return all.filter((object) => !isTarget(object, write));
+      const patched = (object) =>
+        Array.isArray(write.patch) ? write.patch.reduce(replaceAt, object) : merge(object, write.patch);
+      return all.map((object) => (isTarget(object, write) ? patched(object) : object));
+    },
+    [...latest.values()],
+  );
 }
 
 /** Reads the objects as if they were all that a cluster has. */

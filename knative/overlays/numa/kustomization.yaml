@@ -7,5 +7,6 @@ components:
   - ../../functions/pool-paused
   - ../../functions/kubelet-config
   - ../../functions/numa-operator
+  - ../../functions/node-config
   - ../../components/rte-hold
   - ../../components/settings

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { count, type Kind, listOf, metadata, section, text } from './meta.ts';
+
+const service = section({ serviceName: text });
+const actions = listOf(z.object({ type: text, reload: service, restart: service }));
+export type DisruptionAction = z.output<typeof actions>[number];
+
+const policies = z.object({
+  files: listOf(z.object({ path: text, actions })),
+  units: listOf(z.object({ name: text, actions })),
+  sshkey: section({ actions }),
+});
+export type DisruptionPolicies = z.output<typeof policies>;
+
+const machineConfiguration = z.object({
+  metadata,
+  status: section({
+    observedGeneration: count,
+    nodeDisruptionPolicyStatus: section({ clusterPolicies: policies.nullish() }),
+  }),
+});
+type MachineConfiguration = z.output<typeof machineConfiguration>;
+
+export const MachineConfigurations: Kind<MachineConfiguration> = {
+  apiVersion: 'operator.openshift.io/v1',
+  kind: 'MachineConfiguration',
+  plural: 'machineconfigurations',
+  schema: machineConfiguration,
+};
+
+/** The defaults merged with the administrator's. Undefined where they are absent or stale. */
+export function policiesOf(configuration: MachineConfiguration | undefined): DisruptionPolicies | undefined {
+  const found = configuration?.status.nodeDisruptionPolicyStatus.clusterPolicies;
+  const isCurrent = configuration?.status.observedGeneration === configuration?.metadata.generation;
+  // A release without the feature writes the section, but empty.
+  return found && isCurrent && found.files.length + found.units.length + found.sshkey.actions.length > 0
+    ? found
+    : undefined;
+}
+
+/** From the policy with the longest path that is the file's own, or a directory above it. */
+export function actionsForFile({ files }: DisruptionPolicies, path: string): DisruptionAction[] | undefined {
+  const covering = files.filter((policy) => `${path}/`.startsWith(`${policy.path.replace(/\/+$/, '')}/`));
+  return covering.sort((a, b) => b.path.length - a.path.length)[0]?.actions;
+}

@@ -1,0 +1,67 @@
+import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
+import { type Access, changesOnly, onlyChange, sameExcept } from '../../engine/access.ts';
+import { ConfigMaps, Nodes } from '../../openshift/core.ts';
+import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { CLUSTER, NodeConfigs, OPERANDS } from '../../openshift/latency.ts';
+import { KUBELET_CONF, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { NAMES_OF_99S } from './observe.ts';
+
+const files = (root: string): string => `dyn(${root}).spec.config.storage.files`;
+const others = (root: string): string => `${files(root)}.map(f, f.path == '${KUBELET_CONF}' ? dyn(f.path) : f)`;
+const conf = (root: string): string => `${files(root)}.filter(f, f.path == '${KUBELET_CONF}')`;
+const [after, before] = [`${conf('object')}[0]`, `${conf('oldObject')}[0]`];
+
+const onlyTheSource = [
+  changesOnly('spec', ['config']),
+  changesOnly('spec.config', ['storage']),
+  changesOnly('spec.config.storage', ['files']),
+  `${others('object')} == ${others('oldObject')} && size(${conf('object')}) == 1`,
+  sameExcept(after, before, ['contents']),
+  sameExcept(`${after}.contents`, `${before}.contents`, ['source']),
+  `${after}.contents.source.startsWith('data:text/plain')`,
+];
+
+const profileOf = (root: string): string => `dyn(${root}).?spec.?workerLatencyProfile.orValue('')`;
+
+export const access: Access = {
+  reads: [
+    { resource: NodeConfigs, verbs: ['get', 'list'] },
+    { resource: Pools, verbs: ['list'] },
+    { resource: KubeletConfigs, verbs: ['list'] },
+    { resource: MachineConfigs, verbs: ['get'] },
+    { resource: Nodes, verbs: ['list'] },
+    ...OPERANDS.flatMap(({ kind, namespace }): Access['reads'] => [
+      { resource: kind, verbs: ['get'], names: [CLUSTER] },
+      { resource: ConfigMaps, verbs: ['get'], namespace },
+    ]),
+  ],
+  writes: [
+    {
+      // Patching a MachineConfig is root on every node of its pools.
+      resource: MachineConfigs,
+      verbs: ['patch'],
+      names: NAMES_OF_99S,
+      limits: [
+        ...onlyChange({ fields: ['spec'] }),
+        ...onlyTheSource.map((expression) => ({
+          expression,
+          message: `may change only the source of ${KUBELET_CONF}`,
+        })),
+      ],
+    },
+    {
+      resource: NodeConfigs,
+      verbs: ['patch'],
+      names: [CLUSTER],
+      limits: [
+        ...onlyChange({ fields: ['spec'], annotations: [LATENCY_STEP] }),
+        { expression: changesOnly('spec', ['workerLatencyProfile']), message: 'may change only the profile' },
+        {
+          expression: `${profileOf('object')} == ${profileOf('oldObject')} || oldObject.metadata.?annotations[?'${TARGET_PROFILE}'].hasValue()`,
+          message: `may change the profile only while ${TARGET_PROFILE} is set`,
+        },
+      ],
+    },
+  ],
+};

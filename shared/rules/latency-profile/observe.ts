@@ -1,0 +1,155 @@
+import { TARGET_PROFILE } from '../../annotations.ts';
+import { readPoolNodes } from '../../cluster/pool-nodes.ts';
+import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import type { Scope, Subject } from '../../engine/rule.ts';
+import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
+import { acceptanceOf, type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
+import {
+  CLUSTER,
+  type NodeConfig,
+  NodeConfigs,
+  OPERANDS,
+  type Operand,
+  type StaticPodOperator,
+} from '../../openshift/latency.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { isOwner, nameOf } from '../../openshift/meta.ts';
+import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/pools.ts';
+import { distinct } from '../../text.ts';
+
+export const TEMPLATE = '01-worker-kubelet';
+export const generatedName = (family: 97 | 98 | 99, pool = 'worker'): string => `${family}-${pool}-generated-kubelet`;
+/** In merge order: the last that exists wins. */
+export const NAMES_OF_99S = Array.from(
+  { length: 10 },
+  (_, suffix) => generatedName(99) + (suffix > 0 ? `-${suffix}` : ''),
+);
+
+export interface ControlPlanePart {
+  operand: Operand;
+  operator: StaticPodOperator | undefined;
+  isCollected: boolean;
+  /** `config-<revision>` of each revision in use. Read only while a target is set. */
+  revisions: ConfigMap[];
+}
+
+export interface Workers {
+  pool: Pool;
+  template: MachineConfig | undefined;
+  config97: MachineConfig | undefined;
+  config98: MachineConfig | undefined;
+  configs99: { config: MachineConfig; owner: KubeletConfig | undefined }[];
+  /** Those that select `worker`. */
+  kubeletConfigs: KubeletConfig[];
+  customPools: { pool: Pool; config97: MachineConfig | undefined }[];
+  /** The pools whose nodes take their kubelet.conf from `worker`. */
+  affected: { pool: Pool; nodes: string[] }[];
+  controlPlane: ControlPlanePart[];
+  /** What the workers run. Read only while a target is set. */
+  rendered: MachineConfig | undefined;
+}
+
+export interface Snapshot {
+  subject: Subject;
+  nodeConfig: NodeConfig;
+  workers?: Workers;
+}
+
+export async function keys({ reader }: Scope): Promise<string[]> {
+  if (reader.covers(NodeConfigs)) return (await reader.list(NodeConfigs)).map(nameOf);
+  // Files with a 99 show that the rule applies, even without the profile.
+  const configs = await Promise.all(NAMES_OF_99S.map((name) => reader.get(MachineConfigs, name)));
+  return configs.some(Boolean) ? [CLUSTER] : [];
+}
+
+export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
+  requireCovered(reader, NodeConfigs);
+  const nodeConfig = await reader.get(NodeConfigs, name);
+  if (!nodeConfig) return undefined;
+  const snapshot = { subject: { resource: NodeConfigs, object: nodeConfig }, nodeConfig };
+  if (name !== CLUSTER) return snapshot;
+
+  const pools = await reader.list(Pools);
+  const pool = pools.find((candidate) => nameOf(candidate) === 'worker');
+  if (!pool && reader.source !== 'cluster' && (pools.length > 0 || !reader.covers(Pools)))
+    notCollected(Pools, { name: 'worker' });
+  return {
+    ...snapshot,
+    workers: pool && (await observeWorkers(reader, pool, pools, TARGET_PROFILE in nodeConfig.metadata.annotations)),
+  };
+}
+
+async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], isStepping: boolean): Promise<Workers> {
+  const running = pool.status.configuration.name;
+  const [template, config97, config98, found99s, everyKubeletConfig, customPools, controlPlane, rendered] =
+    await Promise.all([
+      getReferenced(reader, MachineConfigs, TEMPLATE),
+      getInput(reader, pool, generatedName(97), true),
+      getInput(reader, pool, generatedName(98), true),
+      Promise.all(NAMES_OF_99S.map((name) => getInput(reader, pool, name, false))),
+      reader.list(KubeletConfigs),
+      Promise.all(
+        pools.filter(isCustom).map(async (custom) => ({
+          pool: custom,
+          config97: await getInput(reader, custom, generatedName(97, nameOf(custom)), false),
+        })),
+      ),
+      Promise.all(OPERANDS.map((operand) => observeOperand(reader, operand, isStepping))),
+      isStepping && running ? getReferenced(reader, MachineConfigs, running) : undefined,
+    ]);
+  const configs99 = found99s
+    .filter((config) => config !== undefined)
+    .map((config) => ({ config, owner: ownerOf(config, everyKubeletConfig, reader) }));
+  const kubeletConfigs = everyKubeletConfig.filter((config) => selectsPool(config, pool));
+  const lacks99 = kubeletConfigs.some(
+    (config) => acceptanceOf(config) === 'accepted' && !configs99.some(({ owner }) => owner === config),
+  );
+  if (lacks99 && reader.source !== 'cluster' && pool.spec.configuration.source.length === 0)
+    notCollected(MachineConfigs, { name: `${generatedName(99)}*` });
+
+  const inheriting = customPools
+    .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97)
+    .map((custom) => custom.pool);
+  const affected = await Promise.all(
+    [pool, ...inheriting].map(async (each) => ({
+      pool: each,
+      nodes: configs99.length > 0 ? (await readPoolNodes(reader, each)).map(nameOf) : [],
+    })),
+  );
+  return {
+    pool,
+    template,
+    config97,
+    config98,
+    configs99,
+    kubeletConfigs,
+    customPools,
+    affected,
+    controlPlane,
+    rendered,
+  };
+}
+
+/** In files, the pool's own list of inputs tells a config that was not collected from one that does not exist. */
+function getInput(reader: Reader, pool: Pool, name: string, isUsual: boolean): Promise<MachineConfig | undefined> {
+  const inputs = pool.spec.configuration.source;
+  const shouldExist = inputs.length > 0 ? inputs.some((input) => input.name === name) : isUsual;
+  return shouldExist ? getReferenced(reader, MachineConfigs, name) : reader.get(MachineConfigs, name);
+}
+
+function ownerOf(config: MachineConfig, candidates: KubeletConfig[], reader: Reader): KubeletConfig | undefined {
+  const reference = config.metadata.ownerReferences.find(({ kind }) => kind === KubeletConfigs.kind);
+  const owner = reference && candidates.find((candidate) => isOwner(reference, candidate));
+  if (reference && !owner && reader.source !== 'cluster') notCollected(KubeletConfigs, { name: reference.name });
+  return owner;
+}
+
+async function observeOperand(reader: Reader, operand: Operand, isStepping: boolean): Promise<ControlPlanePart> {
+  const operator = await reader.get(operand.kind, CLUSTER);
+  const inUse = isStepping ? distinct(operator?.status.nodeStatuses.map((node) => node.currentRevision) ?? []) : [];
+  const revisions = await Promise.all(
+    inUse.map((revision) => reader.get(ConfigMaps, `config-${revision}`, operand.namespace)),
+  );
+  const isCollected = reader.source !== 'dump' || reader.covers(operand.kind);
+  return { operand, operator, isCollected, revisions: revisions.filter((revision) => revision !== undefined) };
+}

@@ -1,0 +1,416 @@
+import { gzipSync } from 'node:zlib';
+import {
+  generatedConfig,
+  nodeConfig,
+  operandOperator,
+  operandSettings,
+  revision,
+} from '../../../cli/sandbox/objects/latency.ts';
+import {
+  condition,
+  file,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  pool,
+  poolNode,
+} from '../../../cli/sandbox/objects/machine-config.ts';
+import { merge } from '../../../test/support/memory.ts';
+import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
+import { OPERANDS, PROFILES } from '../../openshift/latency.ts';
+import { latencyProfile } from './index.ts';
+
+const [DEFAULT, MEDIUM, LOW] = PROFILES.map(({ name }) => name);
+const [manager, apiServer] = OPERANDS;
+const [N97, N98, A, B] = [
+  '97-worker-generated-kubelet',
+  '98-worker-generated-kubelet',
+  '99-worker-generated-kubelet',
+  '99-worker-generated-kubelet-1',
+];
+const PATH = '/etc/kubernetes/kubelet.conf';
+
+const config = (name, frequency, owner?) =>
+  generatedConfig(name, { nodeStatusUpdateFrequency: frequency }, owner && { name: owner });
+const accepted = (name, payload = {}, type = 'Success') => ({
+  ...kubeletConfig(name, 'worker', payload),
+  status: { observedGeneration: 1, conditions: [condition(type, true, { message: 'why' })] },
+});
+const cluster = (base, of99s) => [
+  pool('worker', 'rendered'),
+  machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: of99s })]),
+  config('01-worker-kubelet', '10s'),
+  config(N97, base),
+  config(N98, base),
+  accepted('a'),
+  accepted('b'),
+  config(A, of99s, 'a'),
+  config(B, of99s, 'b'),
+];
+const without = (objects, ...names) => objects.filter(({ metadata }) => !names.includes(metadata.name));
+const allowed = (profile) => nodeConfig(profile, { 'poolwarden.dev/allow-rollout': profile ?? DEFAULT });
+const record = (target, step) => JSON.stringify({ target, step });
+const heading = (profile, target, last?) =>
+  nodeConfig(profile, {
+    'poolwarden.dev/target-latency-profile': target,
+    ...(last && { 'poolwarden.dev/latency-step': last }),
+  });
+const operator = (operand, position, status = {}) =>
+  operandOperator(operand, {
+    spec: { observedConfig: operandSettings(operand, PROFILES[position]) },
+    status: { latestAvailableRevision: 2, nodeStatuses: [{ currentRevision: 2 }], ...status },
+  });
+const setAgo = (seconds) =>
+  merge(allowed(MEDIUM), {
+    metadata: {
+      managedFields: [{ time: secondsAgo(seconds), fieldsV1: { 'f:spec': { 'f:workerLatencyProfile': {} } } }],
+    },
+  });
+const withFiles = (name, owner, ...files) =>
+  merge(config(name, '', owner), { spec: { config: { storage: { files } } } });
+
+const sets = (name, value, index = 0) => [
+  `patch MachineConfig ${name}`,
+  [{ op: 'replace', path: `/spec/config/storage/files/${index}/contents/source`, value }],
+];
+const fixes = (frequency, names = [A, B]) =>
+  names.map((name) => sets(name, kubeletConf({ nodeStatusUpdateFrequency: frequency }).contents.source));
+const repairs = (frequency, names?) => ({ verdict: 'planned FrequencyStale', writes: fixes(frequency, names) });
+const steps = (target, step) => ({
+  verdict: 'planned ProfileStepped',
+  writes: [
+    [
+      'patch Node cluster',
+      {
+        metadata: { annotations: { 'poolwarden.dev/latency-step': record(target, step) } },
+        spec: { workerLatencyProfile: step },
+      },
+    ],
+  ],
+});
+
+const stale = [...cluster('20s', '10s'), allowed(MEDIUM)];
+const halfWay = [
+  ...cluster('20s', '20s'),
+  operator(manager, 1),
+  operator(apiServer, 1),
+  heading(MEDIUM, LOW, record(LOW, MEDIUM)),
+];
+const json = (frequency) =>
+  `{\n  "kind": "KubeletConfiguration",\n  "note": "é+",\n  "nodeStatusUpdateFrequency": "${frequency}"\n}\n`;
+const percent = (frequency) => `data:text/plain,${encodeURI(json(frequency)).replaceAll(':', '%3a')}`;
+
+ruleTable(latencyProfile, 'cluster', [
+  { name: 'with consent, stale 99s are repaired, the winner last', objects: stale, ...repairs('20s') },
+  {
+    name: "with no profile they get the template's value, and consent is called Default",
+    objects: [...cluster('10s', '20s'), allowed()],
+    ...repairs('10s'),
+  },
+  {
+    name: 'without consent, the cost and the command are named',
+    objects: [...stale, nodeConfig(MEDIUM), poolNode('w0', ['worker'], 'rendered'), pool('infra', 'x', { nodes: 3 })],
+    verdict: 'blocked NeedsConsent',
+    says: [
+      `${A} (10s), ${B} (10s)`,
+      '1 node of pool worker (w0), 3 nodes of pool infra',
+      `oc annotate nodes.config/cluster poolwarden.dev/allow-rollout=${MEDIUM}`,
+    ],
+  },
+  {
+    name: 'consent for another profile is none',
+    objects: [...stale, nodeConfig(MEDIUM, { 'poolwarden.dev/allow-rollout': DEFAULT })],
+    verdict: 'blocked NeedsConsent',
+  },
+  {
+    name: 'a settled cluster needs none',
+    objects: [...cluster('20s', '20s'), nodeConfig(MEDIUM)],
+    verdict: 'unchanged ProfileApplied',
+  },
+  {
+    name: 'JSON keeps its bytes, and the file is found by path',
+    objects: [...stale, withFiles(B, 'b', file('/etc/other', 'x'), file(PATH, json('10s')))],
+    verdict: 'planned FrequencyStale',
+    writes: [...fixes('20s', [A]), sets(B, file(PATH, json('20s')).contents.source, 1)],
+  },
+  {
+    name: 'so does percent-encoding, whatever it escapes',
+    objects: [
+      ...stale,
+      config(A, '20s', 'a'),
+      withFiles(B, 'b', { path: PATH, contents: { source: percent('1m0s') } }),
+    ],
+    verdict: 'planned FrequencyStale',
+    writes: [sets(B, percent('20s'))],
+  },
+  ...Object.entries({
+    gzip: {
+      path: PATH,
+      contents: {
+        compression: 'gzip',
+        source: `data:text/plain;charset=utf-8;base64,${gzipSync(json('10s')).toString('base64')}`,
+      },
+    },
+    "the template's encoding": { path: PATH, contents: { source: 'data:,nodeStatusUpdateFrequency%3A%2010s' } },
+    'the key twice': file(PATH, '# nodeStatusUpdateFrequency: 5s\nnodeStatusUpdateFrequency: 10s\n'),
+    'the key only further down': file(PATH, '{"a": {"nodeStatusUpdateFrequency": "10s"}}'),
+    'a byte-order mark': file(PATH, '\ufeffnodeStatusUpdateFrequency: 10s\n'),
+  }).map(([what, entry]) => ({
+    name: `a 99 with ${what} is not ours to edit`,
+    objects: [...stale, withFiles(B, 'b', entry)],
+    verdict: 'blocked UnknownEncoding',
+  })),
+
+  {
+    name: "a KubeletConfig's own frequency wins, and zero is none",
+    objects: [
+      ...stale,
+      accepted('a', { nodeStatusUpdateFrequency: '10s' }),
+      accepted('b', { nodeStatusUpdateFrequency: '0s' }),
+    ],
+    ...repairs('20s', [B]),
+  },
+  {
+    name: 'it is reported',
+    objects: [
+      ...cluster('20s', '20s'),
+      nodeConfig(MEDIUM),
+      accepted('b', { nodeStatusUpdateFrequency: '15s' }),
+      config(B, '15s', 'b'),
+    ],
+    verdict: 'unchanged OwnFrequency',
+    says: ['b sets its own frequency, 15s, and wins'],
+  },
+  {
+    name: 'so is a custom pool that misses the profile',
+    objects: [
+      ...cluster('20s', '20s'),
+      nodeConfig(MEDIUM),
+      pool('infra', 'x'),
+      config('97-infra-generated-kubelet', '10s'),
+    ],
+    verdict: 'unchanged CustomPoolMissesProfile',
+    says: ['infra'],
+  },
+  {
+    name: 'a stale 97 is waited for',
+    objects: [...cluster('10s', '10s'), setAgo(899)],
+    verdict: 'waiting GeneratedConfigPending',
+    says: [N97],
+  },
+  {
+    name: 'but only for 15 minutes',
+    objects: [...cluster('10s', '10s'), setAgo(900)],
+    verdict: 'blocked GeneratedConfigOverdue',
+    says: ['machine-config-controller'],
+  },
+  {
+    name: 'a stale 98 is waited for',
+    objects: [...stale, config(N98, '10s')],
+    verdict: 'waiting GeneratedConfigPending',
+    says: [N98],
+  },
+  ...[N97, N98, B].map((name) => ({
+    name: `so is a missing ${name}`,
+    objects: without(stale, name),
+    verdict: 'waiting GeneratedConfigPending',
+    says: ['is missing'],
+  })),
+  {
+    name: 'a release that generates JSON may have no 98',
+    objects: [...without(stale, N98), withFiles(N97, undefined, file(PATH, json('20s')))],
+    ...repairs('20s'),
+  },
+  {
+    name: 'a failed owner blocks',
+    objects: [...stale, accepted('a', {}, 'Failure')],
+    verdict: 'blocked KubeletConfigFailed',
+    says: ['a has failed (why)'],
+  },
+  {
+    name: 'a failed KubeletConfig that owns nothing does not',
+    objects: [...stale, accepted('c', {}, 'Failure')],
+    ...repairs('20s'),
+  },
+  {
+    name: 'an edited owner is waited for',
+    objects: [...stale, merge(accepted('b'), { metadata: { generation: 2 } })],
+    verdict: 'waiting KubeletConfigPending',
+  },
+  { name: 'a 99 with no owner is not written', objects: without(stale, 'b'), verdict: 'waiting KubeletConfigPending' },
+  {
+    name: 'an upgrade is waited for',
+    objects: [
+      ...stale,
+      merge(config('01-worker-kubelet', '10s'), {
+        metadata: { annotations: { 'machineconfiguration.openshift.io/generated-by-controller-version': 'next' } },
+      }),
+    ],
+    verdict: 'waiting UpgradeUnderWay',
+  },
+  {
+    name: 'the kubelets do not slow down before the control plane',
+    objects: [...stale, operator(manager, 0)],
+    verdict: 'waiting ControlPlaneRolling',
+  },
+  {
+    name: 'they may speed up before it',
+    objects: [...cluster('20s', '1m0s'), allowed(MEDIUM), operator(manager, 2)],
+    ...repairs('20s'),
+  },
+  {
+    name: 'a jump to Low is prohibited',
+    objects: [...cluster('10s', '10s'), allowed(LOW)],
+    verdict: 'blocked ActionProhibited',
+  },
+  {
+    name: 'so is a jump from Low to no profile',
+    objects: [...cluster('1m0s', '1m0s'), allowed()],
+    verdict: 'blocked ActionProhibited',
+  },
+  {
+    name: 'so is another name than cluster',
+    key: 'other',
+    objects: [...stale, merge(allowed(MEDIUM), { metadata: { name: 'other' } })],
+    verdict: 'blocked ActionProhibited',
+  },
+  {
+    name: 'without a worker pool the rule does not apply',
+    objects: [allowed(MEDIUM)],
+    verdict: 'unchanged NotApplicable',
+  },
+
+  {
+    name: 'a far target is approached through Medium',
+    objects: [...cluster('10s', '10s'), heading(undefined, LOW)],
+    ...steps(LOW, MEDIUM),
+  },
+  {
+    name: 'also on the way back',
+    objects: [...cluster('1m0s', '1m0s'), heading(LOW, DEFAULT, record(LOW, LOW))],
+    ...steps(DEFAULT, MEDIUM),
+  },
+  {
+    name: 'the target is consent for the 99s',
+    objects: [...cluster('20s', '10s'), heading(MEDIUM, LOW, record(LOW, MEDIUM))],
+    ...repairs('20s'),
+  },
+  {
+    name: 'the second step follows a full rollout',
+    objects: [...halfWay, revision(manager, 2, PROFILES[1])],
+    ...steps(LOW, LOW),
+  },
+  ...[
+    ['the pool is paused', pool('worker', 'rendered', { paused: true }), 'PoolRolling', 'is paused'],
+    [
+      'it is degraded',
+      merge(pool('worker', 'rendered'), {
+        status: { conditions: [condition('Updated', true), condition('Degraded', true)] },
+      }),
+      'PoolRolling',
+      'is degraded',
+    ],
+    ['it is updating', pool('worker', 'rendered', { to: 'next' }), 'PoolRolling', 'is updating'],
+    [
+      'a node is not ready',
+      merge(pool('worker', 'rendered'), { status: { readyMachineCount: 1 } }),
+      'PoolRolling',
+      'is updating',
+    ],
+    [
+      'its status is behind',
+      merge(pool('worker', 'rendered'), { metadata: { generation: 2 } }),
+      'PoolRolling',
+      'is updating',
+    ],
+    [
+      'it looks done but runs the old value',
+      machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: '10s' })]),
+      'PoolRolling',
+      'has 10s and not 20s',
+    ],
+    ['the API server has the old values', operator(apiServer, 0), 'ControlPlaneRolling', 'KubeAPIServer has not taken'],
+    [
+      'a revision is rolling',
+      operator(manager, 1, { latestAvailableRevision: 3 }),
+      'ControlPlaneRolling',
+      'revision 3',
+    ],
+    ['the new revision does not exist yet', revision(manager, 2, PROFILES[0]), 'ControlPlaneRolling', 'config-2'],
+    [
+      'an operator is progressing',
+      operator(manager, 1, { conditions: [condition('WorkerLatencyProfileComplete', false)] }),
+      'ControlPlaneRolling',
+      'progressing',
+    ],
+    [
+      'an operator is degraded',
+      operator(manager, 1, { conditions: [condition('NodeInstallerDegraded', true)] }),
+      'ControlPlaneRolling',
+      'NodeInstallerDegraded',
+    ],
+    ['a KubeletConfig is new', kubeletConfig('c', 'worker', {}), 'KubeletConfigPending', 'KubeletConfig c'],
+  ].map(([what, object, reason, words]) => ({
+    name: `no step while ${what}`,
+    objects: [...halfWay, object],
+    verdict: `waiting ${reason}`,
+    says: [words],
+  })),
+  {
+    name: "the winner's own frequency is what the workers must run",
+    objects: [
+      ...halfWay,
+      accepted('b', { nodeStatusUpdateFrequency: '15s' }),
+      machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: '15s' })]),
+    ],
+    ...steps(LOW, LOW),
+  },
+  {
+    name: 'no step that would make those workers NotReady',
+    objects: [...halfWay, accepted('b', { nodeStatusUpdateFrequency: '1m' }), heading(MEDIUM, DEFAULT)],
+    verdict: 'blocked OwnFrequencyTooSlow',
+  },
+  {
+    name: 'an undone step is not repeated, and gives no consent',
+    objects: [...cluster('10s', '20s'), heading(DEFAULT, LOW, record(LOW, MEDIUM))],
+    verdict: 'blocked StepUndone',
+  },
+  {
+    name: 'nor is a record that cannot be read trusted',
+    objects: [...cluster('10s', '10s'), heading(DEFAULT, LOW, '{')],
+    verdict: 'blocked StepUndone',
+  },
+  {
+    name: 'a new target starts afresh',
+    objects: [...cluster('10s', '10s'), heading(DEFAULT, MEDIUM, record(LOW, MEDIUM))],
+    ...steps(MEDIUM, MEDIUM),
+  },
+  {
+    name: 'the record of an abandoned target goes',
+    objects: [...cluster('10s', '10s'), heading(DEFAULT, DEFAULT, record(LOW, MEDIUM))],
+    verdict: 'planned StepRecordObsolete',
+    writes: [['patch Node cluster', { metadata: { annotations: { 'poolwarden.dev/latency-step': null } } }]],
+  },
+  {
+    name: 'at the target, both annotations stay',
+    objects: [...cluster('1m0s', '1m0s'), heading(LOW, LOW, record(LOW, LOW))],
+    verdict: 'unchanged ProfileApplied',
+  },
+  {
+    name: 'an unknown target lists the three',
+    objects: [...stale, heading(MEDIUM, 'Low')],
+    verdict: 'blocked UnknownProfile',
+    says: [DEFAULT, MEDIUM, LOW],
+  },
+  {
+    name: 'a pool that would lose the KubeletConfig blocks the step',
+    objects: [...halfWay, pool('infra', 'x')],
+    verdict: 'blocked InheritingPool',
+    says: ['infra'],
+  },
+  {
+    name: 'one with its own 97 does not',
+    objects: [...halfWay, pool('infra', 'x'), config('97-infra-generated-kubelet', '10s')],
+    ...steps(LOW, LOW),
+  },
+]);

@@ -1,0 +1,26 @@
+import { type Reasons, verdictsFor } from '../../engine/verdict.ts';
+
+export const reasons = {
+  FrequencyStale: 'changed',
+  ProfileStepped: 'changed',
+  StepRecordObsolete: 'changed',
+  NeedsConsent: 'blocked',
+  ActionProhibited: 'blocked',
+  UnknownProfile: 'blocked',
+  GeneratedConfigOverdue: 'blocked',
+  KubeletConfigFailed: 'blocked',
+  UnknownEncoding: 'blocked',
+  StepUndone: 'blocked',
+  InheritingPool: 'blocked',
+  OwnFrequencyTooSlow: 'blocked',
+  GeneratedConfigPending: 'waiting',
+  KubeletConfigPending: 'waiting',
+  UpgradeUnderWay: 'waiting',
+  ControlPlaneRolling: 'waiting',
+  PoolRolling: 'waiting',
+  OwnFrequency: 'reported',
+  CustomPoolMissesProfile: 'reported',
+  ProfileApplied: 'unchanged',
+} as const satisfies Reasons;
+
+export const say = verdictsFor(reasons);

@@ -1,0 +1,136 @@
+import { ALLOW_ROLLOUT } from '../../annotations.ts';
+import { notCollected } from '../../cluster/reader.ts';
+import { replaceValue } from '../../cluster/writes.ts';
+import { act, type Plan, rest, type Step } from '../../engine/rule.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { mcoAnnotation } from '../../openshift/core.ts';
+import { parseDuration } from '../../openshift/durations.ts';
+import { acceptanceOf, type KubeletConfig } from '../../openshift/kubelet-configs.ts';
+import { CONTROLLER_MANAGER, holdsProfile, intervalOf, type Profile } from '../../openshift/latency.ts';
+import {
+  KUBELET_CONF,
+  type MachineConfig,
+  MachineConfigs,
+  requireKubeletConf,
+} from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { counted, distinct, listed } from '../../text.ts';
+import { describeFailure, frequencyOf, hasFrequency } from './accepted.ts';
+import { withFrequency } from './edit-frequency.ts';
+import type { Workers } from './observe.ts';
+import { say } from './reasons.ts';
+
+/** A KubeletConfig's own frequency beats the profile, unless it is zero. */
+export function ownFrequency(config: KubeletConfig | undefined): string | undefined {
+  const frequency = config?.spec.kubeletConfig?.nodeStatusUpdateFrequency;
+  return frequency && parseDuration(frequency) !== 0n ? frequency : undefined;
+}
+
+export function upgradeUnderWay({ template, config97, config98, configs99 }: Workers): Verdict | undefined {
+  const configs = [template, config97, config98, ...configs99.map(({ config }) => config)];
+  const versions = distinct(
+    configs.flatMap((config) => (config ? [mcoAnnotation(config, 'generated-by-controller-version')] : [])),
+  );
+  if (versions.length <= 1) return undefined;
+  return say(
+    'UpgradeUnderWay',
+    'The kubelet configs come from different versions of the Machine Config Operator. Waiting for the upgrade, which generates them anew.',
+  );
+}
+
+/** Why the operator may not be done with this KubeletConfig's 99. */
+export function unsettled(config: KubeletConfig): Verdict | undefined {
+  const acceptance = acceptanceOf(config);
+  if (acceptance === 'rejected') return say('KubeletConfigFailed', describeFailure(config));
+  if (acceptance === 'accepted' && !config.metadata.deletionTimestamp) return undefined;
+  return say(
+    'KubeletConfigPending',
+    `Waiting for the Machine Config Operator to act on KubeletConfig ${nameOf(config)}.`,
+  );
+}
+
+/** Undefined if no 99 is stale. It is all or nothing: a repair done in part could cost a second reboot. */
+export function repair(workers: Workers, profile: Profile, frequency: string, hasConsent: boolean): Plan | undefined {
+  const stale = workers.configs99.filter(
+    ({ config, owner }) => !ownFrequency(owner) && !hasFrequency(config, frequency),
+  );
+  if (stale.length === 0) return undefined;
+  const configs = stale.map(({ config }) => config);
+
+  const orphan = (config: MachineConfig): Verdict =>
+    say(
+      'KubeletConfigPending',
+      `${nameOf(config)} is stale, but no live KubeletConfig owns it. Waiting for it to be removed.`,
+    );
+  const edits = configs.map((config) => edit(config, profile, frequency));
+  const obstacles = [
+    ...stale.map(({ config, owner }) => (owner ? unsettled(owner) : orphan(config))),
+    upgradeUnderWay(workers),
+    ...edits.filter((entry) => 'outcome' in entry),
+  ].filter((obstacle) => obstacle !== undefined);
+  const obstacle = obstacles.find(({ outcome }) => outcome === 'blocked') ?? obstacles[0];
+  if (obstacle) return rest(obstacle);
+  if (!hasConsent) return rest(needsConsent(workers, configs, profile, frequency));
+
+  const lengthens = configs.some((config) => intervalOf(frequency) > intervalOf(frequencyOf(config)));
+  const lag = lengthens ? controlPlaneLag(workers, profile) : undefined;
+  // They are in merge order, so the winner is written last and the workers reboot once.
+  const [first, ...others] = edits.filter((entry) => 'write' in entry);
+  return lag ? rest(lag) : first && act(first, ...others);
+}
+
+function edit(config: MachineConfig, profile: Profile, frequency: string): Step | Verdict {
+  const conf = requireKubeletConf(config);
+  const edited = withFrequency(conf, frequency);
+  if (!edited) {
+    const problem = `${nameOf(config)} is stale, but its kubelet.conf is not in a form that the Machine Config Operator generates.`;
+    return say('UnknownEncoding', `${problem} Edit the spec of its KubeletConfig, which has it generated anew.`);
+  }
+  return {
+    write: replaceValue(
+      MachineConfigs,
+      config,
+      `/spec/config/storage/files/${conf.index}/contents/source`,
+      edited.source,
+    ),
+    why: say(
+      'FrequencyStale',
+      `${nameOf(config)} goes from ${frequencyOf(config)} to ${frequency}, as ${profile.name} asks.`,
+    ),
+    changes: [{ label: KUBELET_CONF, before: conf.text, after: edited.text }],
+    charge: { wanted: [nameOf(config), frequency] },
+  };
+}
+
+function needsConsent(
+  { affected, configs99 }: Workers,
+  stale: MachineConfig[],
+  profile: Profile,
+  frequency: string,
+): Verdict {
+  const names = listed(stale.map((config) => `${nameOf(config)} (${frequencyOf(config)})`));
+  const pools = affected.map(({ pool, nodes }) => {
+    const count = counted(nodes.length || pool.status.machineCount, 'node');
+    return `${count} of pool ${nameOf(pool)}${nodes.length > 0 ? ` (${listed(nodes, 5)})` : ''}`;
+  });
+  const cost =
+    stale.at(-1) === configs99.at(-1)?.config
+      ? 'The repair drains and reboots'
+      : 'None of them wins today, so the repair should spare';
+  const consent = `oc annotate nodes.config/cluster ${ALLOW_ROLLOUT}=${profile.name} --overwrite`;
+  return say(
+    'NeedsConsent',
+    `${profile.name} asks for ${frequency}, which has not reached ${names}. ${cost} ${listed(pools, 5)}. To allow it: ${consent}`,
+  );
+}
+
+/** A kubelet that reports more slowly than the control plane's grace period goes NotReady. */
+function controlPlaneLag({ controlPlane }: Workers, profile: Profile): Verdict | undefined {
+  const part = controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER);
+  if (!part?.isCollected) notCollected(CONTROLLER_MANAGER.kind);
+  if (!part.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
+  return say(
+    'ControlPlaneRolling',
+    `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
+  );
+}

@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
+import { mergePatch } from '../../cluster/writes.ts';
+import { act, annotationChange, type Plan, rest } from '../../engine/rule.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from '../../openshift/latency.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { listed, parseJson } from '../../text.ts';
+import type { Workers } from './observe.ts';
+import { say } from './reasons.ts';
+import { ownFrequency } from './repair.ts';
+import { awaitedFor } from './rolled-out.ts';
+
+/** The value of `latency-step`. Clusters store it. */
+const stepRecord = z.object({ target: z.string(), step: z.string() });
+
+function recordOf({ metadata }: NodeConfig): z.output<typeof stepRecord> | undefined {
+  return stepRecord.safeParse(parseJson(metadata.annotations[LATENCY_STEP])).data;
+}
+
+/** A person or Argo CD has changed the spec since our step. Stepping again would be a fight that reboots the workers. */
+export function stepUndone(nodeConfig: NodeConfig, profile: Profile, target: Profile): Verdict | undefined {
+  if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
+  const record = recordOf(nodeConfig);
+  if (record && (record.target !== target.name || record.step === profile.name)) return undefined;
+  const problem = record
+    ? `We set the profile to ${record.step} on the way to ${target.name}, and something has since made it ${profile.name}.`
+    : `The record of our last step, ${LATENCY_STEP}, cannot be read.`;
+  const cure = `If Argo CD manages the field, have it ignore the difference. Then change the target, or go on: oc annotate nodes.config/cluster ${LATENCY_STEP}-`;
+  return say('StepUndone', `${problem} ${cure}`);
+}
+
+/** For a profile whose configs are all right. Undefined once there is nothing more to do or to wait for. */
+export function stepTowards(
+  nodeConfig: NodeConfig,
+  workers: Workers,
+  profile: Profile,
+  frequency: string,
+  target: Profile | undefined,
+): Plan | undefined {
+  const position = PROFILES.indexOf(profile);
+  const next = target && PROFILES[position + Math.sign(PROFILES.indexOf(target) - position)];
+  if (!target || !next || next === profile) {
+    // Left in place, it would call a later journey to the same target undone.
+    if (LATENCY_STEP in nodeConfig.metadata.annotations && recordOf(nodeConfig)?.target !== (target?.name ?? ''))
+      return dropRecord(nodeConfig);
+    const awaited = target && recordOf(nodeConfig) && awaitedFor(workers, profile, frequency);
+    return awaited ? rest(awaited) : undefined;
+  }
+  const obstacle = dangerOf(workers, next) ?? awaitedFor(workers, profile, frequency);
+  if (obstacle) return rest(obstacle);
+
+  const record = JSON.stringify({ target: target.name, step: next.name });
+  const patch = { metadata: { annotations: { [LATENCY_STEP]: record } }, spec: { workerLatencyProfile: next.name } };
+  return act({
+    write: mergePatch(NodeConfigs, nodeConfig, patch),
+    why: say(
+      'ProfileStepped',
+      `${profile.name} has rolled out, so the profile moves to ${next.name}${next === target ? ', the target' : `, on the way to ${target.name}`}.`,
+    ),
+    changes: [
+      { label: 'spec.workerLatencyProfile', before: nodeConfig.spec.workerLatencyProfile, after: next.name },
+      annotationChange(nodeConfig, LATENCY_STEP, record),
+    ],
+    charge: { wanted: record },
+  });
+}
+
+function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | undefined {
+  const inheriting = affected.map(({ pool }) => nameOf(pool)).filter((name) => name !== 'worker');
+  if (inheriting.length > 0) {
+    const problem = `Pool ${listed(inheriting)} inherits kubelet.conf from worker and has no 97 of its own. Any profile change gives it one, and it loses the worker's KubeletConfig.`;
+    return say(
+      'InheritingPool',
+      `${problem} Give it a KubeletConfig of its own, then restart the machine-config-controller, which makes its 97.`,
+    );
+  }
+  const winner = configs99.at(-1)?.owner;
+  const own = ownFrequency(winner);
+  if (!winner || !own || intervalOf(own) < intervalOf(next.gracePeriod)) return undefined;
+  const problem = `KubeletConfig ${nameOf(winner)} has the workers report every ${own}, and under ${next.name} they would go NotReady after ${next.gracePeriod}.`;
+  return say('OwnFrequencyTooSlow', `${problem} Remove its nodeStatusUpdateFrequency.`);
+}
+
+function dropRecord(nodeConfig: NodeConfig): Plan {
+  return act({
+    write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: null } } }),
+    why: say('StepRecordObsolete', `${TARGET_PROFILE} has changed or gone, so the record of our last step goes too.`),
+    changes: [annotationChange(nodeConfig, LATENCY_STEP, null)],
+    charge: { wanted: ['obsolete', nodeConfig.metadata.annotations[LATENCY_STEP]] },
+  });
+}
