@@ -6,9 +6,10 @@ import { kubeletConfig } from './kubelet-config.ts';
 import { mcdPod } from './mcd-pod.ts';
 import { nodeConfig } from './node-config.ts';
 import { numaOperator } from './numa-operator.ts';
+import { osBuild } from './os-build.ts';
 import { poolPaused } from './pool-paused.ts';
 
-export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator, nodeConfig];
+export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator, nodeConfig, osBuild];
 export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
 export const ruleNames: string[] = rules.map((rule) => rule.name);

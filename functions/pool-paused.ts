@@ -2,6 +2,7 @@ import { byName, type KnativeFunction } from '../shared/engine/function.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
+import { rollout } from '../shared/rules/rollout/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
 
 export const poolPaused: KnativeFunction = {
@@ -11,5 +12,6 @@ export const poolPaused: KnativeFunction = {
   routes: [
     { rule: rteConfig, keysFor: byName },
     { rule: numaStatus, keysFor: () => [NUMA_RESOURCE_NAME] },
+    { rule: rollout, keysFor: byName },
   ],
 };

@@ -3,6 +3,7 @@ import { functionNames } from '../../functions/index.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { latencyStory } from '../demo/latency-story.ts';
 import { exporterStory, statusStory } from '../demo/numa-stories.ts';
+import { rolloutStory } from '../demo/rollout-story.ts';
 import { Stage, type Story } from '../demo/stage.ts';
 import { upgradeStory } from '../demo/upgrade-story.ts';
 import { colours } from '../output/colours.ts';
@@ -11,7 +12,7 @@ import { minimalCrds } from '../sandbox/crds.ts';
 import { launcher } from '../sandbox/running-function.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 
-const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory];
+const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory];
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   // Whenever we exit, the sandbox's guards end its processes and remove its folder.

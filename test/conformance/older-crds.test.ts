@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { imageNamed } from '../../cli/sandbox/objects/layering.ts';
+import { condition, pool } from '../../cli/sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';
+import { layeredPool } from '../support/layered-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({
@@ -26,4 +28,47 @@ test('4.15: a stale toleration and a stale period are corrected in one status wr
   await fn.sweep();
   expect(await audit.writes()).toEqual(['patch numaresourcesoperators/numaresourcesoperator']);
   expect((await t.admin.get(resource)).status).toEqual(numaStatus('4.15', ['cnf']));
+});
+
+test('v1alpha1: the pool is held until the pullspec equals the digest', async () => {
+  const { pool: edge, building } = layeredPool('edge');
+  const apiVersion = 'machineconfiguration.openshift.io/v1alpha1';
+  const [secret, renderedImagePushspec] = [{ name: 'secret' }, 'registry.example.com/os/layered:latest'];
+  const buildInputs = {
+    baseImagePullSecret: secret,
+    renderedImagePushSecret: secret,
+    renderedImagePushspec,
+    imageBuilder: { imageBuilderType: 'PodImageBuilder' },
+  };
+  const config = (image) => ({
+    apiVersion,
+    kind: 'MachineOSConfig',
+    metadata: { name: 'layered' },
+    spec: { machineConfigPool: { name: 'edge' }, buildInputs },
+    status: { observedGeneration: 1, currentImagePullspec: image },
+  });
+  const build = {
+    apiVersion,
+    kind: 'MachineOSBuild',
+    metadata: { name: 'build' },
+    spec: {
+      version: 1,
+      configGeneration: 1,
+      desiredConfig: { name: 'rendered-edge-2' },
+      machineOSConfig: { name: 'layered' },
+      renderedImagePushspec,
+    },
+    status: {
+      buildStart: '2026-01-05T09:00:00Z',
+      finalImagePullspec: imageNamed('2'),
+      conditions: [condition('Succeeded', true)],
+    },
+  };
+  await t.admin.apply(...building.filter(({ kind }) => !kind.startsWith('MachineOS')), config(imageNamed('1')), build);
+  const fn = await t.start('os-build');
+  await fn.notify(build);
+  expect((await t.admin.get(edge)).spec.paused).toBe(true);
+  await t.admin.apply(config(imageNamed('2')));
+  await fn.notify(config());
+  expect((await t.admin.get(edge)).spec.paused).toBe(false);
 });

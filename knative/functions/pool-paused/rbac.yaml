@@ -280,3 +280,97 @@ subjects:
   - kind: ServiceAccount
     name: poolwarden-pool-paused
     namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-pool-paused-rollout-reads
+  labels:
+    poolwarden.dev/rule: rollout
+    poolwarden.dev/grants: reads
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigs
+    verbs:
+      - get
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosbuilds
+    verbs:
+      - list
+  - apiGroups:
+      - operator.openshift.io
+    resources:
+      - machineconfigurations
+    resourceNames:
+      - cluster
+    verbs:
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - nodes
+    verbs:
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-rollout-reads
+  labels:
+    poolwarden.dev/rule: rollout
+    poolwarden.dev/grants: reads
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-rollout-reads
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-pool-paused-rollout-writes
+  labels:
+    poolwarden.dev/rule: rollout
+    poolwarden.dev/grants: writes
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-rollout-writes
+  labels:
+    poolwarden.dev/rule: rollout
+    poolwarden.dev/grants: writes
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-rollout-writes
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden

@@ -8,5 +8,6 @@ components:
   - ../../functions/kubelet-config
   - ../../functions/numa-operator
   - ../../functions/node-config
+  - ../../functions/os-build
   - ../../components/rte-hold
   - ../../components/settings

@@ -1,0 +1,49 @@
+import { HOLD, HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
+import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
+import { Nodes } from '../../openshift/core.ts';
+import { MachineConfigurations } from '../../openshift/disruption.ts';
+import { CLUSTER } from '../../openshift/latency.ts';
+import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { Pools, REQUIRED_FOR_UPGRADE } from '../../openshift/pools.ts';
+
+const paused = (root: string): string => `dyn(${root}).?spec.?paused.orValue(false)`;
+const annotation = (root: string, name: string): string => `${root}.metadata.?annotations[?'${name}'].orValue('')`;
+const holds = (root: string): string =>
+  `(${annotation(root, HOLD)} != '' && !${annotation(root, HOLD)}.contains('"yielded":true'))`;
+const pauses = `(${paused('object')} && !${paused('oldObject')})`;
+const mayBeHeld = `${annotation('oldObject', HOLD_OPT_IN)} == 'true' && !(oldObject.metadata.name in ['master', 'arbiter']) && !oldObject.metadata.?labels[?'${REQUIRED_FOR_UPGRADE}'].hasValue()`;
+
+export const access: Access = {
+  reads: [
+    { resource: Pools, verbs: ['list'] },
+    { resource: MachineConfigs, verbs: ['get'] },
+    { resource: OsConfigs, verbs: ['list'] },
+    { resource: OsBuilds, verbs: ['list'] },
+    { resource: MachineConfigurations, verbs: ['get'], names: [CLUSTER] },
+    { resource: Nodes, verbs: ['list'] },
+  ],
+  writes: [
+    {
+      resource: Pools,
+      verbs: ['patch'],
+      limits: [
+        ...onlyChange({ fields: ['spec'], annotations: [ROLLOUT, HOLD] }),
+        { expression: changesOnly('spec', ['paused']), message: 'may change only spec.paused' },
+        {
+          expression: `!${pauses} || (${mayBeHeld} && ${holds('object')})`,
+          message: 'may pause only a pool that has opted in, and must mark it',
+        },
+        {
+          expression: `${paused('object')} || !${paused('oldObject')} || ${holds('oldObject')}`,
+          message: 'may unpause only a pool that it has marked',
+        },
+        // Or two writes would lift anybody's pause.
+        {
+          expression: `!${holds('object')} || ${holds('oldObject')} || ${pauses}`,
+          message: 'may mark a pool only as it pauses it',
+        },
+      ],
+    },
+  ],
+};

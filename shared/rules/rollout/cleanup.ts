@@ -1,0 +1,33 @@
+import { HOLD, ROLLOUT } from '../../annotations.ts';
+import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
+import type { Rule } from '../../engine/rule.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { whyNotLift } from './hold.ts';
+import { isHeldByUs, whenHandsOff } from './marker.ts';
+import { hasOurAnnotations } from './observe.ts';
+import { poolWrite } from './pool-write.ts';
+
+export const cleanup: Rule['cleanup'] = {
+  keys: async ({ reader }) => (await reader.list(Pools)).filter(hasOurAnnotations).map(nameOf),
+  async observe(name, { reader }) {
+    const pool = await reader.get(Pools, name);
+    if (!pool) return undefined;
+    const { annotations } = pool.metadata;
+    const isHeld = isHeldByUs(pool);
+    const blocked = isHeld
+      ? whyNotLift(pool, await reader.get(MachineConfigs, pool.spec.configuration.name))
+      : undefined;
+    const hold = blocked || !(HOLD in annotations) ? {} : { marker: null, ...(isHeld && { paused: false }) };
+    const why = cleanupVerdict(
+      'Removed',
+      'paused' in hold
+        ? 'The pause is ours, and is lifted: the pending rollout may start.'
+        : 'These annotations are ours, and would go stale.',
+    );
+    const step = poolWrite(pool, hold, ROLLOUT in annotations ? null : undefined, why);
+    const plan = { steps: step.changes.length > 0 ? [step] : [], verdict: blocked ?? CLEAN.verdict };
+    return { subject: { resource: Pools, object: pool }, plan, whenIgnored: whenHandsOff({ pool }) };
+  },
+};

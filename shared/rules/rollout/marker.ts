@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { HOLD } from '../../annotations.ts';
+import { FIELD_MANAGER } from '../../cluster/api.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { managersOf, nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { parseJson, shellWord } from '../../text.ts';
+import { say } from './reasons.ts';
+
+/** The value of the `hold` annotation. Clusters store it. */
+const marker = z.object({ target: z.string(), release: z.string(), yielded: z.boolean().optional() });
+export type Marker = z.output<typeof marker>;
+
+export function markerOf({ metadata }: Pool): Marker | undefined {
+  return marker.safeParse(parseJson(metadata.annotations[HOLD])).data;
+}
+
+/** Unpausing and pausing again between two of our looks leaves the marker, but makes another the field's manager. */
+export function isHeldByUs(pool: Pool): boolean {
+  const managers = managersOf(pool, 'paused');
+  const isOurPause = managers.length === 0 || managers.some(({ manager }) => manager === FIELD_MANAGER);
+  return pool.spec.paused && HOLD in pool.metadata.annotations && !markerOf(pool)?.yielded && isOurPause;
+}
+
+export function releaseCommand(pool: Pool): string {
+  const patch = JSON.stringify({ metadata: { annotations: { [HOLD]: null } }, spec: { paused: false } });
+  return `oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
+}
+
+export function stranded(pool: Pool, cause: string): Verdict {
+  return say(
+    'HoldStranded',
+    `We paused this pool, and cannot lift the pause: ${cause}. To release it: ${releaseCommand(pool)}`,
+  );
+}
+
+export function whenHandsOff({ pool }: { pool: Pool }): Verdict | undefined {
+  return isHeldByUs(pool) ? stranded(pool, 'it is ignored, or Poolwarden is in observe mode') : undefined;
+}

@@ -1,0 +1,405 @@
+import { createHash } from 'node:crypto';
+import {
+  disruptionPolicies,
+  imageNamed,
+  osBuild,
+  osConfig,
+  RESTART_CHRONY,
+  renderedConfig,
+} from '../../../cli/sandbox/objects/layering.ts';
+import { condition, file, kubeletConf, pool, poolNode } from '../../../cli/sandbox/objects/machine-config.ts';
+import { merge } from '../../../test/support/memory.ts';
+import { ruleTable } from '../../../test/support/table.ts';
+import { rollout } from './index.ts';
+
+const [OLD, NEW] = [imageNamed('old'), imageNamed('new')];
+const REGISTRIES = '/etc/containers/registries.conf';
+const policies = disruptionPolicies({
+  files: [
+    RESTART_CHRONY,
+    { path: REGISTRIES, actions: [{ type: 'Special' }] },
+    { path: '/etc/app', actions: [{ type: 'Drain' }, { type: 'DaemonReload' }] },
+    { path: '/etc/app/quiet', actions: [{ type: 'None' }] },
+  ],
+  units: [{ name: 'web.service', actions: [{ type: 'Reload', reload: { serviceName: 'web.service' } }] }],
+  sshkey: { actions: [{ type: 'None' }] },
+});
+const chrony = [file('/etc/chrony.conf', 'secret')];
+const EXTENSION = { extensions: ['usbguard'] };
+// Clusters store the hash, so its recipe is pinned here.
+const hashOf = (spec = {}) =>
+  createHash('sha256')
+    .update(JSON.stringify({ osImageURL: '', kernelType: 'default', extensions: [], kernelArguments: [], ...spec }))
+    .digest('hex')
+    .slice(0, 20);
+
+const pending = pool('worker', 'a', { to: 'b' });
+const plain = (files, spec?) => [policies, renderedConfig('a'), renderedConfig('b', files, spec), pending];
+const ignition = (config) => [...plain([]), merge(renderedConfig('b'), { spec: { config } })];
+const layered = (files, spec?, release?) => [
+  ...plain([]),
+  renderedConfig('b', files, spec, release),
+  osConfig('worker', OLD),
+  osBuild('old', 'worker', 'a', 'Succeeded', OLD),
+  poolNode('n', ['worker'], 'a', { currentImage: OLD }),
+];
+const registries = (before, after) => [
+  ...plain([file(REGISTRIES, after)]),
+  renderedConfig('a', [file(REGISTRIES, before)]),
+];
+const quay = (more = '') => `unqualified-search-registries = ["a"]\n[[registry]]\nlocation = "quay.io"\n${more}`;
+
+const REBOOTS = { drain: true, reboot: true, actions: ['Reboot'] };
+const forecast = (fields) =>
+  JSON.stringify({
+    from: 'a',
+    to: 'b',
+    imageHash: hashOf(),
+    rebuild: false,
+    drain: false,
+    reboot: false,
+    actions: ['None'],
+    causes: [],
+    ready: true,
+    waitingFor: null,
+    ...fields,
+  });
+const patch = (annotations, spec?, name = 'worker') => [
+  [`patch MachineConfigPool ${name}`, { metadata: { annotations: prefixed(annotations) }, spec }],
+];
+const prefixed = (annotations) =>
+  Object.fromEntries(Object.entries(annotations).map(([name, value]) => [`poolwarden.dev/${name}`, value]));
+const foresees = (fields, verdict = 'planned ForecastUpdated') => ({
+  verdict,
+  writes: patch({ rollout: forecast(fields) }),
+});
+const refuses = (...causes) =>
+  foresees({ actions: ['Unreconcilable'], causes, unreconcilable: true }, 'blocked Unreconcilable');
+
+const BUILT = { imageHash: hashOf(EXTENSION), rebuild: true, ...REBOOTS, causes: ['extensions'] };
+const awaiting = (waitingFor) => ({ ...BUILT, ready: false, waitingFor });
+const BUILDING = forecast(awaiting('build new to finish'));
+const building = [...layered([], EXTENSION), osBuild('new', 'worker', 'b', 'Building')];
+const built = [
+  ...layered([], EXTENSION),
+  osBuild('new', 'worker', 'b', 'Succeeded', NEW),
+  osConfig('worker', NEW, 'new'),
+];
+const marker = (fields = {}) => JSON.stringify({ target: 'b', release: '4.20.1', ...fields });
+const optedIn = (annotations = {}, paused = false, base = pending) =>
+  merge(base, {
+    metadata: { annotations: prefixed({ 'hold-until-image-ready': 'true', ...annotations }) },
+    spec: { paused },
+  });
+const held = (annotations = {}) => optedIn({ hold: marker(), rollout: BUILDING, ...annotations }, true);
+const asAlpha = (object, spec, status) => ({
+  ...object,
+  apiVersion: 'machineconfiguration.openshift.io/v1alpha1',
+  spec,
+  status,
+});
+
+ruleTable(rollout, 'worker', [
+  {
+    name: 'a file with no policy reboots',
+    objects: plain([kubeletConf({})]),
+    ...foresees({ ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
+    says: ['worker: 2 nodes will drain and reboot, because kubelet.conf changed'],
+  },
+  {
+    name: "a file with one takes the policy's action",
+    objects: plain(chrony),
+    ...foresees({ actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'a directory covers what is below it',
+    objects: plain([file('/etc/app/x/y', '')]),
+    ...foresees({ drain: true, actions: ['Drain', 'DaemonReload'], causes: ['/etc/app/x/y'] }),
+  },
+  {
+    name: 'the longest path wins',
+    objects: plain([file('/etc/app/quiet/y', '')]),
+    ...foresees({ causes: ['/etc/app/quiet/y'] }),
+  },
+  {
+    name: 'a common prefix is no directory, and a reboot replaces the rest',
+    objects: plain([...chrony, file('/etc/kube', ''), file('/etc/apple', '')]),
+    ...foresees({ ...REBOOTS, causes: ['/etc/apple', '/etc/kube', '/etc/chrony.conf'] }),
+  },
+  {
+    name: 'a removed file counts',
+    objects: [...plain([]), renderedConfig('a', chrony)],
+    ...foresees({ actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'units and SSH keys have policies too, and None gives way',
+    objects: ignition({ systemd: { units: [{ name: 'web.service' }] }, passwd: { users: [{ name: 'core' }] } }),
+    ...foresees({ actions: ['Reload web.service'], causes: ['web.service', 'passwd'] }),
+  },
+  {
+    name: 'an empty kernel type is the default one',
+    objects: plain([], { kernelType: 'default', kernelArguments: null }),
+    ...foresees({}),
+  },
+  {
+    name: 'a kernel argument reboots, but a pool that is not layered never rebuilds',
+    objects: plain([], { kernelArguments: ['nosmt'] }).slice(1),
+    ...foresees({ imageHash: hashOf({ kernelArguments: ['nosmt'] }), ...REBOOTS, causes: ['kernelArguments'] }),
+  },
+  {
+    name: 'without policies a file is unknown',
+    objects: plain(chrony).slice(1),
+    ...foresees({ drain: null, reboot: null, actions: [], causes: ['/etc/chrony.conf'] }),
+    says: ['may drain'],
+  },
+  {
+    name: 'so it is with stale ones',
+    objects: [...plain(chrony), merge(policies, { metadata: { generation: 2 } })],
+    ...foresees({ drain: null, reboot: null, actions: [], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'the causes are bounded',
+    objects: plain(Array.from({ length: 500 }, (_, n) => file(`/f${100 + n}`, ''))),
+    ...foresees({ ...REBOOTS, causes: [...Array.from({ length: 20 }, (_, n) => `/f${100 + n}`), 'and 480 more'] }),
+  },
+  ...[
+    ['a digest-only mirror', quay('[[registry.mirror]]\nlocation = "m"\npull-from-mirror = "digest-only"'), false],
+    ['an appended search registry', quay().replace('"a"', '"a", "b"'), false],
+    ['a mirror for tags', quay('[[registry.mirror]]\nlocation = "m"'), true],
+    ['a search registry put first', quay().replace('"a"', '"b", "a"'), true],
+    ['a blocked registry', quay('blocked = true'), true],
+    ['a removed registry', 'unqualified-search-registries = ["a"]', true],
+    ['text that is no TOML', '[[', true],
+  ].map(([what, after, drain]) => ({
+    name: `registries.conf with ${what}`,
+    objects: registries(quay(), after),
+    ...foresees({ drain, actions: ['Reload crio.service', ...(drain ? ['Drain'] : [])], causes: [REGISTRIES] }),
+  })),
+  { name: 'FIPS is unreconcilable', objects: plain(chrony, { fips: true }), ...refuses('fips') },
+  {
+    name: 'so are links, other users and appends',
+    objects: ignition({
+      storage: { links: [{ path: '/l' }], files: [{ path: '/f', append: [{}] }] },
+      passwd: { users: [{ name: 'bob' }] },
+    }),
+    ...refuses('storage.links', 'user bob', '/f (append)'),
+  },
+  {
+    name: 'a node left on a third config is compared from there',
+    objects: [
+      ...plain(chrony),
+      renderedConfig('c', [file('/x', '')]),
+      poolNode('n', ['worker'], 'c'),
+      poolNode('done', ['worker'], 'b'),
+    ],
+    ...foresees({ ...REBOOTS, causes: ['/x', '/etc/chrony.conf'] }),
+    says: ['1 node will'],
+  },
+  {
+    name: 'a rollback in mid-rollout is pending too',
+    objects: [
+      ...plain(chrony),
+      merge(pending, { spec: { configuration: { name: 'a' } } }),
+      poolNode('n', ['worker'], 'b'),
+    ],
+    ...foresees({ to: 'a', actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'the forecast goes when nothing is pending',
+    objects: [optedIn({ rollout: forecast({}) }, false, pool('worker', 'b'))],
+    verdict: 'planned ForecastRemoved',
+    writes: patch({ rollout: null }),
+  },
+  {
+    name: 'a missing config gives no forecast',
+    objects: [pending, renderedConfig('a')],
+    verdict: 'waiting RenderedConfigMissing',
+  },
+
+  {
+    name: 'layered: a config-only change reuses the image, and is not held',
+    objects: [...layered(chrony), optedIn()],
+    ...foresees({
+      actions: ['Restart chronyd.service'],
+      causes: ['/etc/chrony.conf'],
+      ready: false,
+      waitingFor: 'a build for b',
+    }),
+  },
+  {
+    name: 'layered: before 4.20 it rebuilds and reboots',
+    objects: layered(chrony, {}, '4.19.9'),
+    ...foresees({ rebuild: true, ...REBOOTS, causes: ['/etc/chrony.conf'], ready: false, waitingFor: 'a build for b' }),
+  },
+  {
+    name: 'layered: 5.0 is after 4.20',
+    objects: layered([], {}, '5.0.0'),
+    ...foresees({ ready: false, waitingFor: 'a build for b' }),
+  },
+  {
+    name: "layered: the previous config's build does not make it ready",
+    objects: building,
+    ...foresees(awaiting('build new to finish')),
+  },
+  {
+    name: 'layered: nor does a build whose digest is not yet the pullspec',
+    objects: [...built, osConfig('worker', OLD, 'new')],
+    ...foresees(awaiting('MachineOSConfig worker to name the image of build new')),
+  },
+  { name: 'layered: both together do', objects: built, ...foresees(BUILT) },
+  {
+    name: 'layered: v1alpha1 spells it differently',
+    objects: [
+      ...built,
+      asAlpha(osConfig('worker'), { machineConfigPool: { name: 'worker' } }, { currentImagePullspec: NEW }),
+      asAlpha(
+        osBuild('new', '', ''),
+        { desiredConfig: { name: 'b' }, machineOSConfig: { name: 'worker' } },
+        { finalImagePullspec: NEW, conditions: [condition('Succeeded', true)] },
+      ),
+    ],
+    ...foresees(BUILT),
+  },
+  {
+    name: 'layered: an image that the nodes already run causes no reboot',
+    objects: [...layered([], { osImageURL: 'base2' }), osBuild('new', 'worker', 'b', 'Succeeded', OLD)],
+    ...foresees({ imageHash: hashOf({ osImageURL: 'base2' }), rebuild: true }),
+  },
+  {
+    name: 'layered: another image does, though the configs agree',
+    objects: [...built, renderedConfig('b')],
+    ...foresees({ ...REBOOTS, causes: ['image'] }),
+  },
+  {
+    name: 'layered: an edited Containerfile is a pending change',
+    objects: [...layered([]), pool('worker', 'a'), osBuild('new', 'worker', 'a', 'Building')],
+    ...foresees({
+      to: 'a',
+      rebuild: true,
+      ...REBOOTS,
+      causes: ['image'],
+      ready: false,
+      waitingFor: 'build new to finish',
+    }),
+  },
+  {
+    name: 'layered: a settled pool has no forecast',
+    objects: [...layered([]), pool('worker', 'a')],
+    verdict: 'unchanged NothingPending',
+  },
+  {
+    name: 'layered: a current build that does not exist blocks',
+    objects: [...building, osConfig('worker', OLD, 'ghost')],
+    ...foresees(awaiting('build new to finish'), 'blocked BuildMissing'),
+    says: ['ghost'],
+  },
+
+  {
+    name: 'hold: pause, marker and forecast go in one patch',
+    objects: [...building, optedIn()],
+    verdict: 'planned PoolHeld',
+    writes: patch({ rollout: BUILDING, hold: marker() }, { paused: true }),
+  },
+  { name: 'hold: it waits', objects: [...building, held()], verdict: 'waiting AwaitingImage' },
+  {
+    name: 'hold: it is lifted when the image is ready',
+    objects: [...built, held()],
+    verdict: 'planned HoldReleased',
+    writes: patch({ rollout: forecast(BUILT), hold: null }, { paused: false }),
+  },
+  {
+    name: 'hold: or when the opt-in goes',
+    objects: [...building, held({ 'hold-until-image-ready': null })],
+    verdict: 'planned HoldReleased',
+    writes: patch({ hold: null }, { paused: false }),
+  },
+  {
+    name: 'hold: or the MachineOSConfig',
+    objects: [...plain([], EXTENSION), held()],
+    verdict: 'planned HoldReleased',
+    writes: patch({ rollout: forecast({ ...BUILT, rebuild: false }), hold: null }, { paused: false }),
+  },
+  {
+    name: 'hold: it follows a new target of the same release',
+    objects: [...building, held({ hold: marker({ target: 'earlier' }) })],
+    verdict: 'planned PoolHeld',
+    writes: patch({ hold: marker() }),
+  },
+  {
+    name: 'hold: after a failed build the pool stays paused',
+    objects: [...building, osBuild('new', 'worker', 'b', 'Failed'), held()],
+    ...foresees(awaiting('a new build, as new is Failed'), 'blocked BuildFailed'),
+    says: ['stays paused'],
+  },
+  {
+    name: "hold: another's pause is not marked",
+    objects: [...building, optedIn({ rollout: BUILDING }, true)],
+    verdict: 'waiting AwaitingImage',
+  },
+  { name: 'hold: nor lifted', objects: [...built, optedIn({}, true)], ...foresees(BUILT) },
+  {
+    name: 'hold: we yield to an unpause',
+    objects: [...building, optedIn({ hold: marker(), rollout: BUILDING })],
+    verdict: 'planned HoldYielded',
+    writes: patch({ hold: marker({ yielded: true }) }),
+  },
+  {
+    name: 'hold: a pause after that is theirs',
+    objects: [...built, held({ hold: marker({ yielded: true }) })],
+    ...foresees(BUILT),
+  },
+  {
+    name: 'hold: the next target is held again',
+    objects: [...building, optedIn({ hold: marker({ target: 'earlier', yielded: true }), rollout: BUILDING })],
+    verdict: 'planned PoolHeld',
+    writes: patch({ hold: marker() }, { paused: true }),
+  },
+  {
+    name: 'hold: a changed release keeps the pause',
+    objects: [...built, held({ hold: marker({ target: 'earlier', release: '4.20.0' }) })],
+    ...foresees(BUILT, 'blocked ReleaseChanged'),
+  },
+  {
+    name: 'hold: so does a marker that cannot be read',
+    objects: [...built, held({ hold: '?' })],
+    ...foresees(BUILT, 'blocked HoldStranded'),
+  },
+  {
+    name: 'hold: never a pool that upgrades need',
+    objects: [
+      ...building,
+      merge(optedIn({ rollout: BUILDING }), {
+        metadata: { labels: { 'operator.machineconfiguration.openshift.io/required-for-upgrade': '' } },
+      }),
+    ],
+    verdict: 'waiting AwaitingImage',
+  },
+  ...['master', 'arbiter'].map((name) => ({
+    name: `hold: never ${name}`,
+    key: name,
+    objects: [
+      ...building,
+      osConfig(name, OLD),
+      osBuild('new', name, 'b', 'Building'),
+      optedIn({ rollout: BUILDING }, false, pool(name, 'a', { to: 'b' })),
+    ],
+    verdict: 'waiting AwaitingImage',
+  })),
+  {
+    name: 'hold: an ignored pool is blocked, with the command',
+    objects: [...built, held({ ignore: 'true' })],
+    verdict: 'blocked HoldStranded',
+    says: ['oc patch machineconfigpool worker'],
+  },
+  {
+    name: 'hold: so is one seen in observe mode',
+    env: { MODE: 'observe' },
+    objects: [...building, held()],
+    verdict: 'blocked HoldStranded',
+  },
+  {
+    name: 'an ignored pool gets no forecast',
+    objects: [...building, optedIn({ ignore: 'true' })],
+    verdict: 'unchanged Ignored',
+  },
+]);

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { ROLLOUT } from '../../annotations.ts';
+import { type Plan, rest } from '../../engine/rule.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { MCO } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { clip, parseJson, shellWord } from '../../text.ts';
+import { type Forecast, forecastOf } from './forecast.ts';
+import { planHold } from './hold.ts';
+import type { Snapshot } from './observe.ts';
+import { poolWrite } from './pool-write.ts';
+import { say } from './reasons.ts';
+import { describeForecast } from './sentence.ts';
+
+const storedForecast = z.object({ from: z.string(), to: z.string() });
+
+export function plan(snapshot: Snapshot): Plan {
+  const { pool, image, pending } = snapshot;
+  const { forecast, because = [] } = pending ? forecastOf(pending, image) : {};
+  const sentence = pending && forecast ? describeForecast(pool, pending, forecast, because) : '';
+  const hold = planHold(snapshot);
+  const verdict = hold.blocked ?? standing(snapshot, forecast, sentence);
+
+  const stored = pool.metadata.annotations[ROLLOUT] ?? null;
+  const wanted = forecast ? JSON.stringify(forecast) : stillHolds(stored, snapshot) ? stored : null;
+  if (wanted === stored && !hold.why) return rest(verdict);
+
+  const news = forecast
+    ? say('ForecastUpdated', sentence)
+    : say('ForecastRemoved', `The forecast is out of date, and goes. ${verdict.message}`);
+  const why = hold.why ? { ...hold.why, message: `${hold.why.message} ${sentence}`.trim() } : news;
+  return { steps: [poolWrite(pool, hold, wanted === stored ? undefined : wanted, why)], verdict };
+}
+
+/** A config that has since been pruned does not make the forecast for it wrong. */
+function stillHolds(stored: string | null, { pool, missingConfig }: Snapshot): boolean {
+  const { data } = storedForecast.safeParse(parseJson(stored ?? ''));
+  return !!missingConfig && data?.from === pool.status.configuration.name && data.to === pool.spec.configuration.name;
+}
+
+function standing({ pool, image, missingConfig }: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
+  if (forecast?.unreconcilable) return say('Unreconcilable', sentence);
+  if (image?.build?.state === 'Failed' || image?.missingBuild) {
+    const { build, osConfig, missingBuild } = image;
+    const cure = `To build again: oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
+    const still = pool.spec.paused ? ' The pool stays paused.' : '';
+    return build?.state === 'Failed'
+      ? say(
+          'BuildFailed',
+          `Build ${nameOf(build)} has failed (${clip(build.message, 300) || 'no message'}).${still} Its log says why. ${cure}`,
+        )
+      : say(
+          'BuildMissing',
+          `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build.${still} ${cure}`,
+        );
+  }
+  if (missingConfig)
+    return say(
+      'RenderedConfigMissing',
+      `MachineConfig ${missingConfig} does not exist, so what the change will cost is unknown.`,
+    );
+  if (!forecast) return say('NothingPending', 'No change is pending.');
+  return say(forecast.ready ? 'ChangePending' : 'AwaitingImage', sentence);
+}

@@ -1,0 +1,29 @@
+import { HOLD, ROLLOUT } from '../../annotations.ts';
+import { mergePatch } from '../../cluster/writes.ts';
+import { annotationChange, type Step } from '../../engine/rule.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { type Pool, Pools } from '../../openshift/pools.ts';
+import type { HoldChange } from './hold.ts';
+
+/** The pause, its marker and the forecast go in one patch. An undefined `forecast` is left alone. */
+export function poolWrite(
+  pool: Pool,
+  { paused, marker }: HoldChange,
+  forecast: string | null | undefined,
+  why: Verdict,
+): Step {
+  const annotations: Record<string, string | null> = {
+    ...(forecast !== undefined && { [ROLLOUT]: forecast }),
+    ...(marker !== undefined && { [HOLD]: marker && JSON.stringify(marker) }),
+  };
+  const patch = { metadata: { annotations }, ...(paused !== undefined && { spec: { paused } }) };
+  return {
+    write: mergePatch(Pools, pool, patch),
+    why,
+    changes: [
+      ...(paused === undefined ? [] : [{ label: 'spec.paused', before: String(!paused), after: String(paused) }]),
+      ...Object.entries(annotations).map(([name, value]) => annotationChange(pool, name, value)),
+    ],
+    charge: { wanted: [pool.spec.configuration.name, patch] },
+  };
+}

@@ -1,0 +1,20 @@
+import { type Reasons, verdictsFor } from '../../engine/verdict.ts';
+
+export const reasons = {
+  ForecastUpdated: 'changed',
+  ForecastRemoved: 'changed',
+  PoolHeld: 'changed',
+  HoldReleased: 'changed',
+  HoldYielded: 'changed',
+  Unreconcilable: 'blocked',
+  BuildFailed: 'blocked',
+  BuildMissing: 'blocked',
+  ReleaseChanged: 'blocked',
+  HoldStranded: 'blocked',
+  AwaitingImage: 'waiting',
+  RenderedConfigMissing: 'waiting',
+  ChangePending: 'reported',
+  NothingPending: 'unchanged',
+} as const satisfies Reasons;
+
+export const say = verdictsFor(reasons);
