@@ -3,9 +3,12 @@ import { functionNames } from '../functions/index.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { PoolwardenError } from '../shared/errors.ts';
 import { printable } from '../shared/text.ts';
+import { cleanup } from './commands/cleanup.ts';
 import { demo } from './commands/demo.ts';
 import { plan } from './commands/plan.ts';
+import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
+import { status } from './commands/status.ts';
 import { serve } from './serve.ts';
 
 const FUNCTION = `one of ${functionNames.join(', ')}`;
@@ -40,6 +43,11 @@ command(
 )
   .argument('[function]', `${FUNCTION}; default: all`)
   .argument('[name]', NAME)
+  .option(
+    '-f, --filename <path>',
+    'plan from a YAML or JSON file, a folder, a must-gather or - for standard input; may be repeated',
+    (path: string, paths: string[] = []) => [...paths, path],
+  )
   .addOption(output())
   .action(async (functionName, name, _, self: Command) =>
     exitWith(await plan({ functionName, name }, self.optsWithGlobals())),
@@ -53,6 +61,38 @@ command('run', 'Run once with your own kubeconfig. Nothing has to be installed.'
   .action(async (functionName, name, _, self: Command) =>
     exitWith(await run({ functionName, name }, self.optsWithGlobals())),
   );
+
+command(
+  'retry',
+  'Call a deployed function by hand, through a port-forward to the Knative gateway.',
+  '0 done; 1 blocked; 2 failure',
+)
+  .argument('<function>', FUNCTION)
+  .argument('[name]', NAME)
+  .option('--dry-run', 'show what it would write, and write nothing')
+  .option('--force', FORCE)
+  .option('--url <url>', 'the forwarded gateway, or the function itself', 'http://127.0.0.1:8080')
+  .addOption(output())
+  .action(async (functionName: string, name, _, self: Command) =>
+    exitWith(await retry({ functionName, name }, self.optsWithGlobals())),
+  );
+
+command(
+  'status',
+  'Show what the deployed functions last found.',
+  '0 all well; 1 a key is blocked or failed, or a function has missed three sweeps; 2 error',
+)
+  .addOption(output())
+  .action(async (_, self: Command) => exitWith(await status(self.optsWithGlobals())));
+
+command(
+  'cleanup',
+  'After an uninstall: lift our own pauses, and remove our own annotations and condition.',
+  '0 done; 1 blocked; 2 failure',
+)
+  .option('--dry-run', 'show what it would write, and write nothing')
+  .addOption(output())
+  .action(async (_, self: Command) => exitWith(await cleanup(self.optsWithGlobals())));
 
 command('serve', 'Run one function over HTTP. This is what the image runs.', '0 after SIGTERM; 2 bad setting')
   .argument('<function>', FUNCTION)

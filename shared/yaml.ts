@@ -7,8 +7,18 @@ const schema = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag);
 
 /** The non-empty documents of a YAML or JSON text. An error gives the line but never quotes it: it may be a secret. */
 export function parseDocuments(text: string, origin: string): unknown[] {
-  const json = /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
-  if (json !== undefined) return [json];
+  if (/^\s*[{[]/.test(text)) {
+    // jq and `cat` put JSON documents one after another, which is no YAML.
+    const whole = parseJson(text);
+    const parts =
+      whole === undefined
+        ? text
+            .trim()
+            .split(/\n(?=\{)/)
+            .map(parseJson)
+        : [whole];
+    if (!parts.includes(undefined)) return parts;
+  }
   try {
     return loadAll(text, { schema }).filter((document) => document !== null && document !== undefined);
   } catch (error) {

@@ -16,7 +16,7 @@ export function renderReport({ results }: Report): string {
   if (results.length === 0) return 'Nothing to do: no object that these rules look after was found.';
   // Five hundred nodes with the same news are one entry.
   const groups = new Map<string, { result: Result; keys: string[] }>();
-  for (const result of results) {
+  for (const result of results.filter(({ reason }) => reason !== 'NotChecked')) {
     const id = JSON.stringify([result.rule, result.outcome, result.message, result.writes.length > 0 && result.key]);
     const group = groups.get(id) ?? { result, keys: [] };
     groups.set(id, group);
@@ -26,7 +26,11 @@ export function renderReport({ results }: Report): string {
     ...renderVerdict(result, `${result.rule} ${listed(keys, 4)}`.trim()),
     ...result.writes.flatMap((write) => renderWrite(write, INDENT)),
   ]);
-  return [...entries, '', summarise(results)].join('\n');
+  const skipped = results
+    .filter(({ reason }) => reason === 'NotChecked')
+    .map(({ rule, message }) => colours.dim(printable(`${rule}: ${message}`)));
+  const blocks = [entries, skipped, [summarise(results)]].filter((lines) => lines.length > 0);
+  return blocks.map((lines) => lines.join('\n')).join('\n\n');
 }
 
 export function renderVerdict(verdict: Pick<Result, 'outcome' | 'reason' | 'message'>, title: string): string[] {

@@ -18,8 +18,11 @@ export class FileReader implements Reader {
   private readonly objects = new Map<string, Map<string, Found>>();
   private readonly covered = new Set<string>();
 
-  /** Of two copies the one with the higher version counts; without versions, the later one is laid over the earlier. */
-  add(found: Found): Found | undefined {
+  /**
+   * Of two copies the one with the higher version counts; without versions, the later is laid over the earlier.
+   * Returns the earlier copy.
+   */
+  add(found: Found, wasListed = false): Found | undefined {
     const { name, namespace, uid } = found.object.metadata;
     const ofKind = this.objects.get(kindId(found.object)) ?? new Map<string, Found>();
     this.objects.set(kindId(found.object), ofKind);
@@ -30,7 +33,8 @@ export class FileReader implements Reader {
     else if (lead >= 0) ofKind.set(id, found);
 
     if (uid) this.source = 'dump';
-    this.cover(found.object, namespace ?? '');
+    // One pod or ConfigMap dumped by name says nothing of the others in its namespace.
+    if (wasListed || !namespace || !uid) this.cover(found.object, namespace ?? '');
     return earlier;
   }
 

@@ -61,7 +61,7 @@ export class Engine {
   async run(hint: Hint | undefined, options: RunOptions): Promise<Report> {
     const first: FirstReads = { reads: new SharedReads(this.runtime.reader, !hint) };
     // If this fails, each key reads its own entry and reports the cause.
-    if (!hint) first.ledger = await this.runtime.cluster?.ledger.list().catch(() => undefined);
+    if (!hint) first.ledger = await this.runtime.cluster?.ledger?.list().catch(() => undefined);
     const tasks = (await Promise.all(this.routes.map((route) => this.tasksOf(route, hint, first)))).flat();
     // The rules of one pool run side by side, while its rendered configs are still at hand.
     tasks.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
@@ -88,7 +88,7 @@ export class Engine {
       if (keys.length > 0) return keys.map((key) => ({ rule, key }));
       if (!first.reads.covers(rule.anchor)) {
         if (hint) notCollected(rule.anchor);
-        const message = `Not checked: the files hold no ${rule.anchor.kind} of ${rule.anchor.apiVersion}.`;
+        const message = `not checked, as the files hold no ${rule.anchor.kind} of ${rule.anchor.apiVersion}.`;
         return [toResult(rule.name, EVERY_KEY, common('NotChecked', message))];
       }
       if (!hint || hint.trigger) return [];

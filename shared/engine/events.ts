@@ -7,7 +7,7 @@ import { clip, digest, printable } from '../text.ts';
 import type { Subject } from './rule.ts';
 
 export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
-/** Every subject is cluster-scoped, and Kubernetes keeps such objects' Events here. */
+/** Where Kubernetes keeps the Events of cluster-scoped objects, which every key's subject is. */
 export const EVENT_NAMESPACE = 'default';
 
 export interface Notice {
@@ -19,12 +19,15 @@ export interface Notice {
 }
 
 export async function recordEvent(api: Api, { resource, object }: Subject, notice: Notice): Promise<void> {
-  const { name, uid } = object.metadata;
+  const { name, namespace, uid } = object.metadata;
   const now = new Date().toISOString();
   const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
   const event = {
-    metadata: { name: `${prefix}.${digest([uid, notice.reason, notice.identity])}`, namespace: EVENT_NAMESPACE },
-    involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, uid },
+    metadata: {
+      name: `${prefix}.${digest([uid, notice.reason, notice.identity])}`,
+      namespace: namespace || EVENT_NAMESPACE,
+    },
+    involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, namespace, uid },
     type: notice.type,
     reason: notice.reason,
     message: clip(printable(notice.message), 1024),

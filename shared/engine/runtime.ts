@@ -9,7 +9,7 @@ export interface Runtime {
   log: Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
   reader: Reader;
   /** Absent when planning from files, where nothing can be written. */
-  cluster?: { api: Api; ledger: Ledger };
+  cluster?: { api: Api; ledger?: Ledger };
 }
 
 export interface RunOptions {

@@ -110,7 +110,8 @@ function needsConsent(
 ): Verdict {
   const names = listed(stale.map((config) => `${nameOf(config)} (${frequencyOf(config)})`));
   const pools = affected.map(({ pool, nodes }) => {
-    const count = counted(nodes.length || pool.status.machineCount, 'node');
+    const size = nodes.length || pool.status.machineCount;
+    const count = size > 0 ? counted(size, 'node') : 'any nodes';
     return `${count} of pool ${nameOf(pool)}${nodes.length > 0 ? ` (${listed(nodes, 5)})` : ''}`;
   });
   const cost =

@@ -1,6 +1,6 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
 import { readPoolNodes } from '../../cluster/pool-nodes.ts';
-import { getReferenced, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { mcoAnnotation, type Node, Nodes } from '../../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../../openshift/disruption.ts';
@@ -22,6 +22,8 @@ export interface Pending {
   nodes: Node[];
   behind: Node[];
   policies: DisruptionPolicies | undefined;
+  /** In a dump with neither MachineOSConfigs nor nodes. */
+  mayBeLayered: boolean;
 }
 
 export interface Snapshot {
@@ -71,7 +73,12 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   const awaitsImage = to !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
 
   const nodes = mayBePending || awaitsImage ? await readPoolNodes(reader, pool) : [];
-  if (nodes.some((node) => mcoAnnotation(node, 'currentImage'))) requireCovered(reader, OsConfigs);
+  if (mayBePending && !reader.covers(OsConfigs)) {
+    // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
+    const hasBuilds = (await reader.list(OsBuilds)).length > 0;
+    if (hasBuilds || HOLD in pool.metadata.annotations || nodes.some((node) => mcoAnnotation(node, 'currentImage')))
+      notCollected(OsConfigs);
+  }
   const behind = nodes.filter((node) => awaitsImage || isBehind(node, to, image));
   if ((!from || !to || from === to) && behind.length === 0 && !awaitsImage) {
     return HOLD in pool.metadata.annotations
@@ -107,5 +114,9 @@ async function observePending(
   if (!to || !from || found.length < names.length)
     return { target: to, missingConfig: names[configs.indexOf(undefined)] };
   const baselines = onNodes.length > 0 ? found.filter((config) => onNodes.includes(nameOf(config))) : [from];
-  return { target: to, pending: { from, to, baselines, nodes, behind, policies: policiesOf(configuration) } };
+  const mayBeLayered = reader.source === 'dump' && !reader.covers(OsConfigs) && !reader.covers(Nodes);
+  return {
+    target: to,
+    pending: { mayBeLayered, from, to, baselines, nodes, behind, policies: policiesOf(configuration) },
+  };
 }

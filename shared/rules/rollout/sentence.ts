@@ -8,7 +8,7 @@ import type { Pending } from './observe.ts';
 /** Such as "worker: 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
   pool: Pool,
-  { nodes, behind }: Pending,
+  { nodes, behind, mayBeLayered }: Pending,
   forecast: Forecast,
   because: string[],
 ): string {
@@ -18,7 +18,8 @@ export function describeForecast(
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const build = forecast.rebuild && !forecast.ready && !forecast.unreconcilable ? 'a new image is built, then ' : '';
   const wait = forecast.waitingFor ? ` Waiting for ${forecast.waitingFor}.` : '';
-  return `${nameOf(pool)}: ${build}${count} ${predicate(forecast)}${why}.${wait}${advice(forecast)}`;
+  const doubt = mayBeLayered ? ' This presumes that the pool is not layered: the files hold no node to show it.' : '';
+  return `${nameOf(pool)}: ${build}${count} ${predicate(forecast)}${why}.${wait}${advice(forecast)}${doubt}`;
 }
 
 function predicate({ unreconcilable, reboot, drain, actions }: Forecast): string {

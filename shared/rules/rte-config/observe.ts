@@ -51,7 +51,7 @@ export async function observe(
     reader.get(ConfigMaps, CONFIG_MAP_PREFIX + poolName, namespace),
   ]);
   if (!isActive) return { subject, notApplicable: `Namespace ${namespace} is absent or terminating.` };
-  requireCovered(reader, ConfigMaps, namespace);
+  if (!configMap) requireCovered(reader, ConfigMaps, namespace);
   const exporter = { poolName, namespace, operator, configMap };
   if (pool) return { subject, exporter, ...(await observePool(reader, pool, grouped[0] === poolName, configMap)) };
 
@@ -79,10 +79,12 @@ async function observePool(
     return selectsPool(config, pool) || (isFirst && selector && isEmpty(selector));
   });
   const { paused, configuration } = pool.spec;
-  const suggestsKubeletConfig =
-    configMap?.metadata.ownerReferences.length ||
-    configuration.source.some(({ name }) => /^99-.*-generated-kubelet/.test(name));
-  if (!paused && (reader.source === 'dump' || suggestsKubeletConfig)) requireCovered(reader, KubeletConfigs);
+  // A cluster with no KubeletConfig leaves no trace of the kind in a dump, but the pool's list of inputs shows it.
+  const mayHaveKubeletConfig =
+    !!configMap?.metadata.ownerReferences.length ||
+    configuration.source.some(({ name }) => /^99-.*-generated-kubelet/.test(name)) ||
+    (reader.source === 'dump' && configuration.source.length === 0);
+  if (!paused && mayHaveKubeletConfig) requireCovered(reader, KubeletConfigs);
 
   const nodesDecide = paused || !kubeletConfigs.some((config) => config.spec.kubeletConfig);
   return { pool, everyKubeletConfig, kubeletConfigs, running: nodesDecide ? await runningConfigs(reader, pool) : [] };

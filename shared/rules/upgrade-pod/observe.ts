@@ -48,11 +48,11 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   if (!pool || !isInFlight(node)) return { subject, node };
 
   const namespace = pool + NAMESPACE_SUFFIX;
-  requireCovered(reader, Pods, namespace);
   const [namespaceActive, pod, poolNodes] = await Promise.all([
     isNamespaceActive(reader, namespace),
     reader.get(Pods, POD_PREFIX + name, namespace),
     reader.list(Nodes, { selector: withLabels({ [NODE_POOL_LABEL]: pool }) }),
   ]);
+  if (!pod) requireCovered(reader, Pods, namespace);
   return { subject, node, upgrade: { namespaceActive, pod, poolNodes } };
 }

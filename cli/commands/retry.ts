@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import type { Api } from '../../shared/cluster/api.ts';
+import { exchange } from '../../shared/cluster/exchange.ts';
+import { report } from '../../shared/engine/report.ts';
+import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
+import { AUDIENCE, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
+import { clip, parseJson } from '../../shared/text.ts';
+import { type CommonOptions, connect } from '../connect.ts';
+import { checkSelection, finish, type Selection } from './run.ts';
+
+const TOKEN_SECONDS = 600;
+/** A little over the Service's own `timeoutSeconds`. */
+const ANSWER_LIMIT_MS = 310_000;
+
+const mintedToken = z.object({ status: z.object({ token: z.string() }) });
+const refusal = z.object({ message: z.string() });
+
+export async function retry(
+  selection: Selection & { functionName: string },
+  options: CommonOptions & { url: string; dryRun?: boolean; force?: boolean },
+): Promise<number> {
+  checkSelection(selection);
+  const url = retryUrl(options.url);
+  const { api, runtime } = connect(options);
+  const { namespace } = runtime.settings;
+  const headers = {
+    authorization: `Bearer ${await mintToken(api, namespace)}`,
+    'content-type': 'application/json',
+    // The gateway routes by this name. A URL with TLS is a route, which has its own.
+    ...(url.protocol === 'http:' && { host: `${selection.functionName}.${namespace}.svc.cluster.local` }),
+  };
+  const body = JSON.stringify({ name: selection.name, dryRun: options.dryRun, force: options.force });
+  const answer = await exchange(url, { method: 'POST', headers }, body, ANSWER_LIMIT_MS).catch((error: unknown) => {
+    throw unreachable(url, `Nothing answers at ${url.origin} (${messageOf(error)}).`);
+  });
+
+  const json = parseJson(answer.text);
+  const { data } = report.safeParse(json);
+  if (data) return finish(data, options);
+  const said = refusal.safeParse(json).data?.message;
+  if (said)
+    throw new PoolwardenError('Refused', `${selection.functionName} answered ${answer.status}: ${clip(said, 800)}`);
+  const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;
+  throw unreachable(
+    url,
+    `${url.origin} answered ${answer.status}, but not as ${selection.functionName} would. ${hint}`,
+  );
+}
+
+function retryUrl(base: string): URL {
+  const url = URL.canParse(base) ? new URL(base) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new PoolwardenError('BadUsage', `--url ${JSON.stringify(base)} is no URL such as http://127.0.0.1:8080.`);
+  }
+  url.pathname = url.pathname.replace(/\/(retry)?$|$/, '/retry');
+  return url;
+}
+
+async function mintToken(api: Api, namespace: string): Promise<string> {
+  const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${RETRY_ACCOUNT}/token`;
+  const body = { spec: { audiences: [AUDIENCE], expirationSeconds: TOKEN_SECONDS } };
+  try {
+    return mintedToken.parse(await api.call('POST', path, { body })).status.token;
+  } catch (error) {
+    if (hasStatus(error, 404)) {
+      throw new PoolwardenError(
+        'NotInstalled',
+        `There is no account ${RETRY_ACCOUNT} in namespace ${namespace}. Install Poolwarden, or use \`poolwarden run\`.`,
+      );
+    }
+    if (!hasStatus(error, 403)) throw error;
+    const cure = `oc create rolebinding <name> -n ${namespace} --role poolwarden-operator --user <you>`;
+    throw new PoolwardenError(
+      'Forbidden',
+      `No permission to mint a token for ${RETRY_ACCOUNT}. An administrator can grant it: ${cure}`,
+    );
+  }
+}
+
+function unreachable(url: URL, problem: string): PoolwardenError {
+  const lines = [
+    problem,
+    'The functions are reached through the Knative gateway. In another terminal:',
+    `  oc port-forward -n knative-serving-ingress svc/kourier-internal ${url.port || 8080}:80`,
+    'On upstream Knative the namespace is kourier-system.',
+  ];
+  return new PoolwardenError('Unreachable', lines.join('\n'));
+}

@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
+import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
+import { openshiftKinds } from '../../shared/openshift/kinds.ts';
+import { kindId } from '../../shared/openshift/meta.ts';
+import { decodeText } from '../../shared/text.ts';
+import { parseDocuments } from '../../shared/yaml.ts';
+
+const typed = z.looseObject({
+  apiVersion: z.string().optional(),
+  kind: z.string().optional(),
+  items: z.unknown().optional(),
+});
+const named = z.looseObject({ name: z.string().min(1), namespace: z.string().nullish() });
+const identified = z.looseObject({ apiVersion: z.string(), kind: z.string(), metadata: named });
+const KINDS = new Map(openshiftKinds.map((kind) => [kindId(kind), kind]));
+const KIND_NAMES = new Set(openshiftKinds.map(({ kind }) => kind));
+
+/** gzip, zip or xz by their first bytes, or tar. */
+function isArchive(bytes: Uint8Array): boolean {
+  const head = Buffer.from(bytes.subarray(0, 262));
+  return /^(1f8b|504b0304|fd377a585a)/.test(head.toString('hex', 0, 5)) || head.toString('latin1', 257) === 'ustar';
+}
+
+/** Adds the objects of one file that a rule may read. Returns those that another cluster's object had the name of. */
+export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): Found[] {
+  if (isArchive(bytes)) {
+    throw new PoolwardenError('BadData', `${origin} is an archive. Unpack it, and name the folder.`);
+  }
+  const clashes: Found[] = [];
+
+  function add(document: unknown, list?: { apiVersion?: string; kind?: string }): void {
+    if (Array.isArray(document)) {
+      for (const item of document) add(item, list ?? {});
+      return;
+    }
+    const { data } = typed.safeParse(document);
+    if (!data) return;
+    // The API's own lists name the kind only once.
+    const object = { ...list, ...data };
+    const { apiVersion = '', kind = '' } = object;
+    if (kind.endsWith('List')) {
+      const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
+      const resource = KINDS.get(kindId({ apiVersion, kind: itemType.kind ?? '' }));
+      if (resource && !resource.namespaced) reader.cover(resource);
+      if (Array.isArray(data.items)) add(data.items, itemType);
+    } else if (apiVersion ? KINDS.has(kindId({ apiVersion, kind })) : KIND_NAMES.has(kind)) {
+      const parsed = identified.safeParse(object);
+      if (parsed.error)
+        throw new PoolwardenError(
+          'BadData',
+          `${origin} has a ${kind} that is malformed at ${firstIssue(parsed.error)}.`,
+        );
+      const found = { origin, object: parsed.data };
+      const uids = [reader.add(found, list !== undefined), found].map((copy) => copy?.object.metadata.uid);
+      if (uids.every(Boolean) && uids[0] !== uids[1]) clashes.push(found);
+    }
+  }
+
+  for (const document of parseDocuments(decodeText(bytes), origin)) {
+    if (typeof document !== 'object') {
+      throw new PoolwardenError(
+        'BadData',
+        `${origin} holds plain text, not objects. Save them with -o yaml or -o json.`,
+      );
+    }
+    add(document);
+  }
+  return clashes;
+}

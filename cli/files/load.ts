@@ -1,0 +1,67 @@
+import { readFileSync, statSync } from 'node:fs';
+import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { messageOf, PoolwardenError } from '../../shared/errors.ts';
+import { distinct } from '../../shared/text.ts';
+import { warn } from '../connect.ts';
+import { addFile } from './documents.ts';
+import { searchFolder } from './find.ts';
+
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+
+/** Reads files, folders, must-gathers and "-". */
+export async function loadFiles(paths: string[], numaNamespace: string): Promise<FileReader> {
+  const reader = new FileReader();
+  let hasWarned = false;
+  for (const path of distinct(paths)) {
+    try {
+      for (const file of path === '-' || !statSync(path).isDirectory()
+        ? [path]
+        : filesIn(path, reader, numaNamespace)) {
+        const [clash] = addFile(reader, await read(file), file === '-' ? 'standard input' : file);
+        if (!clash || hasWarned) continue;
+        hasWarned = true;
+        warn(
+          `${clash.origin} has a second ${clash.object.kind} ${clash.object.metadata.name} with another UID. If the files come from two clusters, plan each alone.`,
+        );
+      }
+    } catch (error) {
+      throw error instanceof PoolwardenError
+        ? error
+        : new PoolwardenError('BadUsage', `Cannot read ${path}: ${messageOf(error)}`);
+    }
+  }
+  return reader;
+}
+
+function filesIn(folder: string, reader: FileReader, numaNamespace: string): string[] {
+  const { files, holds, foundAny } = searchFolder(folder, numaNamespace);
+  if (!foundAny)
+    throw new PoolwardenError(
+      'BadUsage',
+      `${folder} holds no must-gather and no .yaml, .yml or .json file. Unpack an archive first.`,
+    );
+  for (const { resource, namespace } of holds) reader.cover(resource, namespace);
+  return files;
+}
+
+async function read(file: string): Promise<Buffer> {
+  const checkSize = (size: number): void => {
+    if (size <= MAX_FILE_BYTES) return;
+    throw new PoolwardenError(
+      'BadUsage',
+      `${file === '-' ? 'Standard input' : file} is over the limit of 256 MiB. Split it by kind.`,
+    );
+  };
+  if (file !== '-') {
+    checkSize(statSync(file).size);
+    return readFileSync(file);
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

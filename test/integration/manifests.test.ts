@@ -1,0 +1,153 @@
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { minimalCrd } from '../../cli/sandbox/crds.ts';
+import { installManifests, kustomize, packageRoot } from '../../cli/sandbox/install.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { numaOperator, RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
+import { waitFor } from '../../cli/sandbox/processes.ts';
+import { NumaOperatorStandIn } from '../../cli/sandbox/stand-ins/numa-operator.ts';
+import { verdicts } from '../support/cli.ts';
+import { crds } from '../support/conformance.ts';
+import { useSandbox } from '../support/sandbox.ts';
+
+const prometheusRules = minimalCrd({
+  apiVersion: 'monitoring.coreos.com/v1',
+  kind: 'PrometheusRule',
+  plural: 'prometheusrules',
+  namespaced: true,
+});
+const t = useSandbox({ definitions: [...crds(), prometheusRules] });
+const knative = join(packageRoot(), 'knative');
+const STANDALONE = ['node-config', 'os-build', 'pool-paused'];
+const SERVICES = {
+  hosted: ['mcd-pod'],
+  standalone: STANDALONE,
+  numa: ['kubelet-config', 'numa-operator', ...STANDALONE].sort(),
+};
+
+const build = (overlay) => kustomize(t.sandbox.binaries.kubectl, join(knative, 'overlays', overlay));
+const ofKind = (objects, pattern) => objects.filter(({ kind }) => new RegExp(`^${pattern}$`).test(kind));
+const envOf = (service) =>
+  Object.fromEntries(service.spec.template.spec.containers[0].env.map(({ name, value }) => [name, value]));
+
+/** Builds a mix in a copy of knative/, after `edit` has had its way with the settings. */
+function buildMix(name, components, edit = (text) => text) {
+  const copy = join(t.sandbox.folder, name);
+  cpSync(knative, copy, { recursive: true });
+  for (const file of ['kustomization.yaml', 'numa-namespace.yaml'].map((base) =>
+    join(copy, 'components/settings', base),
+  ))
+    writeFileSync(file, edit(readFileSync(file, 'utf8')));
+  const folder = join(copy, 'overlays', 'mine');
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, 'kustomization.yaml'),
+    JSON.stringify({
+      resources: ['../../base'],
+      components: [...components, 'components/settings'].map((path) => `../../${path}`),
+    }),
+  );
+  return kustomize(t.sandbox.binaries.kubectl, folder);
+}
+
+// Knative's webhook does not run here, so these are its refusals as allow-lists.
+function expectWebhookWouldAccept({ metadata, spec: { template } }) {
+  const [container] = template.spec.containers;
+  expect(metadata.labels['networking.knative.dev/visibility']).toBe('cluster-local');
+  expect(template.metadata.annotations).toEqual({ 'autoscaling.knative.dev/max-scale': '2' });
+  expect(Object.keys(template.spec)).toEqual(['containers', 'serviceAccountName', 'timeoutSeconds']);
+  expect(Object.keys(container)).toEqual([
+    'args',
+    'env',
+    'image',
+    'livenessProbe',
+    'readinessProbe',
+    'resources',
+    'securityContext',
+  ]);
+  expect(container.env.filter(({ name, value }) => /^(PORT|K_.*)$/.test(name) || typeof value !== 'string')).toEqual(
+    [],
+  );
+  expect(container.readinessProbe).toEqual({ httpGet: { path: '/health/readiness' } });
+  expect(container.securityContext).toEqual({
+    runAsNonRoot: true,
+    readOnlyRootFilesystem: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    seccompProfile: { type: 'RuntimeDefault' },
+  });
+}
+
+test.each(readdirSync(join(knative, 'overlays')))(
+  '%s passes a strict apply, and would pass the webhook',
+  async (overlay) => {
+    const objects = await build(overlay);
+    await installManifests(t.admin, objects);
+    const services = ofKind(objects, 'Service');
+    expect(services.map(({ metadata }) => metadata.name).sort()).toEqual(SERVICES[overlay.split('-')[0]]);
+    services.forEach(expectWebhookWouldAccept);
+    expect(ofKind(objects, 'PingSource')).toHaveLength(services.length);
+    for (const { spec } of ofKind(objects, 'ApiServerSource'))
+      expect([spec.resources.length, spec.filters, spec.owner]).toEqual([1, undefined, undefined]);
+    expect(ofKind(objects, 'ValidatingAdmissionPolicy').length > 0).toBe(!overlay.endsWith('-observe'));
+  },
+);
+
+test.each(Object.keys(SERVICES))('%s-observe may write only Events and the ledger', async (name) => {
+  const objects = await build(`${name}-observe`);
+  const writers = ofKind(objects, '(Cluster)?Role').filter(({ rules }) =>
+    rules.some(({ verbs }) => verbs.some((verb) => !['get', 'list', 'watch'].includes(verb))),
+  );
+  expect(writers.map(({ metadata }) => metadata.name).sort()).toEqual([
+    'poolwarden-events',
+    'poolwarden-invoke',
+    'poolwarden-ledger',
+    'poolwarden-operator',
+  ]);
+  expect(new Set(ofKind(objects, 'Service').map((service) => envOf(service).MODE))).toEqual(new Set(['observe']));
+});
+
+test('standalone has nothing of NUMA', async () => {
+  const objects = await build('standalone');
+  expect(envOf(ofKind(objects, 'Service').find(({ metadata }) => metadata.name === 'pool-paused')).SKIP_RULES).toBe(
+    'rte-config,numa-status',
+  );
+  expect(JSON.stringify(objects.filter(({ kind }) => kind !== 'Service'))).not.toMatch(/numaresources|rte-config/);
+});
+
+test('a few lines give hosted with NUMA and alerts, for the older layering API and without policies', async () => {
+  const functions = ['mcd-pod', 'kubelet-config', 'numa-operator', 'os-build', 'os-build-older-api'].map(
+    (name) => `functions/${name}`,
+  );
+  const objects = await buildMix('mix', [...functions, 'components/alerts', 'components/no-policies'], (text) =>
+    text.replace(/newName: .*/, 'newName: example.com/ours'),
+  );
+  await installManifests(t.admin, objects);
+  expect(ofKind(objects, 'Validating.*')).toEqual([]);
+  expect(JSON.stringify(objects).match(/"image":"[^"]*"/g)).toEqual(Array(5).fill('"image":"example.com/ours:latest"'));
+  expect(await t.cli(['status'], { KUBECONFIG: await t.sandbox.kubeconfigOf('poolwarden-status') })).toMatchObject({
+    code: 0,
+    stderr: '',
+  });
+});
+
+test('the roles, the function and the hold policy follow the configured NUMA namespace', async () => {
+  const objects = await buildMix('moved', ['functions/pool-paused', 'components/rte-hold'], (text) =>
+    text.replace('openshift-numaresources', 'numa'),
+  );
+  expect(JSON.stringify(objects)).not.toContain('openshift-numaresources');
+  await installManifests(t.admin, objects);
+  await t.admin.apply(
+    machineConfig('old', [kubeletConf(SINGLE_NODE)]),
+    pool('cnf', 'old', { paused: true }),
+    kubeletConfig('k', 'cnf', RESTRICTED),
+    numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }),
+  );
+  expect(verdicts(await t.retry(await t.start('pool-paused')))).toContain('rte-config cnf changed ConfigMissing');
+  const operator = await NumaOperatorStandIn.start(t.sandbox, 'numa');
+  await waitFor(
+    'the policy to refuse a change',
+    async () => !(await operator.export('cnf', RESTRICTED)) || !(await operator.export('cnf', SINGLE_NODE)),
+  );
+});

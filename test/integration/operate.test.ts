@@ -1,0 +1,140 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { namespace } from '../../cli/sandbox/install.ts';
+import { daemonPod, EVICTED, hostedNode, mcoAnnotations, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
+import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
+import { pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
+import { exchange } from '../../shared/cluster/exchange.ts';
+import { verdicts } from '../support/cli.ts';
+import { layeredPool } from '../support/layered-pool.ts';
+import { loopbackServer } from '../support/proxy.ts';
+import { useSandbox } from '../support/sandbox.ts';
+
+const t = useSandbox({ overlays: ['hosted', 'numa'] });
+const [node, dead] = [hostedNode('a', UPGRADING), daemonPod('a', EVICTED)];
+
+async function kubeconfigOfOperator() {
+  const metadata = { name: 'sre', namespace: 'poolwarden' };
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'poolwarden-operator' };
+  const binding = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'RoleBinding',
+    metadata,
+    roleRef,
+    subjects: [{ kind: 'ServiceAccount', ...metadata }],
+  };
+  await t.admin.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, binding);
+  return t.sandbox.kubeconfigOf('sre');
+}
+
+test('retry goes through a stand-in gateway with a ten-minute token, under the shipped role for people', async () => {
+  await t.admin.apply(namespace('blue-upgrade'), node, dead);
+  const [fn, KUBECONFIG, tokens] = [await t.start('mcd-pod'), await kubeconfigOfOperator(), []];
+  const gateway = await loopbackServer(async (request, response) => {
+    if (request.headers.host !== 'mcd-pod.poolwarden.svc.cluster.local') return response.writeHead(404).end();
+    tokens.push(JSON.parse(Buffer.from(request.headers.authorization.split('.')[1], 'base64url').toString()));
+    const answer = await exchange(
+      new URL(request.url, fn.url),
+      { method: 'POST', headers: request.headers },
+      (await request.toArray()).join(''),
+      30_000,
+    );
+    response.writeHead(answer.status).end(answer.text);
+  });
+  onTestFinished(gateway.close);
+  const retry = (...args) => t.cli(['retry', ...args, '--url', gateway.url], { KUBECONFIG });
+
+  expect(verdicts((await retry('mcd-pod', '--dry-run', '-o', 'json')).results)).toEqual([
+    'upgrade-pod a planned PodDead',
+  ]);
+  expect(await retry('mcd-pod', 'a')).toMatchObject({ code: 0, stdout: expect.stringContaining('delete Pod') });
+  expect(tokens.map(({ aud, exp, iat }) => [aud, exp - iat])).toEqual(Array(2).fill([['poolwarden'], 600]));
+  expect(await retry('os-build')).toMatchObject({ code: 2, stderr: expect.stringContaining('oc get ksvc') });
+
+  gateway.close();
+  expect(await retry('mcd-pod')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('oc port-forward -n knative-serving-ingress svc/kourier-internal'),
+  });
+  const powerless = await t.cli(['retry', 'mcd-pod', '--url', gateway.url], {
+    KUBECONFIG: await t.sandbox.kubeconfigOf('poolwarden-retry'),
+  });
+  expect(powerless).toMatchObject({ code: 2, stderr: expect.stringContaining('--role poolwarden-operator') });
+});
+
+test('status is 1 while a key is blocked, and when a function has missed three sweeps', async () => {
+  const [fn, KUBECONFIG] = [await t.start('mcd-pod'), await kubeconfigOfOperator()];
+  const status = (...args) => t.cli(['status', ...args], { KUBECONFIG });
+  expect(await status()).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('has not swept yet') });
+
+  await t.admin.apply(
+    namespace('blue-upgrade'),
+    hostedNode('a', { ...UPGRADING, state: 'Degraded', reason: 'no space' }),
+  );
+  await fn.sweep();
+  expect(await status('-o', 'json')).toMatchObject({
+    code: 1,
+    json: { healthy: false, results: [{ rule: 'upgrade-pod', key: 'a', outcome: 'blocked', reason: 'PoolDegraded' }] },
+  });
+  await t.admin.annotate(node, mcoAnnotations({ state: 'Done', currentConfig: UPGRADING.desiredConfig }));
+  await fn.sweep();
+
+  const { configMap, ...sweep } = (await t.ledger()).find((entry) => entry.function);
+  for (const [minutes, code] of [
+    [14, 0],
+    [16, 1],
+  ]) {
+    await t.admin.patch(configMap, {
+      data: { 'entry.json': JSON.stringify({ ...sweep, at: new Date(Date.now() - minutes * 60_000) }) },
+    });
+    expect((await status()).code).toBe(code);
+  }
+  expect(await t.cli(['status'], { POOLWARDEN_NAMESPACE: 'elsewhere' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no function and no ledger'),
+  });
+});
+
+test("cleanup takes back what is ours, and leaves the administrator's annotations and pauses", async () => {
+  const [held, upgraded] = [layeredPool('held'), layeredPool('upgraded')];
+  const resource = numaOperator({ nodeGroups: [{ poolName: 'theirs' }] }, numaStatus('4.17', ['theirs']));
+  const theirs = pool('theirs', 'rendered-held-1', { to: 'rendered-held-2', paused: true });
+  await t.admin.apply(namespace('blue-upgrade'), node, ...held.building, ...upgraded.building, theirs, resource);
+  await t.cli(['run']);
+  const marked = exporterConfigMap('x', '', { annotations: { 'poolwarden.dev/managed': 'true' } });
+  await t.admin.apply(
+    marked,
+    nodeConfig('Default', { 'poolwarden.dev/latency-step': '{}', 'poolwarden.dev/allow-rollout': 'Default' }),
+    renderedConfig('rendered-next', [], {}, '4.21.0'),
+  );
+  await t.admin.patch(upgraded.pool, { spec: { configuration: { name: 'rendered-next' } } });
+
+  const read = () =>
+    Promise.all(
+      [node, marked, nodeConfig(), held.pool, upgraded.pool, theirs, resource].map((object) => t.admin.get(object)),
+    );
+  const before = await read();
+  expect((await t.cli(['cleanup', '--dry-run', '-o', 'json'])).results.flatMap(({ writes }) => writes)).toHaveLength(7);
+  expect(await read()).toEqual(before);
+
+  expect(await t.cli(['cleanup'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('ReleaseChanged'),
+    stderr: expect.stringContaining('still deployed'),
+  });
+  const after = await read();
+  const ours = ({ metadata }) =>
+    Object.keys(metadata.annotations ?? {}).flatMap((name) => name.split('poolwarden.dev/').slice(1));
+  expect(after.map(ours)).toEqual([
+    [],
+    [],
+    ['allow-rollout'],
+    ['hold-until-image-ready'],
+    ['hold', 'hold-until-image-ready'],
+    [],
+    [],
+  ]);
+  expect(after.slice(3, 6).map(({ spec }) => spec.paused)).toEqual([false, true, true]);
+  expect(after[6].status).toEqual(resource.status);
+});
