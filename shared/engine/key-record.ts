@@ -7,7 +7,7 @@ import type { Verdict } from './verdict.ts';
 /** For this long a write stays the news, so that the events it causes, and a replay, store nothing. */
 const WRITE_IS_NEWS_MS = MINUTE_MS;
 
-/** What the ledger knows about one key, for the length of one run. Without a ledger it knows nothing. */
+/** What the ledger knows about one key, for the length of one run. Without a ledger, only this run counts. */
 export class KeyRecord {
   private readonly ledger: Ledger | undefined;
   private readonly blank: KeyEntry;
@@ -92,7 +92,7 @@ export class KeyRecord {
   }
 
   private async change(change: (value: KeyEntry | undefined) => KeyEntry | undefined): Promise<void> {
-    if (this.ledger) this.page = await this.ledger.update(this.page, change);
+    this.page = (await this.ledger?.update(this.page, change)) ?? { ...this.page, value: change(this.page.value) };
   }
 }
 
