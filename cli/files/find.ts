@@ -32,7 +32,8 @@ export function searchFolder(folder: string, numaNamespace: string): Search {
       // One image's folder may hold the must-gather of another cluster, as HyperShift's dumps do.
       const isNested = !place.matters && path === root && target.isDirectory() && isGatherRoot(readdirSync(child));
       if (!place.matters && !isNested) continue;
-      if (place.holds) search.holds.push(place.holds);
+      // An empty file is a gather that failed, not an empty list.
+      if (place.holds && (target.isDirectory() || statSync(child).size > 0)) search.holds.push(place.holds);
       if (target.isDirectory()) walk(child, root);
       else search.files.push(child);
     }

@@ -17,7 +17,9 @@ export async function loadFiles(paths: string[], numaNamespace: string): Promise
       for (const file of path === '-' || !statSync(path).isDirectory()
         ? [path]
         : filesIn(path, reader, numaNamespace)) {
-        const [clash] = addFile(reader, await read(file), file === '-' ? 'standard input' : file);
+        const [bytes, origin] = [await read(file), file === '-' ? 'standard input' : file];
+        if (bytes.length === 0) warn(`${origin} is empty. Did the command that wrote it fail?`);
+        const [clash] = addFile(reader, bytes, origin);
         if (!clash || hasWarned) continue;
         hasWarned = true;
         warn(

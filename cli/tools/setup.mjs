@@ -1,17 +1,19 @@
-// Installs the dependencies if the lock file has changed, then builds. It runs before anything is installed.
+// Installs the dependencies unless they are as the lock file has them, then builds. It needs nothing but Node.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
-const lock = readFileSync('package-lock.json', 'utf8');
-const installed = 'node_modules/.installed-lock.json';
+const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {});
 
-if (!existsSync(installed) || readFileSync(installed, 'utf8') !== lock) {
+const isInstalled = Object.entries(readJson('package-lock.json').packages).every(
+  ([folder, { version, optional }]) => !folder || optional || readJson(`${folder}/package.json`).version === version,
+);
+if (!isInstalled) {
   console.error('Installing dependencies...');
-  const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  // During `npm install --global` from a git URL, that flag is inherited.
+  const flags = ['--global=false', '--prefix=.', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
   const { status } = spawnSync('npm', ['ci', ...flags], { stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
-  writeFileSync(installed, lock);
 }
 await import('./build.mjs');

@@ -95,12 +95,15 @@ test.each([
   ).toEqual(RESCUE);
 });
 
-test('an empty list in a must-gather shows that the pod does not exist', async () => {
+test('an empty list in a must-gather shows that the pod does not exist, and an empty file does not', async () => {
   const files = {
     'cluster-scoped-resources/core/nodes.yaml': list(node),
     'namespaces/blue-upgrade/core/pods.yaml': 'apiVersion: v1\nkind: PodList\nitems: null\n',
   };
   expect(await planFiles(files)).toEqual(['upgrade-pod a planned PodMissing']);
+  expect(await planFiles({ ...files, 'namespaces/blue-upgrade/core/pods.yaml': '' })).toEqual([
+    'upgrade-pod a waiting NotCollected',
+  ]);
 });
 
 const owner = {
