@@ -13,6 +13,7 @@ const typed = z.looseObject({
 });
 const named = z.looseObject({ name: z.string().min(1), namespace: z.string().nullish() });
 const identified = z.looseObject({ apiVersion: z.string(), kind: z.string(), metadata: named });
+const MAX_LIST_DEPTH = 8;
 const KINDS = new Map(openshiftKinds.map((kind) => [kindId(kind), kind]));
 const KIND_NAMES = new Set(openshiftKinds.map(({ kind }) => kind));
 
@@ -28,10 +29,19 @@ export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): 
     throw new PoolwardenError('BadData', `${origin} is an archive. Unpack it, and name the folder.`);
   }
   const clashes: Found[] = [];
+  const lists = new Set<unknown>();
 
-  function add(document: unknown, list?: { apiVersion?: string; kind?: string }): void {
+  function add(document: unknown, list?: { apiVersion?: string; kind?: string }, depth = 0): void {
     if (Array.isArray(document)) {
-      for (const item of document) add(item, list ?? {});
+      // Through YAML's aliases a list can contain itself, or one list a million times.
+      if (depth >= MAX_LIST_DEPTH || lists.has(document)) {
+        throw new PoolwardenError(
+          'BadData',
+          `${origin} has lists nested over ${MAX_LIST_DEPTH} deep, or in themselves.`,
+        );
+      }
+      lists.add(document);
+      for (const item of document) add(item, list ?? {}, depth + 1);
       return;
     }
     const { data } = typed.safeParse(document);
@@ -43,7 +53,7 @@ export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): 
       const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
       const resource = KINDS.get(kindId({ apiVersion, kind: itemType.kind ?? '' }));
       if (resource && !resource.namespaced) reader.cover(resource);
-      if (Array.isArray(data.items)) add(data.items, itemType);
+      if (Array.isArray(data.items)) add(data.items, itemType, depth);
     } else if (apiVersion ? KINDS.has(kindId({ apiVersion, kind })) : KIND_NAMES.has(kind)) {
       const parsed = identified.safeParse(object);
       if (parsed.error)

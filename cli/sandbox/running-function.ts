@@ -42,6 +42,7 @@ export function changeEvent({ apiVersion, kind, metadata }: Reference, verb = 'u
 /** The built bundle, serving one function in a process of its own. */
 export class RunningFunction {
   readonly name: string;
+  readonly env: NodeJS.ProcessEnv;
   readonly child: Child;
   readonly ready: Promise<this>;
   url = '';
@@ -49,6 +50,7 @@ export class RunningFunction {
 
   constructor(name: string, env: NodeJS.ProcessEnv, [command, ...args] = [process.execPath, launcher()]) {
     this.name = name;
+    this.env = env;
     this.child = new Child(command ?? '', [...args, 'serve', name], { HOST: '127.0.0.1', PORT: '0', ...env });
     this.ready = new Promise((resolve, reject) => {
       const { stdout } = this.child.process;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listOf, stringMap, text } from './meta.ts';
+import { isObjectName, listOf, stringMap, text } from './meta.ts';
 
 export const labelSelector = z.object({
   matchLabels: stringMap,
@@ -8,7 +8,6 @@ export const labelSelector = z.object({
 export type Selector = z.output<typeof labelSelector>;
 type Requirement = Selector['matchExpressions'][number];
 
-const LABEL_KEY = /^([a-z0-9][-a-z0-9.]{0,252}\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
 
 export function withLabels(matchLabels: Record<string, string>): Selector {
@@ -32,7 +31,13 @@ function requirementsOf(selector: Selector): Requirement[] | undefined {
 
 function isValid({ key, operator, values }: Requirement): boolean {
   const operators = values.length > 0 ? ['In', 'NotIn'] : ['Exists', 'DoesNotExist'];
-  return operators.includes(operator) && LABEL_KEY.test(key) && values.every((value) => LABEL_VALUE.test(value));
+  return operators.includes(operator) && isLabelKey(key) && values.every((value) => LABEL_VALUE.test(value));
+}
+
+function isLabelKey(key: string): boolean {
+  const slash = key.indexOf('/');
+  const name = key.slice(slash + 1);
+  return name !== '' && LABEL_VALUE.test(name) && (slash < 0 || isObjectName(key.slice(0, slash)));
 }
 
 function holds({ key, operator, values }: Requirement, labels: Record<string, string>): boolean {

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
-import { namespace } from '../../cli/sandbox/install.ts';
+import { minimalCrds } from '../../cli/sandbox/crds.ts';
+import { installCrds, namespace } from '../../cli/sandbox/install.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { pool } from '../../cli/sandbox/objects/machine-config.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
+import { layeredPool } from '../support/layered-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 // Nothing of ours is installed, and no CRD either.
@@ -45,4 +48,19 @@ test('errors name the cause and the cure, and exit 2', async () => {
     const { code, stdout, stderr } = await running;
     expect([code, stdout + stderr]).toEqual([2, expect.stringContaining(words)]);
   }
+});
+
+// Last, as it installs things.
+test('a running function takes up a CRD that appears late', async () => {
+  await installCrds(
+    t.admin,
+    minimalCrds.filter(({ spec }) => spec.group.endsWith('knative.dev')),
+  );
+  await t.sandbox.install('numa');
+  const fn = await t.start('pool-paused');
+  expect([await t.retry(fn), (await fn.notify(pool('edge', ''))).status]).toEqual([[], 202]);
+
+  await installCrds(t.admin, minimalCrds);
+  await t.admin.apply(...layeredPool('edge').building);
+  expect(verdicts(await t.retry(fn))).toEqual(['rollout edge changed PoolHeld']);
 });

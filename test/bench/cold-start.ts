@@ -1,0 +1,77 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { build } from 'esbuild';
+import { namespace, packageRoot } from '../../cli/sandbox/install.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { Child } from '../../cli/sandbox/processes.ts';
+import { RunningFunction } from '../../cli/sandbox/running-function.ts';
+import { tokenOf } from '../support/tokens.ts';
+import { accepted, ratioRow, sideBySide, timed } from './tools.ts';
+
+const BARE = `const [url, ca, token] = process.argv.slice(1);
+require('https').get(url, { ca: require('fs').readFileSync(ca), headers: { authorization: 'Bearer ' + token } },
+  (response) => response.resume().on('end', () => console.log(response.statusCode)));`;
+
+/** The same source with only its types removed, file by file. Returns its entry point. */
+async function unbundled() {
+  const root = packageRoot();
+  const outdir = join(root, 'node_modules', '.cache', 'poolwarden-unbundled');
+  const sources = ['shared', 'functions'].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)),
+  );
+  const entryPoints = [join(root, 'cli', 'serve.ts'), ...sources.filter((path) => /(?<!\.test)\.ts$/.test(path))];
+  const { outputFiles } = await build({
+    entryPoints,
+    outdir,
+    outbase: root,
+    outExtension: { '.js': '.mjs' },
+    write: false,
+  });
+  const entry = {
+    path: join(outdir, 'main.mjs'),
+    text: "import { serve } from './cli/serve.mjs'; await serve(process.argv[3], {});",
+  };
+  for (const { path, text } of [...outputFiles, entry]) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text.replaceAll('.ts";', '.mjs";'));
+  }
+  return entry.path;
+}
+
+export async function coldStart(sandbox) {
+  const pod = daemonPod('a', RUNNING);
+  await sandbox.admin.apply(namespace('blue-upgrade'), hostedNode('a', UPGRADING), pod);
+  const first = await sandbox.startFunction('mcd-pod');
+  const { url, caFile } = sandbox.controlPlane;
+
+  async function bare() {
+    let child;
+    const ms = await timed(async () => {
+      child = new Child(process.execPath, ['-e', BARE, `${url}/api/v1/nodes/a`, caFile, tokenOf(first)], {});
+      await new Promise((resolve) => child.process.stdout.once('data', resolve));
+    });
+    await child.stop();
+    if (child.tail.trim() !== '200') throw new Error(`The floor printed ${child.tail}`);
+    return ms;
+  }
+  const serving = (command?) => async () => {
+    let fn;
+    const ms = await timed(async () => {
+      fn = new RunningFunction('mcd-pod', first.env, command);
+      await accepted((await fn.ready).notify(pod));
+    });
+    await fn.child.stop();
+    return ms;
+  };
+  const [floor, bundled, loose] = await sideBySide(
+    21,
+    2,
+    bare,
+    serving(),
+    serving([process.execPath, await unbundled()]),
+  );
+  return [
+    ratioRow('Cold start / bare Node with one GET', bundled, floor, 2),
+    ratioRow('Cold start / the same code unbundled', bundled, loose, 0.4),
+  ];
+}

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
+import { condition, file, kubeletConf, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
+import { RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
+
+const noise = (seed, bytes) =>
+  createHash('shake256', { outputLength: bytes / 2 })
+    .update(seed)
+    .digest('hex');
+
+/** About 150 kB, in as many files and units as a real one has. */
+function fullConfig(name, topology) {
+  const files = Array.from({ length: 50 }, (_, n) => file(`/etc/generated/${n}`, noise(`file ${n}`, 1600)));
+  const config = renderedConfig(name, [...files, kubeletConf(topology)]);
+  config.spec.config.systemd = {
+    units: Array.from({ length: 35 }, (_, n) => ({
+      name: `u${n}.service`,
+      enabled: true,
+      contents: noise(`unit ${n}`, 1000),
+    })),
+  };
+  return config;
+}
+
+/** About 14 kB, most of it the list of images, as on a real node. */
+function fullNode(name, role, config) {
+  const node = poolNode(name, ['worker', role], config);
+  for (let n = 0; n < 12; n++) {
+    node.metadata.labels[`example.com/label-${n}`] = noise(name + n, 16);
+    node.metadata.annotations[`example.com/annotation-${n}`] = noise(name + n, 120);
+  }
+  const images = Array.from({ length: 50 }, (_, n) => ({
+    names: [
+      `registry.example.com/release/part@sha256:${noise(`i${n}`, 64)}`,
+      `registry.example.com/release/part:${noise(`t${n}`, 20)}`,
+    ],
+    sizeBytes: 1e8,
+  }));
+  return {
+    ...node,
+    status: {
+      images,
+      conditions: ['Ready', 'MemoryPressure', 'DiskPressure', 'PIDPressure'].map((type) =>
+        condition(type, type === 'Ready'),
+      ),
+    },
+  };
+}
+
+/** The dearest state for us: paused, with a change pending, so that both rendered configs are read and compared. */
+export function pausedPool(name, nodes) {
+  const [from, to] = [`rendered-${name}-1`, `rendered-${name}-2`];
+  return [
+    fullConfig(from, SINGLE_NODE),
+    fullConfig(to, RESTRICTED),
+    pool(name, from, { to, paused: true, nodes }),
+    ...Array.from({ length: nodes }, (_, n) => fullNode(`${name}-${n}`, name, from)),
+  ];
+}

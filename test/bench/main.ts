@@ -1,0 +1,30 @@
+// `npm run bench [-- name...]`. docs/performance.md has the method. Memory is read from /proc, so it needs Linux.
+import { cpus } from 'node:os';
+import { findBinaries } from '../../cli/sandbox/binaries.ts';
+import { Sandbox } from '../../cli/sandbox/sandbox.ts';
+import { conformanceDir, crds } from '../support/conformance.ts';
+import { coldStart } from './cold-start.ts';
+import { offline, sweep } from './scale.ts';
+import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
+
+const MEASURES = { cold: coldStart, idle: idleEvents, write: eventToWrite, burst, memory, sweep, offline };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
+if (!chosen.every((name) => name in MEASURES)) throw new Error(`The measures are ${Object.keys(MEASURES).join(', ')}.`);
+
+const binaries = await findBinaries(process.env, console.log);
+console.log(
+  `Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, ${conformanceDir ? 'real' : 'minimal'} CRDs\n`,
+);
+for (const name of chosen) {
+  const sandbox = await Sandbox.start(binaries, crds());
+  try {
+    await sandbox.install('hosted', 'numa');
+    for (const { measure, result, reach, isMet } of await MEASURES[name](sandbox)) {
+      console.log(
+        `${measure.padEnd(56)}${result.padEnd(34)}${reach && `at most ${reach.padEnd(9)}${isMet ? 'met' : 'MISSED'}`}`,
+      );
+    }
+  } finally {
+    await sandbox.stop();
+  }
+}

@@ -1,0 +1,84 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { dump } from 'js-yaml';
+import { numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
+import { pathOf } from '../../shared/cluster/api.ts';
+import { watchAudit } from '../support/audit.ts';
+import { poolwarden } from '../support/cli.ts';
+import { pausedPool } from './fleet.ts';
+import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
+
+const NODES_PER_POOL = 25;
+const names = (count) => Array.from({ length: count }, (_, n) => `p${n}`);
+
+async function sweepOf(sandbox, count, existing) {
+  const { admin } = sandbox;
+  await inParallel(count - existing, 4, async (n) => {
+    for (const object of pausedPool(`p${existing + n}`, NODES_PER_POOL)) {
+      await (object.kind === 'Node'
+        ? admin.api.call('POST', pathOf(await admin.resourceOf(object)), { body: object })
+        : admin.apply(object));
+    }
+  });
+  await admin.apply(
+    numaOperator(
+      { nodeGroups: names(count).map((poolName) => ({ poolName })) },
+      numaStatus('4.22', names(count), {}, existing ? 2 : 1),
+    ),
+  );
+  const fn = await sandbox.startFunction('pool-paused');
+  const first = await timed(() => accepted(fn.sweep()));
+  await accepted(fn.sweep());
+
+  // In a process of its own each time: a function sleeps between sweeps.
+  const audit = watchAudit(sandbox);
+  let peak = memoryOf(fn, 'VmHWM');
+  const [ms] = await sideBySide(3, 0, async () => {
+    await sandbox.stopFunctions();
+    const fresh = await sandbox.startFunction('pool-paused');
+    const took = await timed(() => accepted(fresh.sweep()));
+    peak = Math.max(peak, memoryOf(fresh, 'VmHWM'));
+    return took;
+  });
+  const others = (await audit.attempts()).filter(({ objectRef }) => objectRef.name !== 'poolwarden-sweep-pool-paused');
+  return { first, ms, peak, otherWrites: others.length };
+}
+
+export async function sweep(sandbox) {
+  const [small, large] = [await sweepOf(sandbox, 20, 0), await sweepOf(sandbox, 200, 20)];
+  return [
+    ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', large.ms, small.ms, 15),
+    ratioRow('  the first, which writes twice for each new pool', large.first, small.first),
+    limitRow('  peak memory', large.peak, 256, 'MiB'),
+    limitRow('  writes besides its own time, once settled', large.otherWrites, 0),
+  ];
+}
+
+/** A quarter of the files matter; the rest are other namespaces' pods. */
+function writeGather(root, files) {
+  const objects = names(Math.ceil(files / 4 / (NODES_PER_POOL + 3))).flatMap((name) =>
+    pausedPool(name, NODES_PER_POOL),
+  );
+  const pathFor = ({ apiVersion, kind, metadata }) =>
+    `cluster-scoped-resources/${apiVersion === 'v1' ? 'core' : dirname(apiVersion)}/${kind.toLowerCase()}s/${metadata.name}.yaml`;
+  const filler = dump({ ...objects.at(-1), kind: 'Pod' });
+  for (let n = 0; n < files; n++) {
+    const path = join(root, objects[n] ? pathFor(objects[n]) : `namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, objects[n] ? dump(objects[n]) : filler);
+  }
+  return root;
+}
+
+export async function offline({ folder }) {
+  const planning = (files) => {
+    const root = writeGather(join(folder, `gather-${files}`), files);
+    return () =>
+      timed(async () => {
+        const { code, stderr } = await poolwarden(['plan', '-f', root]);
+        if (code !== 1) throw new Error(`plan exited ${code}: ${stderr}`);
+      });
+  };
+  const [small, large] = await sideBySide(3, 1, planning(2000), planning(20_000));
+  return [ratioRow('plan -f on 20,000 files / 2,000', large, small, 10)];
+}

@@ -1,0 +1,102 @@
+import { namespace } from '../../cli/sandbox/install.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { disruptionPolicies, RESTART_CHRONY } from '../../cli/sandbox/objects/layering.ts';
+import { kubeletConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
+import { watchAudit } from '../support/audit.ts';
+import { pausedPool } from './fleet.ts';
+import { accepted, floorFor, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
+
+const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf']));
+const cnf = pool('cnf', 'rendered-cnf-1');
+const pod = daemonPod('a', RUNNING);
+
+async function startMcdPod(sandbox) {
+  await sandbox.admin.apply(
+    namespace('blue-upgrade'),
+    hostedNode('a', UPGRADING),
+    hostedNode('b', UPGRADED),
+    hostedNode('c', UPGRADED),
+    pod,
+  );
+  return sandbox.startFunction('mcd-pod');
+}
+
+async function startPoolPaused(sandbox) {
+  await sandbox.admin.apply(...pausedPool('cnf', 3), resource, disruptionPolicies({ files: [RESTART_CHRONY] }));
+  return sandbox.startFunction('pool-paused');
+}
+
+async function idleRow(sandbox, measure, fn, object, most) {
+  const [event, floor] = await sideBySide(
+    300,
+    200,
+    () => timed(() => accepted(fn.notify(object))),
+    floorFor(sandbox, fn),
+  );
+  return ratioRow(measure, event, floor, most);
+}
+
+export async function idleEvents(sandbox) {
+  return [
+    await idleRow(sandbox, 'Idle event, mcd-pod, node in flight / one GET', await startMcdPod(sandbox), pod, 6),
+    await idleRow(
+      sandbox,
+      'Idle event, pool-paused, change pending / one GET',
+      await startPoolPaused(sandbox),
+      cnf,
+      25,
+    ),
+  ];
+}
+
+export async function eventToWrite(sandbox) {
+  await sandbox.admin.apply(cnf, resource);
+  const fn = await sandbox.startFunction('kubelet-config');
+  const [audit, floorGet, sentAt] = [watchAudit(sandbox), floorFor(sandbox, fn), []];
+  const [rounds, warmUp] = [100, 100];
+  async function edit(round) {
+    const config = kubeletConfig('k', 'cnf', round % 2 ? RESTRICTED : SINGLE_NODE);
+    await sandbox.admin.apply(config);
+    sentAt.push(performance.timeOrigin + performance.now());
+    await accepted(fn.notify(config));
+  }
+  const [, floor] = await sideBySide(rounds, warmUp, edit, floorGet);
+
+  // By the API server's own clock, in microseconds, which Date would drop.
+  const arrivals = (await audit.landed()).map(
+    ({ requestReceivedTimestamp: time }) => Date.parse(`${time.slice(0, 19)}Z`) + Number(time.slice(19, -1)) * 1000,
+  );
+  if (arrivals.length !== sentAt.length) throw new Error(`${sentAt.length} edits gave ${arrivals.length} writes`);
+  const [delay] = await sideBySide(rounds, warmUp, (round) => arrivals[round] - sentAt[round]);
+  return [ratioRow('Event to the write arriving, kubelet-config / one GET', delay, floor, 12)];
+}
+
+export async function memory(sandbox) {
+  const rows = [];
+  for (const [start, object] of [
+    [startMcdPod, pod],
+    [startPoolPaused, cnf],
+  ]) {
+    const fn = await start(sandbox);
+    // One at a time, so that none share a run.
+    const after = (count) => inParallel(count, 1, () => accepted(fn.notify(object))).then(() => memoryOf(fn));
+    const [early, late] = [await after(1000), await after(9000)];
+    rows.push(
+      limitRow(`Memory after 1,000 events, ${fn.name}`, early, 100, 'MiB'),
+      ratioRow('  after 10,000 / after 1,000', late, early, 1.1, 'MiB'),
+    );
+  }
+  return rows;
+}
+
+export async function burst(sandbox) {
+  const [fn, audit] = [await startPoolPaused(sandbox), watchAudit(sandbox)];
+  const answers = await inParallel(1000, 50, () => fn.notify(cnf));
+  const writes = await audit.writes();
+  return [
+    limitRow('1,000 events for one pool: API requests', (await audit.requests()).length, 1000),
+    limitRow(`  writes repeated, of ${writes.length}`, writes.length - new Set(writes).size, 0),
+    limitRow('  answers other than 202', answers.filter(({ status }) => status !== 202).length, 0),
+  ];
+}

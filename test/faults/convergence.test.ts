@@ -1,0 +1,110 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findBinaries } from '../../cli/sandbox/binaries.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { osConfig } from '../../cli/sandbox/objects/layering.ts';
+import { Sandbox } from '../../cli/sandbox/sandbox.ts';
+import { functionNames } from '../../functions/index.ts';
+import { watchAudit } from '../support/audit.ts';
+import { crds } from '../support/conformance.ts';
+import { emptyCluster } from '../support/empty-cluster.ts';
+import { startProxy } from '../support/proxy.ts';
+import { clusterState } from './cluster-state.ts';
+import { Copies, Disturbance } from './disturbance.ts';
+import { forbiddenWrites } from './forbidden.ts';
+import { PHASES, raced } from './scenario.ts';
+
+// SEEDS is one seed or a range, such as 17 or 1-200.
+const [first, last = first] = (process.env.SEEDS ?? '1-4').split('-').map(Number);
+const seeds = Array.from({ length: last - first + 1 }, (_, n) => first + n);
+
+describe('under faults', () => {
+  const [undisturbed, tally] = [[], {}];
+  let sandbox, admin, proxy, copies;
+
+  async function sweepAll() {
+    const answers = await Promise.all(functionNames.map(async (name) => (await copies.get(name, 0)).sweep()));
+    expect(answers.filter(({ status }) => status !== 202)).toEqual([]);
+  }
+
+  beforeAll(async () => {
+    sandbox = await Sandbox.start(await findBinaries(process.env, console.log), crds());
+    ({ admin } = sandbox);
+    await sandbox.install('hosted', 'numa');
+    proxy = await startProxy(sandbox);
+    copies = new Copies(sandbox, proxy);
+    const audit = watchAudit(sandbox);
+    for (const { act, events } of PHASES) {
+      await act(admin);
+      for (const [name, objects] of Object.entries(events))
+        for (const object of objects) await (await copies.get(name, 0)).notify(object);
+      await sweepAll();
+      undisturbed.push(await clusterState(admin));
+    }
+    // The story must give every rule work, or equal states would prove nothing.
+    const written = new Set(
+      (await audit.landed()).map(({ objectRef }) => `${objectRef.resource}.${objectRef.apiGroup?.split('.')[0] ?? ''}`),
+    );
+    expect([...written].sort()).toEqual([
+      'configmaps.',
+      'machineconfigpools.machineconfiguration',
+      'machineconfigs.machineconfiguration',
+      'nodes.',
+      'nodes.config',
+      'numaresourcesoperators.nodetopology',
+      'pods.',
+    ]);
+    expect(undisturbed.at(-1)['NodeList /cluster'].spec.workerLatencyProfile).toBe('LowUpdateSlowReaction');
+  });
+
+  afterAll(async () => {
+    if (process.env.SEEDS) console.log('Faults injected:', tally);
+    proxy?.close();
+    await sandbox?.stop();
+  });
+
+  /** A pod that dies without end, and is now and then replaced by a live one just as our delete arrives. */
+  async function crashLoop(faults) {
+    const replace = (status) => admin.remove(daemonPod('loop')).then(() => admin.apply(daemonPod('loop', status)));
+    await admin.apply(hostedNode('loop', UPGRADING));
+    for (let round = 0; round < 10; round++) {
+      await replace(EVICTED);
+      let race;
+      faults.beforeWrite = async ({ method }) => {
+        if (method === 'DELETE' && round % 4 === 0) race ??= faults.count('overtaken') && replace(RUNNING);
+        await race;
+      };
+      await faults.deliver({ 'mcd-pod': [daemonPod('loop'), daemonPod('loop')] });
+    }
+  }
+
+  /** An administrator pauses a pool just as our own pause arrives. */
+  async function racedPause(faults) {
+    let race;
+    await admin.apply(...raced.building);
+    faults.beforeWrite = async ({ path }) => {
+      if (path.endsWith('/machineconfigpools/raced'))
+        race ??= faults.count('overtaken') && admin.patch(raced.pool, { spec: { paused: true } });
+      await race;
+    };
+    await faults.deliver({ 'os-build': [osConfig('raced')], 'pool-paused': [raced.pool] });
+    await admin.apply(...raced.ready);
+    await sweepAll();
+    expect((await admin.get(raced.pool)).spec.paused, "the administrator's pause").toBe(race !== undefined);
+  }
+
+  test.each(seeds)('seed %i converges with one more sweep, and makes no forbidden write', async (seed) => {
+    await emptyCluster(admin);
+    const [faults, audit] = [new Disturbance(seed, copies, tally), watchAudit(sandbox)];
+    proxy.intercept = faults.intercept;
+    for (const [index, { act, events }] of PHASES.entries()) {
+      await act(admin);
+      await faults.deliver(events);
+      await faults.maybeDamageLedger(admin);
+      await sweepAll();
+      expect(await clusterState(admin), `phase ${index + 1}`).toEqual(undisturbed[index]);
+    }
+    await crashLoop(faults);
+    await racedPause(faults);
+    expect(forbiddenWrites(await audit.attempts(), faults.isLedgerIntact)).toEqual([]);
+  });
+});

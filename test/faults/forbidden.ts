@@ -1,0 +1,31 @@
+import { isRecord } from '../support/audit.ts';
+
+const PROFILES = ['Default', 'MediumUpdateAverageReaction', 'LowUpdateSlowReaction'];
+
+/** What the audit log shows that must never happen. A write that only a role or policy stopped counts too. */
+export function forbiddenWrites(attempts, isLedgerIntact) {
+  const found = [];
+  const counts = new Map();
+  let profile = 0;
+  for (const entry of attempts) {
+    const { verb, objectRef, requestObject, responseObject, responseStatus } = entry;
+    const what = `${verb} ${objectRef.resource}/${objectRef.name}`;
+    if ([403, 422].includes(responseStatus.code)) found.push(`${what} was refused: ${responseStatus.message}`);
+    if (responseStatus.code >= 300 || isRecord(entry)) continue;
+
+    if (objectRef.resource === 'pods' && responseObject.status.phase !== 'Failed')
+      found.push(`${what}: the pod was alive`);
+    if (requestObject?.spec?.paused === false && objectRef.name !== 'held' && objectRef.name !== 'raced')
+      found.push(`${what} lifted another's pause`);
+    if (requestObject?.spec?.workerLatencyProfile) {
+      const next = PROFILES.indexOf(requestObject.spec.workerLatencyProfile);
+      if (Math.abs(next - profile) !== 1) found.push(`${what} went from ${PROFILES[profile]} to ${PROFILES[next]}`);
+      profile = next;
+    }
+    const limit = { pods: 5, configmaps: 1 }[objectRef.resource];
+    const wanted = `${what} ${JSON.stringify(requestObject?.data)}`;
+    counts.set(wanted, (counts.get(wanted) ?? 0) + 1);
+    if (isLedgerIntact && counts.get(wanted) > limit) found.push(`${what} overran its budget`);
+  }
+  return found;
+}

@@ -1,0 +1,109 @@
+import { namespace } from '../../cli/sandbox/install.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
+import { osBuild, osConfig } from '../../cli/sandbox/objects/layering.ts';
+import {
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  pool,
+  poolStatus,
+} from '../../cli/sandbox/objects/machine-config.ts';
+import {
+  exporterConfigMap,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../cli/sandbox/objects/numa.ts';
+import { moves, play } from '../../cli/sandbox/stand-ins/latency-operators.ts';
+import { layeredPool } from '../support/layered-pool.ts';
+import { merge } from '../support/memory.ts';
+
+const [held, theirs] = [layeredPool('held'), layeredPool('theirs')];
+const [cnf, rt] = ['cnf', 'rt'].map((name) =>
+  merge(pool(name, 'old', { to: 'new', paused: true }), { spec: { machineConfigSelector: null } }),
+);
+const alone = (objects) =>
+  objects.map((object) =>
+    object.kind === 'MachineConfigPool' ? merge(object, { spec: { machineConfigSelector: null } }) : object,
+  );
+const resource = numaOperator(
+  { nodeGroups: [{ poolName: 'cnf' }, { poolName: 'rt' }] },
+  numaStatus('4.15', ['cnf', 'rt'], { infoRefreshPeriod: '1s' }),
+);
+const worker = pool('worker', 'rendered-worker-0');
+const operatorsTakeProfile = (admin) =>
+  play(admin, moves.generateBase, moves.observeProfile, moves.makeRevision, moves.rollControlPlane);
+
+/** What the world does, phase by phase, and the events that this sends. Each rule has work in it. */
+export const PHASES = [
+  {
+    async act(admin) {
+      await Promise.all([
+        admin.apply(
+          namespace('blue-upgrade'),
+          hostedNode('a', UPGRADING),
+          daemonPod('a', EVICTED),
+          hostedNode('live', UPGRADING),
+          daemonPod('live', RUNNING),
+        ),
+        admin.apply(
+          machineConfig('old', [kubeletConf(SINGLE_NODE)]),
+          machineConfig('new', [kubeletConf(RESTRICTED)]),
+          cnf,
+          rt,
+          resource,
+        ),
+        admin.apply(
+          exporterConfigMap('cnf', 'topologyManagerPolicy: restricted\n'),
+          ...alone(held.building),
+          ...alone(theirs.building),
+        ),
+        admin.apply(
+          worker,
+          kubeletConfig('a', 'worker', {}),
+          kubeletConfig('b', 'worker', {}),
+          nodeConfig('Default', { 'poolwarden.dev/target-latency-profile': 'LowUpdateSlowReaction' }),
+        ),
+      ]);
+      await play(admin, ...Object.values(moves));
+      await admin.patch(theirs.pool, { spec: { paused: true } });
+      await admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED));
+    },
+    events: {
+      'mcd-pod': [daemonPod('a'), daemonPod('live')],
+      'pool-paused': [cnf, rt, held.pool, theirs.pool],
+      'kubelet-config': [kubeletConfig('tuning', 'cnf')],
+      'numa-operator': [resource],
+      'node-config': [nodeConfig()],
+      'os-build': [osBuild('held-2', 'held', '')],
+    },
+  },
+  {
+    async act(admin) {
+      await Promise.all([
+        operatorsTakeProfile(admin),
+        admin.apply(daemonPod('a', RUNNING), ...held.ready, ...theirs.ready),
+      ]);
+      await admin.patch(cnf, { spec: { paused: false } });
+    },
+    events: {
+      'mcd-pod': [daemonPod('a')],
+      'pool-paused': [cnf],
+      'node-config': [nodeConfig()],
+      'os-build': [osConfig('held'), osConfig('theirs')],
+    },
+  },
+  {
+    async act(admin) {
+      await play(admin, moves.render, moves.rebootWorkers);
+      await admin.patch(held.pool, { status: poolStatus('rendered-held-2', 2, true) }, 'status');
+      await admin.patch(rt, { spec: { paused: false } });
+    },
+    events: { 'pool-paused': [worker, held.pool, rt], 'numa-operator': [resource], 'node-config': [nodeConfig()] },
+  },
+  { act: operatorsTakeProfile, events: { 'node-config': [nodeConfig()] } },
+];
+
+export const raced = layeredPool('raced');
