@@ -99,6 +99,8 @@ export function releaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17' | 'from
   // Later releases fill in `nodeGroups` only once every DaemonSet is ready, so until then its absence proves nothing.
   const isAvailable = conditionOf(operator, 'Available')?.status === 'True';
   const waitsForPool = progressingOn(operator)?.includes('/') === false;
+  // Old releases give Progressing no message. Their DaemonSets are then those of an earlier, complete pass.
+  const wasAvailable = progressing?.status === 'True' && !progressing.message && status.daemonsets.length > 0;
   const hasPools = status.machineconfigpools.length + status.daemonsets.length > 0;
-  return (isAvailable && hasPools) || waitsForPool ? 'to 4.17' : undefined;
+  return (isAvailable && hasPools) || wasAvailable || waitsForPool ? 'to 4.17' : undefined;
 }

@@ -121,6 +121,15 @@ test('a ConfigMap that is deleted again is not created again', async () => {
   expect(verdicts(await t.retry(fn, { name: 'typo', force: true }))).toEqual(['rte-config typo unchanged NotFound']);
 });
 
+test('going back to earlier pod excludes is a new wish, not a fight', async () => {
+  const [fn, outcomes] = [await t.start('numa-operator'), []];
+  for (const podExcludes of [null, [{ namespace: 'a', name: 'b' }], null]) {
+    await t.admin.patch(resource, { spec: { podExcludes } });
+    outcomes.push((await t.retry(fn)).find(({ rule }) => rule === 'rte-config').outcome);
+  }
+  expect([outcomes, await exported()]).toEqual([Array(3).fill('changed'), OLD]);
+});
+
 test('our condition comes and goes with each pause, but not back once the operator has dropped it', async () => {
   const status = numaStatus('4.17', ['cnf']);
   await t.admin.patch(resource, { status }, 'status');

@@ -1,7 +1,15 @@
 import { MINUTE_MS } from '../../engine/budget.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { acceptanceOf, type KubeletConfig, rejectionOf } from '../../openshift/kubelet-configs.ts';
-import { DEFAULT_PROFILE, intervalOf, type NodeConfig, PROFILES, type Profile } from '../../openshift/latency.ts';
+import {
+  CONTROLLER_MANAGER,
+  DEFAULT_PROFILE,
+  holdsProfile,
+  intervalOf,
+  type NodeConfig,
+  PROFILES,
+  type Profile,
+} from '../../openshift/latency.ts';
 import { type MachineConfig, requireKubeletConf } from '../../openshift/machine-configs.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
@@ -9,6 +17,7 @@ import { generatedName, TEMPLATE, type Workers } from './observe.ts';
 import { say } from './reasons.ts';
 
 const PATIENCE_MS = 15 * MINUTE_MS;
+const THROUGH_MEDIUM = `Set the profile to ${PROFILES[1].name} or back, and let that roll out first.`;
 const RESTART = 'oc delete pod -n openshift-machine-config-operator -l k8s-app=machine-config-controller';
 
 export function frequencyOf(config: MachineConfig): string {
@@ -43,7 +52,21 @@ export function acceptedFrequency(
   const applied = PROFILES.find((candidate) => hasFrequency(config97, candidate.frequency));
   if (applied && Math.abs(PROFILES.indexOf(applied) - PROFILES.indexOf(profile)) > 1) {
     const problem = `The profile went from ${applied.name} straight to ${profile.name}, which OpenShift forbids.`;
-    return say('ActionProhibited', `${problem} Set it to ${PROFILES[1].name} or back, and let that roll out first.`);
+    return say('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
+  }
+  // Two quick edits pass the API server, and reach the 97, but are a jump to this operator.
+  const manager = workers.controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER)?.operator;
+  const isRefused = manager?.status.conditions.some(({ reason }) => reason === 'ProfileUpdateProhibited');
+  if (
+    manager &&
+    isRefused &&
+    profile !== PROFILES[1] &&
+    !holdsProfile(CONTROLLER_MANAGER, manager.spec.observedConfig, profile)
+  ) {
+    return say(
+      'ActionProhibited',
+      `The KubeControllerManager refuses ${profile.name} as a jump from the profile that it runs. ${THROUGH_MEDIUM}`,
+    );
   }
   const stale = [config97, config98].find((config) => config && !hasFrequency(config, wanted));
   if (stale)
@@ -64,7 +87,7 @@ export function awaitOperator(
 ): Verdict {
   const failed = workers.kubeletConfigs.find((config) => acceptanceOf(config) === 'rejected');
   const cure = `${failed ? `${describeFailure(failed)} ` : ''}Restarting the operator's controller makes it generate the config: ${RESTART}`;
-  const overdue = say('GeneratedConfigOverdue', `${problem}, and has been for over 15 minutes. ${cure}`);
+  const overdue = say('GeneratedConfigOverdue', `${problem}, and the profile has stood for over 15 minutes. ${cure}`);
   if (now.getTime() - Date.parse(since ?? '') >= PATIENCE_MS) return overdue;
   const waiting = say('GeneratedConfigPending', `${problem}. Waiting for the Machine Config Operator to generate it.`);
   return { ...waiting, deadline: { about: profile.name, afterMs: PATIENCE_MS, overdue } };

@@ -387,7 +387,7 @@ ruleTable(latencyProfile, 'cluster', [
   },
   {
     name: 'the record of an abandoned target goes',
-    objects: [...cluster('10s', '10s'), heading(DEFAULT, DEFAULT, record(LOW, MEDIUM))],
+    objects: [...cluster('10s', '10s'), nodeConfig(DEFAULT, { 'poolwarden.dev/latency-step': record(LOW, MEDIUM) })],
     verdict: 'planned StepRecordObsolete',
     writes: [['patch Node cluster', { metadata: { annotations: { 'poolwarden.dev/latency-step': null } } }]],
   },
@@ -412,5 +412,49 @@ ruleTable(latencyProfile, 'cluster', [
     name: 'one with its own 97 does not',
     objects: [...halfWay, pool('infra', 'x'), config('97-infra-generated-kubelet', '10s')],
     ...steps(LOW, LOW),
+  },
+  {
+    name: 'a target changed to where we stand is recorded, so that it consents to no later edit',
+    objects: [...halfWay, heading(MEDIUM, MEDIUM, record(LOW, MEDIUM))],
+    verdict: 'planned StepRecordObsolete',
+    writes: [
+      ['patch Node cluster', { metadata: { annotations: { 'poolwarden.dev/latency-step': record(MEDIUM, MEDIUM) } } }],
+    ],
+  },
+  {
+    name: 'a finished journey does not wait again for a later pause',
+    objects: [
+      ...cluster('1m0s', '1m0s'),
+      pool('worker', 'rendered', { paused: true }),
+      heading(LOW, LOW, record(LOW, LOW)),
+    ],
+    verdict: 'unchanged ProfileApplied',
+  },
+  {
+    name: 'two quick edits that the control plane took for a jump are prohibited',
+    objects: [
+      ...cluster('1m0s', '10s'),
+      allowed(LOW),
+      operator(manager, 0, {
+        conditions: [condition('WorkerLatencyProfileComplete', false, { reason: 'ProfileUpdateProhibited' })],
+      }),
+    ],
+    verdict: 'blocked ActionProhibited',
+  },
+  {
+    name: 'a failed KubeletConfig is reported though the 99s are right',
+    objects: [...cluster('20s', '20s'), nodeConfig(MEDIUM), accepted('c', {}, 'Failure')],
+    verdict: 'unchanged RenderingStopped',
+  },
+  {
+    name: 'an old version on a 99 that we leave alone is no upgrade',
+    objects: [
+      ...stale,
+      accepted('a', { nodeStatusUpdateFrequency: '10s' }, 'Failure'),
+      merge(config(A, '10s', 'a'), {
+        metadata: { annotations: { 'machineconfiguration.openshift.io/generated-by-controller-version': 'old' } },
+      }),
+    ],
+    ...repairs('20s', [B]),
   },
 ]);

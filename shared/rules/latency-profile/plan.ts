@@ -69,17 +69,14 @@ function settled({ configs99, customPools, kubeletConfigs }: Workers, profile: P
   const missing = customPools
     .filter(({ config97 }) => config97 && !hasFrequency(config97, frequency))
     .map(({ pool }) => nameOf(pool));
+  const failed = kubeletConfigs.filter((config) => acceptanceOf(config) === 'rejected');
   const message = [
     `${profile.name} (${frequency}) is in every ${own.length > 0 ? 'other ' : ''}kubelet config of pool worker.`,
     ...own,
     ...(missing.length > 0 ? [`OpenShift gives no profile to a custom pool, so ${listed(missing)} misses it.`] : []),
-    ...kubeletConfigs
-      .filter((config) => acceptanceOf(config) === 'rejected')
-      .slice(0, 3)
-      .map(describeFailure),
+    ...failed.slice(0, 3).map(describeFailure),
   ].join(' ');
-  return say(
-    own.length > 0 ? 'OwnFrequency' : missing.length > 0 ? 'CustomPoolMissesProfile' : 'ProfileApplied',
-    message,
-  );
+  if (own.length > 0) return say('OwnFrequency', message);
+  if (failed.length > 0) return say('RenderingStopped', message);
+  return say(missing.length > 0 ? 'CustomPoolMissesProfile' : 'ProfileApplied', message);
 }

@@ -19,6 +19,7 @@ export const reasons = {
   ControlPlaneRolling: 'waiting',
   PoolRolling: 'waiting',
   OwnFrequency: 'reported',
+  RenderingStopped: 'reported',
   CustomPoolMissesProfile: 'reported',
   ProfileApplied: 'unchanged',
 } as const satisfies Reasons;

@@ -26,8 +26,11 @@ export function ownFrequency(config: KubeletConfig | undefined): string | undefi
   return frequency && parseDuration(frequency) !== 0n ? frequency : undefined;
 }
 
-export function upgradeUnderWay({ template, config97, config98, configs99 }: Workers): Verdict | undefined {
-  const configs = [template, config97, config98, ...configs99.map(({ config }) => config)];
+export function upgradeUnderWay(
+  { template, config97, config98 }: Workers,
+  configs99: MachineConfig[],
+): Verdict | undefined {
+  const configs = [template, config97, config98, ...configs99];
   const versions = distinct(
     configs.flatMap((config) => (config ? [mcoAnnotation(config, 'generated-by-controller-version')] : [])),
   );
@@ -65,7 +68,7 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
   const edits = configs.map((config) => edit(config, profile, frequency));
   const obstacles = [
     ...stale.map(({ config, owner }) => (owner ? unsettled(owner) : orphan(config))),
-    upgradeUnderWay(workers),
+    upgradeUnderWay(workers, configs),
     ...edits.filter((entry) => 'outcome' in entry),
   ].filter((obstacle) => obstacle !== undefined);
   const obstacle = obstacles.find(({ outcome }) => outcome === 'blocked') ?? obstacles[0];

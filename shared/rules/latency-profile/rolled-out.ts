@@ -10,7 +10,12 @@ import { ownFrequency, unsettled, upgradeUnderWay } from './repair.ts';
 
 /** What is still awaited before this profile has truly rolled out. Conditions alone still speak of the previous one. */
 export function awaitedFor(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
-  const general = workers.kubeletConfigs.map(unsettled).find(Boolean) ?? upgradeUnderWay(workers);
+  const general =
+    workers.kubeletConfigs.map(unsettled).find(Boolean) ??
+    upgradeUnderWay(
+      workers,
+      workers.configs99.map(({ config }) => config),
+    );
   if (general) return general;
   for (const part of workers.controlPlane) {
     const lag = controlPlaneLag(part, profile);
@@ -20,7 +25,7 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
         `Waiting for ${profile.name} to reach the control plane: ${part.operand.kind.kind} ${lag}.`,
       );
   }
-  const lag = poolLag(workers, ownFrequency(workers.configs99.at(-1)?.owner) ?? frequency);
+  const lag = poolLag(workers, frequency);
   return lag ? say('PoolRolling', `Waiting for ${profile.name} to reach the workers: pool worker ${lag}.`) : undefined;
 }
 
@@ -49,7 +54,17 @@ function controlPlaneLag(
   return old && `still runs ${nameOf(old)}, which has other values`;
 }
 
-function poolLag({ pool, rendered }: Workers, expected: string): string | undefined {
+/** The winning KubeletConfig's own frequency, if it has one. */
+function expectedOnWorkers({ configs99 }: Workers, frequency: string): string {
+  return ownFrequency(configs99.at(-1)?.owner) ?? frequency;
+}
+
+export function hasReachedWorkers(workers: Workers, frequency: string): boolean {
+  return !!workers.rendered && hasFrequency(workers.rendered, expectedOnWorkers(workers, frequency));
+}
+
+function poolLag(workers: Workers, frequency: string): string | undefined {
+  const { pool, rendered } = workers;
   const { metadata, spec, status } = pool;
   if (spec.paused) return 'is paused';
   if (isTrue(status.conditions, 'Degraded')) return 'is degraded';
@@ -58,6 +73,6 @@ function poolLag({ pool, rendered }: Workers, expected: string): string | undefi
     status.observedGeneration === metadata.generation && status.configuration.name === spec.configuration.name;
   if (!isUpdated || !isTrue(status.conditions, 'Updated') || done !== status.machineCount) return 'is updating';
   if (!rendered) return 'runs no rendered config that exists';
-  if (hasFrequency(rendered, expected)) return undefined;
-  return `runs ${nameOf(rendered)}, which has ${frequencyOf(rendered)} and not ${expected} (if this lasts, a MachineConfig of yours may replace kubelet.conf)`;
+  if (hasReachedWorkers(workers, frequency)) return undefined;
+  return `runs ${nameOf(rendered)}, which has ${frequencyOf(rendered)} and not ${expectedOnWorkers(workers, frequency)} (if this lasts, a MachineConfig of yours may replace kubelet.conf)`;
 }

@@ -9,7 +9,7 @@ import { listed, parseJson } from '../../text.ts';
 import type { Workers } from './observe.ts';
 import { say } from './reasons.ts';
 import { ownFrequency } from './repair.ts';
-import { awaitedFor } from './rolled-out.ts';
+import { awaitedFor, hasReachedWorkers } from './rolled-out.ts';
 
 /** The value of `latency-step`. Clusters store it. */
 const stepRecord = z.object({ target: z.string(), step: z.string() });
@@ -41,10 +41,9 @@ export function stepTowards(
   const position = PROFILES.indexOf(profile);
   const next = target && PROFILES[position + Math.sign(PROFILES.indexOf(target) - position)];
   if (!target || !next || next === profile) {
-    // Left in place, it would call a later journey to the same target undone.
-    if (LATENCY_STEP in nodeConfig.metadata.annotations && recordOf(nodeConfig)?.target !== (target?.name ?? ''))
-      return dropRecord(nodeConfig);
-    const awaited = target && recordOf(nodeConfig) && awaitedFor(workers, profile, frequency);
+    if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
+    if (!target || recordOf(nodeConfig)?.target !== target.name) return renewRecord(nodeConfig, target);
+    const awaited = !hasReachedWorkers(workers, frequency) && awaitedFor(workers, profile, frequency);
     return awaited ? rest(awaited) : undefined;
   }
   const obstacle = dangerOf(workers, next) ?? awaitedFor(workers, profile, frequency);
@@ -82,11 +81,19 @@ function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | un
   return say('OwnFrequencyTooSlow', `${problem} Remove its nodeStatusUpdateFrequency.`);
 }
 
-function dropRecord(nodeConfig: NodeConfig): Plan {
+/**
+ * The record of an abandoned target would call a later journey there undone. If the new target is where we stand, it
+ * says so, so that a later edit of the spec does not pass for one that the target consents to.
+ */
+function renewRecord(nodeConfig: NodeConfig, target: Profile | undefined): Plan {
+  const record = target ? JSON.stringify({ target: target.name, step: target.name }) : null;
   return act({
-    write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: null } } }),
-    why: say('StepRecordObsolete', `${TARGET_PROFILE} has changed or gone, so the record of our last step goes too.`),
-    changes: [annotationChange(nodeConfig, LATENCY_STEP, null)],
+    write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: record } } }),
+    why: say(
+      'StepRecordObsolete',
+      `${TARGET_PROFILE} has changed or gone, and the record of our last step follows it.`,
+    ),
+    changes: [annotationChange(nodeConfig, LATENCY_STEP, record)],
     charge: { wanted: ['obsolete', nodeConfig.metadata.annotations[LATENCY_STEP]] },
   });
 }

@@ -137,4 +137,12 @@ ruleTable(rule, 'numaresourcesoperator', [
     verdict: 'unchanged Ignored',
   },
   { name: 'without the resource there is nothing to do', objects: [paused], verdict: 'unchanged NotFound' },
+  {
+    name: 'a Progressing with no message is put down to the paused pool',
+    objects: [
+      pool('cnf', 'a', { to: 'b', paused: true }),
+      resource(withOurs({ conditions: [condition('Progressing', true)] })),
+    ],
+    verdict: 'unchanged ProgressingOnPausedPool',
+  },
 ]);

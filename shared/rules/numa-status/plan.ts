@@ -1,6 +1,6 @@
 import { act, type Plan, rest } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { conditionOf, groupsByPool, type NumaOperator, progressingOn, releaseOf } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { clip, listed } from '../../text.ts';
@@ -41,6 +41,14 @@ function whyNotReady(operator: NumaOperator): string | undefined {
   return isBehind ? `has not yet observed generation ${generation}` : undefined;
 }
 
+/** Old releases do not say what they wait for, but stop at the first pool that is not updated. */
+function awaitedPool(operator: NumaOperator, pools: Pool[]): Pool | undefined {
+  const progressing = conditionOf(operator, 'Progressing');
+  if (progressing?.status !== 'True') return undefined;
+  if (progressing.message) return pools.find((pool) => nameOf(pool) === progressingOn(operator));
+  return pools.find((pool) => pool.spec.paused && !isTrue(pool.status.conditions, 'Updated'));
+}
+
 function describe(
   operator: NumaOperator,
   pools: Pool[],
@@ -49,7 +57,7 @@ function describe(
   isStale: boolean,
 ): Verdict {
   const naming = paused.length > 0 ? ` Paused: ${listed(paused, 50)}.` : '';
-  const awaited = pools.find((pool) => nameOf(pool) === progressingOn(operator));
+  const awaited = awaitedPool(operator, pools);
   if (awaited?.status.machineCount === 0) {
     return say(
       'ProgressingOnEmptyPool',

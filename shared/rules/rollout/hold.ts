@@ -33,7 +33,7 @@ export function planHold(snapshot: Snapshot): HoldChange {
       return wanted.target === marker?.target
         ? {}
         : { marker: wanted, why: say('PoolHeld', `The pool stays paused, now for ${targetName}.`) };
-    if (isEligible && image.waitingFor && missingConfig) return {};
+    if (isEligible && (image.missingBuild || (image.waitingFor && missingConfig))) return {};
     const cause = !isEligible
       ? 'The hold no longer applies'
       : image.waitingFor
@@ -67,9 +67,15 @@ export function whyNotLift(pool: Pool, target: MachineConfig | undefined): Verdi
   if (marker.target === pool.spec.configuration.name && !target) return undefined;
   if (!target) return stranded(pool, 'its target config does not exist, so its release is unknown');
   if (releaseOf(target) === marker.release) return undefined;
+  // With the marker merely gone, we would pause again if the image is still awaited.
+  const release = releaseCommand(pool, {
+    target: pool.spec.configuration.name,
+    release: releaseOf(target),
+    yielded: true,
+  });
   const problem = `We paused this pool at release ${marker.release}, and its target is now of ${releaseOf(target)}. Somebody may be counting on the pause, so it stays.`;
   return say(
     'ReleaseChanged',
-    `${problem} To keep it as yours, remove the annotation ${HOLD}. To release it: ${releaseCommand(pool)}`,
+    `${problem} To keep it as yours, remove the annotation ${HOLD}. To release it: ${release}`,
   );
 }

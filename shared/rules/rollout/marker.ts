@@ -15,15 +15,17 @@ export function markerOf({ metadata }: Pool): Marker | undefined {
   return marker.safeParse(parseJson(metadata.annotations[HOLD])).data;
 }
 
-/** Unpausing and pausing again between two of our looks leaves the marker, but makes another the field's manager. */
+/** A server-side apply of the pause, or an unpause and pause between two of our looks, shows in the field's managers. */
 export function isHeldByUs(pool: Pool): boolean {
-  const managers = managersOf(pool, 'paused');
-  const isOurPause = managers.length === 0 || managers.some(({ manager }) => manager === FIELD_MANAGER);
+  const isOurPause = managersOf(pool, 'paused').every(({ manager }) => manager === FIELD_MANAGER);
   return pool.spec.paused && HOLD in pool.metadata.annotations && !markerOf(pool)?.yielded && isOurPause;
 }
 
-export function releaseCommand(pool: Pool): string {
-  const patch = JSON.stringify({ metadata: { annotations: { [HOLD]: null } }, spec: { paused: false } });
+export function releaseCommand(pool: Pool, leaving?: Marker): string {
+  const patch = JSON.stringify({
+    metadata: { annotations: { [HOLD]: leaving ? JSON.stringify(leaving) : null } },
+    spec: { paused: false },
+  });
   return `oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
 }
 

@@ -402,4 +402,31 @@ ruleTable(rollout, 'worker', [
     objects: [...building, optedIn({ ignore: 'true' })],
     verdict: 'unchanged Ignored',
   },
+  {
+    name: 'hold: a pause that another has applied too is theirs',
+    objects: [
+      ...built,
+      merge(held(), {
+        metadata: {
+          managedFields: ['poolwarden', 'argocd'].map((manager) => ({
+            manager,
+            fieldsV1: { 'f:spec': { 'f:paused': {} } },
+          })),
+        },
+      }),
+    ],
+    verdict: 'planned HoldYielded',
+    writes: patch({ rollout: forecast(BUILT), hold: marker({ yielded: true }) }),
+  },
+  {
+    name: 'hold: it stays while the current build is missing',
+    objects: [...built, osConfig('worker', NEW, 'ghost'), held()],
+    ...foresees(BUILT, 'blocked BuildMissing'),
+  },
+  {
+    name: 'hold: the release command after an upgrade yields the new target',
+    objects: [...building, held({ hold: marker({ target: 'earlier', release: '4.20.0' }) })],
+    verdict: 'blocked ReleaseChanged',
+    says: [JSON.stringify(marker({ yielded: true }))],
+  },
 ]);

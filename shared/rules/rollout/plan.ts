@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ROLLOUT } from '../../annotations.ts';
+import { MINUTE_MS } from '../../engine/budget.ts';
 import { type Plan, rest } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { MCO } from '../../openshift/core.ts';
@@ -7,6 +8,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { clip, parseJson, shellWord } from '../../text.ts';
 import { type Forecast, forecastOf } from './forecast.ts';
 import { planHold } from './hold.ts';
+import type { ImageState } from './image.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 import { say } from './reasons.ts';
@@ -38,22 +40,11 @@ function stillHolds(stored: string | null, { pool, missingConfig }: Snapshot): b
   return !!missingConfig && data?.from === pool.status.configuration.name && data.to === pool.spec.configuration.name;
 }
 
-function standing({ pool, image, missingConfig }: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
+function standing(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
+  const { pool, image, missingConfig } = snapshot;
   if (forecast?.unreconcilable) return say('Unreconcilable', sentence);
-  if (image?.build?.state === 'Failed' || image?.missingBuild) {
-    const { build, osConfig, missingBuild } = image;
-    const cure = `To build again: oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
-    const still = pool.spec.paused ? ' The pool stays paused.' : '';
-    return build?.state === 'Failed'
-      ? say(
-          'BuildFailed',
-          `Build ${nameOf(build)} has failed (${clip(build.message, 300) || 'no message'}).${still} Its log says why. ${cure}`,
-        )
-      : say(
-          'BuildMissing',
-          `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build.${still} ${cure}`,
-        );
-  }
+  const trouble = image && buildTrouble(image, pool.spec.paused, sentence);
+  if (trouble) return trouble;
   if (missingConfig)
     return say(
       'RenderedConfigMissing',
@@ -61,4 +52,30 @@ function standing({ pool, image, missingConfig }: Snapshot, forecast: Forecast |
     );
   if (!forecast) return say('NothingPending', 'No change is pending.');
   return say(forecast.ready ? 'ChangePending' : 'AwaitingImage', sentence);
+}
+
+function buildTrouble(
+  { build, osConfig, missingBuild }: ImageState,
+  isPaused: boolean,
+  sentence: string,
+): Verdict | undefined {
+  const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
+  const cure = `${isPaused ? 'The pool stays paused. ' : ''}To build again: ${rebuild}`;
+  if (missingBuild && build?.state !== 'Failed') {
+    return say(
+      'BuildMissing',
+      `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build. ${cure}`,
+    );
+  }
+  if (build?.state !== 'Failed' && build?.state !== 'Interrupted') return undefined;
+  const failed = say(
+    'BuildFailed',
+    `Build ${nameOf(build)} ended as ${build.state} (${clip(build.message, 300) || 'no message'}). ${cure}`,
+  );
+  if (build.state === 'Failed') return failed;
+  // The operator may start another by itself.
+  return {
+    ...say('AwaitingImage', sentence),
+    deadline: { about: nameOf(build), afterMs: 15 * MINUTE_MS, overdue: failed },
+  };
 }

@@ -24,6 +24,7 @@ export function poolWrite(
       ...(paused === undefined ? [] : [{ label: 'spec.paused', before: String(!paused), after: String(paused) }]),
       ...Object.entries(annotations).map(([name, value]) => annotationChange(pool, name, value)),
     ],
-    charge: { wanted: [pool.spec.configuration.name, patch] },
+    // Each node that joins a layered pool brings the same forecast anew, and that is no fight.
+    charge: { wanted: [pool.spec.configuration.name, pool.status.machineCount, patch] },
   };
 }

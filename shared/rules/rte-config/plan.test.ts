@@ -388,4 +388,12 @@ ruleTable(rteConfig, 'cnf', [
     objects: [...paused, merge(numaOperator(groups), IGNORE)],
     verdict: 'unchanged Ignored',
   },
+  {
+    name: 'layout: an old operator is known also when it is Progressing with no message',
+    objects: [
+      ...paused,
+      numaOperator(groups, { conditions: [condition('Progressing', true)], daemonsets: [{ name: 'earlier' }] }),
+    ],
+    ...creates(FLAT),
+  },
 ]);

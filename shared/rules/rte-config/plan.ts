@@ -62,7 +62,7 @@ function converge(exporter: Exporter, wanted: Wanted, paused: boolean): Plan {
       ? say('ConfigDrifted', `The exporter's ConfigMap is out of step. It gets ${values}.`)
       : say('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
     changes: [{ label: CONFIG_KEY, before: before ?? '', after }],
-    charge: oneRepair([after, wanted.occasion], poolName, paused),
+    charge: oneRepair([after, wanted.occasion, operator.metadata.generation], poolName, paused),
   });
 }
 
