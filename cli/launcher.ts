@@ -21,7 +21,12 @@ function loadServe(cachedData: Buffer | undefined): { script: Script; serve: typ
 
 async function launch([command, name, ...others]: string[]): Promise<void> {
   if (command === '--write-code-cache') {
+    // V8 compiles a function when it is first called, and the cache should hold those of the first event too.
+    // The flag is put back before writing, as a cache made under other flags is refused.
+    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+    setFlagsFromString('--no-lazy');
     const { script } = loadServe(undefined);
+    setFlagsFromString('--lazy');
     writeFileSync(cache, script.createCachedData());
   } else if (command === 'serve' && name && !name.startsWith('-') && others.length === 0) {
     await loadServe(existsSync(cache) ? readFileSync(cache) : undefined).serve.serve(name, {});

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { trimClientNode } from './trim-client-node.mjs';
+import { trim } from './trim.mjs';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -23,7 +23,7 @@ const { metafile } = await build({
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
-  plugins: [trimClientNode],
+  plugins: [trim],
 });
 chmodSync('dist/poolwarden.cjs', 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
