@@ -1,7 +1,7 @@
+import { distinct } from '../shared/data.ts';
 import type { KnativeFunction } from '../shared/engine/function.ts';
 import type { Rule } from '../shared/engine/rule.ts';
 import { PoolwardenError } from '../shared/errors.ts';
-import { distinct } from '../shared/text.ts';
 import { kubeletConfig } from './kubelet-config.ts';
 import { mcdPod } from './mcd-pod.ts';
 import { nodeConfig } from './node-config.ts';

@@ -1,6 +1,6 @@
 import { boolYaml11Tag, CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { parseJson } from './data.ts';
 import { messageOf, PoolwardenError } from './errors.ts';
-import { parseJson } from './text.ts';
 
 // As kubectl reads it: `yes` is a boolean, `<<` merges, and a timestamp stays a string.
 const schema = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag);

@@ -1,18 +1,19 @@
 import * as z from 'zod';
 import type { Api } from '../../shared/cluster/api.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
+import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { AUDIENCE, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
-import { clip, parseJson } from '../../shared/text.ts';
+import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
+import { mintToken } from '../mint-token.ts';
 import { checkSelection, finish, type Selection } from './run.ts';
 
 const TOKEN_SECONDS = 600;
 /** A little over the Service's own `timeoutSeconds`. */
 const ANSWER_LIMIT_MS = 310_000;
 
-const mintedToken = z.object({ status: z.object({ token: z.string() }) });
 const refusal = z.object({ message: z.string() });
 
 export async function retry(
@@ -24,7 +25,7 @@ export async function retry(
   const { api, runtime } = connect(options);
   const { namespace } = runtime.settings;
   const headers = {
-    authorization: `Bearer ${await mintToken(api, namespace)}`,
+    authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',
     // The gateway routes by this name. A URL with TLS is a route, which has its own.
     ...(url.protocol === 'http:' && { host: `${selection.functionName}.${namespace}.svc.cluster.local` }),
@@ -56,11 +57,9 @@ function retryUrl(base: string): URL {
   return url;
 }
 
-async function mintToken(api: Api, namespace: string): Promise<string> {
-  const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${RETRY_ACCOUNT}/token`;
-  const body = { spec: { audiences: [AUDIENCE], expirationSeconds: TOKEN_SECONDS } };
+async function retryToken(api: Api, namespace: string): Promise<string> {
   try {
-    return mintedToken.parse(await api.call('POST', path, { body })).status.token;
+    return await mintToken(api, namespace, RETRY_ACCOUNT, { audiences: [AUDIENCE], expirationSeconds: TOKEN_SECONDS });
   } catch (error) {
     if (hasStatus(error, 404)) {
       throw new PoolwardenError(

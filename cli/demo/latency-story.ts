@@ -1,5 +1,6 @@
 import { TARGET_PROFILE } from '../../shared/annotations.ts';
-import { CLUSTER, NodeConfigs, PROFILES } from '../../shared/openshift/latency.ts';
+import { CLUSTER } from '../../shared/openshift/core.ts';
+import { NodeConfigs, PROFILES } from '../../shared/openshift/latency.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { nodeConfig } from '../sandbox/objects/latency.ts';
 import { kubeletConfig, pool } from '../sandbox/objects/machine-config.ts';

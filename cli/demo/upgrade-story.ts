@@ -1,6 +1,6 @@
 import { mcoAnnotation, Nodes, type Pod, Pods } from '../../shared/openshift/core.ts';
-import { namespace } from '../sandbox/install.ts';
-import { daemonPod, EVICTED, hostedNode, mcoAnnotations, UPGRADED, UPGRADING } from '../sandbox/objects/hosted.ts';
+import { mcoAnnotations, namespace } from '../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADED, UPGRADING } from '../sandbox/objects/hosted.ts';
 import { UpgraderStandIn } from '../sandbox/stand-ins/hypershift.ts';
 import type { Story } from './stage.ts';
 

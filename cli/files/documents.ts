@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
+import { decodeText } from '../../shared/data.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import { openshiftKinds } from '../../shared/openshift/kinds.ts';
 import { kindId } from '../../shared/openshift/meta.ts';
-import { decodeText } from '../../shared/text.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 
 const typed = z.looseObject({

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { distinct } from '../../shared/data.ts';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
-import { distinct } from '../../shared/text.ts';
 import { warn } from '../connect.ts';
 import { addFile } from './documents.ts';
 import { searchFolder } from './find.ts';

@@ -4,6 +4,7 @@ import { findCredentials } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
+import { mintToken } from '../mint-token.ts';
 
 export const manifest = z.looseObject({
   apiVersion: z.string(),
@@ -22,7 +23,6 @@ export interface Reference {
 const discovery = z.object({
   resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
 });
-const mintedToken = z.object({ status: z.object({ token: z.string() }) });
 
 export function ref({ apiVersion, kind }: Resource, name: string, namespace?: string): Reference {
   return { apiVersion, kind, metadata: { name, namespace } };
@@ -80,10 +80,8 @@ export class Client {
     await this.api.call('DELETE', `${await this.path(object)}?gracePeriodSeconds=0`).catch(allowMissing);
   }
 
-  async mintToken(namespace: string, account: string, audiences: string[] = []): Promise<string> {
-    const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`;
-    const body = { spec: { audiences, expirationSeconds: 86_400 } };
-    return mintedToken.parse(await this.api.call('POST', path, { body })).status.token;
+  mintToken(namespace: string, account: string, audiences: string[] = []): Promise<string> {
+    return mintToken(this.api, namespace, account, { audiences, expirationSeconds: 86_400 });
   }
 
   async path(object: Reference, subresource?: string): Promise<string> {

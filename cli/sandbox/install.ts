@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
+import { distinct } from '../../shared/data.ts';
 import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
-import { distinct } from '../../shared/text.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { allowMissing, type Client, type Manifest, manifest } from './client.ts';
+import { namespace } from './objects/core.ts';
 import { waitFor } from './processes.ts';
 
 /** Where `knative/` and `dist/` are, whether we run from source or from the bundle. */
@@ -20,10 +21,6 @@ export async function kustomize(kubectl: string, folder: string): Promise<Manife
   const options = { env: { ...process.env, KUBECONFIG: '/dev/null' }, maxBuffer: 16 * 1024 * 1024 };
   const { stdout } = await promisify(execFile)(kubectl, ['kustomize', folder], options);
   return parseDocuments(stdout, folder).map((document) => manifest.parse(document));
-}
-
-export function namespace(name: string): Manifest {
-  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
 }
 
 const crdSpec = z.object({

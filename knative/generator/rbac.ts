@@ -1,9 +1,9 @@
+import { distinct } from '../../shared/data.ts';
 import type { Grant } from '../../shared/engine/access.ts';
 import { EVENT_NAMESPACE } from '../../shared/engine/events.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
-import { distinct } from '../../shared/text.ts';
 import { accountOf, type Document, LABEL, serviceAccount } from './common.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';

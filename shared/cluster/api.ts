@@ -1,9 +1,10 @@
 import type { RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import type { Resource } from '../openshift/meta.ts';
-import { clip, parseJson } from '../text.ts';
+import { clip } from '../text.ts';
 import type { Credentials } from './credentials.ts';
 import { type Answer, exchange } from './exchange.ts';
 

@@ -6,10 +6,10 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 // The package's index loads every generated API class; this file has all that we use.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import * as z from 'zod';
+import { decodeText } from '../data.ts';
 import { firstIssue, messageOf, PoolwardenError } from '../errors.ts';
 import { listOf, section, text } from '../openshift/meta.ts';
 import { SERVICE_ACCOUNT_DIR } from '../settings.ts';
-import { decodeText } from '../text.ts';
 import { parseDocuments } from '../yaml.ts';
 
 export interface ClusterChoice {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Write } from '../cluster/writes.ts';
-import { digest } from '../text.ts';
+import { digest } from '../data.ts';
 import type { Verdict } from './verdict.ts';
 
 export const MINUTE_MS = 60_000;

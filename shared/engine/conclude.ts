@@ -1,6 +1,6 @@
 import { IGNORE, isIgnored } from '../annotations.ts';
+import { distinct } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import { distinct } from '../text.ts';
 import { type Plan, type Rule, rest, type Step, type Subject } from './rule.ts';
 import { common, commonReasons, type Verdict } from './verdict.ts';
 

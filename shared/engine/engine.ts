@@ -1,21 +1,21 @@
 import pLimit from 'p-limit';
 import { notCollected } from '../cluster/reader.ts';
 import { SharedReads } from '../cluster/shared-reads.ts';
+import { distinct } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import { isObjectName } from '../openshift/meta.ts';
-import { distinct } from '../text.ts';
 import { Coalescer } from './coalescer.ts';
 import { verdictOfError } from './conclude.ts';
 import type { Hint, Route } from './function.ts';
 import { type FirstReads, KeyRun } from './key-run.ts';
 import { decodeEntry, keyEntry, LEDGER_VERSION, type SweepEntry, sweepEntry, sweepEntryName } from './ledger-format.ts';
-import { EVERY_KEY, firstFailure, type Report, type Result, toResult } from './report.ts';
+import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
 import type { Rule } from './rule.ts';
 import type { RunOptions, Runtime } from './runtime.ts';
 import { common } from './verdict.ts';
 
 const KEYS_AT_ONCE = 6;
-export const MAX_OBJECTS_IN_FLIGHT = 256;
+const MAX_OBJECTS_IN_FLIGHT = 256;
 
 /** A key to run, or the result of failing to find any. */
 type Task = { rule: Rule; key: string } | Result;
@@ -103,7 +103,8 @@ export class Engine {
 
   private async recordSweep(name: string, { results }: Report): Promise<void> {
     const ledger = this.runtime.cluster?.ledger;
-    const problem = results.find(({ key }) => key === EVERY_KEY) ?? firstFailure({ results });
+    // A key that failed has an entry of its own.
+    const problem = results.find(({ key }) => key === EVERY_KEY);
     await ledger?.update<SweepEntry>(await ledger.read(sweepEntryName(name), sweepEntry), () => ({
       version: LEDGER_VERSION,
       function: name,

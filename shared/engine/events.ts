@@ -1,9 +1,10 @@
 import type { Api } from '../cluster/api.ts';
 import { send } from '../cluster/writer.ts';
 import { create } from '../cluster/writes.ts';
+import { digest } from '../data.ts';
 import { hasStatus } from '../errors.ts';
 import type { Resource } from '../openshift/meta.ts';
-import { clip, digest, printable } from '../text.ts';
+import { clip, printable } from '../text.ts';
 import type { Subject } from './rule.ts';
 
 export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };

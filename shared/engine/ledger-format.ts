@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { digest, parseJson } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
 import type { ConfigMap } from '../openshift/core.ts';
-import { digest, parseJson } from '../text.ts';
 import { reservation } from './budget.ts';
 import { OUTCOMES } from './verdict.ts';
 
@@ -33,7 +33,7 @@ export const sweepEntry = z.looseObject({
   function: z.string(),
   at: z.iso.datetime(),
   mode: z.string(),
-  /** Set when the sweep could not check every key. */
+  /** Set when the sweep could not find a rule's keys. */
   failure: z.string().optional(),
 });
 export type SweepEntry = z.output<typeof sweepEntry>;

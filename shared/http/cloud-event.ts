@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseJson } from '../data.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
-import { parseJson } from '../text.ts';
 
 export interface ObjectReference {
   apiVersion: string;

@@ -52,3 +52,6 @@ const pod = z.object({
 });
 export type Pod = z.output<typeof pod>;
 export const Pods: Kind<Pod> = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true, schema: pod };
+
+/** The name of every singleton of OpenShift's. */
+export const CLUSTER = 'cluster';

@@ -2,9 +2,6 @@ import * as z from 'zod';
 import { parseDuration } from './durations.ts';
 import { conditions, count, type Kind, listOf, metadata, metadataWithManagers, section, text } from './meta.ts';
 
-/** The name of every singleton of OpenShift's. */
-export const CLUSTER = 'cluster';
-
 /** From fastest to slowest. Only a move between neighbours is allowed. The spellings are the stored ones. */
 export const PROFILES = [
   { name: 'Default', frequency: '10s', gracePeriod: '40s', toleration: '300' },

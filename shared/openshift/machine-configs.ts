@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { decodeText } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
-import { decodeText } from '../text.ts';
 import { parseDocuments } from '../yaml.ts';
 import { MCO } from './core.ts';
 import { decodeContents } from './data-url.ts';

@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { namespace, packageRoot } from '../../cli/sandbox/install.ts';
+import { packageRoot } from '../../cli/sandbox/install.ts';
+import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { Child } from '../../cli/sandbox/processes.ts';
 import { RunningFunction } from '../../cli/sandbox/running-function.ts';

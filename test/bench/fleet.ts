@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { condition } from '../../cli/sandbox/objects/core.ts';
 import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
-import { condition, file, kubeletConf, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
+import { file, kubeletConf, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
 import { RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
 
 const noise = (seed, bytes) =>

@@ -1,4 +1,4 @@
-import { namespace } from '../../cli/sandbox/install.ts';
+import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { disruptionPolicies, RESTART_CHRONY } from '../../cli/sandbox/objects/layering.ts';
 import { kubeletConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';

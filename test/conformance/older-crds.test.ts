@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { condition } from '../../cli/sandbox/objects/core.ts';
 import { imageNamed } from '../../cli/sandbox/objects/layering.ts';
-import { condition, pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { pool } from '../../cli/sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';

@@ -1,4 +1,4 @@
-import { namespace } from '../../cli/sandbox/install.ts';
+import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
 import { osBuild, osConfig } from '../../cli/sandbox/objects/layering.ts';

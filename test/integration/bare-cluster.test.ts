@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { minimalCrds } from '../../cli/sandbox/crds.ts';
-import { installCrds, namespace } from '../../cli/sandbox/install.ts';
+import { installCrds } from '../../cli/sandbox/install.ts';
+import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { pool } from '../../cli/sandbox/objects/machine-config.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';

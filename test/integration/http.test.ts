@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { namespace } from '../../cli/sandbox/install.ts';
+import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { waitFor } from '../../cli/sandbox/processes.ts';
 import { changeEvent } from '../../cli/sandbox/running-function.ts';

@@ -4,15 +4,10 @@ import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadFiles } from '../../cli/files/load.ts';
+import { condition } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { generatedConfig, nodeConfig } from '../../cli/sandbox/objects/latency.ts';
-import {
-  condition,
-  kubeletConf,
-  kubeletConfig,
-  machineConfig,
-  pool,
-} from '../../cli/sandbox/objects/machine-config.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
 import {
   exporterConfigMap,
   numaOperator,

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { namespace } from '../../cli/sandbox/install.ts';
-import { daemonPod, EVICTED, hostedNode, mcoAnnotations, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { mcoAnnotations, namespace } from '../../cli/sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
 import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
 import { pool } from '../../cli/sandbox/objects/machine-config.ts';

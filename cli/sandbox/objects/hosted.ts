@@ -1,10 +1,7 @@
-import { MCO, NODE_POOL_LABEL } from '../../../shared/openshift/core.ts';
+import { NODE_POOL_LABEL } from '../../../shared/openshift/core.ts';
 import { MANAGED_LABEL, POD_PREFIX } from '../../../shared/rules/upgrade-pod/observe.ts';
 import type { Manifest } from '../client.ts';
-
-export function mcoAnnotations(values: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [`${MCO}/${name}`, value]));
-}
+import { mcoAnnotations } from './core.ts';
 
 export const UPGRADING = { currentConfig: '1a2b3c4d', desiredConfig: '5e6f7a8b', state: 'Working' };
 export const UPGRADED = { currentConfig: '5e6f7a8b', desiredConfig: '5e6f7a8b', state: 'Done' };

@@ -1,7 +1,7 @@
-import { MCO } from '../../../shared/openshift/core.ts';
-import { CLUSTER, NodeConfigs, type Operand, type Profile } from '../../../shared/openshift/latency.ts';
+import { CLUSTER, MCO } from '../../../shared/openshift/core.ts';
+import { NodeConfigs, type Operand, type Profile } from '../../../shared/openshift/latency.ts';
 import type { Manifest } from '../client.ts';
-import { mcoAnnotations } from './hosted.ts';
+import { mcoAnnotations } from './core.ts';
 import { kubeletConf, MCO_V1, machineConfig } from './machine-config.ts';
 
 export function nodeConfig(workerLatencyProfile?: string, annotations: Record<string, string> = {}): Manifest {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { MCO } from '../../../shared/openshift/core.ts';
 import type { Manifest } from '../client.ts';
-import { mcoAnnotations } from './hosted.ts';
-import { condition, MCO_V1, machineConfig } from './machine-config.ts';
+import { condition, mcoAnnotations } from './core.ts';
+import { MCO_V1, machineConfig } from './machine-config.ts';
 
 const REPOSITORY = 'registry.example.com/os/layered';
 

@@ -2,20 +2,9 @@ import { dump } from 'js-yaml';
 import { MCO } from '../../../shared/openshift/core.ts';
 import { KUBELET_CONF } from '../../../shared/openshift/machine-configs.ts';
 import type { Manifest } from '../client.ts';
-import { mcoAnnotations } from './hosted.ts';
+import { condition, mcoAnnotations } from './core.ts';
 
 export const MCO_V1 = `${MCO}/v1`;
-
-export function condition(type: string, status: boolean, fields: object = {}): object {
-  return {
-    type,
-    status: status ? 'True' : 'False',
-    reason: type,
-    message: '',
-    lastTransitionTime: '2026-01-05T09:00:00Z',
-    ...fields,
-  };
-}
 
 /** A pool whose nodes all run `from`. */
 export function pool(name: string, from: string, { to = from, paused = false, nodes = 2 } = {}): Manifest {

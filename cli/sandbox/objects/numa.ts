@@ -2,7 +2,7 @@ import { NUMA_RESOURCE_NAME, NumaOperators } from '../../../shared/openshift/num
 import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from '../../../shared/rules/rte-config/keys.ts';
 import { DEFAULT_NUMA_NAMESPACE } from '../../../shared/settings.ts';
 import type { Manifest } from '../client.ts';
-import { condition } from './machine-config.ts';
+import { condition } from './core.ts';
 
 export const SINGLE_NODE = { topologyManagerPolicy: 'single-numa-node', topologyManagerScope: 'container' };
 export const RESTRICTED = { topologyManagerPolicy: 'restricted', topologyManagerScope: 'pod' };

@@ -1,8 +1,8 @@
 import type { Reader } from '../../../shared/cluster/reader.ts';
-import { ConfigMaps } from '../../../shared/openshift/core.ts';
+import { digest } from '../../../shared/data.ts';
+import { CLUSTER, ConfigMaps } from '../../../shared/openshift/core.ts';
 import { KubeletConfigs, suffixOf } from '../../../shared/openshift/kubelet-configs.ts';
 import {
-  CLUSTER,
   DEFAULT_PROFILE,
   holdsProfile,
   NodeConfigs,
@@ -15,11 +15,10 @@ import {
 import { MachineConfigs, requireKubeletConf } from '../../../shared/openshift/machine-configs.ts';
 import { Pools } from '../../../shared/openshift/pools.ts';
 import { generatedName, NAMES_OF_99S, TEMPLATE } from '../../../shared/rules/latency-profile/observe.ts';
-import { digest } from '../../../shared/text.ts';
 import type { Client, Manifest } from '../client.ts';
-import { mcoAnnotations } from '../objects/hosted.ts';
+import { condition, mcoAnnotations } from '../objects/core.ts';
 import { generatedConfig, operandOperator, operandSettings, revision } from '../objects/latency.ts';
-import { condition, kubeletConf, MCO_V1, machineConfig, poolStatus } from '../objects/machine-config.ts';
+import { kubeletConf, MCO_V1, machineConfig, poolStatus } from '../objects/machine-config.ts';
 
 // Stand-ins for the Machine Config Operator and the two control-plane operators. Each move is one thing that they do
 // at a moment of their own choosing. It returns objects to create, or to merge into those that exist.

@@ -1,8 +1,8 @@
 import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
 import { type Access, changesOnly, onlyChange, sameExcept } from '../../engine/access.ts';
-import { ConfigMaps, Nodes } from '../../openshift/core.ts';
+import { CLUSTER, ConfigMaps, Nodes } from '../../openshift/core.ts';
 import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
-import { CLUSTER, NodeConfigs, OPERANDS } from '../../openshift/latency.ts';
+import { NodeConfigs, OPERANDS } from '../../openshift/latency.ts';
 import { KUBELET_CONF, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { NAMES_OF_99S } from './observe.ts';

@@ -1,11 +1,11 @@
 import { TARGET_PROFILE } from '../../annotations.ts';
 import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
+import { CLUSTER, type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import { acceptanceOf, type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import {
-  CLUSTER,
   type NodeConfig,
   NodeConfigs,
   OPERANDS,
@@ -15,7 +15,6 @@ import {
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isOwner, nameOf } from '../../openshift/meta.ts';
 import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/pools.ts';
-import { distinct } from '../../text.ts';
 
 export const TEMPLATE = '01-worker-kubelet';
 export const generatedName = (family: 97 | 98 | 99, pool = 'worker'): string => `${family}-${pool}-generated-kubelet`;

@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { condition } from '../../../cli/sandbox/objects/core.ts';
 import {
   generatedConfig,
   nodeConfig,
@@ -7,7 +8,6 @@ import {
   revision,
 } from '../../../cli/sandbox/objects/latency.ts';
 import {
-  condition,
   file,
   kubeletConf,
   kubeletConfig,

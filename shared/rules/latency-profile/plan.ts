@@ -1,8 +1,9 @@
 import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../annotations.ts';
 import { type Plan, rest } from '../../engine/rule.ts';
 import { common, type Verdict } from '../../engine/verdict.ts';
+import { CLUSTER } from '../../openshift/core.ts';
 import { acceptanceOf } from '../../openshift/kubelet-configs.ts';
-import { CLUSTER, PROFILES, type Profile, profileNamed } from '../../openshift/latency.ts';
+import { PROFILES, type Profile, profileNamed } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip, listed } from '../../text.ts';
 import { acceptedFrequency, awaitOperator, describeFailure, hasFrequency } from './accepted.ts';

@@ -1,6 +1,7 @@
 import { ALLOW_ROLLOUT } from '../../annotations.ts';
 import { notCollected } from '../../cluster/reader.ts';
 import { replaceValue } from '../../cluster/writes.ts';
+import { distinct } from '../../data.ts';
 import { act, type Plan, rest, type Step } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
@@ -14,7 +15,7 @@ import {
   requireKubeletConf,
 } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { counted, distinct, listed } from '../../text.ts';
+import { counted, listed } from '../../text.ts';
 import { describeFailure, frequencyOf, hasFrequency } from './accepted.ts';
 import { withFrequency } from './edit-frequency.ts';
 import type { Workers } from './observe.ts';

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/writes.ts';
+import { parseJson } from '../../data.ts';
 import { act, annotationChange, type Plan, rest } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { listed, parseJson } from '../../text.ts';
+import { listed } from '../../text.ts';
 import type { Workers } from './observe.ts';
 import { say } from './reasons.ts';
 import { ownFrequency } from './repair.ts';

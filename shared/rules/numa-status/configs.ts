@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mergePatch } from '../../cluster/writes.ts';
+import { distinct } from '../../data.ts';
 import type { Change, Step } from '../../engine/rule.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { formatDuration, parseDuration } from '../../openshift/durations.ts';
 import { type GroupConfig, type NodeGroup, type NumaOperator, NumaOperators, releaseOf } from '../../openshift/numa.ts';
-import { distinct, listed } from '../../text.ts';
+import { listed } from '../../text.ts';
 import { say } from './reasons.ts';
 
 /** The spec over the release's defaults. What a later release adds to a config is kept as the operator wrote it. */

@@ -1,4 +1,5 @@
-import { condition, pool } from '../../../cli/sandbox/objects/machine-config.ts';
+import { condition } from '../../../cli/sandbox/objects/core.ts';
+import { pool } from '../../../cli/sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../../cli/sandbox/objects/numa.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';

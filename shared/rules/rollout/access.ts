@@ -1,8 +1,7 @@
 import { HOLD, HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
 import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
-import { Nodes } from '../../openshift/core.ts';
+import { CLUSTER, Nodes } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';
-import { CLUSTER } from '../../openshift/latency.ts';
 import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools, REQUIRED_FOR_UPGRADE } from '../../openshift/pools.ts';

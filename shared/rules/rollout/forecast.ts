@@ -1,7 +1,8 @@
+import { distinct } from '../../data.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { clip, distinct } from '../../text.ts';
+import { clip } from '../../text.ts';
 import { changedImageFields, differences, imageHash } from './differences.ts';
 import type { ImageState } from './image.ts';
 import { contentEffects, DRAIN, type Effect, NONE, REBOOT } from './node-effects.ts';

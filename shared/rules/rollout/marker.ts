@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { HOLD } from '../../annotations.ts';
 import { FIELD_MANAGER } from '../../cluster/api.ts';
+import { parseJson } from '../../data.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { parseJson, shellWord } from '../../text.ts';
+import { shellWord } from '../../text.ts';
 import { say } from './reasons.ts';
 
 /** The value of the `hold` annotation. Clusters store it. */

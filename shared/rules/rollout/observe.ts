@@ -1,15 +1,14 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
 import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { mcoAnnotation, type Node, Nodes } from '../../openshift/core.ts';
+import { CLUSTER, mcoAnnotation, type Node, Nodes } from '../../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../../openshift/disruption.ts';
-import { CLUSTER } from '../../openshift/latency.ts';
 import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
-import { distinct } from '../../text.ts';
 import { type ImageState, imageState } from './image.ts';
 
 export interface Pending {

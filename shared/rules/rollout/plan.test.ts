@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { condition } from '../../../cli/sandbox/objects/core.ts';
 import {
   disruptionPolicies,
   imageNamed,
@@ -7,7 +8,7 @@ import {
   RESTART_CHRONY,
   renderedConfig,
 } from '../../../cli/sandbox/objects/layering.ts';
-import { condition, file, kubeletConf, pool, poolNode } from '../../../cli/sandbox/objects/machine-config.ts';
+import { file, kubeletConf, pool, poolNode } from '../../../cli/sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import { rollout } from './index.ts';

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { ROLLOUT } from '../../annotations.ts';
+import { parseJson } from '../../data.ts';
 import { MINUTE_MS } from '../../engine/budget.ts';
 import { type Plan, rest } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { MCO } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { clip, parseJson, shellWord } from '../../text.ts';
+import { clip, shellWord } from '../../text.ts';
 import { type Forecast, forecastOf } from './forecast.ts';
 import { planHold } from './hold.ts';
 import type { ImageState } from './image.ts';

@@ -1,5 +1,6 @@
 import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { type ConfigMap, ConfigMaps, mcoAnnotation, Nodes } from '../../openshift/core.ts';
 import { type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
@@ -8,7 +9,6 @@ import { nameOf } from '../../openshift/meta.ts';
 import { groupsByPool, NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../openshift/numa.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import { isEmpty } from '../../openshift/selectors.ts';
-import { distinct } from '../../text.ts';
 import { HOSTED_NAMESPACE, hostedSourcesOf } from './hosted-source.ts';
 import { CONFIG_MAP_PREFIX } from './keys.ts';
 

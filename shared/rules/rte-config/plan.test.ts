@@ -1,7 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import { namespace } from '../../../cli/sandbox/install.ts';
+import { condition, namespace } from '../../../cli/sandbox/objects/core.ts';
 import {
-  condition,
   kubeletConf,
   kubeletConfig,
   machineConfig,

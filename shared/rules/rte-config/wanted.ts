@@ -1,4 +1,5 @@
 import { MANAGED } from '../../annotations.ts';
+import { distinct } from '../../data.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import type { ConfigMap } from '../../openshift/core.ts';
 import {
@@ -11,7 +12,7 @@ import {
 } from '../../openshift/kubelet-configs.ts';
 import { kubeletConfOf, requireKubeletConf } from '../../openshift/machine-configs.ts';
 import { isOwner, nameOf } from '../../openshift/meta.ts';
-import { clip, distinct, listed } from '../../text.ts';
+import { clip, listed } from '../../text.ts';
 import { describeTopology, isUnset, type Topology, topologyOf } from './config-file.ts';
 import { hostedTopology } from './hosted-source.ts';
 import type { Exporter, PoolInputs } from './observe.ts';

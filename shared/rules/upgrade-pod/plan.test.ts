@@ -1,4 +1,4 @@
-import { namespace } from '../../../cli/sandbox/install.ts';
+import { namespace } from '../../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../cli/sandbox/objects/hosted.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
