@@ -5,7 +5,7 @@ import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION } f
 import type { Verdict } from './verdict.ts';
 
 /** For this long a write stays the news, so that the events it causes, and a replay, store nothing. */
-const WRITE_IS_NEWS_MS = MINUTE_MS;
+export const WRITE_IS_NEWS_MS = MINUTE_MS;
 
 /** What the ledger knows about one key, for the length of one run. Without a ledger, only this run counts. */
 export class KeyRecord {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from '../cluster/api.ts';
+import type { Reader } from '../cluster/reader.ts';
 import { SharedReads } from '../cluster/shared-reads.ts';
 import { messageOf } from '../errors.ts';
 import type { ConfigMap } from '../openshift/core.ts';
@@ -61,9 +62,9 @@ export class KeyRun {
     return result;
   }
 
-  private async look(first?: FirstReads): Promise<Plan> {
+  private async look(first: FirstReads | undefined, earlier?: Reader): Promise<Plan> {
     const { reader, settings } = this.runtime;
-    const scope = { reader: first?.reads ?? new SharedReads(reader), numaNamespace: settings.numaNamespace };
+    const scope = { reader: first?.reads ?? new SharedReads(reader), earlier, numaNamespace: settings.numaNamespace };
     const observing = this.rule.observe(this.key, scope);
     // Both must settle first: a failure is remembered on top of the entry as read.
     const [loaded] = await Promise.allSettled([this.record.load(first?.ledger), observing]);
@@ -82,8 +83,9 @@ export class KeyRun {
   }
 
   private async converge(api: Api, first: FirstReads | undefined): Promise<Plan> {
+    const lookAgain = (): Promise<Plan> => this.look(undefined, first?.reads);
     let plan = await this.look(first);
-    if (plan.steps.length > 0 && first && first.reads.ageMs > FRESH_MS) plan = await this.look();
+    if (plan.steps.length > 0 && first && first.reads.ageMs > FRESH_MS) plan = await lookAgain();
     if (this.options.force) await this.record.resetBudget();
 
     let conflicts = 0;
@@ -102,7 +104,7 @@ export class KeyRun {
       if (applied.state === 'spent' && wasSpent) return rest(budgetSpent(step));
       wasSpent = applied.state === 'spent';
       if (applied.state === 'overtaken') await sleep(Math.random() * 20 * conflicts++);
-      plan = await this.look();
+      plan = await lookAgain();
     }
     if (plan.steps.length === 0) return plan;
     return rest(

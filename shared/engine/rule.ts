@@ -28,6 +28,8 @@ export interface Plan {
 
 export interface Scope {
   reader: Reader;
+  /** On a second look, the reads that the job began with. They may be minutes old. */
+  earlier?: Reader;
   numaNamespace: string;
 }
 

@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { dump } from 'js-yaml';
 import { numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
+import { WRITE_IS_NEWS_MS } from '../../shared/engine/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
 import { pausedPool } from './fleet.ts';
@@ -28,6 +30,8 @@ async function sweepOf(sandbox, count, existing) {
   );
   const fn = await sandbox.startFunction('pool-paused');
   const first = await timed(() => accepted(fn.sweep()));
+  // Only then does the ledger go from "changed" to "a change is pending".
+  await sleep(WRITE_IS_NEWS_MS);
   await accepted(fn.sweep());
 
   // In a process of its own each time: a function sleeps between sweeps.
@@ -48,7 +52,7 @@ export async function sweep(sandbox) {
   const [small, large] = [await sweepOf(sandbox, 20, 0), await sweepOf(sandbox, 200, 20)];
   return [
     ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', large.ms, small.ms, 15),
-    ratioRow('  the first, which writes twice for each new pool', large.first, small.first),
+    ratioRow('  the first, which writes twice for each new pool', large.first, small.first, 15),
     limitRow('  peak memory', large.peak, 256, 'MiB'),
     limitRow('  writes besides its own time, once settled', large.otherWrites, 0),
   ];

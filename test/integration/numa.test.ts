@@ -1,6 +1,6 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { installManifests, policiesInForce } from '../../cli/sandbox/install.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
 import {
   exporterConfigMap,
   numaOperator,
@@ -175,4 +175,25 @@ test('the policies let the account correct a config, and do nothing else', async
     await expect(attempt(), String(attempt)).rejects.toThrow(/denied request: Poolwarden may/);
   }
   await expect(account.patch(resource, { spec: { logLevel: 'Debug' } })).rejects.toThrow('cannot patch');
+});
+
+test('a sweep that writes to many pools lists the pools and the nodes once', async () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+  await t.admin.apply(
+    ...names.flatMap((name) => [
+      pool(name, 'rendered-old', { to: 'rendered-new', paused: true, nodes: 1 }),
+      poolNode(name, [name], 'rendered-old'),
+    ]),
+    numaOperator({ nodeGroups: names.map((poolName) => ({ poolName })) }),
+  );
+  const [fn, audit] = [await t.start('pool-paused'), watchAudit(t.sandbox)];
+  await fn.sweep();
+  expect(await audit.writes()).toHaveLength(2 * names.length);
+  const listed = (await audit.requests())
+    .filter(({ verb }) => verb === 'list')
+    .map(({ objectRef }) => objectRef.resource);
+  expect(listed.filter((resource) => ['machineconfigpools', 'nodes'].includes(resource))).toEqual([
+    'machineconfigpools',
+    'nodes',
+  ]);
 });

@@ -65,6 +65,7 @@ rules:
     resources:
       - machineconfigpools
     verbs:
+      - get
       - list
   - apiGroups:
       - machineconfiguration.openshift.io

@@ -135,6 +135,7 @@ rules:
     resources:
       - machineconfigpools
     verbs:
+      - get
       - list
   - apiGroups:
       - machineconfiguration.openshift.io

@@ -59,6 +59,7 @@ rules:
     resources:
       - machineconfigpools
     verbs:
+      - get
       - list
   - apiGroups:
       - machineconfiguration.openshift.io

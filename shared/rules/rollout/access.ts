@@ -15,7 +15,7 @@ const mayBeHeld = `${annotation('oldObject', HOLD_OPT_IN)} == 'true' && !(oldObj
 
 export const access: Access = {
   reads: [
-    { resource: Pools, verbs: ['list'] },
+    { resource: Pools, verbs: ['get', 'list'] },
     { resource: MachineConfigs, verbs: ['get'] },
     { resource: OsConfigs, verbs: ['list'] },
     { resource: OsBuilds, verbs: ['list'] },

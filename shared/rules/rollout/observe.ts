@@ -55,10 +55,9 @@ export async function layeredOrAnnotatedPools({ reader }: Scope): Promise<string
     .map(nameOf);
 }
 
-export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
+export async function observe(name: string, { reader, earlier }: Scope): Promise<Snapshot | undefined> {
   requireCovered(reader, Pools);
-  const [pools, osConfigs] = await Promise.all([reader.list(Pools), reader.list(OsConfigs)]);
-  const pool = pools.find((candidate) => nameOf(candidate) === name);
+  const [pool, osConfigs] = await Promise.all([reader.get(Pools, name), reader.list(OsConfigs)]);
   if (!pool) return undefined;
   const [from, to] = [pool.status.configuration.name, pool.spec.configuration.name];
   const osConfig = osConfigs.find((config) => config.pool === name && !config.metadata.deletionTimestamp);
@@ -71,7 +70,7 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   const mayBePending = to !== '' && (!isUpdated || (from !== '' && from !== to));
   const awaitsImage = to !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
 
-  const nodes = mayBePending || awaitsImage ? await readPoolNodes(reader, pool) : [];
+  const nodes = mayBePending || awaitsImage ? await readPoolNodes(reader, pool, earlier) : [];
   if (mayBePending && !reader.covers(OsConfigs)) {
     // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
     const hasBuilds = (await reader.list(OsBuilds)).length > 0;

@@ -21,7 +21,7 @@ const isBare = [
 export const access: Access = {
   reads: [
     { resource: NumaOperators, verbs: ['get'] },
-    { resource: Pools, verbs: ['list'] },
+    { resource: Pools, verbs: ['get', 'list'] },
     { resource: KubeletConfigs, verbs: ['list'] },
     { resource: MachineConfigs, verbs: ['get'] },
     { resource: Nodes, verbs: ['list'] },

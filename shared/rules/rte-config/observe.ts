@@ -1,5 +1,5 @@
 import { readPoolNodes } from '../../cluster/pool-nodes.ts';
-import { getReferenced, isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { getReferenced, isNamespaceActive, notCollected, requireCovered } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { type ConfigMap, ConfigMaps, mcoAnnotation, Nodes } from '../../openshift/core.ts';
@@ -34,15 +34,14 @@ export type Snapshot = { subject: Subject } & (
   | ({ exporter: Exporter } & PoolInputs)
 );
 
-export async function observe(
-  poolName: string,
-  { reader, numaNamespace: namespace }: Scope,
-): Promise<Snapshot | undefined> {
+export async function observe(poolName: string, scope: Scope): Promise<Snapshot | undefined> {
+  const { reader, numaNamespace: namespace } = scope;
   requireCovered(reader, NumaOperators);
-  const [operator, pools] = await Promise.all([reader.get(NumaOperators, NUMA_RESOURCE_NAME), reader.list(Pools)]);
-  const pool = pools.find((candidate) => nameOf(candidate) === poolName);
-  const grouped = operator ? [...groupsByPool(operator, pools).keys()] : [];
-  if (!operator || !grouped.includes(poolName)) {
+  const [operator, pool] = await Promise.all([
+    reader.get(NumaOperators, NUMA_RESOURCE_NAME),
+    reader.get(Pools, poolName),
+  ]);
+  if (!operator || !groupsByPool(operator, pool ? [pool] : []).has(poolName)) {
     return pool && { subject: { resource: Pools, object: pool }, notApplicable: 'The pool is in no NUMA node group.' };
   }
   const subject = pool ? { resource: Pools, object: pool } : { resource: NumaOperators, object: operator };
@@ -53,31 +52,29 @@ export async function observe(
   if (!isActive) return { subject, notApplicable: `Namespace ${namespace} is absent or terminating.` };
   if (!configMap) requireCovered(reader, ConfigMaps, namespace);
   const exporter = { poolName, namespace, operator, configMap };
-  if (pool) return { subject, exporter, ...(await observePool(reader, pool, grouped[0] === poolName, configMap)) };
+  if (pool) return { subject, exporter, ...(await observePool(scope, pool, exporter)) };
 
   const hostedSources = await hostedSourcesOf(reader, poolName);
   if (
     hostedSources.length === 0 &&
     reader.source !== 'cluster' &&
-    (pools.length > 0 || !reader.covers(ConfigMaps, HOSTED_NAMESPACE))
+    ((await reader.list(Pools)).length > 0 || !reader.covers(ConfigMaps, HOSTED_NAMESPACE))
   ) {
     notCollected(Pools, { name: poolName });
   }
   return { subject, exporter, hostedSources };
 }
 
-async function observePool(
-  reader: Reader,
-  pool: Pool,
-  isFirst: boolean,
-  configMap: ConfigMap | undefined,
-): Promise<PoolInputs> {
+async function observePool(scope: Scope, pool: Pool, { operator, configMap }: Exporter): Promise<PoolInputs> {
+  const { reader } = scope;
   const everyKubeletConfig = await reader.list(KubeletConfigs);
-  const kubeletConfigs = everyKubeletConfig.filter((config) => {
-    const selector = config.spec.machineConfigPoolSelector;
-    // The operator takes an empty selector for its first pool; the nodes never get it.
-    return selectsPool(config, pool) || (isFirst && selector && isEmpty(selector));
-  });
+  // The operator takes an empty selector for its first pool; the nodes never get it.
+  const [firstPool] = everyKubeletConfig.some(hasEmptySelector)
+    ? groupsByPool(operator, await reader.list(Pools)).keys()
+    : [];
+  const kubeletConfigs = everyKubeletConfig.filter(
+    (config) => selectsPool(config, pool) || (firstPool === nameOf(pool) && hasEmptySelector(config)),
+  );
   const { paused, configuration } = pool.spec;
   // A cluster with no KubeletConfig leaves no trace of the kind in a dump, but the pool's list of inputs shows it.
   const mayHaveKubeletConfig =
@@ -87,14 +84,18 @@ async function observePool(
   if (!paused && mayHaveKubeletConfig) requireCovered(reader, KubeletConfigs);
 
   const nodesDecide = paused || !kubeletConfigs.some((config) => config.spec.kubeletConfig);
-  return { pool, everyKubeletConfig, kubeletConfigs, running: nodesDecide ? await runningConfigs(reader, pool) : [] };
+  return { pool, everyKubeletConfig, kubeletConfigs, running: nodesDecide ? await runningConfigs(scope, pool) : [] };
 }
 
-async function runningConfigs(reader: Reader, pool: Pool): Promise<PoolInputs['running']> {
+function hasEmptySelector({ spec }: KubeletConfig): boolean {
+  return !!spec.machineConfigPoolSelector && isEmpty(spec.machineConfigPoolSelector);
+}
+
+async function runningConfigs({ reader, earlier }: Scope, pool: Pool): Promise<PoolInputs['running']> {
   const { configuration, updatedMachineCount } = pool.status;
   // Without the nodes, the status is right unless a rollout has begun.
   if (configuration.name !== pool.spec.configuration.name && updatedMachineCount > 0) requireCovered(reader, Nodes);
-  const onNodes = (await readPoolNodes(reader, pool))
+  const onNodes = (await readPoolNodes(reader, pool, earlier))
     .map((node) => mcoAnnotation(node, 'currentConfig'))
     .filter(Boolean);
   const names = onNodes.length > 0 ? distinct(onNodes).sort() : [configuration.name].filter(Boolean);
