@@ -23,10 +23,20 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
   const api = new Api(findCredentials(choice, process.env));
   const server = await listen(createApp(fn, liveRuntime(api, settings, log, 'function'), api), settings);
 
+  keepHeapSmall();
+
   // As PID 1, Node has no default handler for these.
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   log.info({ port: server.port, mode: settings.mode }, 'listening');
   log.info({ signal: await signalled }, 'draining');
   await server.drain();
   log.info('stopped');
+}
+
+/**
+ * Left alone, V8 lets the garbage of rendered configs double our memory. The flag waits until the first event is
+ * likely answered, as after any change of flags V8 refuses the code caches of Node's own modules.
+ */
+function keepHeapSmall(): void {
+  setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--optimize-for-size'), 250).unref();
 }
