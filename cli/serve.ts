@@ -1,3 +1,5 @@
+import './zod-without-jit.ts';
+import { runInNewContext } from 'node:vm';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { findFunction, ruleNames } from '../functions/index.ts';
 import { Api } from '../shared/cluster/api.ts';
@@ -34,9 +36,13 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
 }
 
 /**
- * Left alone, V8 lets the garbage of rendered configs double our memory. The flag waits until the first event is
- * likely answered, as after any change of flags V8 refuses the code caches of Node's own modules.
+ * Left alone, V8 lets garbage double our memory. The flag counts from the next full collection, so one is made.
+ * Both wait until the first event is likely answered: after a change of flags, V8 refuses Node's own code caches.
  */
 function keepHeapSmall(): void {
-  setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--optimize-for-size'), 250).unref();
+  setTimeout(() => {
+    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+    for (const flag of ['--optimize-for-size', '--expose-gc']) setFlagsFromString(flag);
+    runInNewContext('globalThis.gc?.()');
+  }, 250).unref();
 }

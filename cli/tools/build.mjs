@@ -3,13 +3,18 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { trim } from './trim.mjs';
+import { LAZY, trim } from './trim.mjs';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
 const { metafile } = await build({
-  entryPoints: { poolwarden: 'cli/launcher.ts', serve: 'cli/serve.ts', commands: 'cli/main.ts' },
+  entryPoints: {
+    poolwarden: 'cli/launcher.ts',
+    serve: 'cli/serve.ts',
+    commands: 'cli/main.ts',
+    ...Object.fromEntries(Object.keys(LAZY).map((name) => [name, name])),
+  },
   outdir: 'dist',
   // V8's code cache can only be made for a script, not for a module.
   format: 'cjs',

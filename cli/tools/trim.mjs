@@ -2,9 +2,17 @@
 // those imports for stubs. Check the table when one of these packages is upgraded.
 
 const UNUSED = '{}';
-/** Still bundled, but not run until one of these names is read. */
-const lazy = (module, ...names) =>
-  `{ ${names.map((name) => `get ${name}() { return require('${module}').${name}; }`).join(', ')} }`;
+/** Packages that only some kubeconfigs need. Each is a bundle of its own, loaded when one of these names is read. */
+export const LAZY = {
+  'openid-client': ['discovery', 'refreshTokenGrant', 'customFetch'],
+  'jsonpath-plus': ['JSONPath'],
+  'socks-proxy-agent': ['SocksProxyAgent'],
+  hpagent: ['HttpProxyAgent', 'HttpsProxyAgent'],
+};
+const lazyStubs = Object.entries(LAZY).map(([module, names]) => [
+  module,
+  `{ ${names.map((name) => `get ${name}() { return require('./${module}.cjs').${name}; }`).join(', ')} }`,
+]);
 
 /** By importing package, what each import is replaced with. */
 const STUBS = {
@@ -15,11 +23,7 @@ const STUBS = {
     socks: UNUSED,
     './gen/index.js': UNUSED,
     './middleware.js': UNUSED,
-    // Needed only by some kubeconfigs.
-    'openid-client': lazy('openid-client', 'discovery', 'refreshTokenGrant', 'customFetch'),
-    'jsonpath-plus': lazy('jsonpath-plus', 'JSONPath'),
-    'socks-proxy-agent': lazy('socks-proxy-agent', 'SocksProxyAgent'),
-    hpagent: lazy('hpagent', 'HttpProxyAgent', 'HttpsProxyAgent'),
+    ...Object.fromEntries(lazyStubs),
   },
   // We serve HTTP/1.1, so no request is an instance of this.
   '@hono/node-server': { 'node:http2': '{ Http2ServerRequest: class {} }' },
@@ -39,14 +43,13 @@ export const trim = {
   name: 'trim',
   setup(build) {
     build.onResolve({ filter: /./ }, ({ path, importer, namespace }) => {
-      const owner =
-        namespace === 'file' && /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(importer.replaceAll('\\', '/'))?.[1];
+      if (namespace === 'stub') return { path, external: true };
+      const owner = /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(importer.replaceAll('\\', '/'))?.[1];
       const stub = STUBS[owner]?.[path];
       return stub ? { path: `${owner} ${path}`, namespace: 'stub', pluginData: stub } : undefined;
     });
     build.onLoad({ filter: /./, namespace: 'stub' }, ({ pluginData }) => ({
       contents: `module.exports = ${pluginData};`,
-      resolveDir: process.cwd(),
     }));
   },
 };

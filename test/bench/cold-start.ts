@@ -20,7 +20,11 @@ async function unbundled() {
   const sources = ['shared', 'functions'].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)),
   );
-  const entryPoints = [join(root, 'cli', 'serve.ts'), ...sources.filter((path) => /(?<!\.test)\.ts$/.test(path))];
+  const entryPoints = [
+    join(root, 'cli', 'serve.ts'),
+    join(root, 'cli', 'zod-without-jit.ts'),
+    ...sources.filter((path) => /(?<!\.test)\.ts$/.test(path)),
+  ];
   const { outputFiles } = await build({
     entryPoints,
     outdir,

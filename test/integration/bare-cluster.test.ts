@@ -1,11 +1,18 @@
-import { expect, test } from 'vitest';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { expect, onTestFinished, test } from 'vitest';
 import { minimalCrds } from '../../cli/sandbox/crds.ts';
 import { installCrds } from '../../cli/sandbox/install.ts';
 import { namespace } from '../../cli/sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
 import { pool } from '../../cli/sandbox/objects/machine-config.ts';
+import { launcher } from '../../cli/sandbox/running-function.ts';
+import { LAZY } from '../../cli/tools/trim.mjs';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
+import { loopbackServer } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 // Nothing of ours is installed, and no CRD either.
@@ -48,6 +55,25 @@ test('errors name the cause and the cure, and exit 2', async () => {
   ]) {
     const { code, stdout, stderr } = await running;
     expect([code, stdout + stderr]).toEqual([2, expect.stringContaining(words)]);
+  }
+});
+
+test("a kubeconfig's proxy is used, and the other packages that load on demand are there", async () => {
+  const [proxy, tunnels] = [await loopbackServer(), []];
+  onTestFinished(proxy.close);
+  const { host, hostname, port } = new URL(t.sandbox.controlPlane.url);
+  proxy.server.on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(port, hostname), socket, () => {});
+  });
+  const [config, file] = [JSON.parse(readFileSync(t.sandbox.kubeconfig, 'utf8')), `${t.sandbox.kubeconfig}.proxied`];
+  config.clusters[0].cluster['proxy-url'] = proxy.url;
+  writeFileSync(file, JSON.stringify(config));
+  expect([(await t.cli(['plan', '--kubeconfig', file])).code, new Set(tunnels)]).toEqual([0, new Set([host])]);
+
+  for (const [name, exported] of Object.entries(LAZY)) {
+    expect(Object.keys(createRequire(launcher())(`./${name}.cjs`))).toEqual(expect.arrayContaining(exported));
   }
 });
 
