@@ -1,0 +1,47 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageRoot } from '../../cli/sandbox/install.ts';
+import { rules } from '../../functions/index.ts';
+import * as annotations from '../../shared/annotations.ts';
+import { cleanupReasons } from '../../shared/engine/cleanup.ts';
+import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
+
+const root = packageRoot();
+const read = (page) => readFileSync(join(root, page), 'utf8');
+const documented = (page) =>
+  Object.fromEntries(
+    [...read(page).matchAll(/^\| `([A-Z][a-z]\w+)` +\| ([a-z]+) +\| \S/gm)].map(([, reason, outcome]) => [
+      reason,
+      outcome,
+    ]),
+  );
+const outcomes = (reasons) =>
+  Object.fromEntries(Object.entries(reasons).map(([reason, level]) => [reason, outcomeOf(level)]));
+
+test.each(rules)('the page of $name has exactly its reasons', ({ name, reasons }) => {
+  const { BudgetSpent: _, ...own } = documented(`docs/rules/${name}.md`);
+  expect(own).toEqual(outcomes(reasons));
+});
+
+test('the reference has the common reasons and every annotation', () => {
+  expect(documented('docs/reference.md')).toEqual(outcomes({ ...commonReasons, ...cleanupReasons }));
+  for (const name of Object.values(annotations).filter((value) => typeof value === 'string')) {
+    expect(read('docs/reference.md')).toContain(`| \`${name.split('/')[1]}`);
+  }
+});
+
+test('every link leads to a file and a heading that exist', () => {
+  const pages = [
+    'README.md',
+    ...readdirSync(join(root, 'docs'), { recursive: true }).map((path) => join('docs', path)),
+  ].filter((path) => path.endsWith('.md'));
+  for (const page of pages) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      expect(existsSync(join(root, target)), `${page}: ${link}`).toBe(true);
+      if (anchor)
+        expect(read(target).toLowerCase().replaceAll(' ', '-'), `${page}: ${link}`).toContain(`#-${anchor}\n`);
+    }
+  }
+});
