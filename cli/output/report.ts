@@ -13,7 +13,7 @@ export function printReport(report: Report, format: 'text' | 'json' = 'text'): v
   console.log(format === 'json' ? JSON.stringify(report, null, 2) : renderReport(report));
 }
 
-export function renderReport({ results }: Report): string {
+function renderReport({ results }: Report): string {
   if (results.length === 0) return 'Nothing to do: no object that these rules look after was found.';
   // Five hundred nodes with the same news are one entry.
   const groups = new Map<string, { result: Result; keys: string[] }>();

@@ -8,7 +8,7 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import type { Binaries } from './binaries.ts';
 import { Child, waitFor } from './processes.ts';
 
-export const ADMIN_USER = 'admin';
+const ADMIN_USER = 'admin';
 const READY_LIMIT_MS = 120_000;
 
 // Writes are logged with their objects, so that a test can tell what a function did, and to what.

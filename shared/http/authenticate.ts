@@ -6,7 +6,7 @@ import { flag, listOf, section, text } from '../openshift/meta.ts';
 /** The API server takes no token with this audience, so one that leaks gives no access to the cluster. */
 export const AUDIENCE = 'poolwarden';
 export const RETRY_ACCOUNT = 'poolwarden-retry';
-export const INVOKE = { group: 'serving.knative.dev', resource: 'services', subresource: 'invoke', verb: 'create' };
+const INVOKE = { group: 'serving.knative.dev', resource: 'services', subresource: 'invoke', verb: 'create' };
 
 const tokenReview = z.object({
   status: section({

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { PoolwardenError } from '../errors.ts';
 
-export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 /** Reads Node's own stream: hono's `bodyLimit` goes through web streams, which cost each request time and memory. */
 export function readBody(request: IncomingMessage): Promise<string> {

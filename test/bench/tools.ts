@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { tokenOf } from '../support/tokens.ts';
 
-export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export async function timed(work) {
   const start = performance.now();
