@@ -9,12 +9,12 @@ import type { Reader } from './reader.ts';
  * The nodes that the Machine Config Operator counts as this pool's.
  *
  * A selector makes the API server go through every node, and a sweep may write to every pool. So `earlier` reads
- * stand if no node was updating then and the pool has not moved since: no node can have changed config.
+ * stand if no node was updating then, the pool has not moved since, and each config still has a node that runs it.
  */
 export async function readPoolNodes(reader: Reader, pool: Pool, earlier?: Reader): Promise<Node[]> {
   if (earlier && isUnmoved(await earlier.get(Pools, nameOf(pool)), pool)) {
     const nodes = await readPoolNodes(earlier, pool);
-    if (nodes.every(isAtRest)) return nodes;
+    if (nodes.every(isAtRest) && (await areConfigsStillRun(reader, nodes))) return nodes;
   }
   const selector = pool.spec.nodeSelector;
   if (!selector || isEmpty(selector)) return [];
@@ -31,4 +31,12 @@ function isAtRest(node: Node): boolean {
   return ['Config', 'Image'].every(
     (what) => mcoAnnotation(node, `current${what}`) === mcoAnnotation(node, `desired${what}`),
   );
+}
+
+/** A pool's status lags its nodes, and does not show one node swapped for another. So one node of each config is read. */
+async function areConfigsStillRun(reader: Reader, nodes: Node[]): Promise<boolean> {
+  const witnesses = [...new Map(nodes.map((node) => [mcoAnnotation(node, 'currentConfig'), node])).values()];
+  const state = (node: Node | undefined): unknown => [node?.metadata.labels, node?.metadata.annotations];
+  const now = await Promise.all(witnesses.map((node) => reader.get(Nodes, nameOf(node))));
+  return witnesses.length > 0 && isDeepStrictEqual(now.map(state), witnesses.map(state));
 }

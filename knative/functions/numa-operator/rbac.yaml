@@ -154,6 +154,7 @@ rules:
     resources:
       - nodes
     verbs:
+      - get
       - list
   - apiGroups:
       - ''

@@ -92,6 +92,7 @@ rules:
     resources:
       - nodes
     verbs:
+      - get
       - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -84,6 +84,7 @@ rules:
     resources:
       - nodes
     verbs:
+      - get
       - list
   - apiGroups:
       - ''
@@ -328,6 +329,7 @@ rules:
     resources:
       - nodes
     verbs:
+      - get
       - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -20,7 +20,7 @@ export const access: Access = {
     { resource: OsConfigs, verbs: ['list'] },
     { resource: OsBuilds, verbs: ['list'] },
     { resource: MachineConfigurations, verbs: ['get'], names: [CLUSTER] },
-    { resource: Nodes, verbs: ['list'] },
+    { resource: Nodes, verbs: ['get', 'list'] },
   ],
   writes: [
     {

@@ -24,7 +24,7 @@ export const access: Access = {
     { resource: Pools, verbs: ['get', 'list'] },
     { resource: KubeletConfigs, verbs: ['list'] },
     { resource: MachineConfigs, verbs: ['get'] },
-    { resource: Nodes, verbs: ['list'] },
+    { resource: Nodes, verbs: ['get', 'list'] },
     { resource: Namespaces, verbs: ['get'] },
     { resource: ConfigMaps, verbs: ['get'], namespace },
     { resource: ConfigMaps, verbs: ['list'], namespace: HOSTED_NAMESPACE },
