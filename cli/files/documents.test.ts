@@ -58,3 +58,14 @@ test.each([
   ],
   ['lists nested without end', '['.repeat(50_000) + ']'.repeat(50_000)],
 ])('%s is refused', (_, text) => expect(() => addFile(new FileReader(), Buffer.from(text), 'x')).toThrow('nested'));
+
+test('a list cut off anywhere before its kind is whole is refused', () => {
+  const text = dump({
+    apiVersion: 'v1',
+    items: [{ apiVersion: 'v1', kind: 'Node', metadata: { name: 'a' } }],
+    kind: 'List',
+  });
+  for (let length = text.indexOf('items:') + 'items:'.length; length < text.length - 1; length++) {
+    expect(() => addFile(new FileReader(), Buffer.from(text.slice(0, length)), 'x'), text.slice(0, length)).toThrow();
+  }
+});

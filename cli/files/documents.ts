@@ -8,7 +8,7 @@ import { parseDocuments } from '../../shared/yaml.ts';
 
 const typed = z.looseObject({
   apiVersion: z.string().optional(),
-  kind: z.string().optional(),
+  kind: z.string().nullish(),
   items: z.unknown().optional(),
 });
 const named = z.looseObject({ name: z.string().min(1), namespace: z.string().nullish() });
@@ -23,13 +23,21 @@ function isArchive(bytes: Uint8Array): boolean {
   return /^(1f8b|504b0304|fd377a585a)/.test(head.toString('hex', 0, 5)) || head.toString('latin1', 257) === 'ustar';
 }
 
-/** Adds the objects of one file that a rule may read. Returns those that another cluster's object had the name of. */
-export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): Found[] {
+export interface Added {
+  /** Objects that another cluster's object had the name of. */
+  clashes: Found[];
+  /** False if nothing in the file has a kind, even one that no rule reads. */
+  hasObjects: boolean;
+}
+
+/** Adds the objects of one file that a rule may read. */
+export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): Added {
   if (isArchive(bytes)) {
     throw new PoolwardenError('BadData', `${origin} is an archive. Unpack it, and name the folder.`);
   }
   const clashes: Found[] = [];
   const lists = new Set<unknown>();
+  let hasObjects = false;
 
   function add(document: unknown, list?: { apiVersion?: string; kind?: string }, depth = 0): void {
     if (Array.isArray(document)) {
@@ -48,7 +56,15 @@ export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): 
     if (!data) return;
     // The API's own lists name the kind only once.
     const object = { ...list, ...data };
-    const { apiVersion = '', kind = '' } = object;
+    const [apiVersion, kind] = [object.apiVersion ?? '', object.kind ?? ''];
+    hasObjects ||= kind !== '';
+    // `oc get` writes a list's kind and metadata after its items.
+    if (apiVersion && 'items' in data && !kind.endsWith('List') && !('metadata' in data)) {
+      throw new PoolwardenError(
+        'BadData',
+        `${origin} is cut off: it has a list's items, but not its kind. Save it again.`,
+      );
+    }
     if (kind.endsWith('List')) {
       const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
       const resource = KINDS.get(kindId({ apiVersion, kind: itemType.kind ?? '' }));
@@ -76,5 +92,5 @@ export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): 
     }
     add(document);
   }
-  return clashes;
+  return { clashes, hasObjects };
 }

@@ -18,8 +18,16 @@ export async function loadFiles(paths: string[], numaNamespace: string): Promise
         ? [path]
         : filesIn(path, reader, numaNamespace)) {
         const [bytes, origin] = [await read(file), file === '-' ? 'standard input' : file];
-        if (bytes.length === 0) warn(`${origin} is empty. Did the command that wrote it fail?`);
-        const [clash] = addFile(reader, bytes, origin);
+        const {
+          clashes: [clash],
+          hasObjects,
+        } = addFile(reader, bytes, origin);
+        // A folder may well hold other YAML, but a file that was named is meant.
+        if (bytes.length === 0 || (file === path && !hasObjects)) {
+          warn(
+            `${origin} ${bytes.length === 0 ? 'is empty' : 'holds no Kubernetes object'}. Did the command that wrote it fail?`,
+          );
+        }
         if (!clash || hasWarned) continue;
         hasWarned = true;
         warn(

@@ -2,6 +2,7 @@ import { firstIssue, PoolwardenError } from '../errors.ts';
 import { Namespaces } from '../openshift/core.ts';
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
 import type { Selector } from '../openshift/selectors.ts';
+import { pathOf } from './api.ts';
 
 export interface Query {
   namespace?: string;
@@ -28,9 +29,16 @@ export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, o
 export function notCollected(kind: Resource, { name, namespace }: { name?: string; namespace?: string } = {}): never {
   const group = kind.apiVersion.includes('/') ? `.${kind.apiVersion.split('/')[0]}` : '';
   const what = `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
-  const flags = namespace && /^[-a-z0-9]+$/.test(namespace) ? ` -n ${namespace}` : '';
-  const cure = `Add the output of: oc get ${kind.plural}${group}${flags} -o yaml`;
-  throw new PoolwardenError('NotCollected', `The files lack ${what}. ${cure}`);
+  const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
+  const cure = `Add the output of: oc get ${kind.plural}${group}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
+  // An empty answer of `oc get` does not say what it is empty of.
+  const proof = kind.namespaced
+    ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`
+    : `oc get --raw ${pathOf(kind)}`;
+  throw new PoolwardenError(
+    'NotCollected',
+    `The files lack ${what}. ${cure}${name ? '' : ` (or, if there are none, of: ${proof})`}`,
+  );
 }
 
 export function requireCovered(reader: Reader, kind: Resource, namespace?: string): void {

@@ -173,6 +173,7 @@ test.each([
   ['broken.json', '{\n"a": 1,\n"password": "hunter2"\n"b": 2}', /broken\.json.*line 4/],
   ['table.yaml', 'NAME   STATUS\nworker Ready\n', /plain text/],
   ['nameless.yaml', 'apiVersion: v1\nkind: Node\nmetadata: {}\n', /nameless\.yaml has a Node.*metadata\.name/],
+  ['cut.yaml', dump({ apiVersion: 'v1', items: [node] }), /cut\.yaml is cut off/],
   ['gather.tar.gz', gzipSync('x'), /is an archive/],
 ])('%s is refused with the cause, and not quoted', async (name, content, cause) => {
   const { code, stdout, stderr } = await poolwarden([
@@ -190,4 +191,20 @@ test('a path with nothing to read is an error, not all clear', async () => {
   const folder = folderWith({ 'notes.txt': '' });
   for (const path of [folder, join(folder, 'absent')])
     expect(await poolwarden(['plan', '-f', path])).toMatchObject({ code: 2, stderr: expect.stringContaining(path) });
+});
+
+test("a command's error, saved in place of its output, gets a warning", async () => {
+  const { stderr } = await poolwarden(['plan', '-f', '-'], {}, 'error: You must be logged in to the server\n');
+  expect(stderr).toContain('standard input holds no Kubernetes object');
+});
+
+test('NotCollected says how to show that there are none', async () => {
+  const messageOf = async (...objects) =>
+    (await poolwarden(['plan', '-o', 'json', '-f', '-'], {}, dump(list(...objects)))).results.find(
+      ({ reason }) => reason === 'NotCollected',
+    ).message;
+  expect(await messageOf(node)).toContain('if there are none, of: oc adm inspect ns/blue-upgrade');
+  expect(await messageOf(...WHOLE.rollout.filter(({ kind }) => kind !== 'MachineOSBuild'))).toContain(
+    'oc get --raw /apis/machineconfiguration.openshift.io/v1/machineosbuilds',
+  );
 });
