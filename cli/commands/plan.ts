@@ -1,8 +1,18 @@
+import { existsSync } from 'node:fs';
+import { functionNames } from '../../functions/index.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
 import { type CommonOptions, connect, settingsFromEnvironment, terminalLog } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { checkSelection, finish, runSelection, type Selection } from './run.ts';
 
 export async function plan(selection: Selection, options: CommonOptions & { filename?: string[] }): Promise<number> {
+  const { functionName: first } = selection;
+  if (first && !functionNames.includes(first) && existsSync(first)) {
+    throw new PoolwardenError(
+      'BadUsage',
+      `${JSON.stringify(first)} is no function. Put -f before each file or folder.`,
+    );
+  }
   checkSelection(selection);
   const settings = settingsFromEnvironment();
   const runtime = options.filename

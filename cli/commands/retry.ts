@@ -4,7 +4,7 @@ import { exchange } from '../../shared/cluster/exchange.ts';
 import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
-import { AUDIENCE, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
+import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
 import { mintToken } from '../mint-token.ts';
@@ -27,6 +27,7 @@ export async function retry(
   const headers = {
     authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',
+    [FUNCTION_HEADER]: selection.functionName,
     // The gateway routes by this name. A URL with TLS is a route, which has its own.
     ...(url.protocol === 'http:' && { host: `${selection.functionName}.${namespace}.svc.cluster.local` }),
   };
@@ -39,8 +40,7 @@ export async function retry(
   const { data } = report.safeParse(json);
   if (data) return finish(data, options);
   const said = refusal.safeParse(json).data?.message;
-  if (said)
-    throw new PoolwardenError('Refused', `${selection.functionName} answered ${answer.status}: ${clip(said, 800)}`);
+  if (said) throw new PoolwardenError('Refused', `${url.origin} answered ${answer.status}: ${clip(said, 800)}`);
   const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;
   throw unreachable(
     url,
@@ -67,7 +67,8 @@ async function retryToken(api: Api, namespace: string): Promise<string> {
         `There is no account ${RETRY_ACCOUNT} in namespace ${namespace}. Install Poolwarden, or use \`poolwarden run\`.`,
       );
     }
-    if (!hasStatus(error, 403)) throw error;
+    // A terminating namespace is a 403 too, which no role cures.
+    if (!hasStatus(error, 403) || !messageOf(error).includes('serviceaccounts/token')) throw error;
     const cure = `oc create rolebinding <name> -n ${namespace} --role poolwarden-operator --user <you>`;
     throw new PoolwardenError(
       'Forbidden',

@@ -9,6 +9,8 @@ const OTHERS: Resource[] = [
   { apiVersion: 'sources.knative.dev/v1', kind: 'PingSource', plural: 'pingsources', namespaced: true },
 ];
 
+const SHORT_NAMES: Record<string, string[]> = { Service: ['ksvc'], MachineConfigPool: ['mcp'], MachineConfig: ['mc'] };
+
 /** Our own stand-in for a CRD: the right names and subresource, and no schema. */
 export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifest {
   const group = groupOf(apiVersion);
@@ -23,7 +25,12 @@ export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): 
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
     metadata: { name: `${plural}.${group}` },
-    spec: { group, names: { kind, plural }, scope: namespaced ? 'Namespaced' : 'Cluster', versions: [version] },
+    spec: {
+      group,
+      names: { kind, plural, shortNames: SHORT_NAMES[kind] },
+      scope: namespaced ? 'Namespaced' : 'Cluster',
+      versions: [version],
+    },
   };
 }
 

@@ -11,7 +11,7 @@ import type { Runtime } from '../engine/runtime.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
 import { isObjectName, kindId } from '../openshift/meta.ts';
 import { clip, printable } from '../text.ts';
-import { authorize } from './authenticate.ts';
+import { authorize, FUNCTION_HEADER } from './authenticate.ts';
 import { readBody } from './body.ts';
 import { type Delivery, parseDelivery } from './cloud-event.ts';
 import { Metrics } from './metrics.ts';
@@ -66,6 +66,9 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App 
   app.post('/retry', async (c) => {
     const body = await readBody(c.env.incoming);
     const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace: settings.namespace });
+    if ((c.req.header(FUNCTION_HEADER) ?? fn.name) !== fn.name) {
+      throw new PoolwardenError('BadRequest', `This URL leads to ${fn.name}, not to the function that was meant.`);
+    }
     const json = body.trim() === '' ? {} : parseJson(body.trim());
     if (json === undefined) throw new PoolwardenError('BadRequest', 'The body is not valid JSON.');
     const { data, error } = retryRequest.safeParse(json);

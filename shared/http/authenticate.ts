@@ -6,6 +6,8 @@ import { flag, listOf, section, text } from '../openshift/meta.ts';
 /** The API server takes no token with this audience, so one that leaks gives no access to the cluster. */
 export const AUDIENCE = 'poolwarden';
 export const RETRY_ACCOUNT = 'poolwarden-retry';
+/** Names the function that a caller of `/retry` means, as a URL may lead to another. */
+export const FUNCTION_HEADER = 'poolwarden-function';
 const INVOKE = { group: 'serving.knative.dev', resource: 'services', subresource: 'invoke', verb: 'create' };
 
 const tokenReview = z.object({

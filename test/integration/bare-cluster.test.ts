@@ -48,6 +48,7 @@ test('errors name the cause and the cure, and exit 2', async () => {
     [t.cli(['plan', '--kubeconfig', powerless]), 'No permission'],
     [t.cli(['--context', 'other', 'run']), 'its contexts: sandbox'],
     [t.cli(['run', 'mcd']), 'The functions are mcd-pod'],
+    [t.cli(['plan', t.sandbox.folder]), 'Put -f before'],
     [t.cli(['serve', 'mcd']), 'The functions are mcd-pod'],
     [t.cli(['run', 'mcd-pod', '../../secrets']), 'not the name'],
     [t.cli(['serve', 'mcd-pod'], { MODE: 'dry' }), 'Bad setting MODE'],

@@ -51,6 +51,10 @@ test('retry goes through a stand-in gateway with a ten-minute token, under the s
   expect(await retry('mcd-pod', 'a')).toMatchObject({ code: 0, stdout: expect.stringContaining('delete Pod') });
   expect(tokens.map(({ aud, exp, iat }) => [aud, exp - iat])).toEqual(Array(2).fill([['poolwarden'], 600]));
   expect(await retry('os-build')).toMatchObject({ code: 2, stderr: expect.stringContaining('oc get ksvc') });
+  expect(await t.cli(['retry', 'os-build', '--url', fn.url], { KUBECONFIG })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('This URL leads to mcd-pod'),
+  });
 
   gateway.close();
   expect(await retry('mcd-pod')).toMatchObject({
