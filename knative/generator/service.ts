@@ -14,7 +14,7 @@ export function functionService(fn: KnativeFunction): Document {
       { name: 'LOG_LEVEL', value: 'info' },
       ...(usesNuma ? [{ name: 'NUMA_NAMESPACE', value: DEFAULT_NUMA_NAMESPACE }] : []),
     ],
-    // See docs/performance.md: the request covers a warm process, the limit a sweep of 5,000 nodes twice over.
+    // From the measurements in docs/performance.md.
     resources: { requests: { cpu: '50m', memory: '100Mi' }, limits: { memory: '512Mi' } },
     // Without `periodSeconds`, Knative polls fast at start.
     readinessProbe: { httpGet: { path: '/health/readiness' } },
