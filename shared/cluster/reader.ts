@@ -1,6 +1,6 @@
 import { firstIssue, PoolwardenError } from '../errors.ts';
 import { Namespaces } from '../openshift/core.ts';
-import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
+import { groupOf, type Kind, type KubeObject, type Resource } from '../openshift/meta.ts';
 import type { Selector } from '../openshift/selectors.ts';
 import { pathOf } from './api.ts';
 
@@ -27,10 +27,10 @@ export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, o
 }
 
 export function notCollected(kind: Resource, { name, namespace }: { name?: string; namespace?: string } = {}): never {
-  const group = kind.apiVersion.includes('/') ? `.${kind.apiVersion.split('/')[0]}` : '';
+  const resource = [kind.plural, groupOf(kind.apiVersion)].filter(Boolean).join('.');
   const what = `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
   const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
-  const cure = `Add the output of: oc get ${kind.plural}${group}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
+  const cure = `Add the output of: oc get ${resource}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
   // An empty answer of `oc get` does not say what it is empty of.
   const proof = kind.namespaced
     ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`

@@ -1,3 +1,4 @@
+import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { clip, counted, listed } from '../../text.ts';
@@ -14,7 +15,7 @@ export function describeForecast(
 ): string {
   const { machineCount, updatedMachineCount } = pool.status;
   const count = counted(nodes.length > 0 ? behind.length : machineCount - updatedMachineCount, 'node');
-  const short = because.map((cause) => clip(cause === '/etc/kubernetes/kubelet.conf' ? 'kubelet.conf' : cause, 160));
+  const short = because.map((cause) => clip(cause === KUBELET_CONF ? 'kubelet.conf' : cause, 160));
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const build = forecast.rebuild && !forecast.ready && !forecast.unreconcilable ? 'a new image is built, then ' : '';
   const wait = forecast.waitingFor ? ` Waiting for ${forecast.waitingFor}.` : '';

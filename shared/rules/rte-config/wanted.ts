@@ -6,6 +6,7 @@ import {
   acceptanceOf,
   inMergeOrder,
   type KubeletConfig,
+  KubeletConfigs,
   rejectionOf,
   selectsPool,
   suffixOf,
@@ -35,7 +36,7 @@ export function wantedForPool(inputs: PoolInputs, exporter: Exporter): Wanted | 
   if (pool.spec.paused) return fromNodes(inputs, exporter, withPayload.length > 0);
 
   const living = everyKubeletConfig.filter((config) => !config.metadata.deletionTimestamp);
-  const owners = exporter.configMap?.metadata.ownerReferences.filter(({ kind }) => kind === 'KubeletConfig') ?? [];
+  const owners = exporter.configMap?.metadata.ownerReferences.filter(({ kind }) => kind === KubeletConfigs.kind) ?? [];
   const gone =
     owners.find((owner) => !living.some((config) => isOwner(owner, config))) ??
     kubeletConfigs.find((config) => !living.includes(config))?.metadata;
