@@ -9,7 +9,10 @@ export default defineConfig({
     // Each integration file runs an API server of its own.
     maxWorkers: 2,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['{shared,functions,cli,knative}/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: { name: 'unit', include: ['{shared,functions,cli,knative,sandbox,scripts}/**/*.test.ts'] },
+      },
       {
         extends: true,
         test: {

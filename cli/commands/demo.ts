@@ -1,16 +1,16 @@
 import { constants } from 'node:os';
 import { functionNames } from '../../functions/index.ts';
+import { findBinaries } from '../../sandbox/binaries.ts';
+import { minimalCrds } from '../../sandbox/crds.ts';
+import { latencyStory } from '../../sandbox/demo/latency-story.ts';
+import { exporterStory, statusStory } from '../../sandbox/demo/numa-stories.ts';
+import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
+import { Stage, type Story } from '../../sandbox/demo/stage.ts';
+import { upgradeStory } from '../../sandbox/demo/upgrade-story.ts';
+import { launcher } from '../../sandbox/running-function.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
-import { latencyStory } from '../demo/latency-story.ts';
-import { exporterStory, statusStory } from '../demo/numa-stories.ts';
-import { rolloutStory } from '../demo/rollout-story.ts';
-import { Stage, type Story } from '../demo/stage.ts';
-import { upgradeStory } from '../demo/upgrade-story.ts';
 import { colours } from '../output/colours.ts';
-import { findBinaries } from '../sandbox/binaries.ts';
-import { minimalCrds } from '../sandbox/crds.ts';
-import { launcher } from '../sandbox/running-function.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
 
 const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory];
 

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { Api } from '../../shared/cluster/api.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
+import { mintToken } from '../../shared/cluster/mint-token.ts';
 import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
-import { mintToken } from '../mint-token.ts';
 import { checkSelection, finish, type Selection } from './run.ts';
 
 const TOKEN_SECONDS = 600;

@@ -1,8 +1,9 @@
 import { functions } from '../../functions/index.ts';
 import type { Reader } from '../../shared/cluster/reader.ts';
-import { MINUTE_MS } from '../../shared/engine/budget.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
-import { ledgerSelector } from '../../shared/engine/ledger.ts';
+import { OUTCOMES } from '../../shared/engine/verdict.ts';
+import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
+import { MINUTE_MS } from '../../shared/ledger/budget.ts';
 import {
   decodeEntry,
   type Finding,
@@ -10,14 +11,13 @@ import {
   refuseNewer,
   type SweepEntry,
   sweepEntry,
-} from '../../shared/engine/ledger-format.ts';
-import { OUTCOMES } from '../../shared/engine/verdict.ts';
-import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
+} from '../../shared/ledger/format.ts';
+import { ledgerSelector } from '../../shared/ledger/ledger.ts';
 import { ConfigMaps } from '../../shared/openshift/core.ts';
+import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { type KubeObject, nameOf } from '../../shared/openshift/meta.ts';
 import { printable } from '../../shared/text.ts';
 import { type CommonOptions, connect, warn } from '../connect.ts';
-import { KnativeServices } from '../knative.ts';
 import { colours } from '../output/colours.ts';
 import { renderVerdict } from '../output/report.ts';
 import { wrap } from '../output/wrap.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
+import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../test/support/memory.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { Pools } from '../openshift/pools.ts';

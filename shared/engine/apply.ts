@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Api } from '../cluster/api.ts';
 import { send } from '../cluster/writer.ts';
 import { hasStatus, PoolwardenError } from '../errors.ts';
-import type { Attempt } from './budget.ts';
-import type { KeyRecord } from './key-record.ts';
+import type { Attempt } from '../ledger/budget.ts';
+import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Step } from './rule.ts';
 
 export type Applied =

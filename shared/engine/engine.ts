@@ -3,12 +3,19 @@ import { notCollected } from '../cluster/reader.ts';
 import { SharedReads } from '../cluster/shared-reads.ts';
 import { distinct } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
+import {
+  decodeEntry,
+  keyEntry,
+  LEDGER_VERSION,
+  type SweepEntry,
+  sweepEntry,
+  sweepEntryName,
+} from '../ledger/format.ts';
 import { isObjectName } from '../openshift/meta.ts';
 import { Coalescer } from './coalescer.ts';
 import { verdictOfError } from './conclude.ts';
 import type { Hint, Route } from './function.ts';
 import { type FirstReads, KeyRun } from './key-run.ts';
-import { decodeEntry, keyEntry, LEDGER_VERSION, type SweepEntry, sweepEntry, sweepEntryName } from './ledger-format.ts';
 import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
 import type { Rule } from './rule.ts';
 import type { RunOptions, Runtime } from './runtime.ts';

@@ -1,8 +1,8 @@
 import type { Reader } from '../cluster/reader.ts';
 import type { Write } from '../cluster/writes.ts';
+import type { Charge } from '../ledger/budget.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
 import type { Access } from './access.ts';
-import type { Charge } from './budget.ts';
 import type { Reasons, Verdict } from './verdict.ts';
 
 /** What a write changes, decoded for people to read. It must hold nothing secret. */

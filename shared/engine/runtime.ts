@@ -1,8 +1,8 @@
 import type { Api } from '../cluster/api.ts';
 import { LiveReader } from '../cluster/live-reader.ts';
 import type { Reader } from '../cluster/reader.ts';
+import { Ledger } from '../ledger/ledger.ts';
 import type { Settings } from '../settings.ts';
-import { Ledger } from './ledger.ts';
 
 export interface Runtime {
   settings: Settings;

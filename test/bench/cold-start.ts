@@ -1,11 +1,11 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { packageRoot } from '../../cli/sandbox/install.ts';
-import { namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { Child } from '../../cli/sandbox/processes.ts';
-import { RunningFunction } from '../../cli/sandbox/running-function.ts';
+import { packageRoot } from '../../sandbox/install.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { Child } from '../../sandbox/processes.ts';
+import { RunningFunction } from '../../sandbox/running-function.ts';
 import { tokenOf } from '../support/tokens.ts';
 import { accepted, ratioRow, sideBySide, timed } from './tools.ts';
 

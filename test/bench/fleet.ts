@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { condition } from '../../cli/sandbox/objects/core.ts';
-import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
-import { file, kubeletConf, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
-import { RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
+import { condition } from '../../sandbox/objects/core.ts';
+import { renderedConfig } from '../../sandbox/objects/layering.ts';
+import { file, kubeletConf, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 
 const noise = (seed, bytes) =>
   createHash('shake256', { outputLength: bytes / 2 })

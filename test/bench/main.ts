@@ -1,7 +1,7 @@
 // `npm run bench [-- name...]`. docs/performance.md has the method. Memory is read from /proc, so it needs Linux.
 import { cpus } from 'node:os';
-import { findBinaries } from '../../cli/sandbox/binaries.ts';
-import { Sandbox } from '../../cli/sandbox/sandbox.ts';
+import { findBinaries } from '../../sandbox/binaries.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
 import { offline, sweep } from './scale.ts';

@@ -1,8 +1,8 @@
-import { namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { disruptionPolicies, RESTART_CHRONY } from '../../cli/sandbox/objects/layering.ts';
-import { kubeletConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
+import { kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { watchAudit } from '../support/audit.ts';
 import { pausedPool } from './fleet.ts';
 import { accepted, floorFor, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';

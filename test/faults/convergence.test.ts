@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { findBinaries } from '../../cli/sandbox/binaries.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { osConfig } from '../../cli/sandbox/objects/layering.ts';
-import { Sandbox } from '../../cli/sandbox/sandbox.ts';
 import { functionNames } from '../../functions/index.ts';
+import { findBinaries } from '../../sandbox/binaries.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { osConfig } from '../../sandbox/objects/layering.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';
 import { emptyCluster } from '../support/empty-cluster.ts';

@@ -1,22 +1,10 @@
-import { namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
-import { osBuild, osConfig } from '../../cli/sandbox/objects/layering.ts';
-import {
-  kubeletConf,
-  kubeletConfig,
-  machineConfig,
-  pool,
-  poolStatus,
-} from '../../cli/sandbox/objects/machine-config.ts';
-import {
-  exporterConfigMap,
-  numaOperator,
-  numaStatus,
-  RESTRICTED,
-  SINGLE_NODE,
-} from '../../cli/sandbox/objects/numa.ts';
-import { moves, play } from '../../cli/sandbox/stand-ins/latency-operators.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { nodeConfig } from '../../sandbox/objects/latency.ts';
+import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool, poolStatus } from '../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { merge } from '../support/memory.ts';
 

@@ -1,9 +1,9 @@
 import { request } from 'node:http';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { waitFor } from '../../cli/sandbox/processes.ts';
-import { changeEvent } from '../../cli/sandbox/running-function.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { changeEvent } from '../../sandbox/running-function.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';

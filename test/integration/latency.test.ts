@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
-import { generatedConfig, nodeConfig } from '../../cli/sandbox/objects/latency.ts';
-import { file, kubeletConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
-import { frequencyIn, moves, play } from '../../cli/sandbox/stand-ins/latency-operators.ts';
+import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
+import { file, kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { frequencyIn, moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';

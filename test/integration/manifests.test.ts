@@ -1,12 +1,12 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { minimalCrd } from '../../cli/sandbox/crds.ts';
-import { installManifests, kustomize, packageRoot } from '../../cli/sandbox/install.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
-import { numaOperator, RESTRICTED, SINGLE_NODE } from '../../cli/sandbox/objects/numa.ts';
-import { waitFor } from '../../cli/sandbox/processes.ts';
-import { NumaOperatorStandIn } from '../../cli/sandbox/stand-ins/numa-operator.ts';
+import { minimalCrd } from '../../sandbox/crds.ts';
+import { installManifests, kustomize, packageRoot } from '../../sandbox/install.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
 import { crds } from '../support/conformance.ts';
 import { useSandbox } from '../support/sandbox.ts';

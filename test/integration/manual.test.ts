@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../cli/sandbox/install.ts';
 import { rules } from '../../functions/index.ts';
+import { packageRoot } from '../../sandbox/install.ts';
 import * as annotations from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';
 import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';

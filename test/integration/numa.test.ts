@@ -1,15 +1,9 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { installManifests, policiesInForce } from '../../cli/sandbox/install.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
-import {
-  exporterConfigMap,
-  numaOperator,
-  numaStatus,
-  RESTRICTED,
-  SINGLE_NODE,
-} from '../../cli/sandbox/objects/numa.ts';
-import { waitFor } from '../../cli/sandbox/processes.ts';
-import { controllerClient, NumaOperatorStandIn } from '../../cli/sandbox/stand-ins/numa-operator.ts';
+import { installManifests, policiesInForce } from '../../sandbox/install.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { controllerClient, NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';

@@ -4,19 +4,13 @@ import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadFiles } from '../../cli/files/load.ts';
-import { condition } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { generatedConfig, nodeConfig } from '../../cli/sandbox/objects/latency.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../cli/sandbox/objects/machine-config.ts';
-import {
-  exporterConfigMap,
-  numaOperator,
-  numaStatus,
-  RESTRICTED,
-  SINGLE_NODE,
-} from '../../cli/sandbox/objects/numa.ts';
-import { temporaryFolder } from '../../cli/sandbox/processes.ts';
 import { rules } from '../../functions/index.ts';
+import { condition } from '../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { temporaryFolder } from '../../sandbox/processes.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { merge, planWith } from '../support/memory.ts';

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { mcoAnnotations, namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../cli/sandbox/objects/latency.ts';
-import { renderedConfig } from '../../cli/sandbox/objects/layering.ts';
-import { pool } from '../../cli/sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus } from '../../cli/sandbox/objects/numa.ts';
+import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { nodeConfig } from '../../sandbox/objects/latency.ts';
+import { renderedConfig } from '../../sandbox/objects/layering.ts';
+import { pool } from '../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
-import { osBuild, osConfig } from '../../cli/sandbox/objects/layering.ts';
-import { pool, poolStatus } from '../../cli/sandbox/objects/machine-config.ts';
+import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
+import { pool, poolStatus } from '../../sandbox/objects/machine-config.ts';
 import { watchAudit } from '../support/audit.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';

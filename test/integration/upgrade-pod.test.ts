@@ -1,6 +1,6 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { mcoAnnotations, namespace } from '../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../cli/sandbox/objects/hosted.ts';
+import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { isLedger, watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { waitFor } from '../../cli/sandbox/processes.ts';
+import { waitFor } from '../../sandbox/processes.ts';
 
 const isWrite = ({ verb, objectRef }) =>
   !['get', 'list', 'watch'].includes(verb) && !objectRef?.resource.endsWith('reviews');

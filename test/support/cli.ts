@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { launcher } from '../../cli/sandbox/running-function.ts';
+import { launcher } from '../../sandbox/running-function.ts';
 
 /** Runs the built command with only the environment given. */
 export function poolwarden(args, env = {}, input = '') {

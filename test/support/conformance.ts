@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { minimalCrds } from '../../cli/sandbox/crds.ts';
+import { minimalCrds } from '../../sandbox/crds.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 
 export const conformanceDir = process.env.CONFORMANCE_DIR && resolve(process.env.CONFORMANCE_DIR);

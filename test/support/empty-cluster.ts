@@ -1,4 +1,4 @@
-import { allowMissing } from '../../cli/sandbox/client.ts';
+import { allowMissing } from '../../sandbox/client.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { Events } from '../../shared/engine/events.ts';
 import { openshiftKinds } from '../../shared/openshift/kinds.ts';

@@ -1,4 +1,4 @@
-import { findBinaries } from '../../cli/sandbox/binaries.ts';
+import { findBinaries } from '../../sandbox/binaries.ts';
 
 /** Fetches the binaries once, before the files that need them start. If it cannot, the run fails and says why. */
 export async function setup() {

@@ -1,5 +1,5 @@
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../cli/sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../cli/sandbox/objects/machine-config.ts';
+import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
+import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 
 /** An opted-in pool whose target needs a new image, and the objects that say the image is ready. */
 export function layeredPool(name) {

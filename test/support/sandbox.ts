@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll } from 'vitest';
-import { findBinaries } from '../../cli/sandbox/binaries.ts';
-import { Client } from '../../cli/sandbox/client.ts';
-import { Sandbox } from '../../cli/sandbox/sandbox.ts';
+import { findBinaries } from '../../sandbox/binaries.ts';
+import { Client } from '../../sandbox/client.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { poolwarden } from './cli.ts';
 import { crds } from './conformance.ts';
 import { emptyCluster } from './empty-cluster.ts';

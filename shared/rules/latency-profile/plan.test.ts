@@ -1,12 +1,12 @@
 import { gzipSync } from 'node:zlib';
-import { condition } from '../../../cli/sandbox/objects/core.ts';
+import { condition } from '../../../sandbox/objects/core.ts';
 import {
   generatedConfig,
   nodeConfig,
   operandOperator,
   operandSettings,
   revision,
-} from '../../../cli/sandbox/objects/latency.ts';
+} from '../../../sandbox/objects/latency.ts';
 import {
   file,
   kubeletConf,
@@ -14,7 +14,7 @@ import {
   machineConfig,
   pool,
   poolNode,
-} from '../../../cli/sandbox/objects/machine-config.ts';
+} from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { OPERANDS, PROFILES } from '../../openshift/latency.ts';

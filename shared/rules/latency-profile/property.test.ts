@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nodeConfig } from '../../../cli/sandbox/objects/latency.ts';
-import { kubeletConfig, pool } from '../../../cli/sandbox/objects/machine-config.ts';
-import { frequencyIn, moves } from '../../../cli/sandbox/stand-ins/latency-operators.ts';
+import { nodeConfig } from '../../../sandbox/objects/latency.ts';
+import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
+import { frequencyIn, moves } from '../../../sandbox/stand-ins/latency-operators.ts';
 import { afterWrites, clusterOf, merge, planWith } from '../../../test/support/memory.ts';
 import { latencyProfile } from './index.ts';
 

@@ -1,7 +1,7 @@
 import { mergePatch } from '../../cluster/writes.ts';
-import { type Charge, DAY_MS } from '../../engine/budget.ts';
 import type { Step } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
+import { type Charge, DAY_MS } from '../../ledger/budget.ts';
 import {
   conditionOf,
   isOurs,

@@ -1,6 +1,6 @@
-import { condition } from '../../../cli/sandbox/objects/core.ts';
-import { pool } from '../../../cli/sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus } from '../../../cli/sandbox/objects/numa.ts';
+import { condition } from '../../../sandbox/objects/core.ts';
+import { pool } from '../../../sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus } from '../../../sandbox/objects/numa.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import { numaStatus as rule } from './index.ts';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { condition } from '../../../cli/sandbox/objects/core.ts';
+import { condition } from '../../../sandbox/objects/core.ts';
 import {
   disruptionPolicies,
   imageNamed,
@@ -7,8 +7,8 @@ import {
   osConfig,
   RESTART_CHRONY,
   renderedConfig,
-} from '../../../cli/sandbox/objects/layering.ts';
-import { file, kubeletConf, pool, poolNode } from '../../../cli/sandbox/objects/machine-config.ts';
+} from '../../../sandbox/objects/layering.ts';
+import { file, kubeletConf, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import { rollout } from './index.ts';

@@ -1,19 +1,7 @@
 import { gzipSync } from 'node:zlib';
-import { condition, namespace } from '../../../cli/sandbox/objects/core.ts';
-import {
-  kubeletConf,
-  kubeletConfig,
-  machineConfig,
-  pool,
-  poolNode,
-} from '../../../cli/sandbox/objects/machine-config.ts';
-import {
-  exporterConfigMap,
-  numaOperator,
-  numaStatus,
-  RESTRICTED,
-  SINGLE_NODE,
-} from '../../../cli/sandbox/objects/numa.ts';
+import { condition, namespace } from '../../../sandbox/objects/core.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable } from '../../../test/support/table.ts';
 import { rteConfig } from './index.ts';

@@ -1,8 +1,8 @@
 import { IGNORE, isIgnored, MANAGED } from '../../annotations.ts';
 import { create, mergePatch } from '../../cluster/writes.ts';
-import { type Charge, DAY_MS } from '../../engine/budget.ts';
 import { act, type Plan, rest } from '../../engine/rule.ts';
 import { common } from '../../engine/verdict.ts';
+import { type Charge, DAY_MS } from '../../ledger/budget.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { NUMA_RESOURCE_NAME, releaseOf } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';

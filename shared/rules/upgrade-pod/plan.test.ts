@@ -1,5 +1,5 @@
-import { namespace } from '../../../cli/sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../cli/sandbox/objects/hosted.ts';
+import { namespace } from '../../../sandbox/objects/core.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../sandbox/objects/hosted.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { upgradePod } from './index.ts';

@@ -1,8 +1,8 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { mergePatch, remove } from '../../cluster/writes.ts';
-import type { Charge } from '../../engine/budget.ts';
 import { act, annotationChange, type Plan, rest, type Step } from '../../engine/rule.ts';
 import { common, type Reasons, verdictsFor } from '../../engine/verdict.ts';
+import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip, listed, shellWord } from '../../text.ts';

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { loopbackServer } from '../test/support/proxy.ts';
+import { findBinaries } from './binaries.ts';
+
+/** Scripts stand in for the binaries, in an archive laid out as envtest's. */
+async function servedRelease() {
+  const root = mkdtempSync(join(tmpdir(), 'poolwarden-test-'));
+  const assets = join(root, 'controller-tools', 'envtest');
+  mkdirSync(assets, { recursive: true });
+  for (const name of ['etcd', 'kube-apiserver', 'kubectl'])
+    writeFileSync(join(assets, name), `#!/bin/sh\necho ${name}`, { mode: 0o755 });
+  const archive = execFileSync('tar', ['-czf', '-', '-C', root, 'controller-tools']);
+  const served = { downloads: 0 };
+  const { url, close } = await loopbackServer((_, response) => ++served.downloads && response.end(archive));
+  onTestFinished(() => {
+    close();
+    rmSync(root, { recursive: true });
+  });
+  const release = { url, sha512: createHash('sha512').update(archive).digest('hex') };
+  return { root, assets, served, release, env: { PATH: '', XDG_CACHE_HOME: join(root, 'cache') } };
+}
+
+test('the release is downloaded once, then found in the cache', async () => {
+  const { env, release, served } = await servedRelease();
+  const binaries = await findBinaries(env, () => {}, release);
+  expect(readFileSync(binaries['kube-apiserver'], 'utf8')).toContain('echo kube-apiserver');
+  expect(await findBinaries(env, () => {}, release)).toEqual(binaries);
+  expect(served.downloads).toBe(1);
+});
+
+test('a wrong checksum leaves nothing behind, and the error says how to get the binaries', async () => {
+  const { env, release } = await servedRelease();
+  await expect(findBinaries(env, () => {}, { ...release, sha512: '00' })).rejects.toThrow(
+    /wrong checksum\n.*KUBEBUILDER_ASSETS/,
+  );
+  expect(readdirSync(join(env.XDG_CACHE_HOME, 'poolwarden'))).toEqual([]);
+});
+
+test.each(['KUBEBUILDER_ASSETS', 'PATH'])('%s comes before any download', async (variable) => {
+  const { env, release, assets, served } = await servedRelease();
+  expect((await findBinaries({ ...env, [variable]: assets }, () => {}, release)).etcd).toBe(join(assets, 'etcd'));
+  expect(served.downloads).toBe(0);
+});

@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import { Api, pathOf } from '../shared/cluster/api.ts';
+import { findCredentials } from '../shared/cluster/credentials.ts';
+import { LiveReader } from '../shared/cluster/live-reader.ts';
+import { mintToken } from '../shared/cluster/mint-token.ts';
+import { hasStatus, PoolwardenError } from '../shared/errors.ts';
+import type { Resource } from '../shared/openshift/meta.ts';
+
+export const manifest = z.looseObject({
+  apiVersion: z.string(),
+  kind: z.string(),
+  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string().optional() }),
+});
+export type Manifest = z.output<typeof manifest>;
+
+/** Enough to find an object. Any manifest is one. */
+export interface Reference {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; namespace?: string };
+}
+
+const discovery = z.object({
+  resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
+});
+
+export function ref({ apiVersion, kind }: Resource, name: string, namespace?: string): Reference {
+  return { apiVersion, kind, metadata: { name, namespace } };
+}
+
+/** How the sandbox, its stand-ins and the tests change the cluster: any kind, and no preconditions. */
+export class Client {
+  readonly api: Api;
+  readonly reader: LiveReader;
+  private readonly manager: string;
+  private readonly resources = new Map<string, Resource>();
+
+  constructor(kubeconfig: string, manager: string) {
+    this.api = new Api(findCredentials({ kubeconfig }, {}), 30_000);
+    this.reader = new LiveReader(this.api);
+    this.manager = `fieldManager=${manager}`;
+  }
+
+  async get(object: Reference): Promise<Manifest | undefined> {
+    return manifest.optional().parse(await this.api.call('GET', await this.path(object)).catch(allowMissing));
+  }
+
+  /** A strict server-side apply, then the status if there is one. */
+  async apply(...objects: Manifest[]): Promise<void> {
+    for (const { status, ...body } of objects) {
+      const query = `${this.manager}&force=true&fieldValidation=Strict`;
+      await this.api.call('PATCH', `${await this.path(body)}?${query}`, {
+        body,
+        contentType: 'application/apply-patch+yaml',
+      });
+      if (status) await this.patch(body, { status }, 'status');
+    }
+  }
+
+  /** Creates the object, or lays these fields over the one that exists. */
+  async merge(object: Manifest): Promise<void> {
+    if (!(await this.get(object))) return this.apply(object);
+    const { status, ...body } = object;
+    await this.patch(object, body);
+    if (status) await this.patch(object, { status }, 'status');
+  }
+
+  /** A merge patch, or with a list a JSON patch. */
+  async patch(object: Reference, body: object, subresource?: 'status'): Promise<void> {
+    const contentType = Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';
+    await this.api.call('PATCH', `${await this.path(object, subresource)}?${this.manager}`, { body, contentType });
+  }
+
+  annotate(object: Reference, annotations: Record<string, string | null>): Promise<void> {
+    return this.patch(object, { metadata: { annotations } });
+  }
+
+  /** At once: there is no kubelet to end a pod gracefully. */
+  async remove(object: Reference): Promise<void> {
+    await this.api.call('DELETE', `${await this.path(object)}?gracePeriodSeconds=0`).catch(allowMissing);
+  }
+
+  mintToken(namespace: string, account: string, audiences: string[] = []): Promise<string> {
+    return mintToken(this.api, namespace, account, { audiences, expirationSeconds: 86_400 });
+  }
+
+  async path(object: Reference, subresource?: string): Promise<string> {
+    const { namespace, name } = object.metadata;
+    return pathOf(await this.resourceOf(object), namespace, name, subresource);
+  }
+
+  async resourceOf({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource> {
+    const id = `${apiVersion}/${kind}`;
+    if (!this.resources.has(id)) {
+      const served = discovery.parse(
+        await this.api.call('GET', `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`),
+      );
+      const found = served.resources.find((entry) => entry.kind === kind && !entry.name.includes('/'));
+      if (found) this.resources.set(id, { apiVersion, kind, plural: found.name, namespaced: found.namespaced });
+    }
+    const resource = this.resources.get(id);
+    if (!resource) throw new PoolwardenError('Sandbox', `The API server does not serve ${id}.`, 404);
+    return resource;
+  }
+}
+
+export function allowMissing(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
+  return undefined;
+}

@@ -1,0 +1,39 @@
+import { openshiftKinds } from '../shared/openshift/kinds.ts';
+import { KnativeServices } from '../shared/openshift/knative.ts';
+import { groupOf, type Resource } from '../shared/openshift/meta.ts';
+import type { Manifest } from './client.ts';
+
+const OTHERS: Resource[] = [
+  KnativeServices,
+  { apiVersion: 'sources.knative.dev/v1', kind: 'ApiServerSource', plural: 'apiserversources', namespaced: true },
+  { apiVersion: 'sources.knative.dev/v1', kind: 'PingSource', plural: 'pingsources', namespaced: true },
+];
+
+const SHORT_NAMES: Record<string, string[]> = { Service: ['ksvc'], MachineConfigPool: ['mcp'], MachineConfig: ['mc'] };
+
+/** Our own stand-in for a CRD: the right names and subresource, and no schema. */
+export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifest {
+  const group = groupOf(apiVersion);
+  const version = {
+    name: apiVersion.slice(group.length + 1),
+    served: true,
+    storage: true,
+    subresources: kind === 'MachineConfig' ? {} : { status: {} },
+    schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+  };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      names: { kind, plural, shortNames: SHORT_NAMES[kind] },
+      scope: namespaced ? 'Namespaced' : 'Cluster',
+      versions: [version],
+    },
+  };
+}
+
+export const minimalCrds: Manifest[] = [...openshiftKinds.filter((kind) => groupOf(kind.apiVersion)), ...OTHERS].map(
+  minimalCrd,
+);

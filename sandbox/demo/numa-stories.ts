@@ -1,0 +1,95 @@
+import { ConfigMaps } from '../../shared/openshift/core.ts';
+import {
+  conditionOf,
+  NUMA_RESOURCE_NAME,
+  type NumaOperator,
+  NumaOperators,
+  PAUSED_CONDITION,
+} from '../../shared/openshift/numa.ts';
+import { DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
+import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
+import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../objects/numa.ts';
+import { NumaOperatorStandIn } from '../stand-ins/numa-operator.ts';
+import type { Story } from './stage.ts';
+
+const cnf = pool('cnf', 'rendered-cnf-1', { nodes: 1 });
+
+export const exporterStory: Story = {
+  title: 'A paused pool misleads the NUMA scheduler',
+  rule: 'rte-config',
+  problem:
+    "The NUMA operator hands a new topology policy to the scheduler's exporter even while the pool is paused, and the kubelets still run the old one.",
+  async tell(stage) {
+    const { admin } = stage;
+    const operator = await NumaOperatorStandIn.start(stage.sandbox);
+    const exports = async ({ topologyManagerPolicy }: typeof RESTRICTED): Promise<boolean> => {
+      const configMap = await admin.reader.get(ConfigMaps, 'numaresourcesoperator-cnf', DEFAULT_NUMA_NAMESPACE);
+      return configMap?.data['config.yaml']?.includes(topologyManagerPolicy) ?? false;
+    };
+    await stage.prepare(async () => {
+      await operator.export('cnf', SINGLE_NODE);
+      await admin.apply(
+        machineConfig('rendered-cnf-1', [kubeletConf(SINGLE_NODE)]),
+        poolNode('cnf-0', ['cnf'], 'rendered-cnf-1'),
+        cnf,
+      );
+      await admin.apply(
+        kubeletConfig('tuning', 'cnf', SINGLE_NODE),
+        numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf'])),
+      );
+    });
+    await stage.does('you', 'Change the policy from single-numa-node to restricted.', () =>
+      admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
+    );
+    await stage.does('you', 'Pause the pool, before any node has the change.', () =>
+      admin.patch(cnf, { spec: { paused: true } }),
+    );
+    await stage.does('stand-in', 'The NUMA operator tries to export restricted.', () =>
+      operator.export('cnf', RESTRICTED),
+    );
+    await stage.check(
+      'The admission policy refuses it, and the exporter keeps single-numa-node.',
+      async () => !(await operator.export('cnf', RESTRICTED)) && exports(SINGLE_NODE),
+    );
+    await stage.does('you', 'Unpause the pool.', () => admin.patch(cnf, { spec: { paused: false } }));
+    await stage.check(
+      "The exporter has restricted, and the ConfigMap is the operator's again.",
+      async () => (await exports(RESTRICTED)) && operator.export('cnf', RESTRICTED),
+    );
+  },
+};
+
+export const statusStory: Story = {
+  title: "The NUMA operator's status goes stale",
+  rule: 'numa-status',
+  problem:
+    'Up to 4.15, a setting removed from a node group stays in the status for ever, and nothing there says that a pool is paused.',
+  async tell(stage) {
+    const { admin } = stage;
+    const config = { tolerations: [{ key: 'dedicated', operator: 'Exists' }] };
+    const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf', config }] }, numaStatus('4.15', ['cnf'], config));
+    const holds = (test: (operator: NumaOperator) => boolean) => async (): Promise<unknown> => {
+      const operator = await admin.reader.get(NumaOperators, NUMA_RESOURCE_NAME);
+      return operator && test(operator);
+    };
+    await stage.prepare(async () => {
+      await admin.remove(resource);
+      await admin.apply(resource);
+    });
+    await stage.does('you', "Remove the node group's toleration.", () =>
+      admin.patch(resource, { spec: { nodeGroups: [{ poolName: 'cnf' }] } }),
+    );
+    await stage.check(
+      'The status has lost it too.',
+      holds(({ status }) => status.machineconfigpools.some(({ config }) => config && !config.tolerations)),
+    );
+    await stage.does('you', 'Pause the pool.', () => admin.patch(cnf, { spec: { paused: true } }));
+    await stage.check(
+      'A condition names it.',
+      holds((operator) => conditionOf(operator, PAUSED_CONDITION)?.message === 'detected paused MCPs: cnf'),
+    );
+    await stage.prepare(async () => {
+      for (const object of [resource, kubeletConfig('tuning', 'cnf'), cnf]) await admin.remove(object);
+    });
+  },
+};

@@ -1,0 +1,59 @@
+import { HOLD_OPT_IN, ROLLOUT } from '../../shared/annotations.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import {
+  disruptionPolicies,
+  imageNamed,
+  osBuild,
+  osConfig,
+  RESTART_CHRONY,
+  renderedConfig,
+} from '../objects/layering.ts';
+import { file, pool, poolNode } from '../objects/machine-config.ts';
+import type { Story } from './stage.ts';
+
+export const rolloutStory: Story = {
+  title: 'A rollout reboots nodes unannounced',
+  rule: 'rollout',
+  problem:
+    'Nothing says whether a pending change means a restart or a reboot, and on the older layering API nodes can move before their image is built.',
+  async tell(stage) {
+    const { admin } = stage;
+    const edge = pool('edge', 'rendered-edge-1');
+    const chrony = (server: string): object[] => [file('/etc/chrony.conf', `server ${server}\n`)];
+    const target = (name: string): Promise<void> => admin.patch(edge, { spec: { configuration: { name } } });
+    const poolIs = (paused: boolean, forecast: string) => async (): Promise<boolean> => {
+      const found = await admin.reader.get(Pools, 'edge');
+      return found?.spec.paused === paused && !!found.metadata.annotations[ROLLOUT]?.includes(forecast);
+    };
+
+    await stage.prepare(async () => {
+      const nodes = ['edge-0', 'edge-1'].map((name) =>
+        poolNode(name, ['edge'], 'rendered-edge-1', { currentImage: imageNamed('1') }),
+      );
+      await admin.apply(
+        disruptionPolicies({ files: [RESTART_CHRONY] }),
+        renderedConfig('rendered-edge-1', chrony('a')),
+        renderedConfig('rendered-edge-2', chrony('b')),
+        renderedConfig('rendered-edge-3', chrony('b'), { extensions: ['usbguard'] }),
+        osBuild('edge-2', 'edge', 'rendered-edge-2', 'Succeeded', imageNamed('1')),
+        osConfig('edge', imageNamed('1')),
+        ...nodes,
+        edge,
+      );
+      await admin.annotate(edge, { [HOLD_OPT_IN]: 'true' });
+    });
+    await stage.does('you', 'Change chrony.conf on the layered pool edge, which has opted in to the hold.', () =>
+      target('rendered-edge-2'),
+    );
+    await stage.check('The forecast says no reboot, and the pool is not held.', poolIs(false, '"reboot":false'));
+    await stage.does('you', 'Add an extension too.', () => target('rendered-edge-3'));
+    await stage.does('stand-in', 'The build succeeds, but the MachineOSConfig still names the old image.', () =>
+      admin.apply(osBuild('edge-3', 'edge', 'rendered-edge-3', 'Succeeded', imageNamed('3'))),
+    );
+    await stage.check('The pool is still held.', poolIs(true, '"ready":false'));
+    await stage.does('stand-in', 'The MachineOSConfig catches up.', () =>
+      admin.apply(osConfig('edge', imageNamed('3'))),
+    );
+    await stage.check('Our pause is lifted, and the pool says that it is ready.', poolIs(false, '"ready":true'));
+  },
+};

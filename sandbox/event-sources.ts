@@ -1,0 +1,102 @@
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { get } from 'node:https';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { pathOf } from '../shared/cluster/api.ts';
+import { findCredentials } from '../shared/cluster/credentials.ts';
+import { PoolwardenError } from '../shared/errors.ts';
+import { labelSelector, selectorQuery } from '../shared/openshift/selectors.ts';
+import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
+import { Client, type Manifest, manifest, type Reference } from './client.ts';
+import { changeEvent, type RunningFunction } from './running-function.ts';
+import type { Sandbox } from './sandbox.ts';
+
+const sink = z.object({ ref: z.object({ name: z.string() }) });
+const pingSpec = z.object({ sink, schedule: z.string().regex(/^\*\/\d+ /) });
+const sourceSpec = z.object({
+  sink,
+  serviceAccountName: z.string(),
+  namespaceSelector: labelSelector.optional(),
+  resources: z.tuple([z.object({ apiVersion: z.string(), kind: z.string(), selector: labelSelector.optional() })]),
+});
+const listVersion = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+const watchEvent = z.object({ type: z.enum(['ADDED', 'MODIFIED', 'DELETED']), object: manifest });
+
+const VERBS = { ADDED: 'add', MODIFIED: 'update', DELETED: 'delete' } as const;
+const RETRIED = [404, 413, 425, 429, 502, 503, 504];
+const WAITS_MS = [0, 100, 200, 400, 800, 1600];
+
+/** A stand-in for Knative Eventing: it watches and ticks as the installed sources describe, under their accounts. */
+export class EventSources {
+  /** Deliveries under way. */
+  pending = 0;
+  private readonly sandbox: Sandbox;
+  private readonly stopping = new AbortController();
+
+  constructor(sandbox: Sandbox) {
+    this.sandbox = sandbox;
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  async connect(fn: RunningFunction): Promise<void> {
+    const ofKind = (kind: string): Manifest[] => this.sandbox.manifests.filter((object) => object.kind === kind);
+    for (const spec of ofKind('ApiServerSource').map((source) => sourceSpec.parse(source.spec))) {
+      if (spec.sink.ref.name === fn.name) await this.watch(spec, fn);
+    }
+    for (const spec of ofKind('PingSource').map((source) => pingSpec.parse(source.spec))) {
+      if (spec.sink.ref.name !== fn.name) continue;
+      const timer = setInterval(() => fn.sweep().catch(() => {}), Number.parseInt(spec.schedule.slice(2), 10) * 60_000);
+      this.stopping.signal.addEventListener('abort', () => clearInterval(timer));
+    }
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async watch(spec: z.output<typeof sourceSpec>, fn: RunningFunction): Promise<void> {
+    const kubeconfig = await this.sandbox.kubeconfigOf(spec.serviceAccountName);
+    const client = new Client(kubeconfig, 'adapter');
+    const [{ selector, ...kind }] = spec.resources;
+    const scope = spec.namespaceSelector
+      ? spec.namespaceSelector.matchLabels['kubernetes.io/metadata.name']
+      : DEFAULT_NAMESPACE;
+    const labels = new URLSearchParams({ labelSelector: (selector && selectorQuery(selector)) ?? '' });
+    const path = `${pathOf(await client.resourceOf(kind), scope)}?${labels}`;
+
+    // Like the real adapter, it says nothing of the objects that are already there.
+    const { resourceVersion } = listVersion.parse(await client.api.call('GET', path)).metadata;
+    const credentials = findCredentials({ kubeconfig }, {});
+    const url = new URL(
+      `${path}&watch=true&timeoutSeconds=86400&resourceVersion=${resourceVersion}`,
+      credentials.server,
+    );
+    const options = await credentials.load();
+    const stream = await new Promise<IncomingMessage>((resolve, reject) =>
+      get(url, options, resolve).on('error', reject),
+    );
+    if (stream.statusCode !== 200) throw new PoolwardenError('Sandbox', `Watching ${path} gave ${stream.statusCode}.`);
+    this.stopping.signal.addEventListener('abort', () => stream.destroy());
+
+    let queue = Promise.resolve();
+    const lines = createInterface(stream).on('error', () => {});
+    lines.on('line', (line) => {
+      const event = watchEvent.safeParse(JSON.parse(line)).data;
+      if (!event) return;
+      this.pending++;
+      queue = queue.then(() => this.deliver(fn, VERBS[event.type], event.object)).finally(() => this.pending--);
+    });
+  }
+
+  private async deliver(fn: RunningFunction, verb: string, object: Reference): Promise<void> {
+    const event = changeEvent(object, verb);
+    for (const wait of WAITS_MS) {
+      await sleep(wait);
+      if (this.stopping.signal.aborted) return;
+      const answer = await fn.post(event).catch(() => undefined);
+      if (answer && !RETRIED.includes(answer.status)) return;
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import * as z from 'zod';
+import { distinct } from '../shared/data.ts';
+import { hasStatus, PoolwardenError } from '../shared/errors.ts';
+import { parseDocuments } from '../shared/yaml.ts';
+import { allowMissing, type Client, type Manifest, manifest } from './client.ts';
+import { namespace } from './objects/core.ts';
+import { waitFor } from './processes.ts';
+
+/** Where `knative/` and `dist/` are, whether we run from source or from the bundle. */
+export function packageRoot(from: string = import.meta.dirname): string {
+  if (existsSync(join(from, 'knative', 'overlays'))) return from;
+  if (dirname(from) === from) throw new PoolwardenError('Sandbox', 'The demo needs the whole package, with knative/.');
+  return packageRoot(dirname(from));
+}
+
+export async function kustomize(kubectl: string, folder: string): Promise<Manifest[]> {
+  const options = { env: { ...process.env, KUBECONFIG: '/dev/null' }, maxBuffer: 16 * 1024 * 1024 };
+  const { stdout } = await promisify(execFile)(kubectl, ['kustomize', folder], options);
+  return parseDocuments(stdout, folder).map((document) => manifest.parse(document));
+}
+
+const crdSpec = z.object({
+  group: z.string(),
+  names: z.object({ plural: z.string() }),
+  versions: z.array(z.object({ name: z.string() })),
+});
+
+export async function installCrds(admin: Client, crds: Manifest[]): Promise<void> {
+  await Promise.all(crds.map(({ status: _, ...crd }) => admin.apply(crd)));
+  for (const { group, names, versions } of crds.map((crd) => crdSpec.parse(crd.spec))) {
+    const root = `/apis/${group}/${versions[0]?.name}`;
+    await waitFor(`${names.plural} to be served`, async () => {
+      const answers = [root, `${root}/${names.plural}`].map((path) => admin.api.call('GET', path).catch(allowMissing));
+      const [discovered, listed] = await Promise.all(answers);
+      return listed && JSON.stringify(discovered ?? '').includes(`"${names.plural}"`);
+    });
+  }
+}
+
+/** Also makes the namespaces that OpenShift and the NUMA operator would have made. */
+export async function installManifests(admin: Client, objects: Manifest[]): Promise<void> {
+  await admin.apply(...distinct(objects.flatMap(({ metadata }) => metadata.namespace ?? [])).map(namespace));
+  await admin.apply(...objects);
+  await policiesInForce(admin);
+}
+
+/** The API server loads policies in the background. Once one made last is in force, so is every earlier change. */
+export async function policiesInForce(admin: Client): Promise<void> {
+  const name = `sandbox-probe-${Date.now()}`;
+  const head = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name } };
+  const rule = { apiGroups: [''], apiVersions: ['v1'], resources: ['limitranges'], operations: ['CREATE'] };
+  const validations = [{ expression: `object.metadata.name != '${name}'` }];
+  const probe = [
+    { ...head, kind: 'ValidatingAdmissionPolicy', spec: { matchConstraints: { resourceRules: [rule] }, validations } },
+    { ...head, kind: 'ValidatingAdmissionPolicyBinding', spec: { policyName: name, validationActions: ['Deny'] } },
+  ];
+  await admin.apply(...probe);
+  await waitFor('the admission policies to load', () =>
+    admin.api.call('POST', '/api/v1/namespaces/default/limitranges?dryRun=All', { body: { metadata: { name } } }).then(
+      () => false,
+      (error: unknown) => hasStatus(error, 422),
+    ),
+  );
+  for (const object of probe) await admin.remove(object);
+}

@@ -1,0 +1,44 @@
+import { NODE_POOL_LABEL } from '../../shared/openshift/core.ts';
+import { MANAGED_LABEL, POD_PREFIX } from '../../shared/rules/upgrade-pod/observe.ts';
+import type { Manifest } from '../client.ts';
+import { mcoAnnotations } from './core.ts';
+
+export const UPGRADING = { currentConfig: '1a2b3c4d', desiredConfig: '5e6f7a8b', state: 'Working' };
+export const UPGRADED = { currentConfig: '5e6f7a8b', desiredConfig: '5e6f7a8b', state: 'Done' };
+
+export function hostedNode(name: string, state: Record<string, string>, pool = 'blue'): Manifest {
+  const metadata = { name, labels: { [NODE_POOL_LABEL]: pool }, annotations: mcoAnnotations(state) };
+  return { apiVersion: 'v1', kind: 'Node', metadata };
+}
+
+export const RUNNING = { phase: 'Running', startTime: '2026-01-05T09:00:00Z' };
+export const EVICTED = {
+  ...RUNNING,
+  phase: 'Failed',
+  reason: 'Evicted',
+  message: 'The node was low on resource: memory.',
+  containerStatuses: [
+    {
+      name: 'daemon',
+      image: 'daemon',
+      imageID: '',
+      ready: false,
+      restartCount: 0,
+      state: { terminated: { exitCode: 137, message: 'killed' } },
+    },
+  ],
+};
+
+export function daemonPod(node: string, status?: object, pool = 'blue'): Manifest {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: POD_PREFIX + node, namespace: `${pool}-upgrade`, labels: { [MANAGED_LABEL]: 'true' } },
+    spec: {
+      nodeName: node,
+      nodeSelector: { 'kubernetes.io/hostname': node.slice(0, 63) },
+      containers: [{ name: 'daemon', image: 'daemon' }],
+    },
+    status,
+  };
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import * as z from 'zod';
+import { type Answer, exchange } from '../shared/cluster/exchange.ts';
+import { parseJson } from '../shared/data.ts';
+import { PoolwardenError } from '../shared/errors.ts';
+import type { Reference } from './client.ts';
+import { packageRoot } from './install.ts';
+import { Child } from './processes.ts';
+
+const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });
+export type LogLine = z.output<typeof logLine>;
+
+export interface Delivery {
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export function launcher(): string {
+  return join(packageRoot(), 'dist', 'poolwarden.cjs');
+}
+
+function envelope(type: string, source: string): Record<string, string> {
+  return { 'ce-specversion': '1.0', 'ce-id': randomUUID(), 'ce-type': type, 'ce-source': source };
+}
+
+/** What an ApiServerSource in Reference mode sends. */
+export function changeEvent({ apiVersion, kind, metadata }: Reference, verb = 'update'): Delivery {
+  const { name, namespace } = metadata;
+  const attributes = { 'ce-apiversion': apiVersion, 'ce-kind': kind, 'ce-name': name, 'ce-namespace': namespace ?? '' };
+  return {
+    headers: {
+      ...envelope(`dev.knative.apiserver.ref.${verb}`, 'sandbox'),
+      ...attributes,
+      'content-type': 'application/json',
+    },
+    body: JSON.stringify({ apiVersion, kind, name, namespace }),
+  };
+}
+
+/** The built bundle, serving one function in a process of its own. */
+export class RunningFunction {
+  readonly name: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly child: Child;
+  readonly ready: Promise<this>;
+  url = '';
+  onLog: (line: LogLine) => void = () => {};
+
+  constructor(name: string, env: NodeJS.ProcessEnv, [command, ...args] = [process.execPath, launcher()]) {
+    this.name = name;
+    this.env = env;
+    this.child = new Child(command ?? '', [...args, 'serve', name], { HOST: '127.0.0.1', PORT: '0', ...env });
+    this.ready = new Promise((resolve, reject) => {
+      const { stdout } = this.child.process;
+      if (stdout) {
+        createInterface(stdout).on('line', (text) => {
+          const line = logLine.safeParse(parseJson(text)).data;
+          if (line) this.onLog(line);
+          if (line?.msg !== 'listening') return;
+          this.url = `http://127.0.0.1:${line.port}`;
+          resolve(this);
+        });
+      }
+      void this.child.exited.then(() => reject(new PoolwardenError('Sandbox', `${name} stopped:\n${this.child.tail}`)));
+    });
+  }
+
+  post({ headers, body }: Delivery, path = '/'): Promise<Answer> {
+    return exchange(new URL(path, this.url), { method: 'POST', headers }, body, 300_000);
+  }
+
+  notify(object: Reference, verb?: string): Promise<Answer> {
+    return this.post(changeEvent(object, verb));
+  }
+
+  /** What a PingSource sends. */
+  sweep(): Promise<Answer> {
+    return this.post({
+      headers: envelope('dev.knative.sources.ping', `/apis/v1/namespaces/poolwarden/pingsources/${this.name}`),
+    });
+  }
+
+  retry(token: string, request: object = {}): Promise<Answer> {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    return this.post({ headers, body: JSON.stringify(request) }, '/retry');
+  }
+}

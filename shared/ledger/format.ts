@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { digest, parseJson } from '../data.ts';
+import { OUTCOMES } from '../engine/verdict.ts';
+import { PoolwardenError } from '../errors.ts';
+import type { ConfigMap } from '../openshift/core.ts';
+import { reservation } from './budget.ts';
+
+/** Clusters store this format: a change that an older release would misread needs a new version and a migration. */
+export const LEDGER_VERSION = 1;
+export const LEDGER_LABEL = 'poolwarden.dev/ledger';
+export const LEDGER_DATA_KEY = 'entry.json';
+
+const finding = z.looseObject({
+  outcome: z.enum(OUTCOMES),
+  reason: z.string(),
+  message: z.string(),
+  since: z.iso.datetime(),
+});
+export type Finding = z.output<typeof finding>;
+
+export const keyEntry = z.looseObject({
+  version: z.literal(LEDGER_VERSION),
+  rule: z.string(),
+  key: z.string(),
+  reservations: z.array(reservation),
+  last: finding.optional(),
+  clock: z.object({ about: z.string(), since: z.iso.datetime() }).optional(),
+});
+export type KeyEntry = z.output<typeof keyEntry>;
+
+export const sweepEntry = z.looseObject({
+  version: z.literal(LEDGER_VERSION),
+  function: z.string(),
+  at: z.iso.datetime(),
+  mode: z.string(),
+  /** Set when the sweep could not find a rule's keys. */
+  failure: z.string().optional(),
+});
+export type SweepEntry = z.output<typeof sweepEntry>;
+
+// A key may be 253 characters long, which leaves no room for a prefix.
+export function keyEntryName(rule: string, key: string): string {
+  return `poolwarden-${rule}-${digest(key)}`;
+}
+
+export function sweepEntryName(functionName: string): string {
+  return `poolwarden-sweep-${functionName}`;
+}
+
+/** Undefined for an entry that is absent, damaged or of another sort. */
+export function decodeEntry<T>(schema: z.ZodType<T>, configMap: ConfigMap | undefined): T | undefined {
+  return schema.safeParse(parseJson(configMap?.data[LEDGER_DATA_KEY])).data;
+}
+
+const newerEntry = z.object({ version: z.number().gt(LEDGER_VERSION) });
+
+/** A damaged entry is replaced, but one from a later release is not ours to destroy. */
+export function refuseNewer(configMap: ConfigMap | undefined): void {
+  const newer = decodeEntry(newerEntry, configMap);
+  if (!newer || !configMap) return;
+  const { namespace, name } = configMap.metadata;
+  const problem = `Ledger entry ${namespace}/${name} has format ${newer.version}, and this release knows ${LEDGER_VERSION}.`;
+  throw new PoolwardenError('LedgerTooNew', `${problem} Upgrade Poolwarden, or delete that ConfigMap.`);
+}
