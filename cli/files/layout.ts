@@ -48,9 +48,9 @@ export function placeOf(path: string, numaNamespace: string): Place {
   return placeOfKind(below, kinds, namespace);
 }
 
-function placeOfKind([group, plural, ...rest]: string[], kinds: Resource[], namespace: string): Place {
+function placeOfKind([group, plural, ...deeper]: string[], kinds: Resource[], namespace: string): Place {
   const inGroup = kinds.filter(({ apiVersion }) => group === undefined || (groupOf(apiVersion) || 'core') === group);
   if (plural === undefined) return { matters: inGroup.length > 0 };
   const resource = inGroup.find((kind) => kind.plural === plural);
-  return { matters: !!resource, holds: resource && rest.length === 0 ? { resource, namespace } : undefined };
+  return { matters: !!resource, holds: resource && deeper.length === 0 ? { resource, namespace } : undefined };
 }

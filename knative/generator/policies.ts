@@ -1,7 +1,7 @@
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL } from './common.ts';
+import { accountOf, type Document, LABEL } from './documents.ts';
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 const OPERATIONS = { create: 'CREATE', patch: 'UPDATE', delete: 'DELETE' };

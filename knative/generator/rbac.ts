@@ -4,7 +4,7 @@ import { EVENT_NAMESPACE } from '../../shared/engine/events.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL, serviceAccount } from './common.ts';
+import { accountOf, type Document, LABEL, serviceAccount } from './documents.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 

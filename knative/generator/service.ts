@@ -1,6 +1,6 @@
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL } from './common.ts';
+import { accountOf, type Document, LABEL } from './documents.ts';
 
 export function functionService(fn: KnativeFunction): Document {
   const usesNuma = fn.routes.some(({ rule }) =>

@@ -1,6 +1,6 @@
 import type { KnativeFunction, Trigger } from '../../shared/engine/function.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, serviceAccount } from './common.ts';
+import { accountOf, type Document, serviceAccount } from './documents.ts';
 import { roles } from './rbac.ts';
 
 const apiVersion = 'sources.knative.dev/v1';

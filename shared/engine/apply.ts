@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Api } from '../cluster/api.ts';
-import { send } from '../cluster/writer.ts';
+import { send } from '../cluster/api-writer.ts';
 import { hasStatus, PoolwardenError } from '../errors.ts';
 import type { Attempt } from '../ledger/budget.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
@@ -15,12 +15,12 @@ export function attemptOf({ write, charge }: Step): Attempt {
   return { id: randomUUID().slice(0, 13), write, charge };
 }
 
-/** Reserves, writes and settles. `tolerate` takes the bookkeeping whose failure must not hide what became of the write. */
+/** Reserves, writes and settles. `logOnFailure` takes the bookkeeping whose failure must not hide what became of the write. */
 export async function apply(
   api: Api,
   record: KeyRecord,
   step: Step,
-  tolerate: (work: Promise<void>) => Promise<void>,
+  logOnFailure: (work: Promise<void>) => Promise<void>,
 ): Promise<Applied> {
   const attempt = attemptOf(step);
   if (!(await record.reserve(attempt, new Date()))) return { state: 'spent' };
@@ -29,9 +29,9 @@ export async function apply(
   } catch (error) {
     const wasRefused = error instanceof PoolwardenError && error.status !== undefined && error.status < 500;
     if (!wasRefused) return { state: 'unconfirmed', error };
-    await tolerate(record.refund(attempt));
+    await logOnFailure(record.refund(attempt));
     return hasStatus(error, 404, 409) ? { state: 'overtaken' } : { state: 'refused', error };
   }
-  await tolerate(record.confirm(attempt));
+  await logOnFailure(record.confirm(attempt));
   return { state: 'written' };
 }

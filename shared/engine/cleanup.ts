@@ -1,12 +1,12 @@
-import { mergePatch } from '../cluster/writes.ts';
+import { mergePatch } from '../cluster/planned-writes.ts';
 import { type Kind, nameOf } from '../openshift/meta.ts';
 import type { Route } from './function.ts';
-import { act, annotationChange, type Leftover, type Plan, type Rule, rest, type Subject } from './rule.ts';
+import { annotationChange, type Leftover, noWrites, type Plan, type Rule, type Subject, withWrites } from './rule.ts';
 import { type Reasons, verdictsFor } from './verdict.ts';
 
 export const cleanupReasons = { Removed: 'changed', Clean: 'unchanged' } as const satisfies Reasons;
 export const cleanupVerdict = verdictsFor(cleanupReasons);
-export const CLEAN = rest(cleanupVerdict('Clean', 'Nothing of ours is left here.'));
+export const CLEAN = noWrites(cleanupVerdict('Clean', 'Nothing of ours is left here.'));
 
 /** A rule's cleanup as a rule of its own, so that it takes the one path: preconditions, conflicts, `ignore`. */
 export function cleanupRoute(rule: Rule): Route {
@@ -21,7 +21,7 @@ export function cleanupRoute(rule: Rule): Route {
 
 export function removeAnnotation({ resource, object }: Subject, annotation: string): Plan {
   if (object.metadata.annotations[annotation] === undefined) return CLEAN;
-  return act({
+  return withWrites({
     write: mergePatch(resource, object, { metadata: { annotations: { [annotation]: null } } }),
     why: cleanupVerdict('Removed', `Annotation ${annotation} is ours, and is no longer needed.`),
     changes: [annotationChange(object, annotation, null)],

@@ -21,11 +21,11 @@ test('callers that arrive during a run share the one that follows', async () => 
   expect([state.mostActive, coalescer.size]).toEqual([1, 0]);
 });
 
-test('other flavours neither share nor overlap, and other ids do not wait', async () => {
+test('runs of another sort neither share nor overlap, and other ids do not wait', async () => {
   const [coalescer, { state, work }] = [new Coalescer(), tracked()];
-  expect(await Promise.all(['', 'force', '', 'force'].map((flavour) => coalescer.run('a', work, flavour)))).toEqual([
-    1, 2, 3, 2,
-  ]);
+  expect(
+    await Promise.all(['', 'force', '', 'force'].map((sharedWith) => coalescer.run('a', work, sharedWith))),
+  ).toEqual([1, 2, 3, 2]);
   expect(state.mostActive).toBe(1);
   await Promise.all(['a', 'b'].map((id) => coalescer.run(id, work)));
   expect(state.mostActive).toBe(2);

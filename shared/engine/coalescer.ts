@@ -1,6 +1,6 @@
 interface Lane<T> {
   running: Promise<unknown>;
-  /** The runs that wait their turn, by flavour. */
+  /** The runs that wait their turn, by the name under which callers share them. */
   waiting: Map<string, Promise<T>>;
 }
 
@@ -16,15 +16,15 @@ export class Coalescer<T> {
     return this.lanes.has(id);
   }
 
-  /** Only callers of one `flavour` share: a forced run is not a dry run. `work` is told if it had to wait. */
-  run(id: string, work: (waited: boolean) => Promise<T>, flavour = ''): Promise<T> {
+  /** Only callers with the same `sharedWith` share a run: a forced run is not a dry run. `work` is told if it had to wait. */
+  run(id: string, work: (waited: boolean) => Promise<T>, sharedWith = ''): Promise<T> {
     const busy = this.lanes.get(id);
-    const shared = busy?.waiting.get(flavour);
+    const shared = busy?.waiting.get(sharedWith);
     if (shared) return shared;
 
     const lane = busy ?? { running: Promise.resolve(), waiting: new Map() };
     const result = lane.running.then(() => {
-      lane.waiting.delete(flavour);
+      lane.waiting.delete(sharedWith);
       return work(busy !== undefined);
     });
     const release = (): void => {
@@ -32,7 +32,7 @@ export class Coalescer<T> {
     };
     const settled = result.then(release, release);
     lane.running = settled;
-    if (busy) lane.waiting.set(flavour, result);
+    if (busy) lane.waiting.set(sharedWith, result);
     this.lanes.set(id, lane);
     return result;
   }

@@ -1,18 +1,18 @@
 import { IGNORE, isIgnored } from '../annotations.ts';
 import { distinct } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import { type Plan, type Rule, rest, type Step, type Subject } from './rule.ts';
-import { common, commonReasons, type Verdict } from './verdict.ts';
+import { noWrites, type Plan, type Rule, type Step, type Subject } from './rule.ts';
+import { commonReasons, commonVerdict, type Verdict } from './verdict.ts';
 
 /** The rule's plan, under the switches that hold for every rule. */
 export function decide(rule: Rule, snapshot: { subject: Subject }, mode: 'enforce' | 'observe', now: Date): Plan {
   const { resource, object } = snapshot.subject;
   if (isIgnored(object)) {
-    const ignored = common('Ignored', `${resource.kind} ${object.metadata.name} is annotated ${IGNORE}.`);
-    return rest(rule.whenHandsOff?.(snapshot) ?? ignored);
+    const ignored = commonVerdict('Ignored', `${resource.kind} ${object.metadata.name} is annotated ${IGNORE}.`);
+    return noWrites(rule.whenHandsOff?.(snapshot) ?? ignored);
   }
   const stranded = mode === 'observe' && rule.whenHandsOff?.(snapshot);
-  return stranded ? rest(stranded) : rule.plan(snapshot, now);
+  return stranded ? noWrites(stranded) : rule.plan(snapshot, now);
 }
 
 /** A run's one verdict, from the steps that it made or would make and from what stands after them. */
@@ -26,12 +26,15 @@ export function conclude(standing: Verdict, steps: Step[], outcome: 'changed' | 
 export function budgetSpent({ write, why, charge }: Step): Verdict {
   const problem = `The same write to ${write.resource.kind} ${write.name} keeps being needed, so something undoes it.`;
   const cure = 'Find out what, then retry with --force.';
-  return charge.whenSpent ?? common('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
+  return charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
 }
 
 export function verdictOfError(error: unknown): Verdict {
   if (error instanceof PoolwardenError && error.reason in commonReasons) {
-    return common(error.reason as keyof typeof commonReasons, error.message);
+    return commonVerdict(error.reason as keyof typeof commonReasons, error.message);
   }
-  return common('InternalError', `${messageOf(error)}. This is a fault in Poolwarden: please report it with the log.`);
+  return commonVerdict(
+    'InternalError',
+    `${messageOf(error)}. This is a fault in Poolwarden: please report it with the log.`,
+  );
 }

@@ -19,7 +19,7 @@ import { type FirstReads, KeyRun } from './key-run.ts';
 import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
 import type { Rule } from './rule.ts';
 import type { RunOptions, Runtime } from './runtime.ts';
-import { common } from './verdict.ts';
+import { commonVerdict } from './verdict.ts';
 
 const KEYS_AT_ONCE = 6;
 const MAX_OBJECTS_IN_FLIGHT = 256;
@@ -73,7 +73,7 @@ export class Engine {
     // The rules of one pool run side by side, while its rendered configs are still at hand.
     tasks.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
 
-    const flavour = `${!!options.dryRun} ${!!options.force}`;
+    const sameOptions = `${!!options.dryRun} ${!!options.force}`;
     const results = await pLimit(KEYS_AT_ONCE).map(tasks, (task) => {
       if ('outcome' in task) return task;
       const work = async (waited: boolean): Promise<Result> => {
@@ -81,7 +81,7 @@ export class Engine {
         this.onResult(result, !options.dryRun && this.runtime.settings.mode === 'enforce');
         return result;
       };
-      return this.keyRuns.run(`${task.rule.name}/${task.key}`, work, flavour);
+      return this.keyRuns.run(`${task.rule.name}/${task.key}`, work, sameOptions);
     });
     const order = this.routes.map(({ rule }) => rule.name);
     return { results: results.sort((a, b) => order.indexOf(a.rule) - order.indexOf(b.rule)) };
@@ -93,13 +93,15 @@ export class Engine {
       const found = hint ? await keysFor(hint, scope) : [...(await rule.keys(scope)), ...recordedKeys(rule, first)];
       const keys = distinct(found).filter((key) => isObjectName(key));
       if (keys.length > 0) return keys.map((key) => ({ rule, key }));
-      if (!first.reads.covers(rule.anchor)) {
-        if (hint) notCollected(rule.anchor);
-        const message = `not checked, as the files hold no ${rule.anchor.kind} of ${rule.anchor.apiVersion}.`;
-        return [toResult(rule.name, EVERY_KEY, common('NotChecked', message))];
+      if (!first.reads.covers(rule.requiredKind)) {
+        if (hint) notCollected(rule.requiredKind);
+        const message = `not checked, as the files hold no ${rule.requiredKind.kind} of ${rule.requiredKind.apiVersion}.`;
+        return [toResult(rule.name, EVERY_KEY, commonVerdict('NotChecked', message))];
       }
       if (!hint || hint.trigger) return [];
-      return [toResult(rule.name, hint.name, common('NotFound', `Rule ${rule.name} has no key for ${hint.name}.`))];
+      return [
+        toResult(rule.name, hint.name, commonVerdict('NotFound', `Rule ${rule.name} has no key for ${hint.name}.`)),
+      ];
     } catch (error) {
       const result = toResult(rule.name, EVERY_KEY, verdictOfError(error));
       this.runtime.log.error(result, 'could not find the keys');

@@ -1,6 +1,6 @@
 import type { Api } from '../cluster/api.ts';
-import { send } from '../cluster/writer.ts';
-import { create } from '../cluster/writes.ts';
+import { send } from '../cluster/api-writer.ts';
+import { create } from '../cluster/planned-writes.ts';
 import { digest } from '../data.ts';
 import { hasStatus } from '../errors.ts';
 import type { Resource } from '../openshift/meta.ts';

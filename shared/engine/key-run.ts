@@ -9,9 +9,9 @@ import { apply, attemptOf } from './apply.ts';
 import { budgetSpent, conclude, decide, verdictOfError } from './conclude.ts';
 import { type Notice, recordEvent } from './events.ts';
 import { presentable, type Result, toResult } from './report.ts';
-import { type Plan, type Rule, rest, type Step, type Subject } from './rule.ts';
+import { noWrites, type Plan, type Rule, type Step, type Subject } from './rule.ts';
 import type { RunOptions, Runtime } from './runtime.ts';
-import { common, type Verdict } from './verdict.ts';
+import { commonVerdict, type Verdict } from './verdict.ts';
 
 /** Enough for ten kubelet configs and a profile step, with conflicts between. */
 const MAX_ROUNDS = 20;
@@ -49,11 +49,11 @@ export class KeyRun {
     const api = this.options.dryRun ? undefined : cluster?.api;
     const enforce = api && settings.mode === 'enforce';
     const { steps, verdict: standing } = await (enforce ? this.converge(api, first) : this.preview(first)).catch(
-      (error: unknown) => rest(this.failure(error)),
+      (error: unknown) => noWrites(this.failure(error)),
     );
     const writes = enforce ? this.written : steps;
     const verdict = conclude(this.record.afterDeadline(standing, new Date()), writes, enforce ? 'changed' : 'planned');
-    if (api) await this.tolerate(this.remember(api, verdict, first?.ledger !== undefined));
+    if (api) await this.logOnFailure(this.remember(api, verdict, first?.ledger !== undefined));
 
     const result = toResult(this.rule.name, this.key, verdict, writes);
     const level = verdict.outcome === 'failed' ? 'error' : verdict.outcome === 'blocked' ? 'warn' : 'info';
@@ -62,7 +62,7 @@ export class KeyRun {
     return result;
   }
 
-  private async look(first: FirstReads | undefined, earlier?: Reader): Promise<Plan> {
+  private async observeAndPlan(first: FirstReads | undefined, earlier?: Reader): Promise<Plan> {
     const { reader, settings } = this.runtime;
     const scope = { reader: first?.reads ?? new SharedReads(reader), earlier, numaNamespace: settings.numaNamespace };
     const observing = this.rule.observe(this.key, scope);
@@ -71,20 +71,21 @@ export class KeyRun {
     const snapshot = await observing;
     this.subject = snapshot?.subject;
     if (loaded.status === 'rejected') throw loaded.reason;
-    if (!snapshot) return rest(common('NotFound', `Rule ${this.rule.name} finds nothing named ${this.key}.`));
+    if (!snapshot)
+      return noWrites(commonVerdict('NotFound', `Rule ${this.rule.name} finds nothing named ${this.key}.`));
     return decide(this.rule, snapshot, settings.mode, new Date());
   }
 
   private async preview(first: FirstReads | undefined): Promise<Plan> {
-    const plan = await this.look(first);
+    const plan = await this.observeAndPlan(first);
     const [step] = plan.steps;
     const isSpent = step && !this.options.force && !this.record.canAfford(attemptOf(step), new Date());
-    return isSpent ? rest(budgetSpent(step)) : plan;
+    return isSpent ? noWrites(budgetSpent(step)) : plan;
   }
 
   private async converge(api: Api, first: FirstReads | undefined): Promise<Plan> {
-    const lookAgain = (): Promise<Plan> => this.look(undefined, first?.reads);
-    let plan = await this.look(first);
+    const lookAgain = (): Promise<Plan> => this.observeAndPlan(undefined, first?.reads);
+    let plan = await this.observeAndPlan(first);
     if (plan.steps.length > 0 && first && first.reads.ageMs > FRESH_MS) plan = await lookAgain();
     if (this.options.force) await this.record.resetBudget();
 
@@ -93,22 +94,22 @@ export class KeyRun {
     for (let round = 0; round < MAX_ROUNDS && conflicts < MAX_CONFLICTS; round++) {
       const [step] = plan.steps;
       if (!step) return plan;
-      const applied = await apply(api, this.record, step, (work) => this.tolerate(work));
+      const applied = await apply(api, this.record, step, (work) => this.logOnFailure(work));
       if (applied.state === 'written') this.written.push(step);
       if (applied.state === 'written' || applied.state === 'unconfirmed') await this.announce(api, step, applied.state);
       if ('error' in applied) {
         const failure = this.failure(applied.error);
-        return rest({ ...failure, message: `${failure.message} The write: ${step.why.message}` });
+        return noWrites({ ...failure, message: `${failure.message} The write: ${step.why.message}` });
       }
       // The first time, look again: another copy may have spent it on this very repair.
-      if (applied.state === 'spent' && wasSpent) return rest(budgetSpent(step));
+      if (applied.state === 'spent' && wasSpent) return noWrites(budgetSpent(step));
       wasSpent = applied.state === 'spent';
       if (applied.state === 'overtaken') await sleep(Math.random() * 20 * conflicts++);
       plan = await lookAgain();
     }
     if (plan.steps.length === 0) return plan;
-    return rest(
-      common('KeepsChanging', 'The objects changed under every attempt to write. The next sweep tries again.'),
+    return noWrites(
+      commonVerdict('KeepsChanging', 'The objects changed under every attempt to write. The next sweep tries again.'),
     );
   }
 
@@ -133,7 +134,7 @@ export class KeyRun {
   }
 
   private async notify(api: Api, notice: Notice): Promise<void> {
-    if (this.subject) await this.tolerate(recordEvent(api, this.subject, notice));
+    if (this.subject) await this.logOnFailure(recordEvent(api, this.subject, notice));
   }
 
   private failure(error: unknown): Verdict {
@@ -142,7 +143,7 @@ export class KeyRun {
     return verdict;
   }
 
-  private tolerate(work: Promise<void>): Promise<void> {
+  private logOnFailure(work: Promise<void>): Promise<void> {
     return work.catch((error: unknown) => {
       this.runtime.log.warn(
         { rule: this.rule.name, key: this.key, error: messageOf(error) },

@@ -1,5 +1,5 @@
+import type { Write } from '../cluster/planned-writes.ts';
 import type { Reader } from '../cluster/reader.ts';
-import type { Write } from '../cluster/writes.ts';
 import type { Charge } from '../ledger/budget.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
 import type { Access } from './access.ts';
@@ -51,7 +51,7 @@ export interface Rule<Snapshot = unknown> {
   reasons: Reasons;
   access: Access;
   /** Files with none of this kind, and no other sign of a key, leave the rule not checked. */
-  anchor: Resource;
+  requiredKind: Resource;
   keys(scope: Scope): Promise<string[]>;
   /** Undefined when the key names nothing. */
   observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
@@ -65,11 +65,11 @@ export interface Rule<Snapshot = unknown> {
   };
 }
 
-export function rest(verdict: Verdict): Plan {
+export function noWrites(verdict: Verdict): Plan {
   return { steps: [], verdict };
 }
 
-export function act(first: Step, ...others: Step[]): Plan {
+export function withWrites(first: Step, ...others: Step[]): Plan {
   return { steps: [first, ...others], verdict: first.why };
 }
 

@@ -55,4 +55,4 @@ export const commonReasons = {
   Ignored: 'unchanged',
 } as const satisfies Reasons;
 
-export const common = verdictsFor(commonReasons);
+export const commonVerdict = verdictsFor(commonReasons);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Write } from '../cluster/writes.ts';
+import type { Write } from '../cluster/planned-writes.ts';
 import { digest } from '../data.ts';
 import type { Verdict } from '../engine/verdict.ts';
 

@@ -82,7 +82,7 @@ export function progressingOn(operator: NumaOperator): string | undefined {
 }
 
 /** Told by what the status holds, as nothing in it names a release. Undefined where it does not show. */
-export function releaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17' | 'from 4.18' | undefined {
+export function operatorReleaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17' | 'from 4.18' | undefined {
   const { status } = operator;
   const progressing = conditionOf(operator, 'Progressing');
   const paused = conditionOf(operator, PAUSED_CONDITION);

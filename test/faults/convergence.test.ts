@@ -33,8 +33,8 @@ describe('under faults', () => {
     proxy = await startProxy(sandbox);
     copies = new Copies(sandbox, proxy);
     const audit = watchAudit(sandbox);
-    for (const { act, events } of PHASES) {
-      await act(admin);
+    for (const { changeCluster, events } of PHASES) {
+      await changeCluster(admin);
       for (const [name, objects] of Object.entries(events))
         for (const object of objects) await (await copies.get(name, 0)).notify(object);
       await sweepAll();
@@ -96,8 +96,8 @@ describe('under faults', () => {
     await emptyCluster(admin);
     const [faults, audit] = [new Disturbance(seed, copies, tally), watchAudit(sandbox)];
     proxy.intercept = faults.intercept;
-    for (const [index, { act, events }] of PHASES.entries()) {
-      await act(admin);
+    for (const [index, { changeCluster, events }] of PHASES.entries()) {
+      await changeCluster(admin);
       await faults.deliver(events);
       await faults.maybeDamageLedger(admin);
       await sweepAll();

@@ -27,7 +27,7 @@ const operatorsTakeProfile = (admin) =>
 /** What the world does, phase by phase, and the events that this sends. Each rule has work in it. */
 export const PHASES = [
   {
-    async act(admin) {
+    async changeCluster(admin) {
       await Promise.all([
         admin.apply(
           namespace('blue-upgrade'),
@@ -69,7 +69,7 @@ export const PHASES = [
     },
   },
   {
-    async act(admin) {
+    async changeCluster(admin) {
       await Promise.all([
         operatorsTakeProfile(admin),
         admin.apply(daemonPod('a', RUNNING), ...held.ready, ...theirs.ready),
@@ -84,14 +84,14 @@ export const PHASES = [
     },
   },
   {
-    async act(admin) {
+    async changeCluster(admin) {
       await play(admin, moves.render, moves.rebootWorkers);
       await admin.patch(held.pool, { status: poolStatus('rendered-held-2', 2, true) }, 'status');
       await admin.patch(rt, { spec: { paused: false } });
     },
     events: { 'pool-paused': [worker, held.pool, rt], 'numa-operator': [resource], 'node-config': [nodeConfig()] },
   },
-  { act: operatorsTakeProfile, events: { 'node-config': [nodeConfig()] } },
+  { changeCluster: operatorsTakeProfile, events: { 'node-config': [nodeConfig()] } },
 ];
 
 export const raced = layeredPool('raced');

@@ -14,7 +14,7 @@ import { type MachineConfig, requireKubeletConf } from '../../openshift/machine-
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
 import { generatedName, TEMPLATE, type Workers } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 const PATIENCE_MS = 15 * MINUTE_MS;
 const THROUGH_MEDIUM = `Set the profile to ${PROFILES[1].name} or back, and let that roll out first.`;
@@ -52,7 +52,7 @@ export function acceptedFrequency(
   const applied = PROFILES.find((candidate) => hasFrequency(config97, candidate.frequency));
   if (applied && Math.abs(PROFILES.indexOf(applied) - PROFILES.indexOf(profile)) > 1) {
     const problem = `The profile went from ${applied.name} straight to ${profile.name}, which OpenShift forbids.`;
-    return say('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
+    return verdict('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
   }
   // Two quick edits pass the API server, and reach the 97, but are a jump to this operator.
   const manager = workers.controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER)?.operator;
@@ -63,7 +63,7 @@ export function acceptedFrequency(
     profile !== PROFILES[1] &&
     !holdsProfile(CONTROLLER_MANAGER, manager.spec.observedConfig, profile)
   ) {
-    return say(
+    return verdict(
       'ActionProhibited',
       `The KubeControllerManager refuses ${profile.name} as a jump from the profile that it runs. ${THROUGH_MEDIUM}`,
     );
@@ -87,9 +87,15 @@ export function awaitOperator(
 ): Verdict {
   const failed = workers.kubeletConfigs.find((config) => acceptanceOf(config) === 'rejected');
   const cure = `${failed ? `${describeFailure(failed)} ` : ''}Restarting the operator's controller makes it generate the config: ${RESTART}`;
-  const overdue = say('GeneratedConfigOverdue', `${problem}, and the profile has stood for over 15 minutes. ${cure}`);
+  const overdue = verdict(
+    'GeneratedConfigOverdue',
+    `${problem}, and the profile has stood for over 15 minutes. ${cure}`,
+  );
   if (now.getTime() - Date.parse(since ?? '') >= PATIENCE_MS) return overdue;
-  const waiting = say('GeneratedConfigPending', `${problem}. Waiting for the Machine Config Operator to generate it.`);
+  const waiting = verdict(
+    'GeneratedConfigPending',
+    `${problem}. Waiting for the Machine Config Operator to generate it.`,
+  );
   return { ...waiting, deadline: { about: profile.name, afterMs: PATIENCE_MS, overdue } };
 }
 

@@ -12,7 +12,7 @@ export const latencyProfile: Rule<Snapshot> = {
   name: 'latency-profile',
   reasons,
   access,
-  anchor: NodeConfigs,
+  requiredKind: NodeConfigs,
   keys,
   observe,
   plan,

@@ -1,6 +1,6 @@
 import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../annotations.ts';
-import { type Plan, rest } from '../../engine/rule.ts';
-import { common, type Verdict } from '../../engine/verdict.ts';
+import { noWrites, type Plan } from '../../engine/rule.ts';
+import { commonVerdict, type Verdict } from '../../engine/verdict.ts';
 import { CLUSTER } from '../../openshift/core.ts';
 import { acceptanceOf } from '../../openshift/kubelet-configs.ts';
 import { PROFILES, type Profile, profileNamed } from '../../openshift/latency.ts';
@@ -8,29 +8,32 @@ import { nameOf } from '../../openshift/meta.ts';
 import { clip, listed } from '../../text.ts';
 import { acceptedFrequency, awaitOperator, describeFailure, hasFrequency } from './accepted.ts';
 import type { Snapshot, Workers } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 import { ownFrequency, repair } from './repair.ts';
 import { stepTowards, stepUndone } from './step.ts';
 
 export function plan({ nodeConfig, workers }: Snapshot, now: Date): Plan {
   const { name, annotations } = nodeConfig.metadata;
   if (name !== CLUSTER) {
-    return rest(
-      say('ActionProhibited', `Only the object named ${CLUSTER} sets a profile. Delete ${name}, and edit that one.`),
+    return noWrites(
+      verdict(
+        'ActionProhibited',
+        `Only the object named ${CLUSTER} sets a profile. Delete ${name}, and edit that one.`,
+      ),
     );
   }
-  if (!workers) return rest(common('NotApplicable', 'There is no MachineConfigPool named worker.'));
+  if (!workers) return noWrites(commonVerdict('NotApplicable', 'There is no MachineConfigPool named worker.'));
 
   const [profileName, targetName] = [nodeConfig.spec.workerLatencyProfile, annotations[TARGET_PROFILE]];
   const profile = profileNamed(profileName);
   const target = PROFILES.find((candidate) => candidate.name === targetName);
-  if (!profile) return rest(unknownProfile('spec.workerLatencyProfile', profileName));
-  if (targetName !== undefined && !target) return rest(unknownProfile(TARGET_PROFILE, targetName));
+  if (!profile) return noWrites(unknownProfile('spec.workerLatencyProfile', profileName));
+  if (targetName !== undefined && !target) return noWrites(unknownProfile(TARGET_PROFILE, targetName));
 
   const frequency = acceptedFrequency(nodeConfig, profile, workers, now);
   const undone = target && stepUndone(nodeConfig, profile, target);
   if (typeof frequency !== 'string')
-    return rest(frequency.reason === 'ActionProhibited' ? frequency : (undone ?? frequency));
+    return noWrites(frequency.reason === 'ActionProhibited' ? frequency : (undone ?? frequency));
 
   const without99 = workers.kubeletConfigs.find(
     (config) =>
@@ -39,7 +42,7 @@ export function plan({ nodeConfig, workers }: Snapshot, now: Date): Plan {
       !workers.configs99.some(({ owner }) => owner === config),
   );
   if (without99) {
-    return rest(
+    return noWrites(
       undone ??
         awaitOperator(`The 99 of KubeletConfig ${nameOf(without99)} is missing`, profile, workers, undefined, now),
     );
@@ -51,13 +54,13 @@ export function plan({ nodeConfig, workers }: Snapshot, now: Date): Plan {
   return (
     repairs ??
     stepTowards(nodeConfig, workers, profile, frequency, target) ??
-    rest(settled(workers, profile, frequency))
+    noWrites(settled(workers, profile, frequency))
   );
 }
 
 function unknownProfile(where: string, name: string): Verdict {
   const known = PROFILES.map((profile) => profile.name).join(', ');
-  return say('UnknownProfile', `${where} is "${clip(name, 100)}". The profiles are ${known}.`);
+  return verdict('UnknownProfile', `${where} is "${clip(name, 100)}". The profiles are ${known}.`);
 }
 
 function settled({ configs99, customPools, kubeletConfigs }: Workers, profile: Profile, frequency: string): Verdict {
@@ -77,7 +80,7 @@ function settled({ configs99, customPools, kubeletConfigs }: Workers, profile: P
     ...(missing.length > 0 ? [`OpenShift gives no profile to a custom pool, so ${listed(missing)} misses it.`] : []),
     ...failed.slice(0, 3).map(describeFailure),
   ].join(' ');
-  if (own.length > 0) return say('OwnFrequency', message);
-  if (failed.length > 0) return say('RenderingStopped', message);
-  return say(missing.length > 0 ? 'CustomPoolMissesProfile' : 'ProfileApplied', message);
+  if (own.length > 0) return verdict('OwnFrequency', message);
+  if (failed.length > 0) return verdict('RenderingStopped', message);
+  return verdict(missing.length > 0 ? 'CustomPoolMissesProfile' : 'ProfileApplied', message);
 }

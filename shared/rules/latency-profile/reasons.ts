@@ -24,4 +24,4 @@ export const reasons = {
   ProfileApplied: 'unchanged',
 } as const satisfies Reasons;
 
-export const say = verdictsFor(reasons);
+export const verdict = verdictsFor(reasons);

@@ -1,8 +1,8 @@
 import { ALLOW_ROLLOUT } from '../../annotations.ts';
+import { replaceValue } from '../../cluster/planned-writes.ts';
 import { notCollected } from '../../cluster/reader.ts';
-import { replaceValue } from '../../cluster/writes.ts';
 import { distinct } from '../../data.ts';
-import { act, type Plan, rest, type Step } from '../../engine/rule.ts';
+import { noWrites, type Plan, type Step, withWrites } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { parseDuration } from '../../openshift/durations.ts';
@@ -19,7 +19,7 @@ import { counted, listed } from '../../text.ts';
 import { describeFailure, frequencyOf, hasFrequency } from './accepted.ts';
 import { withFrequency } from './edit-frequency.ts';
 import type { Workers } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 /** A KubeletConfig's own frequency beats the profile, unless it is zero. */
 export function ownFrequency(config: KubeletConfig | undefined): string | undefined {
@@ -36,7 +36,7 @@ export function upgradeUnderWay(
     configs.flatMap((config) => (config ? [mcoAnnotation(config, 'generated-by-controller-version')] : [])),
   );
   if (versions.length <= 1) return undefined;
-  return say(
+  return verdict(
     'UpgradeUnderWay',
     'The kubelet configs come from different versions of the Machine Config Operator. Waiting for the upgrade, which generates them anew.',
   );
@@ -45,9 +45,9 @@ export function upgradeUnderWay(
 /** Why the operator may not be done with this KubeletConfig's 99. */
 export function unsettled(config: KubeletConfig): Verdict | undefined {
   const acceptance = acceptanceOf(config);
-  if (acceptance === 'rejected') return say('KubeletConfigFailed', describeFailure(config));
+  if (acceptance === 'rejected') return verdict('KubeletConfigFailed', describeFailure(config));
   if (acceptance === 'accepted' && !config.metadata.deletionTimestamp) return undefined;
-  return say(
+  return verdict(
     'KubeletConfigPending',
     `Waiting for the Machine Config Operator to act on KubeletConfig ${nameOf(config)}.`,
   );
@@ -62,7 +62,7 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
   const configs = stale.map(({ config }) => config);
 
   const orphan = (config: MachineConfig): Verdict =>
-    say(
+    verdict(
       'KubeletConfigPending',
       `${nameOf(config)} is stale, but no live KubeletConfig owns it. Waiting for it to be removed.`,
     );
@@ -73,14 +73,14 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
     ...edits.filter((entry) => 'outcome' in entry),
   ].filter((obstacle) => obstacle !== undefined);
   const obstacle = obstacles.find(({ outcome }) => outcome === 'blocked') ?? obstacles[0];
-  if (obstacle) return rest(obstacle);
-  if (!hasConsent) return rest(needsConsent(workers, configs, profile, frequency));
+  if (obstacle) return noWrites(obstacle);
+  if (!hasConsent) return noWrites(needsConsent(workers, configs, profile, frequency));
 
   const lengthens = configs.some((config) => intervalOf(frequency) > intervalOf(frequencyOf(config)));
-  const lag = lengthens ? controlPlaneLag(workers, profile) : undefined;
+  const lag = lengthens ? waitForGracePeriod(workers, profile) : undefined;
   // They are in merge order, so the winner is written last and the workers reboot once.
   const [first, ...others] = edits.filter((entry) => 'write' in entry);
-  return lag ? rest(lag) : first && act(first, ...others);
+  return lag ? noWrites(lag) : first && withWrites(first, ...others);
 }
 
 function edit(config: MachineConfig, profile: Profile, frequency: string): Step | Verdict {
@@ -88,7 +88,7 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
   const edited = withFrequency(conf, frequency);
   if (!edited) {
     const problem = `${nameOf(config)} is stale, but its kubelet.conf is not in a form that the Machine Config Operator generates.`;
-    return say('UnknownEncoding', `${problem} Edit the spec of its KubeletConfig, which has it generated anew.`);
+    return verdict('UnknownEncoding', `${problem} Edit the spec of its KubeletConfig, which has it generated anew.`);
   }
   return {
     write: replaceValue(
@@ -97,7 +97,7 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
       `/spec/config/storage/files/${conf.index}/contents/source`,
       edited.source,
     ),
-    why: say(
+    why: verdict(
       'FrequencyStale',
       `${nameOf(config)} goes from ${frequencyOf(config)} to ${frequency}, as ${profile.name} asks.`,
     ),
@@ -123,18 +123,18 @@ function needsConsent(
       ? 'The repair drains and reboots'
       : 'None of them wins today, so the repair should spare';
   const consent = `oc annotate nodes.config/cluster ${ALLOW_ROLLOUT}=${profile.name} --overwrite`;
-  return say(
+  return verdict(
     'NeedsConsent',
     `${profile.name} asks for ${frequency}, which has not reached ${names}. ${cost} ${listed(pools, 5)}. To allow it: ${consent}`,
   );
 }
 
 /** A kubelet that reports more slowly than the control plane's grace period goes NotReady. */
-function controlPlaneLag({ controlPlane }: Workers, profile: Profile): Verdict | undefined {
+function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdict | undefined {
   const part = controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER);
   if (!part?.isCollected) notCollected(CONTROLLER_MANAGER.kind);
   if (!part.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
-  return say(
+  return verdict(
     'ControlPlaneRolling',
     `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
   );

@@ -5,7 +5,7 @@ import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { parseDocuments } from '../../yaml.ts';
 import { frequencyOf, hasFrequency } from './accepted.ts';
 import type { ControlPlanePart, Workers } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 import { ownFrequency, unsettled, upgradeUnderWay } from './repair.ts';
 
 /** What is still awaited before this profile has truly rolled out. Conditions alone still speak of the previous one. */
@@ -18,18 +18,20 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
     );
   if (general) return general;
   for (const part of workers.controlPlane) {
-    const lag = controlPlaneLag(part, profile);
+    const lag = whyOperandIsBehind(part, profile);
     if (lag)
-      return say(
+      return verdict(
         'ControlPlaneRolling',
         `Waiting for ${profile.name} to reach the control plane: ${part.operand.kind.kind} ${lag}.`,
       );
   }
-  const lag = poolLag(workers, frequency);
-  return lag ? say('PoolRolling', `Waiting for ${profile.name} to reach the workers: pool worker ${lag}.`) : undefined;
+  const lag = whyWorkersAreBehind(workers, frequency);
+  return lag
+    ? verdict('PoolRolling', `Waiting for ${profile.name} to reach the workers: pool worker ${lag}.`)
+    : undefined;
 }
 
-function controlPlaneLag(
+function whyOperandIsBehind(
   { operand, operator, isCollected, revisions }: ControlPlanePart,
   profile: Profile,
 ): string | undefined {
@@ -63,7 +65,7 @@ export function hasReachedWorkers(workers: Workers, frequency: string): boolean 
   return !!workers.rendered && hasFrequency(workers.rendered, expectedOnWorkers(workers, frequency));
 }
 
-function poolLag(workers: Workers, frequency: string): string | undefined {
+function whyWorkersAreBehind(workers: Workers, frequency: string): string | undefined {
   const { pool, rendered } = workers;
   const { metadata, spec, status } = pool;
   if (spec.paused) return 'is paused';

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
-import { mergePatch } from '../../cluster/writes.ts';
+import { mergePatch } from '../../cluster/planned-writes.ts';
 import { parseJson } from '../../data.ts';
-import { act, annotationChange, type Plan, rest } from '../../engine/rule.ts';
+import { annotationChange, noWrites, type Plan, withWrites } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import type { Workers } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 import { ownFrequency } from './repair.ts';
 import { awaitedFor, hasReachedWorkers } from './rolled-out.ts';
 
@@ -28,7 +28,7 @@ export function stepUndone(nodeConfig: NodeConfig, profile: Profile, target: Pro
     ? `We set the profile to ${record.step} on the way to ${target.name}, and something has since made it ${profile.name}.`
     : `The record of our last step, ${LATENCY_STEP}, cannot be read.`;
   const cure = `If Argo CD manages the field, have it ignore the difference. Then change the target, or go on: oc annotate nodes.config/cluster ${LATENCY_STEP}-`;
-  return say('StepUndone', `${problem} ${cure}`);
+  return verdict('StepUndone', `${problem} ${cure}`);
 }
 
 /** For a profile whose configs are all right. Undefined once there is nothing more to do or to wait for. */
@@ -45,16 +45,16 @@ export function stepTowards(
     if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
     if (!target || recordOf(nodeConfig)?.target !== target.name) return renewRecord(nodeConfig, target);
     const awaited = !hasReachedWorkers(workers, frequency) && awaitedFor(workers, profile, frequency);
-    return awaited ? rest(awaited) : undefined;
+    return awaited ? noWrites(awaited) : undefined;
   }
   const obstacle = dangerOf(workers, next) ?? awaitedFor(workers, profile, frequency);
-  if (obstacle) return rest(obstacle);
+  if (obstacle) return noWrites(obstacle);
 
   const record = JSON.stringify({ target: target.name, step: next.name });
   const patch = { metadata: { annotations: { [LATENCY_STEP]: record } }, spec: { workerLatencyProfile: next.name } };
-  return act({
+  return withWrites({
     write: mergePatch(NodeConfigs, nodeConfig, patch),
-    why: say(
+    why: verdict(
       'ProfileStepped',
       `${profile.name} has rolled out, so the profile moves to ${next.name}${next === target ? ', the target' : `, on the way to ${target.name}`}.`,
     ),
@@ -70,7 +70,7 @@ function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | un
   const inheriting = affected.map(({ pool }) => nameOf(pool)).filter((name) => name !== 'worker');
   if (inheriting.length > 0) {
     const problem = `Pool ${listed(inheriting)} inherits kubelet.conf from worker and has no 97 of its own. Any profile change gives it one, and it loses the worker's KubeletConfig.`;
-    return say(
+    return verdict(
       'InheritingPool',
       `${problem} Give it a KubeletConfig of its own, then restart the machine-config-controller, which makes its 97.`,
     );
@@ -79,7 +79,7 @@ function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | un
   const own = ownFrequency(winner);
   if (!winner || !own || intervalOf(own) < intervalOf(next.gracePeriod)) return undefined;
   const problem = `KubeletConfig ${nameOf(winner)} has the workers report every ${own}, and under ${next.name} they would go NotReady after ${next.gracePeriod}.`;
-  return say('OwnFrequencyTooSlow', `${problem} Remove its nodeStatusUpdateFrequency.`);
+  return verdict('OwnFrequencyTooSlow', `${problem} Remove its nodeStatusUpdateFrequency.`);
 }
 
 /**
@@ -88,9 +88,9 @@ function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | un
  */
 function renewRecord(nodeConfig: NodeConfig, target: Profile | undefined): Plan {
   const record = target ? JSON.stringify({ target: target.name, step: target.name }) : null;
-  return act({
+  return withWrites({
     write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: record } } }),
-    why: say(
+    why: verdict(
       'StepRecordObsolete',
       `${TARGET_PROFILE} has changed or gone, and the record of our last step follows it.`,
     ),

@@ -1,12 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { mergePatch } from '../../cluster/writes.ts';
+import { mergePatch } from '../../cluster/planned-writes.ts';
 import { distinct } from '../../data.ts';
 import type { Change, Step } from '../../engine/rule.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { formatDuration, parseDuration } from '../../openshift/durations.ts';
-import { type GroupConfig, type NodeGroup, type NumaOperator, NumaOperators, releaseOf } from '../../openshift/numa.ts';
+import {
+  type GroupConfig,
+  type NodeGroup,
+  type NumaOperator,
+  NumaOperators,
+  operatorReleaseOf,
+} from '../../openshift/numa.ts';
 import { listed } from '../../text.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 /** The spec over the release's defaults. What a later release adds to a config is kept as the operator wrote it. */
 function merged(spec: GroupConfig, existing: GroupConfig, isOld: boolean, pool: string): GroupConfig {
@@ -35,7 +41,7 @@ function withoutEmptyText(toleration: Record<string, unknown>): Record<string, u
 
 /** One write for every stale config in the status, or undefined if there is none. */
 export function correctConfigs(operator: NumaOperator, groups: Map<string, NodeGroup>): Step | undefined {
-  const release = releaseOf(operator);
+  const release = operatorReleaseOf(operator);
   const changes: Change[] = [];
   const stale: string[] = [];
 
@@ -64,7 +70,10 @@ export function correctConfigs(operator: NumaOperator, groups: Map<string, NodeG
   const status = Object.fromEntries(Object.entries(lists).filter(([, entries]) => entries.length > 0));
   return {
     write: mergePatch(NumaOperators, operator, { status }, 'status'),
-    why: say('StatusStale', `The status shows settings for ${listed(distinct(stale))} that differ from the spec's.`),
+    why: verdict(
+      'StatusStale',
+      `The status shows settings for ${listed(distinct(stale))} that differ from the spec's.`,
+    ),
     changes,
     charge: { wanted: ['configs', operator.metadata.generation] },
   };

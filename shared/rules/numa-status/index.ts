@@ -1,5 +1,5 @@
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
-import { act, type Rule } from '../../engine/rule.ts';
+import { type Rule, withWrites } from '../../engine/rule.ts';
 import { NumaOperators } from '../../openshift/numa.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
@@ -12,7 +12,7 @@ export const numaStatus: Rule<Snapshot> = {
   name: 'numa-status',
   reasons,
   access,
-  anchor: NumaOperators,
+  requiredKind: NumaOperators,
   keys,
   observe,
   plan,
@@ -22,7 +22,7 @@ export const numaStatus: Rule<Snapshot> = {
       const snapshot = await observe(name, scope);
       const why = cleanupVerdict('Removed', 'The paused condition is ours, and would go stale.');
       const step = snapshot && withdrawCondition(snapshot.operator, why);
-      return snapshot && { subject: snapshot.subject, plan: step ? act(step) : CLEAN };
+      return snapshot && { subject: snapshot.subject, plan: step ? withWrites(step) : CLEAN };
     },
   },
 };

@@ -1,4 +1,4 @@
-import { mergePatch } from '../../cluster/writes.ts';
+import { mergePatch } from '../../cluster/planned-writes.ts';
 import type { Step } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type Charge, DAY_MS } from '../../ledger/budget.ts';
@@ -12,7 +12,7 @@ import {
   PAUSED_CONDITION,
 } from '../../openshift/numa.ts';
 import { listed } from '../../text.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 const ADDED = 'paused-condition';
 
@@ -26,7 +26,7 @@ export function keepPausedCondition(
   const existing = conditionOf(operator, PAUSED_CONDITION);
   if (existing && !isOurs(existing)) return undefined;
   if (paused.length === 0)
-    return withdrawCondition(operator, say('PauseEnded', 'No pool is paused any more, so our condition goes.'));
+    return withdrawCondition(operator, verdict('PauseEnded', 'No pool is paused any more, so our condition goes.'));
 
   const message = `detected paused MCPs: ${paused.join(', ')}`;
   if (existing?.message === message) return undefined;
@@ -39,7 +39,7 @@ export function keepPausedCondition(
     reason: OUR_PAUSED_REASON,
     message,
   };
-  const why = say(
+  const why = verdict(
     'PauseAnnounced',
     `This release of the operator does not name its paused pools, so a condition of ours does: ${listed(paused)}.`,
   );

@@ -1,13 +1,19 @@
-import { act, type Plan, rest } from '../../engine/rule.ts';
+import { noWrites, type Plan, withWrites } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
-import { conditionOf, groupsByPool, type NumaOperator, progressingOn, releaseOf } from '../../openshift/numa.ts';
+import {
+  conditionOf,
+  groupsByPool,
+  type NumaOperator,
+  operatorReleaseOf,
+  progressingOn,
+} from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { clip, listed } from '../../text.ts';
 import { correctConfigs } from './configs.ts';
 import type { Snapshot } from './observe.ts';
 import { keepPausedCondition } from './paused-condition.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 export function plan({ operator, pools }: Snapshot, now: Date): Plan {
   const groups = groupsByPool(operator, pools);
@@ -24,7 +30,7 @@ export function plan({ operator, pools }: Snapshot, now: Date): Plan {
   const condition =
     operator.status.conditions.length > 0 ? keepPausedCondition(operator, paused, standing, now) : undefined;
   const [first, ...others] = [unready ? undefined : correction, condition].filter((step) => step !== undefined);
-  return first ? act(first, ...others) : rest(standing);
+  return first ? withWrites(first, ...others) : noWrites(standing);
 }
 
 function whyNotReady(operator: NumaOperator): string | undefined {
@@ -37,7 +43,7 @@ function whyNotReady(operator: NumaOperator): string | undefined {
   }
   // Up to 4.15 the conditions never show a new generation: that is the very bug.
   const { generation } = operator.metadata;
-  const isBehind = releaseOf(operator) !== 'to 4.15' && available.observedGeneration !== generation;
+  const isBehind = operatorReleaseOf(operator) !== 'to 4.15' && available.observedGeneration !== generation;
   return isBehind ? `has not yet observed generation ${generation}` : undefined;
 }
 
@@ -59,15 +65,16 @@ function describe(
   const naming = paused.length > 0 ? ` Paused: ${listed(paused, 50)}.` : '';
   const awaited = awaitedPool(operator, pools);
   if (awaited?.status.machineCount === 0) {
-    return say(
+    return verdict(
       'ProgressingOnEmptyPool',
       `The operator is Progressing on pool ${nameOf(awaited)}, which has no nodes to wait for.${naming}`,
     );
   }
   if (awaited?.spec.paused && !isStale) {
     const problem = `The operator stays Progressing, and does nothing for any pool, until pool ${nameOf(awaited)} is unpaused and updated.`;
-    return say('ProgressingOnPausedPool', problem + naming);
+    return verdict('ProgressingOnPausedPool', problem + naming);
   }
-  if (unready) return say('OperatorNotReady', `The NUMA operator ${unready}, so its status is left to it.${naming}`);
-  return say(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', `The status agrees with the spec.${naming}`);
+  if (unready)
+    return verdict('OperatorNotReady', `The NUMA operator ${unready}, so its status is left to it.${naming}`);
+  return verdict(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', `The status agrees with the spec.${naming}`);
 }

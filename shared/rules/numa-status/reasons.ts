@@ -11,4 +11,4 @@ export const reasons = {
   StatusCurrent: 'unchanged',
 } as const satisfies Reasons;
 
-export const say = verdictsFor(reasons);
+export const verdict = verdictsFor(reasons);

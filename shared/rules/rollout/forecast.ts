@@ -26,13 +26,13 @@ export interface Forecast {
 const MOST_ENTRIES = 20;
 const MOST_BYTES_EACH = 160;
 
-export function releaseOf(config: MachineConfig): string {
+export function openShiftReleaseOf(config: MachineConfig): string {
   return mcoAnnotation(config, 'release-image-version');
 }
 
 /** From 4.20 a layered pool reuses its image and obeys disruption policies. Undefined if the config does not say. */
 export function reusesImages(config: MachineConfig): boolean | undefined {
-  const [, major, minor] = /^(\d+)\.(\d+)/.exec(releaseOf(config)) ?? [];
+  const [, major, minor] = /^(\d+)\.(\d+)/.exec(openShiftReleaseOf(config)) ?? [];
   return major === undefined ? undefined : Number(major) > 4 || (Number(major) === 4 && Number(minor) >= 20);
 }
 

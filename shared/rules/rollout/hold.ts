@@ -3,10 +3,10 @@ import type { Verdict } from '../../engine/verdict.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { changedImageFields } from './differences.ts';
-import { releaseOf, reusesImages } from './forecast.ts';
+import { openShiftReleaseOf, reusesImages } from './forecast.ts';
 import { isHeldByUs, type Marker, markerOf, releaseCommand, stranded } from './marker.ts';
 import type { Snapshot } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 /** What to do about the pause. A field that is left out stays as it is. */
 export interface HoldChange {
@@ -24,7 +24,9 @@ export function planHold(snapshot: Snapshot): HoldChange {
   // Paused, the control plane's pools fail the operator's sync.
   const isEligible = annotations[HOLD_OPT_IN] === 'true' && !!image && !isControlPlane(pool) && !deletionTimestamp;
   const wanted =
-    isEligible && target && awaitsRealBuild(snapshot) ? { target: targetName, release: releaseOf(target) } : undefined;
+    isEligible && target && awaitsRealBuild(snapshot)
+      ? { target: targetName, release: openShiftReleaseOf(target) }
+      : undefined;
 
   if (isHeldByUs(pool)) {
     const blocked = whyNotLift(pool, target);
@@ -32,24 +34,24 @@ export function planHold(snapshot: Snapshot): HoldChange {
     if (wanted)
       return wanted.target === marker?.target
         ? {}
-        : { marker: wanted, why: say('PoolHeld', `The pool stays paused, now for ${targetName}.`) };
+        : { marker: wanted, why: verdict('PoolHeld', `The pool stays paused, now for ${targetName}.`) };
     if (isEligible && (image.missingBuild || (image.waitingFor && missingConfig))) return {};
     const cause = !isEligible
       ? 'The hold no longer applies'
       : image.waitingFor
         ? 'No new image is awaited'
         : 'The image is ready';
-    return { paused: false, marker: null, why: say('HoldReleased', `${cause}, so our pause is lifted.`) };
+    return { paused: false, marker: null, why: verdict('HoldReleased', `${cause}, so our pause is lifted.`) };
   }
   // Marked, but not held by us: somebody unpaused it. Recording that keeps a later pause of theirs from passing for ours.
   if (marker?.target === targetName && isEligible && (pending || missingConfig)) {
-    const why = say('HoldYielded', `Somebody else has changed the pause, so we leave it alone for ${targetName}.`);
+    const why = verdict('HoldYielded', `Somebody else has changed the pause, so we leave it alone for ${targetName}.`);
     return marker.yielded ? {} : { marker: { ...marker, yielded: true }, why };
   }
   if (wanted && !pool.spec.paused)
-    return { paused: true, marker: wanted, why: say('PoolHeld', 'The pool is paused until its image is ready.') };
+    return { paused: true, marker: wanted, why: verdict('PoolHeld', 'The pool is paused until its image is ready.') };
   return HOLD in annotations
-    ? { marker: null, why: say('HoldYielded', 'Our old marker goes; the pause is not ours to change.') }
+    ? { marker: null, why: verdict('HoldYielded', 'Our old marker goes; the pause is not ours to change.') }
     : {};
 }
 
@@ -66,15 +68,15 @@ export function whyNotLift(pool: Pool, target: MachineConfig | undefined): Verdi
   if (!marker) return stranded(pool, `its marker ${HOLD} cannot be read`);
   if (marker.target === pool.spec.configuration.name && !target) return undefined;
   if (!target) return stranded(pool, 'its target config does not exist, so its release is unknown');
-  if (releaseOf(target) === marker.release) return undefined;
+  if (openShiftReleaseOf(target) === marker.release) return undefined;
   // With the marker merely gone, we would pause again if the image is still awaited.
   const release = releaseCommand(pool, {
     target: pool.spec.configuration.name,
-    release: releaseOf(target),
+    release: openShiftReleaseOf(target),
     yielded: true,
   });
-  const problem = `We paused this pool at release ${marker.release}, and its target is now of ${releaseOf(target)}. Somebody may be counting on the pause, so it stays.`;
-  return say(
+  const problem = `We paused this pool at release ${marker.release}, and its target is now of ${openShiftReleaseOf(target)}. Somebody may be counting on the pause, so it stays.`;
+  return verdict(
     'ReleaseChanged',
     `${problem} To keep it as yours, remove the annotation ${HOLD}. To release it: ${release}`,
   );

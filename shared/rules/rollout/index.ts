@@ -12,7 +12,7 @@ export const rollout: Rule<Snapshot> = {
   name: 'rollout',
   reasons,
   access,
-  anchor: Pools,
+  requiredKind: Pools,
   keys,
   observe,
   plan,

@@ -6,7 +6,7 @@ import type { Verdict } from '../../engine/verdict.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { shellWord } from '../../text.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 /** The value of the `hold` annotation. Clusters store it. */
 const marker = z.object({ target: z.string(), release: z.string(), yielded: z.boolean().optional() });
@@ -31,7 +31,7 @@ export function releaseCommand(pool: Pool, leaving?: Marker): string {
 }
 
 export function stranded(pool: Pool, cause: string): Verdict {
-  return say(
+  return verdict(
     'HoldStranded',
     `We paused this pool, and cannot lift the pause: ${cause}. To release it: ${releaseCommand(pool)}`,
   );

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ROLLOUT } from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
-import { type Plan, rest } from '../../engine/rule.ts';
+import { noWrites, type Plan } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { MINUTE_MS } from '../../ledger/budget.ts';
 import { MCO } from '../../openshift/core.ts';
@@ -12,7 +12,7 @@ import { planHold } from './hold.ts';
 import type { ImageState } from './image.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 import { describeForecast } from './sentence.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
@@ -22,17 +22,17 @@ export function plan(snapshot: Snapshot): Plan {
   const { forecast, because = [] } = pending ? forecastOf(pending, image) : {};
   const sentence = pending && forecast ? describeForecast(pool, pending, forecast, because) : '';
   const hold = planHold(snapshot);
-  const verdict = hold.blocked ?? standing(snapshot, forecast, sentence);
+  const current = hold.blocked ?? standing(snapshot, forecast, sentence);
 
   const stored = pool.metadata.annotations[ROLLOUT] ?? null;
   const wanted = forecast ? JSON.stringify(forecast) : stillHolds(stored, snapshot) ? stored : null;
-  if (wanted === stored && !hold.why) return rest(verdict);
+  if (wanted === stored && !hold.why) return noWrites(current);
 
   const news = forecast
-    ? say('ForecastUpdated', sentence)
-    : say('ForecastRemoved', `The forecast is out of date, and goes. ${verdict.message}`);
+    ? verdict('ForecastUpdated', sentence)
+    : verdict('ForecastRemoved', `The forecast is out of date, and goes. ${current.message}`);
   const why = hold.why ? { ...hold.why, message: `${hold.why.message} ${sentence}`.trim() } : news;
-  return { steps: [poolWrite(pool, hold, wanted === stored ? undefined : wanted, why)], verdict };
+  return { steps: [poolWrite(pool, hold, wanted === stored ? undefined : wanted, why)], verdict: current };
 }
 
 /** A config that has since been pruned does not make the forecast for it wrong. */
@@ -43,16 +43,16 @@ function stillHolds(stored: string | null, { pool, missingConfig }: Snapshot): b
 
 function standing(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
   const { pool, image, missingConfig } = snapshot;
-  if (forecast?.unreconcilable) return say('Unreconcilable', sentence);
+  if (forecast?.unreconcilable) return verdict('Unreconcilable', sentence);
   const trouble = image && buildTrouble(image, pool.spec.paused, sentence);
   if (trouble) return trouble;
   if (missingConfig)
-    return say(
+    return verdict(
       'RenderedConfigMissing',
       `MachineConfig ${missingConfig} does not exist, so what the change will cost is unknown.`,
     );
-  if (!forecast) return say('NothingPending', 'No change is pending.');
-  return say(forecast.ready ? 'ChangePending' : 'AwaitingImage', sentence);
+  if (!forecast) return verdict('NothingPending', 'No change is pending.');
+  return verdict(forecast.ready ? 'ChangePending' : 'AwaitingImage', sentence);
 }
 
 function buildTrouble(
@@ -63,20 +63,20 @@ function buildTrouble(
   const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
   const cure = `${isPaused ? 'The pool stays paused. ' : ''}To build again: ${rebuild}`;
   if (missingBuild && build?.state !== 'Failed') {
-    return say(
+    return verdict(
       'BuildMissing',
       `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build. ${cure}`,
     );
   }
   if (build?.state !== 'Failed' && build?.state !== 'Interrupted') return undefined;
-  const failed = say(
+  const failed = verdict(
     'BuildFailed',
     `Build ${nameOf(build)} ended as ${build.state} (${clip(build.message, 300) || 'no message'}). ${cure}`,
   );
   if (build.state === 'Failed') return failed;
   // The operator may start another by itself.
   return {
-    ...say('AwaitingImage', sentence),
+    ...verdict('AwaitingImage', sentence),
     deadline: { about: nameOf(build), afterMs: 15 * MINUTE_MS, overdue: failed },
   };
 }

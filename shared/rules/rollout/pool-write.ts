@@ -1,5 +1,5 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
-import { mergePatch } from '../../cluster/writes.ts';
+import { mergePatch } from '../../cluster/planned-writes.ts';
 import { annotationChange, type Step } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';

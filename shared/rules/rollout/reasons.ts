@@ -17,4 +17,4 @@ export const reasons = {
   NothingPending: 'unchanged',
 } as const satisfies Reasons;
 
-export const say = verdictsFor(reasons);
+export const verdict = verdictsFor(reasons);

@@ -14,7 +14,7 @@ export const rteConfig: Rule<Snapshot> = {
   name: 'rte-config',
   reasons,
   access,
-  anchor: NumaOperators,
+  requiredKind: NumaOperators,
   keys,
   observe,
   plan,

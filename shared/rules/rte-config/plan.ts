@@ -1,35 +1,37 @@
 import { IGNORE, isIgnored, MANAGED } from '../../annotations.ts';
-import { create, mergePatch } from '../../cluster/writes.ts';
-import { act, type Plan, rest } from '../../engine/rule.ts';
-import { common } from '../../engine/verdict.ts';
+import { create, mergePatch } from '../../cluster/planned-writes.ts';
+import { noWrites, type Plan, withWrites } from '../../engine/rule.ts';
+import { commonVerdict } from '../../engine/verdict.ts';
 import { type Charge, DAY_MS } from '../../ledger/budget.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
-import { NUMA_RESOURCE_NAME, releaseOf } from '../../openshift/numa.ts';
+import { NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';
 import { CONFIG_KEY, describeTopology, type Layout, layoutOf, renderConfig, saysTheSame } from './config-file.ts';
 import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
 import type { Exporter, Snapshot } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 import { type Wanted, wantedForHostedPool, wantedForPool } from './wanted.ts';
 
 export function plan(snapshot: Snapshot): Plan {
-  if ('notApplicable' in snapshot) return rest(common('NotApplicable', snapshot.notApplicable));
+  if ('notApplicable' in snapshot) return noWrites(commonVerdict('NotApplicable', snapshot.notApplicable));
   const { exporter } = snapshot;
-  if (isIgnored(exporter.operator)) return rest(common('Ignored', `The NUMAResourcesOperator is annotated ${IGNORE}.`));
-  if (exporter.configMap?.metadata.deletionTimestamp) return rest(say('OwnerGone', 'The ConfigMap is being deleted.'));
+  if (isIgnored(exporter.operator))
+    return noWrites(commonVerdict('Ignored', `The NUMAResourcesOperator is annotated ${IGNORE}.`));
+  if (exporter.configMap?.metadata.deletionTimestamp)
+    return noWrites(verdict('OwnerGone', 'The ConfigMap is being deleted.'));
 
   const wanted =
     'pool' in snapshot
       ? wantedForPool(snapshot, exporter)
       : wantedForHostedPool(snapshot.hostedSources, exporter.poolName);
   return 'outcome' in wanted
-    ? rest(wanted)
+    ? noWrites(wanted)
     : converge(exporter, wanted, 'pool' in snapshot && snapshot.pool.spec.paused);
 }
 
 /** What the running operator reads. It may have been upgraded while the pool was paused. */
 function layoutFor({ operator, configMap }: Exporter): Layout {
-  const release = releaseOf(operator);
+  const release = operatorReleaseOf(operator);
   if (release) return release === 'from 4.18' ? 'nested' : 'flat';
   return layoutOf(configMap?.data[CONFIG_KEY]) ?? 'nested';
 }
@@ -39,13 +41,13 @@ function converge(exporter: Exporter, wanted: Wanted, paused: boolean): Plan {
   const before = configMap?.data[CONFIG_KEY];
   const after = renderConfig(layoutFor(exporter), wanted.topology, operator.spec.podExcludes);
   const values = `${describeTopology(wanted.topology)}, as ${wanted.source}`;
-  if (configMap && saysTheSame(before, after)) return rest(say('InSync', `The exporter has ${values}.`));
+  if (configMap && saysTheSame(before, after)) return noWrites(verdict('InSync', `The exporter has ${values}.`));
 
   const name = CONFIG_MAP_PREFIX + poolName;
   if (wanted.reportOnly) {
     const cure = `To have it kept right: oc annotate -n ${namespace} configmap ${name} ${MANAGED}=true`;
-    return rest(
-      say(
+    return noWrites(
+      verdict(
         'NotManaged',
         `The ConfigMap should have ${values}, but neither a KubeletConfig nor Poolwarden keeps it. ${cure}`,
       ),
@@ -53,16 +55,16 @@ function converge(exporter: Exporter, wanted: Wanted, paused: boolean): Plan {
   }
   const labels = { [OPERATOR_LABEL]: NUMA_RESOURCE_NAME, [POOL_LABEL]: poolName };
   const data = { [CONFIG_KEY]: after };
-  return act({
+  return withWrites({
     // With no owner: the operator adopts it.
     write: configMap
       ? mergePatch(ConfigMaps, configMap, { metadata: { labels }, data })
       : create(ConfigMaps, { metadata: { name, namespace, labels, annotations: { [MANAGED]: 'true' } }, data }),
     why: configMap
-      ? say('ConfigDrifted', `The exporter's ConfigMap is out of step. It gets ${values}.`)
-      : say('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
+      ? verdict('ConfigDrifted', `The exporter's ConfigMap is out of step. It gets ${values}.`)
+      : verdict('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
     changes: [{ label: CONFIG_KEY, before: before ?? '', after }],
-    charge: oneRepair([after, wanted.occasion, operator.metadata.generation], poolName, paused),
+    charge: oneRepair([after, wanted.requestVersion, operator.metadata.generation], poolName, paused),
   });
 }
 
@@ -72,6 +74,9 @@ function oneRepair(wanted: unknown, poolName: string, paused: boolean): Charge {
     ? 'The admission policy poolwarden-rte-hold is probably missing, so nothing holds the NUMA operator off: install it.'
     : 'No admission policy holds the NUMA operator off a pool that is not paused: see why it, or another writer, disagrees.';
   const retry = `poolwarden retry ${paused ? `pool-paused ${shellWord(poolName)}` : 'numa-operator'} --force`;
-  const whenSpent = common('BudgetSpent', `Our repair of the exporter's ConfigMap was undone. ${cause} Then: ${retry}`);
+  const whenSpent = commonVerdict(
+    'BudgetSpent',
+    `Our repair of the exporter's ConfigMap was undone. ${cause} Then: ${retry}`,
+  );
   return { wanted, limit: 1, windowMs: 30 * DAY_MS, whenSpent };
 }

@@ -13,4 +13,4 @@ export const reasons = {
   NothingToExport: 'unchanged',
 } as const satisfies Reasons;
 
-export const say = verdictsFor(reasons);
+export const verdict = verdictsFor(reasons);

@@ -17,7 +17,7 @@ import { clip, listed } from '../../text.ts';
 import { describeTopology, isUnset, type Topology, topologyOf } from './config-file.ts';
 import { hostedTopology } from './hosted-source.ts';
 import type { Exporter, PoolInputs } from './observe.ts';
-import { say } from './reasons.ts';
+import { verdict } from './reasons.ts';
 
 /** The values that the exporter should have. */
 export interface Wanted {
@@ -25,7 +25,7 @@ export interface Wanted {
   /** Completes "..., as <source>". */
   source: string;
   /** Changes when a person asks for something anew, which earns a new repair. */
-  occasion: unknown;
+  requestVersion: unknown;
   /** Set where the ConfigMap is nobody's to keep, and a difference is only reported. */
   reportOnly?: boolean;
 }
@@ -41,7 +41,7 @@ export function wantedForPool(inputs: PoolInputs, exporter: Exporter): Wanted | 
     owners.find((owner) => !living.some((config) => isOwner(owner, config))) ??
     kubeletConfigs.find((config) => !living.includes(config))?.metadata;
   if (gone) {
-    return say(
+    return verdict(
       'OwnerGone',
       `KubeletConfig ${gone.name} is gone or going, and the garbage collector takes its ConfigMap with it.`,
     );
@@ -66,17 +66,17 @@ function fromKubeletConfigs({ pool, kubeletConfigs }: PoolInputs, withPayload: K
   if (rejected) {
     const cause = selectsPool(rejected, pool) ? clip(rejectionOf(rejected), 300) : 'its selector is empty';
     const problem = `KubeletConfig ${nameOf(rejected)} was rejected (${cause}), but the NUMA operator uses it anyway.`;
-    return say('KubeletConfigRejected', `${problem} ${onNodes} Correct or delete ${nameOf(rejected)}.`);
+    return verdict('KubeletConfigRejected', `${problem} ${onNodes} Correct or delete ${nameOf(rejected)}.`);
   }
   const losers = withPayload.filter(
     (config) => describeTopology(topologyOf(config.spec.kubeletConfig)) !== describeTopology(topology),
   );
   if (losers.length > 0 || !winner) {
     const problem = `The NUMA operator also uses ${listed(losers.map(nameOf))}, with other values.`;
-    return say('KubeletConfigsDisagree', `${onNodes} ${problem} Merge them into one KubeletConfig.`);
+    return verdict('KubeletConfigsDisagree', `${onNodes} ${problem} Merge them into one KubeletConfig.`);
   }
-  const occasion = [pool.metadata.generation, winner.metadata.uid, winner.metadata.generation];
-  return { topology, source: `KubeletConfig ${nameOf(winner)} asks`, occasion };
+  const requestVersion = [pool.metadata.generation, winner.metadata.uid, winner.metadata.generation];
+  return { topology, source: `KubeletConfig ${nameOf(winner)} asks`, requestVersion };
 }
 
 function fromNodes(
@@ -89,7 +89,7 @@ function fromNodes(
   if (configs.length === 0 || configs.length < running.length) {
     const missing = running.find(({ config }) => !config)?.name;
     const problem = missing ? `MachineConfig ${missing} does not exist` : 'The pool names no rendered config yet';
-    return say('RenderedConfigMissing', `${problem}, so what the kubelets run is unknown.`);
+    return verdict('RenderedConfigMissing', `${problem}, so what the kubelets run is unknown.`);
   }
   const read = configMap || paused ? requireKubeletConf : kubeletConfOf;
   const found = configs.map((config) => ({ name: nameOf(config), topology: topologyOf(read(config)?.values) }));
@@ -98,7 +98,7 @@ function fromNodes(
       found.map(({ name, topology }) => `${name} (${describeTopology(topology)})`),
       4,
     );
-    return say(
+    return verdict(
       'MixedNodes',
       `The nodes disagree: they run ${each}. No ConfigMap is right for all until the rollout ends.`,
     );
@@ -107,14 +107,14 @@ function fromNodes(
   // Creating one restarts the exporter, which already assumes the defaults.
   const isNeeded = !isUnset(topology) || (paused && (hasKubeletConfig || operator.spec.podExcludes.length > 0));
   if (!configMap && !isNeeded)
-    return say('NothingToExport', 'The kubelets have no topology settings, so no ConfigMap is needed.');
+    return verdict('NothingToExport', 'The kubelets have no topology settings, so no ConfigMap is needed.');
   return {
     topology,
     source: `the ${paused ? "paused pool's " : ''}nodes run it (${listed(
       found.map(({ name }) => name),
       3,
     )})`,
-    occasion: pool.metadata.generation,
+    requestVersion: pool.metadata.generation,
     reportOnly: !paused && configMap && !(MANAGED in configMap.metadata.annotations),
   };
 }
@@ -126,13 +126,13 @@ export function wantedForHostedPool(sources: ConfigMap[], poolName: string): Wan
   });
   const [first] = found;
   if (!first)
-    return say(
+    return verdict(
       'NothingToExport',
       `There is no MachineConfigPool ${poolName}, and no KubeletConfig for a NodePool of that name.`,
     );
   if (found.some(({ topology }) => describeTopology(topology) !== describeTopology(first.topology))) {
     const names = listed(found.map(({ source }) => nameOf(source)));
-    return say(
+    return verdict(
       'KubeletConfigsDisagree',
       `ConfigMaps ${names} disagree about NodePool ${poolName}. HyperShift allows one: keep one.`,
     );
@@ -141,6 +141,6 @@ export function wantedForHostedPool(sources: ConfigMap[], poolName: string): Wan
   return {
     topology: first.topology,
     source: `ConfigMap ${nameOf(first.source)} asks`,
-    occasion: [uid, resourceVersion],
+    requestVersion: [uid, resourceVersion],
   };
 }

@@ -11,7 +11,7 @@ export const upgradePod: Rule<Snapshot> = {
   name: 'upgrade-pod',
   reasons,
   access,
-  anchor: Nodes,
+  requiredKind: Nodes,
   keys,
   observe,
   plan,

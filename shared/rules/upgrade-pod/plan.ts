@@ -1,7 +1,7 @@
 import { NUDGED_AT } from '../../annotations.ts';
-import { mergePatch, remove } from '../../cluster/writes.ts';
-import { act, annotationChange, type Plan, rest, type Step } from '../../engine/rule.ts';
-import { common, type Reasons, verdictsFor } from '../../engine/verdict.ts';
+import { mergePatch, remove } from '../../cluster/planned-writes.ts';
+import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/rule.ts';
+import { commonVerdict, type Reasons, verdictsFor } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -19,7 +19,7 @@ export const reasons = {
   PodAlive: 'unchanged',
   NotUpgrading: 'unchanged',
 } as const satisfies Reasons;
-const say = verdictsFor(reasons);
+const verdict = verdictsFor(reasons);
 
 /** Without it, a node that rejects every pod would drive a tight loop. */
 const SPACING_MS = 30_000;
@@ -27,9 +27,11 @@ const MAX_LABEL_VALUE = 63;
 
 export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
   const pool = node.metadata.labels[NODE_POOL_LABEL];
-  if (!pool) return rest(common('NotApplicable', 'The node belongs to no HyperShift NodePool.'));
+  if (!pool) return noWrites(commonVerdict('NotApplicable', 'The node belongs to no HyperShift NodePool.'));
   if (upgrade?.namespaceActive === false) {
-    return rest(common('NotApplicable', `The upgrade namespace of NodePool ${pool} is absent or terminating.`));
+    return noWrites(
+      commonVerdict('NotApplicable', `The upgrade namespace of NodePool ${pool} is absent or terminating.`),
+    );
   }
   const degraded = (upgrade?.poolNodes ?? [node]).filter((peer) => mcoAnnotation(peer, 'state') === 'Degraded');
   if (degraded.length > 0) {
@@ -37,36 +39,45 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
       (peer) => `${nameOf(peer)} (${clip(mcoAnnotation(peer, 'reason'), 200) || 'no reason'})`,
     );
     const cure = 'HyperShift starts no upgrade pod until that is repaired, so the pods and their logs are left alone.';
-    return rest(say('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
+    return noWrites(verdict('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
   }
-  if (!upgrade) return rest(say('NotUpgrading', 'The node is not being upgraded.'));
+  if (!upgrade) return noWrites(verdict('NotUpgrading', 'The node is not being upgraded.'));
 
   const mayNudge = !isRecent(node.metadata.annotations[NUDGED_AT], now);
   if (upgrade.pod) return planForPod(node, upgrade.pod, mayNudge, now);
-  if (mayNudge) return act(nudge(node, now));
-  return rest(say('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.'));
+  if (mayNudge) return withWrites(nudge(node, now));
+  return noWrites(
+    verdict('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.'),
+  );
 }
 
 function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
   const { metadata, status } = pod;
   const name = `${metadata.namespace}/${metadata.name}`;
   if (!isUpgradePod(pod, nameOf(node))) {
-    return rest(say('ForeignPod', `Pod ${name} lacks the marks of HyperShift's upgrade pod, and is left alone.`));
+    return noWrites(
+      verdict('ForeignPod', `Pod ${name} lacks the marks of HyperShift's upgrade pod, and is left alone.`),
+    );
   }
-  if (metadata.deletionTimestamp) return rest(say('PodTerminating', `Pod ${name} is being deleted.`));
+  if (metadata.deletionTimestamp) return noWrites(verdict('PodTerminating', `Pod ${name} is being deleted.`));
   if (status.phase !== 'Failed' && status.phase !== 'Succeeded') {
-    return rest(say('PodAlive', `Pod ${name} is ${status.phase || 'Pending'}.`));
+    return noWrites(verdict('PodAlive', `Pod ${name} is ${status.phase || 'Pending'}.`));
   }
   if (isRecent(status.startTime || metadata.creationTimestamp, now)) {
-    return rest(say('PodTooYoung', `Pod ${name} ended within 30 s of its start, and is left to the next sweep.`));
+    return noWrites(
+      verdict('PodTooYoung', `Pod ${name} ended within 30 s of its start, and is left to the next sweep.`),
+    );
   }
   const deletion: Step = {
     write: remove(Pods, pod),
-    why: say('PodDead', `The upgrade pod is dead (${evidenceOf(pod)}). Deleting ${name} lets HyperShift replace it.`),
+    why: verdict(
+      'PodDead',
+      `The upgrade pod is dead (${evidenceOf(pod)}). Deleting ${name} lets HyperShift replace it.`,
+    ),
     changes: [],
     charge: recovery(node, false),
   };
-  return mayNudge ? act(deletion, nudge(node, now)) : act(deletion);
+  return mayNudge ? withWrites(deletion, nudge(node, now)) : withWrites(deletion);
 }
 
 /** Standalone OpenShift's DaemonSet pods share the prefix, so every mark is required. */
@@ -105,7 +116,7 @@ function nudge(node: Node, now: Date): Step {
   const time = now.toISOString();
   return {
     write: mergePatch(Nodes, node, { metadata: { annotations: { [NUDGED_AT]: time } } }),
-    why: say('PodMissing', 'The node is mid-upgrade without a pod: a nudge wakes HyperShift to start one.'),
+    why: verdict('PodMissing', 'The node is mid-upgrade without a pod: a nudge wakes HyperShift to start one.'),
     changes: [annotationChange(node, NUDGED_AT, time)],
     charge: recovery(node, true),
   };
@@ -115,5 +126,5 @@ function recovery(node: Node, followUp: boolean): Charge {
   const target = mcoAnnotation(node, 'desiredConfig');
   const problem = `Five recoveries within an hour have not brought the node to config ${target}.`;
   const cure = `Its Events say why the pods died; if none came, check that the NodePool is upgrading. Then: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
-  return { wanted: target, followUp, whenSpent: common('BudgetSpent', `${problem} ${cure}`) };
+  return { wanted: target, followUp, whenSpent: commonVerdict('BudgetSpent', `${problem} ${cure}`) };
 }

@@ -1,6 +1,6 @@
 import { PoolwardenError } from '../errors.ts';
 import { type Api, pathOf } from './api.ts';
-import type { Write } from './writes.ts';
+import type { Write } from './planned-writes.ts';
 
 /** Every write to a cluster goes through here. Returns the API server's answer. */
 export async function send(api: Api, write: Write): Promise<unknown> {
