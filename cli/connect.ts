@@ -1,36 +1,33 @@
-import { ruleNames } from '../functions/index.ts';
+import { SKIP_RULES } from '../functions/index.ts';
+import { systemClock } from '../shared/clock.ts';
 import { Api } from '../shared/cluster/api.ts';
 import { type ClusterChoice, findCredentials } from '../shared/cluster/credentials.ts';
-import { liveRuntime, type Runtime } from '../shared/engine/runtime.ts';
-import { readSettings, type Settings } from '../shared/settings.ts';
-import { printable } from '../shared/text.ts';
+import type { ObjectSource } from '../shared/cluster/object-source.ts';
+import { liveCluster, type Runtime } from '../shared/engine/runtime.ts';
+import { LOG_LEVEL, MODE, OWN_NAMESPACE, PORT, Settings } from '../shared/settings.ts';
+import { terminalLog } from './output/warn.ts';
 
 export interface CommonOptions extends ClusterChoice {
   output?: 'text' | 'json';
 }
 
-export function warn(message: string): void {
-  console.error(`warning: ${printable(message)}`);
-}
-
-/** The report says all that a function's log would, except what went wrong beside the work. */
-export const terminalLog: Runtime['log'] = {
-  info: () => {},
-  warn: (fields, message) => {
-    if ('error' in fields) warn(`${message}: ${fields.error}`);
-  },
-  error: (fields) => {
-    if ('err' in fields) console.error(fields.err);
-  },
-};
-
-export function settingsFromEnvironment(): Settings {
-  return readSettings(process.env, ruleNames);
-}
+export const settings = new Settings(process.env);
 
 /** With the caller's own kubeconfig. */
-export function connect(choice: ClusterChoice): { api: Api; runtime: Runtime } {
-  const settings = settingsFromEnvironment();
-  const api = new Api(findCredentials(choice, process.env));
-  return { api, runtime: liveRuntime(api, settings, terminalLog, 'person') };
+export function connect(choice: ClusterChoice): Api {
+  for (const setting of [PORT, LOG_LEVEL, MODE, SKIP_RULES]) settings.get<unknown>(setting);
+  return new Api(findCredentials(choice, process.env));
+}
+
+export function clusterRuntime(choice: ClusterChoice): Runtime {
+  return { ...commandRuntime(), ...liveCluster(connect(choice), settings.get(OWN_NAMESPACE), 'person') };
+}
+
+export function filesRuntime(objects: ObjectSource): Runtime {
+  for (const setting of [PORT, LOG_LEVEL, OWN_NAMESPACE]) settings.get<unknown>(setting);
+  return { ...commandRuntime(), objects, clock: systemClock };
+}
+
+function commandRuntime(): Pick<Runtime, 'log' | 'mode' | 'skippedRules' | 'settings'> {
+  return { log: terminalLog, mode: settings.get(MODE), skippedRules: settings.get(SKIP_RULES), settings };
 }

@@ -1,21 +1,23 @@
 import './zod-without-jit.ts';
 import { runInNewContext } from 'node:vm';
 import { destination, pino, stdTimeFunctions } from 'pino';
-import { findFunction, ruleNames } from '../functions/index.ts';
+import { findFunction, SKIP_RULES } from '../functions/index.ts';
 import { Api } from '../shared/cluster/api.ts';
 import { type ClusterChoice, findCredentials } from '../shared/cluster/credentials.ts';
-import { liveRuntime } from '../shared/engine/runtime.ts';
+import { liveCluster } from '../shared/engine/runtime.ts';
 import { createApp } from '../shared/http/app.ts';
 import { listen } from '../shared/http/server.ts';
-import { readSettings } from '../shared/settings.ts';
+import { HOST, LOG_LEVEL, MODE, OWN_NAMESPACE, PORT, Settings } from '../shared/settings.ts';
 
 /** Runs one function until SIGTERM or SIGINT. */
 export async function serve(name: string, choice: ClusterChoice): Promise<void> {
   const fn = findFunction(name);
-  const settings = readSettings(process.env, ruleNames);
+  const settings = new Settings(process.env);
+  const [mode, skippedRules] = [settings.get(MODE), settings.get(SKIP_RULES)];
+  const address = { host: settings.get(HOST), port: settings.get(PORT) };
   const log = pino(
     {
-      level: settings.logLevel,
+      level: settings.get(LOG_LEVEL),
       base: { function: fn.name },
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
@@ -23,13 +25,14 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
     destination({ sync: true }),
   );
   const api = new Api(findCredentials(choice, process.env));
-  const server = await listen(createApp(fn, liveRuntime(api, settings, log, 'function'), api), settings);
+  const runtime = { ...liveCluster(api, settings.get(OWN_NAMESPACE), 'function'), log, mode, skippedRules, settings };
+  const server = await listen(createApp(fn, runtime, api), address);
 
   keepHeapSmall();
 
   // As PID 1, Node has no default handler for these.
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
-  log.info({ port: server.port, mode: settings.mode }, 'listening');
+  log.info({ port: server.port, mode }, 'listening');
   log.info({ signal: await signalled }, 'draining');
   await server.drain();
   log.info('stopped');

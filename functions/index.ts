@@ -1,7 +1,10 @@
 import { distinct } from '../shared/data.ts';
+import type { ReadGrant } from '../shared/engine/access.ts';
 import type { KnativeFunction } from '../shared/engine/function.ts';
 import type { Rule } from '../shared/engine/rule.ts';
 import { PoolwardenError } from '../shared/errors.ts';
+import { type Kind, kindId } from '../shared/openshift/meta.ts';
+import { type Setting, skipRulesSetting } from '../shared/settings.ts';
 import { kubeletConfig } from './kubelet-config.ts';
 import { mcdPod } from './mcd-pod.ts';
 import { nodeConfig } from './node-config.ts';
@@ -12,7 +15,11 @@ import { poolPaused } from './pool-paused.ts';
 export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator, nodeConfig, osBuild];
 export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
-export const ruleNames: string[] = rules.map((rule) => rule.name);
+export const SKIP_RULES: Setting<string[]> = skipRulesSetting(rules.map((rule) => rule.name));
+
+/** All that the rules read, and the kinds among it. Both follow from each rule's `access`. */
+export const ruleReads: ReadGrant[] = rules.flatMap((rule) => rule.access.reads);
+export const ruleKinds: Kind[] = [...new Map(ruleReads.map(({ resource }) => [kindId(resource), resource])).values()];
 
 export function findFunction(name: string): KnativeFunction {
   const found = functions.find((fn) => fn.name === name);

@@ -3,7 +3,7 @@ import { ConfigMaps } from '../shared/openshift/core.ts';
 import { KubeletConfigs } from '../shared/openshift/kubelet-configs.ts';
 import { HOSTED_LABELS, HOSTED_NAMESPACE } from '../shared/rules/rte-config/hosted-source.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
-import { keysOfKubeletConfig } from '../shared/rules/rte-config/keys.ts';
+import { keysForKubeletConfigEvent, keysForKubeletConfigName } from '../shared/rules/rte-config/keys.ts';
 
 export const kubeletConfig: KnativeFunction = {
   name: 'kubelet-config',
@@ -12,5 +12,5 @@ export const kubeletConfig: KnativeFunction = {
     { resource: ConfigMaps, namespace: HOSTED_NAMESPACE, labels: HOSTED_LABELS },
   ],
   sweepMinutes: 10,
-  routes: [{ rule: rteConfig, keysFor: keysOfKubeletConfig }],
+  routes: [{ rule: rteConfig, keysForEvent: keysForKubeletConfigEvent, keysForName: keysForKubeletConfigName }],
 };

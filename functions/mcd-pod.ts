@@ -7,5 +7,5 @@ export const mcdPod: KnativeFunction = {
   name: 'mcd-pod',
   triggers: [{ resource: Pods, labels: { [MANAGED_LABEL]: 'true' } }],
   sweepMinutes: 5,
-  routes: [{ rule: upgradePod, keysFor: (hint) => (hint.trigger ? nodesOfPod(hint) : [hint.name]) }],
+  routes: [{ rule: upgradePod, keysForEvent: nodesOfPod }],
 };

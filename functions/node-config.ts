@@ -1,4 +1,4 @@
-import { byName, type KnativeFunction } from '../shared/engine/function.ts';
+import type { KnativeFunction } from '../shared/engine/function.ts';
 import { NodeConfigs } from '../shared/openshift/latency.ts';
 import { latencyProfile } from '../shared/rules/latency-profile/index.ts';
 
@@ -6,5 +6,5 @@ export const nodeConfig: KnativeFunction = {
   name: 'node-config',
   triggers: [{ resource: NodeConfigs }],
   sweepMinutes: 5,
-  routes: [{ rule: latencyProfile, keysFor: byName }],
+  routes: [{ rule: latencyProfile }],
 };

@@ -1,4 +1,4 @@
-import { byName, type KnativeFunction } from '../shared/engine/function.ts';
+import type { KnativeFunction } from '../shared/engine/function.ts';
 import { NUMA_RESOURCE_NAME, NumaOperators } from '../shared/openshift/numa.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
@@ -8,7 +8,7 @@ export const numaOperator: KnativeFunction = {
   triggers: [{ resource: NumaOperators }],
   sweepMinutes: 10,
   routes: [
-    { rule: numaStatus, keysFor: byName },
-    { rule: rteConfig, keysFor: ({ name }, scope) => (name === NUMA_RESOURCE_NAME ? rteConfig.keys(scope) : []) },
+    { rule: numaStatus },
+    { rule: rteConfig, keysForName: (name, scope) => (name === NUMA_RESOURCE_NAME ? rteConfig.keys(scope) : []) },
   ],
 };

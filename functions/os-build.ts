@@ -7,5 +7,5 @@ export const osBuild: KnativeFunction = {
   name: 'os-build',
   triggers: [{ resource: OsBuilds }, { resource: OsConfigs }],
   sweepMinutes: 10,
-  routes: [{ rule: rollout, keysFor: (hint, scope) => (hint.trigger ? layeredOrAnnotatedPools(scope) : [hint.name]) }],
+  routes: [{ rule: rollout, keysForEvent: (_, scope) => layeredOrAnnotatedPools(scope) }],
 };

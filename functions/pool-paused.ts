@@ -1,17 +1,19 @@
-import { byName, type KnativeFunction } from '../shared/engine/function.ts';
+import type { KnativeFunction } from '../shared/engine/function.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { rollout } from '../shared/rules/rollout/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
 
+const theNumaResource = (): string[] => [NUMA_RESOURCE_NAME];
+
 export const poolPaused: KnativeFunction = {
   name: 'pool-paused',
   triggers: [{ resource: Pools }],
   sweepMinutes: 10,
   routes: [
-    { rule: rteConfig, keysFor: byName },
-    { rule: numaStatus, keysFor: () => [NUMA_RESOURCE_NAME] },
-    { rule: rollout, keysFor: byName },
+    { rule: rteConfig },
+    { rule: numaStatus, keysForEvent: theNumaResource, keysForName: theNumaResource },
+    { rule: rollout },
   ],
 };

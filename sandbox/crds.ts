@@ -1,4 +1,4 @@
-import { openshiftKinds } from '../shared/openshift/kinds.ts';
+import { ruleKinds } from '../functions/index.ts';
 import { KnativeServices } from '../shared/openshift/knative.ts';
 import { groupOf, type Resource } from '../shared/openshift/meta.ts';
 import type { Manifest } from './client.ts';
@@ -34,6 +34,6 @@ export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): 
   };
 }
 
-export const minimalCrds: Manifest[] = [...openshiftKinds.filter((kind) => groupOf(kind.apiVersion)), ...OTHERS].map(
+export const minimalCrds: Manifest[] = [...ruleKinds.filter((kind) => groupOf(kind.apiVersion)), ...OTHERS].map(
   minimalCrd,
 );

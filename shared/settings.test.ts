@@ -1,16 +1,40 @@
 import { expect, test } from 'vitest';
-import { readSettings } from './settings.ts';
+import {
+  HOST,
+  LOG_LEVEL,
+  MODE,
+  namespaceSetting,
+  OWN_NAMESPACE,
+  PORT,
+  Settings,
+  skipRulesSetting,
+} from './settings.ts';
+
+const all = [
+  PORT,
+  HOST,
+  MODE,
+  skipRulesSetting(['a', 'b']),
+  LOG_LEVEL,
+  OWN_NAMESPACE,
+  namespaceSetting('THEIRS', 'usual'),
+];
+
+function readAll(env) {
+  const settings = new Settings(env);
+  return all.map((setting) => settings.get(setting));
+}
 
 test('empty variables take the defaults, and lists may have spaces', () => {
-  expect(readSettings({ PORT: '', SKIP_RULES: 'a, b,', POOLWARDEN_NAMESPACE: 'ours' }, ['a', 'b'])).toEqual({
-    port: 8080,
-    host: '',
-    mode: 'enforce',
-    skipRules: ['a', 'b'],
-    logLevel: 'info',
-    namespace: 'ours',
-    numaNamespace: 'openshift-numaresources',
-  });
+  expect(readAll({ PORT: '', SKIP_RULES: 'a, b,', POOLWARDEN_NAMESPACE: 'ours' })).toEqual([
+    8080,
+    '',
+    'enforce',
+    ['a', 'b'],
+    'info',
+    'ours',
+    'usual',
+  ]);
 });
 
 test.each(
@@ -20,8 +44,6 @@ test.each(
     LOG_LEVEL: 'loud',
     SKIP_RULES: 'c',
     POOLWARDEN_NAMESPACE: 'a/b',
-    NUMA_NAMESPACE: 'A',
+    THEIRS: 'A',
   }),
-)('a bad %s is named', (name, value) =>
-  expect(() => readSettings({ [name]: value }, ['a'])).toThrow(`Bad setting ${name}`),
-);
+)('a bad %s is named', (name, value) => expect(() => readAll({ [name]: value })).toThrow(`Bad setting ${name}: `));

@@ -4,56 +4,84 @@ import { firstIssue, PoolwardenError } from './errors.ts';
 
 export const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const DEFAULT_NAMESPACE = 'poolwarden';
-export const DEFAULT_NUMA_NAMESPACE = 'openshift-numaresources';
 
-export interface Settings {
-  port: number;
-  host: string;
-  mode: 'enforce' | 'observe';
-  skipRules: string[];
-  logLevel: string;
-  namespace: string;
-  numaNamespace: string;
+/** One environment variable. The schema checks its text, and gives the value to use when it is unset. */
+export interface Setting<T = unknown> {
+  variable: string;
+  schema: z.ZodType<T>;
+}
+
+/** The namespace of something that each site installs where it likes. The manifests are generated for `usual`. */
+export interface NamespaceSetting extends Setting<string> {
+  usual: string;
+}
+
+/**
+ * The environment. A variable is checked when it is asked for, and an empty one counts as unset.
+ *
+ * @example
+ * const port = new Settings(process.env).get(PORT);
+ */
+export class Settings {
+  private readonly env: NodeJS.ProcessEnv;
+  private readonly values = new Map<Setting, unknown>();
+
+  constructor(env: NodeJS.ProcessEnv) {
+    this.env = env;
+  }
+
+  get<T>(setting: Setting<T>): T {
+    if (!this.values.has(setting)) {
+      const { data, error } = setting.schema.safeParse(this.env[setting.variable] || undefined);
+      if (error) throw new PoolwardenError('BadSetting', `Bad setting ${setting.variable}: ${firstIssue(error)}`);
+      this.values.set(setting, data);
+    }
+    return this.values.get(setting) as T;
+  }
 }
 
 const namespaceName = z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'expected a namespace name');
 
-const environment = z.object({
-  PORT: z
+export function namespaceSetting(variable: string, usual: string): NamespaceSetting {
+  return { variable, usual, schema: namespaceName.default(usual) };
+}
+
+export const PORT: Setting<number> = {
+  variable: 'PORT',
+  schema: z
     .string()
     .refine((port) => /^\d+$/.test(port) && Number(port) <= 65535, 'expected a port from 0 to 65535')
-    .default('8080'),
-  HOST: z.string().default(''),
-  MODE: z.enum(['enforce', 'observe']).default('enforce'),
-  SKIP_RULES: z.string().default(''),
-  LOG_LEVEL: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
-  POOLWARDEN_NAMESPACE: namespaceName.optional(),
-  NUMA_NAMESPACE: namespaceName.default(DEFAULT_NUMA_NAMESPACE),
-});
+    .transform(Number)
+    .default(8080),
+};
 
-/** An empty variable counts as unset. */
-export function readSettings(env: NodeJS.ProcessEnv, ruleNames: string[]): Settings {
-  const given = Object.keys(environment.shape).map((name) => [name, env[name] || undefined]);
-  const { data, error } = environment.safeParse(Object.fromEntries(given));
-  if (error) throw new PoolwardenError('BadSetting', `Bad setting ${firstIssue(error)}`);
+export const HOST: Setting<string> = { variable: 'HOST', schema: z.string().default('') };
 
-  const skipRules = data.SKIP_RULES.split(',')
-    .map((name) => name.trim())
-    .filter(Boolean);
-  const unknown = skipRules.find((name) => !ruleNames.includes(name));
-  if (unknown) {
-    const problem = `there is no rule ${JSON.stringify(unknown)}. The rules are ${ruleNames.join(', ')}.`;
-    throw new PoolwardenError('BadSetting', `Bad setting SKIP_RULES: ${problem}`);
-  }
-  return {
-    port: Number(data.PORT),
-    host: data.HOST,
-    mode: data.MODE,
-    skipRules,
-    logLevel: data.LOG_LEVEL,
-    namespace: data.POOLWARDEN_NAMESPACE ?? podNamespace() ?? DEFAULT_NAMESPACE,
-    numaNamespace: data.NUMA_NAMESPACE,
-  };
+export type Mode = 'enforce' | 'observe';
+export const MODE: Setting<Mode> = { variable: 'MODE', schema: z.enum(['enforce', 'observe']).default('enforce') };
+
+export const LOG_LEVEL: Setting<string> = {
+  variable: 'LOG_LEVEL',
+  schema: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
+};
+
+/** Where the functions and their ledger are. */
+export const OWN_NAMESPACE: Setting<string> = {
+  variable: 'POOLWARDEN_NAMESPACE',
+  schema: namespaceName.default(() => podNamespace() ?? DEFAULT_NAMESPACE),
+};
+
+export function skipRulesSetting(ruleNames: string[]): Setting<string[]> {
+  const schema = z
+    .string()
+    .default('')
+    .transform((list) => list.split(',').flatMap((name) => name.trim() || []))
+    .superRefine((names, context) => {
+      const unknown = names.find((name) => !ruleNames.includes(name));
+      if (unknown)
+        context.addIssue(`there is no rule ${JSON.stringify(unknown)}. The rules are ${ruleNames.join(', ')}.`);
+    });
+  return { variable: 'SKIP_RULES', schema };
 }
 
 // Knative refuses `fieldRef` in `env`, so the mount is the only source.

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { functionNames } from '../../functions/index.ts';
+import { functionNames, ruleReads } from '../../functions/index.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { type CommonOptions, connect, settingsFromEnvironment, terminalLog } from '../connect.ts';
+import { type CommonOptions, clusterRuntime, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
+import { WantedKinds } from '../files/wanted-kinds.ts';
 import { checkSelection, finish, runSelection, type Selection } from './run.ts';
 
 export async function plan(selection: Selection, options: CommonOptions & { filename?: string[] }): Promise<number> {
@@ -14,10 +15,9 @@ export async function plan(selection: Selection, options: CommonOptions & { file
     );
   }
   checkSelection(selection);
-  const settings = settingsFromEnvironment();
   const runtime = options.filename
-    ? { settings, log: terminalLog, reader: await loadFiles(options.filename, settings.numaNamespace) }
-    : connect(options).runtime;
+    ? filesRuntime(await loadFiles(options.filename, new WantedKinds(ruleReads, settings)))
+    : clusterRuntime(options);
   const report = await runSelection(runtime, selection, { dryRun: true });
   const needsAttention = report.results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
   return finish(report, options) || Number(needsAttention);

@@ -6,8 +6,9 @@ import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
+import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { clip } from '../../shared/text.ts';
-import { type CommonOptions, connect } from '../connect.ts';
+import { type CommonOptions, connect, settings } from '../connect.ts';
 import { checkSelection, finish, type Selection } from './run.ts';
 
 const TOKEN_SECONDS = 600;
@@ -22,8 +23,7 @@ export async function retry(
 ): Promise<number> {
   checkSelection(selection);
   const url = retryUrl(options.url);
-  const { api, runtime } = connect(options);
-  const { namespace } = runtime.settings;
+  const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
   const headers = {
     authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',

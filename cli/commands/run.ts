@@ -1,10 +1,11 @@
 import { findFunction, functions, rules } from '../../functions/index.ts';
 import { Engine } from '../../shared/engine/engine.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
-import type { RunOptions, Runtime } from '../../shared/engine/runtime.ts';
+import type { ManualRequest } from '../../shared/engine/run-request.ts';
+import type { Runtime } from '../../shared/engine/runtime.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { isObjectName } from '../../shared/openshift/meta.ts';
-import { type CommonOptions, connect } from '../connect.ts';
+import { type CommonOptions, clusterRuntime } from '../connect.ts';
 import { printReport } from '../output/report.ts';
 
 export interface Selection {
@@ -23,13 +24,13 @@ export function checkSelection({ functionName, name }: Selection): void {
 export function runSelection(
   runtime: Runtime,
   { functionName, name }: Selection,
-  options: RunOptions,
+  options: Omit<ManualRequest, 'name'>,
 ): Promise<Report> {
   const everyRoute = functions.flatMap((fn) => fn.routes);
   const routes = functionName
     ? findFunction(functionName).routes
     : rules.flatMap((rule) => everyRoute.find((route) => route.rule === rule) ?? []);
-  return new Engine(runtime, routes).run(name === undefined ? undefined : { name }, options);
+  return new Engine(runtime, routes).runByHand({ name, ...options });
 }
 
 /** Prints a report and gives the exit code: 2 on failure, 1 if blocked. */
@@ -41,5 +42,5 @@ export function finish(report: Report, { output }: CommonOptions): number {
 
 export async function run(selection: Selection, options: CommonOptions & { force?: boolean }): Promise<number> {
   checkSelection(selection);
-  return finish(await runSelection(connect(options).runtime, selection, { force: options.force }), options);
+  return finish(await runSelection(clusterRuntime(options), selection, { force: options.force }), options);
 }

@@ -1,9 +1,13 @@
 import { functions } from '../../functions/index.ts';
-import type { Reader } from '../../shared/cluster/reader.ts';
+import { MINUTE_MS } from '../../shared/clock.ts';
+import type { Api } from '../../shared/cluster/api.ts';
+import { apiWriter } from '../../shared/cluster/api-writer.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { OUTCOMES } from '../../shared/engine/verdict.ts';
 import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
-import { MINUTE_MS } from '../../shared/ledger/budget.ts';
+import { ConfigMapStore } from '../../shared/ledger/config-map-store.ts';
 import {
   decodeEntry,
   type Finding,
@@ -12,14 +16,14 @@ import {
   type SweepEntry,
   sweepEntry,
 } from '../../shared/ledger/format.ts';
-import { ledgerSelector } from '../../shared/ledger/ledger.ts';
-import { ConfigMaps } from '../../shared/openshift/core.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { type KubeObject, nameOf } from '../../shared/openshift/meta.ts';
+import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { printable } from '../../shared/text.ts';
-import { type CommonOptions, connect, warn } from '../connect.ts';
+import { type CommonOptions, connect, settings } from '../connect.ts';
 import { colours } from '../output/colours.ts';
 import { renderVerdict } from '../output/report.ts';
+import { warn } from '../output/warn.ts';
 import { wrap } from '../output/wrap.ts';
 
 const MISSED_SWEEPS = 3;
@@ -40,13 +44,12 @@ interface Status {
 }
 
 export async function status(options: CommonOptions): Promise<number> {
-  const { reader, settings } = connect(options).runtime;
-  const found = await readStatus(reader, settings.namespace);
+  const found = await readStatus(connect(options), settings.get(OWN_NAMESPACE));
   console.log(options.output === 'json' ? JSON.stringify(found, null, 2) : render(found));
   return found.healthy ? 0 : 1;
 }
 
-export async function deployedFunctions(reader: Reader, namespace: string): Promise<KubeObject[]> {
+export async function deployedFunctions(reader: ObjectSource, namespace: string): Promise<KubeObject[]> {
   const services = await reader.list(KnativeServices, { namespace }).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
     warn('No permission to list Knative Services, so which functions are deployed is unknown.');
@@ -55,8 +58,9 @@ export async function deployedFunctions(reader: Reader, namespace: string): Prom
   return services.filter((service) => functions.some(({ name }) => name === nameOf(service)));
 }
 
-async function readStatus(reader: Reader, namespace: string): Promise<Status> {
-  const entries = await reader.list(ConfigMaps, { namespace, selector: ledgerSelector });
+async function readStatus(api: Api, namespace: string): Promise<Status> {
+  const reader = new LiveReader(api);
+  const entries = await new ConfigMapStore(reader, apiWriter(api), namespace).list();
   const services = await deployedFunctions(reader, namespace);
   if (entries.length + services.length === 0) {
     const cure = 'Install Poolwarden or set POOLWARDEN_NAMESPACE; `poolwarden plan` works without it.';

@@ -3,6 +3,7 @@ import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { Nodes } from '../../shared/openshift/core.ts';
+import { kindsOfRules } from '../../test/support/memory.ts';
 import { damaged, orRefused, SEEDED } from '../../test/support/property.ts';
 import { addFile } from './documents.ts';
 
@@ -29,7 +30,7 @@ test('objects come back whole, however they were written and saved', async () =>
   await fc.assert(
     fc.asyncProperty(nodes, serialiser, saver, async (items, serialise, save) => {
       const reader = new FileReader();
-      addFile(reader, save(serialise(items)), 'x');
+      addFile(reader, save(serialise(items)), 'x', kindsOfRules);
       expect(await reader.list(Nodes)).toMatchObject(items.map(({ metadata }) => ({ metadata })));
     }),
     SEEDED,
@@ -46,7 +47,7 @@ test('anything else is read or refused with an error of ours', () => {
       ),
       { ...SEEDED, numRuns: 2000 },
     )
-    .map((bytes) => orRefused(() => addFile(new FileReader(), bytes, 'x')) !== undefined);
+    .map((bytes) => orRefused(() => addFile(new FileReader(), bytes, 'x', kindsOfRules)) !== undefined);
   expect(new Set(outcomes)).toEqual(new Set([true, false]));
 });
 
@@ -57,7 +58,9 @@ test.each([
     `a0: &a0 []\n${Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n')}\nkind: List\nitems: *a40`,
   ],
   ['lists nested without end', '['.repeat(50_000) + ']'.repeat(50_000)],
-])('%s is refused', (_, text) => expect(() => addFile(new FileReader(), Buffer.from(text), 'x')).toThrow('nested'));
+])('%s is refused', (_, text) =>
+  expect(() => addFile(new FileReader(), Buffer.from(text), 'x', kindsOfRules)).toThrow('nested'),
+);
 
 test('a list cut off anywhere before its kind is whole is refused', () => {
   const text = dump({
@@ -66,6 +69,9 @@ test('a list cut off anywhere before its kind is whole is refused', () => {
     kind: 'List',
   });
   for (let length = text.indexOf('items:') + 'items:'.length; length < text.length - 1; length++) {
-    expect(() => addFile(new FileReader(), Buffer.from(text.slice(0, length)), 'x'), text.slice(0, length)).toThrow();
+    expect(
+      () => addFile(new FileReader(), Buffer.from(text.slice(0, length)), 'x', kindsOfRules),
+      text.slice(0, length),
+    ).toThrow();
   }
 });

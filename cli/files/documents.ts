@@ -2,9 +2,8 @@ import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
 import { decodeText } from '../../shared/data.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
-import { openshiftKinds } from '../../shared/openshift/kinds.ts';
-import { kindId } from '../../shared/openshift/meta.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
 
 const typed = z.looseObject({
   apiVersion: z.string().optional(),
@@ -14,8 +13,6 @@ const typed = z.looseObject({
 const named = z.looseObject({ name: z.string().min(1), namespace: z.string().nullish() });
 const identified = z.looseObject({ apiVersion: z.string(), kind: z.string(), metadata: named });
 const MAX_LIST_DEPTH = 8;
-const KINDS = new Map(openshiftKinds.map((kind) => [kindId(kind), kind]));
-const KIND_NAMES = new Set(openshiftKinds.map(({ kind }) => kind));
 
 /** gzip, zip or xz by their first bytes, or tar. */
 function isArchive(bytes: Uint8Array): boolean {
@@ -31,7 +28,7 @@ export interface Added {
 }
 
 /** Adds the objects of one file that a rule may read. */
-export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): Added {
+export function addFile(reader: FileReader, bytes: Uint8Array, origin: string, wanted: WantedKinds): Added {
   if (isArchive(bytes)) {
     throw new PoolwardenError('BadData', `${origin} is an archive. Unpack it, and name the folder.`);
   }
@@ -67,10 +64,10 @@ export function addFile(reader: FileReader, bytes: Uint8Array, origin: string): 
     }
     if (kind.endsWith('List')) {
       const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-      const resource = KINDS.get(kindId({ apiVersion, kind: itemType.kind ?? '' }));
+      const resource = wanted.find({ apiVersion, kind: itemType.kind ?? '' });
       if (resource && !resource.namespaced) reader.cover(resource);
       if (Array.isArray(data.items)) add(data.items, itemType, depth);
-    } else if (apiVersion ? KINDS.has(kindId({ apiVersion, kind })) : KIND_NAMES.has(kind)) {
+    } else if (apiVersion ? wanted.find({ apiVersion, kind }) : wanted.hasKindNamed(kind)) {
       const parsed = identified.safeParse(object);
       if (parsed.error)
         throw new PoolwardenError(

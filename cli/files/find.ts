@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { DATA_FILE, isGatherRoot, type Place, placeOf } from './layout.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
 
 export interface Search {
   files: string[];
@@ -10,7 +11,7 @@ export interface Search {
 }
 
 /** The YAML and JSON files below a folder that can matter. A must-gather is recognised at any depth. */
-export function searchFolder(folder: string, numaNamespace: string): Search {
+export function searchFolder(folder: string, wanted: WantedKinds): Search {
   const search: Search = { files: [], holds: [], foundAny: false };
   const visited = new Set<string>();
 
@@ -28,7 +29,7 @@ export function searchFolder(folder: string, numaNamespace: string): Search {
       const target = entry.isSymbolicLink() ? statSync(child, { throwIfNoEntry: false }) : entry;
       if (!target?.isDirectory() && !(target?.isFile() && DATA_FILE.test(entry.name))) continue;
 
-      const place: Place = root === undefined ? { matters: true } : placeOf(relative(root, child), numaNamespace);
+      const place: Place = root === undefined ? { matters: true } : placeOf(relative(root, child), wanted);
       // One image's folder may hold the must-gather of another cluster, as HyperShift's dumps do.
       const isNested = !place.matters && path === root && target.isDirectory() && isGatherRoot(readdirSync(child));
       if (!place.matters && !isNested) continue;

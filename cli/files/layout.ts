@@ -1,10 +1,7 @@
 import { sep } from 'node:path';
-import { ConfigMaps, Pods } from '../../shared/openshift/core.ts';
-import { openshiftKinds } from '../../shared/openshift/kinds.ts';
-import { OPERANDS } from '../../shared/openshift/latency.ts';
+import { Pods } from '../../shared/openshift/core.ts';
 import { groupOf, type Resource } from '../../shared/openshift/meta.ts';
-import { HOSTED_NAMESPACE } from '../../shared/rules/rte-config/hosted-source.ts';
-import { NAMESPACE_SUFFIX } from '../../shared/rules/upgrade-pod/observe.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
 
 // A must-gather keeps a kind either as one list, <group>/<plural>.yaml, or as a folder, <group>/<plural>/<name>.yaml,
 // below cluster-scoped-resources/ or namespaces/<namespace>/. So a path tells whether a file can matter.
@@ -24,23 +21,14 @@ export function isGatherRoot(entries: string[]): boolean {
 }
 
 /** `path` is relative to a must-gather's root. */
-export function placeOf(path: string, numaNamespace: string): Place {
+export function placeOf(path: string, wanted: WantedKinds): Place {
   const [top, ...parts] = path.replace(DATA_FILE, '').split(sep);
-  if (top === 'cluster-scoped-resources')
-    return placeOfKind(
-      parts,
-      openshiftKinds.filter(({ namespaced }) => !namespaced),
-      '',
-    );
+  if (top === 'cluster-scoped-resources') return placeOfKind(parts, wanted.clusterScoped(), '');
   if (top !== 'namespaces') return { matters: false };
 
   const [namespace, ...below] = parts;
   if (namespace === undefined) return { matters: true };
-  const withConfigMaps = [numaNamespace, HOSTED_NAMESPACE, ...OPERANDS.map((operand) => operand.namespace)];
-  const kinds = [
-    ...(namespace.endsWith(NAMESPACE_SUFFIX) ? [Pods] : []),
-    ...(withConfigMaps.includes(namespace) ? [ConfigMaps] : []),
-  ];
+  const kinds = wanted.inNamespace(namespace);
   if (kinds.length === 0) return { matters: false };
   if (below[0] === namespace) return { matters: true };
   // Beside its logs, each pod has pods/<name>/<name>.yaml.

@@ -2,26 +2,25 @@ import { readFileSync, statSync } from 'node:fs';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { distinct } from '../../shared/data.ts';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
-import { warn } from '../connect.ts';
+import { warn } from '../output/warn.ts';
 import { addFile } from './documents.ts';
 import { searchFolder } from './find.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
 /** Reads files, folders, must-gathers and "-". */
-export async function loadFiles(paths: string[], numaNamespace: string): Promise<FileReader> {
+export async function loadFiles(paths: string[], wanted: WantedKinds): Promise<FileReader> {
   const reader = new FileReader();
   let hasWarned = false;
   for (const path of distinct(paths)) {
     try {
-      for (const file of path === '-' || !statSync(path).isDirectory()
-        ? [path]
-        : filesIn(path, reader, numaNamespace)) {
+      for (const file of path === '-' || !statSync(path).isDirectory() ? [path] : filesIn(path, reader, wanted)) {
         const [bytes, origin] = [await read(file), file === '-' ? 'standard input' : file];
         const {
           clashes: [clash],
           hasObjects,
-        } = addFile(reader, bytes, origin);
+        } = addFile(reader, bytes, origin, wanted);
         // A folder may well hold other YAML, but a file that was named is meant.
         if (bytes.length === 0 || (file === path && !hasObjects)) {
           warn(
@@ -43,8 +42,8 @@ export async function loadFiles(paths: string[], numaNamespace: string): Promise
   return reader;
 }
 
-function filesIn(folder: string, reader: FileReader, numaNamespace: string): string[] {
-  const { files, holds, foundAny } = searchFolder(folder, numaNamespace);
+function filesIn(folder: string, reader: FileReader, wanted: WantedKinds): string[] {
+  const { files, holds, foundAny } = searchFolder(folder, wanted);
   if (!foundAny)
     throw new PoolwardenError(
       'BadUsage',

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import { parseJson } from '../../shared/data.ts';
+import type { Change } from '../../shared/engine/plan.ts';
 import { EVERY_KEY, type Report, type ReportedWrite, type Result } from '../../shared/engine/report.ts';
-import type { Change } from '../../shared/engine/rule.ts';
 import { OUTCOMES } from '../../shared/engine/verdict.ts';
 import { counted, listed, printable } from '../../shared/text.ts';
 import { colours, outcomeColour } from './colours.ts';

@@ -1,4 +1,4 @@
-import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
+import { DEFAULT_NAMESPACE, type NamespaceSetting } from '../../shared/settings.ts';
 
 export interface Document {
   apiVersion: string;
@@ -11,8 +11,12 @@ export interface Document {
 export const LABEL = {
   rule: 'poolwarden.dev/rule',
   grants: 'poolwarden.dev/grants',
-  numaNamespace: 'poolwarden.dev/numa-namespace',
 };
+
+/** Marks what must change with a namespace setting, such as `poolwarden.dev/numa-namespace` for `NUMA_NAMESPACE`. */
+export function labelsOfSetting({ variable }: NamespaceSetting): Record<string, string> {
+  return { [`poolwarden.dev/${variable.toLowerCase().replaceAll('_', '-')}`]: 'true' };
+}
 
 export function accountOf(functionName: string): string {
   return `poolwarden-${functionName}`;

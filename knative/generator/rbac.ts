@@ -3,8 +3,8 @@ import type { Grant } from '../../shared/engine/access.ts';
 import { EVENT_NAMESPACE } from '../../shared/engine/events.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
-import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL, serviceAccount } from './documents.ts';
+import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
+import { accountOf, type Document, LABEL, labelsOfSetting, serviceAccount } from './documents.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -27,8 +27,10 @@ export function roles(
   labels?: Record<string, string>,
 ): Document[] {
   return distinct(grants.map((grant) => grant.namespace)).flatMap((namespace) => {
-    const isMovable = namespace === DEFAULT_NUMA_NAMESPACE;
-    const metadata = { name, namespace, labels: isMovable ? { ...labels, [LABEL.numaNamespace]: 'true' } : labels };
+    const metadata =
+      typeof namespace === 'object'
+        ? { name, namespace: namespace.usual, labels: { ...labels, ...labelsOfSetting(namespace) } }
+        : { name, namespace, labels };
     const rules = grants
       .filter((grant) => grant.namespace === namespace)
       .map(({ resource, subresource, names, verbs }) => ({

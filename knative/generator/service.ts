@@ -1,10 +1,12 @@
+import { distinct } from '../../shared/data.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
-import { DEFAULT_NAMESPACE, DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL } from './documents.ts';
+import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
+import { accountOf, type Document, labelsOfSetting } from './documents.ts';
 
 export function functionService(fn: KnativeFunction): Document {
-  const usesNuma = fn.routes.some(({ rule }) =>
-    rule.access.reads.some((grant) => grant.namespace === DEFAULT_NUMA_NAMESPACE),
+  const grants = fn.routes.flatMap(({ rule }) => [...rule.access.reads, ...rule.access.writes]);
+  const namespaceSettings = distinct(
+    grants.flatMap(({ namespace }) => (typeof namespace === 'object' ? [namespace] : [])),
   );
   const container = {
     // components/settings gives the real name.
@@ -12,7 +14,7 @@ export function functionService(fn: KnativeFunction): Document {
     args: ['serve', fn.name],
     env: [
       { name: 'LOG_LEVEL', value: 'info' },
-      ...(usesNuma ? [{ name: 'NUMA_NAMESPACE', value: DEFAULT_NUMA_NAMESPACE }] : []),
+      ...namespaceSettings.map(({ variable, usual }) => ({ name: variable, value: usual })),
     ],
     // From the measurements in docs/performance.md.
     resources: { requests: { cpu: '50m', memory: '100Mi' }, limits: { memory: '512Mi' } },
@@ -29,7 +31,7 @@ export function functionService(fn: KnativeFunction): Document {
   };
   const labels = {
     'networking.knative.dev/visibility': 'cluster-local',
-    ...(usesNuma && { [LABEL.numaNamespace]: 'true' }),
+    ...Object.fromEntries(namespaceSettings.flatMap((setting) => Object.entries(labelsOfSetting(setting)))),
   };
   return {
     apiVersion: 'serving.knative.dev/v1',

@@ -1,12 +1,12 @@
 import { ConfigMaps } from '../../shared/openshift/core.ts';
 import {
   conditionOf,
+  NUMA_NAMESPACE,
   NUMA_RESOURCE_NAME,
   type NumaOperator,
   NumaOperators,
   PAUSED_CONDITION,
 } from '../../shared/openshift/numa.ts';
-import { DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
 import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../objects/numa.ts';
 import { NumaOperatorStandIn } from '../stand-ins/numa-operator.ts';
@@ -23,7 +23,7 @@ export const exporterStory: Story = {
     const { admin } = stage;
     const operator = await NumaOperatorStandIn.start(stage.sandbox);
     const exports = async ({ topologyManagerPolicy }: typeof RESTRICTED): Promise<boolean> => {
-      const configMap = await admin.reader.get(ConfigMaps, 'numaresourcesoperator-cnf', DEFAULT_NUMA_NAMESPACE);
+      const configMap = await admin.reader.get(ConfigMaps, 'numaresourcesoperator-cnf', NUMA_NAMESPACE.usual);
       return configMap?.data['config.yaml']?.includes(topologyManagerPolicy) ?? false;
     };
     await stage.prepare(async () => {

@@ -1,6 +1,5 @@
-import { NUMA_RESOURCE_NAME, NumaOperators } from '../../shared/openshift/numa.ts';
+import { NUMA_NAMESPACE, NUMA_RESOURCE_NAME, NumaOperators } from '../../shared/openshift/numa.ts';
 import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from '../../shared/rules/rte-config/keys.ts';
-import { DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
 import type { Manifest } from '../client.ts';
 import { condition } from './core.ts';
 
@@ -50,7 +49,7 @@ export function exporterConfigMap(pool: string, content = '', metadata: object =
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name: CONFIG_MAP_PREFIX + pool, namespace: DEFAULT_NUMA_NAMESPACE, labels, ...metadata },
+    metadata: { name: CONFIG_MAP_PREFIX + pool, namespace: NUMA_NAMESPACE.usual, labels, ...metadata },
     data: { 'config.yaml': content },
   };
 }

@@ -1,4 +1,4 @@
-import type { Reader } from '../../shared/cluster/reader.ts';
+import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { digest } from '../../shared/data.ts';
 import { CLUSTER, ConfigMaps } from '../../shared/openshift/core.ts';
 import { KubeletConfigs, suffixOf } from '../../shared/openshift/kubelet-configs.ts';
@@ -22,15 +22,15 @@ import { kubeletConf, MCO_V1, machineConfig, poolStatus } from '../objects/machi
 
 // Stand-ins for the Machine Config Operator and the two control-plane operators. Each move is one thing that they do
 // at a moment of their own choosing. It returns objects to create, or to merge into those that exist.
-export type Move = (reader: Reader) => Promise<Manifest[]>;
+export type Move = (reader: ObjectSource) => Promise<Manifest[]>;
 
 const WORKER = { apiVersion: MCO_V1, kind: Pools.kind, metadata: { name: 'worker' } };
 
-async function wantedProfile(reader: Reader): Promise<Profile> {
+async function wantedProfile(reader: ObjectSource): Promise<Profile> {
   return profileNamed((await reader.get(NodeConfigs, CLUSTER))?.spec.workerLatencyProfile ?? '') ?? DEFAULT_PROFILE;
 }
 
-export async function frequencyIn(reader: Reader, name: string): Promise<string | undefined> {
+export async function frequencyIn(reader: ObjectSource, name: string): Promise<string | undefined> {
   const config = await reader.get(MachineConfigs, name);
   return config && requireKubeletConf(config).values.nodeStatusUpdateFrequency;
 }
@@ -87,7 +87,7 @@ const rebootWorkers: Move = async (reader) => {
   return [{ ...WORKER, status: poolStatus(spec.configuration.name, status.machineCount, true, metadata.generation) }];
 };
 
-function eachOperand(move: (reader: Reader, operand: Operand) => Promise<Manifest[]>): Move {
+function eachOperand(move: (reader: ObjectSource, operand: Operand) => Promise<Manifest[]>): Move {
   return async (reader) => (await Promise.all(OPERANDS.map((operand) => move(reader, operand)))).flat();
 }
 

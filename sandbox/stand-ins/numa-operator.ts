@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
 import { hasStatus } from '../../shared/errors.ts';
-import { DEFAULT_NUMA_NAMESPACE } from '../../shared/settings.ts';
+import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { Client } from '../client.ts';
 import { exporterConfigMap } from '../objects/numa.ts';
 import type { Sandbox } from '../sandbox.ts';
@@ -33,7 +33,7 @@ export class NumaOperatorStandIn {
     this.namespace = namespace;
   }
 
-  static async start(sandbox: Sandbox, namespace = DEFAULT_NUMA_NAMESPACE): Promise<NumaOperatorStandIn> {
+  static async start(sandbox: Sandbox, namespace = NUMA_NAMESPACE.usual): Promise<NumaOperatorStandIn> {
     return new NumaOperatorStandIn(await controllerClient(sandbox, namespace, ACCOUNT), namespace);
   }
 

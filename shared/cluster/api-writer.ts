@@ -2,8 +2,18 @@ import { PoolwardenError } from '../errors.ts';
 import { type Api, pathOf } from './api.ts';
 import type { Write } from './planned-writes.ts';
 
-/** Every write to a cluster goes through here. Returns the API server's answer. */
-export async function send(api: Api, write: Write): Promise<unknown> {
+/** How the engine and the ledger change a cluster. Unit tests pass in a stand-in. */
+export interface Writer {
+  /** Resolves to the API server's answer. A refusal is thrown as a `PoolwardenError` that has the HTTP status. */
+  send(write: Write): Promise<unknown>;
+}
+
+/** Every write to a real cluster goes through here. */
+export function apiWriter(api: Api): Writer {
+  return { send: (write) => send(api, write) };
+}
+
+async function send(api: Api, write: Write): Promise<unknown> {
   const { resource, namespace, name } = write;
   if (write.verb === 'create') return api.call('POST', pathOf(resource, namespace), { body: write.object });
 

@@ -1,6 +1,6 @@
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
-import { parseObject, type Query, type Reader } from './reader.ts';
+import { type ObjectSource, parseObject, type Query } from './object-source.ts';
 
 /** An object as a file has it. */
 export interface Found {
@@ -13,8 +13,8 @@ export interface Found {
 }
 
 /** Objects from files, and what those files can be trusted to be complete about. */
-export class FileReader implements Reader {
-  source: Reader['source'] = 'manifests';
+export class FileReader implements ObjectSource {
+  source: ObjectSource['source'] = 'manifests';
   private readonly objects = new Map<string, Map<string, Found>>();
   private readonly covered = new Set<string>();
 

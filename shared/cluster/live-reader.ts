@@ -3,7 +3,7 @@ import { hasStatus, PoolwardenError } from '../errors.ts';
 import { groupOf, type Kind, type KubeObject, listOf, section, text } from '../openshift/meta.ts';
 import { selectorQuery } from '../openshift/selectors.ts';
 import { type Api, pathOf } from './api.ts';
-import { parseObject, type Query, type Reader } from './reader.ts';
+import { type ObjectSource, parseObject, type Query } from './object-source.ts';
 
 const PAGE_SIZE = 500;
 const page = z.object({ kind: z.string(), metadata: section({ continue: text }), items: listOf(z.unknown()) });
@@ -12,7 +12,7 @@ function acceptFor(kind: Kind, as: string): string | undefined {
   return kind.metadataOnly ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
 }
 
-export class LiveReader implements Reader {
+export class LiveReader implements ObjectSource {
   readonly source = 'cluster';
   private readonly api: Api;
 

@@ -28,7 +28,12 @@ export type Write =
   | (Existing & { verb: 'patch'; subresource?: 'status'; patch: MergePatch | JsonPatchOperation[] })
   | (Existing & { verb: 'delete' });
 
-function existing(resource: Resource, { metadata }: KubeObject): Existing {
+/** An object as it was read. */
+interface Versioned {
+  metadata: Pick<KubeObject['metadata'], 'name' | 'namespace' | 'uid' | 'resourceVersion'>;
+}
+
+function existing(resource: Resource, { metadata }: Versioned): Existing {
   const { name, namespace, uid, resourceVersion } = metadata;
   return { resource, name, ...(resource.namespaced && { namespace }), uid, resourceVersion };
 }
@@ -42,13 +47,13 @@ export function create<T extends { metadata: { name: string; namespace: string }
   return { verb: 'create', resource, name, namespace, object };
 }
 
-export function mergePatch(resource: Resource, object: KubeObject, patch: MergePatch, subresource?: 'status'): Write {
+export function mergePatch(resource: Resource, object: Versioned, patch: MergePatch, subresource?: 'status'): Write {
   const metadata = { ...patch.metadata, resourceVersion: object.metadata.resourceVersion };
   return { verb: 'patch', ...existing(resource, object), subresource, patch: { ...patch, metadata } };
 }
 
 /** Replacing the version makes a stale patch a 409; a failed `test` operation would be a 422. */
-export function replaceValue(resource: Resource, object: KubeObject, path: string, value: unknown): Write {
+export function replaceValue(resource: Resource, object: Versioned, path: string, value: unknown): Write {
   const patch: JsonPatchOperation[] = [
     { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
     { op: 'replace', path, value },
@@ -56,6 +61,6 @@ export function replaceValue(resource: Resource, object: KubeObject, path: strin
   return { verb: 'patch', ...existing(resource, object), patch };
 }
 
-export function remove(resource: Resource, object: KubeObject): Write {
+export function remove(resource: Resource, object: Versioned): Write {
   return { verb: 'delete', ...existing(resource, object) };
 }

@@ -1,29 +1,87 @@
-import { firstIssue, PoolwardenError } from '../errors.ts';
-import { Namespaces } from '../openshift/core.ts';
-import { groupOf, type Kind, type KubeObject, type Resource } from '../openshift/meta.ts';
-import type { Selector } from '../openshift/selectors.ts';
+import { PoolwardenError } from '../errors.ts';
+import { Namespaces, type Node } from '../openshift/core.ts';
+import { groupOf, type Kind, type KubeObject, kindId, nameOf, type Resource } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { matches } from '../openshift/selectors.ts';
 import { pathOf } from './api.ts';
+import type { ObjectSource, Query } from './object-source.ts';
+import { readPoolNodes } from './pool-nodes.ts';
 
-export interface Query {
-  namespace?: string;
-  selector?: Selector;
+const BULKY_OBJECTS_KEPT = 24;
+
+interface ReaderOptions {
+  /** For a sweep: a cluster-scoped kind is listed once, and every selector is applied to that list. */
+  listsWhole?: boolean;
+  /** The reader that this one replaces. */
+  earlier?: Reader;
 }
 
-/** All that a rule may do while it observes. An absent CRD reads as no objects. */
-export interface Reader {
-  /** A dump was taken from a cluster and may be partial; manifests were written by hand. */
-  readonly source: 'cluster' | 'dump' | 'manifests';
-  get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined>;
-  list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]>;
-  /** Whether finding nothing of this kind means that there is nothing. Always true of a cluster. */
-  covers(kind: Resource, namespace?: string): boolean;
+/**
+ * All that a rule may do while it observes. A reader asks for each thing once and then remembers the answer, so the
+ * keys of one event or sweep share their requests. To see the cluster as it is now, use `fresh`.
+ *
+ * @example
+ * const pool = await reader.get(Pools, 'worker');
+ * const nodes = pool ? await reader.nodesOf(pool) : [];
+ */
+export class Reader {
+  readonly source: ObjectSource['source'];
+  private readonly objects: ObjectSource;
+  private readonly options: ReaderOptions;
+  private readonly reads = new Map<string, Promise<unknown>>();
+  private readonly bulkyIds: string[] = [];
+
+  constructor(objects: ObjectSource, options: ReaderOptions = {}) {
+    this.objects = objects;
+    this.source = objects.source;
+    this.options = options;
+  }
+
+  /** A reader that reads everything again. Only a list of nodes may be reused, once it is shown to be still right. */
+  fresh(): Reader {
+    return new Reader(this.objects, { earlier: this });
+  }
+
+  covers(kind: Resource, namespace?: string): boolean {
+    return this.objects.covers(kind, namespace);
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
+    if (this.reads.has(listId(kind, { namespace }))) return (await this.index(kind, namespace)).get(name);
+    const id = `get ${kindId(kind)} ${namespace} ${name}`;
+    if (kind.bulky && !this.reads.has(id) && this.bulkyIds.push(id) > BULKY_OBJECTS_KEPT) {
+      this.reads.delete(this.bulkyIds.shift() ?? '');
+    }
+    return this.once(id, () => this.objects.get(kind, name, namespace));
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
+    if (query.selector && this.options.listsWhole && !kind.namespaced) {
+      return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
+    }
+    return this.once(listId(kind, query), () => this.objects.list(kind, query));
+  }
+
+  /** The nodes that the Machine Config Operator counts as this pool's. It needs `get` and `list` on nodes. */
+  nodesOf(pool: Pool): Promise<Node[]> {
+    return readPoolNodes(this, pool, this.options.earlier);
+  }
+
+  private index<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<Map<string, T>> {
+    return this.once(`index ${kindId(kind)} ${namespace}`, async () => {
+      const objects = await this.list(kind, { namespace });
+      return new Map(objects.map((object) => [nameOf(object), object]));
+    });
+  }
+
+  private once<T>(id: string, read: () => Promise<T>): Promise<T> {
+    if (!this.reads.has(id)) this.reads.set(id, read());
+    return this.reads.get(id) as Promise<T>;
+  }
 }
 
-export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {
-  const { data, error } = kind.schema.safeParse(raw);
-  if (!error) return data;
-  const name = (raw as Partial<KubeObject> | undefined)?.metadata?.name ?? 'without a name';
-  throw new PoolwardenError('BadData', `${kind.kind} ${name} in ${origin} is malformed at ${firstIssue(error)}.`);
+function listId(kind: Resource, { namespace, selector }: Query): string {
+  return `list ${kindId(kind)} ${namespace} ${JSON.stringify(selector)}`;
 }
 
 export function notCollected(kind: Resource, { name, namespace }: { name?: string; namespace?: string } = {}): never {

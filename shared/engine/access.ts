@@ -1,11 +1,19 @@
-import type { Resource } from '../openshift/meta.ts';
+import type { Kind, Resource } from '../openshift/meta.ts';
+import type { NamespaceSetting } from '../settings.ts';
 
 export interface Grant {
   resource: Resource;
   subresource?: 'status';
-  /** Without it, the whole cluster. */
-  namespace?: string;
+  /** Without it, the whole cluster. A setting here must also be among the rule's `settings`. */
+  namespace?: string | NamespaceSetting;
   names?: string[];
+}
+
+export interface ReadGrant extends Grant {
+  resource: Kind;
+  verbs: ('get' | 'list')[];
+  /** For a grant on the whole cluster: the namespaces that matter, so that the others in a must-gather stay unopened. */
+  mattersIn?(namespace: string): boolean;
 }
 
 /** A CEL expression that an admission policy requires of our own writes. */
@@ -16,7 +24,7 @@ export interface Limit {
 
 /** A rule's API access, declared once. Its roles and admission policies are generated from this. */
 export interface Access {
-  reads: (Grant & { verbs: ('get' | 'list')[] })[];
+  reads: ReadGrant[];
   writes: (Grant & { verbs: ('create' | 'patch' | 'delete')[]; limits: Limit[] })[];
 }
 

@@ -1,37 +1,35 @@
 import { randomUUID } from 'node:crypto';
-import type { Api } from '../cluster/api.ts';
-import { send } from '../cluster/api-writer.ts';
+import type { Writer } from '../cluster/api-writer.ts';
 import { hasStatus, PoolwardenError } from '../errors.ts';
 import type { Attempt } from '../ledger/budget.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
-import type { Step } from './rule.ts';
+import type { Step } from './plan.ts';
+import { logOnFailure, type Runtime } from './runtime.ts';
 
 export type Applied =
+  /** `overtaken` means that the object has changed since it was read, and `spent` that the budget forbids the write. */
   | { state: 'written' | 'overtaken' | 'spent' }
   /** With `unconfirmed`, the answer was lost or unclear, and the write may have landed. */
   | { state: 'refused' | 'unconfirmed'; error: unknown };
+
+export type WritingRuntime = Runtime & { writer: Writer };
 
 export function attemptOf({ write, charge }: Step): Attempt {
   return { id: randomUUID().slice(0, 13), write, charge };
 }
 
-/** Reserves, writes and settles. `logOnFailure` takes the bookkeeping whose failure must not hide what became of the write. */
-export async function apply(
-  api: Api,
-  record: KeyRecord,
-  step: Step,
-  logOnFailure: (work: Promise<void>) => Promise<void>,
-): Promise<Applied> {
+/** Makes one write. It is charged to the budget first, and refunded only if it surely did not land. */
+export async function apply({ writer, clock, log }: WritingRuntime, record: KeyRecord, step: Step): Promise<Applied> {
   const attempt = attemptOf(step);
-  if (!(await record.reserve(attempt, new Date()))) return { state: 'spent' };
+  if (!(await record.reserve(attempt, clock.now()))) return { state: 'spent' };
   try {
-    await send(api, step.write);
+    await writer.send(step.write);
   } catch (error) {
     const wasRefused = error instanceof PoolwardenError && error.status !== undefined && error.status < 500;
     if (!wasRefused) return { state: 'unconfirmed', error };
-    await logOnFailure(record.refund(attempt));
+    await logOnFailure(log, record.about, record.refund(attempt));
     return hasStatus(error, 404, 409) ? { state: 'overtaken' } : { state: 'refused', error };
   }
-  await logOnFailure(record.confirm(attempt));
+  await logOnFailure(log, record.about, record.confirm(attempt));
   return { state: 'written' };
 }

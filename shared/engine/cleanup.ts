@@ -1,22 +1,27 @@
 import { mergePatch } from '../cluster/planned-writes.ts';
-import { type Kind, nameOf } from '../openshift/meta.ts';
+import type { Kind } from '../openshift/meta.ts';
 import type { Route } from './function.ts';
-import { annotationChange, type Leftover, noWrites, type Plan, type Rule, type Subject, withWrites } from './rule.ts';
+import { keyOf, splitKey } from './keys.ts';
+import { annotationChange, noWrites, type Plan, withWrites } from './plan.ts';
+import type { Cleanup, Leftover, Rule, Subject } from './rule.ts';
 import { type Reasons, verdictsFor } from './verdict.ts';
 
 export const cleanupReasons = { Removed: 'changed', Clean: 'unchanged' } as const satisfies Reasons;
 export const cleanupVerdict = verdictsFor(cleanupReasons);
 export const CLEAN = noWrites(cleanupVerdict('Clean', 'Nothing of ours is left here.'));
 
-/** A rule's cleanup as a rule of its own, so that it takes the one path: preconditions, conflicts, `ignore`. */
-export function cleanupRoute(rule: Rule): Route {
-  const cleanupRule: Rule<Leftover> = {
-    ...rule,
-    ...rule.cleanup,
-    plan: ({ plan }) => plan,
-    whenHandsOff: ({ whenIgnored }) => whenIgnored,
-  };
-  return { rule: cleanupRule, keysFor: () => [] };
+/** Each rule's cleanup as a rule of its own, so that it takes the one path: preconditions, conflicts, `ignore`. */
+export function cleanupRoutes(rules: Rule[]): Route[] {
+  return rules.flatMap(({ cleanup, ...rule }) => {
+    if (!cleanup) return [];
+    const cleanupRule: Rule<Leftover> = {
+      ...rule,
+      ...cleanup,
+      plan: ({ plan }) => plan,
+      whenWritesAreOff: ({ whenIgnored }) => whenIgnored,
+    };
+    return [{ rule: cleanupRule }];
+  });
 }
 
 export function removeAnnotation({ resource, object }: Subject, annotation: string): Plan {
@@ -30,12 +35,15 @@ export function removeAnnotation({ resource, object }: Subject, annotation: stri
 }
 
 /** The cleanup of a rule that leaves one annotation on its key's object. */
-export function annotationCleanup(kind: Kind, annotation: string): Rule['cleanup'] {
+export function annotationCleanup(kind: Kind, annotation: string): Cleanup {
   return {
-    keys: async ({ reader }) =>
-      (await reader.list(kind)).filter(({ metadata }) => annotation in metadata.annotations).map(nameOf),
+    async keys({ reader }) {
+      const annotated = (await reader.list(kind)).filter(({ metadata }) => annotation in metadata.annotations);
+      return annotated.map(({ metadata }) => keyOf(kind, metadata));
+    },
     async observe(key, { reader }) {
-      const object = await reader.get(kind, key);
+      const { name, namespace } = splitKey(key);
+      const object = await reader.get(kind, name, namespace);
       const subject = object && { resource: kind, object };
       return subject && { subject, plan: removeAnnotation(subject, annotation) };
     },

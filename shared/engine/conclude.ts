@@ -1,17 +1,20 @@
 import { IGNORE, isIgnored } from '../annotations.ts';
 import { distinct } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import { noWrites, type Plan, type Rule, type Step, type Subject } from './rule.ts';
+import type { Mode } from '../settings.ts';
+import { noWrites, type Plan, type Step } from './plan.ts';
+import type { Rule, Subject } from './rule.ts';
+import type { Log } from './runtime.ts';
 import { commonReasons, commonVerdict, type Verdict } from './verdict.ts';
 
 /** The rule's plan, under the switches that hold for every rule. */
-export function decide(rule: Rule, snapshot: { subject: Subject }, mode: 'enforce' | 'observe', now: Date): Plan {
+export function decide(rule: Rule, snapshot: { subject: Subject }, mode: Mode, now: Date): Plan {
   const { resource, object } = snapshot.subject;
   if (isIgnored(object)) {
     const ignored = commonVerdict('Ignored', `${resource.kind} ${object.metadata.name} is annotated ${IGNORE}.`);
-    return noWrites(rule.whenHandsOff?.(snapshot) ?? ignored);
+    return noWrites(rule.whenWritesAreOff?.(snapshot) ?? ignored);
   }
-  const stranded = mode === 'observe' && rule.whenHandsOff?.(snapshot);
+  const stranded = mode === 'observe' && rule.whenWritesAreOff?.(snapshot);
   return stranded ? noWrites(stranded) : rule.plan(snapshot, now);
 }
 
@@ -29,10 +32,11 @@ export function budgetSpent({ write, why, charge }: Step): Verdict {
   return charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
 }
 
-export function verdictOfError(error: unknown): Verdict {
+export function verdictOfError(error: unknown, log: Log): Verdict {
   if (error instanceof PoolwardenError && error.reason in commonReasons) {
     return commonVerdict(error.reason as keyof typeof commonReasons, error.message);
   }
+  log.error({ err: error }, 'unexpected error');
   return commonVerdict(
     'InternalError',
     `${messageOf(error)}. This is a fault in Poolwarden: please report it with the log.`,

@@ -1,5 +1,4 @@
-import type { Api } from '../cluster/api.ts';
-import { send } from '../cluster/api-writer.ts';
+import type { Writer } from '../cluster/api-writer.ts';
 import { create } from '../cluster/planned-writes.ts';
 import { digest } from '../data.ts';
 import { hasStatus } from '../errors.ts';
@@ -8,7 +7,7 @@ import { clip, printable } from '../text.ts';
 import type { Subject } from './rule.ts';
 
 export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
-/** Where Kubernetes keeps the Events of cluster-scoped objects, which every key's subject is. */
+/** Where Kubernetes keeps the Events of cluster-scoped objects. Those of any other object go into its namespace. */
 export const EVENT_NAMESPACE = 'default';
 
 export interface Notice {
@@ -19,9 +18,14 @@ export interface Notice {
   identity: unknown;
 }
 
-export async function recordEvent(api: Api, { resource, object }: Subject, notice: Notice): Promise<void> {
+export async function recordEvent(
+  writer: Writer,
+  { resource, object }: Subject,
+  notice: Notice,
+  time: Date,
+): Promise<void> {
   const { name, namespace, uid } = object.metadata;
-  const now = new Date().toISOString();
+  const now = time.toISOString();
   const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
   const event = {
     metadata: {
@@ -39,7 +43,7 @@ export async function recordEvent(api: Api, { resource, object }: Subject, notic
     count: 1,
   };
   try {
-    await send(api, create(Events, event));
+    await writer.send(create(Events, event));
   } catch (error) {
     if (!hasStatus(error, 409)) throw error;
   }

@@ -1,5 +1,6 @@
 import type { Resource } from '../openshift/meta.ts';
 import type { Rule, Scope } from './rule.ts';
+import type { ChangedObject } from './run-request.ts';
 
 /** What one ApiServerSource watches. Each has its own, so that an absent CRD takes down no other. */
 export interface Trigger {
@@ -9,16 +10,19 @@ export interface Trigger {
   namespace?: string;
 }
 
-/** The object that an event named, or (without `trigger`) the name that a person gave. */
-export interface Hint {
-  name: string;
-  namespace?: string;
-  trigger?: Resource;
-}
-
+/**
+ * One rule in one function, with the way from an event or a name to that rule's keys. A sweep needs neither: it runs
+ * every key.
+ *
+ * @example
+ * routes: [{ rule: rollout }]
+ */
 export interface Route {
   rule: Rule;
-  keysFor(hint: Hint, scope: Scope): string[] | Promise<string[]>;
+  /** By default, the object itself if it is of the rule's `keyKind`, and otherwise every key of the rule. */
+  keysForEvent?(object: ChangedObject, scope: Scope): string[] | Promise<string[]>;
+  /** For a name that a person gave. By default it is the key. A namespaced key may be given without its namespace. */
+  keysForName?(name: string, scope: Scope): string[] | Promise<string[]>;
 }
 
 /** One Knative Service. Its manifests are generated from this. */
@@ -27,8 +31,4 @@ export interface KnativeFunction {
   triggers: Trigger[];
   sweepMinutes: number;
   routes: Route[];
-}
-
-export function byName({ name }: Hint): string[] {
-  return [name];
 }

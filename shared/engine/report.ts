@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { clip, printable } from '../text.ts';
-import type { Step } from './rule.ts';
+import type { Step } from './plan.ts';
 import { OUTCOMES, type Verdict } from './verdict.ts';
 
 const reportedWrite = z.looseObject({

@@ -1,36 +1,14 @@
-import type { Write } from '../cluster/planned-writes.ts';
 import type { Reader } from '../cluster/reader.ts';
-import type { Charge } from '../ledger/budget.ts';
-import type { KubeObject, Resource } from '../openshift/meta.ts';
+import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
+import type { Setting, Settings } from '../settings.ts';
 import type { Access } from './access.ts';
+import type { Plan } from './plan.ts';
 import type { Reasons, Verdict } from './verdict.ts';
 
-/** What a write changes, decoded for people to read. It must hold nothing secret. */
-export interface Change {
-  label: string;
-  before: string;
-  after: string;
-}
-
-export interface Step {
-  write: Write;
-  why: Verdict;
-  changes: Change[];
-  charge: Charge;
-}
-
-export interface Plan {
-  /** In order. Only the first is made before the key is observed again. */
-  steps: Step[];
-  /** What stands besides the steps. If it is `blocked`, that is the outcome even when they are made. */
-  verdict: Verdict;
-}
-
+/** What a rule is given to read with. */
 export interface Scope {
   reader: Reader;
-  /** On a second look, the reads that the job began with. They may be minutes old. */
-  earlier?: Reader;
-  numaNamespace: string;
+  settings: Settings;
 }
 
 /** The object that a key stands for: it carries `ignore` and gets the Events. */
@@ -39,40 +17,86 @@ export interface Subject {
   object: KubeObject;
 }
 
+/**
+ * A rule keeps one thing true, for each of a set of objects. A *key* names one of those objects: `name`, or
+ * `namespace/name` if its kind is namespaced. Make a rule with `defineRule`, which has defaults for most of this.
+ *
+ * For each key, the engine calls `observe` and then `plan`. It makes the plan's first write, and then calls both
+ * again, until the plan has no write. So a rule never writes, retries, waits or logs by itself, and it remembers
+ * nothing between calls. It is not told what set it off: an event, a sweep, a retry and `poolwarden plan -f` all look
+ * the same to it.
+ *
+ * The engine does the rest for every rule. It obeys `poolwarden.dev/ignore`, observe mode and dry runs. It charges
+ * each write to a budget, plans again after a conflict, and turns a thrown `PoolwardenError` into a result. It records
+ * Events, and keeps the last finding for `poolwarden status`.
+ *
+ * @example
+ * const reasons = { OwnerAdded: 'changed', HasOwner: 'unchanged' } as const;
+ * const verdict = verdictsFor(reasons);
+ * const OWNER = 'example.com/owner';
+ *
+ * export const configOwner = defineRule({
+ *   name: 'config-owner',
+ *   summary: 'every ConfigMap names its owner',
+ *   keyKind: ConfigMaps,
+ *   reasons,
+ *   access: { writes: [{ resource: ConfigMaps, verbs: ['patch'], limits: onlyChange({ annotations: [OWNER] }) }] },
+ *   plan({ object }) {
+ *     if (OWNER in object.metadata.annotations) return noWrites(verdict('HasOwner', 'The ConfigMap has an owner.'));
+ *     return withWrites({
+ *       write: mergePatch(ConfigMaps, object, { metadata: { annotations: { [OWNER]: 'nobody' } } }),
+ *       why: verdict('OwnerAdded', 'The ConfigMap names no owner, so it is marked as belonging to nobody.'),
+ *       changes: [annotationChange(object, OWNER, 'nobody')],
+ *       charge: { wanted: 'nobody' },
+ *     });
+ *   },
+ * });
+ */
+export interface Rule<Snapshot = unknown> {
+  /** Lower case, with dashes. It is public: reports, `SKIP_RULES` and the ledger have it. */
+  name: string;
+  /** What the rule keeps true, for the README's table. */
+  summary: string;
+  /** The kind of object that a key names. */
+  keyKind: Kind;
+  /** Files that hold none of this kind, and give no key, are reported as not checked. Default: `keyKind`. */
+  requiredKind: Kind;
+  /** Every reason that `plan` can give, with its level. The rule's page in the manual must list the same. */
+  reasons: Reasons;
+  /**
+   * Every kind that the rule reads or writes. Its roles, its admission policies, the sandbox's CRDs and the files that
+   * `-f` opens all follow from this. What the default `keys` and `observe` read is added for you.
+   */
+  access: Access;
+  /** The environment variables that the rule reads through `scope.settings`. They are checked at the start. */
+  settings: Setting[];
+  /** The keys that a sweep runs. Default: every object of `keyKind`. */
+  keys(scope: Scope): Promise<string[]>;
+  /**
+   * Reads all that `plan` needs, and decides nothing. It returns undefined if the key names no object. Default: reads
+   * the key's object, and gives it to `plan` as `object`.
+   */
+  observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
+  /** A pure function. Once its writes are made, it must give no more: the engine calls it until it does. */
+  plan(snapshot: Snapshot, now: Date): Plan;
+  /**
+   * Asked when the object is ignored, or in observe mode. It returns a verdict only if writing nothing does harm,
+   * such as leaving a pool paused by us.
+   */
+  whenWritesAreOff?(snapshot: Snapshot): Verdict | undefined;
+  /** For a rule that leaves something on an object: how `poolwarden cleanup` takes it back after an uninstall. */
+  cleanup?: Cleanup;
+}
+
+export interface Cleanup {
+  /** The keys on which something of ours may be left. */
+  keys(scope: Scope): Promise<string[]>;
+  observe(key: string, scope: Scope): Promise<Leftover | undefined>;
+}
+
 /** What an uninstall leaves on one object, and how to take it back. */
 export interface Leftover {
   subject: Subject;
   plan: Plan;
   whenIgnored?: Verdict;
-}
-
-export interface Rule<Snapshot = unknown> {
-  name: string;
-  reasons: Reasons;
-  access: Access;
-  /** Files with none of this kind, and no other sign of a key, leave the rule not checked. */
-  requiredKind: Resource;
-  keys(scope: Scope): Promise<string[]>;
-  /** Undefined when the key names nothing. */
-  observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
-  plan(snapshot: Snapshot, now: Date): Plan;
-  /** What to say when we may not write, if that leaves something of ours stranded. */
-  whenHandsOff?(snapshot: Snapshot): Verdict | undefined;
-  /** Takes back what the rule has left on an object, after an uninstall. */
-  cleanup: {
-    keys(scope: Scope): Promise<string[]>;
-    observe(key: string, scope: Scope): Promise<Leftover | undefined>;
-  };
-}
-
-export function noWrites(verdict: Verdict): Plan {
-  return { steps: [], verdict };
-}
-
-export function withWrites(first: Step, ...others: Step[]): Plan {
-  return { steps: [first, ...others], verdict: first.why };
-}
-
-export function annotationChange(object: KubeObject, name: string, after: string | null): Change {
-  return { label: `annotation ${name}`, before: object.metadata.annotations[name] ?? '', after: after ?? '' };
 }

@@ -1,28 +1,44 @@
+import { type Clock, systemClock } from '../clock.ts';
 import type { Api } from '../cluster/api.ts';
+import { apiWriter, type Writer } from '../cluster/api-writer.ts';
 import { LiveReader } from '../cluster/live-reader.ts';
-import type { Reader } from '../cluster/reader.ts';
+import type { ObjectSource } from '../cluster/object-source.ts';
+import { messageOf } from '../errors.ts';
+import { ConfigMapStore } from '../ledger/config-map-store.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import type { Settings } from '../settings.ts';
+import type { Mode, Settings } from '../settings.ts';
 
+export type Log = Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
+
+/** Everything that the engine touches outside itself. */
 export interface Runtime {
-  settings: Settings;
-  log: Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
-  reader: Reader;
+  objects: ObjectSource;
   /** Absent when planning from files, where nothing can be written. */
-  cluster?: { api: Api; ledger?: Ledger };
+  writer?: Writer;
+  /** Without a ledger, a budget lasts for one run of one key. */
+  ledger?: Ledger;
+  clock: Clock;
+  log: Log;
+  mode: Mode;
+  skippedRules: string[];
+  /** The rules read their own settings from here. */
+  settings: Settings;
 }
 
-export interface RunOptions {
-  /** Writes nothing at all, not even Events or the ledger. */
-  dryRun?: boolean;
-  /** Resets the write budget, and nothing else. */
-  force?: boolean;
-  /** What set the run off, for the log. */
-  trigger?: string;
+/** The cluster's side of a runtime. A function must not write without its ledger; a person may lack access to it. */
+export function liveCluster(
+  api: Api,
+  ledgerNamespace: string,
+  caller: 'function' | 'person',
+): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'clock'>> {
+  const [objects, writer] = [new LiveReader(api), apiWriter(api)];
+  const store = new ConfigMapStore(objects, writer, ledgerNamespace, caller === 'person');
+  return { objects, writer, ledger: new Ledger(store, systemClock), clock: systemClock };
 }
 
-/** A function must not write without its ledger; a person at the command line may lack access to it. */
-export function liveRuntime(api: Api, settings: Settings, log: Runtime['log'], caller: 'function' | 'person'): Runtime {
-  const ledger = new Ledger(api, settings.namespace, caller === 'person');
-  return { settings, log, reader: new LiveReader(api), cluster: { api, ledger } };
+/** For bookkeeping, whose failure must not hide what became of the work itself. */
+export function logOnFailure(log: Log, about: object, bookkeeping: Promise<unknown>): Promise<unknown> {
+  return bookkeeping.catch((error: unknown) =>
+    log.warn({ ...about, error: messageOf(error) }, 'could not keep a record'),
+  );
 }

@@ -10,6 +10,7 @@ import { firstFailure, type Report } from '../engine/report.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
 import { isObjectName, kindId } from '../openshift/meta.ts';
+import { OWN_NAMESPACE } from '../settings.ts';
 import { clip, printable } from '../text.ts';
 import { authorize, FUNCTION_HEADER } from './authenticate.ts';
 import { readBody } from './body.ts';
@@ -44,9 +45,10 @@ const retryRequest = z.strictObject({
 });
 
 export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App {
-  const { log, settings } = runtime;
+  const { log } = runtime;
+  const namespace = runtime.settings.get(OWN_NAMESPACE);
   const metrics = new Metrics();
-  const engine = new Engine(runtime, fn.routes, (result, enforced) => metrics.countResult(result, enforced));
+  const engine = new Engine(runtime, fn.routes, { onRunFinished: (run) => metrics.countRun(run) });
   const app: App = new Hono();
 
   app.on('POST', ['/', '/retry'], async (c, next) => {
@@ -65,7 +67,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App 
 
   app.post('/retry', async (c) => {
     const body = await readBody(c.env.incoming);
-    const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace: settings.namespace });
+    const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace });
     if ((c.req.header(FUNCTION_HEADER) ?? fn.name) !== fn.name) {
       throw new PoolwardenError('BadRequest', `This URL leads to ${fn.name}, not to the function that was meant.`);
     }
@@ -75,8 +77,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App 
     if (error) throw new PoolwardenError('BadRequest', `Expected {name, dryRun, force}: ${firstIssue(error)}.`);
 
     log.info({ user, ...data }, 'manual retry');
-    const { name, ...options } = data;
-    const report = await engine.run(name === undefined ? undefined : { name }, { ...options, trigger: 'retry' });
+    const report = await engine.runByHand(data);
     return c.json(report, firstFailure(report) ? 503 : 200);
   });
 
@@ -107,7 +108,7 @@ async function deliver(delivery: Delivery, fn: KnativeFunction, engine: Engine):
     const shown = JSON.stringify(clip(isValid(name) ? namespace : name, 100));
     throw new PoolwardenError('BadRequest', `${shown} is not the name of a Kubernetes object.`);
   }
-  return trigger ? engine.handleEvent({ name, namespace, trigger }) : { results: [] };
+  return trigger ? engine.handleEvent({ resource: trigger, name, namespace }) : { results: [] };
 }
 
 function refuse(c: Context, reason: string, message: string): Response {

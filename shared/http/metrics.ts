@@ -1,5 +1,5 @@
 import { Counter, Histogram, Registry } from 'prom-client';
-import type { Result } from '../engine/report.ts';
+import type { FinishedRun } from '../engine/key-run.ts';
 
 /** No label holds a key or anything else that a caller chooses. */
 export class Metrics {
@@ -24,9 +24,9 @@ export class Metrics {
     registers: [this.registry],
   });
 
-  countResult({ rule, outcome, reason, writes }: Result, enforced: boolean): void {
+  countRun({ result: { rule, outcome, reason, writes }, wasEnforced }: FinishedRun): void {
     this.runs.inc({ rule, outcome, reason });
-    if (enforced) for (const { verb, kind } of writes) this.writes.inc({ rule, verb, kind });
+    if (wasEnforced) for (const { verb, kind } of writes) this.writes.inc({ rule, verb, kind });
   }
 
   countRequest(route: string, status: number, seconds: number): void {

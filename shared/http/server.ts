@@ -3,7 +3,6 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import type { Settings } from '../settings.ts';
 import type { App } from './app.ts';
 
 export interface Listening {
@@ -12,7 +11,7 @@ export interface Listening {
   drain(): Promise<void>;
 }
 
-export async function listen(app: App, { host, port }: Pick<Settings, 'host' | 'port'>): Promise<Listening> {
+export async function listen(app: App, { host, port }: { host: string; port: number }): Promise<Listening> {
   const server = createServer({ requestTimeout: 30_000, headersTimeout: 30_000 }, getRequestListener(app.fetch));
   // Longer than the 90 s for which Knative's queue-proxy keeps a connection, so that it is the one to close it.
   server.keepAliveTimeout = 120_000;

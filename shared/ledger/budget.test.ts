@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { confirm, DAY_MS, HOUR_MS, refund, reserve } from './budget.ts';
+import { DAY_MS, HOUR_MS } from '../clock.ts';
+import { confirm, refund, reserve } from './budget.ts';
 
 const at = (ms) => new Date(Date.UTC(2026, 0, 1) + ms);
 const attempt = (id, resourceVersion, charge = {}) => ({

@@ -1,11 +1,9 @@
 import * as z from 'zod';
+import { HOUR_MS, MINUTE_MS } from '../clock.ts';
 import type { Write } from '../cluster/planned-writes.ts';
 import { digest } from '../data.ts';
 import type { Verdict } from '../engine/verdict.ts';
 
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 const DEFAULT_LIMIT = 5;
 const FOLLOW_UP_WITHIN_MS = 10 * MINUTE_MS;
 const HOLDERS_KEPT = 8;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { reserve } from './budget.ts';
 import { decodeEntry, keyEntry, keyEntryName, refuseNewer, sweepEntry, sweepEntryName } from './format.ts';
 
-const stored = (entry) => ({ metadata: { name: 'e', namespace: 'poolwarden' }, data: { 'entry.json': entry } });
+const stored = (entry) => ({ name: 'e', location: 'poolwarden/e', text: entry });
 
 // As clusters hold them. Never edit these: add a version.
 const KEY_V1 =

@@ -2,13 +2,11 @@ import * as z from 'zod';
 import { digest, parseJson } from '../data.ts';
 import { OUTCOMES } from '../engine/verdict.ts';
 import { PoolwardenError } from '../errors.ts';
-import type { ConfigMap } from '../openshift/core.ts';
 import { reservation } from './budget.ts';
+import type { StoredEntry } from './store.ts';
 
 /** Clusters store this format: a change that an older release would misread needs a new version and a migration. */
 export const LEDGER_VERSION = 1;
-export const LEDGER_LABEL = 'poolwarden.dev/ledger';
-export const LEDGER_DATA_KEY = 'entry.json';
 
 const finding = z.looseObject({
   outcome: z.enum(OUTCOMES),
@@ -48,17 +46,16 @@ export function sweepEntryName(functionName: string): string {
 }
 
 /** Undefined for an entry that is absent, damaged or of another sort. */
-export function decodeEntry<T>(schema: z.ZodType<T>, configMap: ConfigMap | undefined): T | undefined {
-  return schema.safeParse(parseJson(configMap?.data[LEDGER_DATA_KEY])).data;
+export function decodeEntry<T>(schema: z.ZodType<T>, stored: StoredEntry | undefined): T | undefined {
+  return schema.safeParse(parseJson(stored?.text)).data;
 }
 
 const newerEntry = z.object({ version: z.number().gt(LEDGER_VERSION) });
 
 /** A damaged entry is replaced, but one from a later release is not ours to destroy. */
-export function refuseNewer(configMap: ConfigMap | undefined): void {
-  const newer = decodeEntry(newerEntry, configMap);
-  if (!newer || !configMap) return;
-  const { namespace, name } = configMap.metadata;
-  const problem = `Ledger entry ${namespace}/${name} has format ${newer.version}, and this release knows ${LEDGER_VERSION}.`;
+export function refuseNewer(stored: StoredEntry | undefined): void {
+  const newer = decodeEntry(newerEntry, stored);
+  if (!newer || !stored) return;
+  const problem = `Ledger entry ${stored.location} has format ${newer.version}, and this release knows ${LEDGER_VERSION}.`;
   throw new PoolwardenError('LedgerTooNew', `${problem} Upgrade Poolwarden, or delete that ConfigMap.`);
 }

@@ -1,44 +1,46 @@
+import { MINUTE_MS } from '../clock.ts';
 import type { Verdict } from '../engine/verdict.ts';
-import type { ConfigMap } from '../openshift/core.ts';
-import { type Attempt, confirm, MINUTE_MS, type Reservation, refund, reserve, unexpired } from './budget.ts';
+import { type Attempt, confirm, type Reservation, refund, reserve, unexpired } from './budget.ts';
 import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION } from './format.ts';
-import type { Ledger, Page } from './ledger.ts';
+import type { KnownEntry, Ledger, LedgerListing } from './ledger.ts';
 
 /** For this long a write stays the news, so that the events it causes, and a replay, store nothing. */
 export const WRITE_IS_NEWS_MS = MINUTE_MS;
 
 /** What the ledger knows about one key, for the length of one run. Without a ledger, only this run counts. */
 export class KeyRecord {
+  readonly about: { rule: string; key: string };
   private readonly ledger: Ledger | undefined;
   private readonly blank: KeyEntry;
-  private page: Page<KeyEntry>;
+  private known: KnownEntry<KeyEntry>;
 
   constructor(ledger: Ledger | undefined, rule: string, key: string) {
+    this.about = { rule, key };
     this.ledger = ledger;
     this.blank = { version: LEDGER_VERSION, rule, key, reservations: [] };
-    this.page = { name: keyEntryName(rule, key), schema: keyEntry, value: undefined, stored: undefined };
+    this.known = { name: keyEntryName(rule, key), schema: keyEntry, value: undefined, stored: undefined };
   }
 
   get exists(): boolean {
-    return this.page.value !== undefined;
+    return this.known.value !== undefined;
   }
 
   get isStored(): boolean {
-    return this.page.stored !== undefined;
+    return this.known.stored !== undefined;
   }
 
-  async load(listing?: Map<string, ConfigMap>): Promise<void> {
-    if (this.ledger) this.page = await this.ledger.read(this.page.name, keyEntry, listing);
+  async load(listing?: LedgerListing): Promise<void> {
+    if (this.ledger) this.known = await this.ledger.read(this.known.name, keyEntry, listing);
   }
 
   canAfford(attempt: Attempt, now: Date): boolean {
-    return reserve(this.page.value?.reservations ?? [], attempt, now) !== undefined;
+    return reserve(this.known.value?.reservations ?? [], attempt, now) !== undefined;
   }
 
   /** False if the budget is spent. */
   async reserve(attempt: Attempt, now: Date): Promise<boolean> {
     await this.changeReservations((all) => reserve(all, attempt, now) ?? all);
-    return this.page.value?.reservations.some(({ holders }) => holders.includes(attempt.id)) ?? false;
+    return this.known.value?.reservations.some(({ holders }) => holders.includes(attempt.id)) ?? false;
   }
 
   refund(attempt: Attempt): Promise<void> {
@@ -56,7 +58,7 @@ export class KeyRecord {
   /** The verdict, or what it has become if its wait has lasted too long. */
   afterDeadline(verdict: Verdict, now: Date): Verdict {
     const { deadline } = verdict;
-    const clock = this.page.value?.clock;
+    const clock = this.known.value?.clock;
     const isOverdue =
       deadline && clock?.about === deadline.about && now.getTime() - Date.parse(clock.since) >= deadline.afterMs;
     return isOverdue ? { ...deadline.overdue, deadline } : verdict;
@@ -92,7 +94,7 @@ export class KeyRecord {
   }
 
   private async change(change: (value: KeyEntry | undefined) => KeyEntry | undefined): Promise<void> {
-    this.page = (await this.ledger?.update(this.page, change)) ?? { ...this.page, value: change(this.page.value) };
+    this.known = (await this.ledger?.update(this.known, change)) ?? { ...this.known, value: change(this.known.value) };
   }
 }
 

@@ -1,7 +1,10 @@
 import * as z from 'zod';
+import { namespaceSetting } from '../settings.ts';
 import { type Kind, listOf, metadata, nameOf, section, text } from './meta.ts';
 import type { Pool } from './pools.ts';
 import { labelSelector, matches } from './selectors.ts';
+
+export const NUMA_NAMESPACE = namespaceSetting('NUMA_NAMESPACE', 'openshift-numaresources');
 
 /** The operator heeds no resource of another name. */
 export const NUMA_RESOURCE_NAME = 'numaresourcesoperator';

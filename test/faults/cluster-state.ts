@@ -1,11 +1,11 @@
+import { ruleKinds } from '../../functions/index.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
-import { openshiftKinds } from '../../shared/openshift/kinds.ts';
 
 const VOLATILE = ['uid', 'resourceVersion', 'creationTimestamp', 'managedFields', 'lastTransitionTime'];
 
 /** Every object that a rule reads or writes, without what differs between two runs of the same story. */
 export async function clusterState(admin) {
-  const lists = await Promise.all(openshiftKinds.map((kind) => admin.api.call('GET', pathOf(kind))));
+  const lists = await Promise.all(ruleKinds.map((kind) => admin.api.call('GET', pathOf(kind))));
   const entries = lists.flatMap(({ kind, items }) =>
     items
       .filter(({ metadata }) => !['poolwarden', 'kube-system'].includes(metadata.namespace))

@@ -13,7 +13,7 @@ import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } 
 import { temporaryFolder } from '../../sandbox/processes.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
-import { merge, planWith } from '../support/memory.ts';
+import { kindsOfRules, merge, planWith } from '../support/memory.ts';
 
 const dumped = (object) =>
   JSON.parse(JSON.stringify(merge(object, { metadata: { uid: `uid-${object.metadata.name}`, resourceVersion: '7' } })));
@@ -34,7 +34,7 @@ function folderWith(files) {
 }
 
 async function planFiles(files) {
-  const reader = await loadFiles([folderWith(files)], 'openshift-numaresources');
+  const reader = await loadFiles([folderWith(files)], kindsOfRules);
   return checked((await Promise.all(rules.map((rule) => planWith(reader, rule)))).flat());
 }
 
@@ -149,7 +149,10 @@ test("numa-status needs the pools; one ConfigMap dumped by name says nothing of 
 
 test('the exit code is 0 for rules not checked, and 1 for a write or a missing input', async () => {
   const planOf = (objects, env?) => poolwarden(['plan', '-f', '-'], env, dump(list(...objects)));
-  expect(await planOf([])).toMatchObject({ code: 0, stdout: expect.stringContaining('5 rules not checked') });
+  expect(await planOf([])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`${rules.length} rules not checked`),
+  });
   expect(await planOf([node])).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('oc get pods -n blue-upgrade -o yaml'),

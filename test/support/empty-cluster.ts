@@ -1,11 +1,11 @@
+import { ruleKinds } from '../../functions/index.ts';
 import { allowMissing } from '../../sandbox/client.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { Events } from '../../shared/engine/events.ts';
-import { openshiftKinds } from '../../shared/openshift/kinds.ts';
 
 /** Deletes all that a test can have made, except namespaces, which no controller here would finish off. */
 export async function emptyCluster(admin) {
-  const kinds = [...openshiftKinds.filter(({ kind }) => kind !== 'Namespace'), Events];
+  const kinds = [...ruleKinds.filter(({ kind }) => kind !== 'Namespace'), Events];
   const versions = kinds.flatMap((kind) =>
     kind.olderApiVersion ? [kind, { ...kind, apiVersion: kind.olderApiVersion }] : [kind],
   );

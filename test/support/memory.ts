@@ -1,7 +1,11 @@
+import { WantedKinds } from '../../cli/files/wanted-kinds.ts';
+import { ruleReads } from '../../functions/index.ts';
+import { systemClock } from '../../shared/clock.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { Engine } from '../../shared/engine/engine.ts';
-import { byName } from '../../shared/engine/function.ts';
-import { readSettings } from '../../shared/settings.ts';
+import { MODE, Settings } from '../../shared/settings.ts';
+
+export const kindsOfRules = new WantedKinds(ruleReads, new Settings({}));
 
 const silent = { info() {}, warn() {}, error() {} };
 
@@ -51,7 +55,8 @@ export function clusterOf(objects) {
 }
 
 /** A dry run of one key, or without a key of all, with no API server. */
-export async function planWith(reader, rule, key, env = {}) {
-  const engine = new Engine({ settings: readSettings(env, []), log: silent, reader }, [{ rule, keysFor: byName }]);
-  return (await engine.run(key ? { name: key } : undefined, { dryRun: true })).results;
+export async function planWith(objects, rule, key, env = {}) {
+  const settings = new Settings(env);
+  const runtime = { objects, settings, log: silent, clock: systemClock, mode: settings.get(MODE), skippedRules: [] };
+  return (await new Engine(runtime, [{ rule }]).runByHand({ name: key, dryRun: true })).results;
 }

@@ -84,6 +84,7 @@ rules:
     resources:
       - nodes
     verbs:
+      - get
       - list
   - apiGroups:
       - operator.openshift.io

@@ -1,5 +1,5 @@
+import { MINUTE_MS } from '../../clock.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { MINUTE_MS } from '../../ledger/budget.ts';
 import { acceptanceOf, type KubeletConfig, rejectionOf } from '../../openshift/kubelet-configs.ts';
 import {
   CONTROLLER_MANAGER,

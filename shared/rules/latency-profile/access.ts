@@ -30,7 +30,7 @@ export const access: Access = {
     { resource: Pools, verbs: ['list'] },
     { resource: KubeletConfigs, verbs: ['list'] },
     { resource: MachineConfigs, verbs: ['get'] },
-    { resource: Nodes, verbs: ['list'] },
+    { resource: Nodes, verbs: ['get', 'list'] },
     ...OPERANDS.flatMap(({ kind, namespace }): Access['reads'] => [
       { resource: kind, verbs: ['get'], names: [CLUSTER] },
       { resource: ConfigMaps, verbs: ['get'], namespace },

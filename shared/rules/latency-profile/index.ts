@@ -1,5 +1,6 @@
 import { LATENCY_STEP } from '../../annotations.ts';
 import { annotationCleanup } from '../../engine/cleanup.ts';
+import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { NodeConfigs } from '../../openshift/latency.ts';
 import { access } from './access.ts';
@@ -7,14 +8,14 @@ import { keys, observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
 
-/** The workers' kubelet configs carry the latency profile, and a far profile is reached in steps. The key is `cluster`. */
-export const latencyProfile: Rule<Snapshot> = {
+export const latencyProfile: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'latency-profile',
+  summary: 'every worker kubelet config has the profile, and a far profile is reached in safe steps',
   reasons,
   access,
-  requiredKind: NodeConfigs,
+  keyKind: NodeConfigs,
   keys,
   observe,
   plan,
   cleanup: annotationCleanup(NodeConfigs, LATENCY_STEP),
-};
+});

@@ -1,5 +1,4 @@
 import { TARGET_PROFILE } from '../../annotations.ts';
-import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
@@ -112,7 +111,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], isStepp
   const affected = await Promise.all(
     [pool, ...inheriting].map(async (each) => ({
       pool: each,
-      nodes: configs99.length > 0 ? (await readPoolNodes(reader, each)).map(nameOf) : [],
+      nodes: configs99.length > 0 ? (await reader.nodesOf(each)).map(nameOf) : [],
     })),
   );
   return {

@@ -1,5 +1,5 @@
 import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../annotations.ts';
-import { noWrites, type Plan } from '../../engine/rule.ts';
+import { noWrites, type Plan } from '../../engine/plan.ts';
 import { commonVerdict, type Verdict } from '../../engine/verdict.ts';
 import { CLUSTER } from '../../openshift/core.ts';
 import { acceptanceOf } from '../../openshift/kubelet-configs.ts';

@@ -2,7 +2,7 @@ import { ALLOW_ROLLOUT } from '../../annotations.ts';
 import { replaceValue } from '../../cluster/planned-writes.ts';
 import { notCollected } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { noWrites, type Plan, type Step, withWrites } from '../../engine/rule.ts';
+import { noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { parseDuration } from '../../openshift/durations.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { parseJson } from '../../data.ts';
-import { annotationChange, noWrites, type Plan, withWrites } from '../../engine/rule.ts';
+import { annotationChange, noWrites, type Plan, withWrites } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { distinct } from '../../data.ts';
-import type { Change, Step } from '../../engine/rule.ts';
+import type { Change, Step } from '../../engine/plan.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { formatDuration, parseDuration } from '../../openshift/durations.ts';
 import {

@@ -1,5 +1,7 @@
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
-import { type Rule, withWrites } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/define-rule.ts';
+import { withWrites } from '../../engine/plan.ts';
+import type { Rule } from '../../engine/rule.ts';
 import { NumaOperators } from '../../openshift/numa.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
@@ -7,12 +9,12 @@ import { withdrawCondition } from './paused-condition.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
 
-/** The NUMA operator's status agrees with its spec and names the paused pools. The key is its one resource. */
-export const numaStatus: Rule<Snapshot> = {
+export const numaStatus: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'numa-status',
+  summary: "the NUMA operator's status agrees with its spec, and names the paused pools",
   reasons,
   access,
-  requiredKind: NumaOperators,
+  keyKind: NumaOperators,
   keys,
   observe,
   plan,
@@ -25,4 +27,4 @@ export const numaStatus: Rule<Snapshot> = {
       return snapshot && { subject: snapshot.subject, plan: step ? withWrites(step) : CLEAN };
     },
   },
-};
+});

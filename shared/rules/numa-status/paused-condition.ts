@@ -1,7 +1,8 @@
+import { DAY_MS } from '../../clock.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
-import type { Step } from '../../engine/rule.ts';
+import type { Step } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { type Charge, DAY_MS } from '../../ledger/budget.ts';
+import type { Charge } from '../../ledger/budget.ts';
 import {
   conditionOf,
   isOurs,

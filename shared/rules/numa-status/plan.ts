@@ -1,4 +1,4 @@
-import { noWrites, type Plan, withWrites } from '../../engine/rule.ts';
+import { noWrites, type Plan, withWrites } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import {

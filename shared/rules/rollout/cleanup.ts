@@ -1,15 +1,15 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
-import type { Rule } from '../../engine/rule.ts';
+import type { Cleanup } from '../../engine/rule.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { whyNotLift } from './hold.ts';
-import { isHeldByUs, whenHandsOff } from './marker.ts';
+import { isHeldByUs, whenWritesAreOff } from './marker.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 
-export const cleanup: Rule['cleanup'] = {
+export const cleanup: Cleanup = {
   keys: async ({ reader }) => (await reader.list(Pools)).filter(hasOurAnnotations).map(nameOf),
   async observe(name, { reader }) {
     const pool = await reader.get(Pools, name);
@@ -28,6 +28,6 @@ export const cleanup: Rule['cleanup'] = {
     );
     const step = poolWrite(pool, hold, ROLLOUT in annotations ? null : undefined, why);
     const plan = { steps: step.changes.length > 0 ? [step] : [], verdict: blocked ?? CLEAN.verdict };
-    return { subject: { resource: Pools, object: pool }, plan, whenIgnored: whenHandsOff({ pool }) };
+    return { subject: { resource: Pools, object: pool }, plan, whenIgnored: whenWritesAreOff({ pool }) };
   },
 };

@@ -37,6 +37,6 @@ export function stranded(pool: Pool, cause: string): Verdict {
   );
 }
 
-export function whenHandsOff({ pool }: { pool: Pool }): Verdict | undefined {
+export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
   return isHeldByUs(pool) ? stranded(pool, 'it is ignored, or Poolwarden is in observe mode') : undefined;
 }

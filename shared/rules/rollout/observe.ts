@@ -1,5 +1,4 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
-import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
@@ -55,7 +54,7 @@ export async function layeredOrAnnotatedPools({ reader }: Scope): Promise<string
     .map(nameOf);
 }
 
-export async function observe(name: string, { reader, earlier }: Scope): Promise<Snapshot | undefined> {
+export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
   requireCovered(reader, Pools);
   const [pool, osConfigs] = await Promise.all([reader.get(Pools, name), reader.list(OsConfigs)]);
   if (!pool) return undefined;
@@ -70,7 +69,7 @@ export async function observe(name: string, { reader, earlier }: Scope): Promise
   const mayBePending = to !== '' && (!isUpdated || (from !== '' && from !== to));
   const awaitsImage = to !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
 
-  const nodes = mayBePending || awaitsImage ? await readPoolNodes(reader, pool, earlier) : [];
+  const nodes = mayBePending || awaitsImage ? await reader.nodesOf(pool) : [];
   if (mayBePending && !reader.covers(OsConfigs)) {
     // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
     const hasBuilds = (await reader.list(OsBuilds)).length > 0;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { ROLLOUT } from '../../annotations.ts';
+import { MINUTE_MS } from '../../clock.ts';
 import { parseJson } from '../../data.ts';
-import { noWrites, type Plan } from '../../engine/rule.ts';
+import { noWrites, type Plan } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { MINUTE_MS } from '../../ledger/budget.ts';
 import { MCO } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip, shellWord } from '../../text.ts';

@@ -1,6 +1,6 @@
 import { HOLD, ROLLOUT } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
-import { annotationChange, type Step } from '../../engine/rule.ts';
+import { annotationChange, type Step } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import type { HoldChange } from './hold.ts';

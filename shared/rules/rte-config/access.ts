@@ -3,9 +3,8 @@ import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
 import { ConfigMaps, Namespaces, Nodes } from '../../openshift/core.ts';
 import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
-import { NumaOperators } from '../../openshift/numa.ts';
+import { NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { DEFAULT_NUMA_NAMESPACE as namespace } from '../../settings.ts';
 import { CONFIG_KEY } from './config-file.ts';
 import { HOSTED_NAMESPACE } from './hosted-source.ts';
 import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
@@ -26,14 +25,14 @@ export const access: Access = {
     { resource: MachineConfigs, verbs: ['get'] },
     { resource: Nodes, verbs: ['get', 'list'] },
     { resource: Namespaces, verbs: ['get'] },
-    { resource: ConfigMaps, verbs: ['get'], namespace },
+    { resource: ConfigMaps, verbs: ['get'], namespace: NUMA_NAMESPACE },
     { resource: ConfigMaps, verbs: ['list'], namespace: HOSTED_NAMESPACE },
   ],
   writes: [
     {
       resource: ConfigMaps,
       verbs: ['create', 'patch'],
-      namespace,
+      namespace: NUMA_NAMESPACE,
       limits: [
         {
           expression: `object.metadata.name.startsWith('${CONFIG_MAP_PREFIX}')`,

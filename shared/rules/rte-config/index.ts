@@ -1,19 +1,23 @@
 import { MANAGED } from '../../annotations.ts';
 import { removeAnnotation } from '../../engine/cleanup.ts';
+import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
-import { NumaOperators } from '../../openshift/numa.ts';
+import { NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
+import { Pools } from '../../openshift/pools.ts';
 import { access } from './access.ts';
 import { CONFIG_MAP_PREFIX, keys, poolsWithConfigMaps } from './keys.ts';
 import { observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
 
-/** The topology exporter's ConfigMap agrees with the kubelets, also while the pool is paused. The key is a pool. */
-export const rteConfig: Rule<Snapshot> = {
+export const rteConfig: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'rte-config',
+  summary: "the topology exporter's config agrees with the kubelets, also while the pool is paused",
   reasons,
   access,
+  keyKind: Pools,
+  settings: [NUMA_NAMESPACE],
   requiredKind: NumaOperators,
   keys,
   observe,
@@ -21,10 +25,10 @@ export const rteConfig: Rule<Snapshot> = {
   cleanup: {
     keys: poolsWithConfigMaps,
     // The ConfigMap itself stays: the exporter is reading it.
-    async observe(pool, { reader, numaNamespace }) {
-      const object = await reader.get(ConfigMaps, CONFIG_MAP_PREFIX + pool, numaNamespace);
+    async observe(pool, { reader, settings }) {
+      const object = await reader.get(ConfigMaps, CONFIG_MAP_PREFIX + pool, settings.get(NUMA_NAMESPACE));
       const subject = object && { resource: ConfigMaps, object };
       return subject && { subject, plan: removeAnnotation(subject, MANAGED) };
     },
   },
-};
+});

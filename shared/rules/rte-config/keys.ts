@@ -1,10 +1,9 @@
 import { requireCovered } from '../../cluster/reader.ts';
-import type { Hint } from '../../engine/function.ts';
 import type { Scope } from '../../engine/rule.ts';
 import { ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
 import { KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { groupsByPool, NUMA_RESOURCE_NAME, NumaOperators } from '../../openshift/numa.ts';
+import { groupsByPool, NUMA_NAMESPACE, NUMA_RESOURCE_NAME, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { listHostedSources } from './hosted-source.ts';
 
@@ -12,8 +11,8 @@ export const CONFIG_MAP_PREFIX = `${NUMA_RESOURCE_NAME}-`;
 export const POOL_LABEL = 'nodegroup.nodetopology.openshift.io/machineconfigpool';
 export const OPERATOR_LABEL = 'numaresourcesoperator.nodetopology.openshift.io/name';
 
-export async function poolsWithConfigMaps({ reader, numaNamespace }: Scope): Promise<string[]> {
-  const names = (await reader.list(ConfigMaps, { namespace: numaNamespace })).map(nameOf);
+export async function poolsWithConfigMaps({ reader, settings }: Scope): Promise<string[]> {
+  const names = (await reader.list(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) })).map(nameOf);
   return names.filter((name) => name.startsWith(CONFIG_MAP_PREFIX)).map((name) => name.slice(CONFIG_MAP_PREFIX.length));
 }
 
@@ -28,14 +27,25 @@ export async function keys(scope: Scope): Promise<string[]> {
   return [...groupsByPool(operator, pools).keys()];
 }
 
-export async function keysOfKubeletConfig({ name, trigger }: Hint, scope: Scope): Promise<string[]> {
+/** The pools that a KubeletConfig reaches. Undefined if there is no KubeletConfig of that name. */
+async function poolsOfKubeletConfig(name: string, scope: Scope): Promise<string[] | undefined> {
   const { reader } = scope;
   const [every, pools, configs] = await Promise.all([keys(scope), reader.list(Pools), reader.list(KubeletConfigs)]);
   const config = configs.find((candidate) => nameOf(candidate) === name);
-  const selected = pools.filter((pool) => config && selectsPool(config, pool)).map(nameOf);
-  if (selected.length > 0) return selected.filter((pool) => every.includes(pool));
-  // What a deleted one selected is lost with it. A name that a person mistyped must not reach every pool.
-  if (trigger || config || every.length === 0) return every;
-  const source = (await listHostedSources(reader)).find((candidate) => nameOf(candidate) === name);
+  if (!config) return undefined;
+  const selected = pools.filter((pool) => selectsPool(config, pool)).map(nameOf);
+  return selected.length > 0 ? selected.filter((pool) => every.includes(pool)) : every;
+}
+
+/** What a deleted KubeletConfig selected is lost with it, so every pool is checked. */
+export async function keysForKubeletConfigEvent({ name }: { name: string }, scope: Scope): Promise<string[]> {
+  return (await poolsOfKubeletConfig(name, scope)) ?? keys(scope);
+}
+
+/** A name that a person mistyped must not reach every pool. */
+export async function keysForKubeletConfigName(name: string, scope: Scope): Promise<string[]> {
+  const [reached, every] = await Promise.all([poolsOfKubeletConfig(name, scope), keys(scope)]);
+  if (reached || every.length === 0) return reached ?? [];
+  const source = (await listHostedSources(scope.reader)).find((candidate) => nameOf(candidate) === name);
   return every.filter((pool) => pool === source?.metadata.labels[NODE_POOL_LABEL]);
 }

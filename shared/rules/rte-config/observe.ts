@@ -1,4 +1,3 @@
-import { readPoolNodes } from '../../cluster/pool-nodes.ts';
 import { getReferenced, isNamespaceActive, notCollected, requireCovered } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
@@ -6,7 +5,13 @@ import { type ConfigMap, ConfigMaps, mcoAnnotation, Nodes } from '../../openshif
 import { type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { groupsByPool, NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../openshift/numa.ts';
+import {
+  groupsByPool,
+  NUMA_NAMESPACE,
+  NUMA_RESOURCE_NAME,
+  type NumaOperator,
+  NumaOperators,
+} from '../../openshift/numa.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import { isEmpty } from '../../openshift/selectors.ts';
 import { HOSTED_NAMESPACE, hostedSourcesOf } from './hosted-source.ts';
@@ -35,7 +40,8 @@ export type Snapshot = { subject: Subject } & (
 );
 
 export async function observe(poolName: string, scope: Scope): Promise<Snapshot | undefined> {
-  const { reader, numaNamespace: namespace } = scope;
+  const { reader, settings } = scope;
+  const namespace = settings.get(NUMA_NAMESPACE);
   requireCovered(reader, NumaOperators);
   const [operator, pool] = await Promise.all([
     reader.get(NumaOperators, NUMA_RESOURCE_NAME),
@@ -91,13 +97,11 @@ function hasEmptySelector({ spec }: KubeletConfig): boolean {
   return !!spec.machineConfigPoolSelector && isEmpty(spec.machineConfigPoolSelector);
 }
 
-async function runningConfigs({ reader, earlier }: Scope, pool: Pool): Promise<PoolInputs['running']> {
+async function runningConfigs({ reader }: Scope, pool: Pool): Promise<PoolInputs['running']> {
   const { configuration, updatedMachineCount } = pool.status;
   // Without the nodes, the status is right unless a rollout has begun.
   if (configuration.name !== pool.spec.configuration.name && updatedMachineCount > 0) requireCovered(reader, Nodes);
-  const onNodes = (await readPoolNodes(reader, pool, earlier))
-    .map((node) => mcoAnnotation(node, 'currentConfig'))
-    .filter(Boolean);
+  const onNodes = (await reader.nodesOf(pool)).map((node) => mcoAnnotation(node, 'currentConfig')).filter(Boolean);
   const names = onNodes.length > 0 ? distinct(onNodes).sort() : [configuration.name].filter(Boolean);
   return Promise.all(names.map(async (name) => ({ name, config: await getReferenced(reader, MachineConfigs, name) })));
 }

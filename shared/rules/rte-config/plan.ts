@@ -1,8 +1,9 @@
 import { IGNORE, isIgnored, MANAGED } from '../../annotations.ts';
+import { DAY_MS } from '../../clock.ts';
 import { create, mergePatch } from '../../cluster/planned-writes.ts';
-import { noWrites, type Plan, withWrites } from '../../engine/rule.ts';
+import { noWrites, type Plan, withWrites } from '../../engine/plan.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
-import { type Charge, DAY_MS } from '../../ledger/budget.ts';
+import type { Charge } from '../../ledger/budget.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';

@@ -7,7 +7,7 @@ import { MANAGED_LABEL, NAMESPACE_SUFFIX, POD_PREFIX } from './observe.ts';
 export const access: Access = {
   reads: [
     { resource: Nodes, verbs: ['get', 'list'] },
-    { resource: Pods, verbs: ['get'] },
+    { resource: Pods, verbs: ['get'], mattersIn: (namespace) => namespace.endsWith(NAMESPACE_SUFFIX) },
     { resource: Namespaces, verbs: ['get'] },
   ],
   writes: [

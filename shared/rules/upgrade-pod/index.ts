@@ -1,19 +1,20 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { annotationCleanup } from '../../engine/cleanup.ts';
+import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
 import { plan, reasons } from './plan.ts';
 
-/** A HyperShift in-place upgrade is not stalled by a dead daemon pod. The key is a node. */
-export const upgradePod: Rule<Snapshot> = {
+export const upgradePod: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'upgrade-pod',
+  summary: 'an in-place upgrade is not stalled by a dead daemon pod',
   reasons,
   access,
-  requiredKind: Nodes,
+  keyKind: Nodes,
   keys,
   observe,
   plan,
   cleanup: annotationCleanup(Nodes, NUDGED_AT),
-};
+});

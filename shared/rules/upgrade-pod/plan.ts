@@ -1,6 +1,6 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { mergePatch, remove } from '../../cluster/planned-writes.ts';
-import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/rule.ts';
+import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
 import { commonVerdict, type Reasons, verdictsFor } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';

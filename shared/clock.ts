@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** All that the engine and the ledger know about time. Unit tests pass in a clock that they move by hand. */
+export interface Clock {
+  now(): Date;
+  /** Milliseconds since some fixed moment. Unlike `now`, it does not jump when the machine's time is corrected. */
+  elapsedMs(): number;
+  sleep(ms: number): Promise<void>;
+}
+
+export const systemClock: Clock = {
+  now: () => new Date(),
+  elapsedMs: () => performance.now(),
+  sleep: (ms) => sleep(ms),
+};

@@ -1,0 +1,25 @@
+import { firstIssue, PoolwardenError } from '../errors.ts';
+import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
+import type { Selector } from '../openshift/selectors.ts';
+
+export interface Query {
+  namespace?: string;
+  selector?: Selector;
+}
+
+/** Where objects come from: a live cluster, or files. An absent CRD reads as no objects. Rules use a `Reader`. */
+export interface ObjectSource {
+  /** A dump was taken from a cluster and may be partial; manifests were written by hand. */
+  readonly source: 'cluster' | 'dump' | 'manifests';
+  get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined>;
+  list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]>;
+  /** Whether finding nothing of this kind means that there is nothing. Always true of a cluster. */
+  covers(kind: Resource, namespace?: string): boolean;
+}
+
+export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {
+  const { data, error } = kind.schema.safeParse(raw);
+  if (!error) return data;
+  const name = (raw as Partial<KubeObject> | undefined)?.metadata?.name ?? 'without a name';
+  throw new PoolwardenError('BadData', `${kind.kind} ${name} in ${origin} is malformed at ${firstIssue(error)}.`);
+}

@@ -1,0 +1,65 @@
+import type { KeyRecord } from '../ledger/key-record.ts';
+import type { Announcer } from './announcer.ts';
+import { apply, type WritingRuntime } from './apply.ts';
+import { budgetSpent, verdictOfError } from './conclude.ts';
+import type { KeyObserver } from './key-observer.ts';
+import type { Plan, Step } from './plan.ts';
+import { commonVerdict, type Verdict } from './verdict.ts';
+
+/** Enough for ten kubelet configs and a profile step, with conflicts between. */
+const MAX_ROUNDS = 20;
+const MAX_CONFLICTS = 6;
+
+interface KeyParts {
+  observer: KeyObserver;
+  record: KeyRecord;
+  announcer: Announcer;
+}
+
+/** Makes a plan's first write and plans again, until no write is left. Returns the steps made, and what then stands. */
+export async function converge(runtime: WritingRuntime, parts: KeyParts, resetsBudget: boolean): Promise<Plan> {
+  const steps: Step[] = [];
+  const verdict = await writeUntilDone(runtime, parts, resetsBudget, steps).catch((error: unknown) =>
+    verdictOfError(error, runtime.log),
+  );
+  return { steps, verdict };
+}
+
+async function writeUntilDone(
+  runtime: WritingRuntime,
+  { observer, record, announcer }: KeyParts,
+  resetsBudget: boolean,
+  written: Step[],
+): Promise<Verdict> {
+  let plan = await observer.planForWriting();
+  if (resetsBudget) await record.resetBudget();
+
+  let conflicts = 0;
+  let wasSpent = false;
+  for (let round = 0; round < MAX_ROUNDS && conflicts < MAX_CONFLICTS; round++) {
+    const [step] = plan.steps;
+    if (!step) break;
+    const applied = await apply(runtime, record, step);
+    // A follow-up completes a repair that already has its Event.
+    const needsEvent = !step.charge.followUp || written.length === 0;
+    if (applied.state === 'written') written.push(step);
+    if (needsEvent && (applied.state === 'written' || applied.state === 'unconfirmed')) {
+      // At once, not at the end of the run: the Event may be the only record of what was deleted.
+      await announcer.announceWrite(observer.subject, step, applied.state);
+    }
+    if ('error' in applied) {
+      const failure = verdictOfError(applied.error, runtime.log);
+      return { ...failure, message: `${failure.message} The write: ${step.why.message}` };
+    }
+    // The first time, plan again: another copy may have spent the budget on this very repair.
+    if (applied.state === 'spent' && wasSpent) return budgetSpent(step);
+    wasSpent = applied.state === 'spent';
+    if (applied.state === 'overtaken') await runtime.clock.sleep(Math.random() * 20 * conflicts++);
+    plan = await observer.planFromNewReads();
+  }
+  if (plan.steps.length === 0) return plan.verdict;
+  return commonVerdict(
+    'KeepsChanging',
+    'The objects changed under every attempt to write. The next sweep tries again.',
+  );
+}

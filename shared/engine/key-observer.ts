@@ -1,0 +1,57 @@
+import { Reader } from '../cluster/reader.ts';
+import type { KeyRecord } from '../ledger/key-record.ts';
+import type { LedgerListing } from '../ledger/ledger.ts';
+import { decide } from './conclude.ts';
+import type { KeyTask } from './key-task.ts';
+import { noWrites, type Plan } from './plan.ts';
+import type { Subject } from './rule.ts';
+import type { Runtime } from './runtime.ts';
+import { commonVerdict } from './verdict.ts';
+
+/** A precondition guards only the object written. Consent and the rest must have been read just now. */
+const FRESH_MS = 1000;
+
+/** Reads what one key depends on, with its ledger entry, and asks the rule for a plan. */
+export class KeyObserver {
+  /** The key's object, as it was last read. */
+  subject: Subject | undefined;
+  private readonly runtime: Runtime;
+  private readonly task: KeyTask;
+  private readonly record: KeyRecord;
+
+  constructor(runtime: Runtime, task: KeyTask, record: KeyRecord) {
+    this.runtime = runtime;
+    this.task = task;
+    this.record = record;
+  }
+
+  /** From the reads that the event or sweep has already made. In a long sweep they may be minutes old. */
+  planFromSharedReads(): Promise<Plan> {
+    const { shared } = this.task;
+    return shared ? this.observeAndPlan(shared.reader, shared.ledger) : this.planFromNewReads();
+  }
+
+  planFromNewReads(): Promise<Plan> {
+    return this.observeAndPlan(this.task.shared?.reader.fresh() ?? new Reader(this.runtime.objects));
+  }
+
+  /** A first plan whose writes are safe to make. */
+  async planForWriting(): Promise<Plan> {
+    const { shared } = this.task;
+    const plan = await this.planFromSharedReads();
+    const isStale = shared && this.runtime.clock.elapsedMs() - shared.startedAtMs > FRESH_MS;
+    return plan.steps.length > 0 && isStale ? this.planFromNewReads() : plan;
+  }
+
+  private async observeAndPlan(reader: Reader, ledger?: LedgerListing): Promise<Plan> {
+    const [{ rule, key }, { settings, mode, clock }] = [this.task, this.runtime];
+    const observing = rule.observe(key, { reader, settings });
+    // Both must settle first: a failure is remembered on top of the entry as read.
+    const [loaded] = await Promise.allSettled([this.record.load(ledger), observing]);
+    const snapshot = await observing;
+    this.subject = snapshot?.subject;
+    if (loaded.status === 'rejected') throw loaded.reason;
+    if (!snapshot) return noWrites(commonVerdict('NotFound', `Rule ${rule.name} finds nothing named ${key}.`));
+    return decide(rule, snapshot, mode, clock.now());
+  }
+}

@@ -1,0 +1,52 @@
+import type { Write } from '../cluster/planned-writes.ts';
+import type { Charge } from '../ledger/budget.ts';
+import type { KubeObject } from '../openshift/meta.ts';
+import type { Verdict } from './verdict.ts';
+
+/** What a write changes, decoded for people to read. It must hold nothing secret. */
+export interface Change {
+  label: string;
+  before: string;
+  after: string;
+}
+
+/** One write, with all that a person and the budget need to know about it. */
+export interface Step {
+  write: Write;
+  /** Goes into the report and the Event. Its reason must be of the level `changed`. */
+  why: Verdict;
+  changes: Change[];
+  charge: Charge;
+}
+
+export interface Plan {
+  /** In order. Only the first is made before the key is observed again. */
+  steps: Step[];
+  /** What stands besides the steps. If it is `blocked`, that is the outcome even when they are made. */
+  verdict: Verdict;
+}
+
+/**
+ * @example
+ * return noWrites(verdict('PodAlive', `Pod ${name} is running.`));
+ */
+export function noWrites(verdict: Verdict): Plan {
+  return { steps: [], verdict };
+}
+
+/**
+ * @example
+ * return withWrites({
+ *   write: remove(Pods, pod),
+ *   why: verdict('PodDead', `Pod ${name} has ended, so it is deleted.`),
+ *   changes: [],
+ *   charge: { wanted: 'no dead pod' },
+ * });
+ */
+export function withWrites(first: Step, ...others: Step[]): Plan {
+  return { steps: [first, ...others], verdict: first.why };
+}
+
+export function annotationChange(object: KubeObject, name: string, after: string | null): Change {
+  return { label: `annotation ${name}`, before: object.metadata.annotations[name] ?? '', after: after ?? '' };
+}

@@ -1,0 +1,40 @@
+import type { Resource } from '../openshift/meta.ts';
+
+/** The object that an event names. It is only a hint: nothing else in the event is believed. */
+export interface ChangedObject {
+  resource: Resource;
+  name: string;
+  namespace: string;
+}
+
+export interface ManualRequest {
+  /** Without a name, every key runs. */
+  name?: string;
+  /** Writes nothing at all, not even Events or the ledger. */
+  dryRun?: boolean;
+  /** Resets the write budget, and nothing else. */
+  force?: boolean;
+}
+
+/** Why the engine is running. */
+export type RunRequest =
+  | { kind: 'event'; object: ChangedObject }
+  /** A tick of the function's timer. */
+  | { kind: 'sweep' }
+  /** A person asked, at the command line or through `POST /retry`. */
+  | ({ kind: 'manual' } & ManualRequest);
+
+/** Such a run takes its keys from the cluster and the ledger, so none of them was made up by a caller. */
+export function coversEveryKey(request: RunRequest): boolean {
+  return request.kind === 'sweep' || (request.kind === 'manual' && request.name === undefined);
+}
+
+export function optionsOf(request: RunRequest): Pick<ManualRequest, 'dryRun' | 'force'> {
+  return request.kind === 'manual' ? { dryRun: request.dryRun, force: request.force } : {};
+}
+
+/** The field `trigger` of the log. */
+export function triggerOf(request: RunRequest): string {
+  if (request.kind === 'event') return `${request.object.resource.kind} ${request.object.name}`;
+  return request.kind === 'manual' ? 'retry' : request.kind;
+}
