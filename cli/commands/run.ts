@@ -1,10 +1,10 @@
 import { findFunction, functions, rules } from '../../functions/index.ts';
 import { Engine } from '../../shared/engine/engine.ts';
+import { isWellFormedKey } from '../../shared/engine/keys.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import type { ManualRequest } from '../../shared/engine/run-request.ts';
 import type { Runtime } from '../../shared/engine/runtime.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { isObjectName } from '../../shared/openshift/meta.ts';
 import { type CommonOptions, clusterRuntime } from '../connect.ts';
 import { printReport } from '../output/report.ts';
 
@@ -15,7 +15,7 @@ export interface Selection {
 
 export function checkSelection({ functionName, name }: Selection): void {
   if (functionName !== undefined) findFunction(functionName);
-  if (name !== undefined && !isObjectName(name)) {
+  if (name !== undefined && !isWellFormedKey(name)) {
     throw new PoolwardenError('BadUsage', `${JSON.stringify(name)} is not the name of a Kubernetes object.`);
   }
 }

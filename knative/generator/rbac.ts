@@ -1,8 +1,9 @@
 import { distinct } from '../../shared/data.ts';
 import type { Grant } from '../../shared/engine/access.ts';
-import { EVENT_NAMESPACE } from '../../shared/engine/events.ts';
+import { EVENT_NAMESPACE, Events } from '../../shared/engine/events.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
-import { groupOf } from '../../shared/openshift/meta.ts';
+import type { Rule } from '../../shared/engine/rule.ts';
+import { groupOf, kindId } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
 import { accountOf, type Document, LABEL, labelsOfSetting, serviceAccount } from './documents.ts';
 
@@ -44,6 +45,16 @@ export function roles(
   });
 }
 
+/** The Events of a namespaced key go into its own namespace, which the role that all functions share does not reach. */
+function eventGrants({ keyKind, access }: Rule): (Grant & { verbs: string[] })[] {
+  const reads = access.reads.filter(({ resource }) => resource.namespaced && kindId(resource) === kindId(keyKind));
+  return distinct(reads.map((read) => read.namespace)).map((namespace) => ({
+    resource: Events,
+    namespace,
+    verbs: ['create'],
+  }));
+}
+
 /** Reading and writing are separate roles, so that observe mode can leave the second out. */
 export function functionRbac(fn: KnativeFunction): Document[] {
   const account = accountOf(fn.name);
@@ -52,6 +63,9 @@ export function functionRbac(fn: KnativeFunction): Document[] {
     binding({ name: `${account}-reviews` }, 'system:auth-delegator', account),
     binding({ name: `${account}-ledger`, namespace: DEFAULT_NAMESPACE }, 'poolwarden-ledger', account),
     binding({ name: `${account}-events`, namespace: EVENT_NAMESPACE }, 'poolwarden-events', account),
+    ...fn.routes.flatMap(({ rule }) =>
+      roles(`${account}-${rule.name}-events`, account, eventGrants(rule), { [LABEL.rule]: rule.name }),
+    ),
     ...fn.routes.flatMap(({ rule }) =>
       (['reads', 'writes'] as const).flatMap((sort) =>
         roles(`${account}-${rule.name}-${sort}`, account, rule.access[sort], {

@@ -49,6 +49,10 @@ export class FileReader implements ObjectSource {
     return this.source === 'manifests' && !!this.objects.get('Namespace.')?.has(`/${namespace}`);
   }
 
+  coversAnywhere(kind: Resource): boolean {
+    return [...this.covered].some((scope) => scope.startsWith(`${kindId(kind)} `));
+  }
+
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace = ''): Promise<T | undefined> {
     const found = this.objects.get(kindId(kind))?.get(`${namespace}/${name}`);
     return found && parseObject(kind, found.object, found.origin);

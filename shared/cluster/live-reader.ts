@@ -24,6 +24,10 @@ export class LiveReader implements ObjectSource {
     return true;
   }
 
+  coversAnywhere(): boolean {
+    return true;
+  }
+
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     if (!name) return undefined;
     try {

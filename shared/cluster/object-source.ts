@@ -15,6 +15,8 @@ export interface ObjectSource {
   list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]>;
   /** Whether finding nothing of this kind means that there is nothing. Always true of a cluster. */
   covers(kind: Resource, namespace?: string): boolean;
+  /** Whether it does so in at least one namespace. */
+  coversAnywhere(kind: Resource): boolean;
 }
 
 export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {

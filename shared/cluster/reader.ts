@@ -46,6 +46,10 @@ export class Reader {
     return this.objects.covers(kind, namespace);
   }
 
+  coversAnywhere(kind: Resource): boolean {
+    return this.objects.coversAnywhere(kind);
+  }
+
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     if (this.reads.has(listId(kind, { namespace }))) return (await this.index(kind, namespace)).get(name);
     const id = `get ${kindId(kind)} ${namespace} ${name}`;

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { Reader } from '../cluster/reader.ts';
+import { distinct } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
 import { recordSweep } from '../ledger/sweep-record.ts';
 import { Coalescer } from './coalescer.ts';
@@ -94,7 +95,7 @@ export class Engine {
     const [{ rule }, { settings, log }] = [route, this.runtime];
     const scope = { reader: shared.reader, settings };
     try {
-      const keys = await findKeys(route, request, scope, shared.ledger);
+      const keys = distinct(await findKeys(route, request, scope, shared.ledger));
       return keys.length > 0
         ? keys.map((key) => ({ rule, key, request, shared }))
         : explainNoKeys(rule, request, scope);

@@ -1,8 +1,7 @@
 import { notCollected } from '../cluster/reader.ts';
-import { distinct } from '../data.ts';
 import { decodeEntry, keyEntry } from '../ledger/format.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
-import { isObjectName, kindId } from '../openshift/meta.ts';
+import { kindId } from '../openshift/meta.ts';
 import type { Route } from './function.ts';
 import { keyOf, splitKey } from './keys.ts';
 import { EVERY_KEY, type Result, toResult } from './report.ts';
@@ -16,15 +15,6 @@ export async function findKeys(
   request: RunRequest,
   scope: Scope,
   ledger: LedgerListing | undefined,
-): Promise<string[]> {
-  return distinct(await keysWithRepeats(route, request, scope, ledger)).filter((key) => isObjectName(key));
-}
-
-async function keysWithRepeats(
-  route: Route,
-  request: RunRequest,
-  scope: Scope,
-  ledger?: LedgerListing,
 ): Promise<string[]> {
   const { rule } = route;
   if (request.kind === 'event') {
@@ -58,7 +48,7 @@ function recordedKeys(rule: Rule, ledger: LedgerListing | undefined): string[] {
 export function explainNoKeys(rule: Rule, request: RunRequest, { reader }: Scope): Result[] {
   const { requiredKind } = rule;
   const name = request.kind === 'manual' ? request.name : undefined;
-  if (!reader.covers(requiredKind)) {
+  if (!reader.coversAnywhere(requiredKind)) {
     if (name !== undefined) notCollected(requiredKind);
     const message = `not checked, as the files hold no ${requiredKind.kind} of ${requiredKind.apiVersion}.`;
     return [toResult(rule.name, EVERY_KEY, commonVerdict('NotChecked', message))];

@@ -3,6 +3,7 @@ import type { KeyRecord } from '../ledger/key-record.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
 import { decide } from './conclude.ts';
 import type { KeyTask } from './key-task.ts';
+import { checkKey } from './keys.ts';
 import { noWrites, type Plan } from './plan.ts';
 import type { Subject } from './rule.ts';
 import type { Runtime } from './runtime.ts';
@@ -45,7 +46,10 @@ export class KeyObserver {
 
   private async observeAndPlan(reader: Reader, ledger?: LedgerListing): Promise<Plan> {
     const [{ rule, key }, { settings, mode, clock }] = [this.task, this.runtime];
-    const observing = rule.observe(key, { reader, settings });
+    const observing = Promise.resolve().then(() => {
+      checkKey(key, rule.keyKind);
+      return rule.observe(key, { reader, settings });
+    });
     // Both must settle first: a failure is remembered on top of the entry as read.
     const [loaded] = await Promise.allSettled([this.record.load(ledger), observing]);
     const snapshot = await observing;

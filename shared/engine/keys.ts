@@ -1,3 +1,4 @@
+import { PoolwardenError } from '../errors.ts';
 import { isObjectName, type Resource } from '../openshift/meta.ts';
 
 /** `namespace/name` for a namespaced kind, and the name alone for any other. */
@@ -14,4 +15,13 @@ export function splitKey(key: string): { name: string; namespace: string | undef
 export function isWellFormedKey(key: string): boolean {
   const { name, namespace } = splitKey(key);
   return isObjectName(name) && (namespace === undefined || isObjectName(namespace));
+}
+
+/** Throws for a key that no request could be made for. A masked name from a dump, such as `REDACTED-0`, is fine. */
+export function checkKey(key: string, kind: Resource): void {
+  const parts = key.split('/');
+  if (parts.length === (kind.namespaced ? 2 : 1) && !parts.some((part) => /^\.{0,2}$/.test(part))) return;
+  const form = kind.namespaced ? 'namespace/name' : 'a name without a slash';
+  const problem = `${JSON.stringify(key)} cannot name a ${kind.kind}: expected ${form}.`;
+  throw new PoolwardenError('BadData', `${problem} Correct the object that gives this name.`);
 }

@@ -6,6 +6,7 @@ import type { Api } from '../cluster/api.ts';
 import { parseJson } from '../data.ts';
 import { Engine } from '../engine/engine.ts';
 import type { KnativeFunction } from '../engine/function.ts';
+import { isWellFormedKey } from '../engine/keys.ts';
 import { firstFailure, type Report } from '../engine/report.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
@@ -36,10 +37,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
 
 // Strict, unlike data from the cluster: a misspelt `dryrun` must not become a real run.
 const retryRequest = z.strictObject({
-  name: z
-    .string()
-    .refine((name) => isObjectName(name), 'is not the name of a Kubernetes object')
-    .optional(),
+  name: z.string().refine(isWellFormedKey, 'is not the name of a Kubernetes object').optional(),
   dryRun: z.boolean().optional(),
   force: z.boolean().optional(),
 });

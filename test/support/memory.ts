@@ -26,6 +26,9 @@ function replaceAt(object, { path, value }) {
   return copy;
 }
 
+export const patched = (object, patch) =>
+  Array.isArray(patch) ? patch.reduce(replaceAt, object) : merge(object, patch);
+
 const isTarget = (object, write) =>
   object.apiVersion === write.apiVersion && object.kind === write.kind && object.metadata.name === write.name;
 
@@ -39,9 +42,7 @@ export function afterWrites(objects, writes) {
     (all, write) => {
       if (write.verb === 'create') return all.concat(write.object);
       if (write.verb === 'delete') return all.filter((object) => !isTarget(object, write));
-      const patched = (object) =>
-        Array.isArray(write.patch) ? write.patch.reduce(replaceAt, object) : merge(object, write.patch);
-      return all.map((object) => (isTarget(object, write) ? patched(object) : object));
+      return all.map((object) => (isTarget(object, write) ? patched(object, write.patch) : object));
     },
     [...latest.values()],
   );
@@ -51,7 +52,7 @@ export function afterWrites(objects, writes) {
 export function clusterOf(objects) {
   const reader = new FileReader();
   for (const object of objects) reader.add({ origin: 'the table', object });
-  return Object.assign(reader, { source: 'cluster', covers: () => true });
+  return Object.assign(reader, { source: 'cluster', covers: () => true, coversAnywhere: () => true });
 }
 
 /** A dry run of one key, or without a key of all, with no API server. */

@@ -4,13 +4,32 @@ import { afterWrites, clusterOf, planWith } from './memory.ts';
 export const NOW = '2026-06-01T12:00:00.000Z';
 export const secondsAgo = (seconds) => new Date(Date.parse(NOW) - seconds * 1000).toISOString();
 
-/** A write as a row states it: `['patch Node a', patch]`. The precondition has its own tests. */
-function asRow({ verb, kind, name, subresource, patch, object }) {
+/** A write as a row states it: `['patch Node a', patch]`. Every patch must carry its precondition. */
+function asRow({ verb, kind, name, subresource, patch, object, resourceVersion }) {
   const target = [verb, kind, name, subresource].filter(Boolean).join(' ');
   if (!patch) return object ? [target, object] : [target];
-  if (Array.isArray(patch)) return [target, patch.slice(1)];
-  const { resourceVersion: _, ...metadata } = patch.metadata;
+  if (Array.isArray(patch)) {
+    expect(patch[0]).toEqual({ op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion });
+    return [target, patch.slice(1)];
+  }
+  const { resourceVersion: precondition, ...metadata } = patch.metadata;
+  expect(precondition).toBe(resourceVersion);
   return [target, { ...patch, metadata: Object.keys(metadata).length > 0 ? metadata : undefined }];
+}
+
+/** Files and roles hold only the kinds that a rule declares, so reading any other would find nothing or be refused. */
+function withDeclaredReads(cluster, rule) {
+  const checked =
+    (verb) =>
+    (kind, ...args) => {
+      const isDeclared = rule.access.reads.some(
+        ({ resource, verbs }) =>
+          resource.plural === kind.plural && resource.apiVersion === kind.apiVersion && verbs.includes(verb),
+      );
+      if (!isDeclared) throw new Error(`Rule ${rule.name} must declare "${verb}" on ${kind.plural} in its access`);
+      return cluster[verb](kind, ...args);
+    };
+  return { ...cluster, get: checked('get'), list: checked('list') };
 }
 
 /** Each row names objects, the verdict and the exact writes. After those writes, planning again must give none. */
@@ -20,7 +39,7 @@ export function ruleTable(rule, defaultKey, rows) {
 
   for (const { name, objects, key = defaultKey, env, verdict, says = [], writes = [] } of rows) {
     test(name, async () => {
-      const [result] = await planWith(clusterOf(objects), rule, key, env);
+      const [result] = await planWith(withDeclaredReads(clusterOf(objects), rule), rule, key, env);
       expect(`${result.outcome} ${result.reason}`, result.message).toBe(verdict);
       expect(result.writes.map(asRow)).toEqual(writes);
       for (const words of says) expect(result.message).toContain(words);
