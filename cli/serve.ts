@@ -26,7 +26,8 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
   );
   const api = new Api(findCredentials(choice, process.env));
   const runtime = { ...liveCluster(api, settings.get(OWN_NAMESPACE), 'function'), log, mode, skippedRules, settings };
-  const server = await listen(createApp(fn, runtime, api), address);
+  const { app, engine } = createApp(fn, runtime, api);
+  const server = await listen(app, address);
 
   keepHeapSmall();
 
@@ -34,6 +35,7 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   log.info({ port: server.port, mode }, 'listening');
   log.info({ signal: await signalled }, 'draining');
+  engine.stopLookingAgain();
   await server.drain();
   log.info('stopped');
 }

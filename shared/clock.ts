@@ -10,10 +10,16 @@ export interface Clock {
   /** Milliseconds since some fixed moment. Unlike `now`, it does not jump when the machine's time is corrected. */
   elapsedMs(): number;
   sleep(ms: number): Promise<void>;
+  /** Starts a timer, and returns the function that cancels it. */
+  after(ms: number, work: () => void): () => void;
 }
 
 export const systemClock: Clock = {
   now: () => new Date(),
   elapsedMs: () => performance.now(),
   sleep: (ms) => sleep(ms),
+  after(ms, work) {
+    const timer = setTimeout(work, ms);
+    return () => clearTimeout(timer);
+  },
 };

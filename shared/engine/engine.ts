@@ -9,6 +9,7 @@ import { explainNoKeys, findKeys } from './find-keys.ts';
 import type { Route } from './function.ts';
 import { type FinishedRun, runKey } from './key-run.ts';
 import type { KeyTask, SharedReads } from './key-task.ts';
+import { LookAgainTimers } from './look-again-timers.ts';
 import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
 import { logRun } from './run-log.ts';
 import { type ChangedObject, coversEveryKey, type ManualRequest, optionsOf, type RunRequest } from './run-request.ts';
@@ -19,6 +20,8 @@ const MAX_OBJECTS_IN_FLIGHT = 256;
 
 interface EngineOptions {
   onRunFinished?(run: FinishedRun): void;
+  /** For a process that stays up. A command ends with its report, so it ignores a plan's wish for another look. */
+  looksAgain?: boolean;
 }
 
 /**
@@ -33,11 +36,14 @@ export class Engine {
   private readonly options: EngineOptions;
   private readonly requests = new Coalescer<Report>();
   private readonly keyRuns = new Coalescer<Result>();
+  private readonly timers: LookAgainTimers | undefined;
+  private readonly looksAtOnce = pLimit(KEYS_AT_ONCE);
 
   constructor(runtime: Runtime, routes: Route[], options: EngineOptions = {}) {
     this.runtime = runtime;
     this.routes = routes.filter(({ rule }) => !runtime.skippedRules.includes(rule.name));
     this.options = options;
+    this.timers = options.looksAgain ? new LookAgainTimers(runtime.clock) : undefined;
     // A bad setting must stop the start, not fail each run.
     for (const setting of this.routes.flatMap(({ rule }) => rule.settings)) runtime.settings.get(setting);
   }
@@ -67,6 +73,12 @@ export class Engine {
 
   runByHand(request: ManualRequest): Promise<Report> {
     return this.run({ kind: 'manual', ...request });
+  }
+
+  /** Drops the looks that have not begun. Runs that are under way still finish. */
+  stopLookingAgain(): void {
+    this.timers?.stop();
+    this.looksAtOnce.clearQueue();
   }
 
   private async run(request: RunRequest): Promise<Report> {
@@ -108,13 +120,35 @@ export class Engine {
   }
 
   private runTask(task: KeyTask): Promise<Result> {
+    const { dryRun, force } = optionsOf(task.request);
     const work = async (hadToWait: boolean): Promise<Result> => {
       const run = await runKey(this.runtime, hadToWait ? { ...task, shared: undefined } : task);
       logRun(this.runtime.log, run.result, task.request);
       this.options.onRunFinished?.(run);
+      if (!dryRun) this.planNextLook(task, run);
       return run.result;
     };
-    const { dryRun, force } = optionsOf(task.request);
-    return this.keyRuns.run(`${task.rule.name}/${task.key}`, work, `${!!dryRun} ${!!force}`);
+    // An event that shared the run of a look would not start the time for further looks anew.
+    const sharedWith = JSON.stringify([task.request.kind === 'look-again', !!dryRun, !!force]);
+    return this.keyRuns.run(idOf(task), work, sharedWith);
   }
+
+  /** The request does not wait for the look: an event source sends its next event only once this one is answered. */
+  private planNextLook({ rule, key, request }: KeyTask, { result, lookAgainInMs }: FinishedRun): void {
+    const next: KeyTask = { rule, key, request: { kind: 'look-again' } };
+    const end = { wasLookAgain: request.kind === 'look-again', hasFailed: result.outcome === 'failed', lookAgainInMs };
+    const look = (): void => {
+      this.looksAtOnce(() => this.runTask(next)).catch((error: unknown) => verdictOfError(error, this.runtime.log));
+    };
+    if (this.timers?.afterRun(idOf(next), end, look) === false) {
+      this.runtime.log.warn(
+        { rule: rule.name, key },
+        'too many keys wait for another look; the next sweep takes this one',
+      );
+    }
+  }
+}
+
+function idOf({ rule, key }: KeyTask): string {
+  return `${rule.name}/${key}`;
 }

@@ -15,6 +15,7 @@ export interface FinishedRun {
   result: Result;
   /** False if the result's writes were only planned. */
   wasEnforced: boolean;
+  lookAgainInMs?: number;
 }
 
 /** Runs one rule for one key: makes the writes or only plans them, and keeps the verdict in the ledger. */
@@ -37,7 +38,7 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
     wasEnforced ? 'changed' : 'planned',
   );
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
-  return { result: toResult(rule.name, key, verdict, steps), wasEnforced };
+  return { result: toResult(rule.name, key, verdict, steps), wasEnforced, lookAgainInMs: standing.lookAgainInMs };
 
   async function preview(): Promise<Plan> {
     const plan = await observer.planFromSharedReads();

@@ -21,6 +21,8 @@ export type RunRequest =
   | { kind: 'event'; object: ChangedObject }
   /** A tick of the function's timer. */
   | { kind: 'sweep' }
+  /** The key's last plan asked for another look. */
+  | { kind: 'look-again' }
   /** A person asked, at the command line or through `POST /retry`. */
   | ({ kind: 'manual' } & ManualRequest);
 

@@ -25,6 +25,19 @@ export interface Verdict {
   notable: boolean;
   /** A wait that becomes `overdue` once the ledger has seen it last `afterMs`, about the same thing. */
   deadline?: { about: string; afterMs: number; overdue: Verdict };
+  /** Set by `lookAgainIn`. */
+  lookAgainInMs?: number;
+}
+
+/**
+ * Asks a deployed function to run this key again soon, for a wait whose end sends no event. It does so for up to 45
+ * seconds after the last event, sweep or retry for the key. After that the next sweep takes over.
+ *
+ * @example
+ * return noWrites(lookAgainIn(500, verdict('ConfigPending', 'The operator has yet to write the config.')));
+ */
+export function lookAgainIn(ms: number, verdict: Verdict): Verdict {
+  return { ...verdict, lookAgainInMs: ms };
 }
 
 export function outcomeOf(level: keyof typeof LEVELS): Outcome {

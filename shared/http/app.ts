@@ -42,11 +42,11 @@ const retryRequest = z.strictObject({
   force: z.boolean().optional(),
 });
 
-export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App {
+export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { app: App; engine: Engine } {
   const { log } = runtime;
   const namespace = runtime.settings.get(OWN_NAMESPACE);
   const metrics = new Metrics();
-  const engine = new Engine(runtime, fn.routes, { onRunFinished: (run) => metrics.countRun(run) });
+  const engine = new Engine(runtime, fn.routes, { looksAgain: true, onRunFinished: (run) => metrics.countRun(run) });
   const app: App = new Hono();
 
   app.on('POST', ['/', '/retry'], async (c, next) => {
@@ -92,7 +92,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): App 
     else log.error({ reason, err: error }, 'request failed');
     return refuse(c, reason, error.message);
   });
-  return app;
+  return { app, engine };
 }
 
 async function deliver(delivery: Delivery, fn: KnativeFunction, engine: Engine): Promise<Report> {

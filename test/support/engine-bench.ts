@@ -94,7 +94,7 @@ export function engineBench(rule, objects, overrides = {}) {
     settings: new Settings({}),
     ...overrides,
   };
-  const engine = new Engine(runtime, [{ rule }]);
+  const engine = new Engine(runtime, [{ rule }], { looksAgain: true });
   /** The outcome and reason of each key. */
   const run = async (request = {}) =>
     (await engine.runByHand(request)).results.map(({ outcome, reason }) => `${outcome} ${reason}`).join(', ');

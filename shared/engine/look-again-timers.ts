@@ -1,0 +1,52 @@
+import type { Clock } from '../clock.ts';
+
+/** Knative keeps an idle pod for at least 60 s after its last request, so a look within this time is not cut off. */
+const WINDOW_MS = 45_000;
+const SHORTEST_WAIT_MS = 250;
+const WAIT_AFTER_FAILURE_MS = 2000;
+const MAX_KEYS = 256;
+
+/** How a run ended, as far as the next look depends on it. */
+export interface RunEnd {
+  /** False for a run that an event, a sweep or a retry asked for. */
+  wasLookAgain: boolean;
+  hasFailed: boolean;
+  lookAgainInMs: number | undefined;
+}
+
+/** The looks that plans have asked for: one timer for each key. A look that is dropped is left to the next sweep. */
+export class LookAgainTimers {
+  private readonly clock: Clock;
+  private readonly pending = new Map<string, { windowEndMs: number; cancel(): void }>();
+  private isStopped = false;
+
+  constructor(clock: Clock) {
+    this.clock = clock;
+  }
+
+  /** Call this after every run of the key `id`. It returns false if a look was wanted, but too many keys have one. */
+  afterRun(id: string, { wasLookAgain, hasFailed, lookAgainInMs }: RunEnd, look: () => void): boolean {
+    const earlier = this.pending.get(id);
+    earlier?.cancel();
+    this.pending.delete(id);
+    // A failure does not show that the wait is over, and no event source repeats a look that failed.
+    const wantedMs = lookAgainInMs ?? (hasFailed && earlier ? WAIT_AFTER_FAILURE_MS : undefined);
+    if (wantedMs === undefined || this.isStopped) return true;
+
+    const nowMs = this.clock.elapsedMs();
+    const waitMs = Math.max(wantedMs, SHORTEST_WAIT_MS);
+    // Only a request keeps the pod alive, so only a request starts the window anew.
+    const windowEndMs = wasLookAgain ? (earlier?.windowEndMs ?? nowMs) : nowMs + WINDOW_MS;
+    if (nowMs + waitMs > windowEndMs) return true;
+    if (this.pending.size >= MAX_KEYS) return false;
+    this.pending.set(id, { windowEndMs, cancel: this.clock.after(waitMs, look) });
+    return true;
+  }
+
+  /** Drops every timer, and starts no more. */
+  stop(): void {
+    this.isStopped = true;
+    for (const { cancel } of this.pending.values()) cancel();
+    this.pending.clear();
+  }
+}
