@@ -27,7 +27,7 @@ export function conclude(standing: Verdict, steps: Step[], outcome: 'changed' | 
 }
 
 export function budgetSpent({ write, why, charge }: Step): Verdict {
-  const problem = `The same write to ${write.resource.kind} ${write.name} keeps being needed, so something undoes it.`;
+  const problem = `The same write to ${write.resource.kind} ${write.name} keeps being needed, so something undoes it, or an admission webhook drops it.`;
   const cure = 'Find out what, then retry with --force.';
   return charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
 }

@@ -119,3 +119,13 @@ test('a name that matches nothing leaves no trace, and a key that is gone leaves
   clock.jump(HOUR_MS);
   expect([await run(), store.values()]).toEqual(['unchanged NotFound', []]);
 });
+
+test('a write that is accepted but changes nothing is made five times, and then no more', async () => {
+  const { run, cluster } = engineBench(configOwner, [bare]);
+  cluster.admit = (object) => ({ ...object, metadata: { ...object.metadata, annotations: {} } });
+  expect([await run(), await run(), cluster.received.length]).toEqual([
+    'blocked BudgetSpent',
+    'blocked BudgetSpent',
+    5,
+  ]);
+});

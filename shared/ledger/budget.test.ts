@@ -48,3 +48,9 @@ test('creating an object again is a second write, although both found it absent'
   const held = confirm(reserve([], creation('a'), at(0)), creation('a'));
   expect(reserve(held, creation('b'), at(1))).toBeUndefined();
 });
+
+test('two copies whose writes of one version were both accepted have made two writes', () => {
+  const [first, second] = [attempt('a', '1'), attempt('b', '1')];
+  const shared = reserve(reserve([], first, at(0)), second, at(1));
+  expect(confirm(confirm(shared, first), second).map(({ holders }) => holders)).toEqual([['a'], ['b']]);
+});

@@ -8,6 +8,7 @@ const DEFAULT_LIMIT = 5;
 const FOLLOW_UP_WITHIN_MS = 10 * MINUTE_MS;
 const HOLDERS_KEPT = 8;
 const RESERVATIONS_KEPT = 200;
+const ACCEPTED = 'accepted/';
 
 /** How a write counts against its key's budget. By default, 5 times an hour for one wanted state. */
 export interface Charge {
@@ -81,11 +82,18 @@ export function refund(all: Reservation[], { id }: Attempt): Reservation[] {
     .filter((entry) => entry.holders.length > 0);
 }
 
-/** Gives a landed write its whole window. A create loses the target "absent", so that the next one counts anew. */
-export function confirm(all: Reservation[], { id, write, charge }: Attempt): Reservation[] {
-  return all.map((entry) => {
-    if (!entry.holders.includes(id)) return entry;
+/**
+ * Gives an accepted write its whole window, and a target of its own. Until now, the same target meant that another
+ * copy was making the same write. From now on it would mean that this write changed nothing, so the next one counts.
+ */
+export function confirm(all: Reservation[], attempt: Attempt): Reservation[] {
+  const { id, charge } = attempt;
+  return all.flatMap((entry) => {
+    if (!entry.holders.includes(id)) return [entry];
     const expires = new Date(Date.parse(entry.at) + (charge.windowMs ?? HOUR_MS)).toISOString();
-    return { ...entry, expires, target: write.verb === 'create' ? `created/${id}` : entry.target };
+    const confirmed = { ...entry, expires, target: ACCEPTED + id };
+    // If another holder's write was accepted as well, there were two writes.
+    const wasAlsoAccepted = entry.target.startsWith(ACCEPTED) && entry.target !== confirmed.target;
+    return wasAlsoAccepted ? [...refund([entry], attempt), { ...confirmed, holders: [id] }] : [confirmed];
   });
 }

@@ -88,8 +88,8 @@ export class Disturbance {
 
     const fault = this.count(this.pick(method === 'GET' ? READ_FAULTS : WRITE_FAULTS));
     if (/^\d+$/.test(fault)) return { status: Number(fault) };
-    if (fault === 'slow') return sleep(100).then(forward);
-    if (fault === 'lands late') this.#late.push(sleep(100).then(forward));
+    if (fault === 'slow') return sleep(100).then(() => forward());
+    if (fault === 'lands late') this.#late.push(sleep(100).then(() => forward()));
     if (fault === 'answer lost' || fault === 'killed after') await forward();
     if (fault.startsWith('killed')) await this.copies.kill(headers.authorization);
     return 'reset';

@@ -172,3 +172,16 @@ test('the policy lets the account do nothing else', async () => {
     await expect(attempt(), String(attempt)).rejects.toThrow(/denied request: Poolwarden may/);
   }
 });
+
+test('a nudge that is accepted but stripped, as by a webhook, is made five times and then blocked', async () => {
+  await t.admin.remove(dead);
+  const audit = watchAudit(t.sandbox);
+  const fn = await behindProxy(({ method, path, body }, forward) =>
+    forward(
+      method === 'PATCH' && path.includes('/nodes/') ? body.replace(/"poolwarden.dev\/nudged-at":"[^"]*"/, '') : body,
+    ),
+  );
+  expect([(await fn.notify(dead)).status, (await fn.notify(dead)).status]).toEqual([202, 202]);
+  expect(await audit.writes()).toEqual(Array(5).fill('patch nodes/a'));
+  expect(verdicts(await t.retry(fn, { name: 'a' }))).toEqual(['upgrade-pod a blocked BudgetSpent']);
+});

@@ -18,7 +18,7 @@ export async function loopbackServer(handler) {
 
 /**
  * Stands between a function and the sandbox's API server. `intercept(request, forward)` returns the answer to give,
- * or 'reset' to drop the connection.
+ * or 'reset' to drop the connection. `forward` may be given another body to send.
  */
 export async function startProxy({ controlPlane }) {
   const agent = new Agent({ keepAlive: true, ca: readFileSync(controlPlane.caFile) });
@@ -27,8 +27,8 @@ export async function startProxy({ controlPlane }) {
     try {
       const body = (await buffer(request)).toString();
       const { method, headers } = request;
-      const forward = () =>
-        exchange(new URL(request.url, controlPlane.url), { method, headers, agent }, body || undefined, 30_000);
+      const forward = (sent = body) =>
+        exchange(new URL(request.url, controlPlane.url), { method, headers, agent }, sent || undefined, 30_000);
       const answer = await proxy.intercept({ method, path: request.url, body, headers }, forward);
       if (answer === 'reset') request.socket.resetAndDestroy();
       else response.writeHead(answer.status, { 'retry-after': '0' }).end(answer.text ?? '{"message":"injected"}');
