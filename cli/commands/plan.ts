@@ -17,7 +17,7 @@ export async function plan(selection: Selection, options: CommonOptions & { file
   checkSelection(selection);
   const runtime = options.filename
     ? filesRuntime(await loadFiles(options.filename, new WantedKinds(ruleReads, settings)))
-    : clusterRuntime(options);
+    : clusterRuntime({ ...options, dryRun: true });
   const report = await runSelection(runtime, selection, { dryRun: true });
   const needsAttention = report.results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
   return finish(report, options) || Number(needsAttention);

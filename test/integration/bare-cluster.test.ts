@@ -28,7 +28,7 @@ test('plan shows the rescue and writes nothing; run makes it', async () => {
   });
   expect([await t.admin.get(dead), await t.events()]).toEqual([expect.anything(), []]);
 
-  const ran = await t.cli(['run', 'mcd-pod', '-o', 'json']);
+  const ran = await t.cli(['run', 'mcd-pod', '-o', 'json'], { LOG_LEVEL: 'INFO', NUMA_NAMESPACE: 'A' });
   expect([ran.code, ran.stderr, verdicts(ran.results)]).toEqual([0, '', ['upgrade-pod a changed PodDead']]);
   expect([await t.admin.get(dead), await t.admin.get(namespace('poolwarden'))]).toEqual([undefined, undefined]);
   expect((await t.cli(['plan'])).code).toBe(0);
@@ -52,6 +52,8 @@ test('errors name the cause and the cure, and exit 2', async () => {
     [t.cli(['serve', 'mcd']), 'The functions are mcd-pod'],
     [t.cli(['run', 'mcd-pod', '../../secrets']), 'not the name'],
     [t.cli(['serve', 'mcd-pod'], { MODE: 'dry' }), 'Bad setting MODE'],
+    [t.cli(['run'], { MODE: 'obsrve' }), 'Bad setting MODE'],
+    [t.cli(['plan'], { NUMA_NAMESPACE: 'A' }), 'Bad setting NUMA_NAMESPACE'],
     [t.cli(['plan', '--frobnicate']), 'unknown option'],
   ]) {
     const { code, stdout, stderr } = await running;

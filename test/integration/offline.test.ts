@@ -205,3 +205,9 @@ test('NotCollected says how to show that there are none', async () => {
     'oc get --raw /apis/machineconfiguration.openshift.io/v1/machineosbuilds',
   );
 });
+
+test("settings that are meant for other programs in a person's shell do not stop plan -f", async () => {
+  const env = { LOG_LEVEL: 'INFO', MODE: 'production', PORT: 'http', POOLWARDEN_NAMESPACE: '?' };
+  const { code, stderr, results } = await poolwarden(['plan', '-o', 'json', '-f', '-'], env, documents);
+  expect([code, stderr, checked(results)]).toEqual([1, '', RESCUE]);
+});
