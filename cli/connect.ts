@@ -19,10 +19,10 @@ export function connect(choice: ClusterChoice): Api {
   return new Api(findCredentials(choice, process.env));
 }
 
-export function clusterRuntime(options: ClusterChoice & { dryRun?: boolean }): Runtime {
+export function clusterRuntime(api: Api, { dryRun }: { dryRun?: boolean } = {}): Runtime {
   // A command that writes must not take a misspelt "observe" for "enforce".
-  const mode = options.dryRun ? modeOfDryRun() : settings.get(MODE);
-  return { ...commandRuntime(mode), ...liveCluster(connect(options), settings.get(OWN_NAMESPACE), 'person') };
+  const mode = dryRun ? modeOfDryRun() : settings.get(MODE);
+  return { ...commandRuntime(mode), ...liveCluster(api, settings.get(OWN_NAMESPACE), 'person') };
 }
 
 export function filesRuntime(objects: ObjectSource): Runtime {

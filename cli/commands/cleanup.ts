@@ -3,14 +3,15 @@ import { cleanupRoutes } from '../../shared/engine/cleanup.ts';
 import { Engine } from '../../shared/engine/engine.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
-import { type CommonOptions, clusterRuntime, settings } from '../connect.ts';
+import { type CommonOptions, clusterRuntime, connect, settings } from '../connect.ts';
 import { warn } from '../output/warn.ts';
+import { deployedFunctions } from '../status/deployed-functions.ts';
 import { finish } from './run.ts';
-import { deployedFunctions } from './status.ts';
 
 export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Promise<number> {
-  const runtime = clusterRuntime(options);
-  const deployed = await deployedFunctions(runtime.objects, settings.get(OWN_NAMESPACE));
+  const api = connect(options);
+  const runtime = clusterRuntime(api, options);
+  const deployed = (await deployedFunctions(api, settings.get(OWN_NAMESPACE))) ?? [];
   if (deployed.length > 0)
     warn(`${deployed.map(nameOf).join(', ')} still deployed: what is removed now may be written again.`);
   // With no ledger, which is gone or going with the rest.

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { functionNames, ruleReads } from '../../functions/index.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { type CommonOptions, clusterRuntime, filesRuntime, settings } from '../connect.ts';
+import { type CommonOptions, clusterRuntime, connect, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { checkSelection, finish, runSelection, type Selection } from './run.ts';
@@ -17,7 +17,7 @@ export async function plan(selection: Selection, options: CommonOptions & { file
   checkSelection(selection);
   const runtime = options.filename
     ? filesRuntime(await loadFiles(options.filename, new WantedKinds(ruleReads, settings)))
-    : clusterRuntime({ ...options, dryRun: true });
+    : clusterRuntime(connect(options), { dryRun: true });
   const report = await runSelection(runtime, selection, { dryRun: true });
   const needsAttention = report.results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
   return finish(report, options) || Number(needsAttention);

@@ -5,7 +5,7 @@ import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import type { ManualRequest } from '../../shared/engine/run-request.ts';
 import type { Runtime } from '../../shared/engine/runtime.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { type CommonOptions, clusterRuntime } from '../connect.ts';
+import { type CommonOptions, clusterRuntime, connect } from '../connect.ts';
 import { printReport } from '../output/report.ts';
 
 export interface Selection {
@@ -42,5 +42,5 @@ export function finish(report: Report, { output }: CommonOptions): number {
 
 export async function run(selection: Selection, options: CommonOptions & { force?: boolean }): Promise<number> {
   checkSelection(selection);
-  return finish(await runSelection(clusterRuntime(options), selection, { force: options.force }), options);
+  return finish(await runSelection(clusterRuntime(connect(options)), selection, { force: options.force }), options);
 }

@@ -33,6 +33,7 @@ interface EngineOptions {
 export class Engine {
   private readonly runtime: Runtime;
   private readonly routes: Route[];
+  private readonly skippedRules: string[];
   private readonly options: EngineOptions;
   private readonly requests = new Coalescer<Report>();
   private readonly keyRuns = new Coalescer<Result>();
@@ -41,7 +42,8 @@ export class Engine {
 
   constructor(runtime: Runtime, routes: Route[], options: EngineOptions = {}) {
     this.runtime = runtime;
-    this.routes = routes.filter(({ rule }) => !runtime.skippedRules.includes(rule.name));
+    this.skippedRules = routes.map(({ rule }) => rule.name).filter((name) => runtime.skippedRules.includes(name));
+    this.routes = routes.filter(({ rule }) => !this.skippedRules.includes(rule.name));
     this.options = options;
     this.timers = options.looksAgain ? new LookAgainTimers(runtime.clock) : undefined;
     // A bad setting must stop the start, not fail each run.
@@ -65,7 +67,13 @@ export class Engine {
       // A key that failed has an entry of its own.
       const problem = report.results.find(({ key }) => key === EVERY_KEY);
       const failure = problem && `${problem.rule}: ${problem.message}`;
-      const sweep = { function: functionName, at: clock.now().toISOString(), mode, failure };
+      const sweep = {
+        function: functionName,
+        at: clock.now().toISOString(),
+        mode,
+        skippedRules: this.skippedRules,
+        failure,
+      };
       if (ledger) await logOnFailure(log, { trigger: 'sweep' }, recordSweep(ledger, sweep));
       return report;
     });

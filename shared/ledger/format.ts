@@ -31,6 +31,8 @@ export const sweepEntry = z.looseObject({
   function: z.string(),
   at: z.iso.datetime(),
   mode: z.string(),
+  /** The function's rules that `SKIP_RULES` turns off. Release 0.1 did not record them. */
+  skippedRules: z.array(z.string()).optional(),
   /** Set when the sweep could not find a rule's keys. */
   failure: z.string().optional(),
 });

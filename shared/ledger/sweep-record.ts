@@ -4,7 +4,7 @@ import type { Ledger } from './ledger.ts';
 /** Replaces what the ledger knows about a function's last timed sweep. */
 export async function recordSweep(
   ledger: Ledger,
-  sweep: Pick<SweepEntry, 'function' | 'at' | 'mode' | 'failure'>,
+  sweep: Pick<SweepEntry, 'function' | 'at' | 'mode' | 'skippedRules' | 'failure'>,
 ): Promise<void> {
   const known = await ledger.read(sweepEntryName(sweep.function), sweepEntry);
   await ledger.update<SweepEntry>(known, () => ({ version: LEDGER_VERSION, ...sweep }));

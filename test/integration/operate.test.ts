@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
+import { osBuild, renderedConfig } from '../../sandbox/objects/layering.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
@@ -141,4 +141,29 @@ test("cleanup takes back what is ours, and leaves the administrator's annotation
   ]);
   expect(after.slice(3, 6).map(({ spec }) => spec.paused)).toEqual([false, true, true]);
   expect(after[6].status).toEqual(resource.status);
+});
+
+test('status drops a finding once no deployed function runs its rule', async () => {
+  const services = t.sandbox.manifests.filter(({ kind }) => kind === 'Service');
+  onTestFinished(() => t.admin.apply(...services));
+  const removeServices = (...names) =>
+    Promise.all(
+      services.filter(({ metadata }) => names.includes(metadata.name)).map((object) => t.admin.remove(object)),
+    );
+  const findings = async () => (await t.cli(['status', '-o', 'json'])).json.results.map(({ reason }) => reason);
+  await t.admin.apply(...layeredPool('edge').building, osBuild('edge-2', 'edge', 'rendered-edge-2', 'Failed'));
+  await (await t.start('pool-paused')).sweep();
+
+  await (await t.start('pool-paused', { env: { SKIP_RULES: 'rollout' } })).sweep();
+  expect(await findings(), 'os-build still runs the rule').toEqual(['BuildFailed']);
+  await removeServices('os-build');
+  expect(await findings()).toEqual([]);
+  expect(await t.cli(['status'])).toMatchObject({ code: 0, stdout: expect.stringContaining('It skips rollout.') });
+
+  await removeServices(...services.map(({ metadata }) => metadata.name));
+  expect(await t.cli(['status'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('has no function'),
+  });
 });
