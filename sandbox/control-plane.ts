@@ -1,6 +1,6 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { exchange } from '../shared/cluster/exchange.ts';
@@ -96,6 +96,14 @@ export class ControlPlane {
     ];
     this.apiServer = new Child(this.binaries['kube-apiserver'], flags, {});
     await waitFor('kube-apiserver to be ready', () => this.isReady(), READY_LIMIT_MS);
+  }
+
+  /** Restarts the API server with a new CA, which replaces the old one in `caFile`. */
+  async rotateCa(): Promise<void> {
+    await this.stopApiServer();
+    // The API server makes its own certificate and CA if it finds none.
+    for (const file of [this.caFile, join(this.folder, 'apiserver.key')]) rmSync(file);
+    await this.startApiServer();
   }
 
   async stopApiServer(): Promise<void> {

@@ -15,6 +15,9 @@ const REQUEST_LIMIT_MS = 10_000;
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_AFTER_S = 10;
+/** OpenSSL's codes for a server certificate that our CA did not sign. */
+const UNTRUSTED_CERTIFICATE =
+  /^(UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(SIGNATURE_FAILURE|UNTRUSTED|HAS_EXPIRED))/;
 
 export interface Call {
   body?: unknown;
@@ -55,7 +58,8 @@ export class Api {
 
   private async send(method: string, path: string, call: Call, attempt: number): Promise<Answer> {
     const { server } = this.credentials;
-    const options = await this.options();
+    const loading = this.options();
+    const options = await loading;
     const headers = {
       ...options.headers,
       'user-agent': FIELD_MANAGER,
@@ -67,23 +71,31 @@ export class Api {
       return await exchange(url, { ...options, method, headers }, JSON.stringify(call.body), this.limitMs);
     } catch (error) {
       // A kept-alive connection may have been closed just now. Only a read is safe to repeat: a write may have landed.
-      const wasReset = (error as NodeJS.ErrnoException).code === 'ECONNRESET';
-      if (wasReset && method === 'GET' && attempt === 1) return this.send(method, path, call, attempt + 1);
-      const cure = 'Check that it is up, and that this is the right cluster.';
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (code === 'ECONNRESET' && method === 'GET' && attempt === 1) return this.send(method, path, call, attempt + 1);
+      // The cluster's CA may have rotated. Nothing was sent before the handshake failed, so a write may be repeated too.
+      const isUntrusted = UNTRUSTED_CERTIFICATE.test(code);
+      if (isUntrusted && this.loaded?.options === loading) await this.load(true);
+      if (isUntrusted && attempt === 1) return this.send(method, path, call, attempt + 1);
+      const cure = `Check that ${isUntrusted ? "the kubeconfig has the cluster's present CA" : 'it is up'}, and that this is the right cluster.`;
       const message = `Cannot reach the API server at ${server.origin}: ${messageOf(error)}. ${cure}`;
       throw new PoolwardenError('ApiUnreachable', message);
     }
   }
 
   private options(): Promise<RequestOptions> {
-    if (!this.loaded || Date.now() - this.loaded.at > CREDENTIALS_MAX_AGE_MS) {
-      const options = this.credentials.load().catch((error: unknown) => {
-        this.loaded = undefined;
-        throw new PoolwardenError('Unauthorized', `Cannot load the cluster's credentials: ${messageOf(error)}`);
-      });
-      this.loaded = { options, at: Date.now() };
-    }
-    return this.loaded.options;
+    return this.loaded && Date.now() - this.loaded.at <= CREDENTIALS_MAX_AGE_MS
+      ? this.loaded.options
+      : this.load(false);
+  }
+
+  private load(rereadsKubeconfig: boolean): Promise<RequestOptions> {
+    const options = this.credentials.load(rereadsKubeconfig).catch((error: unknown) => {
+      this.loaded = undefined;
+      throw new PoolwardenError('Unauthorized', `Cannot load the cluster's credentials: ${messageOf(error)}`);
+    });
+    this.loaded = { options, at: Date.now() };
+    return options;
   }
 
   private bodyOf(answer: Answer): unknown {

@@ -19,8 +19,11 @@ export interface ClusterChoice {
 
 export interface Credentials {
   server: URL;
-  /** TLS, proxy and authorization for a request. Each call reads a token file anew, as projected tokens rotate. */
-  load(): Promise<RequestOptions>;
+  /**
+   * TLS, proxy and authorization for a request. Each call reads the token and certificate files anew, as they rotate.
+   * After a failed TLS handshake, `rereadsKubeconfig` also picks up certificates that are inside the kubeconfig.
+   */
+  load(rereadsKubeconfig?: boolean): Promise<RequestOptions>;
 }
 
 const MAX_CONNECTIONS = 16;
@@ -31,6 +34,33 @@ const tokenFileUser = z.object({ name: text, user: section({ tokenFile: text }) 
 
 /** Chooses a cluster as kubectl does, but never falls back to localhost:8080. */
 export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv): Credentials {
+  let chosen = chooseCluster(choice, env);
+  const { server, config: first } = chosen;
+  let certificatesOfAgent: string | undefined;
+
+  /** client-node keeps one agent for each `KubeConfig`, with the certificates that it saw first. So this makes another. */
+  function rereadKubeconfig(): void {
+    const next = chooseCluster({ ...choice, context: first.currentContext }, env);
+    if (next.server.href !== server.href)
+      throw new Error(`the kubeconfig now names another server, ${next.server.origin}`);
+    chosen = next;
+  }
+
+  return {
+    server,
+    async load(rereadsKubeconfig) {
+      let options = await optionsOf(chosen);
+      if (rereadsKubeconfig || (certificatesOfAgent && certificatesOfAgent !== certificatesOf(options))) {
+        rereadKubeconfig();
+        options = await optionsOf(chosen);
+      }
+      certificatesOfAgent = certificatesOf(options);
+      return options;
+    },
+  };
+}
+
+function chooseCluster(choice: ClusterChoice, env: NodeJS.ProcessEnv): { config: KubeConfig; server: URL } {
   const config = loadConfig(choice, env);
   if (choice.context) config.setCurrentContext(choice.context);
   const cluster = config.getCurrentCluster();
@@ -41,20 +71,22 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv): 
   }
   // client-node wants this flag for plain HTTP, as behind `oc proxy`; kubectl does not.
   if (cluster.server.startsWith('http:')) Object.assign(cluster, { skipTLSVerify: true });
-  const tokenFile = z.string().optional().parse(config.getCurrentUser()?.authProvider?.config?.tokenFile);
+  return { config, server: new URL(cluster.server) };
+}
 
-  return {
-    server: new URL(cluster.server),
-    async load() {
-      const options: RequestOptions = {};
-      await config.applyToHTTPSOptions(options);
-      // client-node makes one agent per cluster, but leaves it closing each connection.
-      Object.assign(options.agent as Agent, { keepAlive: true, maxSockets: MAX_CONNECTIONS });
-      if (!tokenFile) return options;
-      const Authorization = `Bearer ${readFileSync(tokenFile, 'utf8').trim()}`;
-      return { ...options, headers: { ...options.headers, Authorization } };
-    },
-  };
+async function optionsOf({ config }: { config: KubeConfig }): Promise<RequestOptions> {
+  const options: RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  // client-node leaves its agent closing each connection.
+  Object.assign(options.agent as Agent, { keepAlive: true, maxSockets: MAX_CONNECTIONS });
+  const tokenFile = z.string().optional().parse(config.getCurrentUser()?.authProvider?.config?.tokenFile);
+  if (!tokenFile) return options;
+  const Authorization = `Bearer ${readFileSync(tokenFile, 'utf8').trim()}`;
+  return { ...options, headers: { ...options.headers, Authorization } };
+}
+
+function certificatesOf({ ca, cert }: RequestOptions): string {
+  return `${ca} ${cert}`;
 }
 
 function loadConfig(choice: ClusterChoice, env: NodeJS.ProcessEnv): KubeConfig {

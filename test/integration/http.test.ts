@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { namespace } from '../../sandbox/objects/core.ts';
@@ -148,5 +149,25 @@ test('with the API server down an event gets 503, and the same process works whe
   await t.sandbox.controlPlane.startApiServer();
   expect(answers.map(({ status }) => status)).toEqual([503, 503, 503, 200, 200]);
   expect((await fn.post(event)).status).toBe(202);
+  expect(await t.admin.get(dead)).toBeUndefined();
+});
+
+test('a rotated CA is picked up by the first event after it, from a file or from inside the kubeconfig', async () => {
+  const { controlPlane } = t.sandbox;
+  const inline = await t.sandbox.kubeconfigOf('poolwarden-mcd-pod');
+  function embedCa() {
+    const config = JSON.parse(readFileSync(inline, 'utf8'));
+    const data = readFileSync(controlPlane.caFile, 'base64');
+    config.clusters[0].cluster = { server: controlPlane.url, 'certificate-authority-data': data };
+    writeFileSync(inline, JSON.stringify(config));
+    return data;
+  }
+  const oldCa = embedCa();
+  const functions = [await t.start('mcd-pod'), await t.start('mcd-pod', { env: { KUBECONFIG: inline } })];
+  for (const fn of functions) expect((await fn.post(named('machine-config-daemon-nobody'))).status).toBe(202);
+
+  await controlPlane.rotateCa();
+  expect(embedCa()).not.toBe(oldCa);
+  for (const fn of functions) expect(await fn.post(event)).toMatchObject({ status: 202, text: '' });
   expect(await t.admin.get(dead)).toBeUndefined();
 });
