@@ -14,7 +14,7 @@ import { isObjectName, kindId } from '../openshift/meta.ts';
 import { OWN_NAMESPACE } from '../settings.ts';
 import { clip, printable } from '../text.ts';
 import { authorize, FUNCTION_HEADER } from './authenticate.ts';
-import { readBody } from './body.ts';
+import { BodyReader } from './body.ts';
 import { type Delivery, parseDelivery } from './cloud-event.ts';
 import { Metrics } from './metrics.ts';
 
@@ -47,6 +47,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
   const namespace = runtime.settings.get(OWN_NAMESPACE);
   const metrics = new Metrics();
   const engine = new Engine(runtime, fn.routes, { looksAgain: true, onRunFinished: (run) => metrics.countRun(run) });
+  const bodies = new BodyReader();
   const app: App = new Hono();
 
   app.on('POST', ['/', '/retry'], async (c, next) => {
@@ -57,19 +58,20 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
 
   app.post('/', async (c) => {
     const { incoming } = c.env;
-    const delivery = parseDelivery((name) => incoming.headers[name]?.toString(), await readBody(incoming));
+    const delivery = parseDelivery((name) => incoming.headers[name]?.toString(), await bodies.read(incoming));
     const failure = firstFailure(await deliver(delivery, fn, engine));
     if (failure) return refuse(c, failure.reason, `${failure.rule} ${failure.key}: ${failure.message}`);
     return c.body(null, 202);
   });
 
   app.post('/retry', async (c) => {
-    const body = await readBody(c.env.incoming);
     const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace });
     if ((c.req.header(FUNCTION_HEADER) ?? fn.name) !== fn.name) {
       throw new PoolwardenError('BadRequest', `This URL leads to ${fn.name}, not to the function that was meant.`);
     }
-    const json = body.trim() === '' ? {} : parseJson(body.trim());
+    // Only now, so that no body is held while a stranger's token is reviewed.
+    const body = (await bodies.read(c.env.incoming)).trim();
+    const json = body === '' ? {} : parseJson(body);
     if (json === undefined) throw new PoolwardenError('BadRequest', 'The body is not valid JSON.');
     const { data, error } = retryRequest.safeParse(json);
     if (error) throw new PoolwardenError('BadRequest', `Expected {name, dryRun, force}: ${firstIssue(error)}.`);

@@ -1,21 +1,75 @@
 import type { IncomingMessage } from 'node:http';
 import { PoolwardenError } from '../errors.ts';
 
-const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MIB = 1024 * 1024;
+const MAX_BODY_BYTES = 4 * MIB;
+const MAX_BYTES_IN_HAND = 24 * MIB;
+// About what Node itself keeps. Without these, many tiny bodies, or one sent byte by byte, would cost next to nothing.
+const BYTES_PER_REQUEST = 16 * 1024;
+const BYTES_PER_CHUNK = 256;
 
-/** Reads Node's own stream: hono's `bodyLimit` goes through web streams, which cost each request time and memory. */
-export function readBody(request: IncomingMessage): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const refuse = (): void => reject(new PoolwardenError('TooLarge', 'The body is over the limit of 4 MiB.'));
-    if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return refuse();
-    const chunks: Buffer[] = [];
-    let size = 0;
-    request.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= MAX_BODY_BYTES) chunks.push(chunk);
-      else refuse();
+interface UnfinishedBody {
+  heldBytes: number;
+  giveUp(error: PoolwardenError): void;
+}
+
+/**
+ * Reads request bodies, within a limit for each and a limit for all that are unfinished. Past the second, the oldest is
+ * refused. A real event arrives within milliseconds, so bodies that stall cannot keep it out.
+ *
+ * It reads Node's own stream: hono's `bodyLimit` goes through web streams, which cost each request time and memory.
+ */
+export class BodyReader {
+  /** The oldest comes first. */
+  private readonly unfinished = new Set<UnfinishedBody>();
+  private bytesInHand = 0;
+
+  read(request: IncomingMessage): Promise<string> {
+    return new Promise((resolve, reject) => {
+      const tooLarge = (): PoolwardenError => new PoolwardenError('TooLarge', 'The body is over the limit of 4 MiB.');
+      if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return reject(tooLarge());
+
+      const chunks: Buffer[] = [];
+      let size = 0;
+      const release = (): void => {
+        if (this.unfinished.delete(body)) this.bytesInHand -= body.heldBytes;
+        request.off('data', keep);
+        chunks.length = 0;
+      };
+      const body: UnfinishedBody = {
+        heldBytes: 0,
+        giveUp(error) {
+          release();
+          reject(error);
+        },
+      };
+      const keep = (chunk: Buffer): void => {
+        size += chunk.length;
+        chunks.push(chunk);
+        if (size > MAX_BODY_BYTES) body.giveUp(tooLarge());
+        else this.charge(body, chunk.length + BYTES_PER_CHUNK);
+      };
+      this.unfinished.add(body);
+      this.charge(body, BYTES_PER_REQUEST);
+      request.on('data', keep);
+      request.on('end', () => {
+        resolve(Buffer.concat(chunks).toString());
+        release();
+      });
+      const cutOff = (): void => body.giveUp(new PoolwardenError('BadRequest', 'The body was cut off.'));
+      if (request.destroyed) cutOff();
+      request.on('error', cutOff);
     });
-    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
-    request.on('error', () => reject(new PoolwardenError('BadRequest', 'The body was cut off.')));
-  });
+  }
+
+  private charge(body: UnfinishedBody, bytes: number): void {
+    body.heldBytes += bytes;
+    this.bytesInHand += bytes;
+    for (const oldest of this.unfinished) {
+      if (this.bytesInHand <= MAX_BYTES_IN_HAND) return;
+      oldest.giveUp(
+        new PoolwardenError('TooBusy', 'Unfinished request bodies are over the limit of 24 MiB. Try again.'),
+      );
+    }
+  }
 }

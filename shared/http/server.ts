@@ -1,25 +1,47 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import type { App } from './app.ts';
 
+const ARRIVAL_LIMIT_MS = 30_000;
+const CHECK_EVERY_MS = 500;
+
 export interface Listening {
   port: number;
-  /** Takes no new request, and resolves once those under way are answered. */
+  /** Takes no new request, and resolves once those that have arrived whole are answered. */
   drain(): Promise<void>;
 }
 
-export async function listen(app: App, { host, port }: { host: string; port: number }): Promise<Listening> {
-  const server = createServer({ requestTimeout: 30_000, headersTimeout: 30_000 }, getRequestListener(app.fetch));
+/** A request must arrive whole within `arrivalLimitMs`. Otherwise Node answers 408 and closes the connection. */
+export async function listen(
+  app: App,
+  { host, port }: { host: string; port: number },
+  arrivalLimitMs = ARRIVAL_LIMIT_MS,
+): Promise<Listening> {
+  const server = createServer(
+    // By default Node checks these limits only every 30 s, which would double them.
+    { requestTimeout: arrivalLimitMs, headersTimeout: arrivalLimitMs, connectionsCheckingInterval: CHECK_EVERY_MS },
+    getRequestListener(app.fetch),
+  );
   // Longer than the 90 s for which Knative's queue-proxy keeps a connection, so that it is the one to close it.
   server.keepAliveTimeout = 120_000;
-  server.on('request', (_, response: ServerResponse) =>
-    response.on('finish', () => {
-      if (!server.listening) setImmediate(() => server.closeIdleConnections());
-    }),
-  );
+
+  const lastResponses = new Map<Socket, ServerResponse | undefined>();
+  server.on('connection', (socket: Socket) => {
+    lastResponses.set(socket, undefined);
+    socket.on('close', () => lastResponses.delete(socket));
+  });
+  server.on('request', ({ socket }: IncomingMessage, response: ServerResponse) => lastResponses.set(socket, response));
+
+  /** A closed server no longer checks its time limits, so a request that has stalled would keep it open for ever. */
+  function closeConnectionsWithNothingToAnswer(): void {
+    for (const [socket, response] of lastResponses) {
+      if (!response?.req.complete || response.writableFinished) socket.destroy();
+    }
+  }
+
   try {
     await once(server.listen(port, host || undefined), 'listening');
   } catch (error) {
@@ -27,6 +49,10 @@ export async function listen(app: App, { host, port }: { host: string; port: num
   }
   return {
     port: (server.address() as AddressInfo).port,
-    drain: () => new Promise((resolve) => server.close(() => resolve())),
+    async drain() {
+      const timer = setInterval(closeConnectionsWithNothingToAnswer, CHECK_EVERY_MS);
+      await once(server.close(), 'close');
+      clearInterval(timer);
+    },
   };
 }

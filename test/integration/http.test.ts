@@ -5,10 +5,12 @@ import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { changeEvent } from '../../sandbox/running-function.ts';
+import { memoryOf } from '../bench/tools.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
+import { headOfPost, stalledRequest } from '../support/stalled-request.ts';
 
 const t = useSandbox({ overlays: ['hosted'] });
 const dead = daemonPod('a', EVICTED);
@@ -63,6 +65,20 @@ test('an endless chunked body is refused at the limit', async () => {
   upload.write(Buffer.alloc(5 * 1024 * 1024));
   expect((await new Promise((resolve) => upload.on('response', resolve))).statusCode).toBe(413);
   upload.destroy();
+});
+
+test('130 unfinished bodies of 4 MiB stay under 256 MiB, and keep out neither a real event nor SIGTERM', async () => {
+  const fn = await t.start('mcd-pod');
+  const almostWhole = Buffer.alloc(4 * 1024 * 1024 - 1);
+  const port = Number(new URL(fn.url).port);
+  const stalled = Array.from({ length: 130 }, () =>
+    stalledRequest(port, headOfPost(almostWhole.length + 1), almostWhole),
+  );
+  const duringFlood = await fn.post(event);
+  await Promise.all(stalled.map(({ sent }) => sent));
+  expect([duringFlood.status, (await fn.post(event)).status, await t.admin.get(dead)]).toEqual([202, 202, undefined]);
+  if (process.platform === 'linux') expect(memoryOf(fn, 'VmHWM')).toBeLessThan(256);
+  expect(await fn.child.stop('SIGTERM')).toBe(0);
 });
 
 test('unknown names, kinds and types are accepted, and leave no trace', async () => {
