@@ -41,7 +41,9 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
 }
 
 /**
- * Left alone, V8 lets garbage double our memory. The flag counts from the next full collection, so one is made.
+ * Left alone, V8 lets garbage grow to more than twice our memory target (docs/performance.md). Node warns against
+ * setting flags in a running process, but this one only tunes the collector, and works however Node was started.
+ * It counts from the next full collection, so one is made.
  * Both wait until the first event is likely answered: after a change of flags, V8 refuses Node's own code caches.
  */
 function keepHeapSmall(): void {

@@ -28,7 +28,7 @@ const { metafile } = await build({
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
-  plugins: [trim],
+  plugins: [trim()],
 });
 chmodSync('dist/poolwarden.cjs', 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));

@@ -1,5 +1,5 @@
 // Libraries load more at start than we use, and a function starts while an event waits. This esbuild plugin swaps
-// those imports for stubs. Check the table when one of these packages is upgraded.
+// those imports for stubs.
 
 const UNUSED = '{}';
 /** Packages that only some kubeconfigs need. Each is a bundle of its own, loaded when one of these names is read. */
@@ -39,17 +39,29 @@ const STUBS = {
   },
 };
 
-export const trim = {
-  name: 'trim',
-  setup(build) {
-    build.onResolve({ filter: /./ }, ({ path, importer, namespace }) => {
-      if (namespace === 'stub') return { path, external: true };
-      const owner = /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(importer.replaceAll('\\', '/'))?.[1];
-      const stub = STUBS[owner]?.[path];
-      return stub ? { path: `${owner} ${path}`, namespace: 'stub', pluginData: stub } : undefined;
-    });
-    build.onLoad({ filter: /./, namespace: 'stub' }, ({ pluginData }) => ({
-      contents: `module.exports = ${pluginData};`,
-    }));
-  },
-};
+/** A stub that replaces nothing fails the build: the package has changed, and the real import is back in the bundle. */
+export function trim(stubs = STUBS) {
+  return {
+    name: 'trim',
+    setup(build) {
+      const unused = new Set(
+        Object.entries(stubs).flatMap(([owner, imports]) => Object.keys(imports).map((path) => `${owner} ${path}`)),
+      );
+      build.onResolve({ filter: /./ }, ({ path, importer, namespace }) => {
+        if (namespace === 'stub') return { path, external: true };
+        const owner = /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(importer.replaceAll('\\', '/'))?.[1];
+        const stub = stubs[owner]?.[path];
+        unused.delete(`${owner} ${path}`);
+        return stub ? { path: `${owner} ${path}`, namespace: 'stub', pluginData: stub } : undefined;
+      });
+      build.onLoad({ filter: /./, namespace: 'stub' }, ({ pluginData }) => ({
+        contents: `module.exports = ${pluginData};`,
+      }));
+      build.onEnd(() => ({
+        errors: [...unused].map((entry) => ({
+          text: `${entry.replace(' ', ' no longer imports ')}. Correct its stub in scripts/trim.mjs.`,
+        })),
+      }));
+    },
+  };
+}

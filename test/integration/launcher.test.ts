@@ -1,0 +1,19 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../sandbox/processes.ts';
+import { launcher } from '../../sandbox/running-function.ts';
+
+test('an edit of the bundle counts even if it keeps the length, for which V8 would take the old code cache', () => {
+  const { path, remove } = temporaryFolder();
+  onTestFinished(remove);
+  cpSync(dirname(launcher()), path, { recursive: true });
+  const bundle = join(path, 'serve.cjs');
+  writeFileSync(bundle, readFileSync(bundle, 'utf8').replace('There is no function', 'THERE IS NO FUNCTION'));
+  const { stderr } = spawnSync(process.execPath, [join(path, 'poolwarden.cjs'), 'serve', 'typo'], {
+    encoding: 'utf8',
+    env: {},
+  });
+  expect(stderr).toContain('THERE IS NO FUNCTION "typo"');
+});
