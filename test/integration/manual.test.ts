@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rules } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/install.ts';
+import { withRuleTable } from '../../scripts/readme-tables.ts';
 import * as annotations from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';
 import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
@@ -22,6 +23,11 @@ const outcomes = (reasons) =>
 test.each(rules)('the page of $name has exactly its reasons', ({ name, reasons }) => {
   const { BudgetSpent: _, ...own } = documented(`docs/rules/${name}.md`);
   expect(own).toEqual(outcomes(reasons));
+});
+
+test("the README's table of rules is what `npm run generate` writes", () => {
+  expect(read('README.md')).toContain('<!-- generated: rules -->');
+  expect(read('README.md')).toBe(withRuleTable(read('README.md')));
 });
 
 test('the reference has the common reasons and every annotation', () => {
