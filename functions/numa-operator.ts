@@ -1,7 +1,13 @@
 import type { KnativeFunction } from '../shared/engine/function.ts';
+import type { Scope } from '../shared/engine/rule.ts';
 import { NUMA_RESOURCE_NAME, NumaOperators } from '../shared/openshift/numa.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
+
+/** The operator heeds no resource of another name. */
+async function poolsOf(name: string, scope: Scope): Promise<string[]> {
+  return name === NUMA_RESOURCE_NAME ? rteConfig.keys(scope) : [];
+}
 
 export const numaOperator: KnativeFunction = {
   name: 'numa-operator',
@@ -9,6 +15,6 @@ export const numaOperator: KnativeFunction = {
   sweepMinutes: 10,
   routes: [
     { rule: numaStatus },
-    { rule: rteConfig, keysForName: (name, scope) => (name === NUMA_RESOURCE_NAME ? rteConfig.keys(scope) : []) },
+    { rule: rteConfig, keysForEvent: ({ name }, scope) => poolsOf(name, scope), keysForName: poolsOf },
   ],
 };

@@ -14,8 +14,8 @@ export interface Selection {
 }
 
 export function checkSelection({ functionName, name }: Selection): void {
-  if (functionName !== undefined) findFunction(functionName);
-  if (name !== undefined && !isWellFormedKey(name)) {
+  const routes = functionName === undefined ? [] : findFunction(functionName).routes;
+  if (name !== undefined && !isWellFormedKey(name, routes)) {
     throw new PoolwardenError('BadUsage', `${JSON.stringify(name)} is not the name of a Kubernetes object.`);
   }
 }

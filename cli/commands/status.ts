@@ -21,7 +21,7 @@ function ago(time: string): string {
 function render({ healthy, functions, results }: Status): string {
   const sweeps = functions.flatMap(({ name, lastSweep, mode, overdue, failure, skippedRules }) => [
     `${colours.bold(name.padEnd(16))}${lastSweep ? `swept ${ago(lastSweep)}, mode ${printable(mode ?? '')}` : 'has not swept yet'}`,
-    ...(skippedRules.length > 0 ? [wrap(`It skips ${skippedRules.join(', ')}.`, ' '.repeat(16))] : []),
+    ...(skippedRules.length > 0 ? [wrap(`SKIP_RULES turns off ${skippedRules.join(', ')}.`, ' '.repeat(16))] : []),
     ...[overdue && 'It has missed three sweeps. Check its PingSource and its Service.', failure]
       .filter((problem) => typeof problem === 'string')
       .map((problem) => colours.red(wrap(printable(problem), ' '.repeat(16)))),
@@ -29,6 +29,10 @@ function render({ healthy, functions, results }: Status): string {
   const findings = results.flatMap((result) =>
     renderVerdict(result, `${result.rule} ${result.key} (${ago(result.since)})`),
   );
-  const summary = healthy ? 'Nothing needs attention.' : 'Something above needs attention.';
+  const problem =
+    functions.length + results.length > 0
+      ? 'Something above needs attention.'
+      : 'No function is deployed, so nothing is being checked.';
+  const summary = healthy ? 'Nothing needs attention.' : problem;
   return [sweeps, findings, [summary]].flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
 }

@@ -41,11 +41,9 @@ export interface Status {
 export async function readStatus(api: Api, namespace: string): Promise<Status> {
   const entries = await new ConfigMapStore(new LiveReader(api), apiWriter(api), namespace).list();
   const services = await deployedFunctions(api, namespace);
-  if (services?.length === 0 || (!services && entries.length === 0)) {
-    const found =
-      entries.length > 0 ? 'no function, so nothing keeps its ledger up to date' : 'no function and no ledger';
+  if (entries.length === 0 && !services?.length) {
     const cure = 'Install Poolwarden or set POOLWARDEN_NAMESPACE; `poolwarden plan` works without it.';
-    throw new PoolwardenError('NotInstalled', `Namespace ${namespace} has ${found}. ${cure}`);
+    throw new PoolwardenError('NotInstalled', `Namespace ${namespace} has no function and no ledger. ${cure}`);
   }
   for (const entry of entries) refuseNewer(entry);
 
@@ -56,22 +54,36 @@ export async function readStatus(api: Api, namespace: string): Promise<Status> {
     // Where the Services are unknown, the ledger is all there is to go by.
     return (services ? service : sweep) ? [functionStatus(fn, sweep, service)] : [];
   });
-  // Nothing would ever clear the finding of a rule that no function runs any more.
-  const isRun = (rule: string): boolean =>
-    states.some(({ rules }) => rules.includes(rule)) ||
-    (!services && !states.some(({ skippedRules }) => skippedRules.includes(rule)));
   const results = entries
     .flatMap((entry) => decodeEntry(keyEntry, entry) ?? [])
-    .flatMap(({ rule, key, last }) => (last && isRun(rule) ? [{ rule, key, ...last }] : []))
+    .flatMap(({ rule, key, last }) =>
+      last && isKeptUpToDate(rule, last, states, !!services) ? [{ rule, key, ...last }] : [],
+    )
     .sort(
       (a, b) =>
         OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) ||
         `${a.rule} ${a.key}`.localeCompare(`${b.rule} ${b.key}`),
     );
   const healthy =
+    services?.length !== 0 &&
     !states.some(({ overdue, failure }) => overdue || failure) &&
     !results.some(({ outcome }) => outcome === 'blocked' || outcome === 'failed');
   return { healthy, functions: states, results };
+}
+
+/** Nothing would ever clear the finding of a rule that no function runs any more. */
+function isKeptUpToDate(
+  rule: string,
+  { since }: Finding,
+  states: FunctionStatus[],
+  servicesAreKnown: boolean,
+): boolean {
+  if (states.some(({ rules }) => rules.includes(rule))) return true;
+  const skipping = states.filter(({ skippedRules }) => skippedRules.includes(rule));
+  // A finding that is newer than the sweep shows that the rule has been turned on again.
+  if (skipping.length > 0) return skipping.some(({ lastSweep }) => lastSweep !== null && since > lastSweep);
+  // Without the Services, a function that has not swept yet is unknown to us.
+  return !servicesAreKnown && functions.some(({ routes }) => routes.some((route) => route.rule.name === rule));
 }
 
 function functionStatus(fn: KnativeFunction, sweep?: SweepEntry, service?: KnativeService): FunctionStatus {

@@ -38,7 +38,6 @@ export class Engine {
   private readonly requests = new Coalescer<Report>();
   private readonly keyRuns = new Coalescer<Result>();
   private readonly timers: LookAgainTimers | undefined;
-  private readonly looksAtOnce = pLimit(KEYS_AT_ONCE);
 
   constructor(runtime: Runtime, routes: Route[], options: EngineOptions = {}) {
     this.runtime = runtime;
@@ -74,7 +73,7 @@ export class Engine {
         skippedRules: this.skippedRules,
         failure,
       };
-      if (ledger) await logOnFailure(log, { trigger: 'sweep' }, recordSweep(ledger, sweep));
+      if (ledger) await logOnFailure(log, {}, recordSweep(ledger, sweep), 'could not record the sweep');
       return report;
     });
   }
@@ -86,7 +85,6 @@ export class Engine {
   /** Drops the looks that have not begun. Runs that are under way still finish. */
   stopLookingAgain(): void {
     this.timers?.stop();
-    this.looksAtOnce.clearQueue();
   }
 
   private async run(request: RunRequest): Promise<Report> {
@@ -145,9 +143,8 @@ export class Engine {
   private planNextLook({ rule, key, request }: KeyTask, { result, lookAgainInMs }: FinishedRun): void {
     const next: KeyTask = { rule, key, request: { kind: 'look-again' } };
     const end = { wasLookAgain: request.kind === 'look-again', hasFailed: result.outcome === 'failed', lookAgainInMs };
-    const look = (): void => {
-      this.looksAtOnce(() => this.runTask(next)).catch((error: unknown) => verdictOfError(error, this.runtime.log));
-    };
+    const look = (): Promise<unknown> =>
+      this.runTask(next).catch((error: unknown) => verdictOfError(error, this.runtime.log));
     if (this.timers?.afterRun(idOf(next), end, look) === false) {
       this.runtime.log.warn(
         { rule: rule.name, key },

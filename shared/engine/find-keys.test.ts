@@ -26,7 +26,7 @@ test.each([
   expect(cluster.received).toHaveLength(keys.length);
 });
 
-test.each(['', 'a', 'red/', 'red/..', 'red/a/status'])(
+test.each(['', 'a', 'red/', 'red/..', 'red/a%b', 'red/a/status'])(
   'the key "%s" names nothing, and is reported rather than dropped',
   async (key) => {
     const { run, store } = engineBench({ ...configOwner, keys: async () => [key] }, objects);

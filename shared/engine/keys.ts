@@ -1,5 +1,6 @@
 import { PoolwardenError } from '../errors.ts';
 import { isObjectName, type Resource } from '../openshift/meta.ts';
+import type { Route } from './function.ts';
 
 /** `namespace/name` for a namespaced kind, and the name alone for any other. */
 export function keyOf(kind: Resource, { name, namespace }: { name: string; namespace: string }): string {
@@ -11,17 +12,18 @@ export function splitKey(key: string): { name: string; namespace: string | undef
   return { name: key.slice(slash + 1), namespace: slash < 0 ? undefined : key.slice(0, slash) };
 }
 
-/** Whether a name that a person gave is `name` or `namespace/name`, as Kubernetes spells those. */
-export function isWellFormedKey(key: string): boolean {
+/** Whether a name that a person gave could be a key of one of these rules. `mcp/worker`, as `oc` takes it, is none. */
+export function isWellFormedKey(key: string, routes: Route[]): boolean {
   const { name, namespace } = splitKey(key);
-  return isObjectName(name) && (namespace === undefined || isObjectName(namespace));
+  if (namespace === undefined) return isObjectName(name);
+  return isObjectName(name) && isObjectName(namespace) && routes.some(({ rule }) => rule.keyKind.namespaced);
 }
 
 /** Throws for a key that no request could be made for. A masked name from a dump, such as `REDACTED-0`, is fine. */
 export function checkKey(key: string, kind: Resource): void {
   const parts = key.split('/');
-  if (parts.length === (kind.namespaced ? 2 : 1) && !parts.some((part) => /^\.{0,2}$/.test(part))) return;
-  const form = kind.namespaced ? 'namespace/name' : 'a name without a slash';
-  const problem = `${JSON.stringify(key)} cannot name a ${kind.kind}: expected ${form}.`;
+  if (parts.length === (kind.namespaced ? 2 : 1) && !parts.some((part) => /^\.{0,2}$|%/.test(part))) return;
+  const form = kind.namespaced ? 'namespace/name' : 'a name';
+  const problem = `${JSON.stringify(key)} cannot name a ${kind.kind}: expected ${form}, with no other slash and no percent sign.`;
   throw new PoolwardenError('BadData', `${problem} Correct the object that gives this name.`);
 }

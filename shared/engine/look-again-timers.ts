@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Clock } from '../clock.ts';
 
 /** Knative keeps an idle pod for at least 60 s after its last request, so a look within this time is not cut off. */
@@ -5,6 +6,7 @@ const WINDOW_MS = 45_000;
 const SHORTEST_WAIT_MS = 250;
 const WAIT_AFTER_FAILURE_MS = 2000;
 const MAX_KEYS = 256;
+const LOOKS_AT_ONCE = 6;
 
 /** How a run ended, as far as the next look depends on it. */
 export interface RunEnd {
@@ -18,6 +20,7 @@ export interface RunEnd {
 export class LookAgainTimers {
   private readonly clock: Clock;
   private readonly pending = new Map<string, { windowEndMs: number; cancel(): void }>();
+  private readonly queue = pLimit(LOOKS_AT_ONCE);
   private isStopped = false;
 
   constructor(clock: Clock) {
@@ -25,7 +28,7 @@ export class LookAgainTimers {
   }
 
   /** Call this after every run of the key `id`. It returns false if a look was wanted, but too many keys have one. */
-  afterRun(id: string, { wasLookAgain, hasFailed, lookAgainInMs }: RunEnd, look: () => void): boolean {
+  afterRun(id: string, { wasLookAgain, hasFailed, lookAgainInMs }: RunEnd, look: () => Promise<unknown>): boolean {
     const earlier = this.pending.get(id);
     earlier?.cancel();
     this.pending.delete(id);
@@ -39,7 +42,14 @@ export class LookAgainTimers {
     const windowEndMs = wasLookAgain ? (earlier?.windowEndMs ?? nowMs) : nowMs + WINDOW_MS;
     if (nowMs + waitMs > windowEndMs) return true;
     if (this.pending.size >= MAX_KEYS) return false;
-    this.pending.set(id, { windowEndMs, cancel: this.clock.after(waitMs, look) });
+    const lookIfStillWanted = async (): Promise<void> => {
+      // While it was queued, another run may have replaced this look, or its time may have run out.
+      if (this.pending.get(id) !== entry) return;
+      if (this.clock.elapsedMs() <= windowEndMs) await look();
+      else this.pending.delete(id);
+    };
+    const entry = { windowEndMs, cancel: this.clock.after(waitMs, () => void this.queue(lookIfStillWanted)) };
+    this.pending.set(id, entry);
     return true;
   }
 

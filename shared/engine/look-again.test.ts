@@ -87,3 +87,15 @@ test('a dry run asks for no look, which would write', async () => {
   const { run, clock } = waiting(500);
   expect([await run({ dryRun: true }), clock.timers.size]).toEqual(['waiting NotYet', 0]);
 });
+
+test('a look that had to queue for longer than the 45 s is dropped', async () => {
+  const { engine, cluster, clock, looks } = waiting(
+    500,
+    Array.from({ length: 20 }, (_, n) => configMap(`team/a${n}`)),
+  );
+  await engine.sweep('any');
+  const { get } = cluster;
+  cluster.get = (...args) => new Promise((resolve) => clock.after(50_000, () => resolve(get(...args))));
+  await clock.advance(600_000);
+  expect([looks(), clock.timers.size]).toEqual([6, 0]);
+});

@@ -77,7 +77,10 @@ export interface Rule<Snapshot = unknown> {
    * the key's object, and gives it to `plan` as `object`.
    */
   observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
-  /** A pure function. Once its writes are made, it must give no more: the engine calls it until it does. */
+  /**
+   * A pure function. Once its writes are made, it must give no more: the engine calls it until it does.
+   * A verdict that waits can ask for another look, with `lookAgainIn`.
+   */
   plan(snapshot: Snapshot, now: Date): Plan;
   /**
    * Asked when the object is ignored, or in observe mode. It returns a verdict only if writing nothing does harm,

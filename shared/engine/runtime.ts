@@ -37,8 +37,11 @@ export function liveCluster(
 }
 
 /** For bookkeeping, whose failure must not hide what became of the work itself. */
-export function logOnFailure(log: Log, about: object, bookkeeping: Promise<unknown>): Promise<unknown> {
-  return bookkeeping.catch((error: unknown) =>
-    log.warn({ ...about, error: messageOf(error) }, 'could not keep a record'),
-  );
+export function logOnFailure(
+  log: Log,
+  about: object,
+  bookkeeping: Promise<unknown>,
+  message = 'could not keep a record',
+): Promise<unknown> {
+  return bookkeeping.catch((error: unknown) => log.warn({ ...about, error: messageOf(error) }, message));
 }

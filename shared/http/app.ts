@@ -37,7 +37,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
 
 // Strict, unlike data from the cluster: a misspelt `dryrun` must not become a real run.
 const retryRequest = z.strictObject({
-  name: z.string().refine(isWellFormedKey, 'is not the name of a Kubernetes object').optional(),
+  name: z.string().optional(),
   dryRun: z.boolean().optional(),
   force: z.boolean().optional(),
 });
@@ -75,6 +75,12 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
     if (json === undefined) throw new PoolwardenError('BadRequest', 'The body is not valid JSON.');
     const { data, error } = retryRequest.safeParse(json);
     if (error) throw new PoolwardenError('BadRequest', `Expected {name, dryRun, force}: ${firstIssue(error)}.`);
+    if (data.name !== undefined && !isWellFormedKey(data.name, fn.routes)) {
+      throw new PoolwardenError(
+        'BadRequest',
+        'Expected {name, dryRun, force}: name: is not the name of a Kubernetes object.',
+      );
+    }
 
     log.info({ user, ...data }, 'manual retry');
     const report = await engine.runByHand(data);

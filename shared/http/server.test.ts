@@ -28,3 +28,16 @@ test.each([
   await draining.drain();
   expect(await stalled.answer).toBe('');
 });
+
+test('a drain answers the request in hand, and takes no further one on that connection', async () => {
+  let [answered, drained] = [0, undefined];
+  const app = new Hono().get('/', (c) => {
+    drained ??= server.drain();
+    return c.text(String(++answered));
+  });
+  const server = await listen(app, { host: '127.0.0.1', port: 0 });
+  const request = 'GET / HTTP/1.1\r\nhost: function\r\n\r\n';
+  const { socket, answer } = stalledRequest(server.port, request);
+  socket.on('data', () => setTimeout(() => socket.write(request), 20));
+  expect([(await answer).match(/200 OK/g).length, await drained, answered]).toEqual([1, undefined, 1]);
+});

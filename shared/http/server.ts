@@ -33,7 +33,11 @@ export async function listen(
     lastResponses.set(socket, undefined);
     socket.on('close', () => lastResponses.delete(socket));
   });
-  server.on('request', ({ socket }: IncomingMessage, response: ServerResponse) => lastResponses.set(socket, response));
+  server.on('request', ({ socket }: IncomingMessage, response: ServerResponse) => {
+    lastResponses.set(socket, response);
+    // Otherwise a busy connection would go on bringing new requests during a drain.
+    response.on('finish', () => server.listening || socket.destroySoon());
+  });
 
   /** A closed server no longer checks its time limits, so a request that has stalled would keep it open for ever. */
   function closeConnectionsWithNothingToAnswer(): void {

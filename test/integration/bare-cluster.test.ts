@@ -51,6 +51,7 @@ test('errors name the cause and the cure, and exit 2', async () => {
     [t.cli(['plan', t.sandbox.folder]), 'Put -f before'],
     [t.cli(['serve', 'mcd']), 'The functions are mcd-pod'],
     [t.cli(['run', 'mcd-pod', '../../secrets']), 'not the name'],
+    [t.cli(['run', 'pool-paused', 'mcp/worker']), 'not the name'],
     [t.cli(['serve', 'mcd-pod'], { MODE: 'dry' }), 'Bad setting MODE'],
     [t.cli(['run'], { MODE: 'obsrve' }), 'Bad setting MODE'],
     [t.cli(['plan'], { NUMA_NAMESPACE: 'A' }), 'Bad setting NUMA_NAMESPACE'],

@@ -117,7 +117,14 @@ test('/retry wants a token for our audience, from an account that may invoke thi
   expect(await statusWith(t.sandbox.controlPlane.adminToken)).toBe(401);
   expect(await statusWith(await t.admin.mintToken('poolwarden', 'poolwarden-retry'))).toBe(401);
   expect(await statusWith(await t.admin.mintToken('poolwarden', 'poolwarden-mcd-pod', ['poolwarden']))).toBe(403);
-  for (const body of [{ name: '../../secrets' }, { name: '' }, { dryrun: true }, { force: 'yes' }, []])
+  for (const body of [
+    { name: '../../secrets' },
+    { name: 'node/a' },
+    { name: '' },
+    { dryrun: true },
+    { force: 'yes' },
+    [],
+  ])
     expect(await statusWith(token, body)).toBe(400);
 
   expect(await t.retry(fn, { name: 'a', dryRun: true })).toMatchObject([

@@ -97,10 +97,12 @@ test.each(readdirSync(join(knative, 'overlays')))(
 test.each(Object.keys(SERVICES))('%s-observe may write only Events and the ledger', async (name) => {
   const objects = await build(`${name}-observe`);
   const writers = ofKind(objects, '(Cluster)?Role').filter(({ rules }) =>
-    rules.some(({ verbs }) => verbs.some((verb) => !['get', 'list', 'watch'].includes(verb))),
+    rules.some(
+      ({ resources, verbs }) =>
+        resources.join() !== 'events' && verbs.some((verb) => !['get', 'list', 'watch'].includes(verb)),
+    ),
   );
   expect(writers.map(({ metadata }) => metadata.name).sort()).toEqual([
-    'poolwarden-events',
     'poolwarden-invoke',
     'poolwarden-ledger',
     'poolwarden-operator',

@@ -158,12 +158,19 @@ test('status drops a finding once no deployed function runs its rule', async () 
   expect(await findings(), 'os-build still runs the rule').toEqual(['BuildFailed']);
   await removeServices('os-build');
   expect(await findings()).toEqual([]);
-  expect(await t.cli(['status'])).toMatchObject({ code: 0, stdout: expect.stringContaining('It skips rollout.') });
+  expect(await t.cli(['status'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('SKIP_RULES turns off rollout.'),
+  });
+
+  const { configMap } = (await t.ledger()).find(({ rule }) => rule === 'rollout');
+  await t.admin.remove(configMap);
+  await t.retry(await t.start('pool-paused'));
+  expect(await findings(), 'it is turned on again, and has not swept since').toEqual(['BuildFailed']);
 
   await removeServices(...services.map(({ metadata }) => metadata.name));
   expect(await t.cli(['status'])).toMatchObject({
-    code: 2,
-    stdout: '',
-    stderr: expect.stringContaining('has no function'),
+    code: 1,
+    stdout: 'No function is deployed, so nothing is being checked.\n',
   });
 });
