@@ -5,31 +5,16 @@ import { LiveReader } from '../shared/cluster/live-reader.ts';
 import { mintToken } from '../shared/cluster/mint-token.ts';
 import { hasStatus, PoolwardenError } from '../shared/errors.ts';
 import type { Resource } from '../shared/openshift/meta.ts';
-
-export const manifest = z.looseObject({
-  apiVersion: z.string(),
-  kind: z.string(),
-  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string().optional() }),
-});
-export type Manifest = z.output<typeof manifest>;
-
-/** Enough to find an object. Any manifest is one. */
-export interface Reference {
-  apiVersion: string;
-  kind: string;
-  metadata: { name: string; namespace?: string };
-}
+import { type ClusterView, type Manifest, manifest, type ObjectType, type Reference } from './manifest.ts';
 
 const discovery = z.object({
   resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
 });
 
-export function ref({ apiVersion, kind }: Resource, name: string, namespace?: string): Reference {
-  return { apiVersion, kind, metadata: { name, namespace } };
-}
+const list = z.object({ items: z.array(z.looseObject({})) });
 
 /** How the sandbox, its stand-ins and the tests change the cluster: any kind, and no preconditions. */
-export class Client {
+export class Client implements ClusterView {
   readonly api: Api;
   readonly reader: LiveReader;
   private readonly manager: string;
@@ -43,6 +28,12 @@ export class Client {
 
   async get(object: Reference): Promise<Manifest | undefined> {
     return manifest.optional().parse(await this.api.call('GET', await this.path(object)).catch(allowMissing));
+  }
+
+  /** From every namespace. */
+  async list({ apiVersion, kind }: ObjectType): Promise<Manifest[]> {
+    const { items } = list.parse(await this.api.call('GET', pathOf(await this.resourceOf({ apiVersion, kind }))));
+    return items.map((item) => manifest.parse({ ...item, apiVersion, kind }));
   }
 
   /** A strict server-side apply, then the status if there is one. */
@@ -89,7 +80,7 @@ export class Client {
     return pathOf(await this.resourceOf(object), namespace, name, subresource);
   }
 
-  async resourceOf({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource> {
+  async resourceOf({ apiVersion, kind }: ObjectType): Promise<Resource> {
     const id = `${apiVersion}/${kind}`;
     if (!this.resources.has(id)) {
       const served = discovery.parse(

@@ -1,7 +1,7 @@
 import { ruleKinds } from '../functions/index.ts';
 import { KnativeServices } from '../shared/openshift/knative.ts';
 import { groupOf, type Resource } from '../shared/openshift/meta.ts';
-import type { Manifest } from './client.ts';
+import type { Manifest } from './manifest.ts';
 
 const OTHERS: Resource[] = [
   KnativeServices,

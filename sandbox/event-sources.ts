@@ -9,7 +9,8 @@ import { findCredentials } from '../shared/cluster/credentials.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import { labelSelector, selectorQuery } from '../shared/openshift/selectors.ts';
 import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
-import { Client, type Manifest, manifest, type Reference } from './client.ts';
+import { Client } from './client.ts';
+import { type Manifest, manifest, type Reference } from './manifest.ts';
 import { changeEvent, type RunningFunction } from './running-function.ts';
 import type { Sandbox } from './sandbox.ts';
 

@@ -6,7 +6,8 @@ import * as z from 'zod';
 import { distinct } from '../shared/data.ts';
 import { hasStatus, PoolwardenError } from '../shared/errors.ts';
 import { parseDocuments } from '../shared/yaml.ts';
-import { allowMissing, type Client, type Manifest, manifest } from './client.ts';
+import { allowMissing, type Client } from './client.ts';
+import { type Manifest, manifest } from './manifest.ts';
 import { namespace } from './objects/core.ts';
 import { waitFor } from './processes.ts';
 

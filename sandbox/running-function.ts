@@ -5,8 +5,8 @@ import * as z from 'zod';
 import { type Answer, exchange } from '../shared/cluster/exchange.ts';
 import { parseJson } from '../shared/data.ts';
 import { PoolwardenError } from '../shared/errors.ts';
-import type { Reference } from './client.ts';
 import { packageRoot } from './install.ts';
+import type { Reference } from './manifest.ts';
 import { Child } from './processes.ts';
 
 const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });

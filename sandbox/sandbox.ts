@@ -4,9 +4,10 @@ import { AUDIENCE, RETRY_ACCOUNT } from '../shared/http/authenticate.ts';
 import { KnativeServices } from '../shared/openshift/knative.ts';
 import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
 import type { Binaries } from './binaries.ts';
-import { Client, type Manifest, ref } from './client.ts';
+import { Client } from './client.ts';
 import { ControlPlane } from './control-plane.ts';
 import { installCrds, installManifests, kustomize, packageRoot } from './install.ts';
+import { type Manifest, ref } from './manifest.ts';
 import { temporaryFolder } from './processes.ts';
 import { RunningFunction } from './running-function.ts';
 

@@ -1,5 +1,3 @@
-import type { KubeObject } from './openshift/meta.ts';
-
 /** Set by the administrator. */
 export const IGNORE = 'poolwarden.dev/ignore';
 export const HOLD_OPT_IN = 'poolwarden.dev/hold-until-image-ready';
@@ -12,7 +10,3 @@ export const LATENCY_STEP = 'poolwarden.dev/latency-step';
 export const ROLLOUT = 'poolwarden.dev/rollout';
 export const HOLD = 'poolwarden.dev/hold';
 export const MANAGED = 'poolwarden.dev/managed';
-
-export function isIgnored(object: KubeObject | undefined): boolean {
-  return object?.metadata.annotations[IGNORE] === 'true';
-}

@@ -24,3 +24,13 @@ export function firstIssue(error: { issues: { path: PropertyKey[]; message: stri
   const [issue] = error.issues;
   return [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ');
 }
+
+/** For a read that only adds to a report. Data that is missing or damaged is returned as an error, and stops no write. */
+export async function orUnknown<T>(read: () => Promise<T>): Promise<T | PoolwardenError> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof PoolwardenError && ['NotCollected', 'BadData'].includes(error.reason)) return error;
+    throw error;
+  }
+}

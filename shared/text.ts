@@ -28,3 +28,8 @@ export function listed(items: string[], most = 10): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** A controller's own reason, for a message. Only its first line is safe: the rest may show the contents of a file. */
+export function quotedReason(reason: string): string {
+  return clip(reason.trim().split(/[\r\n]/, 1)[0] ?? '', 300) || 'no reason given';
+}

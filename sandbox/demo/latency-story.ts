@@ -4,7 +4,8 @@ import { NodeConfigs, PROFILES } from '../../shared/openshift/latency.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { nodeConfig } from '../objects/latency.ts';
 import { kubeletConfig, pool } from '../objects/machine-config.ts';
-import { frequencyIn, moves, play } from '../stand-ins/latency-operators.ts';
+import { moves, play } from '../stand-ins/latency-operators.ts';
+import { frequencyIn } from '../stand-ins/reading.ts';
 import type { Story } from './stage.ts';
 
 const [, medium, low] = PROFILES;
@@ -38,7 +39,8 @@ export const latencyStory: Story = {
     );
     await operators(
       'The operators take the profile, and leave both 99s at 10s.',
-      'generateBase',
+      'generate97',
+      'generate98',
       'observeProfile',
       'makeRevision',
     );
@@ -47,7 +49,8 @@ export const latencyStory: Story = {
     await operators('The workers reboot into 20s.', 'rebootWorkers');
     await operators(
       'The operators take that profile too.',
-      'generateBase',
+      'generate97',
+      'generate98',
       'observeProfile',
       'makeRevision',
       'rollControlPlane',
@@ -55,7 +58,7 @@ export const latencyStory: Story = {
     await operators('The workers reboot again.', 'render', 'rebootWorkers');
     await stage.check(`The profile is ${low.name}, and the workers report every ${low.frequency}.`, async () => {
       const running = (await admin.reader.get(Pools, 'worker'))?.status.configuration.name ?? '';
-      return (await profileIs(low.name)()) && (await frequencyIn(admin.reader, running)) === low.frequency;
+      return (await profileIs(low.name)()) && (await frequencyIn(admin, running)) === low.frequency;
     });
   },
 };

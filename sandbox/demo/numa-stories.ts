@@ -1,12 +1,5 @@
 import { ConfigMaps } from '../../shared/openshift/core.ts';
-import {
-  conditionOf,
-  NUMA_NAMESPACE,
-  NUMA_RESOURCE_NAME,
-  type NumaOperator,
-  NumaOperators,
-  PAUSED_CONDITION,
-} from '../../shared/openshift/numa.ts';
+import { NUMA_NAMESPACE, NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../shared/openshift/numa.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
 import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../objects/numa.ts';
 import { NumaOperatorStandIn } from '../stand-ins/numa-operator.ts';
@@ -27,7 +20,6 @@ export const exporterStory: Story = {
       return configMap?.data['config.yaml']?.includes(topologyManagerPolicy) ?? false;
     };
     await stage.prepare(async () => {
-      await operator.export('cnf', SINGLE_NODE);
       await admin.apply(
         machineConfig('rendered-cnf-1', [kubeletConf(SINGLE_NODE)]),
         poolNode('cnf-0', ['cnf'], 'rendered-cnf-1'),
@@ -37,6 +29,7 @@ export const exporterStory: Story = {
         kubeletConfig('tuning', 'cnf', SINGLE_NODE),
         numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf'])),
       );
+      await operator.reconcile();
     });
     await stage.does('you', 'Change the policy from single-numa-node to restricted.', () =>
       admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
@@ -44,17 +37,15 @@ export const exporterStory: Story = {
     await stage.does('you', 'Pause the pool, before any node has the change.', () =>
       admin.patch(cnf, { spec: { paused: true } }),
     );
-    await stage.does('stand-in', 'The NUMA operator tries to export restricted.', () =>
-      operator.export('cnf', RESTRICTED),
-    );
+    await stage.does('stand-in', 'The NUMA operator tries to export restricted.', () => operator.reconcile());
     await stage.check(
       'The admission policy refuses it, and the exporter keeps single-numa-node.',
-      async () => !(await operator.export('cnf', RESTRICTED)) && exports(SINGLE_NODE),
+      async () => (await operator.reconcile()).length === 1 && exports(SINGLE_NODE),
     );
     await stage.does('you', 'Unpause the pool.', () => admin.patch(cnf, { spec: { paused: false } }));
     await stage.check(
       "The exporter has restricted, and the ConfigMap is the operator's again.",
-      async () => (await exports(RESTRICTED)) && operator.export('cnf', RESTRICTED),
+      async () => (await exports(RESTRICTED)) && (await operator.reconcile()).length === 0,
     );
   },
 };
@@ -63,11 +54,14 @@ export const statusStory: Story = {
   title: "The NUMA operator's status goes stale",
   rule: 'numa-status',
   problem:
-    'Up to 4.15, a setting removed from a node group stays in the status for ever, and nothing there says that a pool is paused.',
+    'Up to 4.15, a setting removed from a node group stays in the status for ever, and so does a group that was removed.',
   async tell(stage) {
     const { admin } = stage;
     const config = { tolerations: [{ key: 'dedicated', operator: 'Exists' }] };
-    const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf', config }] }, numaStatus('4.15', ['cnf'], config));
+    const resource = numaOperator(
+      { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels }, config }] },
+      numaStatus('4.15', ['cnf'], config),
+    );
     const holds = (test: (operator: NumaOperator) => boolean) => async (): Promise<unknown> => {
       const operator = await admin.reader.get(NumaOperators, NUMA_RESOURCE_NAME);
       return operator && test(operator);
@@ -77,16 +71,18 @@ export const statusStory: Story = {
       await admin.apply(resource);
     });
     await stage.does('you', "Remove the node group's toleration.", () =>
-      admin.patch(resource, { spec: { nodeGroups: [{ poolName: 'cnf' }] } }),
+      admin.patch(resource, {
+        spec: { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels } }] },
+      }),
     );
     await stage.check(
       'The status has lost it too.',
       holds(({ status }) => status.machineconfigpools.some(({ config }) => config && !config.tolerations)),
     );
-    await stage.does('you', 'Pause the pool.', () => admin.patch(cnf, { spec: { paused: true } }));
+    await stage.does('you', 'Remove the node group.', () => admin.patch(resource, { spec: { nodeGroups: null } }));
     await stage.check(
-      'A condition names it.',
-      holds((operator) => conditionOf(operator, PAUSED_CONDITION)?.message === 'detected paused MCPs: cnf'),
+      'Its pool and its DaemonSet have left the status.',
+      holds(({ status }) => status.machineconfigpools.length + status.daemonsets.length === 0),
     );
     await stage.prepare(async () => {
       for (const object of [resource, kubeletConfig('tuning', 'cnf'), cnf]) await admin.remove(object);

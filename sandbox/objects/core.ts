@@ -1,5 +1,6 @@
-import { MCO } from '../../shared/openshift/core.ts';
-import type { Manifest } from '../client.ts';
+import type { Manifest } from '../manifest.ts';
+
+export const MCO = 'machineconfiguration.openshift.io';
 
 export function namespace(name: string): Manifest {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };

@@ -1,7 +1,7 @@
-import { NODE_POOL_LABEL } from '../../shared/openshift/core.ts';
-import { MANAGED_LABEL, POD_PREFIX } from '../../shared/rules/upgrade-pod/observe.ts';
-import type { Manifest } from '../client.ts';
+import type { Manifest } from '../manifest.ts';
 import { mcoAnnotations } from './core.ts';
+
+export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
 
 export const UPGRADING = { currentConfig: '1a2b3c4d', desiredConfig: '5e6f7a8b', state: 'Working' };
 export const UPGRADED = { currentConfig: '5e6f7a8b', desiredConfig: '5e6f7a8b', state: 'Done' };
@@ -33,7 +33,11 @@ export function daemonPod(node: string, status?: object, pool = 'blue'): Manifes
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name: POD_PREFIX + node, namespace: `${pool}-upgrade`, labels: { [MANAGED_LABEL]: 'true' } },
+    metadata: {
+      name: `machine-config-daemon-${node}`,
+      namespace: `${pool}-upgrade`,
+      labels: { 'hypershift.openshift.io/managed': 'true' },
+    },
     spec: {
       nodeName: node,
       nodeSelector: { 'kubernetes.io/hostname': node.slice(0, 63) },

@@ -1,12 +1,28 @@
-import { CLUSTER, MCO } from '../../shared/openshift/core.ts';
-import { NodeConfigs, type Operand, type Profile } from '../../shared/openshift/latency.ts';
-import type { Manifest } from '../client.ts';
-import { mcoAnnotations } from './core.ts';
+import type { Manifest } from '../manifest.ts';
+import { MCO, mcoAnnotations } from './core.ts';
 import { kubeletConf, MCO_V1, machineConfig } from './machine-config.ts';
 
+export const PROFILES = [
+  { name: 'Default', frequency: '10s', gracePeriod: '40s', toleration: '300' },
+  { name: 'MediumUpdateAverageReaction', frequency: '20s', gracePeriod: '2m0s', toleration: '60' },
+  { name: 'LowUpdateSlowReaction', frequency: '1m0s', gracePeriod: '5m0s', toleration: '60' },
+] as const;
+export type Profile = (typeof PROFILES)[number];
+
+/** The two parts of the control plane that a profile reaches. */
+export const OPERANDS = [
+  { kind: 'KubeControllerManager', namespace: 'openshift-kube-controller-manager' },
+  { kind: 'KubeAPIServer', namespace: 'openshift-kube-apiserver' },
+] as const;
+export type Operand = (typeof OPERANDS)[number];
+
 export function nodeConfig(workerLatencyProfile?: string, annotations: Record<string, string> = {}): Manifest {
-  const { apiVersion, kind } = NodeConfigs;
-  return { apiVersion, kind, metadata: { name: CLUSTER, annotations }, spec: { workerLatencyProfile } };
+  return {
+    apiVersion: 'config.openshift.io/v1',
+    kind: 'Node',
+    metadata: { name: 'cluster', annotations },
+    spec: { workerLatencyProfile },
+  };
 }
 
 /** A kubelet MachineConfig of pool worker, as the Machine Config Operator generates it. */
@@ -32,12 +48,18 @@ export function generatedConfig(name: string, values: object, owner?: { name: st
   );
 }
 
-export function operandSettings(operand: Operand, profile: Profile): object {
-  return { [operand.section]: Object.fromEntries(operand.flags.map((flag) => [flag, [profile[operand.value]]])) };
+export function operandSettings({ kind }: Operand, { gracePeriod, toleration }: Profile): object {
+  if (kind === 'KubeControllerManager') return { extendedArguments: { 'node-monitor-grace-period': [gracePeriod] } };
+  return {
+    apiServerArguments: {
+      'default-not-ready-toleration-seconds': [toleration],
+      'default-unreachable-toleration-seconds': [toleration],
+    },
+  };
 }
 
-export function operandOperator({ kind: { apiVersion, kind } }: Operand, fields: object): Manifest {
-  return { apiVersion, kind, metadata: { name: CLUSTER }, ...fields };
+export function operandOperator({ kind }: Operand, fields: object = {}): Manifest {
+  return { apiVersion: 'operator.openshift.io/v1', kind, metadata: { name: 'cluster' }, ...fields };
 }
 
 export function revision(operand: Operand, number: number, profile: Profile): Manifest {

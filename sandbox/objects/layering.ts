@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { MCO } from '../../shared/openshift/core.ts';
-import type { Manifest } from '../client.ts';
-import { condition, mcoAnnotations } from './core.ts';
+import type { Manifest } from '../manifest.ts';
+import { condition, MCO, mcoAnnotations } from './core.ts';
 import { MCO_V1, machineConfig } from './machine-config.ts';
 
 const REPOSITORY = 'registry.example.com/os/layered';

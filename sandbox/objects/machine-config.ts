@@ -1,10 +1,9 @@
 import { dump } from 'js-yaml';
-import { MCO } from '../../shared/openshift/core.ts';
-import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
-import type { Manifest } from '../client.ts';
-import { condition, mcoAnnotations } from './core.ts';
+import type { Manifest } from '../manifest.ts';
+import { condition, MCO, mcoAnnotations } from './core.ts';
 
 export const MCO_V1 = `${MCO}/v1`;
+export const KUBELET_CONF = '/etc/kubernetes/kubelet.conf';
 
 /** A pool whose nodes all run `from`. */
 export function pool(name: string, from: string, { to = from, paused = false, nodes = 2 } = {}): Manifest {

@@ -1,13 +1,12 @@
-import { NODE_POOL_LABEL, Nodes, Pods } from '../../shared/openshift/core.ts';
-import { nameOf } from '../../shared/openshift/meta.ts';
-import { isInFlight, POD_PREFIX } from '../../shared/rules/upgrade-pod/observe.ts';
 import type { Client } from '../client.ts';
-import { daemonPod, RUNNING } from '../objects/hosted.ts';
+import { MCO } from '../objects/core.ts';
+import { daemonPod, NODE_POOL_LABEL, RUNNING } from '../objects/hosted.ts';
+import { listNodes } from './reading.ts';
 
 /** A stand-in for HyperShift's upgrader up to 4.21: only a node's change wakes it, and any pod passes for alive. */
 export class UpgraderStandIn {
   private readonly client: Client;
-  private readonly seen = new Map<string, string>();
+  private readonly seen = new Map<string, string | undefined>();
 
   constructor(client: Client) {
     this.client = client;
@@ -16,16 +15,21 @@ export class UpgraderStandIn {
   /** One pass. Returns the nodes for which it started a pod. */
   async reconcile(): Promise<string[]> {
     const started: string[] = [];
-    for (const node of await this.client.reader.list(Nodes)) {
-      const { name, labels, resourceVersion } = node.metadata;
+    for (const { metadata } of await listNodes(this.client)) {
+      const { name, labels, annotations, resourceVersion } = metadata;
       const pool = labels[NODE_POOL_LABEL];
       if (!pool || this.seen.get(name) === resourceVersion) continue;
       this.seen.set(name, resourceVersion);
-      const pod = await this.client.reader.get(Pods, POD_PREFIX + name, `${pool}-upgrade`);
-      if (pod && !isInFlight(node)) await this.client.remove(daemonPod(name, undefined, pool));
-      if (pod || !isInFlight(node)) continue;
-      await this.client.apply(daemonPod(name, RUNNING, pool));
-      started.push(nameOf(node));
+
+      const differ = (one: string, other: string): boolean =>
+        (annotations[`${MCO}/${one}`] ?? '') !== (annotations[`${MCO}/${other}`] ?? '');
+      const needsPod = differ('currentConfig', 'desiredConfig') || differ('desiredDrain', 'lastAppliedDrain');
+      const pod = daemonPod(name, RUNNING, pool);
+      const hasPod = (await this.client.get(pod)) !== undefined;
+      if (hasPod && !needsPod) await this.client.remove(pod);
+      if (hasPod || !needsPod) continue;
+      await this.client.apply(pod);
+      started.push(name);
     }
     return started;
   }

@@ -1,138 +1,153 @@
-import type { ObjectSource } from '../../shared/cluster/object-source.ts';
-import { digest } from '../../shared/data.ts';
-import { CLUSTER, ConfigMaps } from '../../shared/openshift/core.ts';
-import { KubeletConfigs, suffixOf } from '../../shared/openshift/kubelet-configs.ts';
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { Client } from '../client.ts';
+import type { ClusterView, Manifest } from '../manifest.ts';
+import { condition, MCO } from '../objects/core.ts';
 import {
-  DEFAULT_PROFILE,
-  holdsProfile,
-  NodeConfigs,
+  generatedConfig,
+  nodeConfig,
   OPERANDS,
   type Operand,
+  operandOperator,
+  operandSettings,
   PROFILES,
   type Profile,
-  profileNamed,
-} from '../../shared/openshift/latency.ts';
-import { MachineConfigs, requireKubeletConf } from '../../shared/openshift/machine-configs.ts';
-import { Pools } from '../../shared/openshift/pools.ts';
-import { generatedName, NAMES_OF_99S, TEMPLATE } from '../../shared/rules/latency-profile/observe.ts';
-import type { Client, Manifest } from '../client.ts';
-import { condition, mcoAnnotations } from '../objects/core.ts';
-import { generatedConfig, operandOperator, operandSettings, revision } from '../objects/latency.ts';
+  revision,
+} from '../objects/latency.ts';
 import { kubeletConf, MCO_V1, machineConfig, poolStatus } from '../objects/machine-config.ts';
+import { frequencyIn, kubeletSettingsIn, listKubeletConfigs, listPools, type Pool, selects } from './reading.ts';
 
 // Stand-ins for the Machine Config Operator and the two control-plane operators. Each move is one thing that they do
 // at a moment of their own choosing. It returns objects to create, or to merge into those that exist.
-export type Move = (reader: ObjectSource) => Promise<Manifest[]>;
+export type Move = (cluster: ClusterView) => Promise<Manifest[]>;
 
-const WORKER = { apiVersion: MCO_V1, kind: Pools.kind, metadata: { name: 'worker' } };
+const WORKER = { apiVersion: MCO_V1, kind: 'MachineConfigPool', metadata: { name: 'worker' } };
+const SUFFIX = `${MCO}/mc-name-suffix`;
+const [NAME_OF_97, NAME_OF_98] = ['97-worker-generated-kubelet', '98-worker-generated-kubelet'];
+const nameOf99 = (suffix: number): string => `99-worker-generated-kubelet${suffix > 0 ? `-${suffix}` : ''}`;
 
-async function wantedProfile(reader: ObjectSource): Promise<Profile> {
-  return profileNamed((await reader.get(NodeConfigs, CLUSTER))?.spec.workerLatencyProfile ?? '') ?? DEFAULT_PROFILE;
+const profileSpec = z.object({ workerLatencyProfile: z.string().optional() }).optional();
+const operator = z.object({
+  spec: z.object({ observedConfig: z.unknown() }),
+  status: z.object({
+    latestAvailableRevision: z.number().default(0),
+    nodeStatuses: z.array(z.object({ currentRevision: z.number().default(0) })),
+  }),
+});
+
+async function wantedProfile(cluster: ClusterView): Promise<Profile> {
+  const name = profileSpec.parse((await cluster.get(nodeConfig()))?.spec)?.workerLatencyProfile;
+  return PROFILES.find((profile) => profile.name === name) ?? PROFILES[0];
 }
 
-export async function frequencyIn(reader: ObjectSource, name: string): Promise<string | undefined> {
-  const config = await reader.get(MachineConfigs, name);
-  return config && requireKubeletConf(config).values.nodeStatusUpdateFrequency;
+async function workerPool(cluster: ClusterView): Promise<Pool | undefined> {
+  return (await listPools(cluster)).find(({ metadata }) => metadata.name === 'worker');
 }
 
 /** With the real operator's bug: a profile change leaves the 99s as they are. */
-const generateBase: Move = async (reader) => {
-  const { frequency } = await wantedProfile(reader);
-  if ((await frequencyIn(reader, generatedName(97))) === frequency) return [];
-  const bases = [generatedName(97), generatedName(98)].map((name) =>
-    generatedConfig(name, { nodeStatusUpdateFrequency: frequency }),
-  );
-  return [generatedConfig(TEMPLATE, { nodeStatusUpdateFrequency: DEFAULT_PROFILE.frequency }), ...bases];
+const generate97: Move = async (cluster) => {
+  const { frequency } = await wantedProfile(cluster);
+  if ((await frequencyIn(cluster, NAME_OF_97)) === frequency) return [];
+  return [
+    generatedConfig('01-worker-kubelet', { nodeStatusUpdateFrequency: '10s' }),
+    generatedConfig(NAME_OF_97, { nodeStatusUpdateFrequency: frequency }),
+  ];
 };
 
-const generate99: Move = async (reader) => {
-  const configs = await reader.list(KubeletConfigs);
-  const fresh = configs.find((config) => suffixOf(config) === undefined);
-  const suffix = Math.max(-1, ...configs.map((config) => suffixOf(config) ?? -1)) + 1;
+/** The 98 follows the 97, some seconds later. */
+const generate98: Move = async (cluster) => {
+  const frequency = await frequencyIn(cluster, NAME_OF_97);
+  const isRight = (await frequencyIn(cluster, NAME_OF_98)) === frequency;
+  return isRight ? [] : [generatedConfig(NAME_OF_98, { nodeStatusUpdateFrequency: frequency })];
+};
+
+/** A new KubeletConfig gets the highest suffix so far plus one, and a whole kubelet.conf of its own. */
+const generate99: Move = async (cluster) => {
+  const [worker, every] = await Promise.all([workerPool(cluster), listKubeletConfigs(cluster)]);
+  const configs = every.filter(({ spec }) => worker && selects(spec.machineConfigPoolSelector, worker));
+  const fresh = configs.find(({ metadata }) => !(SUFFIX in metadata.annotations));
   if (!fresh) return [];
+  const suffix = Math.max(...configs.map(({ metadata }) => Number(metadata.annotations[SUFFIX] ?? -1))) + 1;
+  const settings = { nodeStatusUpdateFrequency: (await wantedProfile(cluster)).frequency, ...fresh.spec.kubeletConfig };
   const { name, generation } = fresh.metadata;
-  const frequency = fresh.spec.kubeletConfig?.nodeStatusUpdateFrequency || (await wantedProfile(reader)).frequency;
   return [
-    generatedConfig(
-      NAMES_OF_99S[suffix] ?? '',
-      { nodeStatusUpdateFrequency: frequency, maxPods: 300 + suffix },
-      fresh.metadata,
-    ),
+    generatedConfig(nameOf99(suffix), settings, fresh.metadata),
     {
       apiVersion: MCO_V1,
-      kind: KubeletConfigs.kind,
-      metadata: { name, annotations: mcoAnnotations({ 'mc-name-suffix': suffix > 0 ? String(suffix) : '' }) },
+      kind: 'KubeletConfig',
+      metadata: { name, annotations: { [SUFFIX]: suffix > 0 ? String(suffix) : '' } },
       status: { observedGeneration: generation, conditions: [condition('Success', true)] },
     },
   ];
 };
 
-const render: Move = async (reader) => {
-  const inputs = await Promise.all(
-    [generatedName(98), ...NAMES_OF_99S].map((name) => reader.get(MachineConfigs, name)),
-  );
-  const winner = inputs.findLast((config) => config !== undefined);
-  const values = winner ? requireKubeletConf(winner).values : {};
-  const name = `rendered-worker-${digest(values).slice(0, 8)}`;
-  if ((await reader.get(Pools, 'worker'))?.spec.configuration.name === name) return [];
-  return [machineConfig(name, [kubeletConf(values)]), { ...WORKER, spec: { configuration: { name } } }];
+/** The configs merge by name, and the last kubelet.conf wins whole. */
+const render: Move = async (cluster) => {
+  const names = [NAME_OF_97, NAME_OF_98, ...Array.from({ length: 10 }, (_, suffix) => nameOf99(suffix))];
+  const inputs = await Promise.all(names.map((name) => kubeletSettingsIn(cluster, name)));
+  const settings = inputs.findLast(Boolean) ?? {};
+  const name = `rendered-worker-${createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 8)}`;
+  if ((await workerPool(cluster))?.spec.configuration.name === name) return [];
+  return [machineConfig(name, [kubeletConf(settings)]), { ...WORKER, spec: { configuration: { name } } }];
 };
 
-const rebootWorkers: Move = async (reader) => {
-  const pool = await reader.get(Pools, 'worker');
+const rebootWorkers: Move = async (cluster) => {
+  const pool = await workerPool(cluster);
   if (!pool || pool.spec.paused) return [];
   const { metadata, spec, status } = pool;
-  if (status.configuration.name === spec.configuration.name && status.observedGeneration === metadata.generation)
-    return [];
-  return [{ ...WORKER, status: poolStatus(spec.configuration.name, status.machineCount, true, metadata.generation) }];
+  const isDone =
+    status.configuration.name === spec.configuration.name && status.observedGeneration === metadata.generation;
+  return isDone
+    ? []
+    : [{ ...WORKER, status: poolStatus(spec.configuration.name, status.machineCount, true, metadata.generation) }];
 };
 
-function eachOperand(move: (reader: ObjectSource, operand: Operand) => Promise<Manifest[]>): Move {
-  return async (reader) => (await Promise.all(OPERANDS.map((operand) => move(reader, operand)))).flat();
+function eachOperand(
+  move: (operand: Operand, state: z.output<typeof operator> | undefined, cluster: ClusterView) => Promise<Manifest[]>,
+): Move {
+  return async (cluster) => {
+    const changes = OPERANDS.map(async (operand) =>
+      move(operand, operator.optional().parse(await cluster.get(operandOperator(operand))), cluster),
+    );
+    return (await Promise.all(changes)).flat();
+  };
 }
 
 /** The conditions say "complete" throughout, as the real ones do just after an edit. */
-const observeProfile = eachOperand(async (reader, operand) => {
-  const [operator, profile] = await Promise.all([reader.get(operand.kind, CLUSTER), wantedProfile(reader)]);
-  if (operator && holdsProfile(operand, operator.spec.observedConfig, profile)) return [];
+const observeProfile = eachOperand(async (operand, state, cluster) => {
+  const observedConfig = operandSettings(operand, await wantedProfile(cluster));
+  if (isDeepStrictEqual(state?.spec.observedConfig, observedConfig)) return [];
   const status = {
     conditions: [condition('WorkerLatencyProfileComplete', true)],
     nodeStatuses: [{ nodeName: 'master-0' }],
   };
-  return [
-    operandOperator(operand, {
-      spec: { observedConfig: operandSettings(operand, profile) },
-      ...(!operator && { status }),
-    }),
-  ];
+  return [operandOperator(operand, { spec: { observedConfig }, ...(!state && { status }) })];
 });
 
-const makeRevision = eachOperand(async (reader, operand) => {
-  const operator = await reader.get(operand.kind, CLUSTER);
-  const profile =
-    operator && PROFILES.find((candidate) => holdsProfile(operand, operator.spec.observedConfig, candidate));
-  if (!operator || !profile) return [];
-  const latest = operator.status.latestAvailableRevision;
-  const existing = await reader.get(ConfigMaps, `config-${latest}`, operand.namespace);
-  if (existing?.data['config.yaml'] === JSON.stringify(operandSettings(operand, profile))) return [];
+const makeRevision = eachOperand(async (operand, state, cluster) => {
+  const profile = PROFILES.find((candidate) =>
+    isDeepStrictEqual(state?.spec.observedConfig, operandSettings(operand, candidate)),
+  );
+  if (!state || !profile) return [];
+  const latest = state.status.latestAvailableRevision;
+  const wanted = revision(operand, latest, profile);
+  if (isDeepStrictEqual((await cluster.get(wanted))?.data, wanted.data)) return [];
   return [
     revision(operand, latest + 1, profile),
     operandOperator(operand, { status: { latestAvailableRevision: latest + 1 } }),
   ];
 });
 
-const rollControlPlane = eachOperand(async (reader, operand) => {
-  const status = (await reader.get(operand.kind, CLUSTER))?.status;
-  if (!status || status.nodeStatuses[0]?.currentRevision === status.latestAvailableRevision) return [];
-  return [
-    operandOperator(operand, {
-      status: { nodeStatuses: [{ nodeName: 'master-0', currentRevision: status.latestAvailableRevision }] },
-    }),
-  ];
+const rollControlPlane = eachOperand(async (operand, state) => {
+  const latest = state?.status.latestAvailableRevision;
+  if (state?.status.nodeStatuses[0]?.currentRevision === latest) return [];
+  return [operandOperator(operand, { status: { nodeStatuses: [{ nodeName: 'master-0', currentRevision: latest }] } })];
 });
 
 export const moves = {
-  generateBase,
+  generate97,
+  generate98,
   generate99,
   render,
   rebootWorkers,
@@ -144,7 +159,7 @@ export const moves = {
 /** Makes each move in turn, until it has nothing left to do. */
 export async function play(client: Client, ...played: Move[]): Promise<void> {
   for (const move of played) {
-    for (let changes = await move(client.reader); changes.length > 0; changes = await move(client.reader)) {
+    for (let changes = await move(client); changes.length > 0; changes = await move(client)) {
       for (const change of changes) await client.merge(change);
     }
   }

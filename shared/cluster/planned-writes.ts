@@ -7,7 +7,12 @@ export interface JsonPatchOperation {
 }
 
 export interface MergePatch {
-  metadata?: { annotations?: Record<string, string | null>; labels?: Record<string, string>; resourceVersion?: string };
+  metadata?: {
+    annotations?: Record<string, string | null>;
+    labels?: Record<string, string>;
+    ownerReferences?: unknown[] | null;
+    resourceVersion?: string;
+  };
   [field: string]: unknown;
 }
 

@@ -1,6 +1,6 @@
 import { PoolwardenError } from '../errors.ts';
 import { Namespaces, type Node } from '../openshift/core.ts';
-import { groupOf, type Kind, type KubeObject, kindId, nameOf, type Resource } from '../openshift/meta.ts';
+import { type Kind, type KubeObject, kindId, nameOf, type Resource, resourceName } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { matches } from '../openshift/selectors.ts';
 import { pathOf } from './api.ts';
@@ -89,7 +89,7 @@ function listId(kind: Resource, { namespace, selector }: Query): string {
 }
 
 export function notCollected(kind: Resource, { name, namespace }: { name?: string; namespace?: string } = {}): never {
-  const resource = [kind.plural, groupOf(kind.apiVersion)].filter(Boolean).join('.');
+  const resource = resourceName(kind);
   const what = `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
   const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
   const cure = `Add the output of: oc get ${resource}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;

@@ -41,9 +41,14 @@ export function changesOnly(path: string, keys: string[]): string {
   return sameExcept(at('object'), at('oldObject'), keys);
 }
 
-/** Limits an update to some top-level fields, annotations and labels. */
-export function onlyChange(may: { fields?: string[]; annotations?: string[]; labels?: string[] }): Limit[] {
-  const { fields = [], annotations = [], labels = [] } = may;
+/** Limits an update to some top-level fields, annotations and labels. With `owners`, add a limit on those yourself. */
+export function onlyChange(may: {
+  fields?: string[];
+  annotations?: string[];
+  labels?: string[];
+  owners?: boolean;
+}): Limit[] {
+  const { fields = [], annotations = [], labels = [], owners = false } = may;
   const limit = (path: string, keys: string[], message: string): Limit => ({
     expression: `request.operation != 'UPDATE' || (${changesOnly(path, keys)})`,
     message,
@@ -52,7 +57,11 @@ export function onlyChange(may: { fields?: string[]; annotations?: string[]; lab
     names.length > 0 ? `may change no ${what} but ${names.join(', ')}` : `may change no ${what}`;
   return [
     limit('', ['metadata', ...fields], only('section', ['metadata', ...fields])),
-    limit('metadata', ['annotations', 'labels', 'generation', 'managedFields'], 'may change no owner or finalizer'),
+    limit(
+      'metadata',
+      ['annotations', 'labels', 'generation', 'managedFields', ...(owners ? ['ownerReferences'] : [])],
+      `may change no ${owners ? '' : 'owner or '}finalizer`,
+    ),
     limit('metadata.annotations', annotations, only('annotation', annotations)),
     limit('metadata.labels', labels, only('label', labels)),
   ];

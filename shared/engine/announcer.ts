@@ -1,7 +1,7 @@
 import type { Finding } from '../ledger/format.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { WritingRuntime } from './apply.ts';
-import { type Notice, recordEvent } from './events.ts';
+import { type EventText, recordEvent } from './events.ts';
 import type { Step } from './plan.ts';
 import type { Subject } from './rule.ts';
 import { logOnFailure } from './runtime.ts';
@@ -28,15 +28,19 @@ export class Announcer {
     });
   }
 
-  announceFinding(subject: Subject | undefined, { reason, message, since }: Finding): Promise<void> {
+  announceFinding(
+    subject: Subject | undefined,
+    type: EventText['type'],
+    { reason, message, since }: Pick<Finding, 'reason' | 'message' | 'since'>,
+  ): Promise<void> {
     // Without a stored entry, every run is the first to see the finding. There it gets one Event an hour.
     const hour = since.slice(0, 13);
     const identity = [this.record.about.rule, this.record.isStored ? since : hour];
-    return this.send(subject, { type: 'Warning', reason, message, identity });
+    return this.send(subject, { type, reason, message, identity });
   }
 
-  private async send(subject: Subject | undefined, notice: Notice): Promise<void> {
+  private async send(subject: Subject | undefined, text: EventText): Promise<void> {
     const { writer, clock, log } = this.runtime;
-    if (subject) await logOnFailure(log, this.record.about, recordEvent(writer, subject, notice, clock.now()));
+    if (subject) await logOnFailure(log, this.record.about, recordEvent(writer, subject, text, clock.now()));
   }
 }

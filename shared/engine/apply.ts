@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Writer } from '../cluster/api-writer.ts';
 import { hasStatus, PoolwardenError } from '../errors.ts';
-import type { Attempt } from '../ledger/budget.ts';
+import type { Attempt, Refusal } from '../ledger/budget.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Step } from './plan.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
 
 export type Applied =
-  /** `overtaken` means that the object has changed since it was read, and `spent` that the budget forbids the write. */
-  | { state: 'written' | 'overtaken' | 'spent' }
+  /** `overtaken` means that the object has changed since it was read. */
+  | { state: 'written' | 'overtaken' }
+  | { state: 'over-budget'; refusal: Refusal }
   /** With `unconfirmed`, the answer was lost or unclear, and the write may have landed. */
   | { state: 'refused' | 'unconfirmed'; error: unknown };
 
@@ -21,7 +22,8 @@ export function attemptOf({ write, charge }: Step): Attempt {
 /** Makes one write. It is charged to the budget first, and refunded only if it surely did not land. */
 export async function apply({ writer, clock, log }: WritingRuntime, record: KeyRecord, step: Step): Promise<Applied> {
   const attempt = attemptOf(step);
-  if (!(await record.reserve(attempt, clock.now()))) return { state: 'spent' };
+  const refusal = await record.reserve(attempt, clock.now());
+  if (refusal) return { state: 'over-budget', refusal };
   try {
     await writer.send(step.write);
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Announcer } from './announcer.ts';
 import { apply, type WritingRuntime } from './apply.ts';
-import { budgetSpent, verdictOfError } from './conclude.ts';
+import { overBudget, verdictOfError } from './conclude.ts';
 import type { KeyObserver } from './key-observer.ts';
 import type { Plan, Step } from './plan.ts';
 import { commonVerdict, type Verdict } from './verdict.ts';
@@ -35,7 +35,7 @@ async function writeUntilDone(
   if (resetsBudget) await record.resetBudget();
 
   let conflicts = 0;
-  let wasSpent = false;
+  let wasOverBudget = false;
   for (let round = 0; round < MAX_ROUNDS && conflicts < MAX_CONFLICTS; round++) {
     const [step] = plan.steps;
     if (!step) break;
@@ -52,8 +52,8 @@ async function writeUntilDone(
       return { ...failure, message: `${failure.message} The write: ${step.why.message}` };
     }
     // The first time, plan again: another copy may have spent the budget on this very repair.
-    if (applied.state === 'spent' && wasSpent) return budgetSpent(step);
-    wasSpent = applied.state === 'spent';
+    if (applied.state === 'over-budget' && wasOverBudget) return overBudget(plan, step, applied.refusal);
+    wasOverBudget = applied.state === 'over-budget';
     if (applied.state === 'overtaken') await runtime.clock.sleep(Math.random() * 20 * conflicts++);
     plan = await observer.planFromNewReads();
   }

@@ -10,18 +10,18 @@ export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'even
 /** Where Kubernetes keeps the Events of cluster-scoped objects. Those of any other object go into its namespace. */
 export const EVENT_NAMESPACE = 'default';
 
-export interface Notice {
+export interface EventText {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
-  /** Notices with the same identity are one Event, whichever copy sends them. */
+  /** Texts with the same identity are one Event, whichever copy sends them. */
   identity: unknown;
 }
 
 export async function recordEvent(
   writer: Writer,
   { resource, object }: Subject,
-  notice: Notice,
+  text: EventText,
   time: Date,
 ): Promise<void> {
   const { name, namespace, uid } = object.metadata;
@@ -29,13 +29,13 @@ export async function recordEvent(
   const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
   const event = {
     metadata: {
-      name: `${prefix}.${digest([uid, notice.reason, notice.identity])}`,
+      name: `${prefix}.${digest([uid, text.reason, text.identity])}`,
       namespace: namespace || EVENT_NAMESPACE,
     },
     involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, namespace, uid },
-    type: notice.type,
-    reason: notice.reason,
-    message: clip(printable(notice.message), 1024),
+    type: text.type,
+    reason: text.reason,
+    message: clip(printable(text.message), 1024),
     source: { component: 'poolwarden' },
     reportingComponent: 'poolwarden',
     firstTimestamp: now,

@@ -1,7 +1,7 @@
 import { KeyRecord } from '../ledger/key-record.ts';
 import { Announcer } from './announcer.ts';
 import { attemptOf } from './apply.ts';
-import { budgetSpent, conclude, verdictOfError } from './conclude.ts';
+import { conclude, overBudget, verdictOfError } from './conclude.ts';
 import { converge } from './converge.ts';
 import { KeyObserver } from './key-observer.ts';
 import type { KeyTask } from './key-task.ts';
@@ -38,13 +38,13 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
     wasEnforced ? 'changed' : 'planned',
   );
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
-  return { result: toResult(rule.name, key, verdict, steps), wasEnforced, lookAgainInMs: standing.lookAgainInMs };
+  return { result: toResult(rule.name, key, verdict, steps), wasEnforced, lookAgainInMs: verdict.lookAgainInMs };
 
   async function preview(): Promise<Plan> {
     const plan = await observer.planFromSharedReads();
     const [step] = plan.steps;
-    const isSpent = step && !force && !record.canAfford(attemptOf(step), runtime.clock.now());
-    return isSpent ? noWrites(budgetSpent(step)) : plan;
+    const refusal = step && !force && record.refusalOf(attemptOf(step), runtime.clock.now());
+    return refusal ? noWrites(overBudget(plan, step, refusal)) : plan;
   }
 
   async function remember(last: Verdict, events: Announcer): Promise<void> {
@@ -53,6 +53,9 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
     // Anyone can post a name, so only one that is known to exist may leave a trace.
     if (!observer.subject && !record.exists && !coversEveryKey(request)) return;
     const news = await record.remember({ ...last, message: presentable(last.message) }, now);
-    if (news) await events.announceFinding(observer.subject, news);
+    if (news.blocked) await events.announceFinding(observer.subject, 'Warning', news.blocked);
+    if (news.noticeSince && last.notice) {
+      await events.announceFinding(observer.subject, 'Normal', { ...last.notice, since: news.noticeSince });
+    }
   }
 }

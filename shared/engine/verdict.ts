@@ -1,3 +1,6 @@
+import { MINUTE_MS } from '../clock.ts';
+import type { PoolwardenError } from '../errors.ts';
+
 export const OUTCOMES = ['failed', 'blocked', 'changed', 'planned', 'waiting', 'unchanged'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
@@ -17,16 +20,58 @@ const LEVELS = {
 /** Every reason that a rule can give. The manual is tested against these tables. */
 export type Reasons = Record<string, keyof typeof LEVELS>;
 
+export interface Deadline {
+  /** Names what is awaited. When it changes, the wait starts anew. */
+  about: string;
+  /** When the wait began, by the object's own record. It began no later than when the ledger first saw it. */
+  since?: string;
+  /** What the wait becomes after 15 minutes. */
+  overdue: Verdict;
+}
+
+export interface Notice {
+  reason: string;
+  message: string;
+}
+
 export interface Verdict {
   outcome: Outcome;
   reason: string;
   message: string;
   /** Whether `poolwarden status` should show it. */
   notable: boolean;
-  /** A wait that becomes `overdue` once the ledger has seen it last `afterMs`, about the same thing. */
-  deadline?: { about: string; afterMs: number; overdue: Verdict };
+  /** Set by `withDeadline`. */
+  deadline?: Deadline;
+  /** Set by `withNotice`. */
+  notice?: Notice;
   /** Set by `lookAgainIn`. */
   lookAgainInMs?: number;
+}
+
+export const DEADLINE_MS = 15 * MINUTE_MS;
+
+/**
+ * For a wait for a controller's next step. Do not use it for a rollout, an upgrade, a build or a pause, which may
+ * rightly take days.
+ *
+ * @example
+ * const overdue = verdict('PodStuck', 'The pod has been terminating for over 15 minutes.');
+ * return withDeadline(verdict('PodTerminating', 'The pod is being deleted.'), { about: uid, overdue });
+ */
+export function withDeadline(verdict: Verdict, deadline: Deadline): Verdict {
+  return { ...verdict, deadline };
+}
+
+/** Adds a fact to the message, and has it recorded in one Event for as long as it stays the same. */
+export function withNotice(verdict: Verdict, notice: Notice | undefined): Verdict {
+  return notice ? { ...withNote(verdict, notice.message), notable: true, notice } : verdict;
+}
+
+/** Adds a sentence to the message, and to that of its deadline. */
+export function withNote(verdict: Verdict, note: string | undefined): Verdict {
+  if (!note) return verdict;
+  const deadline = verdict.deadline && { ...verdict.deadline, overdue: withNote(verdict.deadline.overdue, note) };
+  return { ...verdict, message: `${verdict.message} ${note}`, deadline };
 }
 
 /**
@@ -60,6 +105,7 @@ export const commonReasons = {
   LedgerTooNew: 'failed',
   InternalError: 'failed',
   BadData: 'blocked',
+  BadAnnotation: 'blocked',
   BudgetSpent: 'blocked',
   NotCollected: 'transient',
   NotChecked: 'unchanged',
@@ -69,3 +115,8 @@ export const commonReasons = {
 } as const satisfies Reasons;
 
 export const commonVerdict = verdictsFor(commonReasons);
+
+/** For an error whose reason is one of the common ones. */
+export function verdictOf({ reason, message }: PoolwardenError): Verdict {
+  return commonVerdict(reason as keyof typeof commonReasons, message);
+}

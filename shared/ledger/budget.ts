@@ -17,8 +17,8 @@ export interface Charge {
   windowMs?: number;
   /** Free when it comes straight after a write that is no follow-up: the two are one repair. */
   followUp?: boolean;
-  /** A wanted state whose count this write ends. */
-  releases?: unknown;
+  /** The least time between two such writes, and what to say until it has passed. */
+  spacing?: { ms: number; whenTooSoon: Verdict };
   /** Said in place of the general `BudgetSpent`. */
   whenSpent?: Verdict;
 }
@@ -46,10 +46,11 @@ export function unexpired(reservations: Reservation[], now: Date): Reservation[]
   return reservations.filter(({ expires }) => Date.parse(expires) > now.getTime());
 }
 
-/** The reservations with this attempt among them, or undefined if the budget is spent. */
-export function reserve(all: Reservation[], { id, write, charge }: Attempt, now: Date): Reservation[] | undefined {
-  const released = charge.releases === undefined ? undefined : digest(charge.releases);
-  const held = unexpired(all, now).filter((entry) => entry.wanted !== released);
+export type Refusal = 'spent' | 'too-soon';
+
+/** The reservations with this attempt among them, or why the budget forbids it. */
+export function reserve(all: Reservation[], { id, write, charge }: Attempt, now: Date): Reservation[] | Refusal {
+  const held = unexpired(all, now);
   const wanted = digest(charge.wanted);
   const target = write.verb === 'create' ? 'absent' : `${write.uid}/${write.resourceVersion}`;
 
@@ -65,7 +66,10 @@ export function reserve(all: Reservation[], { id, write, charge }: Attempt, now:
     { wanted, target, at: now.toISOString(), expires, followUp: !!charge.followUp, holders: [id] },
   ];
   const spent = countRepairs(next.filter((entry) => entry.wanted === wanted));
-  return spent > (charge.limit ?? DEFAULT_LIMIT) ? undefined : next.slice(-RESERVATIONS_KEPT);
+  if (spent > (charge.limit ?? DEFAULT_LIMIT)) return 'spent';
+  const previous = held.findLast((entry) => entry.wanted === wanted);
+  const isTooSoon = charge.spacing && previous && now.getTime() - Date.parse(previous.at) < charge.spacing.ms;
+  return isTooSoon ? 'too-soon' : next.slice(-RESERVATIONS_KEPT);
 }
 
 function countRepairs(entries: Reservation[]): number {

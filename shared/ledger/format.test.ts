@@ -24,7 +24,7 @@ test('a stored reservation still counts against the same wanted state', () => {
     write: { verb: 'patch', uid: 'u', resourceVersion: '8' },
     charge: { wanted: '5e6f7a8b', limit: 1 },
   };
-  expect(reserve(JSON.parse(KEY_V1).reservations, attempt, new Date('2026-06-01T12:30:00Z'))).toBeUndefined();
+  expect(reserve(JSON.parse(KEY_V1).reservations, attempt, new Date('2026-06-01T12:30:00Z'))).toBe('spent');
 });
 
 test('a damaged entry reads as none, and one from a later release is protected', () => {

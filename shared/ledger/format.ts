@@ -16,13 +16,19 @@ const finding = z.looseObject({
 });
 export type Finding = z.output<typeof finding>;
 
+const occurrence = z.object({ about: z.string(), since: z.iso.datetime() });
+export type Occurrence = z.output<typeof occurrence>;
+
 export const keyEntry = z.looseObject({
   version: z.literal(LEDGER_VERSION),
   rule: z.string(),
   key: z.string(),
   reservations: z.array(reservation),
   last: finding.optional(),
-  clock: z.object({ about: z.string(), since: z.iso.datetime() }).optional(),
+  /** The wait with a deadline that is going on. */
+  clock: occurrence.optional(),
+  /** The notice that already has its Event. */
+  announced: occurrence.optional(),
 });
 export type KeyEntry = z.output<typeof keyEntry>;
 

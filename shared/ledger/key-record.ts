@@ -1,11 +1,19 @@
 import { MINUTE_MS } from '../clock.ts';
-import type { Verdict } from '../engine/verdict.ts';
-import { type Attempt, confirm, type Reservation, refund, reserve, unexpired } from './budget.ts';
-import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION } from './format.ts';
+import { digest } from '../data.ts';
+import { DEADLINE_MS, type Verdict } from '../engine/verdict.ts';
+import { type Attempt, confirm, type Refusal, type Reservation, refund, reserve, unexpired } from './budget.ts';
+import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION, type Occurrence } from './format.ts';
 import type { KnownEntry, Ledger, LedgerListing } from './ledger.ts';
 
 /** For this long a write stays the news, so that the events it causes, and a replay, store nothing. */
 export const WRITE_IS_NEWS_MS = MINUTE_MS;
+
+interface News {
+  /** Set if the key has just become blocked, or is now blocked for another reason. */
+  blocked?: Finding;
+  /** Set if the verdict's notice is new. */
+  noticeSince?: string;
+}
 
 /** What the ledger knows about one key, for the length of one run. Without a ledger, only this run counts. */
 export class KeyRecord {
@@ -33,14 +41,21 @@ export class KeyRecord {
     if (this.ledger) this.known = await this.ledger.read(this.known.name, keyEntry, listing);
   }
 
-  canAfford(attempt: Attempt, now: Date): boolean {
-    return reserve(this.known.value?.reservations ?? [], attempt, now) !== undefined;
+  /** Why the budget forbids this attempt. Undefined if it does not. */
+  refusalOf(attempt: Attempt, now: Date): Refusal | undefined {
+    const reserved = reserve(this.known.value?.reservations ?? [], attempt, now);
+    return Array.isArray(reserved) ? undefined : reserved;
   }
 
-  /** False if the budget is spent. */
-  async reserve(attempt: Attempt, now: Date): Promise<boolean> {
-    await this.changeReservations((all) => reserve(all, attempt, now) ?? all);
-    return this.known.value?.reservations.some(({ holders }) => holders.includes(attempt.id)) ?? false;
+  /** Charges the attempt to the budget, or says why the budget forbids it. */
+  async reserve(attempt: Attempt, now: Date): Promise<Refusal | undefined> {
+    let refusal: Refusal | undefined;
+    await this.changeReservations((all) => {
+      const reserved = reserve(all, attempt, now);
+      refusal = Array.isArray(reserved) ? undefined : reserved;
+      return Array.isArray(reserved) ? reserved : all;
+    });
+    return refusal;
   }
 
   refund(attempt: Attempt): Promise<void> {
@@ -57,25 +72,35 @@ export class KeyRecord {
 
   /** The verdict, or what it has become if its wait has lasted too long. */
   afterDeadline(verdict: Verdict, now: Date): Verdict {
-    const { deadline } = verdict;
+    const { deadline, notice } = verdict;
     const clock = this.known.value?.clock;
-    const isOverdue =
-      deadline && clock?.about === deadline.about && now.getTime() - Date.parse(clock.since) >= deadline.afterMs;
-    return isOverdue ? { ...deadline.overdue, deadline } : verdict;
+    const starts = [deadline?.since, clock?.about === deadline?.about ? clock?.since : undefined];
+    const isOverdue = deadline && starts.some((since) => now.getTime() - Date.parse(since ?? '') >= DEADLINE_MS);
+    return isOverdue ? { ...deadline.overdue, deadline, notice } : verdict;
   }
 
-  /** Stores the verdict if it is news. Returns what was stored if this run is the first to see it blocked so. */
-  async remember(verdict: Verdict, now: Date): Promise<Finding | undefined> {
-    let newlyBlocked: Finding | undefined;
+  /** Stores the verdict if it is news. Returns what this run is the first to see, and must therefore announce. */
+  async remember(verdict: Verdict, now: Date): Promise<News> {
+    const { deadline, notice, outcome } = verdict;
+    let news: News = {};
     await this.change((value) => {
-      const { last, clock, ...entry } = value ?? this.blank;
-      const next = nextFinding(last, verdict, now);
-      newlyBlocked = next?.outcome === 'blocked' && next.since !== last?.since ? next : undefined;
-      const nextClock = verdict.outcome === 'failed' ? clock : clockFor(clock, verdict, now);
-      if (!value && !next) return undefined;
-      return { ...entry, ...(next && { last: next }), ...(nextClock && { clock: nextClock }) };
+      const { last: lastBefore, clock: clockBefore, announced: announcedBefore, ...entry } = value ?? this.blank;
+      const last = nextFinding(lastBefore, verdict, now);
+      // A failure does not show that a wait or a notice has ended.
+      const continued = (before: Occurrence | undefined, about: string | undefined): Occurrence | undefined => {
+        if (outcome === 'failed' || before?.about === about) return before;
+        return about === undefined ? undefined : { about, since: now.toISOString() };
+      };
+      const clock = continued(clockBefore, deadline?.about);
+      const announced = continued(announcedBefore, notice && digest(notice));
+      news = {
+        blocked: last?.outcome === 'blocked' && !isSameFinding(last, lastBefore) ? last : undefined,
+        noticeSince: announced === announcedBefore ? undefined : announced?.since,
+      };
+      if (!value && !last && !clock && !announced) return undefined;
+      return { ...entry, ...(last && { last }), ...(clock && { clock }), ...(announced && { announced }) };
     });
-    return newlyBlocked;
+    return news;
   }
 
   /** For a key that names nothing any more. Its counts stay until they expire, as the object may come back. */
@@ -109,7 +134,6 @@ function nextFinding(last: Finding | undefined, verdict: Verdict, now: Date): Fi
   return { outcome, reason, message, since: goesOn ? last.since : now.toISOString() };
 }
 
-function clockFor(clock: KeyEntry['clock'], { deadline }: Verdict, now: Date): KeyEntry['clock'] {
-  if (!deadline) return undefined;
-  return clock?.about === deadline.about ? clock : { about: deadline.about, since: now.toISOString() };
+function isSameFinding(finding: Finding, other: Finding | undefined): boolean {
+  return finding.outcome === other?.outcome && finding.reason === other.reason;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Kind, type KubeObject, listOf, metadata, section, stringMap, text } from './meta.ts';
+import { conditions, count, type Kind, type KubeObject, listOf, metadata, section, stringMap, text } from './meta.ts';
 
 export const MCO = 'machineconfiguration.openshift.io';
 export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
@@ -37,6 +37,7 @@ export const ConfigMaps: Kind<ConfigMap> = {
 };
 
 const containerState = section({
+  waiting: z.object({ reason: text, message: text }).nullish(),
   terminated: z.object({ exitCode: z.number().optional(), reason: text, message: text }).nullish(),
 });
 const pod = z.object({
@@ -47,7 +48,8 @@ const pod = z.object({
     reason: text,
     message: text,
     startTime: text,
-    containerStatuses: listOf(z.object({ state: containerState, lastState: containerState })),
+    conditions,
+    containerStatuses: listOf(z.object({ restartCount: count, state: containerState, lastState: containerState })),
   }),
 });
 export type Pod = z.output<typeof pod>;

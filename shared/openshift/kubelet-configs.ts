@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MCO } from './core.ts';
-import { conditions, count, type Kind, metadata, nameOf, section, text } from './meta.ts';
+import { conditions, count, type Kind, managersOf, metadataWithManagers, nameOf, section, text } from './meta.ts';
 import type { Pool } from './pools.ts';
 import { labelSelector, mcoMatches } from './selectors.ts';
 
@@ -14,7 +14,7 @@ export const kubeletConfigSpec = section({
 });
 
 const kubeletConfig = z.object({
-  metadata,
+  metadata: metadataWithManagers,
   spec: kubeletConfigSpec,
   status: section({ observedGeneration: count, conditions }),
 });
@@ -44,14 +44,51 @@ export function rejectionOf(config: KubeletConfig): string {
 }
 
 /** Undefined until the Machine Config Operator has given it a MachineConfig. */
-export function suffixOf(config: KubeletConfig): number | undefined {
-  const suffix = config.metadata.annotations[`${MCO}/mc-name-suffix`];
-  return suffix === undefined ? undefined : Number(suffix) || 0;
+export function suffixOf({ metadata }: KubeletConfig): number | undefined {
+  const suffix = metadata.annotations[`${MCO}/mc-name-suffix`];
+  if (suffix !== undefined) return Number(suffix) || 0;
+  // One that is older than the annotation still has a finalizer, which is the name of its MachineConfig.
+  const finalizer = metadata.finalizers.find((name) => name.includes('kubelet'));
+  return finalizer === undefined ? undefined : Number(/-kubelet-(\d)$/.exec(finalizer)?.[1] ?? 0);
 }
 
 /** The last one's file wins whole on the nodes. One without a suffix will get the next. */
-export function inMergeOrder(configs: KubeletConfig[]): KubeletConfig[] {
+function inMergeOrder(configs: KubeletConfig[]): KubeletConfig[] {
   const place = (config: KubeletConfig): string =>
     `${suffixOf(config) ?? 'next'} ${config.metadata.creationTimestamp} ${nameOf(config)}`;
   return configs.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
+}
+
+/** The KubeletConfig whose kubelet.conf a pool's nodes get. One without a payload still yields a whole file of defaults. */
+export function winnerOn(pool: Pool, configs: KubeletConfig[]): KubeletConfig | undefined {
+  const contenders = configs.filter(
+    (config) =>
+      selectsPool(config, pool) &&
+      acceptanceOf(config) !== 'rejected' &&
+      (config.spec.kubeletConfig || suffixOf(config) !== undefined),
+  );
+  return inMergeOrder(contenders).at(-1);
+}
+
+/** When the Machine Config Operator accepted the present spec. Undefined if it has not, or does not say when. */
+export function acceptedAt(config: KubeletConfig): string | undefined {
+  const { metadata, status } = config;
+  const success = acceptanceOf(config) === 'accepted' ? status.conditions.at(-1)?.lastTransitionTime : undefined;
+  // Without `observedGeneration`, the success may be that of the spec before the last edit.
+  const edits = status.observedGeneration === 0 && metadata.generation > 1 ? managersOf(config, 'kubeletConfig') : [];
+  return success && [success, ...edits.map(({ time }) => time)].sort().at(-1);
+}
+
+/** Such as "KubeletConfig performance-cnf (owned by PerformanceProfile cnf)". */
+export function describeKubeletConfig(config: KubeletConfig): string {
+  const [owner] = config.metadata.ownerReferences;
+  return `KubeletConfig ${nameOf(config)}${owner ? ` (owned by ${owner.kind} ${owner.name})` : ''}`;
+}
+
+/** Where a person must put a setting so that it gets into this KubeletConfig. An owner would undo a direct edit. */
+export function whereToEdit(config: KubeletConfig): string {
+  const [owner] = config.metadata.ownerReferences;
+  if (!owner) return `KubeletConfig ${nameOf(config)}`;
+  const place = owner.kind === 'PerformanceProfile' ? 'the annotation kubeletconfig.experimental of ' : '';
+  return `${place}${owner.kind} ${owner.name}, which owns KubeletConfig ${nameOf(config)}`;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { decodeText } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
 import { parseDocuments } from '../yaml.ts';
-import { MCO } from './core.ts';
+import { MCO, mcoAnnotation } from './core.ts';
 import { decodeContents } from './data-url.ts';
 import { flag, type Kind, listOf, metadata, nameOf, section, text } from './meta.ts';
 
@@ -87,4 +87,15 @@ export function requireKubeletConf(config: MachineConfig): KubeletConf {
   const conf = kubeletConfOf(config);
   if (!conf) throw new PoolwardenError('BadData', `MachineConfig ${nameOf(config)} has no ${KUBELET_CONF}.`);
   return conf;
+}
+
+/** The OpenShift release of a rendered config, such as `4.18.5`. Empty if the config does not say. */
+export function openShiftReleaseOf(config: MachineConfig): string {
+  return mcoAnnotation(config, 'release-image-version');
+}
+
+/** Whether a rendered config is of release 4.`minor` or later. Undefined if the config does not say. */
+export function isAtLeast(config: MachineConfig, minor: number): boolean | undefined {
+  const [, major, itsMinor] = /^(\d+)\.(\d+)/.exec(openShiftReleaseOf(config)) ?? [];
+  return major === undefined ? undefined : Number(major) > 4 || (Number(major) === 4 && Number(itsMinor) >= minor);
 }

@@ -42,8 +42,11 @@ export const metadata = z.object({
   labels: stringMap,
   annotations: stringMap,
   finalizers: listOf(z.string()),
-  ownerReferences: listOf(z.object({ kind: text, name: text, uid: text })),
+  // Whole, as removing one owner writes the others back.
+  ownerReferences: listOf(z.looseObject({ kind: text, name: text, uid: text })),
 });
+
+const fieldSet = z.record(z.string(), z.unknown()).optional();
 
 /** For the few kinds where it matters who last set a field of the spec, and when. */
 export const metadataWithManagers = metadata.extend({
@@ -51,7 +54,7 @@ export const metadataWithManagers = metadata.extend({
     z.object({
       manager: text,
       time: text,
-      fieldsV1: section({ 'f:spec': z.record(z.string(), z.unknown()).optional() }),
+      fieldsV1: section({ 'f:spec': fieldSet, 'f:metadata': section({ 'f:annotations': fieldSet }) }),
     }),
   ),
 });
@@ -67,7 +70,16 @@ export function managersOf(
   return object.metadata.managedFields.filter((entry) => entry.fieldsV1['f:spec']?.[`f:${specField}`]);
 }
 
-const condition = z.object({ type: text, status: text, reason: text, message: text });
+export function managersOfAnnotation(
+  object: { metadata: z.output<typeof metadataWithManagers> },
+  annotation: string,
+): { manager: string }[] {
+  return object.metadata.managedFields.filter(
+    (entry) => entry.fieldsV1['f:metadata']['f:annotations']?.[`f:${annotation}`],
+  );
+}
+
+const condition = z.object({ type: text, status: text, reason: text, message: text, lastTransitionTime: text });
 export const conditions = listOf(condition);
 
 export function isTrue(list: { type: string; status: string }[], type: string): boolean {
@@ -92,6 +104,11 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
 
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** As `oc` takes it, such as `nodes.config.openshift.io`. */
+export function resourceName({ plural, apiVersion }: Resource): string {
+  return [plural, groupOf(apiVersion)].filter(Boolean).join('.');
 }
 
 /** The same for every version of a kind, and different for the two kinds called Node. */

@@ -8,8 +8,10 @@ export const NUMA_NAMESPACE = namespaceSetting('NUMA_NAMESPACE', 'openshift-numa
 
 /** The operator heeds no resource of another name. */
 export const NUMA_RESOURCE_NAME = 'numaresourcesoperator';
+/** A pool's exporter DaemonSet and its ConfigMap are both named this, followed by the pool's name. */
+export const EXPORTER_PREFIX = `${NUMA_RESOURCE_NAME}-`;
 export const PAUSED_CONDITION = 'MachineConfigPoolPaused';
-/** Marks that condition as ours. Clusters store it. */
+/** Release 0.1 added that condition with this reason, and clusters may still hold it. */
 export const OUR_PAUSED_REASON = 'ReportedByPoolwarden';
 
 // Lists in the status are written back whole, so their items keep unknown fields and gain none.
@@ -29,6 +31,7 @@ const condition = z.looseObject({
   reason: maybe,
   message: maybe,
   observedGeneration: z.number().nullish(),
+  lastTransitionTime: maybe,
 });
 export type NumaCondition = z.output<typeof condition>;
 
@@ -44,7 +47,8 @@ const numaOperator = z.object({
   spec: section({ nodeGroups: listOf(nodeGroup), podExcludes: listOf(z.object({ namespace: text, name: text })) }),
   status: section({
     conditions: listOf(condition),
-    daemonsets: listOf(z.unknown()),
+    daemonsets: listOf(z.looseObject({ name: maybe })),
+    relatedObjects: listOf(z.looseObject({ resource: maybe, name: maybe })),
     machineconfigpools: listOf(z.looseObject({ name: z.string(), config: groupConfig.nullish() })),
     nodeGroups: listOf(z.looseObject({ selector: maybe, config: groupConfig.nullish() })),
   }),
@@ -58,14 +62,17 @@ export const NumaOperators: Kind<NumaOperator> = {
   schema: numaOperator,
 };
 
-/** Each pool's group, in the order of the spec. A `poolName` need not name a MachineConfigPool: HyperShift has none. */
+/** A `poolName` need not name a MachineConfigPool: HyperShift has none. */
+export function poolsOfGroup({ poolName, machineConfigPoolSelector }: NodeGroup, pools: Pool[]): string[] {
+  if (poolName) return [poolName];
+  return pools.filter((pool) => matches(machineConfigPoolSelector, pool.metadata.labels)).map(nameOf);
+}
+
+/** Each pool's group, in the order of the spec. */
 export function groupsByPool({ spec }: NumaOperator, pools: Pool[]): Map<string, NodeGroup> {
   const groups = new Map<string, NodeGroup>();
   for (const group of spec.nodeGroups) {
-    const selected = (pool: Pool): boolean => matches(group.machineConfigPoolSelector, pool.metadata.labels);
-    for (const name of group.poolName ? [group.poolName] : pools.filter(selected).map(nameOf)) {
-      if (!groups.has(name)) groups.set(name, group);
-    }
+    for (const name of poolsOfGroup(group, pools)) if (!groups.has(name)) groups.set(name, group);
   }
   return groups;
 }
@@ -84,7 +91,7 @@ export function progressingOn(operator: NumaOperator): string | undefined {
   return progressing?.status === 'True' ? /^(\S+) is updating/.exec(progressing.message ?? '')?.[1] : undefined;
 }
 
-/** Told by what the status holds, as nothing in it names a release. Undefined where it does not show. */
+/** The status names no release, so this works it out from which fields are there. Undefined where they do not show. */
 export function operatorReleaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17' | 'from 4.18' | undefined {
   const { status } = operator;
   const progressing = conditionOf(operator, 'Progressing');

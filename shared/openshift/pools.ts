@@ -1,6 +1,17 @@
 import * as z from 'zod';
 import { MCO, type Node } from './core.ts';
-import { conditions, count, flag, type Kind, listOf, metadataWithManagers, nameOf, section, text } from './meta.ts';
+import {
+  conditions,
+  count,
+  flag,
+  isTrue,
+  type Kind,
+  listOf,
+  metadataWithManagers,
+  nameOf,
+  section,
+  text,
+} from './meta.ts';
 import { labelSelector, mcoMatches } from './selectors.ts';
 
 const configuration = section({ name: text, source: listOf(z.object({ name: text })) });
@@ -55,4 +66,9 @@ export function nodesOf(pool: Pool, pools: Pool[], nodes: Node[]): Node[] {
       mcoMatches(pool.spec.nodeSelector, labels) &&
       !rivals.some((other) => mcoMatches(other.spec.nodeSelector, labels)),
   );
+}
+
+/** Whether the pool's own status says that every node has its target config. */
+export function isUpdated({ spec, status }: Pool): boolean {
+  return status.configuration.name === spec.configuration.name && isTrue(status.conditions, 'Updated');
 }

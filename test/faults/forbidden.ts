@@ -22,7 +22,8 @@ export function forbiddenWrites(attempts, isLedgerIntact) {
       if (Math.abs(next - profile) !== 1) found.push(`${what} went from ${PROFILES[profile]} to ${PROFILES[next]}`);
       profile = next;
     }
-    const limit = { pods: 5, configmaps: 1 }[objectRef.resource];
+    // A second repair of a ConfigMap needs ten minutes, which no seed lasts.
+    const limit = { pods: 5, configmaps: verb === 'create' ? 5 : 1 }[objectRef.resource];
     const wanted = `${what} ${JSON.stringify(requestObject?.data)}`;
     counts.set(wanted, (counts.get(wanted) ?? 0) + 1);
     if (isLedgerIntact && counts.get(wanted) > limit) found.push(`${what} overran its budget`);

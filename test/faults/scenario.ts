@@ -22,7 +22,7 @@ const resource = numaOperator(
 );
 const worker = pool('worker', 'rendered-worker-0');
 const operatorsTakeProfile = (admin) =>
-  play(admin, moves.generateBase, moves.observeProfile, moves.makeRevision, moves.rollControlPlane);
+  play(admin, moves.generate97, moves.generate98, moves.observeProfile, moves.makeRevision, moves.rollControlPlane);
 
 /** What the world does, phase by phase, and the events that this sends. Each rule has work in it. */
 export const PHASES = [

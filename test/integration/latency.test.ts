@@ -1,7 +1,9 @@
 import { beforeEach, expect, test } from 'vitest';
 import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
 import { file, kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
-import { frequencyIn, moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import { frequencyIn } from '../../sandbox/stand-ins/reading.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';
@@ -14,8 +16,7 @@ const object = nodeConfig();
 const profile = async () => (await t.admin.get(object)).spec.workerLatencyProfile;
 const setProfile = (name) => t.admin.patch(object, { spec: { workerLatencyProfile: name } });
 const aimAt = (name) => t.admin.annotate(object, { 'poolwarden.dev/target-latency-profile': name });
-const running = async () =>
-  frequencyIn(t.admin.reader, (await t.admin.get(pool('worker', ''))).status.configuration.name);
+const running = async () => frequencyIn(t.admin, (await t.admin.get(pool('worker', ''))).status.configuration.name);
 const settle = () => play(t.admin, ...Object.values(moves));
 
 /** A new process each time: nothing may depend on what one remembers. */
@@ -35,8 +36,14 @@ beforeEach(async () => {
 });
 
 test.each([
-  ['workers', ['generateBase', 'observeProfile', 'makeRevision', 'rollControlPlane', 'render', 'rebootWorkers']],
-  ['control plane', ['generateBase', 'observeProfile', 'render', 'rebootWorkers', 'makeRevision', 'rollControlPlane']],
+  [
+    'workers',
+    ['generate97', 'generate98', 'observeProfile', 'makeRevision', 'rollControlPlane', 'render', 'rebootWorkers'],
+  ],
+  [
+    'control plane',
+    ['generate97', 'generate98', 'observeProfile', 'render', 'rebootWorkers', 'makeRevision', 'rollControlPlane'],
+  ],
 ])('Default to Low goes through Medium and waits for the %s, across restarts', async (_, order) => {
   const audit = watchAudit(t.sandbox);
   await aimAt(LOW);
@@ -77,6 +84,24 @@ test('against something that keeps restoring the spec, we step once, until the r
   expect(verdicts(await t.retry(fn))).toEqual(['latency-profile cluster changed ProfileStepped']);
 });
 
+test('after one event and with no sweep, a late 97 has the 99s repaired before the 98 comes', async () => {
+  await t.admin.apply(nodeConfig(MEDIUM, { 'poolwarden.dev/allow-rollout': MEDIUM }));
+  await play(t.admin, moves.observeProfile);
+  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  expect([(await fn.notify(object)).status, await audit.writes()]).toEqual([202, []]);
+  await play(t.admin, moves.generate97);
+  await waitFor('the repair', async () => (await frequencyIn(t.admin, B)) === '20s');
+  expect([await audit.writes(), await frequencyIn(t.admin, '98-worker-generated-kubelet')]).toEqual([
+    ONE_STEP.slice(1),
+    '10s',
+  ]);
+  expect(
+    (await audit.requests()).filter(
+      ({ verb, objectRef }) => objectRef.resource === 'machineconfigs' && ['list', 'watch'].includes(verb),
+    ),
+  ).toEqual([]);
+});
+
 test('a stored jump gets one Warning Event and no write, even with consent and force', async () => {
   await t.admin.apply(nodeConfig(LOW, { 'poolwarden.dev/allow-rollout': LOW }));
   const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
@@ -92,9 +117,7 @@ test("a wait for the 97 becomes blocked by the ledger's clock, and clears when i
   await setProfile(MEDIUM);
   const fn = await t.start('node-config');
   expect(verdicts(await t.retry(fn))).toEqual(['latency-profile cluster waiting GeneratedConfigPending']);
-  const [{ configMap, ...entry }] = await t.ledger();
-  entry.clock.since = new Date(Date.now() - 15 * 60_000).toISOString();
-  await t.admin.patch(configMap, { data: { 'entry.json': JSON.stringify(entry) } });
+  await t.ageLedger(15);
   for (let round = 0; round < 2; round++)
     expect(verdicts(await t.retry(fn))).toEqual(['latency-profile cluster blocked GeneratedConfigOverdue']);
   await settle();

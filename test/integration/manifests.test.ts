@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { minimalCrd } from '../../sandbox/crds.ts';
 import { installManifests, kustomize, packageRoot } from '../../sandbox/install.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
@@ -148,8 +148,8 @@ test('the roles, the function and the hold policy follow the configured NUMA nam
   );
   expect(verdicts(await t.retry(await t.start('pool-paused')))).toContain('rte-config cnf changed ConfigMissing');
   const operator = await NumaOperatorStandIn.start(t.sandbox, 'numa');
-  await waitFor(
-    'the policy to refuse a change',
-    async () => !(await operator.export('cnf', RESTRICTED)) || !(await operator.export('cnf', SINGLE_NODE)),
-  );
+  await waitFor('the policy to refuse a change', async () => {
+    await t.admin.apply(exporterConfigMap('cnf', '', { namespace: 'numa' }));
+    return (await operator.reconcile()).length === 1;
+  });
 });

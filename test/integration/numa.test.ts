@@ -1,9 +1,11 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { installManifests, policiesInForce } from '../../sandbox/install.ts';
+import { condition } from '../../sandbox/objects/core.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { controllerClient, NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
+import { controllerClient } from '../../sandbox/stand-ins/controller-client.ts';
+import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';
@@ -12,6 +14,7 @@ const t = useSandbox({ overlays: ['numa'] });
 const OLD = 'kubelet:\n  topologyManagerPolicy: single-numa-node\n  topologyManagerScope: container\n';
 const NEW = 'kubelet:\n  topologyManagerPolicy: restricted\n  topologyManagerScope: pod\n';
 const FLAT = 'podExcludes: null\ntopologyManagerPolicy: single-numa-node\ntopologyManagerScope: container\n';
+const [CNF, RT] = ['numaresourcesoperator-cnf', 'numaresourcesoperator-rt'];
 const cnf = pool('cnf', 'rendered-old');
 const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] });
 const exported = async (name = 'cnf') => (await t.admin.get(exporterConfigMap(name)))?.data['config.yaml'];
@@ -46,73 +49,101 @@ test('a pause outlasts a KubeletConfig edit, a new node group and an upgrade of 
   const [onPool, onKubeletConfig, onResource] = await Promise.all(
     ['pool-paused', 'kubelet-config', 'numa-operator'].map((name) => t.start(name)),
   );
-  const operator = Object.assign(await NumaOperatorStandIn.start(t.sandbox), { layout: 'flat' });
+  const operator = Object.assign(await NumaOperatorStandIn.start(t.sandbox), { release: '4.17' });
   await t.admin.patch(resource, { status: numaStatus('4.17', ['cnf']) }, 'status');
   await pause('cnf', false);
-  expect(await operator.export('cnf', SINGLE_NODE)).toBe(true);
+  expect(await operator.reconcile()).toEqual([]);
   const audit = watchAudit(t.sandbox);
   const configMapWrites = async () => (await audit.writes()).filter((write) => write.includes('configmaps'));
 
   const collector = await pause('cnf', true);
   await onPool.notify(cnf);
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
-  expect(await operator.export('cnf', RESTRICTED)).toBe(false);
+  expect(await operator.reconcile()).toEqual([CNF]);
   await expect(collector.remove(exporterConfigMap('cnf'))).rejects.toThrow('is paused');
   await onKubeletConfig.notify(kubeletConfig('k', 'cnf'));
   expect([await exported(), await configMapWrites()]).toEqual([FLAT, []]);
+  await onPool.notify(cnf);
+  expect((await t.events()).filter(({ reason }) => reason === 'ChangeWithheld')).toMatchObject([
+    { type: 'Normal', involvedObject: { name: 'cnf' } },
+  ]);
 
   await t.admin.apply(pool('rt', 'rendered-old', { to: 'rendered-new' }), kubeletConfig('k2', 'rt', RESTRICTED));
   await pause('rt', true);
   await t.admin.patch(resource, { spec: { nodeGroups: [{ poolName: 'cnf' }, { poolName: 'rt' }] } });
-  expect(await operator.export('rt', RESTRICTED)).toBe(false);
+  expect(await operator.reconcile()).toEqual([CNF, RT]);
   await onResource.notify(resource);
   expect(await exported('rt')).toBe(FLAT);
 
-  operator.layout = 'nested';
+  operator.release = '4.22';
   await t.admin.patch(resource, { status: numaStatus('4.22', ['cnf', 'rt'], {}, 2) }, 'status');
-  expect(await operator.export('cnf', RESTRICTED)).toBe(false);
+  expect(await operator.reconcile()).toEqual([CNF, RT]);
   await onResource.notify(resource);
   expect([await exported(), await exported('rt')]).toEqual([OLD, OLD]);
 
   await pause('cnf', false);
   await onPool.notify(cnf);
-  expect([await exported(), await operator.export('cnf', RESTRICTED), await exported()]).toEqual([NEW, true, NEW]);
+  expect([await exported(), await operator.reconcile(), await exported()]).toEqual([NEW, [RT], NEW]);
 
   await pause('cnf', true);
   await onPool.notify(cnf);
-  expect([await exported(), await operator.export('cnf', RESTRICTED)]).toEqual([OLD, false]);
+  expect([await exported(), await operator.reconcile()]).toEqual([OLD, [CNF, RT]]);
   expect(await configMapWrites()).toHaveLength(5);
 
-  await setPool('cnf', { metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } } }, false);
-  await operator.export('cnf', RESTRICTED);
+  await setPool('cnf', { metadata: { annotations: { 'poolwarden.dev/ignore': 'TRUE' } } }, false);
+  await operator.reconcile();
   await onPool.notify(cnf);
   expect(await exported()).toBe(NEW);
 });
 
-test('without the policy, the fight ends after our first undone write, whichever function sees it', async () => {
+test('without the policy, the fight ends after our second undone write, whichever function sees it', async () => {
   const hold = t.sandbox.manifests.filter(({ metadata }) => metadata.name === 'poolwarden-rte-hold');
   onTestFinished(() => installManifests(t.admin, hold));
   for (const object of hold) await t.admin.remove(object);
   await policiesInForce(t.admin);
   await t.admin.patch(cnf, { spec: { paused: true } });
+  await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
   const [operator, audit] = [await NumaOperatorStandIn.start(t.sandbox), watchAudit(t.sandbox)];
   const functions = await Promise.all(['pool-paused', 'kubelet-config', 'numa-operator'].map((name) => t.start(name)));
-  for (const fn of [...functions, ...functions]) {
-    expect(await operator.export('cnf', RESTRICTED)).toBe(true);
-    await fn.sweep();
+  for (const writes of [1, 2, 2]) {
+    for (const fn of functions) {
+      expect(await operator.reconcile()).toEqual([]);
+      await fn.sweep();
+    }
+    expect(await audit.writes()).toEqual(Array(writes).fill(`patch configmaps/${CNF}`));
+    await t.ageLedger(10);
   }
-  expect(await audit.writes()).toEqual(['patch configmaps/numaresourcesoperator-cnf']);
-  expect((await t.events()).filter(({ type }) => type === 'Warning')).toMatchObject([
+  expect(
+    (await t.events()).filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.name === 'cnf'),
+  ).toMatchObject([
     { reason: 'BudgetSpent', message: expect.stringMatching(/policy poolwarden-rte-hold is probably missing/) },
   ]);
 });
 
-test('a ConfigMap that is deleted again is not created again', async () => {
-  const fn = await t.start('kubelet-config');
-  expect(verdicts(await t.retry(fn, { name: 'k' }))).toEqual(['rte-config cnf changed ConfigMissing']);
-  await t.admin.remove(exporterConfigMap('cnf'));
-  expect(verdicts(await t.retry(fn, { name: 'k' }))).toEqual(['rte-config cnf blocked BudgetSpent']);
+test('a deleted ConfigMap is made again, five times an hour', async () => {
+  const [fn, outcomes] = [await t.start('kubelet-config'), []];
+  for (let round = 0; round < 6; round++) {
+    await t.admin.remove(exporterConfigMap('cnf'));
+    outcomes.push((await t.retry(fn, { name: 'k' }))[0].reason);
+  }
+  expect(outcomes).toEqual([...Array(5).fill('ConfigMissing'), 'BudgetSpent']);
   expect(verdicts(await t.retry(fn, { name: 'typo', force: true }))).toEqual(['rte-config typo unchanged NotFound']);
+});
+
+test('after an unpause, one patch makes a ConfigMap whose owner is gone follow the nodes, and ours', async () => {
+  await pause('cnf', false);
+  await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
+  await (await NumaOperatorStandIn.start(t.sandbox)).reconcile();
+  await t.admin.remove(kubeletConfig('k', 'cnf'));
+  const [fn, audit] = [await t.start('pool-paused'), watchAudit(t.sandbox)];
+  await fn.notify(cnf);
+  const { metadata } = await t.admin.get(exporterConfigMap('cnf'));
+  expect([await audit.writes(), await exported(), metadata.ownerReferences, metadata.annotations]).toEqual([
+    [`patch configmaps/${CNF}`],
+    OLD,
+    undefined,
+    { 'poolwarden.dev/managed': 'true' },
+  ]);
 });
 
 test('going back to earlier pod excludes is a new wish, not a fight', async () => {
@@ -124,51 +155,78 @@ test('going back to earlier pod excludes is a new wish, not a fight', async () =
   expect([outcomes, await exported()]).toEqual([Array(3).fill('changed'), OLD]);
 });
 
-test('our condition comes and goes with each pause, but not back once the operator has dropped it', async () => {
-  const status = numaStatus('4.17', ['cnf']);
-  await t.admin.patch(resource, { status }, 'status');
-  const fn = await t.start('pool-paused');
-  const after = async (paused) => {
+test('each pause is named in one Event, whichever function sees it, and nothing is written', async () => {
+  await t.admin.apply({ ...resource, status: numaStatus('4.17', ['cnf']) }, exporterConfigMap('cnf', FLAT));
+  const [functions, audit] = [[await t.start('pool-paused'), await t.start('numa-operator')], watchAudit(t.sandbox)];
+  for (const paused of [true, true, false, true]) {
     await t.admin.patch(cnf, { spec: { paused } });
-    return only('numa-status', await t.retry(fn, { name: 'cnf' }))[0]
-      .split(' ')
-      .slice(2)
-      .join(' ');
-  };
-  expect([await after(true), await after(false), await after(true)]).toEqual([
-    'changed PauseAnnounced',
-    'changed PauseEnded',
-    'changed PauseAnnounced',
-  ]);
-  await t.admin.patch(resource, { status }, 'status');
-  expect([await after(true), await after(false), await after(true)]).toEqual([
-    'unchanged PoolsPaused',
-    'unchanged StatusCurrent',
-    'unchanged PoolsPaused',
-  ]);
+    await Promise.all(functions.map((fn) => fn.sweep()));
+  }
+  expect(await audit.writes()).toEqual([]);
+  expect(await t.events()).toMatchObject(
+    Array(2).fill({ type: 'Normal', reason: 'PoolsPaused', message: expect.stringContaining('cnf') }),
+  );
 });
 
-test('the policies let the account correct a config, and do nothing else', async () => {
-  const status = numaStatus('4.22', ['cnf'], { infoRefreshPeriod: '1s' });
-  await t.admin.apply({ ...resource, status }, exporterConfigMap('cnf', OLD));
+test("the policies let the account correct a status and remove release 0.1's condition, and do nothing else", async () => {
+  const status = numaStatus('4.22', ['cnf']);
+  const stale = numaStatus('4.22', ['gone', 'cnf'], { infoRefreshPeriod: '1s' });
+  const ours = condition('MachineConfigPoolPaused', true, { reason: 'ReportedByPoolwarden' });
+  const conditions = status.conditions.slice(0, 4);
+  const owners = ['KubeletConfig', 'Other'].map((kind) => ({
+    apiVersion: 'example.com/v1',
+    kind,
+    name: 'o',
+    uid: kind,
+  }));
+  const [configMap, owned] = [
+    exporterConfigMap('cnf', OLD),
+    exporterConfigMap('owned', OLD, { ownerReferences: owners }),
+  ];
+  await t.admin.apply({ ...resource, status: { ...stale, conditions: [...conditions, ours] } }, configMap, owned);
   expect(only('numa-status', await t.retry(await t.start('numa-operator')))).toEqual([
     'numa-status numaresourcesoperator changed StatusStale',
   ]);
+  expect((await t.admin.get(resource)).status).toEqual({ ...status, conditions });
 
   const account = await t.as('poolwarden-numa-operator');
   const create = (body) => account.api.call('POST', '/api/v1/namespaces/openshift-numaresources/configmaps', { body });
+  const setStatus = (fields) => account.patch(resource, { status: fields }, 'status');
+  const takeOver = (ownerReferences, mark = 'true') =>
+    account.patch(owned, { metadata: { ownerReferences, annotations: { 'poolwarden.dev/managed': mark } } });
   for (const attempt of [
     () => create(exporterConfigMap('x', OLD, { name: 'operator-settings' })),
     () => create({ ...exporterConfigMap('x'), data: { other: '' } }),
-    () => account.patch(exporterConfigMap('cnf'), { data: { other: '' } }),
-    () => account.annotate(exporterConfigMap('cnf'), { 'poolwarden.dev/managed': 'true' }),
-    () => account.patch(resource, { status: { conditions: status.conditions.slice(1) } }, 'status'),
-    () => account.patch(resource, { status: { machineconfigpools: [] } }, 'status'),
-    () => account.patch(resource, { status: { daemonsets: [{ name: 'x' }] } }, 'status'),
+    () => account.patch(configMap, { data: { other: '' } }),
+    () => account.annotate(configMap, { 'poolwarden.dev/managed': 'true' }),
+    () => account.remove(configMap),
+    () => takeOver([]),
+    () => takeOver([owners[1]], null),
+    () => takeOver([{ ...owners[1], name: 'another' }]),
+    () => takeOver([...owners, { ...owners[0], uid: 'new' }]),
+    () => setStatus({ conditions: conditions.slice(1) }),
+    () => setStatus({ conditions: [...conditions, ours] }),
+    () => setStatus({ machineconfigpools: [] }),
+    () => setStatus({ machineconfigpools: stale.machineconfigpools }),
+    () => setStatus({ nodeGroups: [] }),
+    () => setStatus({ daemonsets: [] }),
+    () => setStatus({ daemonsets: stale.daemonsets }),
+    () => setStatus({ relatedObjects: status.relatedObjects.slice(1) }),
   ]) {
     await expect(attempt(), String(attempt)).rejects.toThrow(/denied request: Poolwarden may/);
   }
+  await takeOver([owners[1]]);
   await expect(account.patch(resource, { spec: { logLevel: 'Debug' } })).rejects.toThrow('cannot patch');
+});
+
+test("the status policy stays within the API server's cost limit for 200 node groups", async () => {
+  const names = Array.from({ length: 200 }, (_, n) => `pool-${n}`);
+  const nodeGroups = names.map((poolName) => ({ poolName }));
+  await t.admin.apply(
+    numaOperator({ nodeGroups }, numaStatus('4.22', ['gone', ...names], { infoRefreshPeriod: '1s' }, 2)),
+  );
+  const [result] = await t.retry(await t.start('numa-operator', { env: { SKIP_RULES: 'rte-config' } }));
+  expect(result.outcome, result.message).toBe('changed');
 });
 
 test('a sweep that writes to many pools lists the pools and the nodes once', async () => {

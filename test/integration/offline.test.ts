@@ -111,7 +111,7 @@ const WHOLE = {
     nodeConfig('Default', { 'poolwarden.dev/allow-rollout': 'Default' }),
     pool('worker', 'r'),
     owner,
-    ...['01-worker-kubelet', '97-worker-generated-kubelet', '98-worker-generated-kubelet'].map((name) =>
+    ...['01-worker-kubelet', '97-worker-generated-kubelet'].map((name) =>
       generatedConfig(name, { nodeStatusUpdateFrequency: '10s' }),
     ),
     generatedConfig('99-worker-generated-kubelet', { nodeStatusUpdateFrequency: '20s' }, { name: 'k' }),

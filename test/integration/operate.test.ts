@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
+import { condition, mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../sandbox/objects/latency.ts';
 import { osBuild, renderedConfig } from '../../sandbox/objects/layering.ts';
@@ -103,9 +103,11 @@ test('status is 1 while a key is blocked, and when a function has missed three s
 test("cleanup takes back what is ours, and leaves the administrator's annotations and pauses", async () => {
   const [held, upgraded] = [layeredPool('held'), layeredPool('upgraded')];
   const resource = numaOperator({ nodeGroups: [{ poolName: 'theirs' }] }, numaStatus('4.17', ['theirs']));
+  const ofRelease01 = condition('MachineConfigPoolPaused', true, { reason: 'ReportedByPoolwarden' });
   const theirs = pool('theirs', 'rendered-held-1', { to: 'rendered-held-2', paused: true });
   await t.admin.apply(namespace('blue-upgrade'), node, ...held.building, ...upgraded.building, theirs, resource);
   await t.cli(['run']);
+  await t.admin.patch(resource, { status: { conditions: [...resource.status.conditions, ofRelease01] } }, 'status');
   const marked = exporterConfigMap('x', '', { annotations: { 'poolwarden.dev/managed': 'true' } });
   await t.admin.apply(
     marked,

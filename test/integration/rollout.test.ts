@@ -2,6 +2,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
 import { pool, poolStatus } from '../../sandbox/objects/machine-config.ts';
 import { watchAudit } from '../support/audit.ts';
+import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
@@ -92,4 +93,17 @@ test('the policy keeps the account to its annotations and its own pauses', async
   ]) {
     await expect(attempt(), String(attempt)).rejects.toThrow(/denied request: Poolwarden may/);
   }
+});
+
+test('the policy takes the opt-in in any letter case, and a held pool restored from a backup is blocked', async () => {
+  const fn = await t.start('os-build');
+  await t.admin.annotate(edge, { 'poolwarden.dev/hold-until-image-ready': 'TRUE' });
+  expect(verdicts(await t.retry(fn))).toEqual(['rollout edge changed PoolHeld']);
+
+  const { metadata, ...backup } = await t.admin.get(edge);
+  await t.admin.remove(edge);
+  await t.admin.apply({ ...backup, metadata: { name: 'edge', annotations: metadata.annotations } }, ...ready);
+  for (let round = 0; round < 2; round++)
+    expect(verdicts(await t.retry(fn))).toEqual(['rollout edge blocked HoldStranded']);
+  expect(await state()).toMatchObject({ paused: true, hold: { target: 'rendered-edge-2' } });
 });

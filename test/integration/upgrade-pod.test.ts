@@ -1,6 +1,8 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { UpgraderStandIn } from '../../sandbox/stand-ins/hypershift.ts';
 import { isLedger, watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';
@@ -184,4 +186,22 @@ test('a nudge that is accepted but stripped, as by a webhook, is made five times
   expect([(await fn.notify(dead)).status, (await fn.notify(dead)).status]).toEqual([202, 202]);
   expect(await audit.writes()).toEqual(Array(5).fill('patch nodes/a'));
   expect(verdicts(await t.retry(fn, { name: 'a' }))).toEqual(['upgrade-pod a blocked BudgetSpent']);
+});
+
+test('after one event and with no sweep, a pod that died young is replaced', async () => {
+  const upgrader = new UpgraderStandIn(t.admin);
+  await t.admin.remove(dead);
+  await t.admin.apply(daemonPod('a', { ...EVICTED, startTime: new Date(Date.now() - 22_000).toISOString() }));
+  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  expect([await upgrader.reconcile(), (await fn.notify(dead)).status, await audit.writes()]).toEqual([[], 202, []]);
+  await waitFor('a new pod', async () => (await upgrader.reconcile()).length > 0);
+  expect(await audit.writes()).toEqual(RECOVERY);
+});
+
+test('SIGTERM drops a look that is still to come', async () => {
+  await t.admin.remove(dead);
+  await t.admin.apply(daemonPod('a', { ...EVICTED, startTime: new Date().toISOString() }));
+  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  await fn.notify(dead);
+  expect([await fn.child.stop('SIGTERM'), await audit.writes()]).toEqual([0, []]);
 });

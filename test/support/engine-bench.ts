@@ -81,7 +81,7 @@ export class MemoryStore {
 /** The real engine and ledger, on a cluster, a store and a clock that are all in memory. */
 export function engineBench(rule, objects, overrides = {}) {
   const [cluster, store, clock, logged] = [new MemoryCluster(), new MemoryStore(), new ManualClock(), []];
-  for (const object of objects) cluster.put(object);
+  for (const object of objects) cluster.put(JSON.parse(JSON.stringify(object)));
   const logLine = (fields, message) => logged.push({ ...fields, msg: message });
   const runtime = {
     objects: cluster,

@@ -61,3 +61,12 @@ export async function planWith(objects, rule, key, env = {}) {
   const runtime = { objects, settings, log: silent, clock: systemClock, mode: settings.get(MODE), skippedRules: [] };
   return (await new Engine(runtime, [{ rule }]).runByHand({ name: key, dryRun: true })).results;
 }
+
+/** The objects as a stand-in sees them. */
+export function viewOf(objects) {
+  const list = async (type) =>
+    objects.filter(({ apiVersion, kind }) => apiVersion === type.apiVersion && kind === type.kind);
+  const get = async ({ metadata: { name, namespace }, ...type }) =>
+    (await list(type)).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace);
+  return { list, get };
+}

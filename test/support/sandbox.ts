@@ -22,6 +22,14 @@ export function useSandbox({ overlays = [], definitions = crds() } = {}) {
         ...JSON.parse(item.data['entry.json']),
       }));
     },
+    /** Moves every time in the ledger back, as if that many minutes had passed. */
+    async ageLedger(minutes) {
+      const earlier = (key, value) =>
+        ['at', 'since', 'expires'].includes(key) ? new Date(Date.parse(value) - minutes * 60_000).toISOString() : value;
+      for (const { configMap, ...entry } of await context.ledger()) {
+        await context.admin.patch(configMap, { data: { 'entry.json': JSON.stringify(entry, earlier) } });
+      }
+    },
     /** The results of a manual call. */
     async retry(fn, request) {
       context.token ??= await context.sandbox.retryToken();

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { engineBench } from './engine-bench.ts';
 import { afterWrites, clusterOf, planWith } from './memory.ts';
 
 export const NOW = '2026-06-01T12:00:00.000Z';
@@ -32,17 +33,31 @@ function withDeclaredReads(cluster, rule) {
   return { ...cluster, get: checked('get'), list: checked('list') };
 }
 
-/** Each row names objects, the verdict and the exact writes. After those writes, planning again must give none. */
+/** What a deployed function says once nothing has changed for 15 minutes. */
+async function afterWaiting(rule, key, objects) {
+  const { run, clock, runtime } = engineBench(rule, []);
+  runtime.objects = clusterOf(objects);
+  await run({ name: key });
+  clock.jump(15 * 60_000);
+  return run({ name: key, dryRun: true });
+}
+
+/**
+ * Each row names objects, the verdict and the exact writes. After those writes, planning again must give none. A row
+ * that waits must also say, in `later`, what the verdict is 15 minutes on.
+ */
 export function ruleTable(rule, defaultKey, rows) {
   beforeEach(() => vi.useFakeTimers({ now: new Date(NOW), toFake: ['Date'] }));
   afterEach(() => vi.useRealTimers());
 
-  for (const { name, objects, key = defaultKey, env, verdict, says = [], writes = [] } of rows) {
+  for (const { name, objects, key = defaultKey, env, verdict, says = [], never = [], writes = [], later } of rows) {
     test(name, async () => {
       const [result] = await planWith(withDeclaredReads(clusterOf(objects), rule), rule, key, env);
       expect(`${result.outcome} ${result.reason}`, result.message).toBe(verdict);
       expect(result.writes.map(asRow)).toEqual(writes);
       for (const words of says) expect(result.message).toContain(words);
+      for (const words of never) expect(result.message).not.toContain(words);
+      if (result.outcome === 'waiting' || later) expect(await afterWaiting(rule, key, objects)).toBe(later);
 
       const [again] = await planWith(clusterOf(afterWrites(objects, result.writes)), rule, key, env);
       expect(again.writes).toEqual([]);

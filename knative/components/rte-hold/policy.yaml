@@ -41,7 +41,7 @@ spec:
     - name: paused-and-not-ignored
       expression: >-
         params.?spec.?paused.orValue(false) &&
-        params.metadata.?annotations[?'poolwarden.dev/ignore'].orValue('') != 'true'
+        params.metadata.?annotations[?'poolwarden.dev/ignore'].orValue('').lowerAscii() != 'true'
   variables:
     # Pod excludes and the layout do not depend on the nodes, so they may change.
     - name: topologyLines

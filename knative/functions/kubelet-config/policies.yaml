@@ -18,12 +18,16 @@ spec:
         operations:
           - CREATE
           - UPDATE
+          - DELETE
   matchConditions:
     - name: our-account
       expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-kubelet-config'
     - name: not-the-ledger
       expression: request.namespace != 'poolwarden'
   validations:
+    - expression: request.operation != 'DELETE'
+      message: Poolwarden may delete no ConfigMap
+      reason: Forbidden
     - expression: object.metadata.name.startsWith('numaresourcesoperator-')
       message: Poolwarden may write only the exporter's ConfigMaps
       reason: Forbidden
@@ -48,20 +52,21 @@ spec:
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
-        'labels', 'generation', 'managedFields'] || (k in dyn(oldObject).?metadata.orValue({}) &&
-        dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
-        dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
-        'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+        'labels', 'generation', 'managedFields', 'ownerReferences'] || (k in
+        dyn(oldObject).?metadata.orValue({}) && dyn(object).?metadata.orValue({})[k] ==
+        dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
+        ['annotations', 'labels', 'generation', 'managedFields', 'ownerReferences'] || k in
+        dyn(object).?metadata.orValue({})))
+      message: Poolwarden may change no finalizer
       reason: Forbidden
     - expression: >-
-        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in [] || (k
-        in dyn(oldObject).?metadata.?annotations.orValue({}) &&
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
+        ['poolwarden.dev/managed'] || (k in dyn(oldObject).?metadata.?annotations.orValue({}) &&
         dyn(object).?metadata.?annotations.orValue({})[k] ==
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
-        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in [] || k in
+        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/managed'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation
+      message: Poolwarden may change no annotation but poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
@@ -76,6 +81,21 @@ spec:
       message: >-
         Poolwarden may change no label but numaresourcesoperator.nodetopology.openshift.io/name,
         nodegroup.nodetopology.openshift.io/machineconfigpool
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).metadata.?ownerReferences.orValue([]) ==
+        dyn(oldObject).metadata.?ownerReferences.orValue([]) &&
+        object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent')) ||
+        (object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') == 'true' &&
+        size(dyn(object).metadata.?ownerReferences.orValue([])) <
+        size(dyn(oldObject).metadata.?ownerReferences.orValue([])) &&
+        dyn(oldObject).metadata.?ownerReferences.orValue([]).filter(o, o.kind != 'KubeletConfig' || o in
+        dyn(object).metadata.?ownerReferences.orValue([])) ==
+        dyn(object).metadata.?ownerReferences.orValue([]))
+      message: >-
+        Poolwarden may add poolwarden.dev/managed only as it removes a KubeletConfig from the owners, and may
+        change no other owner
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -60,8 +60,8 @@ spec:
       reason: Forbidden
     - expression: >-
         !(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('') == 'true' &&
-        !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
+        'true' && !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))

@@ -18,12 +18,16 @@ spec:
         operations:
           - CREATE
           - UPDATE
+          - DELETE
   matchConditions:
     - name: our-account
       expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-pool-paused'
     - name: not-the-ledger
       expression: request.namespace != 'poolwarden'
   validations:
+    - expression: request.operation != 'DELETE'
+      message: Poolwarden may delete no ConfigMap
+      reason: Forbidden
     - expression: object.metadata.name.startsWith('numaresourcesoperator-')
       message: Poolwarden may write only the exporter's ConfigMaps
       reason: Forbidden
@@ -48,20 +52,21 @@ spec:
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
-        'labels', 'generation', 'managedFields'] || (k in dyn(oldObject).?metadata.orValue({}) &&
-        dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
-        dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
-        'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+        'labels', 'generation', 'managedFields', 'ownerReferences'] || (k in
+        dyn(oldObject).?metadata.orValue({}) && dyn(object).?metadata.orValue({})[k] ==
+        dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
+        ['annotations', 'labels', 'generation', 'managedFields', 'ownerReferences'] || k in
+        dyn(object).?metadata.orValue({})))
+      message: Poolwarden may change no finalizer
       reason: Forbidden
     - expression: >-
-        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in [] || (k
-        in dyn(oldObject).?metadata.?annotations.orValue({}) &&
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
+        ['poolwarden.dev/managed'] || (k in dyn(oldObject).?metadata.?annotations.orValue({}) &&
         dyn(object).?metadata.?annotations.orValue({})[k] ==
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
-        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in [] || k in
+        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/managed'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation
+      message: Poolwarden may change no annotation but poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
@@ -76,6 +81,21 @@ spec:
       message: >-
         Poolwarden may change no label but numaresourcesoperator.nodetopology.openshift.io/name,
         nodegroup.nodetopology.openshift.io/machineconfigpool
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).metadata.?ownerReferences.orValue([]) ==
+        dyn(oldObject).metadata.?ownerReferences.orValue([]) &&
+        object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent')) ||
+        (object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') == 'true' &&
+        size(dyn(object).metadata.?ownerReferences.orValue([])) <
+        size(dyn(oldObject).metadata.?ownerReferences.orValue([])) &&
+        dyn(oldObject).metadata.?ownerReferences.orValue([]).filter(o, o.kind != 'KubeletConfig' || o in
+        dyn(object).metadata.?ownerReferences.orValue([])) ==
+        dyn(object).metadata.?ownerReferences.orValue([]))
+      message: >-
+        Poolwarden may add poolwarden.dev/managed only as it removes a KubeletConfig from the owners, and may
+        change no other owner
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -112,30 +132,48 @@ spec:
       expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-pool-paused'
   validations:
     - expression: >-
-        dyn(object).?status.orValue({}).all(k, k in ['conditions', 'machineconfigpools', 'nodeGroups'] || (k
-        in dyn(oldObject).?status.orValue({}) && dyn(object).?status.orValue({})[k] ==
-        dyn(oldObject).?status.orValue({})[k])) && dyn(oldObject).?status.orValue({}).all(k, k in
-        ['conditions', 'machineconfigpools', 'nodeGroups'] || k in dyn(object).?status.orValue({}))
-      message: Poolwarden may change only configs and its own condition
+        dyn(object).?status.orValue({}).all(k, k in ['conditions', 'machineconfigpools', 'nodeGroups',
+        'daemonsets', 'relatedObjects'] || (k in dyn(oldObject).?status.orValue({}) &&
+        dyn(object).?status.orValue({})[k] == dyn(oldObject).?status.orValue({})[k])) &&
+        dyn(oldObject).?status.orValue({}).all(k, k in ['conditions', 'machineconfigpools', 'nodeGroups',
+        'daemonsets', 'relatedObjects'] || k in dyn(object).?status.orValue({}))
+      message: Poolwarden may change only the lists in the status
       reason: Forbidden
     - expression: >-
-        dyn(object).?status.?conditions.orValue([]).filter(c, c.type != 'MachineConfigPoolPaused' ||
-        c.?reason.orValue('') != 'ReportedByPoolwarden') ==
-        dyn(oldObject).?status.?conditions.orValue([]).filter(c, c.type != 'MachineConfigPoolPaused' ||
-        c.?reason.orValue('') != 'ReportedByPoolwarden')
-      message: Poolwarden may change no condition of the operator's
+        [dyn(object).?status.?conditions.orValue([]).map(e, e)].all(kept,
+        dyn(oldObject).?status.?conditions.orValue([]).filter(e, e in kept || !(e.type ==
+        'MachineConfigPoolPaused' && e.?reason.orValue('') == 'ReportedByPoolwarden')).map(e, e) == kept)
+      message: Poolwarden may remove its own condition, and change no other
       reason: Forbidden
     - expression: >-
-        dyn(object).?status.?machineconfigpools.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
-        e.?daemonsets]) == dyn(oldObject).?status.?machineconfigpools.orValue([]).map(e, [e.?name,
-        e.?selector, e.?conditions, e.?daemonsets])
-      message: Poolwarden may change only the configs in machineconfigpools
+        [dyn(object).?status.?machineconfigpools.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
+        e.?daemonsets])].all(kept, dyn(oldObject).?status.?machineconfigpools.orValue([]).filter(e, [e.?name,
+        e.?selector, e.?conditions, e.?daemonsets] in kept ||
+        !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, '' + g.?poolName.orValue('') ==
+        e.name))).map(e, [e.?name, e.?selector, e.?conditions, e.?daemonsets]) == kept)
+      message: Poolwarden may add nothing to machineconfigpools, and remove only what a removed group has left
       reason: Forbidden
     - expression: >-
-        dyn(object).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
-        e.?daemonsets]) == dyn(oldObject).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector,
-        e.?conditions, e.?daemonsets])
-      message: Poolwarden may change only the configs in nodeGroups
+        [dyn(object).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
+        e.?daemonsets])].all(kept, dyn(oldObject).?status.?nodeGroups.orValue([]).filter(e, [e.?name,
+        e.?selector, e.?conditions, e.?daemonsets] in kept ||
+        !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, '' + g.?poolName.orValue('') ==
+        e.selector))).map(e, [e.?name, e.?selector, e.?conditions, e.?daemonsets]) == kept)
+      message: Poolwarden may add nothing to nodeGroups, and remove only what a removed group has left
+      reason: Forbidden
+    - expression: >-
+        [dyn(object).?status.?daemonsets.orValue([]).map(e, e)].all(kept,
+        dyn(oldObject).?status.?daemonsets.orValue([]).filter(e, e in kept ||
+        !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, 'numaresourcesoperator-' +
+        g.?poolName.orValue('') == e.name))).map(e, e) == kept)
+      message: Poolwarden may add nothing to daemonsets, and remove only what a removed group has left
+      reason: Forbidden
+    - expression: >-
+        [dyn(object).?status.?relatedObjects.orValue([]).map(e, e)].all(kept,
+        dyn(oldObject).?status.?relatedObjects.orValue([]).filter(e, e in kept || !(e.resource == 'daemonsets'
+        && !dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, 'numaresourcesoperator-' +
+        g.?poolName.orValue('') == e.name))).map(e, e) == kept)
+      message: Poolwarden may add nothing to relatedObjects, and remove only what a removed group has left
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -210,8 +248,8 @@ spec:
       reason: Forbidden
     - expression: >-
         !(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('') == 'true' &&
-        !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
+        'true' && !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))

@@ -1,49 +1,21 @@
-import { MINUTE_MS } from '../../clock.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { acceptanceOf, type KubeletConfig, rejectionOf } from '../../openshift/kubelet-configs.ts';
-import {
-  CONTROLLER_MANAGER,
-  DEFAULT_PROFILE,
-  holdsProfile,
-  intervalOf,
-  type NodeConfig,
-  PROFILES,
-  type Profile,
-} from '../../openshift/latency.ts';
-import { type MachineConfig, requireKubeletConf } from '../../openshift/machine-configs.ts';
+import { CONTROLLER_MANAGER, holdsProfile, type NodeConfig, PROFILES, type Profile } from '../../openshift/latency.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
-import { clip } from '../../text.ts';
+import { frequencyAskedBy, frequencyOf, hasFrequency } from './frequency.ts';
 import { generatedName, TEMPLATE, type Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
+import { waitForGeneratedConfig } from './waits.ts';
 
-const PATIENCE_MS = 15 * MINUTE_MS;
 const THROUGH_MEDIUM = `Set the profile to ${PROFILES[1].name} or back, and let that roll out first.`;
-const RESTART = 'oc delete pod -n openshift-machine-config-operator -l k8s-app=machine-config-controller';
-
-export function frequencyOf(config: MachineConfig): string {
-  return requireKubeletConf(config).values.nodeStatusUpdateFrequency;
-}
-
-export function hasFrequency(config: MachineConfig, frequency: string): boolean {
-  return intervalOf(frequencyOf(config)) === intervalOf(frequency);
-}
-
-export function describeFailure(config: KubeletConfig): string {
-  return `KubeletConfig ${nameOf(config)} has failed (${clip(rejectionOf(config), 300)}), which stops all rendering for its pools. Correct or delete it.`;
-}
 
 /** The frequency that the Machine Config Operator has accepted for this profile, or why it has not. */
-export function acceptedFrequency(
-  nodeConfig: NodeConfig,
-  profile: Profile,
-  workers: Workers,
-  now: Date,
-): string | Verdict {
-  const { template, config97, config98 } = workers;
+export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Workers): string | Verdict {
+  const { template, config97 } = workers;
   const isSet = nodeConfig.spec.workerLatencyProfile !== '';
-  const pending = (problem: string): Verdict => awaitOperator(problem, profile, workers, setAt(nodeConfig), now);
+  const pending = (problem: string): Verdict =>
+    waitForGeneratedConfig(problem, workers, profile.name, setAt(nodeConfig));
   if (!template) return pending(`MachineConfig ${TEMPLATE} is missing`);
-  const wanted = isSet ? profile.frequency : frequencyOf(template) || DEFAULT_PROFILE.frequency;
+  const wanted = frequencyAskedBy(nodeConfig, template);
 
   // Up to 4.12 there is no 97 while nothing is set. Ignition 3.2 or older is the nearest sign of such a release.
   if (!config97 && !isSet && template.spec.config.ignition.version < '3.3') return wanted;
@@ -68,35 +40,9 @@ export function acceptedFrequency(
       `The KubeControllerManager refuses ${profile.name} as a jump from the profile that it runs. ${THROUGH_MEDIUM}`,
     );
   }
-  const stale = [config97, config98].find((config) => config && !hasFrequency(config, wanted));
-  if (stale)
-    return pending(`MachineConfig ${nameOf(stale)} has ${frequencyOf(stale) || 'no frequency'}, not ${wanted}`);
-  // Before 4.16 a 98 is unusual. Those releases generate JSON, where 4.17 and later generate YAML.
-  if (!config98 && !requireKubeletConf(config97).text.startsWith('{'))
-    return pending(`MachineConfig ${generatedName(98)} is missing`);
-  return frequencyOf(config97) || wanted;
-}
-
-/** Overdue by the object's own history where it shows one, and otherwise by the ledger's clock. */
-export function awaitOperator(
-  problem: string,
-  profile: Profile,
-  workers: Workers,
-  since: string | undefined,
-  now: Date,
-): Verdict {
-  const failed = workers.kubeletConfigs.find((config) => acceptanceOf(config) === 'rejected');
-  const cure = `${failed ? `${describeFailure(failed)} ` : ''}Restarting the operator's controller makes it generate the config: ${RESTART}`;
-  const overdue = verdict(
-    'GeneratedConfigOverdue',
-    `${problem}, and the profile has stood for over 15 minutes. ${cure}`,
-  );
-  if (now.getTime() - Date.parse(since ?? '') >= PATIENCE_MS) return overdue;
-  const waiting = verdict(
-    'GeneratedConfigPending',
-    `${problem}. Waiting for the Machine Config Operator to generate it.`,
-  );
-  return { ...waiting, deadline: { about: profile.name, afterMs: PATIENCE_MS, overdue } };
+  // The 98 comes seconds after the 97, and loses to any 99. Waiting for it would miss the pool's next render.
+  if (hasFrequency(config97, wanted)) return frequencyOf(config97) || wanted;
+  return pending(`MachineConfig ${nameOf(config97)} has ${frequencyOf(config97) || 'no frequency'}, not ${wanted}`);
 }
 
 /** No earlier than the profile was last set. Removing the field leaves no time. */

@@ -3,7 +3,13 @@ import { getReferenced, notCollected, type Reader, requireCovered } from '../../
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { CLUSTER, type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
-import { acceptanceOf, type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
+import {
+  acceptanceOf,
+  type KubeletConfig,
+  KubeletConfigs,
+  selectsPool,
+  winnerOn,
+} from '../../openshift/kubelet-configs.ts';
 import {
   type NodeConfig,
   NodeConfigs,
@@ -14,6 +20,9 @@ import {
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isOwner, nameOf } from '../../openshift/meta.ts';
 import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/pools.ts';
+
+import { frequencyAskedBy, hasFrequency } from './frequency.ts';
+import { type FrequenciesOnNodes, readFrequenciesOnNodes } from './on-nodes.ts';
 
 export const TEMPLATE = '01-worker-kubelet';
 export const generatedName = (family: 97 | 98 | 99, pool = 'worker'): string => `${family}-${pool}-generated-kubelet`;
@@ -39,12 +48,12 @@ export interface Workers {
   configs99: { config: MachineConfig; owner: KubeletConfig | undefined }[];
   /** Those that select `worker`. */
   kubeletConfigs: KubeletConfig[];
-  customPools: { pool: Pool; config97: MachineConfig | undefined }[];
+  customPools: { pool: Pool; config97: MachineConfig | undefined; winner: KubeletConfig | undefined }[];
   /** The pools whose nodes take their kubelet.conf from `worker`. */
   affected: { pool: Pool; nodes: string[] }[];
   controlPlane: ControlPlanePart[];
-  /** What the workers run. Read only while a target is set. */
-  rendered: MachineConfig | undefined;
+  /** For `worker` and each custom pool, by name. It is empty while we wait for the 97, when nothing depends on it. */
+  onNodes: Map<string, FrequenciesOnNodes>;
 }
 
 export interface Snapshot {
@@ -73,28 +82,26 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
     notCollected(Pools, { name: 'worker' });
   return {
     ...snapshot,
-    workers: pool && (await observeWorkers(reader, pool, pools, TARGET_PROFILE in nodeConfig.metadata.annotations)),
+    workers: pool && (await observeWorkers(reader, pool, pools, nodeConfig)),
   };
 }
 
-async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], isStepping: boolean): Promise<Workers> {
-  const running = pool.status.configuration.name;
-  const [template, config97, config98, found99s, everyKubeletConfig, customPools, controlPlane, rendered] =
-    await Promise.all([
-      getReferenced(reader, MachineConfigs, TEMPLATE),
-      getInput(reader, pool, generatedName(97), true),
-      getInput(reader, pool, generatedName(98), true),
-      Promise.all(NAMES_OF_99S.map((name) => getInput(reader, pool, name, false))),
-      reader.list(KubeletConfigs),
-      Promise.all(
-        pools.filter(isCustom).map(async (custom) => ({
-          pool: custom,
-          config97: await getInput(reader, custom, generatedName(97, nameOf(custom)), false),
-        })),
-      ),
-      Promise.all(OPERANDS.map((operand) => observeOperand(reader, operand, isStepping))),
-      isStepping && running ? getReferenced(reader, MachineConfigs, running) : undefined,
-    ]);
+async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeConfig: NodeConfig): Promise<Workers> {
+  const isStepping = TARGET_PROFILE in nodeConfig.metadata.annotations;
+  const [template, config97, config98, found99s, everyKubeletConfig, custom97s, controlPlane] = await Promise.all([
+    getReferenced(reader, MachineConfigs, TEMPLATE),
+    getInput(reader, pool, generatedName(97), true),
+    getInput(reader, pool, generatedName(98), false),
+    Promise.all(NAMES_OF_99S.map((name) => getInput(reader, pool, name, false))),
+    reader.list(KubeletConfigs),
+    Promise.all(
+      pools.filter(isCustom).map(async (custom) => ({
+        pool: custom,
+        config97: await getInput(reader, custom, generatedName(97, nameOf(custom)), false),
+      })),
+    ),
+    Promise.all(OPERANDS.map((operand) => observeOperand(reader, operand, isStepping))),
+  ]);
   const configs99 = found99s
     .filter((config) => config !== undefined)
     .map((config) => ({ config, owner: ownerOf(config, everyKubeletConfig, reader) }));
@@ -105,15 +112,22 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], isStepp
   if (lacks99 && reader.source !== 'cluster' && pool.spec.configuration.source.length === 0)
     notCollected(MachineConfigs, { name: `${generatedName(99)}*` });
 
+  const customPools = custom97s.map((custom) => ({ ...custom, winner: winnerOn(custom.pool, everyKubeletConfig) }));
   const inheriting = customPools
-    .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97)
+    .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97 && !custom.winner)
     .map((custom) => custom.pool);
-  const affected = await Promise.all(
-    [pool, ...inheriting].map(async (each) => ({
-      pool: each,
-      nodes: configs99.length > 0 ? (await reader.nodesOf(each)).map(nameOf) : [],
-    })),
-  );
+  // We look every half second while the 97 is behind, so the nodes and the rendered configs are left out then.
+  const isWaiting = !template || (!!config97 && !hasFrequency(config97, frequencyAskedBy(nodeConfig, template)));
+  const judged = isWaiting ? [] : [pool, ...customPools.map((custom) => custom.pool)];
+  const [affected, onNodes] = await Promise.all([
+    Promise.all(
+      [pool, ...inheriting].map(async (each) => ({
+        pool: each,
+        nodes: isWaiting ? [] : (await reader.nodesOf(each)).map(nameOf),
+      })),
+    ),
+    Promise.all(judged.map(async (each) => [nameOf(each), await readFrequenciesOnNodes(reader, each)] as const)),
+  ]);
   return {
     pool,
     template,
@@ -124,7 +138,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], isStepp
     customPools,
     affected,
     controlPlane,
-    rendered,
+    onNodes: new Map(onNodes),
   };
 }
 

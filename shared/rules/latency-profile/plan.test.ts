@@ -1,10 +1,13 @@
 import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
 import { condition } from '../../../sandbox/objects/core.ts';
 import {
   generatedConfig,
   nodeConfig,
+  OPERANDS,
   operandOperator,
   operandSettings,
+  PROFILES,
   revision,
 } from '../../../sandbox/objects/latency.ts';
 import {
@@ -15,9 +18,9 @@ import {
   pool,
   poolNode,
 } from '../../../sandbox/objects/machine-config.ts';
+import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
-import { OPERANDS, PROFILES } from '../../openshift/latency.ts';
 import { latencyProfile } from './index.ts';
 
 const [DEFAULT, MEDIUM, LOW] = PROFILES.map(({ name }) => name);
@@ -47,6 +50,11 @@ const cluster = (base, of99s) => [
   config(A, of99s, 'a'),
   config(B, of99s, 'b'),
 ];
+const rendered = (name, frequency, ...files) =>
+  machineConfig(name, [kubeletConf({ nodeStatusUpdateFrequency: frequency }), ...files]);
+const dropIn = (frequency) => file('/etc/openshift/kubelet.conf.d/a.conf', `nodeStatusUpdateFrequency: ${frequency}`);
+const ofProfile = (object) =>
+  merge(object, { metadata: { ownerReferences: [{ kind: 'PerformanceProfile', name: 'p' }] } });
 const without = (objects, ...names) => objects.filter(({ metadata }) => !names.includes(metadata.name));
 const allowed = (profile) => nodeConfig(profile, { 'poolwarden.dev/allow-rollout': profile ?? DEFAULT });
 const record = (target, step) => JSON.stringify({ target, step });
@@ -90,6 +98,13 @@ const steps = (target, step) => ({
 });
 
 const stale = [...cluster('20s', '10s'), allowed(MEDIUM)];
+const settled = [...cluster('20s', '20s'), nodeConfig(MEDIUM)];
+const withInfra = (frequency) => [
+  ...settled,
+  pool('infra', 'x'),
+  config('97-infra-generated-kubelet', '10s'),
+  rendered('x', frequency),
+];
 const halfWay = [
   ...cluster('20s', '20s'),
   operator(manager, 1),
@@ -177,26 +192,64 @@ ruleTable(latencyProfile, 'cluster', [
       nodeConfig(MEDIUM),
       accepted('b', { nodeStatusUpdateFrequency: '15s' }),
       config(B, '15s', 'b'),
+      rendered('rendered', '15s'),
     ],
     verdict: 'unchanged OwnFrequency',
-    says: ['b sets its own frequency, 15s, and wins'],
+    says: ['15s is set in KubeletConfig b, and wins'],
+  },
+  {
+    name: "so is a drop-in's",
+    objects: [...settled, rendered('rendered', '20s', dropIn('10s'))],
+    verdict: 'unchanged OwnFrequency',
+    says: ['10s is set in the drop-in /etc/openshift/kubelet.conf.d/a.conf'],
   },
   {
     name: 'so is a custom pool that misses the profile',
-    objects: [
-      ...cluster('20s', '20s'),
-      nodeConfig(MEDIUM),
-      pool('infra', 'x'),
-      config('97-infra-generated-kubelet', '10s'),
-    ],
+    objects: withInfra('10s'),
     verdict: 'unchanged CustomPoolMissesProfile',
-    says: ['infra'],
+    says: ['Pool infra has 10s', 'give it a KubeletConfig'],
+  },
+  {
+    name: 'if a PerformanceProfile tunes it, the cure is its annotation',
+    objects: [...withInfra('10s'), ofProfile(kubeletConfig('performance-p', 'infra', {}))],
+    verdict: 'unchanged CustomPoolMissesProfile',
+    says: ['the annotation kubeletconfig.experimental of PerformanceProfile p, which owns KubeletConfig performance-p'],
+    never: ['give it a KubeletConfig'],
+  },
+  {
+    name: 'a custom pool that runs the frequency misses nothing, whatever its 97 has',
+    objects: withInfra('20s'),
+    verdict: 'unchanged ProfileApplied',
+  },
+  {
+    name: "right generated configs are no proof: the administrator's own MachineConfig may win",
+    objects: [...settled, rendered('rendered', '10s')],
+    verdict: 'waiting RenderPending',
+    says: ['has 10s and not 20s'],
+    later: 'blocked ProfileMasked',
+  },
+  {
+    name: 'the profile is not applied while one worker is behind, and that wait is never late',
+    objects: [
+      ...settled,
+      rendered('before', '10s'),
+      poolNode('w0', ['worker'], 'rendered'),
+      poolNode('w1', ['worker'], 'before'),
+    ],
+    verdict: 'waiting PoolRolling',
+    later: 'waiting PoolRolling',
+  },
+  {
+    name: 'nor without a rendered config to show it',
+    objects: without(settled, 'rendered'),
+    verdict: 'unchanged NodesNotChecked',
   },
   {
     name: 'a stale 97 is waited for',
     objects: [...cluster('10s', '10s'), setAgo(899)],
     verdict: 'waiting GeneratedConfigPending',
     says: [N97],
+    later: 'blocked GeneratedConfigOverdue',
   },
   {
     name: 'but only for 15 minutes',
@@ -205,20 +258,27 @@ ruleTable(latencyProfile, 'cluster', [
     says: ['machine-config-controller'],
   },
   {
-    name: 'a stale 98 is waited for',
+    name: 'a stale 98 loses to the 99s, and is not waited for',
     objects: [...stale, config(N98, '10s')],
+    ...repairs('20s'),
+  },
+  {
+    name: 'with no 99 it wins, and is',
+    objects: [...without(stale, 'a', 'b', A, B), config(N98, '10s')],
     verdict: 'waiting GeneratedConfigPending',
     says: [N98],
+    later: 'blocked GeneratedConfigOverdue',
   },
-  ...[N97, N98, B].map((name) => ({
-    name: `so is a missing ${name}`,
+  ...[N97, B].map((name) => ({
+    name: `a missing ${name} is waited for`,
     objects: without(stale, name),
     verdict: 'waiting GeneratedConfigPending',
     says: ['is missing'],
+    later: 'blocked GeneratedConfigOverdue',
   })),
   {
-    name: 'a release that generates JSON may have no 98',
-    objects: [...without(stale, N98), withFiles(N97, undefined, file(PATH, json('20s')))],
+    name: 'a missing 98 is not',
+    objects: without(stale, N98),
     ...repairs('20s'),
   },
   {
@@ -236,8 +296,14 @@ ruleTable(latencyProfile, 'cluster', [
     name: 'an edited owner is waited for',
     objects: [...stale, merge(accepted('b'), { metadata: { generation: 2 } })],
     verdict: 'waiting KubeletConfigPending',
+    later: 'blocked KubeletConfigOverdue',
   },
-  { name: 'a 99 with no owner is not written', objects: without(stale, 'b'), verdict: 'waiting KubeletConfigPending' },
+  {
+    name: 'a 99 with no owner is not written',
+    objects: without(stale, 'b'),
+    verdict: 'waiting KubeletConfigPending',
+    later: 'blocked KubeletConfigOverdue',
+  },
   {
     name: 'an upgrade is waited for',
     objects: [
@@ -247,11 +313,31 @@ ruleTable(latencyProfile, 'cluster', [
       }),
     ],
     verdict: 'waiting UpgradeUnderWay',
+    later: 'waiting UpgradeUnderWay',
+  },
+  {
+    name: 'a 97 that is behind during an upgrade is never late',
+    objects: [
+      ...cluster('10s', '10s'),
+      setAgo(86_400),
+      merge(config(N97, '10s'), {
+        metadata: { annotations: { 'machineconfiguration.openshift.io/generated-by-controller-version': 'old' } },
+      }),
+    ],
+    verdict: 'waiting UpgradeUnderWay',
+    later: 'waiting UpgradeUnderWay',
   },
   {
     name: 'the kubelets do not slow down before the control plane',
     objects: [...stale, operator(manager, 0)],
     verdict: 'waiting ControlPlaneRolling',
+    later: 'blocked ControlPlaneOverdue',
+  },
+  {
+    name: 'a control plane that is still rolling out an earlier change is never late',
+    objects: [...stale, operator(manager, 0, { latestAvailableRevision: 3 })],
+    verdict: 'waiting ControlPlaneRolling',
+    later: 'waiting ControlPlaneRolling',
   },
   {
     name: 'they may speed up before it',
@@ -326,17 +412,30 @@ ruleTable(latencyProfile, 'cluster', [
     [
       'it looks done but runs the old value',
       machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: '10s' })]),
-      'PoolRolling',
+      'RenderPending',
       'has 10s and not 20s',
+      'ProfileMasked',
     ],
-    ['the API server has the old values', operator(apiServer, 0), 'ControlPlaneRolling', 'KubeAPIServer has not taken'],
+    [
+      'the API server has the old values',
+      operator(apiServer, 0),
+      'ControlPlaneRolling',
+      'KubeAPIServer has not taken',
+      'ControlPlaneOverdue',
+    ],
     [
       'a revision is rolling',
       operator(manager, 1, { latestAvailableRevision: 3 }),
       'ControlPlaneRolling',
       'revision 3',
     ],
-    ['the new revision does not exist yet', revision(manager, 2, PROFILES[0]), 'ControlPlaneRolling', 'config-2'],
+    [
+      'the new revision does not exist yet',
+      revision(manager, 2, PROFILES[0]),
+      'ControlPlaneRolling',
+      'config-2',
+      'ControlPlaneOverdue',
+    ],
     [
       'an operator is progressing',
       operator(manager, 1, { conditions: [condition('WorkerLatencyProfileComplete', false)] }),
@@ -349,12 +448,19 @@ ruleTable(latencyProfile, 'cluster', [
       'ControlPlaneRolling',
       'NodeInstallerDegraded',
     ],
-    ['a KubeletConfig is new', kubeletConfig('c', 'worker', {}), 'KubeletConfigPending', 'KubeletConfig c'],
-  ].map(([what, object, reason, words]) => ({
+    [
+      'a KubeletConfig is new',
+      kubeletConfig('c', 'worker', {}),
+      'KubeletConfigPending',
+      'KubeletConfig c',
+      'KubeletConfigOverdue',
+    ],
+  ].map(([what, object, reason, words, overdue]) => ({
     name: `no step while ${what}`,
     objects: [...halfWay, object],
     verdict: `waiting ${reason}`,
     says: [words],
+    later: overdue ? `blocked ${overdue}` : `waiting ${reason}`,
   })),
   {
     name: "the winner's own frequency is what the workers must run",
@@ -409,6 +515,23 @@ ruleTable(latencyProfile, 'cluster', [
     says: ['infra'],
   },
   {
+    name: "the cure does not cost it a PerformanceProfile's tuning",
+    objects: [...halfWay, pool('infra', 'x'), ofProfile(accepted('b'))],
+    verdict: 'blocked InheritingPool',
+    says: ['owned by PerformanceProfile p', 'kubeletconfig.experimental'],
+  },
+  {
+    name: 'one with its own KubeletConfig does not block it',
+    objects: [...halfWay, pool('infra', 'x'), kubeletConfig('own', 'infra', {})],
+    ...steps(LOW, LOW),
+  },
+  {
+    name: 'a drop-in that would make the workers NotReady does',
+    objects: [...halfWay, rendered('rendered', '20s', dropIn('1m')), heading(MEDIUM, DEFAULT)],
+    verdict: 'blocked OwnFrequencyTooSlow',
+    says: ['kubelet.conf.d/a.conf'],
+  },
+  {
     name: 'one with its own 97 does not',
     objects: [...halfWay, pool('infra', 'x'), config('97-infra-generated-kubelet', '10s')],
     ...steps(LOW, LOW),
@@ -458,3 +581,16 @@ ruleTable(latencyProfile, 'cluster', [
     ...repairs('20s', [B]),
   },
 ]);
+
+test.each([
+  ['the 97', config(N97, '10s'), config(N97, '20s')],
+  ["the control plane's config", operator(manager, 0), operator(manager, 1)],
+])('after one event, the 99s are repaired within half a second of %s', async (_, early, late) => {
+  const { engine, cluster, clock } = engineBench(latencyProfile, [...stale, config(N98, '10s'), early]);
+  await engine.runByHand({ name: 'cluster' });
+  await clock.advance(20_001);
+  expect(cluster.received).toEqual([]);
+  cluster.put(late);
+  await clock.advance(500);
+  expect(cluster.received.map(({ name }) => name)).toEqual([A, B]);
+});

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { nodeConfig } from '../../../sandbox/objects/latency.ts';
 import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
-import { frequencyIn, moves } from '../../../sandbox/stand-ins/latency-operators.ts';
-import { afterWrites, clusterOf, merge, planWith } from '../../../test/support/memory.ts';
+import { moves } from '../../../sandbox/stand-ins/latency-operators.ts';
+import { frequencyIn } from '../../../sandbox/stand-ins/reading.ts';
+import { afterWrites, clusterOf, merge, planWith, viewOf } from '../../../test/support/memory.ts';
 import { latencyProfile } from './index.ts';
 
 // Stated again here, so that the rule's own table is not its judge.
@@ -17,7 +18,7 @@ const [TARGET, ALLOW, STEP] = ['target-latency-profile', 'allow-rollout', 'laten
 class World {
   objects = [pool('worker', 'rendered-worker-0'), nodeConfig()];
   find = (kind, name) => this.objects.find((object) => object.kind === kind && object.metadata.name === name);
-  frequency = (name) => frequencyIn(clusterOf(this.objects), name);
+  frequency = (name) => frequencyIn(viewOf(this.objects), name);
   position = () => NAMES.indexOf(this.find('Node', 'cluster').spec.workerLatencyProfile ?? 'Default');
   graceOf = (config) => GRACE.indexOf(config.extendedArguments['node-monitor-grace-period'][0]);
 
@@ -31,7 +32,7 @@ class World {
   }
 
   async move(name) {
-    for (const change of await moves[name](clusterOf(this.objects))) this.put(change);
+    for (const change of await moves[name](viewOf(this.objects))) this.put(change);
   }
 
   /** One delivery, of which at most `limit` writes land before the function dies. */

@@ -1,12 +1,8 @@
 import { ALLOW_ROLLOUT } from '../../annotations.ts';
 import { replaceValue } from '../../cluster/planned-writes.ts';
 import { notCollected } from '../../cluster/reader.ts';
-import { distinct } from '../../data.ts';
 import { noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { mcoAnnotation } from '../../openshift/core.ts';
-import { parseDuration } from '../../openshift/durations.ts';
-import { acceptanceOf, type KubeletConfig } from '../../openshift/kubelet-configs.ts';
 import { CONTROLLER_MANAGER, holdsProfile, intervalOf, type Profile } from '../../openshift/latency.ts';
 import {
   KUBELET_CONF,
@@ -16,42 +12,11 @@ import {
 } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { counted, listed } from '../../text.ts';
-import { describeFailure, frequencyOf, hasFrequency } from './accepted.ts';
 import { withFrequency } from './edit-frequency.ts';
+import { frequencyOf, hasFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
-
-/** A KubeletConfig's own frequency beats the profile, unless it is zero. */
-export function ownFrequency(config: KubeletConfig | undefined): string | undefined {
-  const frequency = config?.spec.kubeletConfig?.nodeStatusUpdateFrequency;
-  return frequency && parseDuration(frequency) !== 0n ? frequency : undefined;
-}
-
-export function upgradeUnderWay(
-  { template, config97, config98 }: Workers,
-  configs99: MachineConfig[],
-): Verdict | undefined {
-  const configs = [template, config97, config98, ...configs99];
-  const versions = distinct(
-    configs.flatMap((config) => (config ? [mcoAnnotation(config, 'generated-by-controller-version')] : [])),
-  );
-  if (versions.length <= 1) return undefined;
-  return verdict(
-    'UpgradeUnderWay',
-    'The kubelet configs come from different versions of the Machine Config Operator. Waiting for the upgrade, which generates them anew.',
-  );
-}
-
-/** Why the operator may not be done with this KubeletConfig's 99. */
-export function unsettled(config: KubeletConfig): Verdict | undefined {
-  const acceptance = acceptanceOf(config);
-  if (acceptance === 'rejected') return verdict('KubeletConfigFailed', describeFailure(config));
-  if (acceptance === 'accepted' && !config.metadata.deletionTimestamp) return undefined;
-  return verdict(
-    'KubeletConfigPending',
-    `Waiting for the Machine Config Operator to act on KubeletConfig ${nameOf(config)}.`,
-  );
-}
+import { unsettled, upgradeUnderWay, waitForControlPlane, waitForKubeletController } from './waits.ts';
 
 /** Undefined if no 99 is stale. It is all or nothing: a repair done in part could cost a second reboot. */
 export function repair(workers: Workers, profile: Profile, frequency: string, hasConsent: boolean): Plan | undefined {
@@ -62,10 +27,7 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
   const configs = stale.map(({ config }) => config);
 
   const orphan = (config: MachineConfig): Verdict =>
-    verdict(
-      'KubeletConfigPending',
-      `${nameOf(config)} is stale, but no live KubeletConfig owns it. Waiting for it to be removed.`,
-    );
+    waitForKubeletController(`remove MachineConfig ${nameOf(config)}, which no KubeletConfig owns`, nameOf(config));
   const edits = configs.map((config) => edit(config, profile, frequency));
   const obstacles = [
     ...stale.map(({ config, owner }) => (owner ? unsettled(owner) : orphan(config))),
@@ -134,8 +96,8 @@ function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdic
   const part = controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER);
   if (!part?.isCollected) notCollected(CONTROLLER_MANAGER.kind);
   if (!part.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
-  return verdict(
-    'ControlPlaneRolling',
+  return waitForControlPlane(
     `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
+    part,
   );
 }

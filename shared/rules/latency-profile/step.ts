@@ -4,13 +4,14 @@ import { mergePatch } from '../../cluster/planned-writes.ts';
 import { parseJson } from '../../data.ts';
 import { annotationChange, noWrites, type Plan, withWrites } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
+import { describeKubeletConfig } from '../../openshift/kubelet-configs.ts';
 import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import type { Workers } from './observe.ts';
+import { overrideOnWorkers, whyNotOnWorkers } from './on-workers.ts';
 import { verdict } from './reasons.ts';
-import { ownFrequency } from './repair.ts';
-import { awaitedFor, hasReachedWorkers } from './rolled-out.ts';
+import { awaitedFor } from './rolled-out.ts';
 
 /** The value of `latency-step`. Clusters store it. */
 const stepRecord = z.object({ target: z.string(), step: z.string() });
@@ -44,7 +45,7 @@ export function stepTowards(
   if (!target || !next || next === profile) {
     if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
     if (!target || recordOf(nodeConfig)?.target !== target.name) return renewRecord(nodeConfig, target);
-    const awaited = !hasReachedWorkers(workers, frequency) && awaitedFor(workers, profile, frequency);
+    const awaited = whyNotOnWorkers(workers, profile, frequency) && awaitedFor(workers, profile, frequency);
     return awaited ? noWrites(awaited) : undefined;
   }
   const obstacle = dangerOf(workers, next) ?? awaitedFor(workers, profile, frequency);
@@ -66,20 +67,22 @@ export function stepTowards(
   });
 }
 
-function dangerOf({ affected, configs99 }: Workers, next: Profile): Verdict | undefined {
-  const inheriting = affected.map(({ pool }) => nameOf(pool)).filter((name) => name !== 'worker');
+function dangerOf(workers: Workers, next: Profile): Verdict | undefined {
+  const inheriting = workers.affected.map(({ pool }) => nameOf(pool)).filter((name) => name !== 'worker');
   if (inheriting.length > 0) {
-    const problem = `Pool ${listed(inheriting)} inherits kubelet.conf from worker and has no 97 of its own. Any profile change gives it one, and it loses the worker's KubeletConfig.`;
-    return verdict(
-      'InheritingPool',
-      `${problem} Give it a KubeletConfig of its own, then restart the machine-config-controller, which makes its 97.`,
-    );
+    const winner = workers.configs99.at(-1)?.owner;
+    const lost = winner ? `the settings of ${describeKubeletConfig(winner)}` : "the workers' profile";
+    const problem = `Pool ${listed(inheriting)} inherits kubelet.conf from worker. Any profile change gives it a generated kubelet config of its own, and it then loses ${lost}.`;
+    const hasProfile = winner?.metadata.ownerReferences.some(({ kind }) => kind === 'PerformanceProfile');
+    const cure = hasProfile
+      ? 'Give the pool a PerformanceProfile of its own, with any further kubelet settings in its annotation kubeletconfig.experimental. A KubeletConfig alone would replace the tuning, as the later file wins whole.'
+      : 'Give the pool one KubeletConfig of its own, with every setting that it should keep.';
+    return verdict('InheritingPool', `${problem} ${cure}`);
   }
-  const winner = configs99.at(-1)?.owner;
-  const own = ownFrequency(winner);
-  if (!winner || !own || intervalOf(own) < intervalOf(next.gracePeriod)) return undefined;
-  const problem = `KubeletConfig ${nameOf(winner)} has the workers report every ${own}, and under ${next.name} they would go NotReady after ${next.gracePeriod}.`;
-  return verdict('OwnFrequencyTooSlow', `${problem} Remove its nodeStatusUpdateFrequency.`);
+  const own = overrideOnWorkers(workers);
+  if (!own || intervalOf(own.frequency) < intervalOf(next.gracePeriod)) return undefined;
+  const problem = `The workers are set to report every ${own.frequency}, and under ${next.name} they would go NotReady after ${next.gracePeriod}.`;
+  return verdict('OwnFrequencyTooSlow', `${problem} Remove nodeStatusUpdateFrequency from ${own.place}.`);
 }
 
 /**

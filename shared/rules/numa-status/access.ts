@@ -1,12 +1,28 @@
-import { type Access, changesOnly } from '../../engine/access.ts';
-import { NUMA_RESOURCE_NAME, NumaOperators, OUR_PAUSED_REASON, PAUSED_CONDITION } from '../../openshift/numa.ts';
+import { type Access, changesOnly, type Limit } from '../../engine/access.ts';
+import {
+  EXPORTER_PREFIX,
+  NUMA_RESOURCE_NAME,
+  NumaOperators,
+  OUR_PAUSED_REASON,
+  PAUSED_CONDITION,
+} from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
 
-const theirConditions = (root: string): string =>
-  `dyn(${root}).?status.?conditions.orValue([]).filter(c, c.type != '${PAUSED_CONDITION}' || c.?reason.orValue('') != '${OUR_PAUSED_REASON}')`;
+const listIn = (root: string, list: string): string => `dyn(${root}).?status.?${list}.orValue([])`;
 
-const besidesConfigs = (root: string, list: string): string =>
-  `dyn(${root}).?status.?${list}.orValue([]).map(e, [e.?name, e.?selector, e.?conditions, e.?daemonsets])`;
+/** The list may lose the entries for which `mayGo` holds, and gain none. Only the fields in `compared` count. */
+function onlyLoses(list: string, mayGo: string, message: string, compared = 'e'): Limit {
+  const remaining = `${listIn('oldObject', list)}.filter(e, ${compared} in kept || !(${mayGo})).map(e, ${compared})`;
+  return { expression: `[${listIn('object', list)}.map(e, ${compared})].all(kept, ${remaining} == kept)`, message };
+}
+
+// A policy cannot see which pools a group's selector reaches, so it protects only the pools that a group names.
+const isInNoGroup = (name: string, prefix = ''): string =>
+  `!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, '${prefix}' + g.?poolName.orValue('') == ${name})`;
+const isRemovedDaemonSet = isInNoGroup('e.name', EXPORTER_PREFIX);
+const ALL_BUT_CONFIG = '[e.?name, e.?selector, e.?conditions, e.?daemonsets]';
+const onlyRemovedGroups = (list: string): string =>
+  `may add nothing to ${list}, and remove only what a removed group has left`;
 
 export const access: Access = {
   reads: [
@@ -21,17 +37,28 @@ export const access: Access = {
       names: [NUMA_RESOURCE_NAME],
       limits: [
         {
-          expression: changesOnly('status', ['conditions', 'machineconfigpools', 'nodeGroups']),
-          message: 'may change only configs and its own condition',
+          expression: changesOnly('status', [
+            'conditions',
+            'machineconfigpools',
+            'nodeGroups',
+            'daemonsets',
+            'relatedObjects',
+          ]),
+          message: 'may change only the lists in the status',
         },
-        {
-          expression: `${theirConditions('object')} == ${theirConditions('oldObject')}`,
-          message: "may change no condition of the operator's",
-        },
-        ...['machineconfigpools', 'nodeGroups'].map((list) => ({
-          expression: `${besidesConfigs('object', list)} == ${besidesConfigs('oldObject', list)}`,
-          message: `may change only the configs in ${list}`,
-        })),
+        onlyLoses(
+          'conditions',
+          `e.type == '${PAUSED_CONDITION}' && e.?reason.orValue('') == '${OUR_PAUSED_REASON}'`,
+          'may remove its own condition, and change no other',
+        ),
+        onlyLoses('machineconfigpools', isInNoGroup('e.name'), onlyRemovedGroups('machineconfigpools'), ALL_BUT_CONFIG),
+        onlyLoses('nodeGroups', isInNoGroup('e.selector'), onlyRemovedGroups('nodeGroups'), ALL_BUT_CONFIG),
+        onlyLoses('daemonsets', isRemovedDaemonSet, onlyRemovedGroups('daemonsets')),
+        onlyLoses(
+          'relatedObjects',
+          `e.resource == 'daemonsets' && ${isRemovedDaemonSet}`,
+          onlyRemovedGroups('relatedObjects'),
+        ),
       ],
     },
   ],

@@ -11,7 +11,7 @@ import { reasons } from './reasons.ts';
 
 export const numaStatus: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'numa-status',
-  summary: "the NUMA operator's status agrees with its spec, and names the paused pools",
+  summary: "the NUMA operator's status agrees with its spec",
   reasons,
   access,
   keyKind: NumaOperators,

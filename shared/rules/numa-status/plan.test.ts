@@ -2,7 +2,7 @@ import { condition } from '../../../sandbox/objects/core.ts';
 import { pool } from '../../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../../sandbox/objects/numa.ts';
 import { merge } from '../../../test/support/memory.ts';
-import { ruleTable } from '../../../test/support/table.ts';
+import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { numaStatus as rule } from './index.ts';
 
 const [running, paused] = [pool('cnf', 'a'), pool('cnf', 'a', { paused: true })];
@@ -14,6 +14,15 @@ const progressing = {
   conditions: [condition('Available', false), condition('Progressing', true, { message: 'cnf is updating' })],
   machineconfigpools: [{ name: 'cnf' }],
 };
+const behind = numaStatus('4.22', ['cnf'], STALE);
+const degraded = (seconds) => ({
+  conditions: [
+    condition('Degraded', true, {
+      message: 'node group 0 missing any pool specifier',
+      lastTransitionTime: secondsAgo(seconds),
+    }),
+  ],
+});
 const ours = (pools) => ({
   type: 'MachineConfigPoolPaused',
   status: 'True',
@@ -55,8 +64,8 @@ ruleTable(rule, 'numaresourcesoperator', [
     verdict: 'unchanged StatusCurrent',
   },
   {
-    name: '4.17 has other defaults',
-    objects: [running, resource(numaStatus('4.17', ['cnf'], STALE))],
+    name: '4.17 has other defaults, and no generation to wait for',
+    objects: [running, resource(numaStatus('4.17', ['cnf'], STALE), undefined, 2)],
     ...corrects(numaStatus('4.17', ['cnf'])),
   },
   {
@@ -65,15 +74,70 @@ ruleTable(rule, 'numaresourcesoperator', [
     ...corrects(numaStatus('4.22', ['cnf'], { novel: 1 })),
   },
   {
-    name: 'after 4.15 a generation not yet observed is waited for',
-    objects: [running, resource(numaStatus('4.17', ['cnf'], STALE), undefined, 2)],
+    name: 'where the conditions have a generation, a newer one is waited for',
+    objects: [running, resource(behind, undefined, 2)],
     verdict: 'waiting OperatorNotReady',
     says: ['generation 2'],
+    later: 'blocked OperatorStuck',
+  },
+  {
+    name: 'with nothing to correct, an old generation is current all the same',
+    objects: [running, resource(numaStatus('4.22', ['cnf']), undefined, 2)],
+    verdict: 'unchanged StatusCurrent',
+  },
+  {
+    name: 'an operator whose work is paused keeps its DaemonSets as they are, so its status is true',
+    objects: [
+      running,
+      merge(resource(numaStatus('4.17', ['cnf'], STALE)), {
+        metadata: { annotations: { 'config.numa-operator.openshift.io/pause-reconciliation': 'enabled' } },
+      }),
+    ],
+    verdict: 'waiting OperatorNotReady',
+    later: 'waiting OperatorNotReady',
+  },
+  {
+    name: 'a Degraded operator is waited for',
+    objects: [running, resource(degraded(899))],
+    verdict: 'waiting OperatorNotReady',
+    later: 'blocked OperatorStuck',
+  },
+  {
+    name: 'but only for 15 minutes',
+    objects: [running, resource(degraded(900))],
+    verdict: 'blocked OperatorStuck',
+    says: ['missing any pool specifier'],
+  },
+  {
+    name: "a removed group's pool and DaemonSet leave every list",
+    objects: [running, pool('gone', 'a'), resource(numaStatus('4.15', ['gone', 'cnf']))],
+    verdict: 'planned StatusStale',
+    says: ['still lists gone'],
+    writes: [write({ ...old, conditions: undefined })],
+  },
+  {
+    name: 'after the last group, the lists are left out as the operator leaves them out',
+    objects: [running, numaOperator({}, old)],
+    verdict: 'planned StatusStale',
+    writes: [write({ machineconfigpools: null, daemonsets: null, relatedObjects: old.relatedObjects.slice(0, 4) })],
+  },
+  {
+    name: 'nothing is removed while a group finds no pool',
+    objects: [running, numaOperator({ nodeGroups: [{ machineConfigPoolSelector: { matchLabels: { a: 'b' } } }] }, old)],
+    verdict: 'unchanged GroupNotInStatus',
+    says: ['spec.nodeGroups[0], which selects no pool'],
+  },
+  {
+    name: 'a group with no entry is reported, and none is invented',
+    objects: [running, pool('rt', 'a'), numaOperator({ nodeGroups: [{ poolName: 'cnf' }, { poolName: 'rt' }] }, old)],
+    verdict: 'unchanged GroupNotInStatus',
+    says: ['no entry for pool rt'],
   },
   {
     name: 'no config is written while the resource is not Available',
     objects: [running, resource({ ...numaStatus('4.15', ['cnf'], STALE), conditions: progressing.conditions })],
     verdict: 'waiting OperatorNotReady',
+    later: 'waiting OperatorNotReady',
   },
   {
     name: 'a period that is no duration blocks',
@@ -82,31 +146,27 @@ ruleTable(rule, 'numaresourcesoperator', [
     says: ['infoRefreshPeriod'],
   },
   {
-    name: 'a paused pool gets our condition',
+    name: 'a paused pool is named, and gets no condition',
     objects: [paused, resource(old)],
-    verdict: 'planned PauseAnnounced',
-    writes: [write({ conditions: withOurs(old).conditions })],
+    verdict: 'unchanged PoolsPaused',
+    says: ['are paused: cnf'],
   },
   {
-    name: 'also when the resource is not Available',
-    objects: [paused, resource(progressing)],
-    verdict: 'planned PauseAnnounced',
-    writes: [write({ conditions: withOurs(progressing).conditions })],
-  },
-  {
-    name: 'but not before the operator has written any status',
+    name: 'it is also named before the operator has written any status',
     objects: [paused, resource()],
     verdict: 'waiting OperatorNotReady',
-    says: ['Paused: cnf'],
+    says: ['are paused: cnf'],
+    later: 'blocked OperatorStuck',
   },
   {
-    name: 'it follows the paused pools',
-    objects: [paused, resource(withOurs(old, 'a, cnf'))],
-    verdict: 'planned PauseAnnounced',
-    writes: [write({ conditions: withOurs(old).conditions })],
+    name: 'the condition of release 0.1 is removed during a pause',
+    objects: [paused, resource(withOurs(old))],
+    verdict: 'planned ConditionRetired',
+    says: ['are paused: cnf'],
+    writes: [write({ conditions: old.conditions })],
   },
   {
-    name: 'and goes with the pause',
+    name: 'and after one',
     objects: [running, resource(withOurs(old))],
     verdict: 'planned PauseEnded',
     writes: [write({ conditions: old.conditions })],
@@ -115,7 +175,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     name: "the operator's own condition is never changed, even when it lags",
     objects: [paused, resource(numaStatus('4.22', ['cnf']))],
     verdict: 'unchanged PoolsPaused',
-    says: ['Paused: cnf'],
+    says: ['are paused: cnf'],
   },
   {
     name: 'a paused pool of no node group is not named',
@@ -124,7 +184,7 @@ ruleTable(rule, 'numaresourcesoperator', [
   },
   {
     name: 'a resource left Progressing by a paused pool is reported',
-    objects: [paused, resource(withOurs(progressing))],
+    objects: [paused, resource(progressing)],
     verdict: 'unchanged ProgressingOnPausedPool',
   },
   {
@@ -140,10 +200,7 @@ ruleTable(rule, 'numaresourcesoperator', [
   { name: 'without the resource there is nothing to do', objects: [paused], verdict: 'unchanged NotFound' },
   {
     name: 'a Progressing with no message is put down to the paused pool',
-    objects: [
-      pool('cnf', 'a', { to: 'b', paused: true }),
-      resource(withOurs({ conditions: [condition('Progressing', true)] })),
-    ],
+    objects: [pool('cnf', 'a', { to: 'b', paused: true }), resource({ conditions: [condition('Progressing', true)] })],
     verdict: 'unchanged ProgressingOnPausedPool',
   },
 ]);

@@ -1,80 +1,74 @@
-import { noWrites, type Plan, withWrites } from '../../engine/plan.ts';
-import type { Verdict } from '../../engine/verdict.ts';
-import { isTrue, nameOf } from '../../openshift/meta.ts';
-import {
-  conditionOf,
-  groupsByPool,
-  type NumaOperator,
-  operatorReleaseOf,
-  progressingOn,
-} from '../../openshift/numa.ts';
+import { distinct } from '../../data.ts';
+import type { Plan } from '../../engine/plan.ts';
+import { type Verdict, withNotice } from '../../engine/verdict.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { groupsByPool, type NodeGroup, type NumaOperator, poolsOfGroup } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { clip, listed } from '../../text.ts';
-import { correctConfigs } from './configs.ts';
+import { listed } from '../../text.ts';
+import { correctStatus } from './correct-status.ts';
 import type { Snapshot } from './observe.ts';
-import { keepPausedCondition } from './paused-condition.ts';
+import { awaitedPool, waitForOperator } from './operator-state.ts';
+import { withdrawCondition } from './paused-condition.ts';
 import { verdict } from './reasons.ts';
 
-export function plan({ operator, pools }: Snapshot, now: Date): Plan {
+export function plan({ operator, pools }: Snapshot): Plan {
   const groups = groupsByPool(operator, pools);
-  const ours = pools.filter((pool) => groups.has(nameOf(pool)));
-  const paused = ours
+  const inGroups = pools.filter((pool) => groups.has(nameOf(pool)));
+  const paused = inGroups
     .filter((pool) => pool.spec.paused)
     .map(nameOf)
     .sort();
-  const unready = whyNotReady(operator);
-  const correction = correctConfigs(operator, groups);
-  const standing = describe(operator, ours, paused, unready, correction !== undefined);
+  const correction = correctStatus(operator, groups);
+  const unlisted = groupsWithoutEntry(operator, pools);
+  const waiting = waitForOperator(operator, correction !== undefined || unlisted.length > 0);
 
-  // Until the operator has written a status, nothing shows whether it keeps the condition itself.
-  const condition =
-    operator.status.conditions.length > 0 ? keepPausedCondition(operator, paused, standing, now) : undefined;
-  const [first, ...others] = [unready ? undefined : correction, condition].filter((step) => step !== undefined);
-  return first ? withWrites(first, ...others) : noWrites(standing);
+  const standing =
+    stuckOnPool(awaitedPool(operator, inGroups), correction !== undefined) ??
+    waiting ??
+    reportUnlisted(unlisted) ??
+    verdict(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', 'The status agrees with the spec.');
+  const notice = {
+    reason: 'PoolsPaused',
+    message: `These pools of the NUMA node groups are paused: ${listed(paused, 50)}.`,
+  };
+  const whyWithdraw = verdict(
+    paused.length > 0 ? 'ConditionRetired' : 'PauseEnded',
+    'An earlier release of Poolwarden added the condition MachineConfigPoolPaused. It is no longer kept, so it is removed.',
+  );
+  const steps = [waiting ? undefined : correction, withdrawCondition(operator, whyWithdraw)];
+  return {
+    steps: steps.filter((step) => step !== undefined),
+    verdict: withNotice(standing, paused.length > 0 ? notice : undefined),
+  };
 }
 
-function whyNotReady(operator: NumaOperator): string | undefined {
-  const available = conditionOf(operator, 'Available');
-  if (available?.status !== 'True') {
-    const state = ['Degraded', 'Progressing']
-      .map((type) => conditionOf(operator, type))
-      .find((entry) => entry?.status === 'True');
-    return state ? `is ${state.type} (${clip(state.message || (state.reason ?? ''), 300)})` : 'is not Available';
-  }
-  // Up to 4.15 the conditions never show a new generation: that is the very bug.
-  const { generation } = operator.metadata;
-  const isBehind = operatorReleaseOf(operator) !== 'to 4.15' && available.observedGeneration !== generation;
-  return isBehind ? `has not yet observed generation ${generation}` : undefined;
-}
-
-/** Old releases do not say what they wait for, but stop at the first pool that is not updated. */
-function awaitedPool(operator: NumaOperator, pools: Pool[]): Pool | undefined {
-  const progressing = conditionOf(operator, 'Progressing');
-  if (progressing?.status !== 'True') return undefined;
-  if (progressing.message) return pools.find((pool) => nameOf(pool) === progressingOn(operator));
-  return pools.find((pool) => pool.spec.paused && !isTrue(pool.status.conditions, 'Updated'));
-}
-
-function describe(
-  operator: NumaOperator,
-  pools: Pool[],
-  paused: string[],
-  unready: string | undefined,
-  isStale: boolean,
-): Verdict {
-  const naming = paused.length > 0 ? ` Paused: ${listed(paused, 50)}.` : '';
-  const awaited = awaitedPool(operator, pools);
+function stuckOnPool(awaited: Pool | undefined, isStale: boolean): Verdict | undefined {
   if (awaited?.status.machineCount === 0) {
     return verdict(
       'ProgressingOnEmptyPool',
-      `The operator is Progressing on pool ${nameOf(awaited)}, which has no nodes to wait for.${naming}`,
+      `The operator is Progressing on pool ${nameOf(awaited)}, which has no nodes to wait for.`,
     );
   }
-  if (awaited?.spec.paused && !isStale) {
-    const problem = `The operator stays Progressing, and does nothing for any pool, until pool ${nameOf(awaited)} is unpaused and updated.`;
-    return verdict('ProgressingOnPausedPool', problem + naming);
-  }
-  if (unready)
-    return verdict('OperatorNotReady', `The NUMA operator ${unready}, so its status is left to it.${naming}`);
-  return verdict(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', `The status agrees with the spec.${naming}`);
+  if (!awaited?.spec.paused || isStale) return undefined;
+  const problem = `The operator stays Progressing, and does nothing for any pool, until pool ${nameOf(awaited)} is unpaused and updated.`;
+  return verdict('ProgressingOnPausedPool', problem);
+}
+
+function groupsWithoutEntry({ spec, status }: NumaOperator, pools: Pool[]): string[] {
+  const entries = new Set([
+    ...status.machineconfigpools.map(({ name }) => name),
+    ...status.nodeGroups.map(({ selector }) => selector),
+  ]);
+  const describe = (group: NodeGroup, index: number): string[] => {
+    const names = poolsOfGroup(group, pools);
+    if (names.length === 0) return [`spec.nodeGroups[${index}], which selects no pool`];
+    return names.filter((name) => !entries.has(name)).map((name) => `pool ${name}`);
+  };
+  return distinct(spec.nodeGroups.flatMap(describe));
+}
+
+function reportUnlisted(unlisted: string[]): Verdict | undefined {
+  if (unlisted.length === 0) return undefined;
+  const problem = `The status has no entry for ${listed(unlisted)}. Only the operator can add one, and up to 4.15 it does so only when its conditions change.`;
+  return verdict('GroupNotInStatus', `${problem} Check that the exporter's DaemonSet exists.`);
 }

@@ -2,11 +2,13 @@ import { type Reasons, verdictsFor } from '../../engine/verdict.ts';
 
 export const reasons = {
   StatusStale: 'changed',
-  PauseAnnounced: 'changed',
   PauseEnded: 'changed',
+  ConditionRetired: 'changed',
+  OperatorStuck: 'blocked',
   OperatorNotReady: 'waiting',
   ProgressingOnPausedPool: 'reported',
   ProgressingOnEmptyPool: 'reported',
+  GroupNotInStatus: 'reported',
   PoolsPaused: 'reported',
   StatusCurrent: 'unchanged',
 } as const satisfies Reasons;

@@ -11,7 +11,7 @@ const annotation = (root: string, name: string): string => `${root}.metadata.?an
 const holds = (root: string): string =>
   `(${annotation(root, HOLD)} != '' && !${annotation(root, HOLD)}.contains('"yielded":true'))`;
 const pauses = `(${paused('object')} && !${paused('oldObject')})`;
-const mayBeHeld = `${annotation('oldObject', HOLD_OPT_IN)} == 'true' && !(oldObject.metadata.name in ['master', 'arbiter']) && !oldObject.metadata.?labels[?'${REQUIRED_FOR_UPGRADE}'].hasValue()`;
+const mayBeHeld = `${annotation('oldObject', HOLD_OPT_IN)}.lowerAscii() == 'true' && !(oldObject.metadata.name in ['master', 'arbiter']) && !oldObject.metadata.?labels[?'${REQUIRED_FOR_UPGRADE}'].hasValue()`;
 
 export const access: Access = {
   reads: [

@@ -5,7 +5,7 @@ import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { whyNotLift } from './hold.ts';
-import { isHeldByUs, whenWritesAreOff } from './marker.ts';
+import { isHeldByUs, whenWritesAreOff, whyHoldIsUnproven } from './marker.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 
@@ -16,9 +16,9 @@ export const cleanup: Cleanup = {
     if (!pool) return undefined;
     const { annotations } = pool.metadata;
     const isHeld = isHeldByUs(pool);
-    const blocked = isHeld
-      ? whyNotLift(pool, await reader.get(MachineConfigs, pool.spec.configuration.name))
-      : undefined;
+    const blocked =
+      whyHoldIsUnproven(pool, true) ??
+      (isHeld ? whyNotLift(pool, await reader.get(MachineConfigs, pool.spec.configuration.name)) : undefined);
     const hold = blocked || !(HOLD in annotations) ? {} : { marker: null, ...(isHeld && { paused: false }) };
     const why = cleanupVerdict(
       'Removed',
@@ -28,6 +28,10 @@ export const cleanup: Cleanup = {
     );
     const step = poolWrite(pool, hold, ROLLOUT in annotations ? null : undefined, why);
     const plan = { steps: step.changes.length > 0 ? [step] : [], verdict: blocked ?? CLEAN.verdict };
-    return { subject: { resource: Pools, object: pool }, plan, whenIgnored: whenWritesAreOff({ pool }) };
+    return {
+      subject: { resource: Pools, object: pool },
+      plan,
+      whenIgnored: whenWritesAreOff({ pool, managersAreShown: true }),
+    };
   },
 };

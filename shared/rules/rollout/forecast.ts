@@ -1,6 +1,6 @@
 import { distinct } from '../../data.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
 import { changedImageFields, differences, imageHash } from './differences.ts';
@@ -26,14 +26,9 @@ export interface Forecast {
 const MOST_ENTRIES = 20;
 const MOST_BYTES_EACH = 160;
 
-export function openShiftReleaseOf(config: MachineConfig): string {
-  return mcoAnnotation(config, 'release-image-version');
-}
-
 /** From 4.20 a layered pool reuses its image and obeys disruption policies. Undefined if the config does not say. */
 export function reusesImages(config: MachineConfig): boolean | undefined {
-  const [, major, minor] = /^(\d+)\.(\d+)/.exec(openShiftReleaseOf(config)) ?? [];
-  return major === undefined ? undefined : Number(major) > 4 || (Number(major) === 4 && Number(minor) >= 20);
+  return isAtLeast(config, 20);
 }
 
 /** The forecast, and the causes that decide its heaviest action. */

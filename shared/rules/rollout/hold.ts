@@ -1,10 +1,19 @@
 import { HOLD, HOLD_OPT_IN } from '../../annotations.ts';
+import { isSwitchedOn } from '../../engine/switches.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { changedImageFields } from './differences.ts';
-import { openShiftReleaseOf, reusesImages } from './forecast.ts';
-import { isHeldByUs, type Marker, markerOf, releaseCommand, stranded } from './marker.ts';
+import { reusesImages } from './forecast.ts';
+import {
+  isHeldByUs,
+  lacksManagers,
+  type Marker,
+  markerOf,
+  releaseCommand,
+  stranded,
+  whyHoldIsUnproven,
+} from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 
@@ -21,8 +30,9 @@ export function planHold(snapshot: Snapshot): HoldChange {
   const { annotations, deletionTimestamp } = pool.metadata;
   const marker = markerOf(pool);
   const targetName = pool.spec.configuration.name;
-  // Paused, the control plane's pools fail the operator's sync.
-  const isEligible = annotations[HOLD_OPT_IN] === 'true' && !!image && !isControlPlane(pool) && !deletionTimestamp;
+  const unproven = whyHoldIsUnproven(pool, snapshot.managersAreShown);
+  if (unproven) return { blocked: unproven };
+  const isEligible = isSwitchedOn(pool, HOLD_OPT_IN) && !!image && !whyHoldDoesNothing(snapshot) && !deletionTimestamp;
   const wanted =
     isEligible && target && awaitsRealBuild(snapshot)
       ? { target: targetName, release: openShiftReleaseOf(target) }
@@ -53,6 +63,16 @@ export function planHold(snapshot: Snapshot): HoldChange {
   return HOLD in annotations
     ? { marker: null, why: verdict('HoldYielded', 'Our old marker goes; the pause is not ours to change.') }
     : {};
+}
+
+/** For a pool that asks for the hold, and can never have it. */
+export function whyHoldDoesNothing({ pool, managersAreShown }: Snapshot): string | undefined {
+  if (!isSwitchedOn(pool, HOLD_OPT_IN)) return undefined;
+  const start = `The annotation ${HOLD_OPT_IN} does nothing on this pool`;
+  if (isControlPlane(pool))
+    return `${start}: pausing a pool of the control plane makes the Machine Config Operator fail its sync. Remove it.`;
+  if (!lacksManagers(pool, managersAreShown)) return undefined;
+  return `${start}: it has no managedFields, so our pause could not be told from yours. One server-side apply of the pool adds them.`;
 }
 
 function awaitsRealBuild({ image, pending }: Snapshot): boolean {

@@ -3,7 +3,7 @@ import { HOLD } from '../../annotations.ts';
 import { FIELD_MANAGER } from '../../cluster/api.ts';
 import { parseJson } from '../../data.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { managersOf, nameOf } from '../../openshift/meta.ts';
+import { managersOf, managersOfAnnotation, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
@@ -22,6 +22,29 @@ export function isHeldByUs(pool: Pool): boolean {
   return pool.spec.paused && HOLD in pool.metadata.annotations && !markerOf(pool)?.yielded && isOurPause;
 }
 
+/**
+ * A restored pool still has our annotation, but the record of who paused it is gone. Then the tool that restored it
+ * manages both fields, or nobody does. Files show no managers unless `oc` was asked to keep them.
+ */
+export function whyHoldIsUnproven(pool: Pool, managersAreShown: boolean): Verdict | undefined {
+  if (!pool.spec.paused || !(HOLD in pool.metadata.annotations) || markerOf(pool)?.yielded) return undefined;
+  const ofMarker = managersOfAnnotation(pool, HOLD);
+  const isRestored =
+    ofMarker.length > 0 &&
+    [...ofMarker, ...managersOf(pool, 'paused')].every(({ manager }) => manager !== FIELD_MANAGER);
+  if (!isRestored && !lacksManagers(pool, managersAreShown)) return undefined;
+  const problem = `This pool is paused and has our annotation ${HOLD}, but its managedFields do not show that the pause is ours. That happens when a pool is restored from a backup.`;
+  return verdict(
+    'HoldStranded',
+    `${problem} To keep the pause as yours, remove that annotation. To release it: ${releaseCommand(pool)}`,
+  );
+}
+
+/** The API server records no manager on an object that has none, so a pause of ours could never be shown to be ours. */
+export function lacksManagers({ metadata }: Pool, managersAreShown: boolean): boolean {
+  return managersAreShown && metadata.managedFields.length === 0;
+}
+
 export function releaseCommand(pool: Pool, leaving?: Marker): string {
   const patch = JSON.stringify({
     metadata: { annotations: { [HOLD]: leaving ? JSON.stringify(leaving) : null } },
@@ -37,6 +60,13 @@ export function stranded(pool: Pool, cause: string): Verdict {
   );
 }
 
-export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
-  return isHeldByUs(pool) ? stranded(pool, 'it is ignored, or Poolwarden is in observe mode') : undefined;
+export function whenWritesAreOff({
+  pool,
+  managersAreShown,
+}: {
+  pool: Pool;
+  managersAreShown: boolean;
+}): Verdict | undefined {
+  const cause = 'its annotations turn our writes off, or Poolwarden is in observe mode';
+  return whyHoldIsUnproven(pool, managersAreShown) ?? (isHeldByUs(pool) ? stranded(pool, cause) : undefined);
 }

@@ -27,6 +27,8 @@ export interface Pending {
 export interface Snapshot {
   subject: Subject;
   pool: Pool;
+  /** False for files, in which a pool without `managedFields` may well have them in its cluster. */
+  managersAreShown: boolean;
   /** Only a layered pool has one. */
   image: ImageState | undefined;
   /** Read if a change is pending, or the pool has our marker. */
@@ -62,7 +64,13 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   const osConfig = osConfigs.find((config) => config.pool === name && !config.metadata.deletionTimestamp);
   if (osConfig) for (const kind of [OsBuilds, Nodes]) requireCovered(reader, kind);
   const image = osConfig && imageState(osConfig, await reader.list(OsBuilds), to);
-  const snapshot = { subject: { resource: Pools, object: pool }, pool, image, target: undefined };
+  const snapshot = {
+    subject: { resource: Pools, object: pool },
+    pool,
+    managersAreShown: reader.source === 'cluster',
+    image,
+    target: undefined,
+  };
   // With equal names, nodes may still be rolling back or changing image. A new pool has no name in its status yet.
   const { conditions, machineCount, updatedMachineCount } = pool.status;
   const isUpdated = isTrue(conditions, 'Updated') || updatedMachineCount >= machineCount;

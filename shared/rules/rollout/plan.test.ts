@@ -87,9 +87,16 @@ const built = [
   osConfig('worker', NEW, 'new'),
 ];
 const marker = (fields = {}) => JSON.stringify({ target: 'b', release: '4.20.1', ...fields });
+const holdManagedBy = (manager) => ({
+  manager,
+  fieldsV1: { 'f:spec': { 'f:paused': {} }, 'f:metadata': { 'f:annotations': { 'f:poolwarden.dev/hold': {} } } },
+});
 const optedIn = (annotations = {}, paused = false, base = pending) =>
   merge(base, {
-    metadata: { annotations: prefixed({ 'hold-until-image-ready': 'true', ...annotations }) },
+    metadata: {
+      annotations: prefixed({ 'hold-until-image-ready': 'true', ...annotations }),
+      managedFields: [holdManagedBy('poolwarden')],
+    },
     spec: { paused },
   });
 const held = (annotations = {}) => optedIn({ hold: marker(), rollout: BUILDING, ...annotations }, true);
@@ -215,6 +222,7 @@ ruleTable(rollout, 'worker', [
     name: 'a missing config gives no forecast',
     objects: [pending, renderedConfig('a')],
     verdict: 'waiting RenderedConfigMissing',
+    later: 'blocked RenderedConfigOverdue',
   },
 
   {
@@ -301,7 +309,12 @@ ruleTable(rollout, 'worker', [
     verdict: 'planned PoolHeld',
     writes: patch({ rollout: BUILDING, hold: marker() }, { paused: true }),
   },
-  { name: 'hold: it waits', objects: [...building, held()], verdict: 'waiting AwaitingImage' },
+  {
+    name: 'hold: it waits',
+    objects: [...building, held()],
+    verdict: 'waiting AwaitingImage',
+    later: 'waiting AwaitingImage',
+  },
   {
     name: 'hold: it is lifted when the image is ready',
     objects: [...built, held()],
@@ -336,6 +349,7 @@ ruleTable(rollout, 'worker', [
     name: "hold: another's pause is not marked",
     objects: [...building, optedIn({ rollout: BUILDING }, true)],
     verdict: 'waiting AwaitingImage',
+    later: 'waiting AwaitingImage',
   },
   { name: 'hold: nor lifted', objects: [...built, optedIn({}, true)], ...foresees(BUILT) },
   {
@@ -374,9 +388,11 @@ ruleTable(rollout, 'worker', [
       }),
     ],
     verdict: 'waiting AwaitingImage',
+    later: 'waiting AwaitingImage',
   },
   ...['master', 'arbiter'].map((name) => ({
-    name: `hold: never ${name}`,
+    name: `hold: never ${name}, and it says why`,
+    says: ['does nothing on this pool: pausing a pool of the control plane'],
     key: name,
     objects: [
       ...building,
@@ -385,7 +401,45 @@ ruleTable(rollout, 'worker', [
       optedIn({ rollout: BUILDING }, false, pool(name, 'a', { to: 'b' })),
     ],
     verdict: 'waiting AwaitingImage',
+    later: 'waiting AwaitingImage',
   })),
+  {
+    name: 'hold: master says so with nothing pending too',
+    key: 'master',
+    objects: [optedIn({}, false, pool('master', 'a'))],
+    verdict: 'unchanged HoldNotPossible',
+    says: ['does nothing'],
+  },
+  {
+    name: 'hold: the opt-in may be in any letter case',
+    objects: [...building, optedIn({ 'hold-until-image-ready': 'True', rollout: BUILDING })],
+    verdict: 'planned PoolHeld',
+    writes: patch({ hold: marker() }, { paused: true }),
+  },
+  {
+    name: 'hold: any other value stops every write, so a pause of ours stays',
+    objects: [...built, held({ 'hold-until-image-ready': 'yes' })],
+    verdict: 'blocked BadAnnotation',
+    says: ['must be true or false', 'To release it'],
+  },
+  ...Object.entries({ 'by the tool that restored it': [holdManagedBy('velero-server')], 'by nobody': [] }).map(
+    ([how, managedFields]) => ({
+      name: `hold: a held pool whose fields are managed ${how} is blocked, and keeps its marker`,
+      objects: [...built, merge(held(), { metadata: { managedFields } })],
+      ...foresees(BUILT, 'blocked HoldStranded'),
+      says: ['restored from a backup'],
+    }),
+  ),
+  {
+    name: "hold: a built image that the MachineOSConfig never names is the operator's next step",
+    objects: [
+      ...built,
+      osConfig('worker', OLD, 'new'),
+      held({ rollout: forecast(awaiting('MachineOSConfig worker to name the image of build new')) }),
+    ],
+    verdict: 'waiting AwaitingImage',
+    later: 'blocked ImageNotNamed',
+  },
   {
     name: 'hold: an ignored pool is blocked, with the command',
     objects: [...built, held({ ignore: 'true' })],

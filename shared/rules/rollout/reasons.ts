@@ -11,9 +11,12 @@ export const reasons = {
   BuildMissing: 'blocked',
   ReleaseChanged: 'blocked',
   HoldStranded: 'blocked',
+  ImageNotNamed: 'blocked',
+  RenderedConfigOverdue: 'blocked',
   AwaitingImage: 'waiting',
   RenderedConfigMissing: 'waiting',
   ChangePending: 'reported',
+  HoldNotPossible: 'reported',
   NothingPending: 'unchanged',
 } as const satisfies Reasons;
 

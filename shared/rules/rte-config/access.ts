@@ -3,11 +3,11 @@ import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
 import { ConfigMaps, Namespaces, Nodes } from '../../openshift/core.ts';
 import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
-import { NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
+import { EXPORTER_PREFIX, NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { CONFIG_KEY } from './config-file.ts';
 import { HOSTED_NAMESPACE } from './hosted-source.ts';
-import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
+import { OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
 
 const isBare = [
   "dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])",
@@ -15,6 +15,15 @@ const isBare = [
   `object.metadata.?annotations.orValue({}).all(k, k == '${MANAGED}')`,
   `object.metadata.?labels.orValue({}).all(k, k in ['${OPERATOR_LABEL}', '${POOL_LABEL}'])`,
   `object.?data.orValue({}).all(k, k == '${CONFIG_KEY}')`,
+].join(' && ');
+
+const owners = (root: string): string => `dyn(${root}).metadata.?ownerReferences.orValue([])`;
+const marker = (root: string): string => `${root}.metadata.?annotations[?'${MANAGED}'].orValue('absent')`;
+const keepsOwners = `${owners('object')} == ${owners('oldObject')} && ${marker('object')} == ${marker('oldObject')}`;
+const replacesOwnerWithMarker = [
+  `${marker('object')} == 'true'`,
+  `size(${owners('object')}) < size(${owners('oldObject')})`,
+  `${owners('oldObject')}.filter(o, o.kind != '${KubeletConfigs.kind}' || o in ${owners('object')}) == ${owners('object')}`,
 ].join(' && ');
 
 export const access: Access = {
@@ -31,18 +40,24 @@ export const access: Access = {
   writes: [
     {
       resource: ConfigMaps,
-      verbs: ['create', 'patch'],
+      // OpenShift lets an account change an object's owners only if it may delete the object.
+      verbs: ['create', 'patch', 'delete'],
       namespace: NUMA_NAMESPACE,
       limits: [
+        { expression: "request.operation != 'DELETE'", message: 'may delete no ConfigMap' },
         {
-          expression: `object.metadata.name.startsWith('${CONFIG_MAP_PREFIX}')`,
+          expression: `object.metadata.name.startsWith('${EXPORTER_PREFIX}')`,
           message: "may write only the exporter's ConfigMaps",
         },
         {
           expression: `request.operation == 'CREATE' ? (${isBare}) : (${changesOnly('data', [CONFIG_KEY])})`,
           message: `may write only ${CONFIG_KEY}, the operator's labels and its own marker`,
         },
-        ...onlyChange({ fields: ['data'], labels: [OPERATOR_LABEL, POOL_LABEL] }),
+        ...onlyChange({ fields: ['data'], labels: [OPERATOR_LABEL, POOL_LABEL], annotations: [MANAGED], owners: true }),
+        {
+          expression: `request.operation != 'UPDATE' || (${keepsOwners}) || (${replacesOwnerWithMarker})`,
+          message: `may add ${MANAGED} only as it removes a KubeletConfig from the owners, and may change no other owner`,
+        },
       ],
     },
   ],

@@ -30,6 +30,13 @@ export function isUnset(topology: Topology): boolean {
   return !topology.topologyManagerPolicy && !topology.topologyManagerScope;
 }
 
+/** As the kubelet and the exporter understand them: to both, an unset value is the default one. */
+export function meansTheSame(one: Topology, other: Topology): boolean {
+  const inEffect = (topology: Topology): string =>
+    `${topology.topologyManagerPolicy || 'none'} ${topology.topologyManagerScope || 'container'}`;
+  return inEffect(one) === inEffect(other);
+}
+
 /** Byte for byte what the operator writes. */
 export function renderConfig(
   layout: Layout,
@@ -65,7 +72,9 @@ const LAYOUTS = {
   flat: z.object({ ...topologyFields, podExcludes: stringMap }),
 };
 
-function parseConfig(content: string | undefined): { layout: Layout; values: unknown } | undefined {
+function parseConfig(
+  content: string | undefined,
+): { layout: Layout; values: z.output<(typeof LAYOUTS)[Layout]> } | undefined {
   try {
     const document = z.record(z.string(), z.unknown()).parse(parseDocuments(content ?? '', CONFIG_KEY)[0]);
     const layout = (['nested', 'flat'] as const).find((name) =>
@@ -80,6 +89,12 @@ function parseConfig(content: string | undefined): { layout: Layout; values: unk
 
 export function layoutOf(content: string | undefined): Layout | undefined {
   return parseConfig(content)?.layout;
+}
+
+/** Undefined for a file that is absent or cannot be read. */
+export function topologyIn(content: string | undefined): Topology | undefined {
+  const values = parseConfig(content)?.values;
+  return values && topologyOf('kubelet' in values ? values.kubelet : values);
 }
 
 /** By layout and values, so that a difference in spelling alone is never fought over. */

@@ -1,12 +1,16 @@
 import * as z from 'zod';
 import type { Reader } from '../../cluster/reader.ts';
+import type { Verdict } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { type ConfigMap, ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
 import { kubeletConfigSpec } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { withLabels } from '../../openshift/selectors.ts';
+import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { type Topology, topologyOf } from './config-file.ts';
+import { describeTopology, type Topology, topologyOf } from './config-file.ts';
+import { verdict } from './reasons.ts';
+import type { Wanted } from './wanted.ts';
 
 // HyperShift has no KubeletConfig objects: it mirrors each into a labelled ConfigMap.
 export const HOSTED_NAMESPACE = 'openshift-config-managed';
@@ -22,9 +26,35 @@ export async function hostedSourcesOf(reader: Reader, pool: string): Promise<Con
 }
 
 /** Undefined for a KubeletConfig with no payload. */
-export function hostedTopology(source: ConfigMap): Topology | undefined {
+function hostedTopology(source: ConfigMap): Topology | undefined {
   const origin = `Key config of ConfigMap ${HOSTED_NAMESPACE}/${nameOf(source)}`;
   const { data } = z.object({ spec: kubeletConfigSpec }).safeParse(parseDocuments(source.data.config ?? '', origin)[0]);
   if (!data) throw new PoolwardenError('BadData', `${origin} holds no KubeletConfig.`);
   return data.spec.kubeletConfig ? topologyOf(data.spec.kubeletConfig) : undefined;
+}
+
+export function wantedForHostedPool(sources: ConfigMap[], poolName: string): Wanted | Verdict {
+  const found = sources.flatMap((source) => {
+    const topology = hostedTopology(source);
+    return topology ? [{ source, topology }] : [];
+  });
+  const [first] = found;
+  if (!first)
+    return verdict(
+      'NothingToExport',
+      `There is no MachineConfigPool ${poolName}, and no KubeletConfig for a NodePool of that name.`,
+    );
+  if (found.some(({ topology }) => describeTopology(topology) !== describeTopology(first.topology))) {
+    const names = listed(found.map(({ source }) => nameOf(source)));
+    return verdict(
+      'KubeletConfigsDisagree',
+      `ConfigMaps ${names} disagree about NodePool ${poolName}. HyperShift allows one: keep one.`,
+    );
+  }
+  const { uid, resourceVersion } = first.source.metadata;
+  return {
+    topology: first.topology,
+    source: `ConfigMap ${nameOf(first.source)} asks`,
+    requestVersion: [uid, resourceVersion],
+  };
 }

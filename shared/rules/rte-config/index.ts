@@ -3,10 +3,10 @@ import { removeAnnotation } from '../../engine/cleanup.ts';
 import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
-import { NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
+import { EXPORTER_PREFIX, NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { access } from './access.ts';
-import { CONFIG_MAP_PREFIX, keys, poolsWithConfigMaps } from './keys.ts';
+import { keys, poolsWithConfigMaps } from './keys.ts';
 import { observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
@@ -26,7 +26,7 @@ export const rteConfig: Rule<Snapshot> = defineRule<Snapshot>({
     keys: poolsWithConfigMaps,
     // The ConfigMap itself stays: the exporter is reading it.
     async observe(pool, { reader, settings }) {
-      const object = await reader.get(ConfigMaps, CONFIG_MAP_PREFIX + pool, settings.get(NUMA_NAMESPACE));
+      const object = await reader.get(ConfigMaps, EXPORTER_PREFIX + pool, settings.get(NUMA_NAMESPACE));
       const subject = object && { resource: ConfigMaps, object };
       return subject && { subject, plan: removeAnnotation(subject, MANAGED) };
     },

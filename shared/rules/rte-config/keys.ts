@@ -3,17 +3,22 @@ import type { Scope } from '../../engine/rule.ts';
 import { ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
 import { KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { groupsByPool, NUMA_NAMESPACE, NUMA_RESOURCE_NAME, NumaOperators } from '../../openshift/numa.ts';
-import { Pools } from '../../openshift/pools.ts';
+import {
+  EXPORTER_PREFIX,
+  groupsByPool,
+  NUMA_NAMESPACE,
+  NUMA_RESOURCE_NAME,
+  NumaOperators,
+} from '../../openshift/numa.ts';
+import { inheritsFromWorker, Pools } from '../../openshift/pools.ts';
 import { listHostedSources } from './hosted-source.ts';
 
-export const CONFIG_MAP_PREFIX = `${NUMA_RESOURCE_NAME}-`;
 export const POOL_LABEL = 'nodegroup.nodetopology.openshift.io/machineconfigpool';
 export const OPERATOR_LABEL = 'numaresourcesoperator.nodetopology.openshift.io/name';
 
 export async function poolsWithConfigMaps({ reader, settings }: Scope): Promise<string[]> {
   const names = (await reader.list(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) })).map(nameOf);
-  return names.filter((name) => name.startsWith(CONFIG_MAP_PREFIX)).map((name) => name.slice(CONFIG_MAP_PREFIX.length));
+  return names.filter((name) => name.startsWith(EXPORTER_PREFIX)).map((name) => name.slice(EXPORTER_PREFIX.length));
 }
 
 /** The pools of every node group. */
@@ -27,14 +32,15 @@ export async function keys(scope: Scope): Promise<string[]> {
   return [...groupsByPool(operator, pools).keys()];
 }
 
-/** The pools that a KubeletConfig reaches. Undefined if there is no KubeletConfig of that name. */
+/** The pools that a KubeletConfig reaches, also by way of `worker`. Undefined if there is no KubeletConfig of that name. */
 async function poolsOfKubeletConfig(name: string, scope: Scope): Promise<string[] | undefined> {
   const { reader } = scope;
   const [every, pools, configs] = await Promise.all([keys(scope), reader.list(Pools), reader.list(KubeletConfigs)]);
   const config = configs.find((candidate) => nameOf(candidate) === name);
   if (!config) return undefined;
   const selected = pools.filter((pool) => selectsPool(config, pool)).map(nameOf);
-  return selected.length > 0 ? selected.filter((pool) => every.includes(pool)) : every;
+  const heirs = selected.includes('worker') ? pools.filter(inheritsFromWorker).map(nameOf) : [];
+  return selected.length > 0 ? every.filter((pool) => selected.includes(pool) || heirs.includes(pool)) : every;
 }
 
 /** What a deleted KubeletConfig selected is lost with it, so every pool is checked. */

@@ -1,21 +1,25 @@
-import { getReferenced, isNamespaceActive, notCollected, requireCovered } from '../../cluster/reader.ts';
-import { distinct } from '../../data.ts';
+import { getReferenced, isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { type RunningConfig, readRunningConfigs } from '../../cluster/running-configs.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { type ConfigMap, ConfigMaps, mcoAnnotation, Nodes } from '../../openshift/core.ts';
-import { type KubeletConfig, KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
-import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { orUnknown, type PoolwardenError } from '../../errors.ts';
+import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
+import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { type KubeletSettings, kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
+import { isAtLeast, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {
+  EXPORTER_PREFIX,
   groupsByPool,
   NUMA_NAMESPACE,
   NUMA_RESOURCE_NAME,
   type NumaOperator,
   NumaOperators,
+  operatorReleaseOf,
 } from '../../openshift/numa.ts';
-import { type Pool, Pools } from '../../openshift/pools.ts';
-import { isEmpty } from '../../openshift/selectors.ts';
+import { isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
+import { matches } from '../../openshift/selectors.ts';
 import { HOSTED_NAMESPACE, hostedSourcesOf } from './hosted-source.ts';
-import { CONFIG_MAP_PREFIX } from './keys.ts';
+import { awaitsCollector, deadOwnersOf } from './owners.ts';
 
 export interface Exporter {
   poolName: string;
@@ -27,10 +31,14 @@ export interface Exporter {
 export interface PoolInputs {
   pool: Pool;
   everyKubeletConfig: KubeletConfig[];
-  /** Those that the operator or the nodes take for this pool. */
-  kubeletConfigs: KubeletConfig[];
-  /** The rendered configs that the nodes run. Read only where they decide. */
-  running: { name: string; config: MachineConfig | undefined }[];
+  /** Those that the NUMA operator exports for this pool. */
+  exported: KubeletConfig[];
+  /** Read only where the nodes decide: while the pool is paused, or if the operator exports nothing for it. */
+  running: RunningConfig[];
+  /** Where the operator decides and the pool is updated: what its rendered config has, or why that is unknown. */
+  rendered?: KubeletSettings | PoolwardenError;
+  /** For a paused pool: whether the cluster's release has admission policies. Undefined if nothing shows the release. */
+  canHavePolicy?: boolean;
 }
 
 export type Snapshot = { subject: Subject } & (
@@ -53,12 +61,12 @@ export async function observe(poolName: string, scope: Scope): Promise<Snapshot 
   const subject = pool ? { resource: Pools, object: pool } : { resource: NumaOperators, object: operator };
   const [isActive, configMap] = await Promise.all([
     isNamespaceActive(reader, namespace),
-    reader.get(ConfigMaps, CONFIG_MAP_PREFIX + poolName, namespace),
+    reader.get(ConfigMaps, EXPORTER_PREFIX + poolName, namespace),
   ]);
   if (!isActive) return { subject, notApplicable: `Namespace ${namespace} is absent or terminating.` };
   if (!configMap) requireCovered(reader, ConfigMaps, namespace);
   const exporter = { poolName, namespace, operator, configMap };
-  if (pool) return { subject, exporter, ...(await observePool(scope, pool, exporter)) };
+  if (pool) return { subject, exporter, ...(await observePool(reader, pool, exporter)) };
 
   const hostedSources = await hostedSourcesOf(reader, poolName);
   if (
@@ -71,16 +79,8 @@ export async function observe(poolName: string, scope: Scope): Promise<Snapshot 
   return { subject, exporter, hostedSources };
 }
 
-async function observePool(scope: Scope, pool: Pool, { operator, configMap }: Exporter): Promise<PoolInputs> {
-  const { reader } = scope;
-  const everyKubeletConfig = await reader.list(KubeletConfigs);
-  // The operator takes an empty selector for its first pool; the nodes never get it.
-  const [firstPool] = everyKubeletConfig.some(hasEmptySelector)
-    ? groupsByPool(operator, await reader.list(Pools)).keys()
-    : [];
-  const kubeletConfigs = everyKubeletConfig.filter(
-    (config) => selectsPool(config, pool) || (firstPool === nameOf(pool) && hasEmptySelector(config)),
-  );
+async function observePool(reader: Reader, pool: Pool, { operator, configMap }: Exporter): Promise<PoolInputs> {
+  const everyKubeletConfig = await readKubeletConfigs(reader, pool, configMap);
   const { paused, configuration } = pool.spec;
   // A cluster with no KubeletConfig leaves no trace of the kind in a dump, but the pool's list of inputs shows it.
   const mayHaveKubeletConfig =
@@ -89,19 +89,60 @@ async function observePool(scope: Scope, pool: Pool, { operator, configMap }: Ex
     (reader.source === 'dump' && configuration.source.length === 0);
   if (!paused && mayHaveKubeletConfig) requireCovered(reader, KubeletConfigs);
 
-  const nodesDecide = paused || !kubeletConfigs.some((config) => config.spec.kubeletConfig);
-  return { pool, everyKubeletConfig, kubeletConfigs, running: nodesDecide ? await runningConfigs(scope, pool) : [] };
+  const exported = await exportedFor(reader, pool, operator, everyKubeletConfig);
+  const nodesDecide = paused || exported.length === 0;
+  const [running, rendered, canHavePolicy] = await Promise.all([
+    nodesDecide ? readRunningConfigs(reader, pool) : [],
+    !nodesDecide && isUpdated(pool) ? orUnknown(() => readRenderedSettings(reader, pool)) : undefined,
+    paused ? releaseHasPolicies(reader, pool, operator) : undefined,
+  ]);
+  return { pool, everyKubeletConfig, exported, running, rendered, canHavePolicy };
 }
 
-function hasEmptySelector({ spec }: KubeletConfig): boolean {
-  return !!spec.machineConfigPoolSelector && isEmpty(spec.machineConfigPoolSelector);
+async function readKubeletConfigs(
+  reader: Reader,
+  pool: Pool,
+  configMap: ConfigMap | undefined,
+): Promise<KubeletConfig[]> {
+  const living = async (from: Reader): Promise<KubeletConfig[]> =>
+    (await from.list(KubeletConfigs)).filter((config) => !awaitsCollector(config));
+  const configs = await living(reader);
+  // The list may be older than the ConfigMap, and then a new owner would pass for a dead one.
+  return !pool.spec.paused && deadOwnersOf(configMap, configs).length > 0 ? living(reader.fresh()) : configs;
 }
 
-async function runningConfigs({ reader }: Scope, pool: Pool): Promise<PoolInputs['running']> {
-  const { configuration, updatedMachineCount } = pool.status;
-  // Without the nodes, the status is right unless a rollout has begun.
-  if (configuration.name !== pool.spec.configuration.name && updatedMachineCount > 0) requireCovered(reader, Nodes);
-  const onNodes = (await reader.nodesOf(pool)).map((node) => mcoAnnotation(node, 'currentConfig')).filter(Boolean);
-  const names = onNodes.length > 0 ? distinct(onNodes).sort() : [configuration.name].filter(Boolean);
-  return Promise.all(names.map(async (name) => ({ name, config: await getReferenced(reader, MachineConfigs, name) })));
+/** The operator uses a KubeletConfig only for the first pool that it selects, in the order of the node groups. */
+async function exportedFor(
+  reader: Reader,
+  pool: Pool,
+  operator: NumaOperator,
+  configs: KubeletConfig[],
+): Promise<KubeletConfig[]> {
+  const selects = ({ spec }: KubeletConfig, { metadata }: Pool): boolean =>
+    matches(spec.machineConfigPoolSelector, metadata.labels);
+  const candidates = configs.filter((config) => config.spec.kubeletConfig && selects(config, pool));
+  if (candidates.length === 0 || operator.spec.nodeGroups[0]?.poolName === nameOf(pool)) return candidates;
+  const pools = await reader.list(Pools);
+  const order = [...groupsByPool(operator, pools).keys()];
+  const earlierNames = new Set(order.slice(0, order.indexOf(nameOf(pool))));
+  const earlier = pools.filter((other) => earlierNames.has(nameOf(other)));
+  return candidates.filter((config) => !earlier.some((other) => selects(config, other)));
+}
+
+async function readRenderedSettings(reader: Reader, { status }: Pool): Promise<KubeletSettings | undefined> {
+  const { name } = status.configuration;
+  const config = await (reader.covers(MachineConfigs) ? getReferenced(reader, MachineConfigs, name) : undefined);
+  return config && kubeletSettingsOf(config);
+}
+
+/** Admission policies came with 4.17. A paused pool's target is of the cluster's release, even if its nodes are not. */
+async function releaseHasPolicies(
+  reader: Reader,
+  { spec }: Pool,
+  operator: NumaOperator,
+): Promise<boolean | undefined> {
+  const operatorRelease = operatorReleaseOf(operator);
+  if (operatorRelease === 'from 4.18') return true;
+  const target = await reader.get(MachineConfigs, spec.configuration.name);
+  return (target && isAtLeast(target, 17)) ?? (operatorRelease === 'to 4.15' ? false : undefined);
 }

@@ -1,9 +1,17 @@
 import { gzipSync } from 'node:zlib';
 import { condition, namespace } from '../../../sandbox/objects/core.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { renderedConfig } from '../../../sandbox/objects/layering.ts';
+import {
+  file,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  pool,
+  poolNode,
+} from '../../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
 import { merge } from '../../../test/support/memory.ts';
-import { NOW, ruleTable } from '../../../test/support/table.ts';
+import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { rteConfig } from './index.ts';
 
 const OLD = 'kubelet:\n  topologyManagerPolicy: single-numa-node\n  topologyManagerScope: container\n';
@@ -63,6 +71,41 @@ const creates = (content) => ({
   verdict: 'planned ConfigMissing',
   writes: [['create ConfigMap numaresourcesoperator-cnf', exported(content, MARK)]],
 });
+const takesOver = (content?) => ({
+  verdict: content ? 'planned ConfigDrifted' : 'planned DeadOwnerRemoved',
+  writes: [
+    [
+      'patch ConfigMap numaresourcesoperator-cnf',
+      {
+        metadata: { labels: exported().metadata.labels, ...MARK, ownerReferences: null },
+        data: content && { 'config.yaml': content },
+      },
+    ],
+  ],
+});
+const nodesOn = (...configs) => configs.map((config, n) => poolNode(`n${n}`, ['cnf'], config));
+const dropIn = (name, content) => file(`/etc/openshift/kubelet.conf.d/${name}`, content);
+const acceptedAgo = (seconds, payload = RESTRICTED) => ({
+  ...kubeletConfig('k', 'cnf', payload),
+  status: {
+    observedGeneration: 1,
+    conditions: [condition('Success', true, { lastTransitionTime: secondsAgo(seconds) })],
+  },
+});
+const broad = suffixed(
+  merge(kubeletConfig('broad', 'cnf', RESTRICTED), {
+    spec: {
+      machineConfigPoolSelector: { matchLabels: null, matchExpressions: [{ key: 'x', operator: 'DoesNotExist' }] },
+    },
+  }),
+  '',
+);
+const secondOfTwo = [
+  ...running,
+  pool('a', 'old'),
+  numaOperator({ nodeGroups: [{ poolName: 'a' }, { poolName: 'cnf' }] }),
+  broad,
+];
 const json = JSON.stringify({ ...SINGLE_NODE, note: 'a+b' });
 
 ruleTable(rteConfig, 'cnf', [
@@ -84,10 +127,70 @@ ruleTable(rteConfig, 'cnf', [
     ...repairs(NEW),
   },
   {
-    name: 'paused: nodes that disagree are reported',
-    objects: [...paused, poolNode('a', ['cnf'], 'old'), poolNode('b', ['cnf'], 'new'), exported(NEW)],
+    name: 'paused: where nodes disagree, values that some of them run stay',
+    objects: [...paused, ...nodesOn('old', 'old', 'new'), exported(NEW)],
     verdict: 'unchanged MixedNodes',
     says: ['restricted', 'single-numa-node'],
+  },
+  {
+    name: 'paused: values that no node runs give way to those that most run',
+    objects: [...paused, ...nodesOn('old', 'new', 'new'), exported('kubelet: {}\n')],
+    ...repairs(NEW),
+  },
+  {
+    name: "paused: a missing ConfigMap gets them too, and a tie goes to the pool's old config",
+    objects: [...paused, ...nodesOn('new', 'old')],
+    ...creates(OLD),
+  },
+  {
+    name: 'paused: values that stay still get new excludes',
+    objects: [
+      ...paused,
+      ...nodesOn('old', 'old', 'new'),
+      numaOperator({ ...groups, podExcludes: [{ namespace: 'a', name: 'b' }] }),
+      exported(NEW),
+    ],
+    ...repairs(`${NEW}podExclude:\n- namePattern: b\n  namespacePattern: a\n`),
+  },
+  {
+    name: 'paused: an unset value is as good as the default one',
+    objects: [...paused, exported('kubelet:\n  topologyManagerPolicy: single-numa-node\n')],
+    verdict: 'unchanged InSync',
+  },
+  {
+    name: 'paused: a withheld change is named',
+    objects: [...paused, exported(OLD)],
+    verdict: 'unchanged InSync',
+    says: ['KubeletConfig k asks for policy restricted, scope pod. That change is withheld'],
+  },
+  {
+    name: 'paused: with no change, none is',
+    objects: [...paused, kubeletConfig('k', 'cnf', SINGLE_NODE), exported(OLD)],
+    verdict: 'unchanged InSync',
+    never: ['withheld'],
+  },
+  {
+    name: 'paused: drop-ins beat kubelet.conf, in the order of their names, and other files there do not count',
+    objects: [
+      ...paused,
+      machineConfig('old', [
+        dropIn('20-b.conf', 'topologyManagerPolicy: restricted'),
+        dropIn('10-a.conf', 'topologyManagerPolicy: best-effort\ntopologyManagerScope: pod'),
+        dropIn('30-c.bak', 'topologyManagerPolicy: none'),
+        kubeletConf(SINGLE_NODE),
+      ]),
+      exported(OLD),
+    ],
+    ...repairs(NEW),
+  },
+  {
+    name: 'paused: before 4.21 the kubelet reads no drop-in',
+    objects: [
+      ...paused,
+      renderedConfig('old', [kubeletConf(SINGLE_NODE), dropIn('a.conf', 'topologyManagerPolicy: none')], {}, '4.20.9'),
+      exported(OLD),
+    ],
+    verdict: 'unchanged InSync',
   },
   {
     name: 'paused: two configs with the same values are no disagreement',
@@ -130,6 +233,7 @@ ruleTable(rteConfig, 'cnf', [
     name: 'paused: a missing rendered config is waited for',
     objects: [...paused, pool('cnf', 'gone', { paused: true }), exported(NEW)],
     verdict: 'waiting RenderedConfigMissing',
+    later: 'blocked RenderedConfigOverdue',
   },
   {
     name: 'paused: pod excludes come from the resource',
@@ -190,18 +294,14 @@ ruleTable(rteConfig, 'cnf', [
     ...creates('kubelet:\n  topologyManagerScope: pod\n'),
   },
   {
-    name: 'running: a KubeletConfig counts for every pool it selects',
-    objects: [
-      ...running,
-      pool('a', 'old'),
-      numaOperator({ nodeGroups: [{ poolName: 'a' }, { poolName: 'cnf' }] }),
-      merge(kubeletConfig('k', 'cnf', RESTRICTED), {
-        spec: {
-          machineConfigPoolSelector: { matchLabels: null, matchExpressions: [{ key: 'x', operator: 'DoesNotExist' }] },
-        },
-      }),
-    ],
-    ...creates(NEW),
+    name: 'running: the operator uses a KubeletConfig only for its first pool, so a later one follows its nodes',
+    objects: secondOfTwo,
+    ...creates(OLD),
+  },
+  {
+    name: "running: nor does it clash with the later pool's own, which wins",
+    objects: [...secondOfTwo, suffixed(kubeletConfig('k', 'cnf', SINGLE_NODE), '1'), exported(OLD, OWNED)],
+    verdict: 'unchanged InSync',
   },
   {
     name: 'running: a rejected KubeletConfig blocks',
@@ -243,6 +343,76 @@ ruleTable(rteConfig, 'cnf', [
     says: ['KubeletConfig a wins'],
   },
   {
+    name: 'running: one with a finalizer and no suffix is old, not next',
+    objects: [
+      ...running,
+      merge(kubeletConfig('z', 'cnf', { maxPods: 9 }), { metadata: { finalizers: ['99-cnf-generated-kubelet'] } }),
+      suffixed(kubeletConfig('a', 'cnf', RESTRICTED), '1'),
+    ],
+    verdict: 'blocked KubeletConfigsDisagree',
+    says: ['KubeletConfig a wins', 'Merge them'],
+  },
+  {
+    name: "running: a PerformanceProfile's KubeletConfig is merged into through its owner",
+    objects: [
+      ...running,
+      merge(suffixed(kubeletConfig('performance-p', 'cnf', RESTRICTED), ''), {
+        metadata: { ownerReferences: [{ kind: 'PerformanceProfile', name: 'p' }] },
+      }),
+      suffixed(kubeletConfig('a', 'cnf', { maxPods: 9 }), '1'),
+    ],
+    verdict: 'blocked KubeletConfigsDisagree',
+    says: [
+      'performance-p (owned by PerformanceProfile p)',
+      'the annotation kubeletconfig.experimental of PerformanceProfile p',
+    ],
+  },
+  {
+    name: 'running: just after an edit, the rendered config is waited for',
+    objects: [...running, acceptedAgo(899), exported(NEW, OWNED)],
+    verdict: 'waiting RenderPending',
+    later: 'blocked NodesDiffer',
+  },
+  {
+    name: "running: after 15 minutes it is blocked, with both values, and the nodes' are not written",
+    objects: [...running, acceptedAgo(900), exported(NEW, OWNED)],
+    verdict: 'blocked NodesDiffer',
+    says: ['the exporter policy restricted, scope pod', 'the nodes run policy single-numa-node, scope container'],
+  },
+  {
+    name: "running: the operator's values are written all the same",
+    objects: [...running, acceptedAgo(900), exported(OLD, OWNED)],
+    ...repairs(NEW),
+    verdict: 'blocked NodesDiffer',
+  },
+  {
+    name: 'running: a drop-in that overrides the KubeletConfig is named',
+    objects: [
+      ...running,
+      machineConfig('old', [kubeletConf(RESTRICTED), dropIn('a.conf', 'topologyManagerScope: container')]),
+      acceptedAgo(900),
+      exported(NEW),
+    ],
+    verdict: 'blocked NodesDiffer',
+    says: ['kubelet.conf.d/a.conf'],
+  },
+  {
+    name: 'running: a pool that is rolling the change out is never late',
+    objects: [...base, pool('cnf', 'old', { to: 'new' }), acceptedAgo(86_400), exported(NEW, OWNED)],
+    verdict: 'unchanged InSync',
+    later: 'unchanged InSync',
+  },
+  {
+    name: 'running: a missing rendered config stops no write',
+    objects: [...base, pool('cnf', 'gone'), acceptedAgo(900)],
+    ...creates(NEW),
+  },
+  {
+    name: 'running: but then the nodes are not said to be in step',
+    objects: [...base, pool('cnf', 'gone'), acceptedAgo(900), exported(NEW)],
+    verdict: 'unchanged NodesNotChecked',
+  },
+  {
     name: 'running: several that agree are as good as one',
     objects: [...running, kubeletConfig('a', 'cnf', RESTRICTED), kubeletConfig('b', 'cnf', RESTRICTED)],
     ...creates(NEW),
@@ -268,18 +438,42 @@ ruleTable(rteConfig, 'cnf', [
     verdict: 'unchanged NothingToExport',
   },
   {
-    name: 'running: a dangling owner is waited for',
-    objects: [...running, exported(NEW, { ...OWNED, ...MARK })],
-    verdict: 'waiting OwnerGone',
+    name: 'running: one whose owner is gone follows the nodes, and becomes ours',
+    objects: [...running, exported(NEW, OWNED)],
+    ...takesOver(OLD),
   },
   {
-    name: 'running: so is an owner that was made anew',
+    name: 'running: it does so with the right values too, before the collector comes',
+    objects: [...running, exported(OLD, OWNED)],
+    ...takesOver(),
+  },
+  {
+    name: 'running: an owner that was made anew is gone',
     objects: [
       ...running,
       merge(kubeletConfig('k', 'cnf', SINGLE_NODE), { metadata: { uid: 'u2' } }),
       exported(NEW, OWNED),
     ],
+    ...takesOver(OLD),
+  },
+  {
+    name: 'running: so is one that only waits for the collector',
+    objects: [
+      ...running,
+      merge(acceptedAgo(0), { metadata: { deletionTimestamp: NOW, finalizers: ['foregroundDeletion'] } }),
+      exported(NEW, OWNED),
+    ],
+    ...takesOver(OLD),
+  },
+  {
+    name: 'running: one that the operator still uses is waited for',
+    objects: [
+      ...running,
+      merge(acceptedAgo(0), { metadata: { deletionTimestamp: NOW, finalizers: ['x'] } }),
+      exported(NEW, OWNED),
+    ],
     verdict: 'waiting OwnerGone',
+    later: 'blocked DeletionStuck',
   },
 
   {
@@ -372,8 +566,30 @@ ruleTable(rteConfig, 'cnf', [
   },
   {
     name: 'so is every pool of an ignored resource',
-    objects: [...paused, merge(numaOperator(groups), IGNORE)],
+    objects: [...running, merge(numaOperator(groups), IGNORE)],
     verdict: 'unchanged Ignored',
+  },
+  ...[
+    ['missing', [], 'blocked HeldAndIgnored'],
+    ['wrong', [exported(NEW)], 'blocked HeldAndIgnored'],
+    ['right', [exported(OLD)], 'unchanged Ignored'],
+    [
+      'wrong on a release without policies',
+      [exported(NEW), renderedConfig('new', [], {}, '4.16.3')],
+      'unchanged Ignored',
+    ],
+  ].map(([state, objects, verdict]) => ({
+    name: `a paused pool of an ignored resource, whose ConfigMap is ${state}`,
+    objects: [...paused, merge(numaOperator(groups), IGNORE), ...objects],
+    verdict,
+  })),
+  {
+    name: 'a mistyped ignore on the resource stops every pool',
+    objects: [
+      ...running,
+      merge(numaOperator(groups), { metadata: { annotations: { 'poolwarden.dev/ignore': 'yes' } } }),
+    ],
+    verdict: 'blocked BadAnnotation',
   },
   {
     name: 'layout: an old operator is known also when it is Progressing with no message',

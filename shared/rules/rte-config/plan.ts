@@ -1,83 +1,85 @@
-import { IGNORE, isIgnored, MANAGED } from '../../annotations.ts';
-import { DAY_MS } from '../../clock.ts';
-import { create, mergePatch } from '../../cluster/planned-writes.ts';
-import { noWrites, type Plan, withWrites } from '../../engine/plan.ts';
-import { commonVerdict } from '../../engine/verdict.ts';
-import type { Charge } from '../../ledger/budget.ts';
+import { IGNORE } from '../../annotations.ts';
+import { noWrites, type Plan } from '../../engine/plan.ts';
+import { whyIgnored } from '../../engine/switches.ts';
+import { commonVerdict, type Notice, type Verdict, withNotice } from '../../engine/verdict.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
-import { NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';
-import { shellWord } from '../../text.ts';
-import { CONFIG_KEY, describeTopology, type Layout, layoutOf, renderConfig, saysTheSame } from './config-file.ts';
-import { CONFIG_MAP_PREFIX, OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
-import type { Exporter, Snapshot } from './observe.ts';
+import { describeKubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { NumaOperators } from '../../openshift/numa.ts';
+import { listed, shellWord } from '../../text.ts';
+import { CONFIG_KEY, describeTopology, type Topology, topologyIn, topologyOf } from './config-file.ts';
+import { wantedByKubeletConfigs } from './from-kubelet-configs.ts';
+import { wantedByNodes } from './from-nodes.ts';
+import { wantedForHostedPool } from './hosted-source.ts';
+import type { Exporter, PoolInputs, Snapshot } from './observe.ts';
+import { deadOwnersOf, waitForDeletion } from './owners.ts';
 import { verdict } from './reasons.ts';
-import { type Wanted, wantedForHostedPool, wantedForPool } from './wanted.ts';
+import type { Hold } from './repair-budget.ts';
+import { writeConfigMap } from './write-config-map.ts';
+
+const NOT_HELD: Hold = { isPaused: false, canHavePolicy: undefined, isAboutOperatorsTopology: false };
 
 export function plan(snapshot: Snapshot): Plan {
   if ('notApplicable' in snapshot) return noWrites(commonVerdict('NotApplicable', snapshot.notApplicable));
   const { exporter } = snapshot;
-  if (isIgnored(exporter.operator))
-    return noWrites(commonVerdict('Ignored', `The NUMAResourcesOperator is annotated ${IGNORE}.`));
+  const ignored = whyIgnored({ resource: NumaOperators, object: exporter.operator });
+  if (!ignored) return planForExporter(snapshot);
+
+  // The hold policy cannot see that the resource is ignored, so it goes on refusing the operator.
+  const isHeld = 'pool' in snapshot && snapshot.pool.spec.paused && snapshot.canHavePolicy !== false;
+  const isWrong = isHeld && ignored.outcome !== 'blocked' && planForExporter(snapshot).steps.length > 0;
+  return noWrites(isWrong ? heldAndIgnored(exporter) : ignored);
+}
+
+function planForExporter(snapshot: Exclude<Snapshot, { notApplicable: string }>): Plan {
+  const { exporter } = snapshot;
   if (exporter.configMap?.metadata.deletionTimestamp)
-    return noWrites(verdict('OwnerGone', 'The ConfigMap is being deleted.'));
+    return noWrites(waitForDeletion(ConfigMaps.kind, exporter.configMap));
+  if ('pool' in snapshot)
+    return (snapshot.pool.spec.paused ? planForPausedPool : planForRunningPool)(snapshot, exporter);
+  const wanted = wantedForHostedPool(snapshot.hostedSources, exporter.poolName);
+  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_HELD);
+}
 
+function planForRunningPool(inputs: PoolInputs, exporter: Exporter): Plan {
+  const going = inputs.exported.find(({ metadata }) => metadata.deletionTimestamp);
+  if (going) return noWrites(waitForDeletion(KubeletConfigs.kind, going));
+  const deadOwners = deadOwnersOf(exporter.configMap, inputs.everyKubeletConfig);
   const wanted =
-    'pool' in snapshot
-      ? wantedForPool(snapshot, exporter)
-      : wantedForHostedPool(snapshot.hostedSources, exporter.poolName);
-  return 'outcome' in wanted
-    ? noWrites(wanted)
-    : converge(exporter, wanted, 'pool' in snapshot && snapshot.pool.spec.paused);
+    inputs.exported.length > 0
+      ? wantedByKubeletConfigs(inputs)
+      : wantedByNodes(inputs, exporter, deadOwners.length > 0);
+  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_HELD, deadOwners);
 }
 
-/** What the running operator reads. It may have been upgraded while the pool was paused. */
-function layoutFor({ operator, configMap }: Exporter): Layout {
-  const release = operatorReleaseOf(operator);
-  if (release) return release === 'from 4.18' ? 'nested' : 'flat';
-  return layoutOf(configMap?.data[CONFIG_KEY]) ?? 'nested';
-}
-
-function converge(exporter: Exporter, wanted: Wanted, paused: boolean): Plan {
-  const { poolName, namespace, operator, configMap } = exporter;
-  const before = configMap?.data[CONFIG_KEY];
-  const after = renderConfig(layoutFor(exporter), wanted.topology, operator.spec.podExcludes);
-  const values = `${describeTopology(wanted.topology)}, as ${wanted.source}`;
-  if (configMap && saysTheSame(before, after)) return noWrites(verdict('InSync', `The exporter has ${values}.`));
-
-  const name = CONFIG_MAP_PREFIX + poolName;
-  if (wanted.reportOnly) {
-    const cure = `To have it kept right: oc annotate -n ${namespace} configmap ${name} ${MANAGED}=true`;
-    return noWrites(
-      verdict(
-        'NotManaged',
-        `The ConfigMap should have ${values}, but neither a KubeletConfig nor Poolwarden keeps it. ${cure}`,
-      ),
-    );
-  }
-  const labels = { [OPERATOR_LABEL]: NUMA_RESOURCE_NAME, [POOL_LABEL]: poolName };
-  const data = { [CONFIG_KEY]: after };
-  return withWrites({
-    // With no owner: the operator adopts it.
-    write: configMap
-      ? mergePatch(ConfigMaps, configMap, { metadata: { labels }, data })
-      : create(ConfigMaps, { metadata: { name, namespace, labels, annotations: { [MANAGED]: 'true' } }, data }),
-    why: configMap
-      ? verdict('ConfigDrifted', `The exporter's ConfigMap is out of step. It gets ${values}.`)
-      : verdict('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
-    changes: [{ label: CONFIG_KEY, before: before ?? '', after }],
-    charge: oneRepair([after, wanted.requestVersion, operator.metadata.generation], poolName, paused),
+function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
+  const wanted = wantedByNodes(inputs, exporter, false);
+  if ('outcome' in wanted) return noWrites(wanted);
+  const withheld = withheldChange(inputs, wanted.topology);
+  const present = topologyIn(exporter.configMap?.data[CONFIG_KEY]);
+  const isAboutOperatorsTopology =
+    !!withheld && !!present && describeTopology(present) !== describeTopology(wanted.topology);
+  const planned = writeConfigMap(exporter, wanted, {
+    isPaused: true,
+    canHavePolicy: inputs.canHavePolicy,
+    isAboutOperatorsTopology,
   });
+  return { ...planned, verdict: withNotice(planned.verdict, withheld) };
 }
 
-/** Each change restarts the exporter's pods, and the operator undoes an edit in milliseconds: a second try only harms. */
-function oneRepair(wanted: unknown, poolName: string, paused: boolean): Charge {
-  const cause = paused
-    ? 'The admission policy poolwarden-rte-hold is probably missing, so nothing holds the NUMA operator off: install it.'
-    : 'No admission policy holds the NUMA operator off a pool that is not paused: see why it, or another writer, disagrees.';
-  const retry = `poolwarden retry ${paused ? `pool-paused ${shellWord(poolName)}` : 'numa-operator'} --force`;
-  const whenSpent = commonVerdict(
-    'BudgetSpent',
-    `Our repair of the exporter's ConfigMap was undone. ${cause} Then: ${retry}`,
-  );
-  return { wanted, limit: 1, windowMs: 30 * DAY_MS, whenSpent };
+function withheldChange({ exported }: PoolInputs, onNodes: Topology): Notice | undefined {
+  const changes = exported.flatMap((config) => {
+    const asked = describeTopology(topologyOf(config.spec.kubeletConfig));
+    return asked === describeTopology(onNodes) ? [] : [`${describeKubeletConfig(config)} asks for ${asked}`];
+  });
+  if (changes.length === 0) return undefined;
+  return {
+    reason: 'ChangeWithheld',
+    message: `${listed(changes, 3)}. That change is withheld from the exporter until the pool is unpaused.`,
+  };
+}
+
+function heldAndIgnored({ poolName, configMap }: Exporter): Verdict {
+  const problem = `The exporter's ConfigMap is ${configMap ? 'wrong' : 'missing'}, and nobody can write it. The policy poolwarden-rte-hold refuses the NUMA operator while the pool is paused, and the NUMAResourcesOperator is annotated ${IGNORE}.`;
+  const cure = `Remove that annotation, or hand this pool back to the operator: oc annotate machineconfigpool ${shellWord(poolName)} ${IGNORE}=true`;
+  return verdict('HeldAndIgnored', `${problem} ${cure}`);
 }

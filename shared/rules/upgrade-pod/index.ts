@@ -5,7 +5,8 @@ import type { Rule } from '../../engine/rule.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
-import { plan, reasons } from './plan.ts';
+import { plan } from './plan.ts';
+import { reasons } from './reasons.ts';
 
 export const upgradePod: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'upgrade-pod',

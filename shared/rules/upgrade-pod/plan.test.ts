@@ -1,5 +1,7 @@
-import { namespace } from '../../../sandbox/objects/core.ts';
+import { expect, test } from 'vitest';
+import { condition, namespace } from '../../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../sandbox/objects/hosted.ts';
+import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { upgradePod } from './index.ts';
@@ -15,6 +17,13 @@ const nudge = (name = 'a') => [
   { metadata: { annotations: { 'poolwarden.dev/nudged-at': NOW } } },
 ];
 const degraded = { ...UPGRADING, state: 'Degraded', reason: 'disk validation failed' };
+const notRunning = (state, restartCount, unreadySince, startTime = RUNNING.startTime) =>
+  daemonPod('a', {
+    ...RUNNING,
+    startTime,
+    conditions: [condition('Ready', false, { lastTransitionTime: unreadySince })],
+    containerStatuses: [{ state, restartCount }],
+  });
 const longName = `${'n'.repeat(63)}.`.repeat(3) + 'n'.repeat(61);
 
 ruleTable(upgradePod, 'a', [
@@ -62,7 +71,12 @@ ruleTable(upgradePod, 'a', [
     verdict: 'planned PodMissing',
     writes: [nudge(longName)],
   },
-  { name: 'a nudge is not repeated within 30 s', objects: [home, nudgedAgo(29)], verdict: 'waiting NudgedRecently' },
+  {
+    name: 'a nudge is not repeated within 30 s',
+    objects: [home, nudgedAgo(29)],
+    verdict: 'waiting NudgedRecently',
+    later: 'planned PodMissing',
+  },
   {
     name: 'a wasted nudge is repeated after 30 s',
     objects: [home, nudgedAgo(30)],
@@ -82,9 +96,10 @@ ruleTable(upgradePod, 'a', [
     writes: [deletion],
   },
   {
-    name: 'a pod that started under 30 s ago is left to the sweep',
+    name: 'a pod that started under 30 s ago is left for now',
     objects: [home, node, daemonPod('a', { ...EVICTED, startTime: secondsAgo(29) })],
     verdict: 'waiting PodTooYoung',
+    later: 'planned PodDead',
   },
   {
     name: 'without a start time, its creation counts',
@@ -94,6 +109,7 @@ ruleTable(upgradePod, 'a', [
       merge(daemonPod('a', { phase: 'Failed' }), { metadata: { creationTimestamp: secondsAgo(3) } }),
     ],
     verdict: 'waiting PodTooYoung',
+    later: 'planned PodDead',
   },
   ...['Running', 'Pending', 'Unknown'].map((phase) => ({
     name: `a pod that is ${phase} is left alone`,
@@ -104,6 +120,7 @@ ruleTable(upgradePod, 'a', [
     name: 'a terminating pod is waited for',
     objects: [home, node, merge(dead, { metadata: { deletionTimestamp: NOW } })],
     verdict: 'waiting PodTerminating',
+    later: 'blocked PodStuck',
   },
   {
     name: "a finished node's dead pod is HyperShift's to remove",
@@ -112,8 +129,46 @@ ruleTable(upgradePod, 'a', [
   },
   {
     name: 'a node that is neither in flight nor Done is not nudged',
-    objects: [home, hostedNode('a', { ...UPGRADED, state: 'Working' })],
-    verdict: 'unchanged NotUpgrading',
+    objects: [home, hostedNode('a', { ...UPGRADED, state: 'Working', reason: 'why' }), dead],
+    verdict: 'waiting NodeNotDone',
+    says: ['is Working and not Done (why)'],
+    later: 'blocked NodeStuck',
+  },
+  ...Object.entries({
+    'Unschedulable: no node fits': (since) =>
+      daemonPod('a', {
+        phase: 'Pending',
+        conditions: [
+          condition('PodScheduled', false, {
+            reason: 'Unschedulable',
+            message: 'no node fits',
+            lastTransitionTime: since,
+          }),
+        ],
+      }),
+    'ImagePullBackOff: no such image': (since) =>
+      notRunning({ waiting: { reason: 'ImagePullBackOff', message: 'no such image' } }, 0, since),
+    CrashLoopBackOff: (since) => notRunning({ waiting: { reason: 'CrashLoopBackOff' } }, 8, NOW, since),
+    '(Error)': (since) => notRunning({ terminated: { reason: 'Error', exitCode: 1 } }, 8, NOW, since),
+    'example.com/keep': (since) =>
+      merge(dead, { metadata: { deletionTimestamp: since, finalizers: ['example.com/keep'] } }),
+  }).map(([reason, podSince]) => ({
+    name: `a pod that has been stuck for 15 minutes is blocked, with its reason: ${reason}`,
+    objects: [home, node, podSince(secondsAgo(900))],
+    verdict: 'blocked PodStuck',
+    says: [reason],
+  })),
+  {
+    name: "one back-off after a reboot is timed from the reboot, and not from the pod's start",
+    objects: [home, node, notRunning({ waiting: { reason: 'CrashLoopBackOff' } }, 2, secondsAgo(899))],
+    verdict: 'waiting PodNotRunning',
+    later: 'blocked PodStuck',
+  },
+  {
+    name: 'a node in flight with a running pod is never late',
+    objects: [home, node, notRunning({ running: {} }, 8, secondsAgo(86_400))],
+    verdict: 'unchanged PodAlive',
+    later: 'unchanged PodAlive',
   },
   {
     name: 'a node never upgraded is not nudged',
@@ -169,3 +224,18 @@ ruleTable(upgradePod, 'a', [
     verdict: 'unchanged Ignored',
   },
 ]);
+
+test('after one event, a pod that died young is deleted when its 30 s are over, and an unanswered nudge is repeated', async () => {
+  const { engine, cluster, clock } = engineBench(upgradePod, [
+    home,
+    node,
+    daemonPod('a', { ...EVICTED, startTime: secondsAgo(25) }),
+  ]);
+  const verbsAfter = (ms) => clock.advance(ms).then(() => cluster.received.map(({ verb }) => verb));
+  await engine.runByHand({ name: 'a' });
+  expect([await verbsAfter(4999), await verbsAfter(1)]).toEqual([[], ['delete', 'patch']]);
+  expect([await verbsAfter(29_999), await verbsAfter(1)]).toEqual([
+    ['delete', 'patch'],
+    ['delete', 'patch', 'patch'],
+  ]);
+});

@@ -1,25 +1,14 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { mergePatch, remove } from '../../cluster/planned-writes.ts';
 import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
-import { commonVerdict, type Reasons, verdictsFor } from '../../engine/verdict.ts';
+import { commonVerdict, lookAgainIn } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip, listed, shellWord } from '../../text.ts';
 import { MANAGED_LABEL, type Snapshot } from './observe.ts';
-
-export const reasons = {
-  PodDead: 'changed',
-  PodMissing: 'changed',
-  PoolDegraded: 'blocked',
-  PodTerminating: 'transient',
-  PodTooYoung: 'transient',
-  NudgedRecently: 'transient',
-  ForeignPod: 'reported',
-  PodAlive: 'unchanged',
-  NotUpgrading: 'unchanged',
-} as const satisfies Reasons;
-const verdict = verdictsFor(reasons);
+import { verdict } from './reasons.ts';
+import { waitForDone, waitForPod } from './stalls.ts';
 
 /** Without it, a node that rejects every pod would drive a tight loop. */
 const SPACING_MS = 30_000;
@@ -41,14 +30,13 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
     const cure = 'HyperShift starts no upgrade pod until that is repaired, so the pods and their logs are left alone.';
     return noWrites(verdict('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
   }
-  if (!upgrade) return noWrites(verdict('NotUpgrading', 'The node is not being upgraded.'));
+  if (!upgrade) return noWrites(waitForDone(node) ?? verdict('NotUpgrading', 'The node is not being upgraded.'));
 
-  const mayNudge = !isRecent(node.metadata.annotations[NUDGED_AT], now);
-  if (upgrade.pod) return planForPod(node, upgrade.pod, mayNudge, now);
-  if (mayNudge) return withWrites(nudge(node, now));
-  return noWrites(
-    verdict('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.'),
-  );
+  const nudgeWaitMs = remainingSpacingMs(node.metadata.annotations[NUDGED_AT], now);
+  if (upgrade.pod) return planForPod(node, upgrade.pod, nudgeWaitMs === 0, now);
+  if (nudgeWaitMs === 0) return withWrites(nudge(node, now));
+  const waiting = verdict('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.');
+  return noWrites(lookAgainIn(nudgeWaitMs, waiting));
 }
 
 function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
@@ -59,14 +47,18 @@ function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
       verdict('ForeignPod', `Pod ${name} lacks the marks of HyperShift's upgrade pod, and is left alone.`),
     );
   }
-  if (metadata.deletionTimestamp) return noWrites(verdict('PodTerminating', `Pod ${name} is being deleted.`));
+  const stalled = waitForPod(pod);
+  if (stalled) return noWrites(stalled);
   if (status.phase !== 'Failed' && status.phase !== 'Succeeded') {
     return noWrites(verdict('PodAlive', `Pod ${name} is ${status.phase || 'Pending'}.`));
   }
-  if (isRecent(status.startTime || metadata.creationTimestamp, now)) {
-    return noWrites(
-      verdict('PodTooYoung', `Pod ${name} ended within 30 s of its start, and is left to the next sweep.`),
+  const deletionWaitMs = remainingSpacingMs(status.startTime || metadata.creationTimestamp, now);
+  if (deletionWaitMs > 0) {
+    const waiting = verdict(
+      'PodTooYoung',
+      `Pod ${name} ended within 30 s of its start. It is deleted once they are over.`,
     );
+    return noWrites(lookAgainIn(deletionWaitMs, waiting));
   }
   const deletion: Step = {
     write: remove(Pods, pod),
@@ -88,8 +80,9 @@ function isUpgradePod({ metadata, spec }: Pod, nodeName: string): boolean {
 }
 
 /** A time far in the future is a wrong clock or a hand edit, and must not hold us off for ever. */
-function isRecent(time: string | undefined, now: Date): boolean {
-  return Math.abs(now.getTime() - Date.parse(time ?? '')) < SPACING_MS;
+function remainingSpacingMs(time: string | undefined, now: Date): number {
+  const ageMs = now.getTime() - Date.parse(time ?? '');
+  return Math.abs(ageMs) < SPACING_MS ? SPACING_MS - ageMs : 0;
 }
 
 /** The pod is gone afterwards, so the Event has to keep this. Each part is clipped, so that all of them fit. */

@@ -1,0 +1,41 @@
+import { getReferenced, type Reader } from '../../cluster/reader.ts';
+import { readRunningConfigs } from '../../cluster/running-configs.ts';
+import { orUnknown, type PoolwardenError } from '../../errors.ts';
+import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
+import { DEFAULT_PROFILE } from '../../openshift/latency.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+
+export interface RenderedFrequency {
+  configName: string;
+  frequency: string;
+  /** The drop-in that sets it, if kubelet.conf does not decide. */
+  dropIn: string | undefined;
+}
+
+/** An error for files that lack something, or a config that cannot be read. Undefined if the config does not exist. */
+export type FrequenciesOnNodes =
+  { running: RenderedFrequency[]; target: RenderedFrequency | undefined } | PoolwardenError | undefined;
+
+/** How often a pool's kubelets report now, and how often they will under the pool's target config. */
+export function readFrequenciesOnNodes(reader: Reader, pool: Pool): Promise<FrequenciesOnNodes> {
+  return orUnknown(async () => {
+    const targetName = pool.spec.configuration.name;
+    const [configs, target] = await Promise.all([
+      readRunningConfigs(reader, pool),
+      targetName ? getReferenced(reader, MachineConfigs, targetName) : undefined,
+    ]);
+    const running = configs.flatMap(({ config }) => frequencyIn(config) ?? []);
+    return running.length > 0 && running.length === configs.length
+      ? { running, target: frequencyIn(target) }
+      : undefined;
+  });
+}
+
+function frequencyIn(rendered: MachineConfig | undefined): RenderedFrequency | undefined {
+  const settings = rendered && kubeletSettingsOf(rendered);
+  if (!rendered || !settings) return undefined;
+  const frequency = settings.values.nodeStatusUpdateFrequency || DEFAULT_PROFILE.frequency;
+  return { configName: nameOf(rendered), frequency, dropIn: settings.dropIns.nodeStatusUpdateFrequency };
+}

@@ -1,0 +1,75 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mergePatch } from '../../cluster/planned-writes.ts';
+import type { Change, Step } from '../../engine/plan.ts';
+import {
+  EXPORTER_PREFIX,
+  type GroupConfig,
+  type NodeGroup,
+  type NumaOperator,
+  NumaOperators,
+  operatorReleaseOf,
+} from '../../openshift/numa.ts';
+import { listed } from '../../text.ts';
+import { mergedConfig } from './configs.ts';
+import { verdict } from './reasons.ts';
+
+/** One write for all that is stale in the status, or undefined if nothing is. It never adds an entry. */
+export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGroup>): Step | undefined {
+  const { status, spec } = operator;
+  const isOld = operatorReleaseOf(operator) === 'to 4.15';
+  // While a group finds no pool, any entry could be the one that it used to find.
+  const mayRemove = new Set(groups.values()).size === spec.nodeGroups.length;
+  const patch: Record<string, unknown> = {};
+  const changes: Change[] = [];
+  const [outdated, removed] = [new Set<string>(), new Set<string>()];
+
+  /** `poolOf` is undefined for an entry that is about no pool. */
+  function correct<Entry extends object>(
+    list: string,
+    entries: Entry[],
+    poolOf: (entry: Entry) => string | null | undefined,
+  ): void {
+    const corrected = entries.flatMap((entry) => {
+      const pool = poolOf(entry);
+      if (!pool) return [entry];
+      const [group, label] = [groups.get(pool), `status.${list}, ${pool}`];
+      if (!group && mayRemove) {
+        removed.add(pool);
+        changes.push({ label, before: JSON.stringify(entry), after: '' });
+        return [];
+      }
+      // The operator leaves a config out while it waits for a pool. That is not stale, and hides the release.
+      const existing = (entry as { config?: GroupConfig | null }).config;
+      const config = group && existing && mergedConfig(group.config ?? {}, existing, isOld, pool);
+      if (!config || isDeepStrictEqual(config, existing)) return [entry];
+      outdated.add(pool);
+      changes.push({ label, before: JSON.stringify(existing), after: JSON.stringify(config) });
+      return [{ ...entry, config }];
+    });
+    // The operator leaves an empty list out.
+    if (!isDeepStrictEqual(corrected, entries)) patch[list] = corrected.length > 0 ? corrected : null;
+  }
+
+  correct('machineconfigpools', status.machineconfigpools, ({ name }) => name);
+  correct('nodeGroups', status.nodeGroups, ({ selector }) => selector);
+  correct('daemonsets', status.daemonsets, poolOfDaemonSet);
+  correct('relatedObjects', status.relatedObjects, (entry) =>
+    entry.resource === 'daemonsets' ? poolOfDaemonSet(entry) : undefined,
+  );
+  if (changes.length === 0) return undefined;
+
+  const message = [
+    outdated.size > 0 && `The status shows settings for ${listed([...outdated])} that differ from the spec's.`,
+    removed.size > 0 && `The status still lists ${listed([...removed])}, which no node group selects any more.`,
+  ];
+  return {
+    write: mergePatch(NumaOperators, operator, { status: patch }, 'status'),
+    why: verdict('StatusStale', message.filter(Boolean).join(' ')),
+    changes,
+    charge: { wanted: ['configs', operator.metadata.generation] },
+  };
+}
+
+function poolOfDaemonSet({ name }: { name?: string | null }): string | undefined {
+  return name?.startsWith(EXPORTER_PREFIX) ? name.slice(EXPORTER_PREFIX.length) : undefined;
+}

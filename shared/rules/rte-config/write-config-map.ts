@@ -1,0 +1,76 @@
+import { MANAGED } from '../../annotations.ts';
+import { create, mergePatch } from '../../cluster/planned-writes.ts';
+import { noWrites, type Plan, type Step } from '../../engine/plan.ts';
+import { ConfigMaps } from '../../openshift/core.ts';
+import { EXPORTER_PREFIX, NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';
+import { shellWord } from '../../text.ts';
+import { CONFIG_KEY, describeTopology, type Layout, layoutOf, renderConfig, saysTheSame } from './config-file.ts';
+import { OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
+import type { Exporter } from './observe.ts';
+import type { Owner } from './owners.ts';
+import { verdict } from './reasons.ts';
+import { type Hold, repairCharge } from './repair-budget.ts';
+import type { Wanted } from './wanted.ts';
+
+/** What the running operator reads. It may have been upgraded while the pool was paused. */
+function layoutFor({ operator, configMap }: Exporter): Layout {
+  const release = operatorReleaseOf(operator);
+  if (release) return release === 'from 4.18' ? 'nested' : 'flat';
+  return layoutOf(configMap?.data[CONFIG_KEY]) ?? 'nested';
+}
+
+/** At most one write, which gives the exporter's ConfigMap the wanted values and removes its dead owners. */
+export function writeConfigMap(exporter: Exporter, wanted: Wanted, hold: Hold, deadOwners: Owner[] = []): Plan {
+  const { poolName, namespace, operator, configMap } = exporter;
+  const before = configMap?.data[CONFIG_KEY];
+  const content = renderConfig(layoutFor(exporter), wanted.topology, operator.spec.podExcludes);
+  const values = `${describeTopology(wanted.topology)}, as ${wanted.source}`;
+  const standing = wanted.caveat ?? verdict('InSync', `The exporter has ${values}.`);
+  const isRight = !!configMap && saysTheSame(before, content);
+  if (isRight && deadOwners.length === 0) return noWrites(standing);
+
+  const name = EXPORTER_PREFIX + poolName;
+  if (wanted.reportOnly) {
+    const problem = `The ConfigMap should have ${values}, but neither a KubeletConfig nor Poolwarden keeps it.`;
+    const cure = `To have it kept right: oc annotate -n ${namespace} configmap ${shellWord(name)} ${MANAGED}=true`;
+    return noWrites(verdict('NotManaged', `${problem} ${cure}`));
+  }
+  const labels = { [OPERATOR_LABEL]: NUMA_RESOURCE_NAME, [POOL_LABEL]: poolName };
+  const annotations = { [MANAGED]: 'true' };
+  const data = { [CONFIG_KEY]: content };
+  const changes = isRight ? [] : [{ label: CONFIG_KEY, before: before ?? '', after: content }];
+  const wantedState = [content, wanted.requestVersion, operator.metadata.generation];
+  const plan = (step: Step): Plan => ({ steps: [step], verdict: standing });
+
+  if (!configMap) {
+    return plan({
+      // With no owner: the operator adopts it.
+      write: create(ConfigMaps, { metadata: { name, namespace, labels, annotations }, data }),
+      why: verdict('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
+      changes,
+      charge: { wanted: ['create', ...wantedState] },
+    });
+  }
+  const drifted = `The exporter's ConfigMap is out of step. It gets ${values}.`;
+  if (deadOwners.length === 0) {
+    const write = mergePatch(ConfigMaps, configMap, { metadata: { labels }, data });
+    return plan({
+      write,
+      why: verdict('ConfigDrifted', drifted),
+      changes,
+      charge: repairCharge(wantedState, poolName, hold),
+    });
+  }
+  const living = configMap.metadata.ownerReferences.filter((owner) => !deadOwners.includes(owner));
+  const dead = deadOwners.map((owner) => `${owner.kind} ${owner.name}`).join(', ');
+  const takeover = `Its owner, ${dead}, is gone. Poolwarden keeps the ConfigMap from now on, so that the garbage collector does not delete it.`;
+  const metadata = { labels, annotations, ownerReferences: living.length > 0 ? living : null };
+  return plan({
+    write: mergePatch(ConfigMaps, configMap, { metadata, ...(!isRight && { data }) }),
+    why: isRight
+      ? verdict('DeadOwnerRemoved', `The exporter's ConfigMap is right. ${takeover}`)
+      : verdict('ConfigDrifted', `${drifted} ${takeover}`),
+    changes: [...changes, { label: 'owner', before: dead, after: '' }],
+    charge: repairCharge(['takeover', ...wantedState], poolName, hold),
+  });
+}
