@@ -3,8 +3,8 @@ import { isSwitchedOn } from '../../engine/switches.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { isControlPlane, type Pool } from '../../openshift/pools.ts';
-import { changedImageFields } from './differences.ts';
-import { reusesImages } from './forecast.ts';
+import { changedImageFields } from '../../rollouts/differences.ts';
+import { reusesImages } from '../../rollouts/forecast.ts';
 import {
   isHeldByUs,
   lacksManagers,

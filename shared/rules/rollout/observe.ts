@@ -8,7 +8,7 @@ import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
-import { type ImageState, imageState } from './image.ts';
+import { type ImageState, imageState } from '../../rollouts/image.ts';
 
 export interface Pending {
   /** The config in the pool's status, against which the operator decides on a rebuild. */

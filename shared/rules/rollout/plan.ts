@@ -6,15 +6,15 @@ import { whyUnreadable } from '../../engine/switches.ts';
 import { type Verdict, withDeadline, withNote } from '../../engine/verdict.ts';
 import { MCO } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { type Forecast, forecastOf } from '../../rollouts/forecast.ts';
+import type { ImageState } from '../../rollouts/image.ts';
+import { describeForecast } from '../../rollouts/sentence.ts';
 import { clip, shellWord } from '../../text.ts';
-import { type Forecast, forecastOf } from './forecast.ts';
 import { planHold, whyHoldDoesNothing } from './hold.ts';
-import type { ImageState } from './image.ts';
 import { whenWritesAreOff } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 import { verdict } from './reasons.ts';
-import { describeForecast } from './sentence.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
 

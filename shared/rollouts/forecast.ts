@@ -1,12 +1,12 @@
-import { distinct } from '../../data.ts';
-import { mcoAnnotation } from '../../openshift/core.ts';
-import { isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
-import { nameOf } from '../../openshift/meta.ts';
-import { clip } from '../../text.ts';
+import { distinct } from '../data.ts';
+import { mcoAnnotation } from '../openshift/core.ts';
+import { isAtLeast, type MachineConfig } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import type { Pending } from '../rules/rollout/observe.ts';
+import { clip } from '../text.ts';
 import { changedImageFields, differences, imageHash } from './differences.ts';
 import type { ImageState } from './image.ts';
-import { contentEffects, DRAIN, type Effect, NONE, REBOOT } from './node-effects.ts';
-import type { Pending } from './observe.ts';
+import { contentEffects, DRAIN, type Effect, NONE, REBOOT } from './update-cost.ts';
 
 /** The value of the `rollout` annotation. Public: fields may be added, never changed or removed. */
 export interface Forecast {

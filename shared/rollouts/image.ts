@@ -1,6 +1,6 @@
-import { mcoAnnotation } from '../../openshift/core.ts';
-import type { OsBuild, OsConfig } from '../../openshift/layering.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { mcoAnnotation } from '../openshift/core.ts';
+import type { OsBuild, OsConfig } from '../openshift/layering.ts';
+import { nameOf } from '../openshift/meta.ts';
 
 /** Where a layered pool's image stands for one target config. */
 export interface ImageState {

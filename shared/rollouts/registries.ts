@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { fileText, type MachineConfig } from '../../openshift/machine-configs.ts';
-import { flag, listOf, text } from '../../openshift/meta.ts';
+import { fileText, type MachineConfig } from '../openshift/machine-configs.ts';
+import { flag, listOf, text } from '../openshift/meta.ts';
 
 const mirror = z.object({ location: text, insecure: flag, 'pull-from-mirror': text });
 const registry = z.object({

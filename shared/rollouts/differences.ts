@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { digest, distinct } from '../../data.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { digest, distinct } from '../data.ts';
+import type { MachineConfig } from '../openshift/machine-configs.ts';
 
 /** The fields that go into an image. Order and repeats in the lists count. */
 function imageFields({ spec }: MachineConfig): Record<string, unknown> {

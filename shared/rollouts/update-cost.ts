@@ -1,5 +1,5 @@
-import { actionsForFile, type DisruptionAction, type DisruptionPolicies } from '../../openshift/disruption.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { actionsForFile, type DisruptionAction, type DisruptionPolicies } from '../openshift/disruption.ts';
+import type { MachineConfig } from '../openshift/machine-configs.ts';
 import type { Differences } from './differences.ts';
 import { isHarmlessRegistriesEdit } from './registries.ts';
 

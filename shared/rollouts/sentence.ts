@@ -1,10 +1,10 @@
-import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
-import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { clip, counted, listed } from '../../text.ts';
+import { KUBELET_CONF } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import type { Pending } from '../rules/rollout/observe.ts';
+import { clip, counted, listed } from '../text.ts';
 import type { Forecast } from './forecast.ts';
-import { DRAIN, NONE } from './node-effects.ts';
-import type { Pending } from './observe.ts';
+import { DRAIN, NONE } from './update-cost.ts';
 
 /** Such as "worker: 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
