@@ -34,6 +34,6 @@ function modeOfDryRun(): Mode {
   return process.env[MODE.variable] === 'observe' ? 'observe' : 'enforce';
 }
 
-function commandRuntime(mode: Mode): Pick<Runtime, 'log' | 'mode' | 'skippedRules' | 'settings'> {
-  return { log: terminalLog, mode, skippedRules: settings.get(SKIP_RULES), settings };
+function commandRuntime(mode: Mode): Pick<Runtime, 'log' | 'mode' | 'skippedRules' | 'settings' | 'isCommand'> {
+  return { log: terminalLog, mode, skippedRules: settings.get(SKIP_RULES), settings, isCommand: true };
 }

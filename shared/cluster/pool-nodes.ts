@@ -3,7 +3,7 @@ import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { nodesOf, type Pool, Pools } from '../openshift/pools.ts';
 import { isEmpty } from '../openshift/selectors.ts';
-import type { ObjectSource } from './object-source.ts';
+import type { ReadCache } from './read-cache.ts';
 
 /**
  * The nodes that the Machine Config Operator counts as this pool's.
@@ -11,7 +11,7 @@ import type { ObjectSource } from './object-source.ts';
  * A selector makes the API server go through every node, and a sweep may write to every pool. So `earlier` reads
  * stand if no node was updating then, the pool has not moved since, and each config still has a node that runs it.
  */
-export async function readPoolNodes(reader: ObjectSource, pool: Pool, earlier?: ObjectSource): Promise<Node[]> {
+export async function readPoolNodes(reader: ReadCache, pool: Pool, earlier?: ReadCache): Promise<Node[]> {
   if (earlier && isUnmoved(await earlier.get(Pools, nameOf(pool)), pool)) {
     const nodes = await readPoolNodes(earlier, pool);
     if (nodes.every(isAtRest) && (await areConfigsStillRun(reader, nodes))) return nodes;
@@ -34,7 +34,7 @@ function isAtRest(node: Node): boolean {
 }
 
 /** A pool's status lags its nodes, and does not show one node swapped for another. So one node of each config is read. */
-async function areConfigsStillRun(reader: ObjectSource, nodes: Node[]): Promise<boolean> {
+async function areConfigsStillRun(reader: ReadCache, nodes: Node[]): Promise<boolean> {
   const witnesses = [...new Map(nodes.map((node) => [mcoAnnotation(node, 'currentConfig'), node])).values()];
   const state = (node: Node | undefined): unknown => [node?.metadata.labels, node?.metadata.annotations];
   const now = await Promise.all(witnesses.map((node) => reader.get(Nodes, nameOf(node))));

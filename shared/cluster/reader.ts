@@ -1,125 +1,143 @@
-import { PoolwardenError } from '../errors.ts';
-import { Namespaces, type Node } from '../openshift/core.ts';
-import { type Kind, type KubeObject, kindId, nameOf, type Resource, resourceName } from '../openshift/meta.ts';
-import type { Pool } from '../openshift/pools.ts';
-import { matches } from '../openshift/selectors.ts';
-import { pathOf } from './api.ts';
+import type { PoolwardenError } from '../errors.ts';
+import { mcoAnnotation, Namespaces, type Node, Nodes } from '../openshift/core.ts';
+import { type Kind, type KubeObject, nameOf, type Resource } from '../openshift/meta.ts';
+import { isStatusStripped, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import { notCollected } from './not-collected.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 import { readPoolNodes } from './pool-nodes.ts';
+import { ReadCache } from './read-cache.ts';
 
-const BULKY_OBJECTS_KEPT = 24;
+/**
+ * What it means when files show nothing of a kind, not even that there are none.
+ *
+ * - `unknown`, the default: the read throws, and the key is `NotCollected`.
+ * - `none`: the read finds nothing. Use it only where that cannot become good news.
+ * - `none-if-written-by-hand`: the same for manifests, which leave out what does not matter to their author.
+ */
+export type IfUncollected = 'unknown' | 'none' | 'none-if-written-by-hand';
+
+export interface PoolNodes {
+  nodes: Node[];
+  /** Set if the files hold only some of the pool's nodes, or cannot show that they hold all. */
+  gap?: PoolwardenError;
+}
 
 interface ReaderOptions {
   /** For a sweep: a cluster-scoped kind is listed once, and every selector is applied to that list. */
   listsWhole?: boolean;
-  /** The reader that this one replaces. */
-  earlier?: Reader;
+  /** A command runs with a person's own rights, and may read more than a function may. */
+  isCommand?: boolean;
+  /** The reads of the reader that this one replaces. */
+  earlier?: ReadCache;
 }
 
 /**
- * All that a rule may do while it observes. A reader asks for each thing once and then remembers the answer, so the
- * keys of one event or sweep share their requests. To see the cluster as it is now, use `fresh`.
+ * All that a rule may do while it observes. This is the one place that knows whether the objects come from a cluster or
+ * from files, and it keeps one promise: **a read finds nothing only if there is nothing**. Where files cannot show that,
+ * it throws a `NotCollected` error that names the gap. Objects from files are marked `mayBeStripped`, and the schemas
+ * use that to tell a field that was taken out from one that is empty.
+ *
+ * A reader remembers its answers. To see the cluster as it is now, use `fresh`.
  *
  * @example
  * const pool = await reader.get(Pools, 'worker');
- * const nodes = pool ? await reader.nodesOf(pool) : [];
+ * const target = pool && (await reader.getReferenced(MachineConfigs, pool.spec.configuration.name));
  */
 export class Reader {
-  readonly source: ObjectSource['source'];
+  readonly isCommand: boolean;
   private readonly objects: ObjectSource;
-  private readonly options: ReaderOptions;
-  private readonly reads = new Map<string, Promise<unknown>>();
-  private readonly bulkyIds: string[] = [];
+  private readonly cache: ReadCache;
+  private readonly earlier: ReadCache | undefined;
 
-  constructor(objects: ObjectSource, options: ReaderOptions = {}) {
+  constructor(objects: ObjectSource, { listsWhole = false, isCommand = false, earlier }: ReaderOptions = {}) {
     this.objects = objects;
-    this.source = objects.source;
-    this.options = options;
+    this.cache = new ReadCache(objects, listsWhole);
+    this.isCommand = isCommand;
+    this.earlier = earlier;
   }
 
   /** A reader that reads everything again. Only a list of nodes may be reused, once it is shown to be still right. */
   fresh(): Reader {
-    return new Reader(this.objects, { earlier: this });
+    return new Reader(this.objects, { isCommand: this.isCommand, earlier: this.cache });
   }
 
-  covers(kind: Resource, namespace?: string): boolean {
-    return this.objects.covers(kind, namespace);
+  async get<T extends KubeObject>(
+    kind: Kind<T>,
+    name: string,
+    { namespace, ifUncollected }: { namespace?: string; ifUncollected?: IfUncollected } = {},
+  ): Promise<T | undefined> {
+    const object = await this.cache.get(kind, name, namespace);
+    if (!object) this.requireCollected(kind, namespace, ifUncollected);
+    return object;
   }
 
-  coversAnywhere(kind: Resource): boolean {
-    return this.objects.coversAnywhere(kind);
+  async list<T extends KubeObject>(
+    kind: Kind<T>,
+    { ifUncollected, ...query }: Query & { ifUncollected?: IfUncollected } = {},
+  ): Promise<T[]> {
+    this.requireCollected(kind, query.namespace, ifUncollected);
+    return this.cache.list(kind, query);
   }
 
-  async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
-    if (this.reads.has(listId(kind, { namespace }))) return (await this.index(kind, namespace)).get(name);
-    const id = `get ${kindId(kind)} ${namespace} ${name}`;
-    if (kind.bulky && !this.reads.has(id) && this.bulkyIds.push(id) > BULKY_OBJECTS_KEPT) {
-      this.reads.delete(this.bulkyIds.shift() ?? '');
-    }
-    return this.once(id, () => this.objects.get(kind, name, namespace));
+  /** For an object that another one refers to. Files that lack it are incomplete, whatever else they hold. */
+  async getReferenced<T extends KubeObject>(kind: Kind<T>, name: string): Promise<T | undefined> {
+    if (!name) return undefined;
+    const object = await this.cache.get(kind, name);
+    if (!object) this.confirmAbsent(kind, name);
+    return object;
   }
 
-  async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
-    if (query.selector && this.options.listsWhole && !kind.namespaced) {
-      return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
-    }
-    return this.once(listId(kind, query), () => this.objects.list(kind, query));
+  /** For an object that was not found, although other objects say that it exists. Only a cluster's word is final. */
+  confirmAbsent(kind: Resource, name: string): void {
+    if (this.objects.source !== 'cluster') throw notCollected(kind, { name });
   }
 
-  /** The nodes that the Machine Config Operator counts as this pool's. It needs `get` and `list` on nodes. */
-  nodesOf(pool: Pool): Promise<Node[]> {
-    return readPoolNodes(this, pool, this.options.earlier);
+  /** What files hold of a kind, as a sign that a key exists whose own object was left out. A cluster leaves none out. */
+  async tracesInFiles<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]> {
+    return this.objects.source === 'cluster' ? [] : this.cache.list(kind, query);
   }
 
-  private index<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<Map<string, T>> {
-    return this.once(`index ${kindId(kind)} ${namespace}`, async () => {
-      const objects = await this.list(kind, { namespace });
-      return new Map(objects.map((object) => [nameOf(object), object]));
-    });
+  /** False if the namespace is absent or terminating. Files rarely hold Namespace objects, so there it is presumed. */
+  async isNamespaceActive(name: string): Promise<boolean> {
+    const namespace = await this.cache.get(Namespaces, name);
+    return namespace ? !namespace.metadata.deletionTimestamp : this.objects.source !== 'cluster';
   }
 
-  private once<T>(id: string, read: () => Promise<T>): Promise<T> {
-    if (!this.reads.has(id)) this.reads.set(id, read());
-    return this.reads.get(id) as Promise<T>;
+  /**
+   * The nodes that the Machine Config Operator counts as this pool's. It needs `get` and `list` on nodes. Files with
+   * none of them have no gap, as the pool's status still says what they run.
+   */
+  async nodesOf(pool: Pool): Promise<PoolNodes> {
+    const nodes = await readPoolNodes(this.cache, pool, this.earlier);
+    if (this.objects.source === 'cluster') return { nodes };
+    if (isStatusStripped(pool))
+      return { nodes, gap: notCollected(Pools, { what: `the status of pool ${nameOf(pool)}` }) };
+    const lacking = pool.status.machineCount - nodes.filter((node) => mcoAnnotation(node, 'currentConfig')).length;
+    if (nodes.length === 0 || lacking <= 0) return { nodes };
+    return {
+      nodes,
+      gap: notCollected(Nodes, { what: `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}` }),
+    };
   }
-}
 
-function listId(kind: Resource, { namespace, selector }: Query): string {
-  return `list ${kindId(kind)} ${namespace} ${JSON.stringify(selector)}`;
-}
+  /** As `nodesOf`, but a cluster is not asked about a pool that is updated: it would change that status within seconds. */
+  async nodesUnlessUpdated(pool: Pool): Promise<PoolNodes> {
+    return this.objects.source === 'cluster' && isUpdated(pool) ? { nodes: [] } : this.nodesOf(pool);
+  }
 
-export function notCollected(kind: Resource, { name, namespace }: { name?: string; namespace?: string } = {}): never {
-  const resource = resourceName(kind);
-  const what = `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
-  const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
-  const cure = `Add the output of: oc get ${resource}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
-  // An empty answer of `oc get` does not say what it is empty of.
-  const proof = kind.namespaced
-    ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`
-    : `oc get --raw ${pathOf(kind)}`;
-  throw new PoolwardenError(
-    'NotCollected',
-    `The files lack ${what}. ${cure}${name ? '' : ` (or, if there are none, of: ${proof})`}`,
-  );
-}
+  /** For a pool of which no node was found, although its status alone does not say enough. */
+  gapWithoutNodes(pool: Pool): PoolwardenError | undefined {
+    const isGap = this.objects.source !== 'cluster' && pool.status.machineCount > 0;
+    return isGap ? notCollected(Nodes, { what: `the nodes of pool ${nameOf(pool)}` }) : undefined;
+  }
 
-export function requireCovered(reader: Reader, kind: Resource, namespace?: string): void {
-  if (!reader.covers(kind, namespace)) notCollected(kind, { namespace });
-}
-
-/** For an object that something else refers to: files that lack it are incomplete, whatever else they hold. */
-export async function getReferenced<T extends KubeObject>(
-  reader: Reader,
-  kind: Kind<T>,
-  name: string,
-): Promise<T | undefined> {
-  const object = await reader.get(kind, name);
-  if (!object && reader.source !== 'cluster') notCollected(kind, { name });
-  return object;
-}
-
-/** False if the namespace is absent or terminating. Files rarely hold Namespace objects, so there it is presumed. */
-export async function isNamespaceActive(reader: Reader, name: string): Promise<boolean> {
-  const namespace = await reader.get(Namespaces, name);
-  return namespace ? !namespace.metadata.deletionTimestamp : reader.source !== 'cluster';
+  private requireCollected(
+    kind: Resource,
+    namespace: string | undefined,
+    ifUncollected: IfUncollected = 'unknown',
+  ): void {
+    const isPresumedNone =
+      ifUncollected === 'none' || (ifUncollected === 'none-if-written-by-hand' && this.objects.source === 'manifests');
+    if (!isPresumedNone && !this.objects.covers(kind, namespace)) throw notCollected(kind, { namespace });
+  }
 }

@@ -1,7 +1,7 @@
-import { mcoAnnotation, Nodes } from '../openshift/core.ts';
+import { mcoAnnotation } from '../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
-import type { Pool } from '../openshift/pools.ts';
-import { getReferenced, type Reader, requireCovered } from './reader.ts';
+import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
+import type { Reader } from './reader.ts';
 
 export interface RunningConfig {
   name: string;
@@ -14,10 +14,14 @@ export interface RunningConfig {
 /** The rendered configs that a pool's nodes run, by name. With no node to say, it is the one in the pool's status. */
 export async function readRunningConfigs(reader: Reader, pool: Pool): Promise<RunningConfig[]> {
   const { configuration, updatedMachineCount } = pool.status;
-  // Without the nodes, the status is right unless a rollout has begun.
-  if (configuration.name !== pool.spec.configuration.name && updatedMachineCount > 0) requireCovered(reader, Nodes);
+  const { nodes, gap } = await reader.nodesOf(pool);
+  // Without the nodes, the status is right unless a rollout has begun or is being taken back.
+  const isMixed =
+    configuration.name === pool.spec.configuration.name ? isBeingTakenBack(pool) : updatedMachineCount > 0;
+  const unknown = gap ?? (nodes.length === 0 && isMixed ? reader.gapWithoutNodes(pool) : undefined);
+  if (unknown) throw unknown;
   const counts = new Map<string, number>();
-  for (const node of await reader.nodesOf(pool)) {
+  for (const node of nodes) {
     const name = mcoAnnotation(node, 'currentConfig');
     if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
@@ -26,7 +30,7 @@ export async function readRunningConfigs(reader: Reader, pool: Pool): Promise<Ru
     [...counts.keys()].sort().map(async (name) => ({
       name,
       nodeCount: counts.get(name) ?? 0,
-      config: await getReferenced(reader, MachineConfigs, name),
+      config: await reader.getReferenced(MachineConfigs, name),
     })),
   );
 }

@@ -18,6 +18,7 @@ export function cleanupRoutes(rules: Rule[]): Route[] {
       ...rule,
       ...cleanup,
       plan: ({ plan }) => plan,
+      resultFields: () => rule.resultFields?.(undefined) ?? {},
       whenWritesAreOff: ({ whenIgnored }) => whenIgnored,
     };
     return [{ rule: cleanupRule }];
@@ -43,7 +44,7 @@ export function annotationCleanup(kind: Kind, annotation: string): Cleanup {
     },
     async observe(key, { reader }) {
       const { name, namespace } = splitKey(key);
-      const object = await reader.get(kind, name, namespace);
+      const object = await reader.get(kind, name, { namespace });
       const subject = object && { resource: kind, object };
       return subject && { subject, plan: removeAnnotation(subject, annotation) };
     },

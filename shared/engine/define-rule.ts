@@ -1,4 +1,3 @@
-import { requireCovered } from '../cluster/reader.ts';
 import type { Kind, KubeObject } from '../openshift/meta.ts';
 import type { Access } from './access.ts';
 import { keyOf, splitKey } from './keys.ts';
@@ -33,7 +32,7 @@ export function defineRule(definition: Definition<unknown>): Rule {
 }
 
 async function everyKeyOf(kind: Kind, { reader }: Scope): Promise<string[]> {
-  return (await reader.list(kind)).map(({ metadata }) => keyOf(kind, metadata));
+  return (await reader.list(kind, { ifUncollected: 'none' })).map(({ metadata }) => keyOf(kind, metadata));
 }
 
 async function observeObject(
@@ -42,7 +41,6 @@ async function observeObject(
   { reader }: Scope,
 ): Promise<{ subject: Subject; object: KubeObject } | undefined> {
   const { name, namespace } = splitKey(key);
-  const object = await reader.get(kind, name, namespace);
-  if (!object) requireCovered(reader, kind, namespace);
+  const object = await reader.get(kind, name, { namespace });
   return object && { subject: { resource: kind, object }, object };
 }

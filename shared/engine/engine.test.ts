@@ -53,7 +53,7 @@ test.each([
     ...configOwner,
     keys: async () => ['team/a'],
     async observe(key, scope) {
-      const consent = await scope.reader.get(ConfigMaps, 'consent', 'team');
+      const consent = await scope.reader.get(ConfigMaps, 'consent', { namespace: 'team' });
       if (consent.metadata.annotations.given === 'yes') {
         bench.cluster.put(configMap('team/consent', { given: 'no' }));
         bench.clock.jump(ageMs);

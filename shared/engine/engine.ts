@@ -98,11 +98,11 @@ export class Engine {
   }
 
   private async startReading(request: RunRequest): Promise<SharedReads> {
-    const { objects, clock, ledger } = this.runtime;
+    const { objects, clock, ledger, isCommand } = this.runtime;
     const listsWhole = coversEveryKey(request);
     return {
       startedAtMs: clock.elapsedMs(),
-      reader: new Reader(objects, { listsWhole }),
+      reader: new Reader(objects, { listsWhole, isCommand }),
       // If this fails, each key reads its own entry and reports the cause.
       ledger: listsWhole ? await ledger?.list().catch(() => undefined) : undefined,
     };
@@ -110,15 +110,15 @@ export class Engine {
 
   /** The keys to run, or a result that says why there are none. */
   private async tasksOf(route: Route, request: RunRequest, shared: SharedReads): Promise<(KeyTask | Result)[]> {
-    const [{ rule }, { settings, log }] = [route, this.runtime];
+    const [{ rule }, { objects, settings, log }] = [route, this.runtime];
     const scope = { reader: shared.reader, settings };
     try {
       const keys = distinct(await findKeys(route, request, scope, shared.ledger));
       return keys.length > 0
         ? keys.map((key) => ({ rule, key, request, shared }))
-        : explainNoKeys(rule, request, scope);
+        : explainNoKeys(rule, request, objects);
     } catch (error) {
-      const result = toResult(rule.name, EVERY_KEY, verdictOfError(error, log));
+      const result = toResult(rule, EVERY_KEY, verdictOfError(error, log));
       log.error(result, 'could not find the keys');
       this.options.onRunFinished?.({ result, wasEnforced: false });
       return [result];

@@ -1,4 +1,5 @@
-import { notCollected } from '../cluster/reader.ts';
+import { notCollected } from '../cluster/not-collected.ts';
+import type { ObjectSource } from '../cluster/object-source.ts';
 import { decodeEntry, keyEntry } from '../ledger/format.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
 import { kindId } from '../openshift/meta.ts';
@@ -45,14 +46,14 @@ function recordedKeys(rule: Rule, ledger: LedgerListing | undefined): string[] {
 }
 
 /** What to report for a rule that has no key. There is nothing to report if the cluster simply has no such object. */
-export function explainNoKeys(rule: Rule, request: RunRequest, { reader }: Scope): Result[] {
+export function explainNoKeys(rule: Rule, request: RunRequest, objects: ObjectSource): Result[] {
   const { requiredKind } = rule;
   const name = request.kind === 'manual' ? request.name : undefined;
-  if (!reader.coversAnywhere(requiredKind)) {
-    if (name !== undefined) notCollected(requiredKind);
+  if (!objects.coversAnywhere(requiredKind)) {
+    if (name !== undefined) throw notCollected(requiredKind);
     const message = `not checked, as the files hold no ${requiredKind.kind} of ${requiredKind.apiVersion}.`;
-    return [toResult(rule.name, EVERY_KEY, commonVerdict('NotChecked', message))];
+    return [toResult(rule, EVERY_KEY, commonVerdict('NotChecked', message))];
   }
   if (name === undefined) return [];
-  return [toResult(rule.name, name, commonVerdict('NotFound', `Rule ${rule.name} has no key for ${name}.`))];
+  return [toResult(rule, name, commonVerdict('NotFound', `Rule ${rule.name} has no key for ${name}.`))];
 }

@@ -14,8 +14,8 @@ const FRESH_MS = 1000;
 
 /** Reads what one key depends on, with its ledger entry, and asks the rule for a plan. */
 export class KeyObserver {
-  /** The key's object, as it was last read. */
-  subject: Subject | undefined;
+  /** As it was last observed. */
+  snapshot: { subject: Subject } | undefined;
   private readonly runtime: Runtime;
   private readonly task: KeyTask;
   private readonly record: KeyRecord;
@@ -26,6 +26,10 @@ export class KeyObserver {
     this.record = record;
   }
 
+  get subject(): Subject | undefined {
+    return this.snapshot?.subject;
+  }
+
   /** From the reads that the event or sweep has already made. In a long sweep they may be minutes old. */
   planFromSharedReads(): Promise<Plan> {
     const { shared } = this.task;
@@ -33,7 +37,8 @@ export class KeyObserver {
   }
 
   planFromNewReads(): Promise<Plan> {
-    return this.observeAndPlan(this.task.shared?.reader.fresh() ?? new Reader(this.runtime.objects));
+    const { objects, isCommand } = this.runtime;
+    return this.observeAndPlan(this.task.shared?.reader.fresh() ?? new Reader(objects, { isCommand }));
   }
 
   /** A first plan whose writes are safe to make. */
@@ -53,7 +58,7 @@ export class KeyObserver {
     // Both must settle first: a failure is remembered on top of the entry as read.
     const [loaded] = await Promise.allSettled([this.record.load(ledger), observing]);
     const snapshot = await observing;
-    this.subject = snapshot?.subject;
+    this.snapshot = snapshot;
     if (loaded.status === 'rejected') throw loaded.reason;
     if (!snapshot) return noWrites(commonVerdict('NotFound', `Rule ${rule.name} finds nothing named ${key}.`));
     return decide(rule, snapshot, mode, clock.now());

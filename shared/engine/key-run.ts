@@ -38,7 +38,11 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
     wasEnforced ? 'changed' : 'planned',
   );
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
-  return { result: toResult(rule.name, key, verdict, steps), wasEnforced, lookAgainInMs: verdict.lookAgainInMs };
+  return {
+    result: toResult(rule, key, verdict, steps, observer.snapshot),
+    wasEnforced,
+    lookAgainInMs: verdict.lookAgainInMs,
+  };
 
   async function preview(): Promise<Plan> {
     const plan = await observer.planFromSharedReads();

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { clip, printable } from '../text.ts';
 import type { Step } from './plan.ts';
+import type { Rule } from './rule.ts';
 import { OUTCOMES, type Verdict } from './verdict.ts';
 
 const reportedWrite = z.looseObject({
@@ -35,7 +36,7 @@ export function presentable(message: string): string {
   return clip(printable(message), 4096);
 }
 
-export function toResult(rule: string, key: string, verdict: Verdict, steps: Step[] = []): Result {
+export function toResult(rule: Rule, key: string, verdict: Verdict, steps: Step[] = [], snapshot?: unknown): Result {
   const writes = steps.map(({ write: { verb, resource, ...write }, why, changes }) => ({
     verb,
     apiVersion: resource.apiVersion,
@@ -44,7 +45,16 @@ export function toResult(rule: string, key: string, verdict: Verdict, steps: Ste
     reason: why.reason,
     changes,
   }));
-  return { rule, key, outcome: verdict.outcome, reason: verdict.reason, message: presentable(verdict.message), writes };
+  const { outcome, reason, message } = verdict;
+  return {
+    rule: rule.name,
+    key,
+    outcome,
+    reason,
+    message: presentable(message),
+    writes,
+    ...rule.resultFields?.(snapshot),
+  };
 }
 
 export function firstFailure({ results }: Report): Result | undefined {

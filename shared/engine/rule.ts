@@ -87,6 +87,8 @@ export interface Rule<Snapshot = unknown> {
    * such as leaving a pool paused by us.
    */
   whenWritesAreOff?(snapshot: Snapshot): Verdict | undefined;
+  /** Public fields that every result of this rule has. The snapshot is undefined if the key could not be observed. */
+  resultFields?(snapshot: Snapshot | undefined): Record<string, unknown>;
   /** For a rule that leaves something on an object: how `poolwarden cleanup` takes it back after an uninstall. */
   cleanup?: Cleanup;
 }

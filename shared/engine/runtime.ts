@@ -17,6 +17,8 @@ export interface Runtime {
   writer?: Writer;
   /** Without a ledger, a budget lasts for one run of one key. */
   ledger?: Ledger;
+  /** Set for a command, which runs with a person's own rights. */
+  isCommand?: boolean;
   clock: Clock;
   log: Log;
   mode: Mode;

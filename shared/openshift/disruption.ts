@@ -37,9 +37,3 @@ export function policiesOf(configuration: MachineConfiguration | undefined): Dis
     ? found
     : undefined;
 }
-
-/** From the policy with the longest path that is the file's own, or a directory above it. */
-export function actionsForFile({ files }: DisruptionPolicies, path: string): DisruptionAction[] | undefined {
-  const covering = files.filter((policy) => `${path}/`.startsWith(`${policy.path.replace(/\/+$/, '')}/`));
-  return covering.sort((a, b) => b.path.length - a.path.length)[0]?.actions;
-}

@@ -1,17 +1,24 @@
 import * as z from 'zod';
 import { decodeText } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
+import { shellWord } from '../text.ts';
 import { parseDocuments } from '../yaml.ts';
 import { MCO, mcoAnnotation } from './core.ts';
 import { decodeContents } from './data-url.ts';
-import { flag, type Kind, listOf, metadata, nameOf, section, text } from './meta.ts';
+import { flag, type Kind, type KubeObject, listOf, metadata, nameOf, section, text } from './meta.ts';
 
 export const KUBELET_CONF = '/etc/kubernetes/kubelet.conf';
 
 // Entries keep every field, as the node's daemon compares them whole. These paths are the same in Ignition 2 and 3.
 const file = z.looseObject({
   path: z.string(),
-  contents: z.looseObject({ source: z.string().nullish(), compression: z.string().nullish() }).nullish(),
+  contents: z
+    .union([
+      z.looseObject({ source: z.string().nullish(), compression: z.string().nullish() }),
+      // Some tools put a word in place of the whole object.
+      z.string().transform((word) => ({ _REDACTED: word, source: undefined, compression: undefined })),
+    ])
+    .nullish(),
 });
 export type IgnitionFile = z.output<typeof file>;
 const named = listOf(z.looseObject({ name: z.string() }));
@@ -41,7 +48,7 @@ const machineConfig = z.object({
     }),
   }),
 });
-export type MachineConfig = z.output<typeof machineConfig>;
+export type MachineConfig = z.output<typeof machineConfig> & KubeObject;
 
 export const MachineConfigs: Kind<MachineConfig> = {
   apiVersion: `${MCO}/v1`,
@@ -51,7 +58,35 @@ export const MachineConfigs: Kind<MachineConfig> = {
   bulky: true,
 };
 
-export function fileText({ path, contents }: IgnitionFile, config: MachineConfig): string {
+/** For a command that lists them: rendered configs are large, and hold secrets. */
+export const MachineConfigNames: Kind = {
+  ...MachineConfigs,
+  schema: z.object({ metadata }),
+  metadataOnly: true,
+  bulky: false,
+};
+
+/** An Insights archive has no file of any config. A real rendered or generated config always has some. */
+export function areFilesStripped({ spec, mayBeStripped }: MachineConfig): boolean {
+  return !!mayBeStripped && spec.config.storage.files.every(({ contents }) => !contents);
+}
+
+/** Whether a tool such as `mco-sanitize` has put a marker in place of a file's or a unit's contents. */
+export function isRedacted({ contents }: Record<string, unknown>): boolean {
+  if (typeof contents === 'object' && contents && '_REDACTED' in contents) return true;
+  const content = typeof contents === 'object' && contents && 'source' in contents ? contents.source : contents;
+  return typeof content === 'string' && /^(data:[^,]{0,60},)?\W?redacted\W?$/i.test(content);
+}
+
+/** Says what was taken out of a config in a dump, and how to get it whole. */
+export function strippedFrom(config: MachineConfig, what: string): PoolwardenError {
+  const cure = `Add the output of: oc get machineconfig ${shellWord(nameOf(config))} -o yaml`;
+  return new PoolwardenError('NotCollected', `MachineConfig ${nameOf(config)} was saved without ${what}. ${cure}`);
+}
+
+export function fileText(file: IgnitionFile, config: MachineConfig): string {
+  const { path, contents } = file;
+  if (config.mayBeStripped && isRedacted(file)) throw strippedFrom(config, `the contents of ${path}`);
   const origin = `${path} in MachineConfig ${nameOf(config)}`;
   return decodeText(decodeContents(contents?.source ?? '', contents?.compression ?? '', origin));
 }
@@ -72,6 +107,7 @@ export interface KubeletConf {
 
 /** Undefined if the config has no such file. Throws if it has one that cannot be read. */
 export function kubeletConfOf(config: MachineConfig): KubeletConf | undefined {
+  if (areFilesStripped(config)) throw strippedFrom(config, 'its files');
   const { files } = config.spec.config.storage;
   const index = files.findLastIndex(({ path }) => path === KUBELET_CONF);
   const found = files[index];

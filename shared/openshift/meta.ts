@@ -61,6 +61,8 @@ export const metadataWithManagers = metadata.extend({
 
 export interface KubeObject {
   metadata: z.output<typeof metadata>;
+  /** The reader sets this on an object from files. A field that it lacks may have been taken out, and proves nothing. */
+  mayBeStripped?: boolean;
 }
 
 export function managersOf(

@@ -6,6 +6,7 @@ import {
   flag,
   isTrue,
   type Kind,
+  type KubeObject,
   listOf,
   metadataWithManagers,
   nameOf,
@@ -30,10 +31,12 @@ const pool = z.object({
     machineCount: count,
     updatedMachineCount: count,
     readyMachineCount: count,
+    unavailableMachineCount: count,
+    degradedMachineCount: count,
     conditions,
   }),
 });
-export type Pool = z.output<typeof pool>;
+export type Pool = z.output<typeof pool> & KubeObject;
 
 export const Pools: Kind<Pool> = {
   apiVersion: `${MCO}/v1`,
@@ -70,5 +73,27 @@ export function nodesOf(pool: Pool, pools: Pool[], nodes: Node[]): Node[] {
 
 /** Whether the pool's own status says that every node has its target config. */
 export function isUpdated({ spec, status }: Pool): boolean {
-  return status.configuration.name === spec.configuration.name && isTrue(status.conditions, 'Updated');
+  const countsAgree = status.conditions.length === 0 && status.updatedMachineCount >= status.machineCount;
+  const { name } = status.configuration;
+  return name !== '' && name === spec.configuration.name && (isTrue(status.conditions, 'Updated') || countsAgree);
+}
+
+/** Tools such as `kubectl neat` take the status out. In a cluster, only a pool that was made just now has none. */
+export function isStatusStripped({ status, mayBeStripped }: Pool): boolean {
+  const isEmpty =
+    !status.configuration.name && status.machineCount + status.observedGeneration + status.conditions.length === 0;
+  return isEmpty && !!mayBeStripped;
+}
+
+/** The API server records no manager on an object that has none. In files, `oc` leaves the managers out anyway. */
+export function lacksManagers({ metadata, mayBeStripped }: Pool): boolean {
+  return metadata.managedFields.length === 0 && !mayBeStripped;
+}
+
+/** The status names the target, and yet the operator says that some node is not on it: a change has been withdrawn. */
+export function isBeingTakenBack({ spec, status }: Pool): boolean {
+  const isNotUpdated = status.conditions.some(
+    (condition) => condition.type === 'Updated' && condition.status === 'False',
+  );
+  return status.configuration.name === spec.configuration.name && isNotUpdated;
 }

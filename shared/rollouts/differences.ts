@@ -1,70 +1,68 @@
 import { isDeepStrictEqual } from 'node:util';
-import { digest, distinct } from '../data.ts';
-import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { distinct } from '../data.ts';
+import type { PoolwardenError } from '../errors.ts';
+import { type Entry, ignitionOf } from '../openshift/ignition.ts';
+import { areFilesStripped, isRedacted, type MachineConfig, strippedFrom } from '../openshift/machine-configs.ts';
+import { changedImageFields } from './image-fields.ts';
+import { whyUnreconcilable } from './unreconcilable.ts';
 
-/** The fields that go into an image. Order and repeats in the lists count. */
-function imageFields({ spec }: MachineConfig): Record<string, unknown> {
-  const { osImageURL, kernelType, extensions, kernelArguments } = spec;
-  return { osImageURL, kernelType: kernelType || 'default', extensions, kernelArguments };
-}
-
-/** Clusters store it, so it must come out the same in every release. */
-export function imageHash(config: MachineConfig): string {
-  return digest(imageFields(config));
-}
-
-export function changedImageFields(from: MachineConfig, to: MachineConfig): string[] {
-  return changedKeys(imageFields(from), imageFields(to));
-}
-
-/** Names only: the contents may be secret. */
+/** What a node's daemon finds different between two rendered configs. Names only: the contents may be secret. */
 export interface Differences {
   fields: string[];
   files: string[];
   units: string[];
-  sshKeys: boolean;
+  passwd: boolean;
   unreconcilable: string[];
+  /** Set if a dump hides part of a config. The differences above are then real, but there may be more. */
+  gap?: PoolwardenError;
 }
+
+const NONE: Differences = { fields: [], files: [], units: [], passwd: false, unreconcilable: [] };
 
 export function differences(from: MachineConfig, to: MachineConfig): Differences {
-  const [before, after] = [from.spec.config, to.spec.config];
-  const files = changedEntries(before.storage.files, after.storage.files, ({ path }) => path);
-  const users = changedEntries(before.passwd.users, after.passwd.users, ({ name }) => name);
-  const appended = after.storage.files.filter(
-    ({ path, append }) => files.includes(path) && (Array.isArray(append) ? append.length > 0 : append),
-  );
+  const blank = [from, to].find(isBlank);
+  if (blank) return { ...NONE, gap: strippedFrom(blank, 'its spec') };
+
+  const [before, after] = [ignitionOf(from), ignitionOf(to)];
+  const fields = changedImageFields(from, to);
+  const units = changedEntries(before.units, after.units, 'name');
+  const withoutFiles = [from, to].find(areFilesStripped);
+  if (withoutFiles) {
+    const showsUnits = before.units.length > 0 && after.units.length > 0;
+    return { ...NONE, fields, units: showsUnits ? units : [], gap: strippedFrom(withoutFiles, 'its files') };
+  }
+  const redacted = [from, to].find(hasRedactions);
   return {
-    fields: changedImageFields(from, to),
-    files,
-    units: changedEntries(before.systemd.units, after.systemd.units, ({ name }) => name),
-    sshKeys: users.length > 0,
-    unreconcilable: [
-      ...changedKeys(fixedAtInstall(from), fixedAtInstall(to)),
-      ...users.filter((name) => name !== 'core').map((name) => `user ${name}`),
-      ...appended.map(({ path }) => `${path} (append)`),
-    ],
+    fields,
+    files: changedEntries(before.files, after.files, 'path'),
+    units,
+    passwd: !isDeepStrictEqual(before.users, after.users),
+    unreconcilable: [...(from.spec.fips === to.spec.fips ? [] : ['fips']), ...whyUnreconcilable(before, after)],
+    gap: redacted && strippedFrom(redacted, 'the contents of its files, which are redacted'),
   };
 }
 
-function fixedAtInstall({ spec: { fips, config } }: MachineConfig): Record<string, unknown> {
-  const { files: _, ...storage } = config.storage;
-  const sections = Object.entries(storage).map(([name, value]) => [`storage.${name}`, value]);
-  return {
-    fips,
-    ...Object.fromEntries(sections),
-    'passwd.groups': config.passwd.groups,
-    'ignition kernelArguments': config.kernelArguments,
-  };
+function isBlank({ spec: { config, ...fields }, mayBeStripped }: MachineConfig): boolean {
+  const hasField = Object.values(fields).some((value) => (Array.isArray(value) ? value.length > 0 : value));
+  return !!mayBeStripped && !hasField && !config.ignition.version && config.storage.files.length === 0;
 }
 
-function changedKeys(before: Record<string, unknown>, after: Record<string, unknown>): string[] {
-  return Object.keys(after).filter((key) => !isDeepStrictEqual(before[key], after[key]));
+function hasRedactions({ spec: { config }, mayBeStripped }: MachineConfig): boolean {
+  return !!mayBeStripped && [...config.storage.files, ...config.systemd.units].some(isRedacted);
 }
 
 /** Undecoded, as the node's daemon compares them: the same text in another encoding is a change. */
-function changedEntries<T>(before: T[], after: T[], idOf: (entry: T) => string): string[] {
-  const [was, is] = [before, after].map((entries) => new Map(entries.map((entry) => [idOf(entry), entry])));
-  return distinct([...before, ...after].map(idOf))
-    .filter((id) => !isDeepStrictEqual(was?.get(id), is?.get(id)))
+function changedEntries(before: Entry[], after: Entry[], idKey: string): string[] {
+  const [was, is] = [before, after].map((entries) => new Map(entries.map((entry) => [String(entry[idKey]), entry])));
+  return distinct([...before, ...after].map((entry) => String(entry[idKey])))
+    .filter((id) => isVisiblyDifferent(was?.get(id), is?.get(id)))
     .sort();
+}
+
+function isVisiblyDifferent(before: Entry | undefined, after: Entry | undefined): boolean {
+  // A marker on one side only says nothing about the contents behind it.
+  if (before && after && isRedacted(before) !== isRedacted(after)) {
+    return !isDeepStrictEqual({ ...before, contents: null }, { ...after, contents: null });
+  }
+  return !isDeepStrictEqual(before, after);
 }

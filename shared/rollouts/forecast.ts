@@ -1,12 +1,15 @@
 import { distinct } from '../data.ts';
-import { mcoAnnotation } from '../openshift/core.ts';
+import type { PoolwardenError } from '../errors.ts';
+import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { isAtLeast, type MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
-import type { Pending } from '../rules/rollout/observe.ts';
 import { clip } from '../text.ts';
-import { changedImageFields, differences, imageHash } from './differences.ts';
 import type { ImageState } from './image.ts';
-import { contentEffects, DRAIN, type Effect, NONE, REBOOT } from './update-cost.ts';
+import { changedImageFields, imageHash } from './image-fields.ts';
+import { joined, nothingApplied, withoutDrain } from './join-effects.ts';
+import { imagesOf, type Pending, type Route } from './pending.ts';
+import { REBOOT, type Responses, responsesFor } from './policies.ts';
+import { costOfUpdate, type Effect, type UpdateCost } from './update-cost.ts';
 
 /** The value of the `rollout` annotation. Public: fields may be added, never changed or removed. */
 export interface Forecast {
@@ -31,42 +34,82 @@ export function reusesImages(config: MachineConfig): boolean | undefined {
   return isAtLeast(config, 20);
 }
 
-/** The forecast, and the causes that decide its heaviest action. */
-export function forecastOf(pending: Pending, image: ImageState | undefined): { forecast: Forecast; because: string[] } {
-  const { from, to, baselines, policies } = pending;
+/** A forecast, with what a sentence about it needs besides. */
+export interface ExplainedForecast {
+  forecast: Forecast;
+  /** The causes that decide the heaviest action. */
+  because: string[];
+  /** The nodes that reboot once into a config that was withdrawn or overtaken, and then again. */
+  rebootingTwice: Node[];
+  /** What the files lack. With it, the forecast never says that nothing reboots. */
+  gap?: PoolwardenError;
+}
+
+export function forecastOf(pending: Pending, image: ImageState | undefined): ExplainedForecast {
+  const { from, to, routes, policies } = pending;
   // Where the release is unknown, the dearer behaviour is presumed.
   const alwaysRebuilds = !!image && !reusesImages(to);
   const rebuild =
     !!image && (alwaysRebuilds || changedImageFields(from, to).length > 0 || isImageOnItsWay(pending, image));
-  const compared = baselines.map((baseline) => ({ baseline, changed: differences(baseline, to) }));
-  const unreconcilable = distinct(compared.flatMap(({ changed }) => changed.unreconcilable));
-
   const changesImage = nodesChangeImage(pending, image, rebuild);
+  const responses = responsesFor(policies, to);
+  const updatesByRoute = routes.map((route) => updatesOn(route, to, responses, changesImage || alwaysRebuilds));
+  const updates = updatesByRoute.flat();
+
   // On a layered pool the base image matters only through the image built from it.
-  const fields = compared
-    .flatMap(({ changed }) => changed.fields)
-    .filter((field) => field !== 'osImageURL' || !image || changesImage || alwaysRebuilds);
+  const fieldsOf = ({ fields }: UpdateCost): string[] =>
+    fields.filter((field) => field !== 'osImageURL' || !image || changesImage || alwaysRebuilds);
+  const fields = updates.flatMap(fieldsOf);
   const rebooting = fields.length === 0 && changesImage && (!alwaysRebuilds || from === to) ? ['image'] : fields;
-  const content = compared.flatMap(({ baseline, changed }) => contentEffects(changed, policies, baseline, to));
   const effects: Effect[] = [
     ...rebooting.map((cause) => ({ cause, actions: [REBOOT] })),
-    ...content.map((effect) => (alwaysRebuilds ? { ...effect, actions: [REBOOT] } : effect)),
+    ...updates
+      .flatMap((update) => update.effects)
+      .map((effect) => (alwaysRebuilds ? { ...effect, actions: [REBOOT] } : effect)),
   ];
-  const { because, ...cost } =
-    unreconcilable.length > 0 ? nothingApplied(unreconcilable) : joined(effects, alwaysRebuilds);
-  const forecast: Forecast = {
-    from: nameOf(from),
-    to: nameOf(to),
-    imageHash: imageHash(to),
-    rebuild,
-    ...cost,
-    actions: bounded(cost.actions),
-    causes: bounded(unreconcilable.length > 0 ? because : [...because, ...effects.map(({ cause }) => cause)]),
-    ready: !image?.waitingFor,
-    waitingFor: image?.waitingFor ?? null,
-    ...(unreconcilable.length > 0 && { unreconcilable: true }),
+  const unreconcilable = distinct(updates.flatMap((update) => update.unreconcilable));
+  const gap = updates.find((update) => update.gap)?.gap ?? pending.gap;
+  const cost = unreconcilable.length > 0 ? nothingApplied(unreconcilable) : joined(effects, alwaysRebuilds, !gap);
+  const { because, drain, reboot, actions } = isSingleNode(pending) ? withoutDrain(cost) : cost;
+  const reboots = (update: UpdateCost): boolean =>
+    alwaysRebuilds || fieldsOf(update).length > 0 || update.effects.some((effect) => effect.actions?.includes(REBOOT));
+  return {
+    forecast: {
+      from: nameOf(from),
+      to: nameOf(to),
+      imageHash: imageHash(to),
+      rebuild,
+      drain,
+      reboot,
+      actions: bounded(actions),
+      causes: bounded(unreconcilable.length > 0 ? because : [...because, ...effects.map(({ cause }) => cause)]),
+      ready: !image?.waitingFor,
+      waitingFor: image?.waitingFor ?? null,
+      ...(unreconcilable.length > 0 && { unreconcilable: true }),
+    },
+    because: distinct(because),
+    rebootingTwice: routes.flatMap(({ nodes }, index) =>
+      updatesByRoute[index]?.filter(reboots).length === 2 ? nodes : [],
+    ),
+    gap,
   };
-  return { forecast, because: distinct(because) };
+}
+
+function updatesOn(
+  { start, stop }: Route,
+  to: MachineConfig,
+  responses: Responses,
+  rebootsAnyway: boolean,
+): UpdateCost[] {
+  const first = stop && costOfUpdate(start, stop, responses, rebootsAnyway);
+  // If the node refuses the first update, it goes to the target from where it is.
+  if (!stop || !first || first.unreconcilable.length > 0) return [costOfUpdate(start, to, responses, rebootsAnyway)];
+  return [first, costOfUpdate(stop, to, responses, rebootsAnyway)];
+}
+
+/** A cluster of one node has nowhere to drain it to. */
+function isSingleNode({ nodes }: Pending): boolean {
+  return nodes.length > 0 && nodes.every((node) => mcoAnnotation(node, 'controlPlaneTopology') === 'SingleReplica');
 }
 
 /** A first image, or an edited Containerfile, is built although no field of the configs differs. */
@@ -75,37 +118,11 @@ function isImageOnItsWay({ from, to }: Pending, image: ImageState): boolean {
 }
 
 function nodesChangeImage({ nodes }: Pending, image: ImageState | undefined, rebuild: boolean): boolean {
-  const running = nodes
-    .filter((node) => mcoAnnotation(node, 'currentConfig'))
-    .map((node) => mcoAnnotation(node, 'currentImage'));
+  const running = nodes.filter((node) => mcoAnnotation(node, 'currentConfig')).flatMap(imagesOf);
   if (!image) return running.some(Boolean);
   const built = image.build?.state === 'Succeeded' ? image.build.image : '';
   if (!built && (rebuild || image.isBeingBuilt)) return true;
   return running.length === 0 ? rebuild : running.some((current) => current !== (built || image.osConfig.pullspec));
-}
-
-type Cost = Pick<Forecast, 'drain' | 'reboot' | 'actions'> & { because: string[] };
-
-function nothingApplied(because: string[]): Cost {
-  return { drain: false, reboot: false, actions: ['Unreconcilable'], because };
-}
-
-function joined(effects: Effect[], alwaysReboots: boolean): Cost {
-  const causing = (action: string): string[] =>
-    effects.filter(({ actions }) => actions?.includes(action)).map(({ cause }) => cause);
-  if (alwaysReboots || causing(REBOOT).length > 0)
-    return { drain: true, reboot: true, actions: [REBOOT], because: causing(REBOOT) };
-  const every = effects.map(({ cause }) => cause);
-  if (effects.some(({ actions }) => !actions)) return { drain: null, reboot: null, actions: [], because: every };
-
-  const actions = effects.flatMap((effect) => effect.actions ?? []).filter((action) => action !== NONE);
-  const drain = actions.includes(DRAIN);
-  return {
-    drain,
-    reboot: false,
-    actions: actions.length > 0 ? actions : [NONE],
-    because: drain ? causing(DRAIN) : every,
-  };
 }
 
 function bounded(entries: string[]): string[] {

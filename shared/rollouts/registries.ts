@@ -3,6 +3,7 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { fileText, type MachineConfig } from '../openshift/machine-configs.ts';
 import { flag, listOf, text } from '../openshift/meta.ts';
+import { REGISTRIES_CONF } from './policies.ts';
 
 const mirror = z.object({ location: text, insecure: flag, 'pull-from-mirror': text });
 const registry = z.object({
@@ -15,41 +16,58 @@ const registry = z.object({
 });
 type Registry = z.output<typeof registry>;
 const registriesConf = z.object({ 'unqualified-search-registries': listOf(z.string()), registry: listOf(registry) });
+type RegistriesConf = z.output<typeof registriesConf>;
 
-function read(config: MachineConfig, path: string): z.output<typeof registriesConf> | undefined {
-  const file = config.spec.config.storage.files.findLast((entry) => entry.path === path);
+/** `unreadable` is for a file that we cannot decode, and `invalid` for one on which the daemon fails too. */
+export type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
+
+/** An edit spares the drain if it only adds what cannot change which image a name means. */
+export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): RegistriesEdit {
+  const [before, after] = [read(from), read(to)];
+  if (typeof after === 'string') return after;
+  if (typeof before === 'string') return before;
+  const [old, current] = [byScope(before), byScope(after)];
+  const searched = after['unqualified-search-registries'];
+  const isHarmless =
+    before['unqualified-search-registries'].every((name, index) => searched[index] === name) &&
+    [...old.keys()].every((scope) => current.has(scope)) &&
+    [...current].every(([scope, entry]) => isHarmlessEntry(old.get(scope), entry));
+  return isHarmless ? 'harmless' : 'needs-drain';
+}
+
+/** A missing file is an empty one. */
+function read(config: MachineConfig): RegistriesConf | 'invalid' | 'unreadable' {
+  const file = config.spec.config.storage.files.findLast(({ path }) => path === REGISTRIES_CONF);
+  let content: string | undefined;
   try {
-    return file && registriesConf.parse(parse(fileText(file, config)));
+    content = file ? fileText(file, config) : '';
+    return registriesConf.parse(parse(content));
   } catch {
-    return undefined;
+    return content === undefined ? 'unreadable' : 'invalid';
   }
 }
 
-/** Whether an edit of registries.conf spares the drain: it may only add what cannot change which image a name means. */
-export function isHarmlessRegistriesEdit(from: MachineConfig, to: MachineConfig, path: string): boolean {
-  const [before, after] = [read(from, path), read(to, path)];
-  if (!before || !after) return false;
-  const scopeOf = ({ prefix, location }: Registry): string => prefix || location;
-  const counterpart = (entry: Registry, among: Registry[]): Registry | undefined =>
-    among.find((other) => scopeOf(other) === scopeOf(entry));
-  return (
-    before['unqualified-search-registries'].every(
-      (name, index) => after['unqualified-search-registries'][index] === name,
-    ) &&
-    before.registry.every((entry) => counterpart(entry, after.registry)) &&
-    after.registry.every((entry) => isHarmless(counterpart(entry, before.registry), entry))
-  );
+function byScope(conf: RegistriesConf): Map<string, Registry> {
+  return new Map(conf.registry.map((entry) => [entry.prefix || entry.location, entry]));
 }
 
-function isHarmless(before: Registry | undefined, after: Registry): boolean {
-  const isDigestOnly = (entry: Registry['mirror'][number]): boolean =>
-    after['mirror-by-digest-only'] || entry['pull-from-mirror'] === 'digest-only';
-  if (!before) return after.mirror.length > 0 && after.mirror.every(isDigestOnly);
-  const has = ({ mirror }: Registry, entry: unknown): boolean =>
-    mirror.some((other) => isDeepStrictEqual(other, entry));
+function isHarmlessEntry(before: Registry | undefined, after: Registry): boolean {
+  const isDigestOnly = (entry: Registry['mirror'][number]): boolean => entry['pull-from-mirror'] === 'digest-only';
+  if (!before) return after.mirror.length > 0 ? after.mirror.every(isDigestOnly) : after['mirror-by-digest-only'];
+  if (isDeepStrictEqual(before, after)) return true;
+
+  // The daemon pairs each mirror with the first old one of its location.
+  const oldMirrors = new Map(before.mirror.toReversed().map((entry) => [entry.location, entry]));
+  const locations = new Set(after.mirror.map(({ location }) => location));
   return (
-    isDeepStrictEqual({ ...before, mirror: [] }, { ...after, mirror: [] }) &&
-    before.mirror.every((entry) => has(after, entry)) &&
-    after.mirror.every((entry) => has(before, entry) || isDigestOnly(entry))
+    (['prefix', 'location', 'blocked', 'insecure'] as const).every((key) => before[key] === after[key]) &&
+    before.mirror.every(({ location }) => locations.has(location)) &&
+    after.mirror.every((entry) => {
+      const paired = oldMirrors.get(entry.location);
+      return (
+        isDigestOnly(entry) ||
+        (paired ? paired['pull-from-mirror'] === entry['pull-from-mirror'] : after['mirror-by-digest-only'])
+      );
+    })
   );
 }

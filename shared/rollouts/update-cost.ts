@@ -1,42 +1,52 @@
-import { actionsForFile, type DisruptionAction, type DisruptionPolicies } from '../openshift/disruption.ts';
+import type { PoolwardenError } from '../errors.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
-import type { Differences } from './differences.ts';
-import { isHarmlessRegistriesEdit } from './registries.ts';
+import { differences } from './differences.ts';
+import { DRAIN, REBOOT, REGISTRIES_CONF, type Responses, SPECIAL } from './policies.ts';
+import { judgeRegistriesEdit } from './registries.ts';
 
-export const REBOOT = 'Reboot';
-export const DRAIN = 'Drain';
-export const NONE = 'None';
-const REGISTRIES_CONF = '/etc/containers/registries.conf';
-
-/** What one difference makes a node do. `actions` is undefined where a policy would decide, and there are none to read. */
+/** What one difference makes a node do. `actions` is undefined where that is not known. */
 export interface Effect {
   cause: string;
   actions: string[] | undefined;
 }
 
-/** Of the files, units and SSH keys, in the order in which a node joins them. */
-export function contentEffects(
-  changed: Differences,
-  policies: DisruptionPolicies | undefined,
+/** One update of one node, from one rendered config to another. */
+export interface UpdateCost {
+  /** The fields that make a node reboot whatever the policies say, such as `kernelArguments`. */
+  fields: string[];
+  /** Of the files, units and users, in the order in which a node joins them. */
+  effects: Effect[];
+  /** If there is any, the node applies nothing and goes Degraded. */
+  unreconcilable: string[];
+  gap?: PoolwardenError;
+}
+
+/** `rebootsAnyway` is for a node that gets a new image with this update. */
+export function costOfUpdate(
   from: MachineConfig,
   to: MachineConfig,
-): Effect[] {
-  const drainsForRegistries = (): boolean =>
-    changed.files.includes(REGISTRIES_CONF) && !isHarmlessRegistriesEdit(from, to, REGISTRIES_CONF);
-
-  function spell({ type, reload, restart }: DisruptionAction): string[] {
-    if (type === 'Special') return ['Reload crio.service', ...(drainsForRegistries() ? [DRAIN] : [])];
-    return [[type, reload.serviceName || restart.serviceName].filter(Boolean).join(' ')];
-  }
-
-  function effect(cause: string, policyOf: (known: DisruptionPolicies) => DisruptionAction[] | undefined): Effect {
-    const policy = policies && policyOf(policies);
-    return { cause, actions: policies && (policy?.length ? policy.flatMap(spell) : [REBOOT]) };
-  }
-
-  return [
-    ...changed.files.map((path) => effect(path, (known) => actionsForFile(known, path))),
-    ...changed.units.map((name) => effect(name, ({ units }) => units.find((unit) => unit.name === name)?.actions)),
-    ...(changed.sshKeys ? [effect('passwd', ({ sshkey }) => sshkey.actions)] : []),
+  responses: Responses,
+  rebootsAnyway = false,
+): UpdateCost {
+  const { fields, files, units, passwd, unreconcilable, gap } = differences(from, to);
+  const effects = [
+    ...files.map((path) => ({ cause: path, actions: responses.toFile(path) })),
+    ...units.map((name) => ({ cause: name, actions: responses.toUnit(name) })),
+    ...(passwd ? [{ cause: 'passwd', actions: responses.toPasswd() }] : []),
   ];
+  const has = (action: string): boolean => effects.some(({ actions }) => actions?.includes(action));
+  // The daemon opens registries.conf only if nothing else has decided on a drain.
+  const isOpened = has(SPECIAL) && !has(REBOOT) && !has(DRAIN) && fields.length === 0 && !rebootsAnyway;
+  const edit = isOpened ? judgeRegistriesEdit(from, to) : 'harmless';
+  const special = ['Reload crio.service', ...(edit === 'harmless' ? [] : [DRAIN])];
+  const fails = edit === 'invalid' && !gap && effects.every(({ actions }) => actions);
+  return {
+    fields,
+    effects: effects.map(({ cause, actions }) => ({
+      cause,
+      actions: actions?.flatMap((action) => (action === SPECIAL ? special : [action])),
+    })),
+    unreconcilable: fails ? [...unreconcilable, `${REGISTRIES_CONF} (not valid TOML)`] : unreconcilable,
+    gap,
+  };
 }

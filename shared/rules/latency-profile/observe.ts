@@ -1,7 +1,8 @@
 import { TARGET_PROFILE } from '../../annotations.ts';
-import { getReferenced, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
+import { orUnknown, PoolwardenError } from '../../errors.ts';
 import { CLUSTER, type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import {
   acceptanceOf,
@@ -17,7 +18,7 @@ import {
   type Operand,
   type StaticPodOperator,
 } from '../../openshift/latency.ts';
-import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { type MachineConfig, MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isOwner, nameOf } from '../../openshift/meta.ts';
 import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/pools.ts';
 
@@ -35,7 +36,8 @@ export const NAMES_OF_99S = Array.from(
 export interface ControlPlanePart {
   operand: Operand;
   operator: StaticPodOperator | undefined;
-  isCollected: boolean;
+  /** Set if a dump lacks the operator, so that nothing is known about it. */
+  gap?: PoolwardenError;
   /** `config-<revision>` of each revision in use. Read only while a target is set. */
   revisions: ConfigMap[];
 }
@@ -63,14 +65,14 @@ export interface Snapshot {
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
-  if (reader.covers(NodeConfigs)) return (await reader.list(NodeConfigs)).map(nameOf);
+  const nodeConfigs = await reader.list(NodeConfigs, { ifUncollected: 'none' });
+  if (nodeConfigs.length > 0) return nodeConfigs.map(nameOf);
   // Files with a 99 show that the rule applies, even without the profile.
-  const configs = await Promise.all(NAMES_OF_99S.map((name) => reader.get(MachineConfigs, name)));
-  return configs.some(Boolean) ? [CLUSTER] : [];
+  const configs = await reader.tracesInFiles(MachineConfigNames);
+  return configs.some((config) => NAMES_OF_99S.includes(nameOf(config))) ? [CLUSTER] : [];
 }
 
 export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
-  requireCovered(reader, NodeConfigs);
   const nodeConfig = await reader.get(NodeConfigs, name);
   if (!nodeConfig) return undefined;
   const snapshot = { subject: { resource: NodeConfigs, object: nodeConfig }, nodeConfig };
@@ -78,8 +80,7 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
 
   const pools = await reader.list(Pools);
   const pool = pools.find((candidate) => nameOf(candidate) === 'worker');
-  if (!pool && reader.source !== 'cluster' && (pools.length > 0 || !reader.covers(Pools)))
-    notCollected(Pools, { name: 'worker' });
+  if (!pool && pools.length > 0) reader.confirmAbsent(Pools, 'worker');
   return {
     ...snapshot,
     workers: pool && (await observeWorkers(reader, pool, pools, nodeConfig)),
@@ -89,11 +90,11 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
 async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeConfig: NodeConfig): Promise<Workers> {
   const isStepping = TARGET_PROFILE in nodeConfig.metadata.annotations;
   const [template, config97, config98, found99s, everyKubeletConfig, custom97s, controlPlane] = await Promise.all([
-    getReferenced(reader, MachineConfigs, TEMPLATE),
+    reader.getReferenced(MachineConfigs, TEMPLATE),
     getInput(reader, pool, generatedName(97), true),
     getInput(reader, pool, generatedName(98), false),
     Promise.all(NAMES_OF_99S.map((name) => getInput(reader, pool, name, false))),
-    reader.list(KubeletConfigs),
+    reader.list(KubeletConfigs, { ifUncollected: 'none' }),
     Promise.all(
       pools.filter(isCustom).map(async (custom) => ({
         pool: custom,
@@ -109,8 +110,8 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   const lacks99 = kubeletConfigs.some(
     (config) => acceptanceOf(config) === 'accepted' && !configs99.some(({ owner }) => owner === config),
   );
-  if (lacks99 && reader.source !== 'cluster' && pool.spec.configuration.source.length === 0)
-    notCollected(MachineConfigs, { name: `${generatedName(99)}*` });
+  if (lacks99 && pool.spec.configuration.source.length === 0)
+    reader.confirmAbsent(MachineConfigs, `${generatedName(99)}*`);
 
   const customPools = custom97s.map((custom) => ({ ...custom, winner: winnerOn(custom.pool, everyKubeletConfig) }));
   const inheriting = customPools
@@ -123,7 +124,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
     Promise.all(
       [pool, ...inheriting].map(async (each) => ({
         pool: each,
-        nodes: isWaiting ? [] : (await reader.nodesOf(each)).map(nameOf),
+        nodes: isWaiting ? [] : (await reader.nodesOf(each)).nodes.map(nameOf),
       })),
     ),
     Promise.all(judged.map(async (each) => [nameOf(each), await readFrequenciesOnNodes(reader, each)] as const)),
@@ -146,22 +147,25 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
 function getInput(reader: Reader, pool: Pool, name: string, isUsual: boolean): Promise<MachineConfig | undefined> {
   const inputs = pool.spec.configuration.source;
   const shouldExist = inputs.length > 0 ? inputs.some((input) => input.name === name) : isUsual;
-  return shouldExist ? getReferenced(reader, MachineConfigs, name) : reader.get(MachineConfigs, name);
+  return shouldExist
+    ? reader.getReferenced(MachineConfigs, name)
+    : reader.get(MachineConfigs, name, { ifUncollected: 'none' });
 }
 
 function ownerOf(config: MachineConfig, candidates: KubeletConfig[], reader: Reader): KubeletConfig | undefined {
   const reference = config.metadata.ownerReferences.find(({ kind }) => kind === KubeletConfigs.kind);
   const owner = reference && candidates.find((candidate) => isOwner(reference, candidate));
-  if (reference && !owner && reader.source !== 'cluster') notCollected(KubeletConfigs, { name: reference.name });
+  if (reference && !owner) reader.confirmAbsent(KubeletConfigs, reference.name);
   return owner;
 }
 
 async function observeOperand(reader: Reader, operand: Operand, isStepping: boolean): Promise<ControlPlanePart> {
-  const operator = await reader.get(operand.kind, CLUSTER);
-  const inUse = isStepping ? distinct(operator?.status.nodeStatuses.map((node) => node.currentRevision) ?? []) : [];
-  const revisions = await Promise.all(
-    inUse.map((revision) => reader.get(ConfigMaps, `config-${revision}`, operand.namespace)),
+  const operator = await orUnknown(() =>
+    reader.get(operand.kind, CLUSTER, { ifUncollected: 'none-if-written-by-hand' }),
   );
-  const isCollected = reader.source !== 'dump' || reader.covers(operand.kind);
-  return { operand, operator, isCollected, revisions: revisions.filter((revision) => revision !== undefined) };
+  if (operator instanceof PoolwardenError) return { operand, operator: undefined, gap: operator, revisions: [] };
+  const inUse = isStepping ? distinct(operator?.status.nodeStatuses.map((node) => node.currentRevision) ?? []) : [];
+  const where = { namespace: operand.namespace, ifUncollected: 'none' } as const;
+  const revisions = await Promise.all(inUse.map((revision) => reader.get(ConfigMaps, `config-${revision}`, where)));
+  return { operand, operator, revisions: revisions.filter((revision) => revision !== undefined) };
 }

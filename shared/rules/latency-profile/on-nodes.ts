@@ -1,4 +1,4 @@
-import { getReferenced, type Reader } from '../../cluster/reader.ts';
+import type { Reader } from '../../cluster/reader.ts';
 import { readRunningConfigs } from '../../cluster/running-configs.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
@@ -21,10 +21,9 @@ export type FrequenciesOnNodes =
 /** How often a pool's kubelets report now, and how often they will under the pool's target config. */
 export function readFrequenciesOnNodes(reader: Reader, pool: Pool): Promise<FrequenciesOnNodes> {
   return orUnknown(async () => {
-    const targetName = pool.spec.configuration.name;
     const [configs, target] = await Promise.all([
       readRunningConfigs(reader, pool),
-      targetName ? getReferenced(reader, MachineConfigs, targetName) : undefined,
+      reader.getReferenced(MachineConfigs, pool.spec.configuration.name),
     ]);
     const running = configs.flatMap(({ config }) => frequencyIn(config) ?? []);
     return running.length > 0 && running.length === configs.length

@@ -1,8 +1,7 @@
 import { ALLOW_ROLLOUT } from '../../annotations.ts';
 import { replaceValue } from '../../cluster/planned-writes.ts';
-import { notCollected } from '../../cluster/reader.ts';
 import { noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import { type Verdict, verdictOf } from '../../engine/verdict.ts';
 import { CONTROLLER_MANAGER, holdsProfile, intervalOf, type Profile } from '../../openshift/latency.ts';
 import {
   KUBELET_CONF,
@@ -94,8 +93,8 @@ function needsConsent(
 /** A kubelet that reports more slowly than the control plane's grace period goes NotReady. */
 function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdict | undefined {
   const part = controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER);
-  if (!part?.isCollected) notCollected(CONTROLLER_MANAGER.kind);
-  if (!part.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
+  if (part?.gap) return verdictOf(part.gap);
+  if (!part?.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
   return waitForControlPlane(
     `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
     part,

@@ -1,5 +1,4 @@
-import { notCollected } from '../../cluster/reader.ts';
-import type { Verdict } from '../../engine/verdict.ts';
+import { type Verdict, verdictOf } from '../../engine/verdict.ts';
 import { holdsProfile, operandConfig, type Profile } from '../../openshift/latency.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { parseDocuments } from '../../yaml.ts';
@@ -26,8 +25,8 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
 }
 
 function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | undefined {
-  const { operand, operator, isCollected, revisions } = part;
-  if (!isCollected) notCollected(operand.kind);
+  const { operand, operator, gap, revisions } = part;
+  if (gap) return verdictOf(gap);
   if (!operator) return undefined;
   const message = (state: string): string =>
     `Waiting for ${profile.name} to reach the control plane: ${operand.kind.kind} ${state}.`;

@@ -1,6 +1,6 @@
-import { requireCovered } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../openshift/numa.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators, poolsOfGroup } from '../../openshift/numa.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 
 export interface Snapshot {
@@ -10,15 +10,26 @@ export interface Snapshot {
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
-  return (await reader.get(NumaOperators, NUMA_RESOURCE_NAME)) ? [NUMA_RESOURCE_NAME] : [];
+  return (await reader.get(NumaOperators, NUMA_RESOURCE_NAME, { ifUncollected: 'none' })) ? [NUMA_RESOURCE_NAME] : [];
 }
 
 export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
   if (name !== NUMA_RESOURCE_NAME) return undefined;
-  requireCovered(reader, NumaOperators);
-  const [operator, pools] = await Promise.all([reader.get(NumaOperators, name), reader.list(Pools)]);
+  const [operator, pools] = await Promise.all([
+    reader.get(NumaOperators, name),
+    reader.list(Pools, { ifUncollected: 'none' }),
+  ]);
   if (!operator) return undefined;
-  // On HyperShift there are no pools to collect.
-  if (operator.status.machineconfigpools.length > 0) requireCovered(reader, Pools);
+  // The status names the pools that files must hold. On HyperShift it names none.
+  const found = new Set(pools.map(nameOf));
+  const absent = operator.status.machineconfigpools.find(
+    ({ name }) => !found.has(name) && mayBeInGroup(operator, name, pools),
+  );
+  if (absent) reader.confirmAbsent(Pools, absent.name);
   return { subject: { resource: NumaOperators, object: operator }, operator, pools };
+}
+
+/** For a pool that was not found: a group may name it, or be the one whose selector finds nothing. */
+function mayBeInGroup({ spec }: NumaOperator, name: string, pools: Pool[]): boolean {
+  return spec.nodeGroups.some((group) => group.poolName === name || poolsOfGroup(group, pools).length === 0);
 }

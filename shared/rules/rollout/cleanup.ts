@@ -17,7 +17,7 @@ export const cleanup: Cleanup = {
     const { annotations } = pool.metadata;
     const isHeld = isHeldByUs(pool);
     const blocked =
-      whyHoldIsUnproven(pool, true) ??
+      whyHoldIsUnproven(pool) ??
       (isHeld ? whyNotLift(pool, await reader.get(MachineConfigs, pool.spec.configuration.name)) : undefined);
     const hold = blocked || !(HOLD in annotations) ? {} : { marker: null, ...(isHeld && { paused: false }) };
     const why = cleanupVerdict(
@@ -31,7 +31,7 @@ export const cleanup: Cleanup = {
     return {
       subject: { resource: Pools, object: pool },
       plan,
-      whenIgnored: whenWritesAreOff({ pool, managersAreShown: true }),
+      whenIgnored: whenWritesAreOff({ pool }),
     };
   },
 };

@@ -2,18 +2,10 @@ import { HOLD, HOLD_OPT_IN } from '../../annotations.ts';
 import { isSwitchedOn } from '../../engine/switches.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
-import { isControlPlane, type Pool } from '../../openshift/pools.ts';
-import { changedImageFields } from '../../rollouts/differences.ts';
+import { isControlPlane, lacksManagers, type Pool } from '../../openshift/pools.ts';
 import { reusesImages } from '../../rollouts/forecast.ts';
-import {
-  isHeldByUs,
-  lacksManagers,
-  type Marker,
-  markerOf,
-  releaseCommand,
-  stranded,
-  whyHoldIsUnproven,
-} from './marker.ts';
+import { changedImageFields } from '../../rollouts/image-fields.ts';
+import { isHeldByUs, type Marker, markerOf, releaseCommand, stranded, whyHoldIsUnproven } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 
@@ -26,11 +18,11 @@ export interface HoldChange {
 }
 
 export function planHold(snapshot: Snapshot): HoldChange {
-  const { pool, image, target, pending, missingConfig } = snapshot;
+  const { pool, image, target, change, missingConfig } = snapshot;
   const { annotations, deletionTimestamp } = pool.metadata;
   const marker = markerOf(pool);
   const targetName = pool.spec.configuration.name;
-  const unproven = whyHoldIsUnproven(pool, snapshot.managersAreShown);
+  const unproven = whyHoldIsUnproven(pool);
   if (unproven) return { blocked: unproven };
   const isEligible = isSwitchedOn(pool, HOLD_OPT_IN) && !!image && !whyHoldDoesNothing(snapshot) && !deletionTimestamp;
   const wanted =
@@ -54,7 +46,7 @@ export function planHold(snapshot: Snapshot): HoldChange {
     return { paused: false, marker: null, why: verdict('HoldReleased', `${cause}, so our pause is lifted.`) };
   }
   // Marked, but not held by us: somebody unpaused it. Recording that keeps a later pause of theirs from passing for ours.
-  if (marker?.target === targetName && isEligible && (pending || missingConfig)) {
+  if (marker?.target === targetName && isEligible && (change || missingConfig)) {
     const why = verdict('HoldYielded', `Somebody else has changed the pause, so we leave it alone for ${targetName}.`);
     return marker.yielded ? {} : { marker: { ...marker, yielded: true }, why };
   }
@@ -66,16 +58,17 @@ export function planHold(snapshot: Snapshot): HoldChange {
 }
 
 /** For a pool that asks for the hold, and can never have it. */
-export function whyHoldDoesNothing({ pool, managersAreShown }: Snapshot): string | undefined {
+export function whyHoldDoesNothing({ pool }: Snapshot): string | undefined {
   if (!isSwitchedOn(pool, HOLD_OPT_IN)) return undefined;
   const start = `The annotation ${HOLD_OPT_IN} does nothing on this pool`;
   if (isControlPlane(pool))
     return `${start}: pausing a pool of the control plane makes the Machine Config Operator fail its sync. Remove it.`;
-  if (!lacksManagers(pool, managersAreShown)) return undefined;
+  if (!lacksManagers(pool)) return undefined;
   return `${start}: it has no managedFields, so our pause could not be told from yours. One server-side apply of the pool adds them.`;
 }
 
-function awaitsRealBuild({ image, pending }: Snapshot): boolean {
+function awaitsRealBuild({ image, change }: Snapshot): boolean {
+  const pending = change?.pending;
   if (!image?.waitingFor || !pending) return false;
   return (
     image.isBeingBuilt || reusesImages(pending.to) === false || changedImageFields(pending.from, pending.to).length > 0

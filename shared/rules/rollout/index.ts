@@ -18,5 +18,6 @@ export const rollout: Rule<Snapshot> = defineRule<Snapshot>({
   observe,
   plan,
   whenWritesAreOff,
+  resultFields: (snapshot) => ({ forecast: snapshot?.change?.forecast ?? null }),
   cleanup,
 });

@@ -4,7 +4,7 @@ import { FIELD_MANAGER } from '../../cluster/api.ts';
 import { parseJson } from '../../data.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { managersOf, managersOfAnnotation, nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { lacksManagers, type Pool } from '../../openshift/pools.ts';
 import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
@@ -24,25 +24,20 @@ export function isHeldByUs(pool: Pool): boolean {
 
 /**
  * A restored pool still has our annotation, but the record of who paused it is gone. Then the tool that restored it
- * manages both fields, or nobody does. Files show no managers unless `oc` was asked to keep them.
+ * manages both fields, or nobody does.
  */
-export function whyHoldIsUnproven(pool: Pool, managersAreShown: boolean): Verdict | undefined {
+export function whyHoldIsUnproven(pool: Pool): Verdict | undefined {
   if (!pool.spec.paused || !(HOLD in pool.metadata.annotations) || markerOf(pool)?.yielded) return undefined;
   const ofMarker = managersOfAnnotation(pool, HOLD);
   const isRestored =
     ofMarker.length > 0 &&
     [...ofMarker, ...managersOf(pool, 'paused')].every(({ manager }) => manager !== FIELD_MANAGER);
-  if (!isRestored && !lacksManagers(pool, managersAreShown)) return undefined;
+  if (!isRestored && !lacksManagers(pool)) return undefined;
   const problem = `This pool is paused and has our annotation ${HOLD}, but its managedFields do not show that the pause is ours. That happens when a pool is restored from a backup.`;
   return verdict(
     'HoldStranded',
     `${problem} To keep the pause as yours, remove that annotation. To release it: ${releaseCommand(pool)}`,
   );
-}
-
-/** The API server records no manager on an object that has none, so a pause of ours could never be shown to be ours. */
-export function lacksManagers({ metadata }: Pool, managersAreShown: boolean): boolean {
-  return managersAreShown && metadata.managedFields.length === 0;
 }
 
 export function releaseCommand(pool: Pool, leaving?: Marker): string {
@@ -60,13 +55,7 @@ export function stranded(pool: Pool, cause: string): Verdict {
   );
 }
 
-export function whenWritesAreOff({
-  pool,
-  managersAreShown,
-}: {
-  pool: Pool;
-  managersAreShown: boolean;
-}): Verdict | undefined {
+export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
   const cause = 'its annotations turn our writes off, or Poolwarden is in observe mode';
-  return whyHoldIsUnproven(pool, managersAreShown) ?? (isHeldByUs(pool) ? stranded(pool, cause) : undefined);
+  return whyHoldIsUnproven(pool) ?? (isHeldByUs(pool) ? stranded(pool, cause) : undefined);
 }

@@ -141,7 +141,10 @@ ruleTable(rollout, 'worker', [
   },
   {
     name: 'units and SSH keys have policies too, and None gives way',
-    objects: ignition({ systemd: { units: [{ name: 'web.service' }] }, passwd: { users: [{ name: 'core' }] } }),
+    objects: ignition({
+      systemd: { units: [{ name: 'web.service' }] },
+      passwd: { users: [{ name: 'core', sshAuthorizedKeys: ['key'] }] },
+    }),
     ...foresees({ actions: ['Reload web.service'], causes: ['web.service', 'passwd'] }),
   },
   {
@@ -177,7 +180,6 @@ ruleTable(rollout, 'worker', [
     ['a search registry put first', quay().replace('"a"', '"b", "a"'), true],
     ['a blocked registry', quay('blocked = true'), true],
     ['a removed registry', 'unqualified-search-registries = ["a"]', true],
-    ['text that is no TOML', '[[', true],
   ].map(([what, after, drain]) => ({
     name: `registries.conf with ${what}`,
     objects: registries(quay(), after),
@@ -211,6 +213,37 @@ ruleTable(rollout, 'worker', [
       poolNode('n', ['worker'], 'b'),
     ],
     ...foresees({ to: 'a', actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'a node that is on its way to a withdrawn config reboots twice',
+    objects: [
+      ...plain([kubeletConf({})]),
+      merge(pending, { spec: { configuration: { name: 'a' } } }),
+      poolNode('n', ['worker'], 'a', { desiredConfig: 'b', state: 'Working' }),
+      poolNode('other', ['worker'], 'a'),
+    ],
+    ...foresees({ to: 'a', ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
+    says: ['1 node will drain and reboot', 'n will reboot twice'],
+  },
+  {
+    name: 'one that refused the withdrawn config has applied nothing of it',
+    objects: [
+      ...plain(chrony),
+      renderedConfig('bad', [], { fips: true }),
+      poolNode('n', ['worker'], 'a', { desiredConfig: 'bad', state: 'Degraded' }),
+    ],
+    ...foresees({ actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
+  },
+  {
+    name: 'a single node is never drained',
+    objects: [...plain([file('/x', '')]), poolNode('n', ['worker'], 'a', { controlPlaneTopology: 'SingleReplica' })],
+    ...foresees({ ...REBOOTS, drain: false, causes: ['/x'] }),
+    says: ['will reboot, with no drain'],
+  },
+  {
+    name: "nothing is pending once every node has the config, though the pool's status lags",
+    objects: [...plain(chrony), poolNode('m', ['worker'], 'b'), poolNode('n', ['worker'], 'b')],
+    verdict: 'unchanged NothingPending',
   },
   {
     name: 'the forecast goes when nothing is pending',

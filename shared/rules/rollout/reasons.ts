@@ -13,6 +13,8 @@ export const reasons = {
   HoldStranded: 'blocked',
   ImageNotNamed: 'blocked',
   RenderedConfigOverdue: 'blocked',
+  NotRenderedOverdue: 'blocked',
+  NotYetRendered: 'waiting',
   AwaitingImage: 'waiting',
   RenderedConfigMissing: 'waiting',
   ChangePending: 'reported',

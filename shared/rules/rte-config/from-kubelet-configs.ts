@@ -59,8 +59,8 @@ function howToMerge(configs: KubeletConfig[]): string {
 
 /** A MachineConfig of the administrator's, or a drop-in, can override the KubeletConfig. The operator sees neither. */
 function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig): Verdict | undefined {
-  if (!isUpdated(pool)) return undefined;
   if (rendered instanceof PoolwardenError) return verdictOf(rendered);
+  if (!isUpdated(pool)) return undefined;
   const [name, exported] = [pool.status.configuration.name, topologyOf(winner.spec.kubeletConfig)];
   const asked = `KubeletConfig ${nameOf(winner)} gives the exporter ${describeTopology(exported)}`;
   if (!rendered) {

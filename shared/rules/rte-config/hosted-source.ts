@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Reader } from '../../cluster/reader.ts';
+import type { IfUncollected, Reader } from '../../cluster/reader.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { type ConfigMap, ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
@@ -16,12 +16,16 @@ import type { Wanted } from './wanted.ts';
 export const HOSTED_NAMESPACE = 'openshift-config-managed';
 export const HOSTED_LABELS = { 'hypershift.openshift.io/kubeletconfig-config': 'true' };
 
-export function listHostedSources(reader: Reader): Promise<ConfigMap[]> {
-  return reader.list(ConfigMaps, { namespace: HOSTED_NAMESPACE, selector: withLabels(HOSTED_LABELS) });
+export function listHostedSources(reader: Reader, ifUncollected: IfUncollected): Promise<ConfigMap[]> {
+  return reader.list(ConfigMaps, { namespace: HOSTED_NAMESPACE, selector: withLabels(HOSTED_LABELS), ifUncollected });
 }
 
-export async function hostedSourcesOf(reader: Reader, pool: string): Promise<ConfigMap[]> {
-  const sources = await listHostedSources(reader);
+export async function hostedSourcesOf(
+  reader: Reader,
+  pool: string,
+  ifUncollected: IfUncollected,
+): Promise<ConfigMap[]> {
+  const sources = await listHostedSources(reader, ifUncollected);
   return sources.filter(({ metadata }) => metadata.labels[NODE_POOL_LABEL] === pool && !metadata.deletionTimestamp);
 }
 

@@ -6,7 +6,7 @@ import { ConfigMaps } from '../../openshift/core.ts';
 import { EXPORTER_PREFIX, NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { access } from './access.ts';
-import { keys, poolsWithConfigMaps } from './keys.ts';
+import { keys, poolsOfConfigMaps } from './keys.ts';
 import { observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
@@ -23,10 +23,11 @@ export const rteConfig: Rule<Snapshot> = defineRule<Snapshot>({
   observe,
   plan,
   cleanup: {
-    keys: poolsWithConfigMaps,
+    keys: async ({ reader, settings }) =>
+      poolsOfConfigMaps(await reader.list(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) })),
     // The ConfigMap itself stays: the exporter is reading it.
     async observe(pool, { reader, settings }) {
-      const object = await reader.get(ConfigMaps, EXPORTER_PREFIX + pool, settings.get(NUMA_NAMESPACE));
+      const object = await reader.get(ConfigMaps, EXPORTER_PREFIX + pool, { namespace: settings.get(NUMA_NAMESPACE) });
       const subject = object && { resource: ConfigMaps, object };
       return subject && { subject, plan: removeAnnotation(subject, MANAGED) };
     },

@@ -1,6 +1,5 @@
-import { requireCovered } from '../../cluster/reader.ts';
 import type { Scope } from '../../engine/rule.ts';
-import { ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
+import { type ConfigMap, ConfigMaps, NODE_POOL_LABEL } from '../../openshift/core.ts';
 import { KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {
@@ -9,6 +8,7 @@ import {
   NUMA_NAMESPACE,
   NUMA_RESOURCE_NAME,
   NumaOperators,
+  poolsOfGroup,
 } from '../../openshift/numa.ts';
 import { inheritsFromWorker, Pools } from '../../openshift/pools.ts';
 import { listHostedSources } from './hosted-source.ts';
@@ -16,26 +16,34 @@ import { listHostedSources } from './hosted-source.ts';
 export const POOL_LABEL = 'nodegroup.nodetopology.openshift.io/machineconfigpool';
 export const OPERATOR_LABEL = 'numaresourcesoperator.nodetopology.openshift.io/name';
 
-export async function poolsWithConfigMaps({ reader, settings }: Scope): Promise<string[]> {
-  const names = (await reader.list(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) })).map(nameOf);
-  return names.filter((name) => name.startsWith(EXPORTER_PREFIX)).map((name) => name.slice(EXPORTER_PREFIX.length));
+export function poolsOfConfigMaps(configMaps: ConfigMap[]): string[] {
+  return configMaps
+    .map(nameOf)
+    .flatMap((name) => (name.startsWith(EXPORTER_PREFIX) ? [name.slice(EXPORTER_PREFIX.length)] : []));
 }
 
 /** The pools of every node group. */
-export async function keys(scope: Scope): Promise<string[]> {
-  const { reader } = scope;
+export async function keys({ reader, settings }: Scope): Promise<string[]> {
+  const [operator, pools] = await Promise.all([
+    reader.get(NumaOperators, NUMA_RESOURCE_NAME, { ifUncollected: 'none' }),
+    reader.list(Pools, { ifUncollected: 'none' }),
+  ]);
   // Files with the exporter's ConfigMaps show that the rule applies, even without the resource.
-  if (!reader.covers(NumaOperators)) return poolsWithConfigMaps(scope);
-  const [operator, pools] = await Promise.all([reader.get(NumaOperators, NUMA_RESOURCE_NAME), reader.list(Pools)]);
-  if (!operator) return [];
-  if (operator.spec.nodeGroups.some((group) => !group.poolName)) requireCovered(reader, Pools);
-  return [...groupsByPool(operator, pools).keys()];
+  if (!operator)
+    return poolsOfConfigMaps(await reader.tracesInFiles(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) }));
+  // A group that finds no pool means nothing until we know that the pools were collected.
+  const findsNone = operator.spec.nodeGroups.some((group) => poolsOfGroup(group, pools).length === 0);
+  return [...groupsByPool(operator, findsNone ? await reader.list(Pools) : pools).keys()];
 }
 
 /** The pools that a KubeletConfig reaches, also by way of `worker`. Undefined if there is no KubeletConfig of that name. */
 async function poolsOfKubeletConfig(name: string, scope: Scope): Promise<string[] | undefined> {
   const { reader } = scope;
-  const [every, pools, configs] = await Promise.all([keys(scope), reader.list(Pools), reader.list(KubeletConfigs)]);
+  const [every, pools, configs] = await Promise.all([
+    keys(scope),
+    reader.list(Pools, { ifUncollected: 'none' }),
+    reader.list(KubeletConfigs, { ifUncollected: 'none' }),
+  ]);
   const config = configs.find((candidate) => nameOf(candidate) === name);
   if (!config) return undefined;
   const selected = pools.filter((pool) => selectsPool(config, pool)).map(nameOf);
@@ -52,6 +60,6 @@ export async function keysForKubeletConfigEvent({ name }: { name: string }, scop
 export async function keysForKubeletConfigName(name: string, scope: Scope): Promise<string[]> {
   const [reached, every] = await Promise.all([poolsOfKubeletConfig(name, scope), keys(scope)]);
   if (reached || every.length === 0) return reached ?? [];
-  const source = (await listHostedSources(scope.reader)).find((candidate) => nameOf(candidate) === name);
+  const source = (await listHostedSources(scope.reader, 'none')).find((candidate) => nameOf(candidate) === name);
   return every.filter((pool) => pool === source?.metadata.labels[NODE_POOL_LABEL]);
 }

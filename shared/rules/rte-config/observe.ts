@@ -1,11 +1,12 @@
-import { getReferenced, isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import { notCollected } from '../../cluster/not-collected.ts';
+import type { Reader } from '../../cluster/reader.ts';
 import { type RunningConfig, readRunningConfigs } from '../../cluster/running-configs.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { type KubeletSettings, kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
-import { isAtLeast, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { isAtLeast, MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {
   EXPORTER_PREFIX,
@@ -16,9 +17,9 @@ import {
   NumaOperators,
   operatorReleaseOf,
 } from '../../openshift/numa.ts';
-import { isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
+import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
 import { matches } from '../../openshift/selectors.ts';
-import { HOSTED_NAMESPACE, hostedSourcesOf } from './hosted-source.ts';
+import { hostedSourcesOf } from './hosted-source.ts';
 import { awaitsCollector, deadOwnersOf } from './owners.ts';
 
 export interface Exporter {
@@ -50,50 +51,41 @@ export type Snapshot = { subject: Subject } & (
 export async function observe(poolName: string, scope: Scope): Promise<Snapshot | undefined> {
   const { reader, settings } = scope;
   const namespace = settings.get(NUMA_NAMESPACE);
-  requireCovered(reader, NumaOperators);
   const [operator, pool] = await Promise.all([
     reader.get(NumaOperators, NUMA_RESOURCE_NAME),
-    reader.get(Pools, poolName),
+    reader.get(Pools, poolName, { ifUncollected: 'none' }),
   ]);
   if (!operator || !groupsByPool(operator, pool ? [pool] : []).has(poolName)) {
     return pool && { subject: { resource: Pools, object: pool }, notApplicable: 'The pool is in no NUMA node group.' };
   }
   const subject = pool ? { resource: Pools, object: pool } : { resource: NumaOperators, object: operator };
   const [isActive, configMap] = await Promise.all([
-    isNamespaceActive(reader, namespace),
-    reader.get(ConfigMaps, EXPORTER_PREFIX + poolName, namespace),
+    reader.isNamespaceActive(namespace),
+    reader.get(ConfigMaps, EXPORTER_PREFIX + poolName, { namespace }),
   ]);
   if (!isActive) return { subject, notApplicable: `Namespace ${namespace} is absent or terminating.` };
-  if (!configMap) requireCovered(reader, ConfigMaps, namespace);
   const exporter = { poolName, namespace, operator, configMap };
   if (pool) return { subject, exporter, ...(await observePool(reader, pool, exporter)) };
 
-  const hostedSources = await hostedSourcesOf(reader, poolName);
-  if (
-    hostedSources.length === 0 &&
-    reader.source !== 'cluster' &&
-    ((await reader.list(Pools)).length > 0 || !reader.covers(ConfigMaps, HOSTED_NAMESPACE))
-  ) {
-    notCollected(Pools, { name: poolName });
-  }
-  return { subject, exporter, hostedSources };
+  // A name that is no MachineConfigPool's must be a NodePool's. A cluster with pools has none of those.
+  const hasPools = (await reader.tracesInFiles(Pools)).length > 0;
+  const found = await hostedSourcesOf(reader, poolName, 'none');
+  if (found.length === 0 && hasPools) reader.confirmAbsent(Pools, poolName);
+  return {
+    subject,
+    exporter,
+    hostedSources: found.length > 0 ? found : await hostedSourcesOf(reader, poolName, 'unknown'),
+  };
 }
 
 async function observePool(reader: Reader, pool: Pool, { operator, configMap }: Exporter): Promise<PoolInputs> {
   const everyKubeletConfig = await readKubeletConfigs(reader, pool, configMap);
-  const { paused, configuration } = pool.spec;
-  // A cluster with no KubeletConfig leaves no trace of the kind in a dump, but the pool's list of inputs shows it.
-  const mayHaveKubeletConfig =
-    !!configMap?.metadata.ownerReferences.length ||
-    configuration.source.some(({ name }) => /^99-.*-generated-kubelet/.test(name)) ||
-    (reader.source === 'dump' && configuration.source.length === 0);
-  if (!paused && mayHaveKubeletConfig) requireCovered(reader, KubeletConfigs);
-
+  const { paused } = pool.spec;
   const exported = await exportedFor(reader, pool, operator, everyKubeletConfig);
   const nodesDecide = paused || exported.length === 0;
   const [running, rendered, canHavePolicy] = await Promise.all([
     nodesDecide ? readRunningConfigs(reader, pool) : [],
-    !nodesDecide && isUpdated(pool) ? orUnknown(() => readRenderedSettings(reader, pool)) : undefined,
+    nodesDecide ? undefined : orUnknown(() => readRenderedSettings(reader, pool)),
     paused ? releaseHasPolicies(reader, pool, operator) : undefined,
   ]);
   return { pool, everyKubeletConfig, exported, running, rendered, canHavePolicy };
@@ -104,11 +96,18 @@ async function readKubeletConfigs(
   pool: Pool,
   configMap: ConfigMap | undefined,
 ): Promise<KubeletConfig[]> {
+  const { paused, configuration } = pool.spec;
+  // A cluster with no KubeletConfig leaves no trace of the kind in a dump, but the pool's list of inputs shows it.
+  const hasSome =
+    !!configMap?.metadata.ownerReferences.length ||
+    configuration.source.some(({ name }) => /^99-.*-generated-kubelet/.test(name));
+  const withoutSign = configuration.source.length > 0 ? 'none' : 'none-if-written-by-hand';
+  const ifUncollected = paused ? 'none' : hasSome ? 'unknown' : withoutSign;
   const living = async (from: Reader): Promise<KubeletConfig[]> =>
-    (await from.list(KubeletConfigs)).filter((config) => !awaitsCollector(config));
+    (await from.list(KubeletConfigs, { ifUncollected })).filter((config) => !awaitsCollector(config));
   const configs = await living(reader);
   // The list may be older than the ConfigMap, and then a new owner would pass for a dead one.
-  return !pool.spec.paused && deadOwnersOf(configMap, configs).length > 0 ? living(reader.fresh()) : configs;
+  return !paused && deadOwnersOf(configMap, configs).length > 0 ? living(reader.fresh()) : configs;
 }
 
 /** The operator uses a KubeletConfig only for the first pool that it selects, in the order of the node groups. */
@@ -129,9 +128,14 @@ async function exportedFor(
   return candidates.filter((config) => !earlier.some((other) => selects(config, other)));
 }
 
-async function readRenderedSettings(reader: Reader, { status }: Pool): Promise<KubeletSettings | undefined> {
-  const { name } = status.configuration;
-  const config = await (reader.covers(MachineConfigs) ? getReferenced(reader, MachineConfigs, name) : undefined);
+async function readRenderedSettings(reader: Reader, pool: Pool): Promise<KubeletSettings | undefined> {
+  if (isStatusStripped(pool)) throw notCollected(Pools, { what: `the status of pool ${nameOf(pool)}` });
+  if (!isUpdated(pool)) return undefined;
+  const { name } = pool.status.configuration;
+  // Manifests with no MachineConfig at all are only about the exporter's ConfigMap.
+  const config = await reader.get(MachineConfigs, name, { ifUncollected: 'none-if-written-by-hand' });
+  if (!config && (await reader.tracesInFiles(MachineConfigNames)).length > 0)
+    reader.confirmAbsent(MachineConfigs, name);
   return config && kubeletSettingsOf(config);
 }
 
@@ -143,6 +147,6 @@ async function releaseHasPolicies(
 ): Promise<boolean | undefined> {
   const operatorRelease = operatorReleaseOf(operator);
   if (operatorRelease === 'from 4.18') return true;
-  const target = await reader.get(MachineConfigs, spec.configuration.name);
+  const target = await reader.get(MachineConfigs, spec.configuration.name, { ifUncollected: 'none' });
   return (target && isAtLeast(target, 17)) ?? (operatorRelease === 'to 4.15' ? false : undefined);
 }

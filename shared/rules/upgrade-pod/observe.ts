@@ -1,4 +1,4 @@
-import { isNamespaceActive, notCollected, type Reader, requireCovered } from '../../cluster/reader.ts';
+import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -29,18 +29,20 @@ export function nodesOfPod({ name, namespace }: { name: string; namespace?: stri
 
 /** Files may hold an upgrade pod without its node, and that must not pass for all clear. */
 async function nodesWithPods(reader: Reader): Promise<string[]> {
-  return reader.source === 'cluster' ? [] : (await reader.list(Pods)).flatMap((pod) => nodesOfPod(pod.metadata));
+  return (await reader.tracesInFiles(Pods)).flatMap((pod) => nodesOfPod(pod.metadata));
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
-  const hosted = (await reader.list(Nodes)).filter((node) => node.metadata.labels[NODE_POOL_LABEL]);
+  const hosted = (await reader.list(Nodes, { ifUncollected: 'none' })).filter(
+    (node) => node.metadata.labels[NODE_POOL_LABEL],
+  );
   return [...hosted.map(nameOf), ...(await nodesWithPods(reader))];
 }
 
 export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
   const node = await reader.get(Nodes, name);
   if (!node) {
-    if (!reader.covers(Nodes) || (await nodesWithPods(reader)).includes(name)) notCollected(Nodes, { name });
+    if ((await nodesWithPods(reader)).includes(name)) reader.confirmAbsent(Nodes, name);
     return undefined;
   }
   const subject = { resource: Nodes, object: node };
@@ -49,10 +51,9 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
 
   const namespace = pool + NAMESPACE_SUFFIX;
   const [namespaceActive, pod, poolNodes] = await Promise.all([
-    isNamespaceActive(reader, namespace),
-    reader.get(Pods, POD_PREFIX + name, namespace),
+    reader.isNamespaceActive(namespace),
+    reader.get(Pods, POD_PREFIX + name, { namespace }),
     reader.list(Nodes, { selector: withLabels({ [NODE_POOL_LABEL]: pool }) }),
   ]);
-  if (!pod) requireCovered(reader, Pods, namespace);
   return { subject, node, upgrade: { namespaceActive, pod, poolNodes } };
 }

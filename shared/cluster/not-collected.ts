@@ -1,0 +1,22 @@
+import { PoolwardenError } from '../errors.ts';
+import { type Resource, resourceName } from '../openshift/meta.ts';
+import { pathOf } from './api.ts';
+
+/** Says what the files lack, and gives the command that collects it. `what` replaces the usual description. */
+export function notCollected(
+  kind: Resource,
+  { name, namespace, what }: { name?: string; namespace?: string; what?: string } = {},
+): PoolwardenError {
+  const lacking =
+    what ?? `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
+  const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
+  const cure = `Add the output of: oc get ${resourceName(kind)}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
+  // An empty answer of `oc get` does not say what it is empty of.
+  const proof = kind.namespaced
+    ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`
+    : `oc get --raw ${pathOf(kind)}`;
+  return new PoolwardenError(
+    'NotCollected',
+    `The files lack ${lacking}. ${cure}${name || what ? '' : ` (or, if there are none, of: ${proof})`}`,
+  );
+}

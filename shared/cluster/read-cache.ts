@@ -1,0 +1,65 @@
+import { type Kind, type KubeObject, kindId, nameOf } from '../openshift/meta.ts';
+import { matches } from '../openshift/selectors.ts';
+import type { ObjectSource, Query } from './object-source.ts';
+
+const BULKY_OBJECTS_KEPT = 24;
+
+/** Asks for each thing once and remembers the answer, so that the keys of one event or sweep share their requests. */
+export class ReadCache {
+  private readonly objects: ObjectSource;
+  private readonly listsWhole: boolean;
+  private readonly reads = new Map<string, Promise<unknown>>();
+  private readonly bulkyIds: string[] = [];
+
+  /** With `listsWhole`, as in a sweep, a cluster-scoped kind is listed once, and every selector is applied here. */
+  constructor(objects: ObjectSource, listsWhole: boolean) {
+    this.objects = objects;
+    this.listsWhole = listsWhole;
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
+    if (this.reads.has(listId(kind, { namespace }))) return (await this.index(kind, namespace)).get(name);
+    const id = `get ${idOf(kind)} ${namespace} ${name}`;
+    if (kind.bulky && !this.reads.has(id) && this.bulkyIds.push(id) > BULKY_OBJECTS_KEPT) {
+      this.reads.delete(this.bulkyIds.shift() ?? '');
+    }
+    return this.once(id, async () => {
+      const object = await this.objects.get(kind, name, namespace);
+      return object && this.marked(object);
+    });
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
+    if (query.selector && this.listsWhole && !kind.namespaced) {
+      return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
+    }
+    return this.once(listId(kind, query), async () =>
+      (await this.objects.list(kind, query)).map((object) => this.marked(object)),
+    );
+  }
+
+  private marked<T extends KubeObject>(object: T): T {
+    return this.objects.source === 'cluster' ? object : { ...object, mayBeStripped: true };
+  }
+
+  private index<T extends KubeObject>(kind: Kind<T>, namespace?: string): Promise<Map<string, T>> {
+    return this.once(`index ${idOf(kind)} ${namespace}`, async () => {
+      const objects = await this.list(kind, { namespace });
+      return new Map(objects.map((object) => [nameOf(object), object]));
+    });
+  }
+
+  private once<T>(id: string, read: () => Promise<T>): Promise<T> {
+    if (!this.reads.has(id)) this.reads.set(id, read());
+    return this.reads.get(id) as Promise<T>;
+  }
+}
+
+/** One kind may be read both whole and as metadata, and the two answers are not the same. */
+function idOf(kind: Kind): string {
+  return `${kindId(kind)} ${kind.metadataOnly ? 'metadata' : 'whole'}`;
+}
+
+function listId(kind: Kind, { namespace, selector }: Query): string {
+  return `list ${idOf(kind)} ${namespace} ${JSON.stringify(selector)}`;
+}

@@ -1,0 +1,24 @@
+import { hasStatus } from '../errors.ts';
+import { MachineConfigNames } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { mcoMatches } from '../openshift/selectors.ts';
+import type { Reader } from './reader.ts';
+
+/** The names of MachineConfigs, or `forbidden` if the person may not list them. */
+export type Unrendered = string[] | 'forbidden';
+
+/** The MachineConfigs that a pool selects but does not list among its sources. No function may list them to find out. */
+export async function readUnrendered(reader: Reader, { spec }: Pool): Promise<Unrendered> {
+  if (!reader.isCommand) return [];
+  const sources = new Set(spec.configuration.source.map(({ name }) => name));
+  try {
+    const configs = await reader.list(MachineConfigNames, { ifUncollected: 'none' });
+    return configs
+      .filter(({ metadata }) => mcoMatches(spec.machineConfigSelector, metadata.labels) && !sources.has(metadata.name))
+      .map(nameOf);
+  } catch (error) {
+    if (hasStatus(error, 403)) return 'forbidden';
+    throw error;
+  }
+}

@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import type { DisruptionAction, DisruptionPolicies } from '../openshift/disruption.ts';
+import { isAtLeast, type MachineConfig } from '../openshift/machine-configs.ts';
+
+export const REBOOT = 'Reboot';
+export const DRAIN = 'Drain';
+export const NONE = 'None';
+/** Reloads crio, and drains unless the edit of registries.conf is harmless. */
+export const SPECIAL = 'Special';
+export const REGISTRIES_CONF = '/etc/containers/registries.conf';
+
+/** What a node does about each sort of change. Undefined where that is not known. */
+export interface Responses {
+  toFile(path: string): string[] | undefined;
+  toUnit(name: string): string[] | undefined;
+  toPasswd(): string[] | undefined;
+}
+
+/** By the cluster's own disruption policies, or up to 4.16 by the daemon's fixed list. */
+export function responsesFor(policies: DisruptionPolicies | undefined, target: MachineConfig): Responses {
+  if (policies) return byPolicies(policies);
+  if (isAtLeast(target, 17) === false) return byFixedList(target);
+  return { toFile: () => undefined, toUnit: () => undefined, toPasswd: () => undefined };
+}
+
+function byPolicies({ files, units, sshkey }: DisruptionPolicies): Responses {
+  const spell = (actions: DisruptionAction[] | undefined): string[] =>
+    actions?.map(({ type, reload, restart }) => `${type} ${reload.serviceName || restart.serviceName}`.trim()) ?? [
+      REBOOT,
+    ];
+  const longestFirst = files.toSorted((a, b) => b.path.length - a.path.length);
+  return {
+    toFile: (path) => spell(longestFirst.find((policy) => covers(policy.path, path))?.actions),
+    toUnit: (name) => spell(units.find((unit) => unit.name === name)?.actions),
+    toPasswd: () => spell(sshkey.actions),
+  };
+}
+
+/** As the daemon has it: "/" covers nothing, and "/etc/a.conf/" does not cover "/etc/a.conf". */
+function covers(policyPath: string, path: string): boolean {
+  return policyPath === path || path.startsWith(`${posix.normalize(policyPath).replace(/(?<=.)\/$/, '')}/`);
+}
+
+const RELOAD_CRIO = ['Reload crio.service'];
+const FIXED_FILES: Record<string, string[]> = {
+  '/var/lib/kubelet/config.json': [NONE],
+  '/etc/kubernetes/kubelet-ca.crt': [NONE],
+  [REGISTRIES_CONF]: [SPECIAL],
+  '/etc/containers/policy.json': RELOAD_CRIO,
+  '/etc/machine-config-daemon/no-reboot/containers-gpg.pub': RELOAD_CRIO,
+  '/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt': ['Restart crio.service'],
+};
+const FIXED_FILES_UP_TO_4_15: Record<string, string[]> = { '/etc/mco/internal-registry-pull-secret.json': [NONE] };
+const FIXED_FOLDERS_OF_4_16: Record<string, string[]> = {
+  '/etc/nmstate/openshift': [NONE],
+  '/etc/containers/registries.d': RELOAD_CRIO,
+};
+
+function byFixedList(target: MachineConfig): Responses {
+  // Releases before 4.14 have shorter lists, so there an entry of ours may still reboot.
+  const ifListIsKnown = (actions: string[]): string[] | undefined => (isAtLeast(target, 14) ? actions : undefined);
+  return {
+    toFile(path) {
+      const ofRelease = isAtLeast(target, 16)
+        ? FIXED_FOLDERS_OF_4_16[posix.dirname(path)]
+        : FIXED_FILES_UP_TO_4_15[path];
+      const actions = path.startsWith('/') ? (FIXED_FILES[path] ?? ofRelease) : undefined;
+      return actions ? ifListIsKnown(actions) : [REBOOT];
+    },
+    toUnit: () => [REBOOT],
+    toPasswd: () => ifListIsKnown([NONE]),
+  };
+}

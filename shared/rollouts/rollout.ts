@@ -1,0 +1,17 @@
+import type { PoolwardenError } from '../errors.ts';
+import type { Pool } from '../openshift/pools.ts';
+import type { ExplainedForecast } from './forecast.ts';
+import type { ImageState } from './image.ts';
+import type { Pending } from './pending.ts';
+
+/** Where a pool's rollout stands. If none of the three optional fields is set, nothing is pending. */
+export interface Rollout {
+  pool: Pool;
+  /** Only a layered pool has one. */
+  image: ImageState | undefined;
+  change?: { pending: Pending } & ExplainedForecast;
+  /** A change is pending, but this rendered config, which is needed to compare, does not exist. */
+  missingConfig?: string;
+  /** No change was seen, but the files lack too much to show that there is none. */
+  gap?: PoolwardenError;
+}

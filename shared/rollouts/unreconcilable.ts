@@ -1,0 +1,33 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Entry, Ignition } from '../openshift/ignition.ts';
+import { isRedacted } from '../openshift/machine-configs.ts';
+import { changedKeys } from './image-fields.ts';
+
+const FORCE_FILE = '/run/machine-config-daemon-force';
+
+/** The parts of an Ignition config that the daemon refuses to apply, or fails on. */
+export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
+  const sections = changedKeys(before.fixedAtInstall, after.fixedAtInstall).filter(
+    // Taking the last link away is allowed.
+    (name) => name !== 'storage.links' || after.fixedAtInstall[name] !== undefined,
+  );
+  const users = isDeepStrictEqual(before.users, after.users) ? [] : after.users.flatMap(whyUserIsRefused);
+  return [...sections, ...users, ...after.files.flatMap(whyFileIsRefused)];
+}
+
+/** Once anything about the users changes, each one that remains must pass. */
+function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: Entry): string[] {
+  if (name !== 'core') return [`user ${name}`];
+  const fields = Object.keys(others);
+  if (fields.length > 0) return [`user core (${fields.join(', ')})`];
+  return sshAuthorizedKeys === undefined && passwordHash === undefined ? ['user core (no key and no password)'] : [];
+}
+
+/** These count whether or not the file has changed. */
+function whyFileIsRefused(file: Entry): string[] {
+  const { path, append, contents, overwrite } = file;
+  if (append !== undefined) return [`${path} (append)`];
+  if (path === FORCE_FILE) return [FORCE_FILE];
+  const hasSource = isRedacted(file) || (contents as Entry | undefined)?.source !== undefined;
+  return hasSource || overwrite === false ? [] : [`${path} (no contents)`];
+}

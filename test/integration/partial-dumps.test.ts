@@ -1,0 +1,220 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { rules } from '../../functions/index.ts';
+import { condition, namespace } from '../../sandbox/objects/core.ts';
+import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
+import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
+import {
+  file,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  pool,
+  poolNode,
+} from '../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { poolwarden } from '../support/cli.ts';
+import { merge, planWith } from '../support/memory.ts';
+import { SEEDED } from '../support/property.ts';
+
+const BASE = { ...SINGLE_NODE, nodeStatusUpdateFrequency: '20s' };
+const rendered = (name, { settings = BASE, chrony = 'a', motd = 'a', spec = {} } = {}) =>
+  renderedConfig(name, [kubeletConf(settings), file('/etc/chrony.conf', chrony), file('/etc/motd', motd)], {
+    osImageURL: 'os',
+    ...spec,
+  });
+const EDITS = [
+  {},
+  { chrony: 'b' },
+  { motd: 'b' },
+  { motd: 'much longer' },
+  { spec: { kernelArguments: ['nosmt'] } },
+  { spec: { fips: true } },
+  { settings: { ...BASE, ...RESTRICTED } },
+  { settings: { ...BASE, nodeStatusUpdateFrequency: '10s' } },
+];
+
+/** A cluster whose pool has three nodes, each on or on its way to one of three configs, with a status to match. */
+function clusterOf({ edits, target, paused, states, exported, accepted }) {
+  const names = ['r0', 'r1', 'r2'];
+  const nodes = states.map(([current, desired], n) => {
+    const desiredConfig = names[desired ?? current];
+    return poolNode(`n${n}`, ['worker'], names[current], {
+      desiredConfig,
+      state: desiredConfig === names[current] ? 'Done' : 'Working',
+    });
+  });
+  const done = states.filter(([current, desired]) => current === target && (desired ?? current) === target).length;
+  const status = {
+    configuration: { name: done === 3 ? names[target] : 'r0' },
+    machineCount: 3,
+    updatedMachineCount: done,
+    unavailableMachineCount: states.filter(([current, desired]) => (desired ?? current) !== current).length,
+    conditions: [condition('Updated', done === 3)],
+  };
+  const generated = ['01-worker-kubelet', '97-worker-generated-kubelet'].map((name) => generatedConfig(name, BASE));
+  generated.push(generatedConfig('99-worker-generated-kubelet', BASE, { name: 'k' }));
+  const source = generated.map(({ metadata: { name } }) => ({ name }));
+  return [
+    merge(pool('worker', 'r0', { to: names[target], paused }), { spec: { configuration: { source } }, status }),
+    ...names.map((name, n) => rendered(name, edits[n])),
+    ...nodes,
+    ...generated,
+    { ...kubeletConfig('k', 'worker', SINGLE_NODE), status: { conditions: [condition(accepted, true)] } },
+    disruptionPolicies({ files: [RESTART_CHRONY] }),
+    nodeConfig('MediumUpdateAverageReaction'),
+    namespace('openshift-numaresources'),
+    numaOperator({ nodeGroups: [{ poolName: 'worker' }] }, numaStatus('4.22', ['worker'])),
+    exporterConfigMap('worker', JSON.stringify({ kubelet: exported }), {
+      ownerReferences: [{ kind: 'KubeletConfig', name: 'k' }],
+    }),
+  ];
+}
+
+const editFiles = (object, edit) =>
+  merge(object, { spec: { config: { storage: { files: edit(object.spec?.config?.storage.files) } } } });
+const ofKind = (kind, strip) => (object) => (object.kind === kind ? strip(object) : object);
+const LOSSES = {
+  'left out': () => undefined,
+  'without its spec': ofKind('MachineConfig', (object) => merge(object, { spec: null })),
+  'without its files': ofKind('MachineConfig', (object) => editFiles(object, () => null)),
+  redacted: ofKind('MachineConfig', (object) =>
+    editFiles(object, (files) =>
+      files?.map((entry) => ({
+        ...entry,
+        contents: { _REDACTED: 'x', length: JSON.stringify(entry.contents).length },
+      })),
+    ),
+  ),
+  'without its status': ofKind('MachineConfigPool', (object) => merge(object, { status: null })),
+};
+
+async function planDump(objects) {
+  const reader = new FileReader();
+  for (const object of objects) {
+    reader.add(
+      { origin: 'the dump', object: merge(object, { metadata: { uid: object.metadata.name, resourceVersion: '1' } }) },
+      true,
+    );
+  }
+  const results = (await Promise.all(rules.map((rule) => planWith(reader, rule)))).flat();
+  return new Map(results.map((result) => [`${result.rule} ${result.key}`, result]));
+}
+
+const config = fc.nat(2);
+const world = fc.record({
+  edits: fc.array(fc.constantFrom(...EDITS), { minLength: 3, maxLength: 3 }),
+  target: config,
+  paused: fc.boolean(),
+  states: fc.oneof(
+    config.map((on) => Array(3).fill([on])),
+    fc.array(fc.tuple(config, fc.option(config, { freq: 2 })), { minLength: 3, maxLength: 3 }),
+  ),
+  exported: fc.constantFrom(SINGLE_NODE, RESTRICTED),
+  accepted: fc.constantFrom('Success', 'Success', 'Failure'),
+});
+const loss = fc.record({
+  how: fc.constantFrom(...Object.keys(LOSSES)),
+  place: fc.nat(15),
+  isOfWholeKind: fc.boolean(),
+});
+
+const isGoodNews = ({ outcome }) => outcome === 'unchanged';
+const sparesTheReboot = ({ forecast }) => forecast?.reboot === false && !forecast.unreconcilable;
+
+test('nothing that is taken out of a dump turns a reboot, a pending change or a blocked key into good news', async () => {
+  const seen = new Set();
+  const property = fc.asyncProperty(world, fc.array(loss, { minLength: 1, maxLength: 3 }), async (given, losses) => {
+    const whole = clusterOf(given);
+    const partial = losses.reduce((objects, { how, place, isOfWholeKind }) => {
+      const chosen = objects[place % objects.length];
+      const isHit = (object) =>
+        object === chosen || (isOfWholeKind && object.kind === chosen.kind && object.apiVersion === chosen.apiVersion);
+      return objects.flatMap((object) => (isHit(object) ? (LOSSES[how](object) ?? []) : object));
+    }, whole);
+    // With no node at all, the pool's status is believed. It cannot show a node that has come to rest on a third config.
+    const hasNodes = partial.some(({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Node');
+    const { status, spec } = whole[0];
+    fc.pre(
+      hasNodes || given.states.every(([on]) => [status.configuration.name, spec.configuration.name].includes(`r${on}`)),
+    );
+
+    const [before, after] = [await planDump(whole), await planDump(partial)];
+    for (const [id, truth] of before) {
+      const told = after.get(id);
+      if (!told) continue;
+      const context = `${id}: "${truth.message}" became "${told.message}"`;
+      expect(told.outcome, context).not.toBe('failed');
+      if (truth.outcome === 'blocked' || truth.forecast) expect(isGoodNews(told), context).toBe(false);
+      if (truth.forecast && !sparesTheReboot(truth)) expect(sparesTheReboot(told), context).toBe(false);
+      if (truth.reason !== told.reason) seen.add(`${truth.outcome} -> ${told.reason}`);
+    }
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 1000 });
+  expect([...seen]).toEqual(expect.arrayContaining(['blocked -> NotCollected', 'planned -> NotCollected']));
+});
+
+const twoConfigs = (edit) => [
+  pool('worker', 'a', { to: 'b', nodes: 3 }),
+  rendered('a'),
+  rendered('b', edit),
+  disruptionPolicies({ files: [RESTART_CHRONY] }),
+];
+const rolloutOf = async (objects) => (await planDump(objects)).get('rollout worker');
+
+test.each([
+  ['without its spec', { spec: { kernelType: 'realtime' } }, null, 'was saved without its spec'],
+  ['without its files', { chrony: 'b' }, null, 'was saved without its files'],
+  ['without its files', { spec: { kernelType: 'realtime' } }, true, 'because kernelType changed'],
+  ['redacted', { motd: 'b' }, null, 'which are redacted'],
+  ['redacted', { motd: 'much longer' }, true, 'because /etc/motd changed'],
+])('configs that are %s, after the edit %j, give reboot %s', async (how, edit, reboot, words) => {
+  const { forecast, reason, message, writes } = await rolloutOf(twoConfigs(edit).map(LOSSES[how]));
+  expect([forecast.reboot, reason, writes.length]).toEqual(
+    reboot ? [true, 'ForecastUpdated', 1] : [null, 'NotCollected', 0],
+  );
+  expect(message).toContain(words);
+});
+
+test("some of a pool's nodes prove nothing, and with none its status counts", async () => {
+  const objects = twoConfigs({ chrony: 'b' });
+  expect(await rolloutOf([...objects, poolNode('n', ['worker'], 'b')])).toMatchObject({
+    reason: 'NotCollected',
+    message: expect.stringContaining('lack 2 of the 3 nodes of pool worker'),
+    forecast: { reboot: null },
+  });
+  expect(await rolloutOf(objects)).toMatchObject({ reason: 'ForecastUpdated', forecast: { reboot: false } });
+});
+
+test('a command names a MachineConfig that the pool has not rendered, and every result has a forecast', async () => {
+  const ofWorker = (name) =>
+    machineConfig(name, [], {}, { labels: { 'machineconfiguration.openshift.io/role': 'worker' } });
+  const worker = merge(pool('worker', 'a'), { spec: { configuration: { source: [{ name: '00-old' }] } } });
+  const ignored = merge(pool('master', 'a', { to: 'b' }), {
+    metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } },
+  });
+  const objects = [
+    worker,
+    ignored,
+    ofWorker('00-old'),
+    ofWorker('50-new'),
+    rendered('a'),
+    rendered('b', { spec: { kernelType: 'realtime' } }),
+  ];
+  const { code, results } = await poolwarden(
+    ['plan', 'os-build', '-o', 'json', '-f', '-'],
+    {},
+    JSON.stringify(objects),
+  );
+  expect(code).toBe(1);
+  expect(results).toMatchObject([
+    { key: 'master', reason: 'Ignored', forecast: { reboot: true } },
+    {
+      key: 'worker',
+      reason: 'NotYetRendered',
+      forecast: null,
+      message: expect.stringContaining('MachineConfig 50-new, which'),
+    },
+  ]);
+});
