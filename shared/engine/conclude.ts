@@ -33,9 +33,7 @@ export function overBudget({ verdict }: Plan, { write, why, charge }: Step, refu
   const spent = charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
   const refused = refusal === 'too-soon' && charge.spacing ? charge.spacing.whenTooSoon : spent;
   // A wait of ours must not hide that a person is needed.
-  return verdict.outcome === 'blocked' && refused.outcome !== 'blocked'
-    ? verdict
-    : { ...refused, notice: verdict.notice };
+  return verdict.outcome === 'blocked' && refused.outcome !== 'blocked' ? verdict : refused;
 }
 
 export function verdictOfError(error: unknown, log: Log): Verdict {

@@ -9,6 +9,7 @@ import {
   type KubeletConfig,
   KubeletConfigs,
   selectsPool,
+  suffixOf,
   winnerOn,
 } from '../../openshift/kubelet-configs.ts';
 import {
@@ -44,6 +45,8 @@ export interface ControlPlanePart {
 
 export interface Workers {
   pool: Pool;
+  /** False if the spec names no profile and no target is set. */
+  isProfileWanted: boolean;
   template: MachineConfig | undefined;
   config97: MachineConfig | undefined;
   config98: MachineConfig | undefined;
@@ -113,7 +116,11 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   if (lacks99 && pool.spec.configuration.source.length === 0)
     reader.confirmAbsent(MachineConfigs, `${generatedName(99)}*`);
 
-  const customPools = custom97s.map((custom) => ({ ...custom, winner: winnerOn(custom.pool, everyKubeletConfig) }));
+  // The MachineConfig of a KubeletConfig whose last edit failed stays in force.
+  const inForceOn = (custom: Pool): KubeletConfig | undefined =>
+    winnerOn(custom, everyKubeletConfig) ??
+    everyKubeletConfig.find((config) => selectsPool(config, custom) && suffixOf(config) !== undefined);
+  const customPools = custom97s.map((custom) => ({ ...custom, winner: inForceOn(custom.pool) }));
   const inheriting = customPools
     .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97 && !custom.winner)
     .map((custom) => custom.pool);
@@ -131,6 +138,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   ]);
   return {
     pool,
+    isProfileWanted: isStepping || nodeConfig.spec.workerLatencyProfile !== '',
     template,
     config97,
     config98,

@@ -63,6 +63,11 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
     );
   }
   const problem = `Pool worker is rendered as ${wrongTarget.configName}, which has ${wrongTarget.frequency} and not ${expected}.`;
+  if (!workers.isProfileWanted)
+    return verdict(
+      'OwnFrequency',
+      `${problem} No profile is set, so a MachineConfig of your own may well decide this.`,
+    );
   const later = pool.spec.configuration.source
     .map(({ name }) => name)
     .filter((name) => name > generatedName(97) && !name.includes('-generated-'));

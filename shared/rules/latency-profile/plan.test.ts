@@ -229,6 +229,24 @@ ruleTable(latencyProfile, 'cluster', [
     later: 'blocked ProfileMasked',
   },
   {
+    name: 'a cluster that uses no profile may have a kubelet.conf of its own, and nobody is paged',
+    objects: [...cluster('10s', '10s'), nodeConfig(), rendered('rendered', '5s')],
+    verdict: 'unchanged OwnFrequency',
+    later: 'unchanged OwnFrequency',
+  },
+  {
+    name: "a PerformanceProfile's KubeletConfig whose last edit failed is still the place for the cure",
+    objects: [
+      ...withInfra('10s'),
+      merge(ofProfile(kubeletConfig('performance-p', 'infra', {})), {
+        metadata: { finalizers: ['99-infra-generated-kubelet'] },
+        status: { conditions: [condition('Failure', true)] },
+      }),
+    ],
+    verdict: 'unchanged CustomPoolMissesProfile',
+    says: ['kubeletconfig.experimental'],
+  },
+  {
     name: 'the profile is not applied while one worker is behind, and that wait is never late',
     objects: [
       ...settled,

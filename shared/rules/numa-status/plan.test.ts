@@ -122,6 +122,19 @@ ruleTable(rule, 'numaresourcesoperator', [
     writes: [write({ machineconfigpools: null, daemonsets: null, relatedObjects: old.relatedObjects.slice(0, 4) })],
   },
   {
+    name: 'a DaemonSet that alone is left over goes without waiting for the generation',
+    objects: [
+      running,
+      resource(
+        { ...numaStatus('4.22', ['cnf']), daemonsets: numaStatus('4.22', ['cnf', 'gone']).daemonsets },
+        undefined,
+        2,
+      ),
+    ],
+    verdict: 'planned StatusStale',
+    writes: [write({ daemonsets: old.daemonsets })],
+  },
+  {
     name: 'nothing is removed while a group finds no pool',
     objects: [running, numaOperator({ nodeGroups: [{ machineConfigPoolSelector: { matchLabels: { a: 'b' } } }] }, old)],
     verdict: 'unchanged GroupNotInStatus',

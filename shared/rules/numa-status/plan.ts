@@ -20,7 +20,9 @@ export function plan({ operator, pools }: Snapshot): Plan {
     .sort();
   const correction = correctStatus(operator, groups);
   const unlisted = groupsWithoutEntry(operator, pools);
-  const waiting = waitForOperator(operator, correction !== undefined || unlisted.length > 0);
+  // On 4.20 the generation can stay behind for good. If the pools are right, the operator has seen the spec.
+  const showsOldSpec = !!correction?.changes.some(({ label }) => !/^status\.(daemonsets|relatedObjects)/.test(label));
+  const waiting = waitForOperator(operator, showsOldSpec || unlisted.length > 0);
 
   const standing =
     stuckOnPool(awaitedPool(operator, inGroups), correction !== undefined) ??

@@ -164,6 +164,12 @@ ruleTable(rteConfig, 'cnf', [
     says: ['KubeletConfig k asks for policy restricted, scope pod. That change is withheld'],
   },
   {
+    name: 'paused: on a release without policies, nothing is said to be withheld',
+    objects: [...paused, renderedConfig('new', [], {}, '4.16.3'), exported(OLD)],
+    verdict: 'unchanged InSync',
+    never: ['withheld'],
+  },
+  {
     name: 'paused: with no change, none is',
     objects: [...paused, kubeletConfig('k', 'cnf', SINGLE_NODE), exported(OLD)],
     verdict: 'unchanged InSync',
@@ -572,6 +578,7 @@ ruleTable(rteConfig, 'cnf', [
   ...[
     ['missing', [], 'blocked HeldAndIgnored'],
     ['wrong', [exported(NEW)], 'blocked HeldAndIgnored'],
+    ['missing, as is its rendered config', [pool('cnf', 'gone', { paused: true })], 'blocked HeldAndIgnored'],
     ['right', [exported(OLD)], 'unchanged Ignored'],
     [
       'wrong on a release without policies',

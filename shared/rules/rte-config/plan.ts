@@ -26,8 +26,10 @@ export function plan(snapshot: Snapshot): Plan {
 
   // The hold policy cannot see that the resource is ignored, so it goes on refusing the operator.
   const isHeld = 'pool' in snapshot && snapshot.pool.spec.paused && snapshot.canHavePolicy !== false;
-  const isWrong = isHeld && ignored.outcome !== 'blocked' && planForExporter(snapshot).steps.length > 0;
-  return noWrites(isWrong ? heldAndIgnored(exporter) : ignored);
+  if (!isHeld || ignored.outcome === 'blocked') return noWrites(ignored);
+  const { steps, verdict: standing } = planForExporter(snapshot);
+  const isWrong = steps.length > 0 || (!exporter.configMap && standing.outcome === 'waiting');
+  return noWrites(isWrong ? heldAndIgnored(exporter, snapshot.exported.length > 0) : ignored);
 }
 
 function planForExporter(snapshot: Exclude<Snapshot, { notApplicable: string }>): Plan {
@@ -63,7 +65,8 @@ function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
     canHavePolicy: inputs.canHavePolicy,
     isAboutOperatorsTopology,
   });
-  return { ...planned, verdict: withNotice(planned.verdict, withheld) };
+  // Without a policy, the operator's write goes through and nothing is withheld.
+  return { ...planned, verdict: withNotice(planned.verdict, inputs.canHavePolicy === false ? undefined : withheld) };
 }
 
 function withheldChange({ exported }: PoolInputs, onNodes: Topology): Notice | undefined {
@@ -78,8 +81,8 @@ function withheldChange({ exported }: PoolInputs, onNodes: Topology): Notice | u
   };
 }
 
-function heldAndIgnored({ poolName, configMap }: Exporter): Verdict {
+function heldAndIgnored({ poolName, configMap }: Exporter, operatorWouldWrite: boolean): Verdict {
   const problem = `The exporter's ConfigMap is ${configMap ? 'wrong' : 'missing'}, and nobody can write it. The policy poolwarden-rte-hold refuses the NUMA operator while the pool is paused, and the NUMAResourcesOperator is annotated ${IGNORE}.`;
   const cure = `Remove that annotation, or hand this pool back to the operator: oc annotate machineconfigpool ${shellWord(poolName)} ${IGNORE}=true`;
-  return verdict('HeldAndIgnored', `${problem} ${cure}`);
+  return verdict('HeldAndIgnored', `${problem} ${operatorWouldWrite ? cure : 'Remove that annotation.'}`);
 }

@@ -164,6 +164,24 @@ ruleTable(upgradePod, 'a', [
     verdict: 'waiting PodNotRunning',
     later: 'blocked PodStuck',
   },
+  ...Object.entries({
+    'is being created after a slow reboot': notRunning(
+      { waiting: { reason: 'ContainerCreating' } },
+      1,
+      secondsAgo(960),
+    ),
+    'the kubelet has never started': daemonPod('a', { phase: 'Pending' }),
+  }).map(([what, pod]) => ({
+    name: `a container that ${what} is timed from when we first saw it so`,
+    objects: [home, node, pod],
+    verdict: 'waiting PodNotRunning',
+    later: 'blocked PodStuck',
+  })),
+  {
+    name: 'a container that ended for a reboot is no crash, whatever came before',
+    objects: [home, node, notRunning({ terminated: { reason: 'Unknown', exitCode: 255 } }, 8, secondsAgo(960))],
+    verdict: 'unchanged PodAlive',
+  },
   {
     name: 'a node in flight with a running pod is never late',
     objects: [home, node, notRunning({ running: {} }, 8, secondsAgo(86_400))],

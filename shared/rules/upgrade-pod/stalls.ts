@@ -23,7 +23,7 @@ export function waitForPod(pod: Pod): Verdict | undefined {
   });
 }
 
-function troubleOf({ metadata, status }: Pod): { problem: string; since: string } | undefined {
+function troubleOf({ metadata, status }: Pod): { problem: string; since?: string } | undefined {
   if (metadata.deletionTimestamp) {
     const finalizers =
       metadata.finalizers.length > 0 ? `, and waits for the finalizer ${metadata.finalizers.join(', ')}` : '';
@@ -43,13 +43,16 @@ function troubleOf({ metadata, status }: Pod): { problem: string; since: string 
   }
 
   const [container] = status.containerStatuses;
-  if (!container) return undefined;
+  if (!container) return status.phase === 'Pending' ? { problem: 'has not been started by the kubelet' } : undefined;
+  const { waiting, terminated } = container.state;
   // A crashing container is ready for a moment after each restart, so the pod's condition is never old.
   const keepsCrashing = container.restartCount >= RESTARTS_OF_A_CRASH_LOOP;
-  const stopped = container.state.waiting ?? (keepsCrashing ? container.state.terminated : undefined);
+  const stopped = waiting ?? (keepsCrashing && terminated?.reason === 'Error' ? terminated : undefined);
   if (!stopped) return undefined;
-  const since = keepsCrashing ? started : falseCondition('Ready')?.lastTransitionTime || started;
-  return { problem: `is not running (${describe(stopped)})`, since };
+  const problem = `is not running (${describe(stopped)})`;
+  // A container that is only being created has no time of its own: the pod's include a reboot of any length.
+  if (!/Err|BackOff|Invalid/.test(stopped.reason)) return { problem };
+  return { problem, since: keepsCrashing ? started : falseCondition('Ready')?.lastTransitionTime || started };
 }
 
 function describe({ reason, message }: { reason: string; message: string }): string {
