@@ -1,29 +1,80 @@
-import { boolYaml11Tag, CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { loadAll, YAMLException } from 'js-yaml';
 import { parseJson } from './data.ts';
-import { messageOf, PoolwardenError } from './errors.ts';
+import { PoolwardenError } from './errors.ts';
+import { OC_SCHEMA } from './yaml-schema.ts';
 
-// As kubectl reads it: `yes` is a boolean, `<<` merges, and a timestamp stays a string.
-const schema = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag);
+const MAX_DEPTH = 100;
+const MAX_GROWTH_FACTOR = 100;
+const MAX_GROWTH_CHARACTERS = 10_000_000;
+const MAX_MERGED_KEYS = 1_000_000;
 
-/** The non-empty documents of a YAML or JSON text. An error gives the line but never quotes it: it may be a secret. */
-export function parseDocuments(text: string, origin: string): unknown[] {
-  if (/^\s*[{[]/.test(text)) {
-    // jq and `cat` put JSON documents one after another, which is no YAML.
-    const whole = parseJson(text);
-    const parts =
-      whole === undefined
-        ? text
-            .trim()
-            .split(/\n(?=\{)/)
-            .map(parseJson)
-        : [whole];
-    if (!parts.includes(undefined)) return parts;
-  }
+const TOO_DEEP = `Its values are nested more than ${MAX_DEPTH} deep, or an alias contains itself.`;
+const TOO_MANY_ALIASES = 'Its aliases (*name) repeat too much text. Write the values out, or use fewer aliases.';
+
+/** An alias names no anchor. For a part of a document, the anchor may be in another part. */
+export class UnknownAliasError extends PoolwardenError {}
+
+/**
+ * The non-empty documents of a YAML or JSON text. An error gives the line but never quotes it: it may be a secret.
+ * `firstLine` is for a text that is only a part of its file.
+ */
+export function parseDocuments(text: string, origin: string, firstLine = 1): unknown[] {
+  const documents = parseJsonDocuments(text) ?? parseYamlDocuments(text, origin, firstLine);
+  checkLimits(documents, text.length, origin);
+  return documents;
+}
+
+function parseJsonDocuments(text: string): unknown[] | undefined {
+  if (!/^\s*[{[]/.test(text)) return undefined;
+  const whole = parseJson(text);
+  if (whole !== undefined) return [whole];
+  // jq and `cat` put JSON documents one after another, which is no YAML.
+  const parts = text.trim().split(/\n(?=\{)/);
+  const documents = parts.map(parseJson);
+  return documents.includes(undefined) ? undefined : documents;
+}
+
+function parseYamlDocuments(text: string, origin: string, firstLine: number): unknown[] {
   try {
-    return loadAll(text, { schema }).filter((document) => document !== null && document !== undefined);
+    // js-yaml also counts the document and the innermost value as levels.
+    const options = { schema: OC_SCHEMA, maxDepth: MAX_DEPTH + 2, maxTotalMergeKeys: MAX_MERGED_KEYS };
+    return loadAll(text, options).filter((document) => document !== null && document !== undefined);
   } catch (error) {
-    const cause =
-      error instanceof YAMLException ? `line ${(error.mark?.line ?? 0) + 1}: ${error.reason}` : messageOf(error);
-    throw new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: ${cause}`);
+    const invalid = `${origin} is not valid YAML or JSON`;
+    if (!(error instanceof YAMLException)) throw new PoolwardenError('BadData', `${invalid}.`);
+    const { reason, mark } = error;
+    if (reason.startsWith('nesting exceeded')) throw overLimit(origin, TOO_DEEP);
+    if (reason.startsWith('merge keys exceeded')) throw overLimit(origin, TOO_MANY_ALIASES);
+    const where = `${invalid}: line ${firstLine + (mark?.line ?? 0)}`;
+    if (reason.startsWith('unidentified alias')) {
+      throw new UnknownAliasError('BadData', `${where}: a value begins with *, but names no anchor. Put it in quotes.`);
+    }
+    throw new PoolwardenError('BadData', `${where}: ${withoutNames(reason)}`);
   }
+}
+
+/** js-yaml's reason repeats the name of an alias or a tag, and a password that begins with * or ! is taken for one. */
+function withoutNames(reason: string): string {
+  if (/\btag\b/.test(reason)) return 'a value begins with !, but has no tag that fits it. Put it in quotes.';
+  return /["<]/.test(reason) ? 'a value cannot be read.' : reason;
+}
+
+/** An alias costs nothing to parse, but whatever compares or copies the value later pays for each repetition. */
+function checkLimits(documents: unknown[], textLength: number, origin: string): void {
+  let charactersLeft = textLength + Math.min(textLength * MAX_GROWTH_FACTOR, MAX_GROWTH_CHARACTERS);
+
+  function visit(value: unknown, depth: number): void {
+    charactersLeft -= typeof value === 'string' ? value.length + 1 : 1;
+    if (charactersLeft < 0) throw overLimit(origin, TOO_MANY_ALIASES);
+    if (typeof value !== 'object' || value === null) return;
+    if (depth > MAX_DEPTH) throw overLimit(origin, TOO_DEEP);
+    if (!Array.isArray(value)) for (const key of Object.keys(value)) charactersLeft -= key.length;
+    for (const child of Object.values(value)) visit(child, depth + 1);
+  }
+
+  for (const document of documents) visit(document, 1);
+}
+
+function overLimit(origin: string, problem: string): PoolwardenError {
+  return new PoolwardenError('BadData', `${origin} is over a limit. ${problem}`);
 }

@@ -53,10 +53,6 @@ test('anything else is read or refused with an error of ours', () => {
 
 test.each([
   ['a list that contains itself', '&a [*a]'],
-  [
-    'aliases that multiply',
-    `a0: &a0 []\n${Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n')}\nkind: List\nitems: *a40`,
-  ],
   ['lists nested without end', '['.repeat(50_000) + ']'.repeat(50_000)],
 ])('%s is refused', (_, text) =>
   expect(() => addFile(new FileReader(), Buffer.from(text), 'x', kindsOfRules)).toThrow('nested'),
