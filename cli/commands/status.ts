@@ -3,13 +3,15 @@ import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { printable } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { colours } from '../output/colours.ts';
+import { printJson } from '../output/json.ts';
 import { renderVerdict } from '../output/report.ts';
 import { wrap } from '../output/wrap.ts';
 import { readStatus, type Status } from '../status/read-status.ts';
 
 export async function status(options: CommonOptions): Promise<number> {
   const found = await readStatus(connect(options), settings.get(OWN_NAMESPACE));
-  console.log(options.output === 'json' ? JSON.stringify(found, null, 2) : render(found));
+  if (options.output === 'json') printJson(found);
+  else console.log(render(found));
   return found.healthy ? 0 : 1;
 }
 

@@ -5,12 +5,14 @@ import { EVERY_KEY, type Report, type ReportedWrite, type Result } from '../../s
 import { OUTCOMES } from '../../shared/engine/verdict.ts';
 import { counted, listed, printable } from '../../shared/text.ts';
 import { colours, outcomeColour } from './colours.ts';
+import { printJson } from './json.ts';
 import { wrap } from './wrap.ts';
 
 const INDENT = ' '.repeat(10);
 
 export function printReport(report: Report, format: 'text' | 'json' = 'text'): void {
-  console.log(format === 'json' ? JSON.stringify(report, null, 2) : renderReport(report));
+  if (format === 'json') printJson(report);
+  else console.log(renderReport(report));
 }
 
 function renderReport({ results }: Report): string {
