@@ -1,6 +1,7 @@
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import { type ObjectSource, parseObject, type Query } from './object-source.ts';
+import { overlay } from './overlay.ts';
 
 /** An object as a file has it. */
 export interface Found {
@@ -12,59 +13,98 @@ export interface Found {
   };
 }
 
+/** As JSON outside the heap, an object takes a fraction of the memory, and keeps no part of its file's text alive. */
+interface Stored {
+  origin: string;
+  json: Buffer;
+}
+
+type Type = Pick<Resource, 'apiVersion' | 'kind'>;
+
 /** Objects from files, and what those files can be trusted to be complete about. */
 export class FileReader implements ObjectSource {
   source: ObjectSource['source'] = 'manifests';
-  private readonly objects = new Map<string, Map<string, Found>>();
-  private readonly covered = new Set<string>();
+  private readonly objects = new Map<string, Map<string, Stored>>();
+  /** By kind and namespace. A single object only suggests that its kind is whole, so a known gap outweighs it. */
+  private readonly coverage = new Map<string, 'suggested' | 'gap' | 'whole'>();
 
   /**
    * Of two copies the one with the higher version counts; without versions, the later is laid over the earlier.
    * Returns the earlier copy.
    */
   add(found: Found, wasListed = false): Found | undefined {
-    const { name, namespace, uid } = found.object.metadata;
-    const ofKind = this.objects.get(kindId(found.object)) ?? new Map<string, Found>();
-    this.objects.set(kindId(found.object), ofKind);
+    const { origin, object } = found;
+    const { name, namespace, uid } = object.metadata;
+    const ofKind = this.objects.get(kindId(object)) ?? new Map<string, Stored>();
+    this.objects.set(kindId(object), ofKind);
     const id = `${namespace ?? ''}/${name}`;
-    const earlier = ofKind.get(id);
+    const stored = ofKind.get(id);
+    const earlier = stored && restore(stored);
     const lead = versionOf(found) - versionOf(earlier);
-    if (Number.isNaN(lead)) ofKind.set(id, { ...found, object: { ...earlier?.object, ...found.object } });
-    else if (lead >= 0) ofKind.set(id, found);
+    if (earlier && Number.isNaN(lead)) ofKind.set(id, store(origin, overlay(earlier.object, object)));
+    else if (!earlier || lead >= 0) ofKind.set(id, store(origin, object));
 
     if (uid) this.source = 'dump';
+    const scope = scopeOf(object, namespace ?? '');
+    if (wasListed) this.coverage.set(scope, 'whole');
     // One pod or ConfigMap dumped by name says nothing of the others in its namespace.
-    if (wasListed || !namespace || !uid) this.cover(found.object, namespace ?? '');
+    else if ((!namespace || !uid) && !this.coverage.has(scope)) this.coverage.set(scope, 'suggested');
     return earlier;
   }
 
   /** Notes that the files hold all there is of a kind: in one namespace, or with "" everywhere. */
-  cover(kind: { apiVersion: string; kind: string }, namespace = ''): void {
-    this.covered.add(`${kindId(kind)} ${namespace}`);
+  cover(kind: Type, namespace = ''): void {
+    this.coverage.set(scopeOf(kind, namespace), 'whole');
+  }
+
+  /** Notes that some objects of a kind could not be read. Only a list or a folder with all of them closes the gap. */
+  noteGap(kind: Type, namespace = ''): void {
+    if (this.coverage.get(scopeOf(kind, namespace)) !== 'whole') this.coverage.set(scopeOf(kind, namespace), 'gap');
+  }
+
+  hasGap(kind: Type, namespace = ''): boolean {
+    return this.coverage.get(scopeOf(kind, namespace)) === 'gap';
   }
 
   covers(kind: Resource, namespace = ''): boolean {
-    if ([namespace, ''].some((scope) => this.covered.has(`${kindId(kind)} ${scope}`))) return true;
+    if ([namespace, ''].some((scope) => this.isCovered(scopeOf(kind, scope)))) return true;
+    if (this.hasGap(kind, namespace)) return false;
     // A Namespace written by hand has just the contents written with it. A dumped one says nothing of them.
     return this.source === 'manifests' && !!this.objects.get('Namespace.')?.has(`/${namespace}`);
   }
 
   coversAnywhere(kind: Resource): boolean {
-    return [...this.covered].some((scope) => scope.startsWith(`${kindId(kind)} `));
+    return [...this.coverage.keys()].some((scope) => scope.startsWith(scopeOf(kind, '')) && this.isCovered(scope));
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace = ''): Promise<T | undefined> {
-    const found = this.objects.get(kindId(kind))?.get(`${namespace}/${name}`);
-    return found && parseObject(kind, found.object, found.origin);
+    const stored = this.objects.get(kindId(kind))?.get(`${namespace}/${name}`);
+    return stored && parseObject(kind, restore(stored).object, stored.origin);
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, { namespace, selector }: Query = {}): Promise<T[]> {
     return [...(this.objects.get(kindId(kind)) ?? [])]
       .filter(([id]) => !namespace || id.startsWith(`${namespace}/`))
       .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([, found]) => parseObject(kind, found.object, found.origin))
+      .map(([, stored]) => parseObject(kind, restore(stored).object, stored.origin))
       .filter((object) => !selector || matches(selector, object.metadata.labels));
   }
+
+  private isCovered(scope: string): boolean {
+    return (this.coverage.get(scope) ?? 'gap') !== 'gap';
+  }
+}
+
+function scopeOf(kind: Type, namespace: string): string {
+  return `${kindId(kind)} ${namespace}`;
+}
+
+function store(origin: string, object: unknown): Stored {
+  return { origin, json: Buffer.from(JSON.stringify(object)) };
+}
+
+function restore({ origin, json }: Stored): Found {
+  return { origin, object: JSON.parse(json.toString()) };
 }
 
 function versionOf(found: Found | undefined): number {
