@@ -14,17 +14,21 @@ export class WantedKinds {
     this.kinds = new Map(reads.map(({ resource }) => [kindId(resource), resource]));
   }
 
+  all(): Resource[] {
+    return [...this.kinds.values()];
+  }
+
   find(type: { apiVersion: string; kind: string }): Resource | undefined {
     return this.kinds.get(kindId(type));
   }
 
   /** For an object that lacks its `apiVersion`. */
   hasKindNamed(name: string): boolean {
-    return [...this.kinds.values()].some(({ kind }) => kind === name);
+    return this.all().some(({ kind }) => kind === name);
   }
 
   clusterScoped(): Resource[] {
-    return [...this.kinds.values()].filter(({ namespaced }) => !namespaced);
+    return this.all().filter(({ namespaced }) => !namespaced);
   }
 
   inNamespace(name: string): Resource[] {

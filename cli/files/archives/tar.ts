@@ -1,0 +1,73 @@
+import { type Chunks, headOf, readAll } from '../chunks.ts';
+import type { Layout } from '../layout/layout.ts';
+import { DATA_FILE } from '../layout/place.ts';
+import { MAX_FILE_BYTES, MAX_HELD_BYTES, MIB, overLimit, UNPACK_IT } from '../limits.ts';
+import { beginsLikeManifest } from '../look-alikes.ts';
+import type { TreeFile } from '../tree.ts';
+import { tarEntries } from './tar-entries.ts';
+
+const SPARE_BYTES = 32 * MIB;
+
+/**
+ * Goes through a tar archive, and keeps in memory only the files that can matter.
+ *
+ * A YAML file outside any must-gather matters, but a later entry may show that it is inside one after all. Such files
+ * get only some spare room. If one that was dropped does matter, the archive is read a second time, with `reopen`.
+ */
+export async function listTar(
+  archive: Chunks,
+  origin: string,
+  layout: Layout,
+  reopen: (() => Chunks) | undefined,
+): Promise<TreeFile[]> {
+  const first = await readOnce(archive, origin, layout, reopen ? SPARE_BYTES : MAX_FILE_BYTES);
+  if (!first.dropped.some((path) => layout.placeOf(path))) return first.files;
+  first.files.length = 0;
+  const second = reopen && (await readOnce(reopen(), origin, layout, MAX_HELD_BYTES));
+  if (second?.dropped.length === 0) return second.files;
+  throw tooMuchToHold(origin, reopen ? MAX_HELD_BYTES : MAX_FILE_BYTES);
+}
+
+async function readOnce(
+  archive: Chunks,
+  origin: string,
+  layout: Layout,
+  spareBytes: number,
+): Promise<{ files: TreeFile[]; dropped: string[] }> {
+  // Of two entries with one path, the later counts.
+  const files = new Map<string, TreeFile>();
+  const dropped: string[] = [];
+  let [heldBytes, spareBytesLeft] = [0, spareBytes];
+
+  for await (const { path, type, size, chunks } of tarEntries(archive, origin)) {
+    layout.notice(path);
+    const hasPlace = layout.hasPlaceBelowAnyRoot(path);
+    const isWanted = type === 'file' && DATA_FILE.test(path) && (hasPlace || layout.placeOf(path) !== undefined);
+    const isHeld = isWanted && (hasPlace || size <= spareBytesLeft);
+    const isListed = type !== 'folder' && (hasPlace || layout.isInPlainSight(path));
+    heldBytes += (isHeld ? size : 0) + (isListed ? path.length : 0);
+    if (heldBytes > MAX_HELD_BYTES && size <= MAX_FILE_BYTES) throw tooMuchToHold(origin, MAX_HELD_BYTES);
+    if (isHeld && !hasPlace) spareBytesLeft -= size;
+    if (isWanted && !isHeld) dropped.push(path);
+
+    if (isHeld) {
+      files.set(path, heldFile(path, await readAll(chunks, `${origin}/${path}`, size)));
+    } else {
+      const head = await headOf(chunks);
+      if (isListed) files.set(path, skippedFile(path, beginsLikeManifest(head)));
+    }
+  }
+  return { files: [...files.values()], dropped };
+}
+
+function heldFile(path: string, bytes: Buffer): TreeFile {
+  return { path, read: async () => bytes, looksLikeManifest: async () => beginsLikeManifest(bytes) };
+}
+
+function skippedFile(path: string, looksLikeManifest: boolean): TreeFile {
+  return { path, looksLikeManifest: async () => looksLikeManifest };
+}
+
+function tooMuchToHold(origin: string, limit: number): Error {
+  return overLimit(origin, `${limit / MIB} MiB for the files in it that matter`, UNPACK_IT);
+}

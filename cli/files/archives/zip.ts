@@ -1,0 +1,61 @@
+import { crc32 } from 'node:zlib';
+import { type Entry, fromBufferPromise, openPromise, type ZipFile } from 'yauzl';
+import { PoolwardenError } from '../../../shared/errors.ts';
+import { peek, readAll } from '../chunks.ts';
+import type { Layout } from '../layout/layout.ts';
+import { checkArchiveSize, checkFileSize, UNPACK_IT } from '../limits.ts';
+import { beginsLikeManifest } from '../look-alikes.ts';
+import { type TreeFile, treePath } from '../tree.ts';
+import { damaged } from './formats.ts';
+
+/** A zip archive has its index at the end, so it needs a file or all of its bytes. Only what is read is unpacked. */
+export async function listZip(
+  archive: string | Buffer,
+  origin: string,
+  layout: Layout,
+): Promise<{ files: TreeFile[]; close(): void }> {
+  const options = { lazyEntries: true, autoClose: false };
+  const zip = await (typeof archive === 'string' ? openPromise(archive, options) : fromBufferPromise(archive, options));
+  try {
+    const files: TreeFile[] = [];
+    let unpackedBytes = 0;
+    for await (const entry of zip.eachEntry()) {
+      // The library fails an entry that is larger than it says here.
+      unpackedBytes += entry.uncompressedSize;
+      checkArchiveSize(unpackedBytes, zip.entryCount, origin);
+      const path = treePath(entry.fileName);
+      layout.notice(path);
+      if (!entry.fileName.endsWith('/')) files.push(zippedFile(zip, entry, path, origin));
+    }
+    return { files, close: () => zip.close() };
+  } catch (error) {
+    zip.close();
+    throw error;
+  }
+}
+
+function zippedFile(zip: ZipFile, entry: Entry, path: string, origin: string): TreeFile {
+  async function read(): Promise<Buffer> {
+    if (!entry.canDecodeFileData()) {
+      throw new PoolwardenError('BadData', `${origin} is encrypted, or compressed in a rare way. ${UNPACK_IT}`);
+    }
+    checkFileSize(entry.uncompressedSize, `${origin}/${path}`);
+    const bytes = await readAll(await zip.openReadStreamPromise(entry), `${origin}/${path}`, entry.uncompressedSize);
+    // The library leaves this check to its caller.
+    if (crc32(bytes) !== entry.crc32) throw new Error(`the checksum of ${path} is wrong`);
+    return bytes;
+  }
+
+  async function looksLikeManifest(): Promise<boolean> {
+    if (!entry.canDecodeFileData()) return false;
+    const stream = await zip.openReadStreamPromise(entry);
+    const { head } = await peek(stream);
+    stream.destroy();
+    return beginsLikeManifest(head);
+  }
+
+  const refuse = (error: unknown): never => {
+    throw damaged(origin, error);
+  };
+  return { path, read: () => read().catch(refuse), looksLikeManifest: () => looksLikeManifest().catch(refuse) };
+}

@@ -1,0 +1,58 @@
+import { createReadStream, statSync } from 'node:fs';
+import { PoolwardenError } from '../../shared/errors.ts';
+import type { Progress } from '../output/progress.ts';
+import { ARCHIVE_NAME, damaged, decompress, formatOf } from './archives/formats.ts';
+import { listTar } from './archives/tar.ts';
+import { listZip } from './archives/zip.ts';
+import { type Chunks, peek, readAll } from './chunks.ts';
+import { listFolder } from './folder.ts';
+import type { Layout } from './layout/layout.ts';
+import type { TreeFile } from './tree.ts';
+
+/** One text, or the files of a folder or an archive. */
+export type Input = { bytes: Buffer } | { files: TreeFile[]; close?(): void };
+
+/** Opens what one `-f` names. The layout notices every path in it. */
+export async function openInput(path: string, origin: string, layout: Layout, progress: Progress): Promise<Input> {
+  const stats = path === '-' ? undefined : statSync(path);
+  if (stats?.isDirectory()) return { files: listFolder(path, layout) };
+  // A pipe has no size, and can be read only once.
+  const size = (stats?.isFile() && stats.size) || undefined;
+
+  async function* open(): Chunks {
+    let done = 0;
+    for await (const chunk of (path === '-' ? process.stdin : createReadStream(path)) as Chunks) {
+      done += chunk.length;
+      progress.update(done, size);
+      yield chunk;
+    }
+  }
+
+  const { head, chunks } = await peek(open());
+  const format = formatOf(head);
+  // No text has four zero bytes in a row, not even in UTF-16.
+  if (!format && ARCHIVE_NAME.test(path) && (head.length === 0 || head.includes(Buffer.alloc(4)))) {
+    throw damaged(origin, 'it does not begin as an archive does');
+  }
+  if (!format) return { bytes: await readAll(chunks, origin, size) };
+
+  try {
+    if (format === 'zip') return await listZip(size ? path : await readAll(chunks, origin), origin, layout);
+    if (format === 'tar') return { files: await listTar(chunks, origin, layout, size ? open : undefined) };
+    if (format !== 'gzip' && format !== 'xz') throw unsupported(origin, `a ${format} archive`);
+
+    const inner = await peek(decompress(chunks, format));
+    const reopen = size ? () => decompress(open(), format) : undefined;
+    if (formatOf(inner.head) === 'tar') return { files: await listTar(inner.chunks, origin, layout, reopen) };
+    // The xz library may stop after the first of several streams. Only a tar archive shows that its end is missing.
+    if (format === 'xz' || formatOf(inner.head)) throw unsupported(origin, `${format} data with no tar archive in it`);
+    return { bytes: await readAll(inner.chunks, origin) };
+  } catch (error) {
+    throw damaged(origin, error);
+  }
+}
+
+function unsupported(origin: string, what: string): PoolwardenError {
+  const formats = 'Poolwarden reads .tar, .tar.gz, .tar.xz and .zip.';
+  return new PoolwardenError('BadData', `${origin} is ${what}. ${formats} Unpack it first.`);
+}

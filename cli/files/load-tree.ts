@@ -1,0 +1,93 @@
+import { join, posix } from 'node:path';
+import type { FileReader } from '../../shared/cluster/file-reader.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import type { Progress } from '../output/progress.ts';
+import { ARCHIVE_NAME } from './archives/formats.ts';
+import { addFile } from './documents.ts';
+import type { Layout } from './layout/layout.ts';
+import { type Collection, DATA_FILE, type Place } from './layout/place.ts';
+import { inWalkOrder, type TreeFile } from './tree.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
+import type { Warnings } from './warnings.ts';
+
+export interface Loading {
+  reader: FileReader;
+  wanted: WantedKinds;
+  warnings: Warnings;
+}
+
+/** Adds the files of one folder or archive, and notes which kinds it holds whole. */
+export async function loadTree(
+  files: TreeFile[],
+  { origin, layout, progress }: { origin: string; layout: Layout; progress: Progress },
+  loading: Loading,
+): Promise<void> {
+  const { reader, warnings } = loading;
+  const collections = new Map<string, { collection: Collection; unreadable: string[] }>();
+  const wasRead = new Set<string>();
+
+  for (const [index, file] of inWalkOrder(files).entries()) {
+    progress.update(index, files.length);
+    const { path } = file;
+    // A copy such as worker.yaml.bak hides nothing if worker.yaml is there, and that one is sorted first.
+    if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
+    const [place, name] = [layout.placeOf(path), join(origin, path)];
+    if (!place) {
+      if (layout.isInPlainSight(path)) await mentionIfMeant(file, name, warnings);
+      continue;
+    }
+    const isReadable = await loadFile(file, name, place, loading);
+    if (isReadable) wasRead.add(path);
+
+    const { collection } = place;
+    if (!collection) continue;
+    const id = collection.isFolder ? posix.dirname(path) : path;
+    const found = collections.get(id) ?? { collection, unreadable: [] };
+    collections.set(id, found);
+    if (!isReadable) found.unreadable.push(name);
+  }
+
+  for (const { collection, unreadable } of collections.values()) {
+    if (unreadable.length === 0) reader.cover(collection.resource, collection.namespace);
+    else reader.noteGap(collection.resource, collection.namespace);
+    if (unreadable.length > 0) warnings.addGap(collection, unreadable);
+  }
+  if (!layout.hasRoot && wasRead.size === 0) {
+    const expected = 'no must-gather, no Insights archive, and no .yaml, .yml or .json file';
+    throw new PoolwardenError('BadUsage', `${origin} holds ${expected}.`);
+  }
+}
+
+/** False if the file does not hold what its place promises. An empty file is a gather that failed, not an empty list. */
+async function loadFile(
+  file: TreeFile,
+  name: string,
+  place: Place,
+  { reader, wanted, warnings }: Loading,
+): Promise<boolean> {
+  if (!file.read || !DATA_FILE.test(file.path)) {
+    if (!place.collection) warnings.add('skipped', `${name} was skipped, as it is a link that cannot be followed.`);
+    return false;
+  }
+  const bytes = await file.read();
+  const added = addFile(reader, bytes, name, wanted, place);
+  warnings.addFile(name, added);
+  const { collection } = place;
+  if (collection) return added.kinds.has(collection.resource) || (added.hasEmptyList && !collection.isFolder);
+  if (bytes.length === 0) warnings.addEmptyFile(name, 'is empty');
+  return true;
+}
+
+async function mentionIfMeant(file: TreeFile, name: string, warnings: Warnings): Promise<void> {
+  if (ARCHIVE_NAME.test(name)) {
+    warnings.add('skipped', `${name} is an archive, and was skipped. To read it, give it to -f by itself.`);
+  } else if (await file.looksLikeManifest()) {
+    const why = DATA_FILE.test(name)
+      ? 'it is no part of the dump around it'
+      : 'its name does not end in .yaml, .yml or .json';
+    warnings.add(
+      'skipped',
+      `${name} looks like a manifest, but was skipped, as ${why}. To read it, give it to -f by itself.`,
+    );
+  }
+}

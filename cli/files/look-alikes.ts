@@ -1,0 +1,36 @@
+import { distance } from 'fastest-levenshtein';
+import { decodeText } from '../../shared/data.ts';
+import { groupOf } from '../../shared/openshift/meta.ts';
+import { clip } from '../../shared/text.ts';
+import { HEAD_BYTES } from './chunks.ts';
+import type { WantedKinds } from './wanted-kinds.ts';
+
+const MAX_NAME_BYTES = 100;
+
+/** For a file that is skipped because of its name. A page of prose with an example in it does not count. */
+export function beginsLikeManifest(head: Uint8Array): boolean {
+  const lines = decodeText(head.subarray(0, HEAD_BYTES)).split('\n');
+  const content = lines.filter((line) => !/^\s*(#|---|$)/.test(line)).join('\n');
+  return /^[\s[{-]*"?(apiVersion|kind|metadata)"?\s*:/.test(content) && /\b(apiVersion|kind)"?\s*:/.test(content);
+}
+
+/** For a document of no wanted kind: the end of a sentence about it, if a slip of the hand may be the only reason. */
+export function whyNotRead(document: Record<string, unknown>, wanted: WantedKinds): string | undefined {
+  const { apiVersion, kind } = document;
+  if (typeof kind !== 'string' || kind === '') {
+    const looksLikeObject = 'metadata' in document && ('apiVersion' in document || 'spec' in document);
+    return looksLikeObject ? 'has no kind' : undefined;
+  }
+  const type = { apiVersion: clip(String(apiVersion ?? ''), MAX_NAME_BYTES), kind: clip(kind, MAX_NAME_BYTES) };
+  const group = groupOf(type.apiVersion);
+  const meant = wanted
+    .all()
+    .find(
+      (resource) =>
+        distance(resource.kind.toLowerCase(), type.kind.toLowerCase()) <= 1 &&
+        (group === '' || distance(groupOf(resource.apiVersion), group) <= 2),
+    );
+  return (
+    meant && `is a ${type.kind} of ${type.apiVersion || 'no apiVersion'}, not a ${meant.kind} of ${meant.apiVersion}`
+  );
+}

@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import { decodeText, encodingOf } from '../../../shared/data.ts';
+import { PoolwardenError } from '../../../shared/errors.ts';
+import { parseDocuments, UnknownAliasError } from '../../../shared/yaml.ts';
+import { MAX_DOCUMENT_BYTES, MIB, overLimit } from '../limits.ts';
+import { countLineEnds } from './lines.ts';
+import { cutList } from './long-list.ts';
+import { type Section, sectionsOf } from './sections.ts';
+import { strayTextError } from './stray-text.ts';
+
+/** V8 frees a string of this size soon. Longer ones pile up until its next full collection. */
+const BATCH_BYTES = 64 * 1024;
+
+const list = z.looseObject({ items: z.array(z.unknown()) });
+const typed = z.object({ apiVersion: z.string(), kind: z.string() });
+
+/** The items of a long list. They are parsed a few at a time, as they are asked for. */
+export class LazyItems {
+  readonly items: Iterable<unknown>;
+
+  constructor(items: Iterable<unknown>) {
+    this.items = items;
+  }
+}
+
+/** The documents of a file, one at a time. Where a list is long, `LazyItems` takes the place of its array. */
+export function* readDocuments(file: Uint8Array, origin: string, batchBytes = BATCH_BYTES): Generator<unknown> {
+  const bytes =
+    encodingOf(file) === 'utf-8'
+      ? Buffer.from(file.buffer, file.byteOffset, file.length)
+      : Buffer.from(decodeText(file));
+  let [position, line] = [0, 1];
+  for (const section of sectionsOf(bytes)) {
+    line += countLineEnds(bytes.subarray(position, section.start));
+    position = section.start;
+    let documents: unknown[];
+    try {
+      documents = parseSection(bytes, section, { origin, line, batchBytes });
+    } catch (error) {
+      throw strayTextError(bytes, section, origin, line) ?? error;
+    }
+    // A key that was typed twice by mistake must not cut an object in two.
+    if (section.isAppended && !documents.every((document) => typed.safeParse(document).success)) {
+      throw new PoolwardenError(
+        'BadData',
+        `${origin} repeats the key apiVersion or kind, but the part from line ${line} is no whole object. If outputs were appended, one is cut off. Otherwise remove the repeated key.`,
+      );
+    }
+    yield* documents;
+  }
+}
+
+function parseSection(
+  bytes: Buffer,
+  section: Section,
+  { origin, line, batchBytes }: { origin: string; line: number; batchBytes: number },
+): unknown[] {
+  const size = section.end - section.start;
+  const checkSize = (partSize: number): void => {
+    if (partSize <= MAX_DOCUMENT_BYTES) return;
+    const cure = 'A list may be longer if it is not cut off, and its items share no aliases. Save it again with oc.';
+    throw overLimit(`The document at line ${line} of ${origin}`, `${MAX_DOCUMENT_BYTES / MIB} MiB`, cure);
+  };
+  const parseWhole = (): unknown[] => {
+    checkSize(size);
+    return parseDocuments(bytes.toString('utf8', section.start, section.end), origin, line);
+  };
+  const long = size > batchBytes ? cutList(bytes, section, batchBytes, checkSize) : undefined;
+  if (!long) return parseWhole();
+
+  function* parseItems(batches: Iterable<{ text: string; line: number }>): Generator<unknown> {
+    let count = 0;
+    for (const batch of batches) {
+      const items = unlessAliasIsUnknown(batch.text, origin, line + batch.line)?.flat();
+      if (!items) return yield* itemsOf(parseWhole()[0]).slice(count);
+      count += items.length;
+      yield* items;
+    }
+  }
+
+  const [frame] = unlessAliasIsUnknown(long.frame, origin, line) ?? [];
+  const items = new LazyItems(parseItems(long.batches));
+  if (Array.isArray(frame)) return [items];
+  const { data } = list.safeParse(frame);
+  return data ? [{ ...data, items }] : parseWhole();
+}
+
+/** An alias may name an anchor in another part of the list, which then has to be parsed whole. */
+function unlessAliasIsUnknown(text: string, origin: string, line: number): unknown[] | undefined {
+  try {
+    return parseDocuments(text, origin, line);
+  } catch (error) {
+    if (error instanceof UnknownAliasError) return undefined;
+    throw error;
+  }
+}
+
+function itemsOf(document: unknown): unknown[] {
+  return Array.isArray(document) ? document : list.parse(document).items;
+}

@@ -1,0 +1,18 @@
+import { PoolwardenError } from '../../../shared/errors.ts';
+import { HEAD_BYTES } from '../chunks.ts';
+import { isBlankOrComment, type Range } from './lines.ts';
+
+/** For a document that cannot be parsed. The parser blames the line after a title or a prompt, which is not at fault. */
+export function strayTextError(
+  bytes: Buffer,
+  { start, end }: Range,
+  origin: string,
+  firstLine: number,
+): Error | undefined {
+  const lines = bytes.toString('utf8', start, Math.min(end, start + HEAD_BYTES)).split('\n');
+  const index = lines.findIndex((line) => !isBlankOrComment(line) && !line.startsWith('---'));
+  const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[index] ?? '');
+  if (isYaml || !lines.some((line) => /^(apiVersion:|kind:|\{)/.test(line))) return undefined;
+  const problem = `line ${firstLine + index} is other text, such as a shell prompt, a title or a log message`;
+  return new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: ${problem}. Remove it.`);
+}

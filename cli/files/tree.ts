@@ -1,0 +1,24 @@
+/** One file of a folder or an archive. */
+export interface TreeFile {
+  /** Relative, with "/". */
+  path: string;
+  /** Absent if there is nothing to read, as for a link that leads nowhere. */
+  read?(): Promise<Buffer>;
+  looksLikeManifest(): Promise<boolean>;
+}
+
+/** An archive's entry may be called `./a//b/`, or on Windows `a\b`. */
+export function treePath(entryName: string): string {
+  return entryName
+    .split(/[/\\]/)
+    .filter((part) => !['', '.', '..'].includes(part))
+    .join('/');
+}
+
+/** As a walk through sorted folders would find them. The order decides which copy is laid over which. */
+export function inWalkOrder(files: TreeFile[]): TreeFile[] {
+  return files
+    .map((file) => ({ file, key: file.path.replaceAll('/', '\0') }))
+    .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
+    .map(({ file }) => file);
+}

@@ -1,0 +1,34 @@
+import { printable } from '../../shared/text.ts';
+
+const REDRAW_MS = 200;
+const CLEAR_LINE = '\r\u001b[K';
+
+type Terminal = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'write'>;
+
+/** One line on a terminal that shows how far a long read has come. A quick read shows nothing. */
+export class Progress {
+  private readonly name: string;
+  private readonly terminal: Terminal;
+  private drawnAtMs = Date.now();
+  private isShown = false;
+
+  constructor(name: string, terminal: Terminal = process.stderr) {
+    this.name = printable(name);
+    this.terminal = terminal;
+  }
+
+  /** Without a total, `done` is a number of bytes. */
+  update(done: number, total?: number): void {
+    if (!this.terminal.isTTY || process.env.TERM === 'dumb' || Date.now() - this.drawnAtMs < REDRAW_MS) return;
+    const amount = total ? `${Math.floor((100 * done) / total)}%` : `${Math.floor(done / 2 ** 20)} MiB`;
+    // A line that wraps cannot be cleared.
+    const name = this.name.slice(-Math.max((this.terminal.columns || 80) - 24, 1));
+    this.terminal.write(`${CLEAR_LINE}Reading ${name}: ${amount}`);
+    [this.drawnAtMs, this.isShown] = [Date.now(), true];
+  }
+
+  clear(): void {
+    if (this.isShown) this.terminal.write(CLEAR_LINE);
+    this.isShown = false;
+  }
+}
