@@ -39,13 +39,13 @@ function exitWith(code: number): void {
 command(
   'plan',
   'Show what would be written and why. Writes nothing.',
-  '0 nothing to do; 1 writes pending, blocked or not collected; 2 error',
+  '0 nothing to do; 1 writes pending, blocked, not collected, or no rule could be checked; 2 error',
 )
   .argument('[function]', `${FUNCTION}; default: all`)
   .argument('[name]', NAME)
   .option(
     '-f, --filename <path>',
-    'plan from a YAML or JSON file, a folder, a must-gather or - for standard input; may be repeated',
+    'plan from a YAML or JSON file, a folder, a must-gather, an archive or - for standard input; may be repeated',
     (path: string, paths: string[] = []) => [...paths, path],
   )
   .addOption(output())

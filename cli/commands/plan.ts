@@ -4,7 +4,9 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import { type CommonOptions, clusterRuntime, connect, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
-import { checkSelection, finish, runSelection, type Selection } from './run.ts';
+import { warn } from '../output/warn.ts';
+import { checkSelection, finish, routesOf, runSelection, type Selection } from './run.ts';
+import { withUnreadKeys } from './unread-keys.ts';
 
 export async function plan(selection: Selection, options: CommonOptions & { filename?: string[] }): Promise<number> {
   const { functionName: first } = selection;
@@ -15,10 +17,17 @@ export async function plan(selection: Selection, options: CommonOptions & { file
     );
   }
   checkSelection(selection);
-  const runtime = options.filename
-    ? filesRuntime(await loadFiles(options.filename, new WantedKinds(ruleReads, settings)))
-    : clusterRuntime(connect(options), { dryRun: true });
-  const report = await runSelection(runtime, selection, { dryRun: true });
-  const needsAttention = report.results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
-  return finish(report, options) || Number(needsAttention);
+  const files = options.filename && (await loadFiles(options.filename, new WantedKinds(ruleReads, settings)));
+  const runtime = files ? filesRuntime(files) : clusterRuntime(connect(options), { dryRun: true });
+  const rules = routesOf(selection)
+    .map(({ rule }) => rule)
+    .filter(({ name }) => !runtime.skippedRules.includes(name));
+  const ofKnownKeys = await runSelection(runtime, selection, { dryRun: true });
+  const report = files ? withUnreadKeys(ofKnownKeys, rules, files, selection.name) : ofKnownKeys;
+
+  const { results } = report;
+  const checkedNothing = results.filter(({ reason }) => reason === 'NotChecked').length === rules.length;
+  if (checkedNothing) warn('No rule could be checked, so nothing is known about the cluster.');
+  const needsAttention = results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
+  return finish(report, options) || Number(checkedNothing || needsAttention);
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { findFunction } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { mintToken } from '../../shared/cluster/mint-token.ts';
 import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
@@ -10,6 +12,7 @@ import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { checkSelection, finish, type Selection } from './run.ts';
+import { warnOfUnknownName } from './unknown-name.ts';
 
 const TOKEN_SECONDS = 600;
 /** A little over the Service's own `timeoutSeconds`. */
@@ -38,7 +41,11 @@ export async function retry(
 
   const json = parseJson(answer.text);
   const { data } = report.safeParse(json);
-  if (data) return finish(data, options);
+  if (data) {
+    const { functionName, name } = selection;
+    if (name) await warnOfUnknownName(findFunction(functionName), name, data, new LiveReader(api));
+    return finish(data, options);
+  }
   const said = refusal.safeParse(json).data?.message;
   if (said) throw new PoolwardenError('Refused', `${url.origin} answered ${answer.status}: ${clip(said, 800)}`);
   const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;

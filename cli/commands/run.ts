@@ -1,5 +1,6 @@
 import { findFunction, functions, rules } from '../../functions/index.ts';
 import { Engine } from '../../shared/engine/engine.ts';
+import type { Route } from '../../shared/engine/function.ts';
 import { isWellFormedKey } from '../../shared/engine/keys.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import type { ManualRequest } from '../../shared/engine/run-request.ts';
@@ -7,6 +8,7 @@ import type { Runtime } from '../../shared/engine/runtime.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { type CommonOptions, clusterRuntime, connect } from '../connect.ts';
 import { printReport } from '../output/report.ts';
+import { warnOfUnknownName } from './unknown-name.ts';
 
 export interface Selection {
   functionName?: string;
@@ -21,16 +23,21 @@ export function checkSelection({ functionName, name }: Selection): void {
 }
 
 /** Without a function, each rule runs once, however many functions have it. */
-export function runSelection(
+export function routesOf({ functionName }: Selection): Route[] {
+  if (functionName) return findFunction(functionName).routes;
+  const everyRoute = functions.flatMap((fn) => fn.routes);
+  return rules.flatMap((rule) => everyRoute.find((route) => route.rule === rule) ?? []);
+}
+
+export async function runSelection(
   runtime: Runtime,
-  { functionName, name }: Selection,
+  selection: Selection,
   options: Omit<ManualRequest, 'name'>,
 ): Promise<Report> {
-  const everyRoute = functions.flatMap((fn) => fn.routes);
-  const routes = functionName
-    ? findFunction(functionName).routes
-    : rules.flatMap((rule) => everyRoute.find((route) => route.rule === rule) ?? []);
-  return new Engine(runtime, routes).runByHand({ name, ...options });
+  const { functionName, name } = selection;
+  const report = await new Engine(runtime, routesOf(selection)).runByHand({ name, ...options });
+  if (functionName && name) await warnOfUnknownName(findFunction(functionName), name, report, runtime.objects);
+  return report;
 }
 
 /** Prints a report and gives the exit code: 2 on failure, 1 if blocked. */

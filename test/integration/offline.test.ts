@@ -1,8 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { loadFiles } from '../../cli/files/load.ts';
 import { rules } from '../../functions/index.ts';
 import { condition } from '../../sandbox/objects/core.ts';
@@ -10,8 +9,8 @@ import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects
 import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
-import { temporaryFolder } from '../../sandbox/processes.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
+import { folderWith, tarOf, zipOf } from '../support/files.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { kindsOfRules, merge, planWith } from '../support/memory.ts';
 
@@ -22,16 +21,6 @@ const [node, pod] = [hostedNode('a', UPGRADING), daemonPod('a', EVICTED)];
 const documents = [node, pod].map((object) => dump(dumped(object))).join('---\n');
 const RESCUE = ['upgrade-pod a planned PodDead'];
 const checked = (results) => verdicts(results.filter(({ reason }) => reason !== 'NotChecked'));
-
-function folderWith(files) {
-  const { path, remove } = temporaryFolder();
-  onTestFinished(remove);
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(path, name)), { recursive: true });
-    writeFileSync(join(path, name), typeof content === 'string' || Buffer.isBuffer(content) ? content : dump(content));
-  }
-  return path;
-}
 
 async function planFiles(files) {
   const reader = await loadFiles([folderWith(files)], kindsOfRules);
@@ -147,12 +136,16 @@ test("numa-status needs the pools; one ConfigMap dumped by name says nothing of 
   ).toContain('rte-config cnf waiting NotCollected');
 });
 
-test('the exit code is 0 for rules not checked, and 1 for a write or a missing input', async () => {
+test('the exit code is 1 if no rule could be checked, and for a write or a missing input', async () => {
   const planOf = (objects, env?) => poolwarden(['plan', '-f', '-'], env, dump(list(...objects)));
   expect(await planOf([])).toMatchObject({
-    code: 0,
+    code: 1,
     stdout: expect.stringContaining(`${rules.length} rules not checked`),
+    stderr: expect.stringContaining('No rule could be checked'),
   });
+  // An empty list of nodes is enough to check one rule, which then has nothing to report.
+  const noNodes = dump({ apiVersion: 'v1', kind: 'NodeList', items: [] });
+  expect(await poolwarden(['plan', '-f', '-'], {}, noNodes)).toMatchObject({ code: 0, stderr: '' });
   expect(await planOf([node])).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('oc get pods -n blue-upgrade -o yaml'),
@@ -171,7 +164,7 @@ test.each([
   ['table.yaml', 'NAME   STATUS\nworker Ready\n', /plain text/],
   ['nameless.yaml', 'apiVersion: v1\nkind: Node\nmetadata: {}\n', /nameless\.yaml has a Node.*metadata\.name/],
   ['cut.yaml', dump({ apiVersion: 'v1', items: [node] }), /cut\.yaml is cut off/],
-  ['gather.tar.gz', gzipSync('x'), /is an archive/],
+  ['gather.tar.gz', gzipSync(documents).subarray(0, 50), /gather\.tar\.gz is cut off or damaged/],
 ])('%s is refused with the cause, and not quoted', async (name, content, cause) => {
   const { code, stdout, stderr } = await poolwarden([
     'plan',
@@ -191,8 +184,8 @@ test('a path with nothing to read is an error, not all clear', async () => {
 });
 
 test("a command's error, saved in place of its output, gets a warning", async () => {
-  const { stderr } = await poolwarden(['plan', '-f', '-'], {}, 'error: You must be logged in to the server\n');
-  expect(stderr).toContain('standard input holds no Kubernetes object');
+  const { code, stderr } = await poolwarden(['plan', '-f', '-'], {}, 'error: You must be logged in to the server\n');
+  expect([code, stderr]).toEqual([1, expect.stringContaining('standard input holds no Kubernetes object')]);
 });
 
 test('NotCollected says how to show that there are none', async () => {
@@ -210,4 +203,44 @@ test("settings that are meant for other programs in a person's shell do not stop
   const env = { LOG_LEVEL: 'INFO', MODE: 'production', PORT: 'http', POOLWARDEN_NAMESPACE: '?' };
   const { code, stderr, results } = await poolwarden(['plan', '-o', 'json', '-f', '-'], env, documents);
   expect([code, stderr, checked(results)]).toEqual([1, '', RESCUE]);
+});
+
+const NODES = 'cluster-scoped-resources/core/nodes';
+
+test.each([
+  ['tar.gz', async (files) => gzipSync(await tarOf(files))],
+  ['zip', zipOf],
+])('a %s archive is read from standard input', async (_, pack) => {
+  const archive = await pack({
+    [`${NODES}/a.yaml`]: dumped(node),
+    'namespaces/blue-upgrade/core/pods.yaml': list(pod),
+  });
+  const { stderr, results } = await poolwarden(['plan', '-o', 'json', '-f', '-'], {}, archive);
+  expect([stderr, checked(results)]).toEqual(['', RESCUE]);
+});
+
+test('an unreadable file among readable ones is not all clear, even if it is the one asked for', async () => {
+  const folder = folderWith({
+    [`${NODES}/a.yaml`]: dumped(hostedNode('a', {})),
+    [`${NODES}/b.yaml.redacted`]: 'removed',
+  });
+  const every = await poolwarden(['plan', '-o', 'json', '-f', folder]);
+  expect([every.code, every.stderr]).toEqual([1, expect.stringContaining('b.yaml.redacted')]);
+  expect(verdicts(every.results)).toContain('upgrade-pod * waiting NotCollected');
+  const one = await poolwarden(['plan', 'mcd-pod', 'b', '-o', 'json', '-f', folder]);
+  expect([one.code, verdicts(one.results)]).toEqual([1, ['upgrade-pod b waiting NotCollected']]);
+});
+
+test('a name that matches nothing keeps its exit code, and the nearest is offered', async () => {
+  const input = dump(
+    list(pool('worker', 'r'), pool('master', 'r'), hostedNode('blue-0', {}), hostedNode('green-0', {})),
+  );
+  const planOf = (...args) => poolwarden(['plan', ...args, '-f', '-'], {}, input);
+  expect(await planOf('os-build', 'wroker')).toMatchObject({
+    code: 0,
+    stderr: 'warning: No MachineConfigPool named wroker was found. The nearest name is worker.\n',
+  });
+  expect((await planOf('mcd-pod', 'gren-0')).stderr).toContain('The nearest name is green-0.');
+  expect((await planOf('pool-paused', 'mastr')).stderr).toContain('The nearest name is master.');
+  expect((await planOf('pool-paused', 'worker')).stderr).toBe('');
 });
