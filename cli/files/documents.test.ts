@@ -71,3 +71,8 @@ test('a list cut off anywhere before its kind is whole is refused', () => {
     ).toThrow();
   }
 });
+
+test.each(['node', ' Node ', 'Node.', 'Ｎｏｄｅ'])('the kind %j is refused, not skipped', (kind) => {
+  const bytes = Buffer.from(dump({ apiVersion: 'v1', kind, metadata: { name: 'a' } }));
+  expect(() => addFile(new FileReader(), bytes, 'x', kindsOfRules)).toThrow('must be spelled Node');
+});

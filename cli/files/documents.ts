@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
+import { clip } from '../../shared/text.ts';
 import type { Place } from './layout/place.ts';
-import { whyNotRead } from './look-alikes.ts';
+import { misspeltKind, whyNotRead } from './look-alikes.ts';
 import { LazyItems, readDocuments } from './text/read-documents.ts';
 import type { WantedKinds } from './wanted-kinds.ts';
 
@@ -62,6 +63,8 @@ export function addFile(
     } else if (apiVersion ? wanted.find({ apiVersion, kind }) : wanted.hasKindNamed(kind)) {
       addObject(object, kind, list !== undefined);
     } else {
+      const meant = misspeltKind(apiVersion, kind, wanted);
+      if (meant) throw refuse(`has the kind ${JSON.stringify(clip(kind, 100))}, which must be spelled ${meant.kind}.`);
       added.lookAlike ??= whyNotRead(object, wanted);
     }
   }

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { decodeText } from '../../shared/data.ts';
-import { groupOf } from '../../shared/openshift/meta.ts';
+import { groupOf, type Resource } from '../../shared/openshift/meta.ts';
 import { clip } from '../../shared/text.ts';
 import { HEAD_BYTES } from './chunks.ts';
 import type { WantedKinds } from './wanted-kinds.ts';
@@ -33,4 +33,10 @@ export function whyNotRead(document: Record<string, unknown>, wanted: WantedKind
   return (
     meant && `is a ${type.kind} of ${type.apiVersion || 'no apiVersion'}, not a ${meant.kind} of ${meant.apiVersion}`
   );
+}
+
+/** The wanted kind that a document names in another spelling, such as `machineconfigpool`. `oc` refuses that too. */
+export function misspeltKind(apiVersion: string, kind: string, wanted: WantedKinds): Resource | undefined {
+  const letters = kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+  return wanted.all().find((resource) => resource.apiVersion === apiVersion && resource.kind.toLowerCase() === letters);
 }

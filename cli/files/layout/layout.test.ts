@@ -122,7 +122,7 @@ describe.each(
       'other.yaml': object({ apiVersion: 'longhorn.io/v1', kind: 'Node' }, 'a'),
       'pool.txt': object(Pools, 'a'),
       'sent.tar.gz': '',
-      'typo.yaml': object({ ...Pools, kind: 'MachineconfigPool' }, 'a'),
+      'typo.yaml': object({ ...Pools, kind: 'MachineConfigPools' }, 'a'),
     });
     expect(warnings).toEqual(
       [

@@ -40,6 +40,7 @@ test.each([
 
 test.each([
   ['JSON documents on one line', '{"a":"}"}{"b":2} [3]', [{ a: '}' }, { b: 2 }, [3]]],
+  ['a block copied from a ticket', '```yaml\na: 1\n```\n', [{ a: 1 }]],
   ['a directive', '%YAML 1.1\n---\na: 1\n...\n%YAML 1.1\n---\nb: 2\n', [{ a: 1 }, { b: 2 }]],
   ['YAML in braces', "---\n{\n  a: '}', # {\n}\n--- {b: 2}\n", [{ a: '}' }, { b: 2 }]],
   ['an indented document', '  a: 1\n  b:\n    {"c": 2}\n', [{ a: 1, b: { c: 2 } }]],
@@ -53,6 +54,7 @@ test.each([
     'the part from line 3 is no whole object',
   ],
   ['an output that is cut off', `apiVersion: v1\nitems:\n- a\n${dump(first)}`, 'one is cut off'],
+  ['a no-break space', 'apiVersion:\u00a0v1\nkind: Node\n', 'line 1 has a no-break space'],
   ['a fault in a later document', '$ oc get\na: 1\n---\nb: 1\nb: 2\n', 'line 5: duplicated'],
   ['a fault in an item', 'items:\n- a: 1\n- b: 1\n  b: 2\nkind: List\n', 'line 4: duplicated'],
   ['a fault after the items', 'items:\n- a\n- b\nc: 1\nc: 2\n', 'line 5: duplicated'],

@@ -11,6 +11,7 @@ export interface Section extends Range {
 
 const BYTE_ORDER_MARK = '\ufeff';
 const TYPE_KEY = /^(apiVersion|kind):(?=\s|$)/;
+const MARKDOWN_FENCE = /^```\w*$/;
 const COMMAND = /(^|[\s$#%>])(oc|kubectl|omc|omg)(\.exe)? /;
 const PROMPT = /^(\[[^\]"]*@[^\]"]*\]|PS [^>]*|(\([\w.-]+\) )?[^\s"]*|\S+:\S+ \S+|\S+@\S+ \S+ )[$#%>❯]( |$)/;
 
@@ -51,7 +52,7 @@ export function* sectionsOf(bytes: Buffer): Generator<Section> {
       yield { start: indented, end: json.end, jsonItems: json.items };
       end = json.end;
       section = begin(end);
-    } else if (isShellLine(line) || line === '...') {
+    } else if (isShellLine(line) || MARKDOWN_FENCE.test(line) || line === '...') {
       yield { ...section, end: at };
       section = begin(end);
     } else if (/^---(\s|$)/.test(line)) {

@@ -10,9 +10,14 @@ export function strayTextError(
   firstLine: number,
 ): Error | undefined {
   const lines = bytes.toString('utf8', start, Math.min(end, start + HEAD_BYTES)).split('\n');
-  const index = lines.findIndex((line) => !isBlankOrComment(line) && !line.startsWith('---'));
-  const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[index] ?? '');
+  const refuse = (index: number, problem: string): Error =>
+    new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: line ${firstLine + index} ${problem}`);
+
+  const pasted = lines.findIndex((line) => /^[ -]*([\w./"-]+:)?\u00a0/.test(line));
+  if (pasted >= 0) return refuse(pasted, 'has a no-break space, as text from a web page may. Use ordinary spaces.');
+
+  const first = lines.findIndex((line) => !isBlankOrComment(line) && !line.startsWith('---'));
+  const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[first] ?? '');
   if (isYaml || !lines.some((line) => /^(apiVersion:|kind:|\{)/.test(line))) return undefined;
-  const problem = `line ${firstLine + index} is other text, such as a shell prompt, a title or a log message`;
-  return new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: ${problem}. Remove it.`);
+  return refuse(first, 'is other text, such as a shell prompt, a title or a log message. Remove it.');
 }
