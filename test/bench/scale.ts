@@ -8,6 +8,7 @@ import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
 import { pausedPool } from './fleet.ts';
+import { archive, longLists } from './large-inputs.ts';
 import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
 
 const NODES_PER_POOL = 25;
@@ -84,5 +85,9 @@ export async function offline({ folder }) {
       });
   };
   const [small, large] = await sideBySide(3, 1, planning(2000), planning(20_000));
-  return [ratioRow('plan -f on 20,000 files / 2,000', large, small, 10)];
+  return [
+    ratioRow('plan -f on 20,000 files / 2,000', large, small, 10),
+    ...(await longLists(folder)),
+    ...(await archive(folder)),
+  ];
 }

@@ -1,0 +1,105 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, createWriteStream, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { dump } from 'js-yaml';
+import { pack } from 'tar-stream';
+import { launcher } from '../../sandbox/running-function.ts';
+import { pausedPool } from './fleet.ts';
+import { limitRow, ratioRow, sideBySide, timed } from './tools.ts';
+
+const MIB = 2 ** 20;
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+/** The peak resident memory of `plan -f`, in MiB. */
+function peakOfPlan(path) {
+  return new Promise((resolve, reject) => {
+    const args = ['--import', PRINT_PEAK, launcher(), 'plan', '-f', path];
+    execFile(process.execPath, args, { maxBuffer: 1 << 28 }, (error, _, stderr) =>
+      (error && error.code !== 1) || !/^\d+\n$/.test(stderr)
+        ? reject(new Error(stderr))
+        : resolve(Number(stderr) / 1024),
+    );
+  });
+}
+
+const fleet = pausedPool('p', 1);
+const bareNode = fleet.find(({ kind }) => kind === 'Node');
+/** Many short values, which cost a parser the most for their size. */
+const node = {
+  ...bareNode,
+  metadata: { ...bareNode.metadata, name: 'NAME' },
+  status: { images: times(50, (n) => ({ names: [`example.com/image-${n}:latest`, `image-${n}`], sizeBytes: n })) },
+};
+
+const LISTS = {
+  YAML: {
+    start: 'apiVersion: v1\nitems:\n',
+    item: (object) => dump([object], { seqNoIndent: true }),
+    end: 'kind: List\n',
+  },
+  JSON: {
+    start: '{"apiVersion": "v1", "items": [\n',
+    item: (object) => `${JSON.stringify(object)},\n`,
+    end: '{}], "kind": "List"}\n',
+  },
+};
+
+export async function longLists(folder) {
+  const rows = [];
+  for (const [format, { start, item, end }] of Object.entries(LISTS)) {
+    const [path, template] = [join(folder, `list.${format}`), item(node)];
+    writeFileSync(path, start + fleet.map(item).join(''));
+    for (let batch = 0; statSync(path).size < 250 * MIB; batch++) {
+      appendFileSync(path, times(100, (n) => template.replace('NAME', `n-${batch}-${n}`)).join(''));
+    }
+    appendFileSync(path, end);
+    rows.push(limitRow(`plan -f on a ${format} list of 250 MiB: peak memory`, await peakOfPlan(path), 1024, 'MiB'));
+    rmSync(path);
+  }
+  return rows;
+}
+
+/** Logs and other namespaces' YAML come first, so the root is known only at the end. */
+async function writeArchive(path) {
+  const tar = pack();
+  const written = pipeline(tar, createGzip(), createWriteStream(path));
+  const add = (name, content) =>
+    new Promise((resolve) => tar.entry({ name: `gather/${name}`, mode: 0o644 }, content, resolve));
+  const line = () =>
+    `I0101 00:00:00 controller.go:100] Finished syncing the object ${randomBytes(6).toString('hex')}\n`;
+  const [log, filler] = [times(2000, line).join(''), dump({ ...node, kind: 'Pod' })];
+  for (let n = 0; n < 5000; n++) {
+    await add(`namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`, filler.repeat(4));
+    await add(`namespaces/ns-${n % 100}/pods/p${n}/c/c/logs/current.log`, log);
+  }
+  for (const object of pausedPool('p', 200)) {
+    const group = object.apiVersion === 'v1' ? 'core' : object.apiVersion.split('/')[0];
+    await add(
+      `cluster-scoped-resources/${group}/${object.kind.toLowerCase()}s/${object.metadata.name}.yaml`,
+      dump(object),
+    );
+  }
+  tar.finalize();
+  await written;
+}
+
+export async function archive(folder) {
+  const path = join(folder, 'gather.tar.gz');
+  await writeArchive(path);
+  let peak = 0;
+  const [ours, floor] = await sideBySide(
+    3,
+    0,
+    () =>
+      timed(async () => {
+        peak = Math.max(peak, await peakOfPlan(path));
+      }),
+    () => timed(() => execFileSync('tar', ['tzf', path], { stdio: 'ignore' })),
+  );
+  const title = `plan -f on a .tar.gz of ${Math.round(statSync(path).size / 1e6)} MB / tar tzf`;
+  return [ratioRow(title, ours, floor, 3), limitRow('  peak memory', peak, 200, 'MiB')];
+}
