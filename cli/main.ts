@@ -39,7 +39,7 @@ function exitWith(code: number): void {
 command(
   'plan',
   'Show what would be written and why. Writes nothing.',
-  '0 nothing to do; 1 writes pending, blocked, not collected, or no rule could be checked; 2 error',
+  '0 nothing to do; 1 writes pending, blocked, not collected, not yet rendered, or no rule could be checked; 2 error',
 )
   .argument('[function]', `${FUNCTION}; default: all`)
   .argument('[name]', NAME)

@@ -28,6 +28,8 @@ export async function plan(selection: Selection, options: CommonOptions & { file
   const { results } = report;
   const checkedNothing = results.filter(({ reason }) => reason === 'NotChecked').length === rules.length;
   if (checkedNothing) warn('No rule could be checked, so nothing is known about the cluster.');
-  const needsAttention = results.some(({ writes, reason }) => writes.length > 0 || reason === 'NotCollected');
+  const needsAttention = results.some(
+    ({ writes, reason }) => writes.length > 0 || ['NotCollected', 'NotYetRendered'].includes(reason),
+  );
   return finish(report, options) || Number(checkedNothing || needsAttention);
 }

@@ -18,7 +18,7 @@ export function withUnreadKeys(report: Report, rules: Rule[], files: FileReader,
     const found = own.filter(({ reason }) => reason !== 'NotChecked' && reason !== 'NotFound');
     if (name !== undefined && found.length > 0) return own;
     const message = `Some files of ${kind.plural} cannot be read. Add the output of: oc get ${resourceName(kind)} -o yaml`;
-    return [...found, toResult(rule.name, name ?? EVERY_KEY, commonVerdict('NotCollected', message))];
+    return [...found, toResult(rule, name ?? EVERY_KEY, commonVerdict('NotCollected', message))];
   });
   return { ...report, results };
 }
