@@ -1,18 +1,21 @@
-import { Command, CommanderError, Option } from 'commander';
-import { functionNames } from '../functions/index.ts';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { functionNames, rules } from '../functions/index.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { PoolwardenError } from '../shared/errors.ts';
 import { printable } from '../shared/text.ts';
 import { cleanup } from './commands/cleanup.ts';
 import { demo } from './commands/demo.ts';
 import { plan } from './commands/plan.ts';
+import { pools } from './commands/pools.ts';
 import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
+import { select } from './commands/selection.ts';
 import { status } from './commands/status.ts';
 import { serve } from './serve.ts';
 
 const FUNCTION = `one of ${functionNames.join(', ')}`;
-const NAME = "a node, pool or resource, as the function's trigger has it; default: every key";
+const FUNCTION_OR_RULE = `${FUNCTION}, or one of the rules ${rules.map(({ name }) => name).join(', ')}; default: all`;
+const NAME = "a node, pool or resource, as the function's trigger or the rule's key has it; default: every key";
 const FORCE = 'reset the write budget; never overrides consent, ignore or observe mode';
 
 const program = new Command('poolwarden')
@@ -28,8 +31,28 @@ function command(name: string, description: string, exitCodes: string): Command 
   return program.command(name).description(description).addHelpText('after', `\nExit codes: ${exitCodes}`);
 }
 
-function output(): Option {
-  return new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text');
+function output(...moreFormats: string[]): Option {
+  return new Option('-o, --output <format>', 'how to print the result')
+    .choices(['text', 'json', ...moreFormats])
+    .default('text');
+}
+
+function files(): Option {
+  const description =
+    'read a YAML or JSON file, a folder, a must-gather, an archive or - for standard input, and no cluster; may be repeated';
+  return new Option('-f, --filename <path>', description).argParser((path, paths: string[] = []) => [...paths, path]);
+}
+
+function failOn(): Option {
+  return new Option('--fail-on <cost>', 'exit 1 if nodes would bear this cost, or if the cost is unknown').choices([
+    'reboot',
+    'drain',
+  ]);
+}
+
+function minutes(text: string): number {
+  if (/^\d{1,5}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of minutes above 0, such as 12.');
 }
 
 function exitWith(code: number): void {
@@ -37,29 +60,39 @@ function exitWith(code: number): void {
 }
 
 command(
+  'pools',
+  'Show what every pool will do, and why one is stuck. Writes nothing.',
+  '0 nothing is stalled; 1 a pool is stalled or unknown, or --fail-on is met; 2 error',
+)
+  .argument('[pool]', 'show this pool in full; default: a table of all')
+  .addOption(files().conflicts(['watch', 'allContexts']))
+  .option('-w, --watch', 'follow a rollout until it ends or stalls')
+  .option('--all-contexts', 'ask the cluster of every context in the kubeconfig')
+  .option('--minutes-per-node <minutes>', 'how long one node takes; with it, a rollout gets a duration', minutes)
+  .addOption(failOn())
+  .addOption(output('markdown'))
+  .action(async (name, _, self: Command) => exitWith(await pools(name, self.optsWithGlobals())));
+
+command(
   'plan',
   'Show what would be written and why. Writes nothing.',
   '0 nothing to do; 1 writes pending, blocked, not collected, not yet rendered, or no rule could be checked; 2 error',
 )
-  .argument('[function]', `${FUNCTION}; default: all`)
+  .argument('[function|rule]', FUNCTION_OR_RULE)
   .argument('[name]', NAME)
-  .option(
-    '-f, --filename <path>',
-    'plan from a YAML or JSON file, a folder, a must-gather, an archive or - for standard input; may be repeated',
-    (path: string, paths: string[] = []) => [...paths, path],
-  )
+  .addOption(files())
   .addOption(output())
-  .action(async (functionName, name, _, self: Command) =>
-    exitWith(await plan({ functionName, name }, self.optsWithGlobals())),
+  .action(async (functionName, name, { filename }, self: Command) =>
+    exitWith(await plan(select(functionName, name, { command: 'plan', files: filename }), self.optsWithGlobals())),
   );
 
 command('run', 'Run once with your own kubeconfig. Nothing has to be installed.', '0 done; 1 blocked; 2 failure')
-  .argument('[function]', `${FUNCTION}; default: all`)
+  .argument('[function|rule]', FUNCTION_OR_RULE)
   .argument('[name]', NAME)
   .option('--force', FORCE)
   .addOption(output())
   .action(async (functionName, name, _, self: Command) =>
-    exitWith(await run({ functionName, name }, self.optsWithGlobals())),
+    exitWith(await run(select(functionName, name, { command: 'run' }), self.optsWithGlobals())),
   );
 
 command(
@@ -74,7 +107,7 @@ command(
   .option('--url <url>', 'the forwarded gateway, or the function itself', 'http://127.0.0.1:8080')
   .addOption(output())
   .action(async (functionName: string, name, _, self: Command) =>
-    exitWith(await retry({ functionName, name }, self.optsWithGlobals())),
+    exitWith(await retry(functionName, select(functionName, name, { command: 'retry' }), self.optsWithGlobals())),
   );
 
 command(

@@ -2,6 +2,7 @@ import type { KnativeFunction } from '../shared/engine/function.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
+import { poolHealth } from '../shared/rules/pool-health/index.ts';
 import { rollout } from '../shared/rules/rollout/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
 
@@ -15,5 +16,6 @@ export const poolPaused: KnativeFunction = {
     { rule: rteConfig },
     { rule: numaStatus, keysForEvent: theNumaResource, keysForName: theNumaResource },
     { rule: rollout },
+    { rule: poolHealth },
   ],
 };

@@ -1,27 +1,16 @@
-import { existsSync } from 'node:fs';
-import { functionNames, ruleReads } from '../../functions/index.ts';
-import { PoolwardenError } from '../../shared/errors.ts';
+import { ruleReads } from '../../functions/index.ts';
 import { type CommonOptions, clusterRuntime, connect, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { warn } from '../output/warn.ts';
-import { checkSelection, finish, routesOf, runSelection, type Selection } from './run.ts';
+import { finish, runSelection } from './run.ts';
+import type { Selection } from './selection.ts';
 import { withUnreadKeys } from './unread-keys.ts';
 
 export async function plan(selection: Selection, options: CommonOptions & { filename?: string[] }): Promise<number> {
-  const { functionName: first } = selection;
-  if (first && !functionNames.includes(first) && existsSync(first)) {
-    throw new PoolwardenError(
-      'BadUsage',
-      `${JSON.stringify(first)} is no function. Put -f before each file or folder.`,
-    );
-  }
-  checkSelection(selection);
   const files = options.filename && (await loadFiles(options.filename, new WantedKinds(ruleReads, settings)));
   const runtime = files ? filesRuntime(files) : clusterRuntime(connect(options), { dryRun: true });
-  const rules = routesOf(selection)
-    .map(({ rule }) => rule)
-    .filter(({ name }) => !runtime.skippedRules.includes(name));
+  const rules = selection.routes.map(({ rule }) => rule).filter(({ name }) => !runtime.skippedRules.includes(name));
   const ofKnownKeys = await runSelection(runtime, selection, { dryRun: true });
   const report = files ? withUnreadKeys(ofKnownKeys, rules, files, selection.name) : ofKnownKeys;
 

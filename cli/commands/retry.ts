@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { findFunction } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
@@ -11,7 +10,8 @@ import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/auth
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
-import { checkSelection, finish, type Selection } from './run.ts';
+import { finish } from './run.ts';
+import type { Selection } from './selection.ts';
 import { warnOfUnknownName } from './unknown-name.ts';
 
 const TOKEN_SECONDS = 600;
@@ -21,18 +21,18 @@ const ANSWER_LIMIT_MS = 310_000;
 const refusal = z.object({ message: z.string() });
 
 export async function retry(
-  selection: Selection & { functionName: string },
+  functionName: string,
+  selection: Selection,
   options: CommonOptions & { url: string; dryRun?: boolean; force?: boolean },
 ): Promise<number> {
-  checkSelection(selection);
   const url = retryUrl(options.url);
   const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
   const headers = {
     authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',
-    [FUNCTION_HEADER]: selection.functionName,
+    [FUNCTION_HEADER]: functionName,
     // The gateway routes by this name. A URL with TLS is a route, which has its own.
-    ...(url.protocol === 'http:' && { host: `${selection.functionName}.${namespace}.svc.cluster.local` }),
+    ...(url.protocol === 'http:' && { host: `${functionName}.${namespace}.svc.cluster.local` }),
   };
   const body = JSON.stringify({ name: selection.name, dryRun: options.dryRun, force: options.force });
   const answer = await exchange(url, { method: 'POST', headers }, body, ANSWER_LIMIT_MS).catch((error: unknown) => {
@@ -42,17 +42,13 @@ export async function retry(
   const json = parseJson(answer.text);
   const { data } = report.safeParse(json);
   if (data) {
-    const { functionName, name } = selection;
-    if (name) await warnOfUnknownName(findFunction(functionName), name, data, new LiveReader(api));
+    await warnOfUnknownName(selection, data, new LiveReader(api));
     return finish(data, options);
   }
   const said = refusal.safeParse(json).data?.message;
   if (said) throw new PoolwardenError('Refused', `${url.origin} answered ${answer.status}: ${clip(said, 800)}`);
   const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;
-  throw unreachable(
-    url,
-    `${url.origin} answered ${answer.status}, but not as ${selection.functionName} would. ${hint}`,
-  );
+  throw unreachable(url, `${url.origin} answered ${answer.status}, but not as ${functionName} would. ${hint}`);
 }
 
 function retryUrl(base: string): URL {

@@ -1,25 +1,26 @@
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
-import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { splitKey } from '../../shared/engine/keys.ts';
 import type { Report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { metadata, nameOf, type Resource } from '../../shared/openshift/meta.ts';
 import { warn } from '../output/warn.ts';
+import type { Selection } from './selection.ts';
 
 /** A mistyped name gives "unchanged" and exit 0, which must not be taken for good news about the object meant. */
 export async function warnOfUnknownName(
-  fn: KnativeFunction,
-  key: string,
+  selection: Selection,
   { results }: Report,
   objects: ObjectSource,
 ): Promise<void> {
+  const key = selection.name;
+  if (key === undefined) return;
   const reasons = results.filter((result) => result.key === key).map(({ reason }) => reason);
   if (reasons.length === 0 || reasons.some((reason) => !['NotFound', 'NotCollected'].includes(reason))) return;
 
   const { name } = splitKey(key);
-  const resource = kindThatIsNamed(fn);
+  const resource = kindThatIsNamed(selection);
   const names = resource ? await namesOf(resource, objects) : [];
   if (names.includes(name) || (names.length === 0 && !reasons.includes('NotFound'))) return;
   const nearest = names.length > 0 ? ` The nearest name is ${closest(name, names)}.` : '';
@@ -27,7 +28,7 @@ export async function warnOfUnknownName(
 }
 
 /** A name is a rule's key, unless every rule of the function translates it from the name of the trigger's object. */
-function kindThatIsNamed({ routes, triggers }: KnativeFunction): Resource | undefined {
+function kindThatIsNamed({ routes, triggers }: Selection): Resource | undefined {
   const byKey = routes.find((route) => !route.keysForName);
   return byKey ? byKey.rule.keyKind : triggers[0]?.resource;
 }

@@ -1,6 +1,15 @@
 import { printable } from '../../shared/text.ts';
 
-/** `JSON.stringify` leaves direction characters and some control characters as they are. Escapes read back the same. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable));
+  printEscaped(JSON.stringify(value, null, 2));
+}
+
+/** For a stream of values, which a program reads line by line. */
+export function printJsonLine(value: unknown): void {
+  printEscaped(JSON.stringify(value));
+}
+
+/** `JSON.stringify` leaves direction characters and some control characters as they are. Escapes read back the same. */
+function printEscaped(json: string): void {
+  console.log(json.replace(/[^\n -~]+/g, printable));
 }

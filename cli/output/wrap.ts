@@ -5,6 +5,11 @@ export function wrap(message: string, indent: string, columns: number | undefine
   if (!columns) return indent + message;
   const [, prose = message, command] = /^(.*?:) ((?:oc|poolwarden) .*)$/.exec(message) ?? [];
   const width = Math.max(Math.min(columns, MAX_WIDTH) - indent.length, 30);
-  const lines = prose.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
-  return [...lines, ...(command ? [`  ${command}`] : [])].map((line) => indent + line).join('\n');
+  return [...fold(prose, width), ...(command ? [`  ${command}`] : [])].map((line) => indent + line).join('\n');
+}
+
+/** Breaks text into lines at spaces. A word that is longer than a line stays whole, unless `cutsWords` is set. */
+export function fold(text: string, width: number, { cutsWords = false } = {}): string[] {
+  const longWord = cutsWords ? `\\S{1,${width}}` : '\\S+';
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|${longWord}`, 'g')) ?? [];
 }

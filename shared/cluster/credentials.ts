@@ -6,7 +6,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 // The package's index loads every generated API class; this file has all that we use.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import * as z from 'zod';
-import { decodeText } from '../data.ts';
+import { decodeText, distinct } from '../data.ts';
 import { firstIssue, messageOf, PoolwardenError } from '../errors.ts';
 import { listOf, section, text } from '../openshift/meta.ts';
 import { SERVICE_ACCOUNT_DIR } from '../settings.ts';
@@ -19,6 +19,8 @@ export interface ClusterChoice {
 
 export interface Credentials {
   server: URL;
+  /** The name of the kubeconfig's context. */
+  context: string;
   /**
    * TLS, proxy and authorization for a request. Each call reads the token and certificate files anew, as they rotate.
    * After a failed TLS handshake, `rereadsKubeconfig` also picks up certificates that are inside the kubeconfig.
@@ -48,6 +50,7 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv): 
 
   return {
     server,
+    context: first.currentContext,
     async load(rereadsKubeconfig) {
       let options = await optionsOf(chosen);
       if (rereadsKubeconfig || (certificatesOfAgent && certificatesOfAgent !== certificatesOf(options))) {
@@ -58,6 +61,10 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv): 
       return options;
     },
   };
+}
+
+export function contextNames(choice: ClusterChoice, env: NodeJS.ProcessEnv): string[] {
+  return distinct(loadConfig(choice, env).contexts.map(({ name }) => name));
 }
 
 function chooseCluster(choice: ClusterChoice, env: NodeJS.ProcessEnv): { config: KubeConfig; server: URL } {

@@ -2,7 +2,7 @@ import { HOLD } from '../annotations.ts';
 import { distinct } from '../data.ts';
 import { orUnknown, PoolwardenError } from '../errors.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
-import { MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
+import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
 import { OsBuilds, OsConfigs } from '../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
@@ -50,8 +50,8 @@ export async function readRollout(reader: Reader, pool: Pool): Promise<Rollout> 
   }));
   const baseName = fromName || (ways.map(({ start }) => start).sort()[0] ?? toName);
   const names = distinct([toName, baseName, ...ways.flatMap(({ start, stop }) => [start, stop])]).filter(Boolean);
-  const [configuration, ...found] = await Promise.all([
-    reader.get(MachineConfigurations, CLUSTER, { ifUncollected: 'none' }),
+  const [policies, ...found] = await Promise.all([
+    readPolicies(reader),
     ...names.map((name) => reader.getReferenced(MachineConfigs, name)),
   ]);
   const configs = new Map(found.flatMap((config) => (config ? [[nameOf(config), config]] : [])));
@@ -67,11 +67,21 @@ export async function readRollout(reader: Reader, pool: Pool): Promise<Rollout> 
     routes: routes.length === 0 || (gapInNodes && isStatusBehind) ? [...routes, { start: from, nodes: [] }] : routes,
     nodes,
     nodesLeft: gapInNodes || behind.length === 0 ? Math.max(behind.length, byStatus) : behind.length,
-    policies: policiesOf(configuration),
+    policies,
     gap,
     mayBeLayered: isLayeringUnknown && nodes.length === 0 && status.machineCount > 0,
   };
   return { pool, image, change: { pending, ...forecastOf(pending, image) } };
+}
+
+/** Undefined where the cluster has none, or where they could not be had. The cost of a file is then unknown. */
+export async function readPolicies(reader: Reader): Promise<DisruptionPolicies | undefined> {
+  try {
+    return policiesOf(await reader.get(MachineConfigurations, CLUSTER));
+  } catch (error) {
+    if (error instanceof PoolwardenError && error.reason === 'NotCollected') return undefined;
+    throw error;
+  }
 }
 
 async function showsLayering(reader: Reader, pool: Pool, nodes: Node[]): Promise<boolean> {

@@ -1,7 +1,19 @@
 import * as z from 'zod';
-import { conditions, count, type Kind, type KubeObject, listOf, metadata, section, stringMap, text } from './meta.ts';
+import {
+  conditions,
+  count,
+  flag,
+  type Kind,
+  type KubeObject,
+  listOf,
+  metadata,
+  section,
+  stringMap,
+  text,
+} from './meta.ts';
 
 export const MCO = 'machineconfiguration.openshift.io';
+export const MCO_NAMESPACE = 'openshift-machine-config-operator';
 export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
 
 export type Node = KubeObject;
@@ -12,6 +24,16 @@ export const Nodes: Kind<Node> = {
   schema: z.object({ metadata }),
   metadataOnly: true,
 };
+
+const wholeNode = z.object({
+  metadata,
+  spec: section({ unschedulable: flag, taints: listOf(z.object({ key: text, timeAdded: text })) }),
+  status: section({ conditions }),
+});
+export type WholeNode = z.output<typeof wholeNode>;
+
+/** A whole node is about ten times the size of its metadata. Read it only where its readiness decides something. */
+export const WholeNodes: Kind<WholeNode> = { ...Nodes, schema: wholeNode, metadataOnly: false };
 
 /** An annotation of the Machine Config Operator's. A missing one means "". */
 export function mcoAnnotation(object: KubeObject, name: string): string {

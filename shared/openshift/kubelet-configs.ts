@@ -8,8 +8,9 @@ import { labelSelector, mcoMatches } from './selectors.ts';
 const setting = text.catch('');
 export const kubeletConfigSpec = section({
   machineConfigPoolSelector: labelSelector.nullish(),
+  tlsSecurityProfile: z.unknown().optional(),
   kubeletConfig: z
-    .object({ topologyManagerPolicy: setting, topologyManagerScope: setting, nodeStatusUpdateFrequency: setting })
+    .looseObject({ topologyManagerPolicy: setting, topologyManagerScope: setting, nodeStatusUpdateFrequency: setting })
     .nullish(),
 });
 
@@ -25,6 +26,13 @@ export const KubeletConfigs: Kind<KubeletConfig> = {
   kind: 'KubeletConfig',
   plural: 'kubeletconfigs',
   schema: kubeletConfig,
+};
+
+/** It has the selector and the status of a KubeletConfig, and we need no more of it. */
+export const ContainerRuntimeConfigs: Kind<KubeletConfig> = {
+  ...KubeletConfigs,
+  kind: 'ContainerRuntimeConfig',
+  plural: 'containerruntimeconfigs',
 };
 
 export function selectsPool(config: KubeletConfig, pool: Pool): boolean {

@@ -47,3 +47,11 @@ function dropInsOf(rendered: MachineConfig): IgnitionFile[] {
     .filter(({ path }) => path.startsWith(DROP_IN_FOLDER) && path.endsWith('.conf'))
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
+
+/** Kubelet settings by dotted name, such as `evictionHard.memory.available`. A list is one value. */
+export function byDottedName(settings: unknown, name = ''): [string, unknown][] {
+  if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
+    return settings === undefined || settings === null || settings === '' ? [] : [[name, settings]];
+  }
+  return Object.entries(settings).flatMap(([key, inner]) => byDottedName(inner, name ? `${name}.${key}` : key));
+}

@@ -21,6 +21,7 @@ const pool = z.object({
   metadata: metadataWithManagers,
   spec: section({
     paused: flag,
+    maxUnavailable: z.union([z.number(), z.string()]).nullish().catch(undefined),
     configuration,
     nodeSelector: labelSelector.nullish(),
     machineConfigSelector: labelSelector.nullish(),
@@ -60,15 +61,24 @@ export function inheritsFromWorker(pool: Pool): boolean {
   return isCustom(pool) && mcoMatches(pool.spec.machineConfigSelector, { [`${MCO}/role`]: 'worker' });
 }
 
-/** A node that matches several pools belongs to `master` first, then to its one custom pool, then to `worker`. */
+/**
+ * A node that matches several pools belongs to `master` first, then to its one custom pool, then to `worker`. A Windows
+ * node belongs to none.
+ */
 export function nodesOf(pool: Pool, pools: Pool[], nodes: Node[]): Node[] {
   const rank = (other: Pool): number => (isCustom(other) ? 1 : nameOf(other) === 'worker' ? 2 : 0);
   const rivals = pools.filter((other) => nameOf(other) !== nameOf(pool) && rank(other) <= rank(pool));
   return nodes.filter(
     ({ metadata: { labels } }) =>
       mcoMatches(pool.spec.nodeSelector, labels) &&
+      labels['kubernetes.io/os'] !== 'windows' &&
       !rivals.some((other) => mcoMatches(other.spec.nodeSelector, labels)),
   );
+}
+
+/** The custom pools that select a node. With more than one, the Machine Config Operator leaves the node alone. */
+export function customPoolsOf(node: Node, pools: Pool[]): Pool[] {
+  return pools.filter((pool) => isCustom(pool) && mcoMatches(pool.spec.nodeSelector, node.metadata.labels));
 }
 
 /** Whether the pool's own status says that every node has its target config. */

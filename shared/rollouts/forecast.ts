@@ -37,6 +37,8 @@ export function reusesImages(config: MachineConfig): boolean | undefined {
 /** A forecast, with what a sentence about it needs besides. */
 export interface ExplainedForecast {
   forecast: Forecast;
+  /** Every difference, with what it makes a node do. Unlike `causes`, it is not cut short. */
+  effects: Effect[];
   /** The causes that decide the heaviest action. */
   because: string[];
   /** The nodes that reboot once into a config that was withdrawn or overtaken, and then again. */
@@ -87,6 +89,7 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
       waitingFor: image?.waitingFor ?? null,
       ...(unreconcilable.length > 0 && { unreconcilable: true }),
     },
+    effects,
     because: distinct(because),
     rebootingTwice: routes.flatMap(({ nodes }, index) =>
       updatesByRoute[index]?.filter(reboots).length === 2 ? nodes : [],

@@ -37,10 +37,14 @@ export function stopOnTheWay(node: Node, target: string): string {
   return isElsewhere && mcoAnnotation(node, 'state') !== 'Unreconcilable' ? desired : '';
 }
 
-export function isBehind(node: Node, target: string, image: ImageState | undefined): boolean {
+export function isOnOtherConfig(node: Node, target: string): boolean {
   const current = mcoAnnotation(node, 'currentConfig');
+  return current !== '' && (current !== target || stopOnTheWay(node, target) !== '');
+}
+
+export function isBehind(node: Node, target: string, image: ImageState | undefined): boolean {
   const hasImage = imagesOf(node).every((each) => each === (image?.osConfig.pullspec ?? ''));
-  return current !== '' && (current !== target || stopOnTheWay(node, target) !== '' || !hasImage);
+  return isOnOtherConfig(node, target) || (mcoAnnotation(node, 'currentConfig') !== '' && !hasImage);
 }
 
 /** The image that a node runs, and the one that it is on its way to. A node that is not layered runs "". */

@@ -1,3 +1,4 @@
+import type { Node } from '../openshift/core.ts';
 import { KUBELET_CONF } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
@@ -5,11 +6,12 @@ import { clip, counted, listed } from '../text.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
+import { whyStalled } from './standstill.ts';
 
 /** Such as "worker: 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
   pool: Pool,
-  { nodesLeft, mayBeLayered }: Pending,
+  { nodes, nodesLeft, mayBeLayered }: Pending,
   explained: ExplainedForecast,
 ): string {
   const { forecast, because, rebootingTwice, gap } = explained;
@@ -18,7 +20,7 @@ export function describeForecast(
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const build = forecast.rebuild && !forecast.ready && !forecast.unreconcilable ? 'a new image is built, then ' : '';
   return [
-    `${nameOf(pool)}: ${build}${who} ${predicate(forecast)}${why}.`,
+    `${opening(pool, nodes)} ${build}${who} ${predicate(forecast)}${why}.`,
     rebootingTwice.length > 0 &&
       `${listed(rebootingTwice.map(nameOf), 3)} will reboot twice, as a node first finishes the update that it has begun.`,
     forecast.waitingFor && `Waiting for ${forecast.waitingFor}.`,
@@ -29,6 +31,12 @@ export function describeForecast(
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+function opening(pool: Pool, nodes: Node[]): string {
+  const stall = whyStalled(pool, nodes, true);
+  if (!stall) return pool.spec.paused ? `${nameOf(pool)} is paused. Once it is unpaused,` : `${nameOf(pool)}:`;
+  return `${nameOf(pool)} is ${pool.spec.paused ? 'paused and ' : ''}stalled, as ${stall}. Once it moves again,`;
 }
 
 export function predicate({ unreconcilable, reboot, drain, actions }: Forecast): string {

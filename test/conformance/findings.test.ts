@@ -3,8 +3,7 @@ import { poolwarden } from '../support/cli.ts';
 import { readShared, sharedPath } from '../support/conformance.ts';
 
 // Inputs that release 0.1 got wrong. Each row of the index has the least that a right answer shows.
-const AREAS = ['rules', 'files', 'forecast'];
-const rows = readShared('cases/findings/index.yaml')[0].filter(({ area }) => AREAS.includes(area));
+const rows = readShared('cases/findings/index.yaml')[0];
 
 /** The patterns were written for Python: for its inline flag, and for its JSON, which has a space after "," and ":". */
 const pattern = (text) => new RegExp(text.replace('(?i)', ''), text.startsWith('(?i)') ? 'i' : '');

@@ -20,7 +20,6 @@ export function crds(...older) {
     ...readdirSync(sharedPath('crds')).filter((file) => file.endsWith('.yaml')),
     ...older.map((file) => `older/${file}`),
   ];
-  return [
-    ...new Map(files.flatMap((file) => readShared('crds', file)).map((crd) => [crd.metadata.name, crd])).values(),
-  ];
+  const all = [...minimalCrds, ...files.flatMap((file) => readShared('crds', file))];
+  return [...new Map(all.map((crd) => [crd.metadata.name, crd])).values()];
 }

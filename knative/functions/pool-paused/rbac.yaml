@@ -379,3 +379,86 @@ subjects:
   - kind: ServiceAccount
     name: poolwarden-pool-paused
     namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-pool-paused-pool-health-reads
+  labels:
+    poolwarden.dev/rule: pool-health
+    poolwarden.dev/grants: reads
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ''
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigs
+    verbs:
+      - get
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - kubeletconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - containerruntimeconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosbuilds
+    verbs:
+      - list
+  - apiGroups:
+      - operator.openshift.io
+    resources:
+      - machineconfigurations
+    resourceNames:
+      - cluster
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-pool-health-reads
+  labels:
+    poolwarden.dev/rule: pool-health
+    poolwarden.dev/grants: reads
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-pool-health-reads
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden

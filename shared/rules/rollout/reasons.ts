@@ -18,6 +18,7 @@ export const reasons = {
   AwaitingImage: 'waiting',
   RenderedConfigMissing: 'waiting',
   ChangePending: 'reported',
+  PoolStalled: 'reported',
   HoldNotPossible: 'reported',
   NothingPending: 'unchanged',
 } as const satisfies Reasons;

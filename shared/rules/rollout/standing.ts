@@ -1,9 +1,10 @@
 import { type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { MCO } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { ImageState } from '../../rollouts/image.ts';
-import { clip, listed, shellWord } from '../../text.ts';
+import { brokenBuild, describeEndedBuild, howToBuildAgain } from '../../rollouts/obstacles/builds.ts';
+import { whyStalled } from '../../rollouts/standstill.ts';
+import { listed, shellWord } from '../../text.ts';
 import { whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
@@ -29,6 +30,11 @@ export function standing(snapshot: Snapshot, forecast: Forecast | undefined, sen
 
 function whileNothingIsPending(snapshot: Snapshot): Verdict {
   const { pool, unrendered } = snapshot;
+  const stall = whyStalled(pool, [], false);
+  if (stall) {
+    const problem = `${nameOf(pool)} is stalled, as ${stall}, so a change may be stuck.`;
+    return verdict('PoolStalled', `${problem} To see why: poolwarden pools ${shellWord(nameOf(pool))}`);
+  }
   if (unrendered !== 'forbidden' && unrendered.length > 0) {
     const overdue = verdict(
       'NotRenderedOverdue',
@@ -51,30 +57,20 @@ export function describeUnrendered({ unrendered }: Snapshot): string | undefined
   return `The pool selects MachineConfig ${listed(unrendered, 5)}, which is not yet rendered, so the cost of that change is unknown.`;
 }
 
-function buildTrouble(
-  { build, osConfig, missingBuild, waitingFor }: ImageState,
-  isPaused: boolean,
-  sentence: string,
-): Verdict | undefined {
-  const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
-  const cure = `${isPaused ? 'The pool stays paused. ' : ''}To build again: ${rebuild}`;
-  if (missingBuild && build?.state !== 'Failed') {
-    return verdict(
-      'BuildMissing',
-      `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build. ${cure}`,
-    );
-  }
+function buildTrouble(image: ImageState, isPaused: boolean, sentence: string): Verdict | undefined {
+  const broken = brokenBuild(image, isPaused);
+  if (broken) return verdict(broken.reason, broken.message);
+  const { build, osConfig, waitingFor } = image;
+  const [waiting, cure] = [verdict('AwaitingImage', sentence), howToBuildAgain(image, isPaused)];
   if (build?.state === 'Succeeded' && waitingFor) {
     const problem = `Build ${nameOf(build)} succeeded over 15 minutes ago, but MachineOSConfig ${nameOf(osConfig)} does not name its image, so no node can get it.`;
     const overdue = verdict('ImageNotNamed', `${problem} ${cure}`);
-    return withDeadline(verdict('AwaitingImage', sentence), { about: `image of ${nameOf(build)}`, overdue });
+    return withDeadline(waiting, { about: `image of ${nameOf(build)}`, overdue });
   }
-  if (build?.state !== 'Failed' && build?.state !== 'Interrupted') return undefined;
-  const failed = verdict(
-    'BuildFailed',
-    `Build ${nameOf(build)} ended as ${build.state} (${clip(build.message, 300) || 'no message'}). ${cure}`,
-  );
-  if (build.state === 'Failed') return failed;
+  if (build?.state !== 'Interrupted') return undefined;
   // The operator may start another by itself.
-  return withDeadline(verdict('AwaitingImage', sentence), { about: nameOf(build), overdue: failed });
+  return withDeadline(waiting, {
+    about: nameOf(build),
+    overdue: verdict('BuildFailed', `${describeEndedBuild(build)} ${cure}`),
+  });
 }

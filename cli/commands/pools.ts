@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
+import type { ReadGrant } from '../../shared/engine/access.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { Pods } from '../../shared/openshift/core.ts';
+import { DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import { poolHealth } from '../../shared/rules/pool-health/index.ts';
+import { settings } from '../connect.ts';
+import { loadFiles } from '../files/load.ts';
+import { WantedKinds } from '../files/wanted-kinds.ts';
+import { printJson, printJsonLine } from '../output/json.ts';
+import { asMarkdown } from '../pools/markdown.ts';
+import { type FailOn, meets, type Outlook } from '../pools/outlook.ts';
+import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/read-pools.ts';
+import { asText } from '../pools/text.ts';
+import { watch } from '../pools/watch.ts';
+
+export interface PoolsOptions extends ClusterChoice {
+  filename?: string[];
+  watch?: boolean;
+  allContexts?: boolean;
+  minutesPerNode?: number;
+  failOn?: FailOn;
+  output?: 'text' | 'json' | 'markdown';
+}
+
+export const poolsReads: ReadGrant[] = [
+  ...poolHealth.access.reads,
+  { resource: DisruptionBudgets, verbs: ['list'] },
+  { resource: Pods, verbs: ['list'] },
+];
+
+export async function pools(name: string | undefined, options: PoolsOptions): Promise<number> {
+  const look = await chooseLook(name, options);
+  let isCostMet = false;
+  const show = (report: PoolsReport): void => {
+    // At the end of a watch nothing is pending any more, so every look counts.
+    isCostMet ||= report.pools.some((pool) => meetsCost(pool, options.failOn));
+    print(report, name !== undefined, options);
+  };
+  const report = options.watch ? await watch(look, show) : await look();
+  if (!options.watch) show(report);
+  if (report.errors.length > 0) return 2;
+  return Number(isCostMet || report.pools.some(({ state }) => state === 'stalled' || state === 'unknown'));
+}
+
+/** A change that is not yet rendered has an unknown cost, whatever the rendered one costs. */
+function meetsCost({ forecast, warnings }: Outlook, failOn: FailOn | undefined): boolean {
+  return (
+    meets(failOn, forecast) ||
+    (!!failOn && warnings.some(({ reason }) => ['NotYetRendered', 'ConfigUnobserved'].includes(reason)))
+  );
+}
+
+async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
+  const { filename, allContexts, context, minutesPerNode } = options;
+  if (name !== undefined && (name.includes('/') || /\.(ya?ml|json|tar|gz|xz|zip)$/.test(name)) && existsSync(name)) {
+    throw new PoolwardenError('BadUsage', `${JSON.stringify(name)} is no pool. Put -f before each file or folder.`);
+  }
+  if (allContexts && context) throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts.');
+  const question = { name, minutesPerNode };
+  if (!filename) return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
+  const files = await loadFiles(filename, new WantedKinds(poolsReads, settings));
+  const look = lookAtFiles(files, question);
+  if (name !== undefined || !files.hasGap(Pools)) return look;
+  // Good news about the other pools must not pass for all clear.
+  const message =
+    'Some files of machineconfigpools cannot be read. Add the output of: oc get machineconfigpools -o yaml';
+  return async () => ({ ...(await look()), errors: [{ context: null, reason: 'NotCollected', message }] });
+}
+
+function print(report: PoolsReport, isOnePool: boolean, { output, allContexts, watch: isWatch }: PoolsOptions): void {
+  if (output === 'json') {
+    (isWatch ? printJsonLine : printJson)(report);
+    return;
+  }
+  const shown = (output === 'markdown' ? asMarkdown : asText)(report, { isOnePool, namesContexts: allContexts });
+  console.log(isWatch ? `At ${new Date().toTimeString().slice(0, 8)}:\n\n${shown}\n` : shown);
+}

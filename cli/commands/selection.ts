@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { functionNames, functions, rules } from '../../functions/index.ts';
+import type { KnativeFunction, Route } from '../../shared/engine/function.ts';
+import { isWellFormedKey } from '../../shared/engine/keys.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { isObjectName } from '../../shared/openshift/meta.ts';
+import { shellWord } from '../../shared/text.ts';
+
+/** What a person asked to run. With a rule in place of a function, a name is that rule's own key. */
+export interface Selection {
+  routes: Route[];
+  /** Empty unless a function was named. */
+  triggers: KnativeFunction['triggers'];
+  name: string | undefined;
+}
+
+/** The command as it was typed, so that an error can give the right one. */
+export interface Invocation {
+  command: 'plan' | 'run' | 'retry';
+  files?: string[];
+}
+
+/** Without a function or a rule, each rule runs once, however many functions have it. */
+export function select(word: string | undefined, name: string | undefined, invocation: Invocation): Selection {
+  const fn = functions.find((candidate) => candidate.name === word);
+  const chosen = invocation.command === 'retry' ? [] : rules.filter((rule) => word === undefined || rule.name === word);
+  const routes = fn?.routes ?? chosen.map((rule) => ({ rule }));
+  if (routes.length === 0) throw new PoolwardenError('BadUsage', whyNotSelected(word ?? '', name, invocation));
+  if (name !== undefined && !isWellFormedKey(name, routes)) {
+    throw new PoolwardenError('BadUsage', `${JSON.stringify(name)} is not the name of a Kubernetes object.`);
+  }
+  return { routes, triggers: fn?.triggers ?? [], name };
+}
+
+function whyNotSelected(word: string, name: string | undefined, { command, files = [] }: Invocation): string {
+  const quoted = JSON.stringify(word);
+  const host = functions.find(({ routes }) => routes.some(({ rule }) => rule.name === word));
+  if (host) {
+    const cure = ['poolwarden retry', host.name, ...(name === undefined ? [] : [shellWord(name)])].join(' ');
+    return `${quoted} is a rule, and retry calls a whole function. Use: ${cure}`;
+  }
+  if (command === 'plan' && existsSync(word)) return `${quoted} is no function. Put -f before each file or folder.`;
+  const ofRules = command === 'retry' ? '' : ` The rules are ${rules.map((rule) => rule.name).join(', ')}.`;
+  const known = `There is no function ${ofRules && 'or rule '}${quoted}. The functions are ${functionNames.join(', ')}.${ofRules}`;
+  if (name !== undefined || !isObjectName(word)) return known;
+  const flags = files.map((path) => ` -f ${path === '-' ? path : shellWord(path)}`).join('');
+  return [
+    known,
+    `If ${word} is a pool, use: poolwarden ${command} pool-paused ${word}${flags}`,
+    `To see what that pool will do, use: poolwarden pools ${word}${flags}`,
+  ].join('\n');
+}

@@ -1,0 +1,26 @@
+import { printable } from '../../shared/text.ts';
+
+/**
+ * Text that stays text in a pull request comment: it makes no markup, no HTML, no table cell and no link, and it
+ * mentions nobody. A backslash does not stop GitHub from linking a word, so such a word is set as code.
+ */
+export function markdownText(text: string): string {
+  return printable(text).replace(/\S+/g, (word) =>
+    /[@#]|:\/\/|www\.|^:\w+:/i.test(word)
+      ? `\`${word.replace(/[`|\\]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)}\``
+      : word.replace(/[\\`*_~[\]<>|&$!]|^[-+=]/g, '\\$&'),
+  );
+}
+
+export function markdownTable(headings: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  return [line(headings), line(headings.map(() => '---')), ...rows.map((row) => line(row.map(markdownText)))].join(
+    '\n',
+  );
+}
+
+/** Blocks of markdown, folded behind a line of plain text. */
+export function folded(summary: string, blocks: string[]): string {
+  const html = printable(summary).replace(/[^\w ,.:/()-]/gu, (char) => `&#${char.codePointAt(0)};`);
+  return [`<details><summary><code>${html}</code></summary>`, ...blocks.filter(Boolean), '</details>'].join('\n\n');
+}

@@ -1,0 +1,55 @@
+import type { Change } from '../../shared/rollouts/changes/changes.ts';
+import { folded, markdownTable, markdownText } from '../output/markdown.ts';
+import { notesOf } from './notes.ts';
+import type { Outlook } from './outlook.ts';
+import type { PoolsReport } from './read-pools.ts';
+import { costOf, factsOf, inTheWay, shortCause, sourcesOf, summaryOf, valueLines, verdictOf } from './words.ts';
+
+const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;
+
+export function changeTable(changes: Change[]): string {
+  const rows = changes.map((change) => [
+    shortCause(change),
+    change.actions.join(', ') || 'unknown',
+    valueLines(change).join('; '),
+    [sourcesOf(change), change.note].filter(Boolean).join('. '),
+  ]);
+  return rows.length > 0 ? markdownTable(['Change', 'Action', 'Values', 'From'], rows) : '';
+}
+
+export function factList(pool: Outlook): string {
+  return [
+    ...factsOf(pool).map(([label, text]) => item(label, text)),
+    ...pool.blockers.map(({ message }) => item('Blocked', message)),
+    ...pool.warnings.flatMap(({ brief, message }) => (brief ? item('Warning', message) : [])),
+    ...notesOf([pool]).map((note) => item('Note', note)),
+  ].join('\n');
+}
+
+export function asMarkdown({ pools, errors }: PoolsReport, { isOnePool = false, namesContexts = false } = {}): string {
+  const titleOf = ({ context, name }: Outlook): string => (namesContexts ? `${context}: ${name}` : name);
+  const rows = pools.map((pool) => {
+    const { total, left, atOnce } = pool.nodes;
+    const done = pool.state === 'unknown' && left === 0 ? '?' : total - left;
+    return [
+      titleOf(pool),
+      pool.state,
+      `${done}/${total}`,
+      left > 0 ? String(atOnce) : '',
+      costOf(pool.forecast),
+      inTheWay(pool),
+    ];
+  });
+  const [only] = isOnePool && !namesContexts ? pools : [];
+  const verdict = only ? verdictOf(only) : summaryOf(pools);
+  return [
+    errors.map(({ context, message }) => item('Error', context ? `${context}: ${message}` : message)).join('\n'),
+    pools.length > 0 && `**${markdownText(verdict)}**`,
+    pools.length > 0 && markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'In the way'], rows),
+    ...pools
+      .filter(({ state, warnings }) => state !== 'updated' || warnings.length > 0)
+      .map((pool) => folded(titleOf(pool), [markdownText(verdictOf(pool)), factList(pool), changeTable(pool.changes)])),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

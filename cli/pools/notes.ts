@@ -1,0 +1,29 @@
+import { distinct } from '../../shared/data.ts';
+import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
+import type { Outlook } from './outlook.ts';
+
+/** The kinds that most dumps lack, with what `oc get` needs to collect each. */
+const OFTEN_UNREAD = new Map([
+  ['KubeletConfig', 'kubeletconfigs'],
+  ['ContainerRuntimeConfig', 'containerruntimeconfigs'],
+  ['PodDisruptionBudget', 'pdb,pods'],
+]);
+
+/** The warnings that are in nobody's way, each said once. Those about a whole kind become one, to keep the page short. */
+export function notesOf(pools: Pick<Outlook, 'warnings' | 'context'>[]): string[] {
+  const remarks = pools.flatMap(({ warnings }) => warnings.filter(({ brief }) => !brief));
+  const isAboutKind = ({ reason, kind, name }: Obstacle): boolean =>
+    reason === 'NotCollected' && !name && OFTEN_UNREAD.has(kind);
+  const others = distinct(remarks.filter((remark) => !isAboutKind(remark)).map(({ message }) => message));
+  const kinds = [...OFTEN_UNREAD.keys()].filter((kind) =>
+    remarks.some((remark) => isAboutKind(remark) && remark.kind === kind),
+  );
+  if (kinds.length === 0) return others;
+  const cause = pools.some(({ context }) => context === null)
+    ? `The files do not have them all. Add the output of: oc get ${kinds.map((kind) => OFTEN_UNREAD.get(kind))} -A -o yaml`
+    : 'You may not read them.';
+  return [
+    ...others,
+    `These can be in the way too, and could not be checked: ${kinds.map((kind) => `${kind}s`).join(', ')}. ${cause}`,
+  ];
+}

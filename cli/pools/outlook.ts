@@ -1,0 +1,39 @@
+import type { Change } from '../../shared/rollouts/changes/changes.ts';
+import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
+import type { Releases } from '../../shared/rollouts/releases.ts';
+
+export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';
+
+/** What one pool will do. Public, as an entry of `pools` in `-o json`: fields may be added, never changed or removed. */
+export interface Outlook {
+  name: string;
+  /** Null for files. */
+  context: string | null;
+  paused: boolean;
+  state: State;
+  nodes: { total: number; left: number; atOnce: number };
+  batches: string[][];
+  /** Null without `--minutes-per-node`, and where the rollout would not end as things stand. */
+  minutes: number | null;
+  release: Releases;
+  /** Null only if nothing would roll out. */
+  forecast: Forecast | null;
+  changes: Change[];
+  blockers: Obstacle[];
+  warnings: Obstacle[];
+}
+
+export type FailOn = 'reboot' | 'drain';
+
+/** An unknown cost always meets `--fail-on`. A reboot meets `drain` too, as it takes a single node's pods down as well. */
+export function meets(failOn: FailOn | undefined, forecast: Forecast | null): boolean {
+  if (!failOn || !forecast) return false;
+  return forecast.reboot !== false || (failOn === 'drain' && forecast.drain !== false);
+}
+
+/** For a change that is coming, but cannot be compared. */
+export function unknownCost(from: string, to: string): Forecast {
+  const unknown = { drain: null, reboot: null, actions: [], causes: [] };
+  return { from, to, imageHash: '', rebuild: false, ...unknown, ready: false, waitingFor: null };
+}

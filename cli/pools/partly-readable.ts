@@ -1,0 +1,40 @@
+import type { ObjectSource, Query } from '../../shared/cluster/object-source.ts';
+import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
+import { type Kind, type KubeObject, type Resource, resourceName } from '../../shared/openshift/meta.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+
+/** A cluster in which what the person may not read counts as not collected, so that the rest can still be shown. */
+export class PartlyReadable implements ObjectSource {
+  readonly source = 'cluster';
+  /** Each refusal so far, by its message. */
+  readonly refusals = new Map<string, Resource>();
+  private readonly objects: ObjectSource;
+
+  constructor(objects: ObjectSource) {
+    this.objects = objects;
+  }
+
+  covers(): boolean {
+    return true;
+  }
+
+  coversAnywhere(): boolean {
+    return true;
+  }
+
+  get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
+    return this.objects.get(kind, name, namespace).catch((error: unknown) => this.refuse(kind, error));
+  }
+
+  list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]> {
+    return this.objects.list(kind, query).catch((error: unknown) => this.refuse(kind, error));
+  }
+
+  private refuse(kind: Resource, error: unknown): never {
+    // Without the pools there is no rest to show.
+    if (!hasStatus(error, 403) || kind.kind === Pools.kind) throw error;
+    const message = `You may not read ${resourceName(kind)}.`;
+    this.refusals.set(message, kind);
+    throw new PoolwardenError('NotCollected', message, 403);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Reader } from '../../shared/cluster/reader.ts';
+import { distinct } from '../../shared/data.ts';
+import { orUnknown, PoolwardenError } from '../../shared/errors.ts';
+import { type Node, Pods } from '../../shared/openshift/core.ts';
+import {
+  type DisruptionBudget,
+  DisruptionBudgets,
+  needsBudgetToLeave,
+} from '../../shared/openshift/disruption-budgets.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
+import { listed, shellWord } from '../../shared/text.ts';
+
+/** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
+export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Obstacle[]> {
+  const all = await orUnknown(() => reader.list(DisruptionBudgets));
+  // A must-gather has the budgets of some namespaces only, and those are still worth a warning.
+  const budgets = all instanceof PoolwardenError ? await reader.tracesInFiles(DisruptionBudgets) : all;
+  const names = new Set(nodes.map(nameOf));
+  const spent = budgets.filter(({ spec, status }) => spec.selector && status.disruptionsAllowed === 0);
+  const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
+  if (!(all instanceof PoolwardenError)) return found;
+  const cure = all.status ? all.message : 'Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
+  const message = `A PodDisruptionBudget can hold up a drain, and ${budgets.length > 0 ? 'only some were' : 'none was'} checked. ${cure}`;
+  return [...found, { reason: 'NotCollected', kind: DisruptionBudgets.kind, name: '', message }];
+}
+
+async function warningOf(
+  reader: Reader,
+  { metadata, spec }: DisruptionBudget,
+  nodes: Set<string>,
+): Promise<Obstacle[]> {
+  const { name, namespace } = metadata;
+  const pods = await orUnknown(() => reader.list(Pods, { namespace, selector: spec.selector ?? undefined }));
+  const [about, id] = [{ kind: DisruptionBudgets.kind, name, namespace }, `${namespace}/${name}`];
+  const problem = `PodDisruptionBudget ${id} allows no disruption`;
+  if (pods instanceof PoolwardenError) {
+    const message = `${problem}, and whether it covers a pod on these nodes is unknown. ${pods.message}`;
+    return [{ reason: 'NotCollected', ...about, message }];
+  }
+  const held = pods.filter((pod) => nodes.has(pod.spec.nodeName) && needsBudgetToLeave(pod));
+  if (held.length === 0) return [];
+  const where = listed(distinct(held.map((pod) => pod.spec.nodeName)), 3);
+  const next = `To see it: oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
+  const message = `${problem}, and covers pod ${listed(held.map(nameOf), 3)} on ${where}. The drain waits until that changes. ${next}`;
+  return [{ reason: 'DrainBlocked', ...about, brief: `budget ${id} allows no disruption`, message }];
+}

@@ -1,0 +1,95 @@
+import { readHealth } from '../../shared/cluster/read-health.ts';
+import { readUnrendered } from '../../shared/cluster/read-unrendered.ts';
+import type { Reader } from '../../shared/cluster/reader.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import type { Pool } from '../../shared/openshift/pools.ts';
+import { changesOf } from '../../shared/rollouts/changes/changes.ts';
+import type { Health } from '../../shared/rollouts/health.ts';
+import { atOnce, batchesOf } from '../../shared/rollouts/node-order.ts';
+import { findObstacles } from '../../shared/rollouts/obstacles/find.ts';
+import type { Blocker, Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
+import { releasesOf } from '../../shared/rollouts/releases.ts';
+import { type Outlook, type State, unknownCost } from './outlook.ts';
+import { readBudgetsInTheWay } from './read-budgets.ts';
+import { readOperatorNode } from './read-operator-node.ts';
+import { readSources } from './read-sources.ts';
+import { rolloutWarnings } from './rollout-warnings.ts';
+
+export interface OutlookOptions {
+  context: string | null;
+  minutesPerNode?: number;
+}
+
+export async function readOutlook(
+  reader: Reader,
+  pool: Pool,
+  { context, minutesPerNode }: OutlookOptions,
+): Promise<Outlook> {
+  // This lists the MachineConfigs' metadata, which then answers each question about one of them.
+  const unrendered = await readUnrendered(reader, pool);
+  const health = await readHealth(reader, pool, { forOrder: true });
+  const { rollout, behind, gapInNodes } = health;
+  const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
+  const mayDrain = behind.length > 0 && change?.forecast.drain !== false;
+  const [sources, budgets, operator] = await Promise.all([
+    change && readSources(reader, health),
+    mayDrain ? readBudgetsInTheWay(reader, behind) : [],
+    readOperatorNode(reader, pool, behind.length),
+  ]);
+
+  const found = findObstacles(health, new Date());
+  // The operator takes up a KubeletConfig within seconds, and one look cannot tell whether it is late.
+  const isPassing = ({ reason }: Blocker): boolean => reason === 'ConfigUnobserved';
+  const blockers = found.blockers.filter((blocker) => !isPassing(blocker));
+  const warnings = [
+    ...found.blockers.filter(isPassing),
+    ...budgets,
+    ...rolloutWarnings(health, unrendered),
+    ...found.warnings,
+    ...operator.warnings,
+  ];
+  const isMoreComing = warnings.some(({ reason }) => ['NotYetRendered', 'ConfigUnobserved'].includes(reason));
+  const state = blockers.length > 0 ? 'stalled' : stateOf(health, isMoreComing);
+  const nodes = countNodes(health, change?.pending.nodesLeft);
+  const batches = gapInNodes ? [] : batchesOf(health, operator.last);
+  const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
+  const isCostOpen = health.isChangePending || isMoreComing || state === 'unknown' || isUnforecast(health);
+  return {
+    ...{ name: nameOf(pool), context, paused: pool.spec.paused, state, nodes, batches },
+    minutes: minutesPerNode && willEnd ? batches.length * minutesPerNode : null,
+    release: releasesOf(health),
+    forecast:
+      change?.forecast ??
+      (isCostOpen ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
+    changes: change && sources ? changesOf(change.pending, change, sources) : [],
+    blockers: blockers.map(withoutWait),
+    warnings: warnings.map(withoutWait),
+  };
+}
+
+function isUnforecast({ rollout, gapInNodes }: Health): boolean {
+  return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes;
+}
+
+function stateOf(health: Health, isMoreComing: boolean): State {
+  // A node that was not seen may be the one that stalls the pool.
+  if (health.gapInNodes) return 'unknown';
+  if (health.isChangePending) return health.pool.spec.paused ? 'paused' : 'updating';
+  return isMoreComing || isUnforecast(health) ? 'unknown' : 'updated';
+}
+
+function countNodes(
+  { pool, nodes, behind, isChangePending, gapInNodes }: Health,
+  forecastLeft: number | undefined,
+): Outlook['nodes'] {
+  const { machineCount, updatedMachineCount } = pool.status;
+  const areAllSeen = nodes.length > 0 && !gapInNodes;
+  const total = areAllSeen ? nodes.length : Math.max(nodes.length, machineCount);
+  const byStatus = isChangePending || gapInNodes ? Math.max(behind.length, machineCount - updatedMachineCount) : 0;
+  return { total, left: forecastLeft ?? (areAllSeen ? behind.length : byStatus), atOnce: atOnce(pool, total) };
+}
+
+function withoutWait({ wait, ...obstacle }: Obstacle & Pick<Blocker, 'wait'>): Obstacle {
+  return obstacle;
+}

@@ -1,0 +1,98 @@
+import pLimit from 'p-limit';
+import { Api } from '../../shared/cluster/api.ts';
+import { type ClusterChoice, contextNames, findCredentials } from '../../shared/cluster/credentials.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import type { ObjectSource } from '../../shared/cluster/object-source.ts';
+import { Reader } from '../../shared/cluster/reader.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import { listed } from '../../shared/text.ts';
+import type { Outlook } from './outlook.ts';
+import { PartlyReadable } from './partly-readable.ts';
+import { type OutlookOptions, readOutlook } from './read-outlook.ts';
+
+/** What `poolwarden pools` prints. `errors` has the contexts that could not be asked. */
+export interface PoolsReport {
+  pools: Outlook[];
+  errors: { context: string | null; reason: string; message: string }[];
+}
+
+export interface Question {
+  /** Undefined for every pool. */
+  name: string | undefined;
+  minutesPerNode?: number;
+}
+
+/** Each call reads everything anew. */
+export type Look = () => Promise<PoolsReport>;
+
+/** Each pool in hand holds its rendered configs and their sources in memory. */
+const POOLS_AT_ONCE = 4;
+const CONTEXTS_AT_ONCE = 16;
+
+export function lookAtFiles(files: ObjectSource, question: Question): Look {
+  return async () => ({ pools: await readPools(files, { ...question, context: null }), errors: [] });
+}
+
+export function lookAtCluster(choice: ClusterChoice, question: Question): Look {
+  const credentials = findCredentials(choice, process.env);
+  const api = new Api(credentials);
+  return async () => {
+    const objects = new PartlyReadable(new LiveReader(api));
+    const pools = await readPools(objects, { ...question, context: credentials.context });
+    return { pools: pools.map((pool) => withRefusals(pool, objects)), errors: [] };
+  };
+}
+
+export function lookAtAllContexts(choice: ClusterChoice, question: Question): Look {
+  const contexts = contextNames(choice, process.env);
+  if (contexts.length === 0)
+    throw new PoolwardenError('NoCluster', 'The kubeconfig has no context. Log in with `oc login`.');
+  const looks = new Map<string, Look>();
+  const ask = async (context: string): Promise<PoolsReport> => {
+    try {
+      const look = looks.get(context) ?? lookAtCluster({ ...choice, context }, question);
+      looks.set(context, look);
+      return await look();
+    } catch (error) {
+      if (!(error instanceof PoolwardenError)) throw error;
+      return { pools: [], errors: [{ context, reason: error.reason, message: error.message }] };
+    }
+  };
+  return async () => {
+    const reports = await pLimit(CONTEXTS_AT_ONCE).map(contexts, ask);
+    const [pools, errors] = [reports.flatMap((report) => report.pools), reports.flatMap((report) => report.errors)];
+    // A pool that only some clusters have is no error in the others.
+    return { pools, errors: errors.filter(({ reason }) => reason !== 'NoSuchPool' || pools.length === 0) };
+  };
+}
+
+async function readPools(objects: ObjectSource, { name, ...options }: Question & OutlookOptions): Promise<Outlook[]> {
+  const reader = new Reader(objects, { isCommand: true, listsWhole: name === undefined });
+  const all = await reader.list(Pools, { ifUncollected: 'none' });
+  const chosen = all.filter((pool) => name === undefined || nameOf(pool) === name);
+  if (chosen.length > 0) return pLimit(POOLS_AT_ONCE).map(chosen, (pool) => readOutlook(reader, pool, options));
+  if (all.length > 0) {
+    throw new PoolwardenError(
+      'NoSuchPool',
+      `There is no pool ${JSON.stringify(name)}. The pools are ${listed(all.map(nameOf), 20)}.`,
+    );
+  }
+  throw new PoolwardenError(
+    'NoSuchPool',
+    objects.source === 'cluster'
+      ? 'This cluster has no MachineConfigPool. A hosted cluster has none, and neither has one that is not OpenShift.'
+      : 'The files hold no MachineConfigPool. Add the output of: oc get machineconfigpools,machineconfigs,nodes -o yaml',
+  );
+}
+
+/** Some reads have a fallback that says nothing. A refusal is named all the same. */
+function withRefusals(pool: Outlook, { refusals }: PartlyReadable): Outlook {
+  const concernsEveryPool = ({ namespaced }: { namespaced?: boolean }): boolean => !namespaced;
+  const unsaid = [...refusals].filter(
+    ([message, kind]) => concernsEveryPool(kind) && !pool.warnings.some((warning) => warning.message.includes(message)),
+  );
+  const warnings = unsaid.map(([message, { kind }]) => ({ reason: 'NotCollected', kind, name: '', message }));
+  return { ...pool, warnings: [...pool.warnings, ...warnings] };
+}

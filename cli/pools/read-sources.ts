@@ -1,0 +1,28 @@
+import type { Reader } from '../../shared/cluster/reader.ts';
+import { distinct } from '../../shared/data.ts';
+import { orUnknown, PoolwardenError } from '../../shared/errors.ts';
+import { MachineConfigs } from '../../shared/openshift/machine-configs.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import type { SourceConfigs } from '../../shared/rollouts/changes/sources.ts';
+import type { Health } from '../../shared/rollouts/health.ts';
+
+/** Reads the MachineConfigs that a pool lists as its sources, before and after its pending change. */
+export async function readSources(
+  reader: Reader,
+  { pool, kubeletConfigs: { configs } }: Health,
+): Promise<SourceConfigs> {
+  const [namesBefore = [], namesAfter = []] = [pool.status, pool.spec].map(({ configuration }) =>
+    configuration.source.map(({ name }) => name),
+  );
+  const read = await Promise.all(
+    distinct([...namesBefore, ...namesAfter]).map((name) => orUnknown(() => reader.get(MachineConfigs, name))),
+  );
+  return {
+    namesBefore,
+    namesAfter,
+    found: new Map(
+      read.flatMap((config) => (!config || config instanceof PoolwardenError ? [] : [[nameOf(config), config]])),
+    ),
+    kubeletConfigs: configs instanceof PoolwardenError ? [] : configs,
+  };
+}

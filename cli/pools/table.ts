@@ -1,0 +1,53 @@
+import { clip, printable } from '../../shared/text.ts';
+import { colours } from '../output/colours.ts';
+import { fold } from '../output/wrap.ts';
+import type { Outlook, State } from './outlook.ts';
+import { costOf, inTheWay } from './words.ts';
+
+export const WIDTH = 80;
+const BAR = 8;
+/** A longer name gets a line of its own, so that it stays whole and the table stays narrow. */
+const LONGEST_NAME = 16;
+const HEADINGS = ['POOL', 'STATE', 'NODES', 'AT ONCE', 'COST'];
+
+const STATE_COLOUR: Record<State, (text: string) => string> = {
+  stalled: colours.red,
+  unknown: colours.yellow,
+  paused: colours.yellow,
+  updating: colours.cyan,
+  updated: colours.green,
+};
+
+/** A bar is full only when every node is done, and empty only when none is. */
+function progress({ nodes: { total, left }, state }: Outlook): string {
+  if (state === 'unknown' && left === 0) return `${'?'.repeat(BAR)} ?/${total}`;
+  const done = Math.max(total - left, 0);
+  const filled = done === total ? BAR : Math.max(Math.floor((BAR * done) / total), Math.min(done, 1));
+  return `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${done}/${total}`;
+}
+
+function cellsOf(pool: Outlook): string[] {
+  const { name, state, nodes, forecast } = pool;
+  const shownName = printable(name).length > LONGEST_NAME ? '' : printable(name);
+  return [shownName, state, progress(pool), nodes.left > 0 ? String(nodes.atOnce) : '', costOf(forecast)];
+}
+
+export function table(pools: Outlook[]): string[] {
+  const rows = pools.map(cellsOf);
+  const widths = HEADINGS.map(
+    (heading, column) => Math.max(heading.length, ...rows.map((row) => row[column]?.length ?? 0)) + 2,
+  );
+  const padded = (cells: string[]): string[] => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+  const used = widths.reduce((sum, width) => sum + width);
+  const lines = pools.flatMap((pool, index) => {
+    const [name, state = '', ...others] = padded(rows[index] ?? []);
+    const trouble = clip(printable(inTheWay(pool) || (pool.paused && pool.state === 'updated' ? 'paused' : '')), WIDTH);
+    const [first = '', ...more] = fold(trouble, WIDTH - used, { cutsWords: true });
+    return [
+      ...(name?.trim() ? [] : [printable(pool.name)]),
+      [name, STATE_COLOUR[pool.state](state), ...others, first].join('').trimEnd(),
+      ...more.map((line) => ' '.repeat(used) + line),
+    ];
+  });
+  return [colours.bold(`${padded(HEADINGS).join('')}IN THE WAY`), ...lines];
+}

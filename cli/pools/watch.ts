@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '../../shared/clock.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { warn } from '../output/warn.ts';
+import type { Outlook } from './outlook.ts';
+import type { Look, PoolsReport } from './read-pools.ts';
+
+const LEAST_PAUSE_MS = 2000;
+/** On a large cluster a look is dear, so the pause grows with it. */
+const PAUSE_PER_LOOK = 4;
+/** Between two nodes, a healthy pool can be without capacity for a moment. */
+const LOOKS_WITHOUT_CAPACITY = 5;
+/** The API server of a single node is away while that node reboots. */
+const LONGEST_OUTAGE_MS = 30 * MINUTE_MS;
+const PASSING_ERRORS = ['ApiUnreachable', 'ApiError'];
+
+/** Whether the pool will change with nobody's help. Our own hold ends when the image is ready. */
+function isUnderWay({ state, warnings }: Outlook): boolean {
+  const has = (...reasons: string[]): boolean => warnings.some(({ reason }) => reasons.includes(reason));
+  return state === 'updating' || (state !== 'stalled' && has('NotYetRendered', 'ConfigUnobserved', 'AwaitingImage'));
+}
+
+/** Shows each new report until no pool is under way, or one has stalled. It returns the last. */
+export async function watch(
+  look: Look,
+  show: (report: PoolsReport) => void,
+  pause: (ms: number) => Promise<unknown> = sleep,
+): Promise<PoolsReport> {
+  let [shown, looksStalled, outageMs] = [undefined as PoolsReport | undefined, 0, 0];
+  let followed = new Set<string | null>();
+  for (;;) {
+    const startedAt = performance.now();
+    const report = await look().catch((error: unknown) => {
+      const isPassing = error instanceof PoolwardenError && PASSING_ERRORS.includes(error.reason);
+      if (!shown || !isPassing || outageMs >= LONGEST_OUTAGE_MS) throw error;
+      if (outageMs === 0) warn(`${error.message} Trying again for up to 30 minutes.`);
+    });
+    const tookMs = performance.now() - startedAt;
+    const pauseMs = Math.max(LEAST_PAUSE_MS, report?.errors.length === 0 ? tookMs * PAUSE_PER_LOOK : 0);
+    const isOutage =
+      !report || report.errors.some(({ context, reason }) => followed.has(context) && PASSING_ERRORS.includes(reason));
+    outageMs = isOutage ? outageMs + tookMs + pauseMs : 0;
+    if (report) {
+      if (JSON.stringify(report) !== JSON.stringify(shown)) show(report);
+      shown = report;
+      const blockers = report.pools.flatMap((pool) => pool.blockers);
+      const underWay = report.pools.filter(isUnderWay).map(({ context }) => context);
+      followed = new Set([...(isOutage ? followed : []), ...underWay]);
+      looksStalled = blockers.length > 0 ? looksStalled + 1 : 0;
+      if (blockers.some(({ reason }) => reason !== 'NoCapacity') || looksStalled >= LOOKS_WITHOUT_CAPACITY)
+        return report;
+      if (blockers.length + underWay.length === 0 && (!isOutage || outageMs >= LONGEST_OUTAGE_MS)) return report;
+    }
+    await pause(pauseMs);
+  }
+}

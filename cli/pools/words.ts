@@ -1,0 +1,117 @@
+import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
+import type { Change } from '../../shared/rollouts/changes/changes.ts';
+import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import { predicate } from '../../shared/rollouts/sentence.ts';
+import { counted, listed } from '../../shared/text.ts';
+import type { Outlook, State } from './outlook.ts';
+
+// The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
+
+export function costOf(forecast: Forecast | null): string {
+  if (!forecast) return '';
+  if (forecast.unreconcilable) return 'fails';
+  if (forecast.reboot === null) return 'unknown';
+  return forecast.reboot ? 'reboot' : forecast.drain ? 'drain' : 'no reboot';
+}
+
+export function inTheWay({ blockers, warnings }: Outlook): string {
+  const briefs = [...blockers, ...warnings].flatMap(({ brief }) => brief ?? []);
+  return briefs.length > 1 ? `${briefs[0]} (and ${briefs.length - 1} more)` : (briefs[0] ?? '');
+}
+
+const STATES: [State, string][] = [
+  ['stalled', 'stalled'],
+  ['unknown', 'in an unknown state'],
+  ['paused', 'paused with a change waiting'],
+  ['updating', 'updating'],
+];
+
+/** Such as "1 pool is stalled, and 2 are updating." */
+export function summaryOf(pools: Outlook[]): string {
+  const counts = STATES.map(([state, words]) => ({
+    count: pools.filter((pool) => pool.state === state).length,
+    words,
+  }));
+  const clauses = counts
+    .filter(({ count }) => count > 0)
+    .map(
+      ({ count, words }, index) =>
+        `${index === 0 ? counted(count, 'pool') : count} ${count === 1 ? 'is' : 'are'} ${words}`,
+    );
+  if (clauses.length === 0) return 'Every pool is updated.';
+  return `${clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ` : ''}${clauses.at(-1)}.`;
+}
+
+/** Such as "cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
+export function verdictOf(pool: Outlook): string {
+  const { name, state, paused, nodes, forecast, warnings } = pool;
+  if (state === 'updated') return `${name} is ${paused ? 'paused, and nothing is waiting' : 'updated'}.`;
+  const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
+  const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${nodes.atOnce} at a time` : ''}.`;
+  if (state === 'unknown')
+    return `The state of ${name} is unknown.${nodes.left > 0 ? ` As far as can be seen, ${work}` : ''}`;
+  if (state === 'updating') return `${name} is updating: ${work}`;
+  if (state === 'stalled')
+    return `${name} is ${paused ? 'paused and ' : ''}stalled.${nodes.left > 0 ? ` Once it moves again, ${work}` : ''}`;
+  return warnings.some(({ reason }) => reason === 'NoCapacity')
+    ? `${name} is paused, and unpausing it starts nothing. Once a node can start, ${work}`
+    : `${name} is paused. When you unpause it, ${work}`;
+}
+
+const MOST_BATCHES = 12;
+
+/** The labelled facts about one pool, besides its changes and what is in its way. */
+export function factsOf({ batches, minutes, release: { from, to } }: Outlook): [label: string, text: string][] {
+  const shown = batches.slice(0, MOST_BATCHES).map((batch) => batch.join(' '));
+  const rest = batches.length > MOST_BATCHES ? [`${batches.length - MOST_BATCHES} more (see -o json)`] : [];
+  const facts: [string, string | null][] = [
+    ['Order', [...shown, ...rest].join(', then ')],
+    [
+      'Time',
+      minutes === null
+        ? null
+        : `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}`,
+    ],
+    ['Release', from === to ? to : `${from ?? 'unknown'} -> ${to ?? 'unknown'}`],
+  ];
+  return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
+}
+
+function duration(exactMinutes: number): string {
+  const minutes = Math.ceil(exactMinutes);
+  const [hours, rest] = [Math.floor(minutes / 60), minutes % 60];
+  return [hours && counted(hours, 'hour'), rest && counted(rest, 'minute')].filter(Boolean).join(' ');
+}
+
+export function shortCause({ cause }: Change): string {
+  return cause === KUBELET_CONF ? 'kubelet.conf' : cause;
+}
+
+export function sourcesOf({ sources }: Change): string {
+  return listed(
+    sources.map(({ kind, name }) => (kind === 'MachineConfig' ? name : `${kind} ${name}`)),
+    5,
+  );
+}
+
+/** One line for each value that changes, such as "+ hugepages=16" or "maxPods: 250 -> 500". */
+export function valueLines({ before, after }: Change): string[] {
+  if (before === undefined || after === undefined) return [];
+  if (Array.isArray(before) && Array.isArray(after)) {
+    const only = (sign: string, these: unknown[], others: unknown[]): string[] =>
+      these.filter((item) => !others.includes(item)).map((item) => `${sign} ${item}`);
+    const lines = [...only('+', after, before), ...only('-', before, after)];
+    return lines.length > 0 ? lines : ['the same items, in another order or number'];
+  }
+  if (typeof before !== 'object' || typeof after !== 'object') return [`${spell(before)} -> ${spell(after)}`];
+  const old = new Map(Object.entries(before ?? {}));
+  const lines = Object.entries(after ?? {}).map(
+    ([name, value]) => `${name}: ${spell(old.get(name))} -> ${spell(value)}`,
+  );
+  return lines.length > 0 ? lines : ['no setting differs, but the file does'];
+}
+
+function spell(value: unknown): string {
+  if (value === null || value === undefined || value === '') return '(unset)';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

@@ -1,0 +1,93 @@
+import { distinct } from '../data.ts';
+import { hasStatus, orUnknown, PoolwardenError } from '../errors.ts';
+import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
+import {
+  ContainerRuntimeConfigs,
+  type KubeletConfig,
+  KubeletConfigs,
+  selectsPool,
+} from '../openshift/kubelet-configs.ts';
+import { MachineConfigNames } from '../openshift/machine-configs.ts';
+import { type Kind, nameOf } from '../openshift/meta.ts';
+import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import { isEmpty } from '../openshift/selectors.ts';
+import type { ConfigsOfKind, Health } from '../rollouts/health.ts';
+import { isUpdating } from '../rollouts/node-state.ts';
+import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
+import type { Rollout } from '../rollouts/rollout.ts';
+import { readReadiness } from './read-readiness.ts';
+import { readRollout } from './read-rollout.ts';
+import type { PoolNodes, Reader } from './reader.ts';
+
+/**
+ * Reads all that can stand in a pool's way. Whole nodes are read only where their readiness can stall the pool. With
+ * `forOrder` they are read whenever a change is pending, as the order of the nodes depends on it.
+ */
+export async function readHealth(reader: Reader, pool: Pool, { forOrder = false } = {}): Promise<Health> {
+  const targetName = pool.spec.configuration.name;
+  const [rollout, seen, target, kubeletConfigs, runtimeConfigs] = await Promise.all([
+    orUnknown(() => readRollout(reader, pool)),
+    orUnknown(() => reader.nodesOf(pool)),
+    orUnknown(() => reader.get(MachineConfigNames, targetName)),
+    readConfigs(reader, KubeletConfigs, pool),
+    readConfigs(reader, ContainerRuntimeConfigs, pool),
+  ]);
+  const { nodes, gap }: PoolNodes = seen instanceof PoolwardenError ? { nodes: [], gap: seen } : seen;
+  const known = rollout instanceof PoolwardenError ? undefined : rollout;
+  const behind = nodesBehind(nodes, targetName, known);
+  const isStatusBehind = ![targetName, ''].includes(pool.status.configuration.name);
+  const isChangePending = behind.length > 0 || !!known?.change || (isStatusBehind && (nodes.length === 0 || !!gap));
+
+  const updating = nodes.filter(isUpdating);
+  const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
+  const [readiness, missingConfigs, contested] = await Promise.all([
+    readReadiness(reader, pool, mayLackCapacity || (forOrder && behind.length > 0) ? nodes : updating),
+    findMissingConfigs(reader, nodes),
+    seen instanceof PoolwardenError ? [] : findContested(reader, pool),
+  ]);
+  const isStatusEnough = isUpdated(pool) || (isStatusBehind && pool.status.unavailableMachineCount === 0);
+  return {
+    ...{ pool, nodes, behind, rollout, isChangePending, ...readiness },
+    ...{ missingConfigs, contested, kubeletConfigs, runtimeConfigs },
+    target: target instanceof PoolwardenError ? undefined : target,
+    gapInNodes: gap ?? (nodes.length === 0 && !isStatusEnough ? reader.gapWithoutNodes(pool) : undefined),
+  };
+}
+
+function nodesBehind(nodes: Node[], target: string, rollout: Rollout | undefined): Node[] {
+  if (!target) return [];
+  if (rollout?.change) return rollout.change.pending.routes.flatMap((route) => route.nodes);
+  // Where it is unknown whether the pool is layered, a node's image shows nothing.
+  return nodes.filter((node) => (rollout ? isBehind(node, target, rollout.image) : isOnOtherConfig(node, target)));
+}
+
+async function readConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
+  try {
+    const all = await orUnknown(() => reader.list(kind));
+    return { kind, configs: all instanceof PoolwardenError ? all : all.filter((config) => selectsPool(config, pool)) };
+  } catch (error) {
+    // A function's role is ours to get right, but a person may rightly have less.
+    if (reader.isCommand && error instanceof PoolwardenError && hasStatus(error, 403)) return { kind, configs: error };
+    throw error;
+  }
+}
+
+/** Files cannot show that a config does not exist, so there this finds none. */
+async function findMissingConfigs(reader: Reader, nodes: Node[]): Promise<string[]> {
+  const named = nodes.flatMap((node) => [mcoAnnotation(node, 'currentConfig'), mcoAnnotation(node, 'desiredConfig')]);
+  const names = distinct(named).filter(Boolean).sort();
+  const found = await Promise.all(names.map((name) => orUnknown(() => reader.getReferenced(MachineConfigNames, name))));
+  return names.filter((_, index) => found[index] === undefined);
+}
+
+async function findContested(reader: Reader, pool: Pool): Promise<Health['contested']> {
+  const selector = pool.spec.nodeSelector;
+  if (!isCustom(pool) || !selector || isEmpty(selector)) return [];
+  const [pools, selected] = await Promise.all([
+    reader.list(Pools),
+    reader.list(Nodes, { selector, ifUncollected: 'none' }),
+  ]);
+  return selected
+    .map((node) => ({ node, pools: customPoolsOf(node, pools).map(nameOf) }))
+    .filter(({ pools: names }) => names.length > 1);
+}

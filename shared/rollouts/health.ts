@@ -1,0 +1,33 @@
+import type { PoolwardenError } from '../errors.ts';
+import type { Node } from '../openshift/core.ts';
+import type { KubeletConfig } from '../openshift/kubelet-configs.ts';
+import type { KubeObject, Resource } from '../openshift/meta.ts';
+import type { Lineup } from './node-order.ts';
+import type { Unavailability } from './node-state.ts';
+import type { Rollout } from './rollout.ts';
+
+/** The KubeletConfigs or the ContainerRuntimeConfigs that select a pool. */
+export interface ConfigsOfKind {
+  kind: Resource;
+  /** An error if the files lack the kind, or the person may not list it. */
+  configs: KubeletConfig[] | PoolwardenError;
+}
+
+/** All that was read to judge one pool. */
+export interface Health extends Lineup {
+  /** An error if the change could not be forecast. */
+  rollout: Rollout | PoolwardenError;
+  isChangePending: boolean;
+  /** The metadata of the pool's target config. */
+  target: KubeObject | undefined;
+  /** Rendered configs that nodes name, and that the cluster does not have. */
+  missingConfigs: string[];
+  /** Nodes that this pool selects together with other custom pools, and the names of all those pools. */
+  contested: { node: Node; pools: string[] }[];
+  /** By node name. Unlike `unavailable`, it leaves out a node that is only cordoned. */
+  notReady: Map<string, Unavailability>;
+  kubeletConfigs: ConfigsOfKind;
+  runtimeConfigs: ConfigsOfKind;
+  /** Set if some nodes were not seen, and the pool's status cannot stand in for them. */
+  gapInNodes: PoolwardenError | undefined;
+}

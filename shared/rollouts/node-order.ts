@@ -1,0 +1,60 @@
+import { mcoAnnotation, type Node } from '../openshift/core.ts';
+import { nameOf } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { isFailing, isUpdating, type Unavailability } from './node-state.ts';
+
+/** A pool's nodes, with what decides their turn. */
+export interface Lineup {
+  pool: Pool;
+  nodes: Node[];
+  /** Those that have yet to reach the target. */
+  behind: Node[];
+  /** By node name. */
+  unavailable: Map<string, Unavailability>;
+}
+
+/** How many nodes may be out of service together. A percentage rounds down, and the least is 1. */
+export function atOnce({ spec }: Pool, total: number): number {
+  const setting = String(spec.maxUnavailable ?? 1);
+  const number = Number.parseInt(setting, 10) || 0;
+  return Math.max(setting.endsWith('%') ? Math.floor((number * total) / 100) : number, 1);
+}
+
+/** The nodes that take up a place and will not give it back by themselves. One that counts twice is there twice. */
+export function placeTakers({ pool, nodes, unavailable }: Lineup): Node[] {
+  const failsOnTarget = (node: Node): boolean =>
+    isFailing(node) && mcoAnnotation(node, 'desiredConfig') === pool.spec.configuration.name;
+  return [
+    ...nodes.filter((node) => !isUpdating(node) && unavailable.has(nameOf(node))),
+    ...nodes.filter(failsOnTarget),
+  ];
+}
+
+/**
+ * The nodes in the order in which the operator updates them, beginning with those that are updating now. It fills a
+ * place as soon as it is free, so real batches overlap. Nodes that get no turn as things stand are left out.
+ *
+ * `last` names the node that runs the operator's own pod.
+ */
+export function batchesOf(lineup: Lineup, last?: string): string[][] {
+  const { pool, nodes, behind, unavailable } = lineup;
+  const takers = placeTakers(lineup);
+  const size = atOnce(pool, nodes.length) - takers.length;
+  const updating = inOperatorOrder(behind.filter(isUpdating));
+  const waiting = inOperatorOrder(
+    behind.filter((node) => size > 0 && !isUpdating(node) && !unavailable.has(nameOf(node)) && !takers.includes(node)),
+    last,
+  );
+  const batches = [[...updating, ...waiting.splice(0, Math.max(size - updating.length, 0))]];
+  while (waiting.length > 0) batches.push(waiting.splice(0, size));
+  return batches.filter((batch) => batch.length > 0);
+}
+
+/** By zone, with no zone last, and then oldest first. The operator has no fixed order for a tie, so it goes by name. */
+function inOperatorOrder(nodes: Node[], last?: string): string[] {
+  const place = ({ metadata: { name, labels, creationTimestamp } }: Node): string => {
+    const zone = labels['topology.kubernetes.io/zone'];
+    return [Number(name === last), Number(zone === undefined), zone, creationTimestamp, name].join(' ');
+  };
+  return nodes.toSorted((a, b) => (place(a) < place(b) ? -1 : 1)).map(nameOf);
+}

@@ -1,0 +1,51 @@
+import { mcoAnnotation, type Node, type WholeNode } from '../openshift/core.ts';
+
+/** Why a node cannot take an update. `since` is empty where the node does not say. */
+export interface Unavailability {
+  why: string;
+  since: string;
+}
+
+/** Whether the node's daemon has given up on its config. */
+export function isFailing(node: Node): boolean {
+  return ['Degraded', 'Unreconcilable'].includes(mcoAnnotation(node, 'state'));
+}
+
+/** Whether the node has been sent to a config or an image, and has neither arrived nor given up. */
+export function isUpdating(node: Node): boolean {
+  const isSent = (what: string): boolean =>
+    !['', mcoAnnotation(node, `current${what}`)].includes(mcoAnnotation(node, `desired${what}`));
+  return (
+    !isFailing(node) && (isSent('Config') || isSent('Image') || !['', 'Done'].includes(mcoAnnotation(node, 'state')))
+  );
+}
+
+/** A node with no conditions counts as ready. */
+export function whyNotReady({ status }: WholeNode): Unavailability | undefined {
+  const found = status.conditions.find(({ type, status }) => type === 'Ready' && status !== 'True');
+  return found && { why: 'is not ready', since: found.lastTransitionTime };
+}
+
+const MUST_BE_FALSE = new Map([
+  ['DiskPressure', 'is short of disk space'],
+  ['NetworkUnavailable', 'has no network'],
+]);
+
+/** As the Machine Config Operator judges it. Such a node takes up one place of `maxUnavailable`, and is not updated. */
+export function whyUnavailable(node: WholeNode): Unavailability | undefined {
+  const troubles = node.status.conditions.flatMap(({ type, status, lastTransitionTime }) => {
+    const why = MUST_BE_FALSE.get(type);
+    return why && status !== 'False' ? [{ why, since: lastTransitionTime }] : [];
+  });
+  return whyNotReady(node) ?? troubles[0] ?? cordonOf(node);
+}
+
+export const CORDONED = 'is cordoned';
+
+function cordonOf({ spec, status }: WholeNode): Unavailability | undefined {
+  if (!spec.unschedulable) return undefined;
+  const cordonedAt = spec.taints.find(({ key }) => key === 'node.kubernetes.io/unschedulable')?.timeAdded ?? '';
+  // A node that has just rebooted was cordoned for its update, and has not been idle since then.
+  const readyAt = status.conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '';
+  return { why: CORDONED, since: cordonedAt && ([cordonedAt, readyAt].sort()[1] ?? '') };
+}

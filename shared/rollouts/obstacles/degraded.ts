@@ -1,0 +1,86 @@
+import { MCO_NAMESPACE, mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { counted, quotedReason, shellWord } from '../../text.ts';
+import type { Health } from '../health.ts';
+import { isFailing } from '../node-state.ts';
+import { faultsOf } from '../standstill.ts';
+import type { Blocker } from './obstacle.ts';
+
+export function degradedNodes({ nodes }: Health): Blocker[] {
+  return nodes.filter(isFailing).map((node) => {
+    const [name, state, reason] = [
+      nameOf(node),
+      mcoAnnotation(node, 'state'),
+      quotedReason(mcoAnnotation(node, 'reason')),
+    ];
+    const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
+    // Since 4.11 the controller drains, and only its log names the pod that will not leave.
+    const log = /drain/i.test(reason)
+      ? 'deploy/machine-config-controller -c machine-config-controller'
+      : `${pod} -c machine-config-daemon`;
+    return {
+      reason: 'NodeDegraded',
+      kind: 'Node',
+      name,
+      brief: `${name} is ${state}: ${reason}`,
+      message: `Node ${name} is ${state} (${reason}). To see more: oc logs -n ${MCO_NAMESPACE} ${log}`,
+    };
+  });
+}
+
+export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blocker[] {
+  const target = pool.spec.configuration.name;
+  return missingConfigs.flatMap((config): Blocker[] => {
+    const names = (node: Node): boolean =>
+      ['currentConfig', 'desiredConfig'].some((key) => mcoAnnotation(node, key) === config);
+    const [node, ...others] = nodes.filter(names);
+    if (!node) return [];
+    const who =
+      others.length > 0
+        ? `Node ${nameOf(node)} and ${counted(others.length, 'other')} name`
+        : `Node ${nameOf(node)} names`;
+    return [
+      {
+        reason: 'NodeConfigMissing',
+        kind: 'Node',
+        name: nameOf(node),
+        brief: `${nameOf(node)} names a config that does not exist`,
+        message: `${who} MachineConfig ${config}, which does not exist. A node cannot update without it. Restore it from a backup, or from the file /etc/machine-config-daemon/currentconfig on a node that runs it: oc debug ${shellWord(`node/${nameOf(node)}`)}`,
+        // The operator renders its target again within seconds.
+        ...(config === target && { wait: { about: `render of ${config}` } }),
+      },
+    ];
+  });
+}
+
+/** What the pool's own status reports. It is left out where a node or a build has already said the same. */
+export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
+  const isKnown = (...reasons: string[]): boolean => known.some(({ reason }) => reasons.includes(reason));
+  const { degradedMachineCount } = pool.status;
+  const counts =
+    degradedMachineCount > 0
+      ? [{ type: 'NodeDegraded', reason: '', message: `${counted(degradedMachineCount, 'node')} degraded` }]
+      : [];
+  const faults = faultsOf(pool).length > 0 ? faultsOf(pool) : counts;
+  const name = nameOf(pool);
+  return faults.flatMap(({ type, reason, message }): Blocker[] => {
+    if (['NodeDegraded', 'Degraded'].includes(type) && isKnown('NodeDegraded') && (type !== 'Degraded' || !message))
+      return [];
+    if (type.endsWith('BuildDegraded') && isKnown('BuildFailed')) return [];
+    const quote = quotedReason(message || reason);
+    const cannotRender = type === 'RenderDegraded';
+    const effect = cannotRender
+      ? ' No later change reaches its nodes until the MachineConfig at fault is corrected or deleted.'
+      : '';
+    return [
+      {
+        reason: cannotRender ? 'RenderDegraded' : 'PoolDegraded',
+        kind: 'MachineConfigPool',
+        name,
+        brief: `${cannotRender ? 'cannot render' : type}: ${quote}`,
+        message: `Pool ${name} is ${type} (${quote}).${effect} To see more: oc describe machineconfigpool ${shellWord(name)}`,
+      },
+    ];
+  });
+}

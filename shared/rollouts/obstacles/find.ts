@@ -1,0 +1,36 @@
+import { PoolwardenError } from '../../errors.ts';
+import type { Health } from '../health.ts';
+import { brokenBuild } from './builds.ts';
+import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
+import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';
+import { noCapacity, nodesInTwoPools, nodesThatDidNotReturn, unavailableNodes } from './nodes.ts';
+import type { Obstacles } from './obstacle.ts';
+import { heldCertificate } from './pause.ts';
+
+/** All that stalls a pool, with the nearest cause first, and what a person should know besides. */
+export function findObstacles(health: Health, now: Date): Obstacles {
+  const { pool, rollout, target } = health;
+  const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
+  const broken = image && brokenBuild(image, pool.spec.paused);
+  const causes = [...degradedNodes(health), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
+  const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, target));
+  // With nodes missing, a percentage of them and the places left cannot be counted.
+  const full = health.gapInNodes ? undefined : noCapacity(health);
+  return {
+    blockers: [
+      ...causes,
+      ...degradedPool(pool, causes),
+      ...configs.flatMap(({ blockers }) => blockers),
+      ...nodesThatDidNotReturn(health, now),
+      ...nodesInTwoPools(health),
+      ...heldCertificate(health),
+      ...(full && !pool.spec.paused ? [full] : []),
+    ],
+    warnings: [
+      ...(full && pool.spec.paused ? [full] : []),
+      ...(full ? [] : unavailableNodes(health)),
+      ...hiddenKubeletConfigs(health),
+      ...configs.flatMap(({ warnings }) => warnings),
+    ],
+  };
+}

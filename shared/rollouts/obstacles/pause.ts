@@ -1,0 +1,36 @@
+import { PoolwardenError } from '../../errors.ts';
+import { isAtLeast } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { shellWord } from '../../text.ts';
+import type { Health } from '../health.ts';
+import { releasesOf } from '../releases.ts';
+import type { Blocker } from './obstacle.ts';
+
+const KUBELET_CA = '/etc/kubernetes/kubelet-ca.crt';
+
+/** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
+export function heldCertificate({ pool, rollout }: Health): Blocker[] {
+  const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
+  if (!pool.spec.paused || !change?.effects.some(({ cause }) => cause === KUBELET_CA)) return [];
+  if (change.pending.routes.every(({ start }) => isAtLeast(start, 13))) return [];
+  const name = nameOf(pool);
+  const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
+  const message = `The pause of pool ${name} holds back a new ${KUBELET_CA}. When the old one expires, logs, exec and debug fail on its nodes. Before that, see what else is waiting with \`poolwarden pools\`, and unpause the pool: ${unpause}`;
+  return [
+    {
+      reason: 'CertificateHeld',
+      kind: 'MachineConfigPool',
+      name,
+      brief: "the pause holds back the kubelet's CA",
+      message,
+    },
+  ];
+}
+
+export function describePause(health: Health): string {
+  const { from, to } = releasesOf(health);
+  const paused = `Pool ${nameOf(health.pool)} is paused`;
+  if (!health.isChangePending) return `${paused}, and nothing is waiting.${from ? ` Its nodes run ${from}.` : ''}`;
+  if (from === to) return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and stay on it.` : ''}`;
+  return `${paused}. Its nodes run ${from ?? 'an unknown release'}, and ${to ?? 'an unknown release'} is waiting.`;
+}

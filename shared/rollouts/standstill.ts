@@ -1,0 +1,23 @@
+import type { Node } from '../openshift/core.ts';
+import { isTrue, nameOf } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { atOnce } from './node-order.ts';
+import { isFailing, isUpdating } from './node-state.ts';
+
+/** The pool's true conditions that report a fault. `Degraded` only sums up the others, so it counts when it is alone. */
+export function faultsOf({ status }: Pool): Pool['status']['conditions'] {
+  const faults = status.conditions.filter(({ type, status }) => type.endsWith('Degraded') && status === 'True');
+  return faults.length > 1 ? faults.filter(({ type }) => type !== 'Degraded') : faults;
+}
+
+/** A few words on why a pool is stalled, as far as its status and its nodes' metadata show. `findObstacles` says more. */
+export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean): string | undefined {
+  const { conditions, degradedMachineCount, unavailableMachineCount, machineCount } = pool.status;
+  const failing = nodes.find(isFailing);
+  if (failing) return `node ${nameOf(failing)} is Degraded`;
+  if (isTrue(conditions, 'RenderDegraded')) return 'it cannot render its MachineConfigs';
+  if (faultsOf(pool).length + degradedMachineCount > 0) return 'it is Degraded';
+  const isIdle = isChangePending && nodes.length > 0 && !nodes.some(isUpdating);
+  const isFull = unavailableMachineCount >= atOnce(pool, machineCount);
+  return isIdle && isFull ? 'unavailable nodes take up all of its maxUnavailable' : undefined;
+}

@@ -1,0 +1,36 @@
+import { readHealth } from '../../cluster/read-health.ts';
+import { defineRule } from '../../engine/define-rule.ts';
+import type { Rule } from '../../engine/rule.ts';
+import { CLUSTER, Nodes } from '../../openshift/core.ts';
+import { MachineConfigurations } from '../../openshift/disruption.ts';
+import { ContainerRuntimeConfigs, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { Pools } from '../../openshift/pools.ts';
+import type { Health } from '../../rollouts/health.ts';
+import { plan } from './plan.ts';
+import { reasons } from './reasons.ts';
+
+export const poolHealth: Rule<Health> = defineRule<Health>({
+  name: 'pool-health',
+  summary: 'a pool that has stalled says why, and what to do next',
+  reasons,
+  keyKind: Pools,
+  access: {
+    reads: [
+      { resource: Pools, verbs: ['get', 'list'] },
+      { resource: Nodes, verbs: ['get', 'list'] },
+      { resource: MachineConfigs, verbs: ['get'] },
+      { resource: KubeletConfigs, verbs: ['list'] },
+      { resource: ContainerRuntimeConfigs, verbs: ['list'] },
+      { resource: OsConfigs, verbs: ['list'] },
+      { resource: OsBuilds, verbs: ['list'] },
+      { resource: MachineConfigurations, verbs: ['get'], names: [CLUSTER] },
+    ],
+  },
+  async observe(name, { reader }) {
+    const pool = await reader.get(Pools, name);
+    return pool && { ...(await readHealth(reader, pool)), subject: { resource: Pools, object: pool } };
+  },
+  plan,
+});
