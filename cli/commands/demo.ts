@@ -6,13 +6,14 @@ import { latencyStory } from '../../sandbox/demo/latency-story.ts';
 import { exporterStory, statusStory } from '../../sandbox/demo/numa-stories.ts';
 import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
 import { Stage, type Story } from '../../sandbox/demo/stage.ts';
+import { stalledStory } from '../../sandbox/demo/stalled-story.ts';
 import { upgradeStory } from '../../sandbox/demo/upgrade-story.ts';
 import { launcher } from '../../sandbox/running-function.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
 
-const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory];
+const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory, stalledStory];
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   // Whenever we exit, the sandbox's guards end its processes and remove its folder.

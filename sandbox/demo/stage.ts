@@ -83,6 +83,12 @@ export class Stage {
     await this.settle();
   }
 
+  /** A command that the administrator runs, and what it printed. */
+  shows(command: string, output: string): void {
+    this.line('you', command, colours.magenta);
+    console.log(`\n${output.trimEnd().replace(/^(?=.)/gm, ' '.repeat(GUTTER))}\n`);
+  }
+
   /** A PingSource tick, without the minutes of waiting for it. */
   async sweep(name: string): Promise<void> {
     await this.functions.get(name)?.sweep();

@@ -74,3 +74,9 @@ export function kubeletConfig(name: string, poolName: string, payload?: object):
     spec: { machineConfigPoolSelector, kubeletConfig: payload },
   };
 }
+
+/** A node that a person cordoned at that time, with the taint that Kubernetes then gives it. */
+export function cordoned(node: Manifest, timeAdded = '2026-01-05T09:00:00Z'): Manifest {
+  const taints = [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule', timeAdded }];
+  return { ...node, spec: { unschedulable: true, taints } };
+}

@@ -25,10 +25,9 @@ import type { PoolNodes, Reader } from './reader.ts';
  */
 export async function readHealth(reader: Reader, pool: Pool, { forOrder = false } = {}): Promise<Health> {
   const targetName = pool.spec.configuration.name;
-  const [rollout, seen, target, kubeletConfigs, runtimeConfigs] = await Promise.all([
+  const [rollout, seen, kubeletConfigs, runtimeConfigs] = await Promise.all([
     orUnknown(() => readRollout(reader, pool)),
     orUnknown(() => reader.nodesOf(pool)),
-    orUnknown(() => reader.get(MachineConfigNames, targetName)),
     readConfigs(reader, KubeletConfigs, pool),
     readConfigs(reader, ContainerRuntimeConfigs, pool),
   ]);
@@ -40,16 +39,15 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
 
   const updating = nodes.filter(isUpdating);
   const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
-  const [readiness, missingConfigs, contested] = await Promise.all([
+  const [readiness, configs, contested] = await Promise.all([
     readReadiness(reader, pool, mayLackCapacity || (forOrder && behind.length > 0) ? nodes : updating),
-    findMissingConfigs(reader, nodes),
+    readNamedConfigs(reader, nodes, targetName, known),
     seen instanceof PoolwardenError ? [] : findContested(reader, pool),
   ]);
   const isStatusEnough = isUpdated(pool) || (isStatusBehind && pool.status.unavailableMachineCount === 0);
   return {
     ...{ pool, nodes, behind, rollout, isChangePending, ...readiness },
-    ...{ missingConfigs, contested, kubeletConfigs, runtimeConfigs },
-    target: target instanceof PoolwardenError ? undefined : target,
+    ...{ ...configs, contested, kubeletConfigs, runtimeConfigs },
     gapInNodes: gap ?? (nodes.length === 0 && !isStatusEnough ? reader.gapWithoutNodes(pool) : undefined),
   };
 }
@@ -72,12 +70,30 @@ async function readConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool
   }
 }
 
-/** Files cannot show that a config does not exist, so there this finds none. */
-async function findMissingConfigs(reader: Reader, nodes: Node[]): Promise<string[]> {
+/** The metadata of the target and of each config that a node names. Files cannot show that one does not exist. */
+async function readNamedConfigs(
+  reader: Reader,
+  nodes: Node[],
+  target: string,
+  rollout: Rollout | undefined,
+): Promise<Pick<Health, 'target' | 'missingConfigs'>> {
+  const pending = rollout?.change?.pending;
+  const inHand = pending
+    ? [pending.to, ...pending.routes.flatMap(({ start, stop }) => (stop ? [start, stop] : start))]
+    : [];
   const named = nodes.flatMap((node) => [mcoAnnotation(node, 'currentConfig'), mcoAnnotation(node, 'desiredConfig')]);
-  const names = distinct(named).filter(Boolean).sort();
-  const found = await Promise.all(names.map((name) => orUnknown(() => reader.getReferenced(MachineConfigNames, name))));
-  return names.filter((_, index) => found[index] === undefined);
+  const names = distinct([target, ...named.sort()]);
+  const found = await Promise.all(
+    names.map(
+      (name) =>
+        inHand.find((config) => nameOf(config) === name) ??
+        orUnknown(() => reader.getReferenced(MachineConfigNames, name)),
+    ),
+  );
+  return {
+    target: found[0] instanceof PoolwardenError ? undefined : found[0],
+    missingConfigs: names.filter((name, index) => name !== '' && found[index] === undefined),
+  };
 }
 
 async function findContested(reader: Reader, pool: Pool): Promise<Health['contested']> {

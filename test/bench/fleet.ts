@@ -3,6 +3,7 @@ import { condition } from '../../sandbox/objects/core.ts';
 import { renderedConfig } from '../../sandbox/objects/layering.ts';
 import { file, kubeletConf, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { pathOf } from '../../shared/cluster/api.ts';
 
 const noise = (seed, bytes) =>
   createHash('shake256', { outputLength: bytes / 2 })
@@ -57,4 +58,13 @@ export function pausedPool(name, nodes) {
     pool(name, from, { to, paused: true, nodes }),
     ...Array.from({ length: nodes }, (_, n) => fullNode(`${name}-${n}`, name, from)),
   ];
+}
+
+/** A node may be created with its status, which saves a request for each. */
+export async function create(admin, objects) {
+  for (const object of objects) {
+    await (object.kind === 'Node'
+      ? admin.api.call('POST', pathOf(await admin.resourceOf(object)), { body: object })
+      : admin.apply(object));
+  }
 }

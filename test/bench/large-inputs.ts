@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, createWriteStream, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,25 +6,13 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { pack } from 'tar-stream';
-import { launcher } from '../../sandbox/running-function.ts';
 import { pausedPool } from './fleet.ts';
-import { limitRow, ratioRow, sideBySide, timed } from './tools.ts';
+import { limitRow, peakOfCommand, ratioRow, sideBySide, timed } from './tools.ts';
 
 const MIB = 2 ** 20;
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
-/** The peak resident memory of `plan -f`, in MiB. */
-function peakOfPlan(path) {
-  return new Promise((resolve, reject) => {
-    const args = ['--import', PRINT_PEAK, launcher(), 'plan', '-f', path];
-    execFile(process.execPath, args, { maxBuffer: 1 << 28 }, (error, _, stderr) =>
-      (error && error.code !== 1) || !/^\d+\n$/.test(stderr)
-        ? reject(new Error(stderr))
-        : resolve(Number(stderr) / 1024),
-    );
-  });
-}
+const peakOfPlan = (path) => peakOfCommand(['plan', '-f', path]);
 
 const fleet = pausedPool('p', 1);
 const bareNode = fleet.find(({ kind }) => kind === 'Node');

@@ -3,11 +3,10 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dump } from 'js-yaml';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
-import { pathOf } from '../../shared/cluster/api.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
-import { pausedPool } from './fleet.ts';
+import { create, pausedPool } from './fleet.ts';
 import { archive, longLists } from './large-inputs.ts';
 import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
 
@@ -16,13 +15,7 @@ const names = (count) => Array.from({ length: count }, (_, n) => `p${n}`);
 
 async function sweepOf(sandbox, count, existing) {
   const { admin } = sandbox;
-  await inParallel(count - existing, 4, async (n) => {
-    for (const object of pausedPool(`p${existing + n}`, NODES_PER_POOL)) {
-      await (object.kind === 'Node'
-        ? admin.api.call('POST', pathOf(await admin.resourceOf(object)), { body: object })
-        : admin.apply(object));
-    }
-  });
+  await inParallel(count - existing, 4, (n) => create(admin, pausedPool(`p${existing + n}`, NODES_PER_POOL)));
   await admin.apply(
     numaOperator(
       { nodeGroups: names(count).map((poolName) => ({ poolName })) },

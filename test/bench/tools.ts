@@ -1,6 +1,8 @@
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import pLimit from 'p-limit';
+import { launcher } from '../../sandbox/running-function.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { tokenOf } from '../support/tokens.ts';
 
@@ -36,6 +38,20 @@ export async function accepted(answering) {
 export function memoryOf(fn, field = 'VmRSS') {
   const status = readFileSync(`/proc/${fn.child.process.pid}/status`, 'utf8');
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)[1]) / 1024;
+}
+
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+/** Runs a command, and gives its peak resident memory in MiB. */
+export function peakOfCommand(words) {
+  return new Promise((resolve, reject) => {
+    const args = ['--import', PRINT_PEAK, launcher(), ...words];
+    execFile(process.execPath, args, { maxBuffer: 1 << 28 }, (error, _, stderr) =>
+      (error && error.code !== 1) || !/^\d+\n$/.test(stderr)
+        ? reject(new Error(stderr))
+        : resolve(Number(stderr) / 1024),
+    );
+  });
 }
 
 /** The floor: the smallest object that the function may read, with its own token, on a kept-alive connection. */

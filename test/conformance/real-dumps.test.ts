@@ -32,3 +32,18 @@ test('mid-rollout is a reboot for the kernel', async () => {
     ready: true,
   });
 });
+
+const poolsOf = async (folder) =>
+  (await poolwarden(['pools', '-o', 'json', '-f', sharedPath('cases/real', folder)])).json.pools;
+
+test('pools names the MachineConfig behind that reboot, and the node that has begun', async () => {
+  const [, { changes, batches }] = await poolsOf('mid-rollout');
+  expect(changes).toMatchObject([{ before: 'default', after: 'realtime', sources: [{ name: '99-worker-realtime' }] }]);
+  expect(batches[0]).toEqual(['ip-10-0-20-204.ec2.internal']);
+});
+
+test('the healthy must-gather shows nothing in the way', async () => {
+  const pools = await poolsOf('must-gather');
+  expect(pools.map(({ state, blockers }) => [state, blockers])).toEqual(Array(2).fill(['updated', []]));
+  expect(pools.flatMap(({ warnings }) => warnings).filter(({ reason }) => reason !== 'NotCollected')).toEqual([]);
+});

@@ -53,6 +53,7 @@ describe('under faults', () => {
       'numaresourcesoperators.nodetopology',
       'pods.',
     ]);
+    expect(undisturbed.map(({ stalled }) => stalled)).toEqual([[], ['rt RenderDegraded'], [], []]);
     expect(undisturbed.at(-1)['NodeList /cluster'].spec.workerLatencyProfile).toBe('LowUpdateSlowReaction');
   });
 

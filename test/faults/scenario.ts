@@ -1,4 +1,4 @@
-import { namespace } from '../../sandbox/objects/core.ts';
+import { condition, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../sandbox/objects/latency.ts';
 import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
@@ -75,10 +75,11 @@ export const PHASES = [
         admin.apply(daemonPod('a', RUNNING), ...held.ready, ...theirs.ready),
       ]);
       await admin.patch(cnf, { spec: { paused: false } });
+      await admin.patch(rt, { status: { conditions: [condition('RenderDegraded', true)] } }, 'status');
     },
     events: {
       'mcd-pod': [daemonPod('a')],
-      'pool-paused': [cnf],
+      'pool-paused': [cnf, rt],
       'node-config': [nodeConfig()],
       'os-build': [osConfig('held'), osConfig('theirs')],
     },
@@ -87,6 +88,7 @@ export const PHASES = [
     async changeCluster(admin) {
       await play(admin, moves.render, moves.rebootWorkers);
       await admin.patch(held.pool, { status: poolStatus('rendered-held-2', 2, true) }, 'status');
+      await admin.patch(rt, { status: rt.status }, 'status');
       await admin.patch(rt, { spec: { paused: false } });
     },
     events: { 'pool-paused': [worker, held.pool, rt], 'numa-operator': [resource], 'node-config': [nodeConfig()] },

@@ -1,0 +1,58 @@
+import { expect, test, vi } from 'vitest';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { watch } from './watch.ts';
+
+const poolIn = (state, blocker, warning) => ({
+  pools: [
+    {
+      context: 'c',
+      state,
+      blockers: blocker ? [{ reason: blocker }] : [],
+      warnings: warning ? [{ reason: warning }] : [],
+    },
+  ],
+  errors: [],
+});
+const [UPDATING, UPDATED, FULL] = [poolIn('updating'), poolIn('updated'), poolIn('stalled', 'NoCapacity')];
+const DOWN = new PoolwardenError('ApiUnreachable', 'Nothing answers.');
+
+/** The states that are shown. The last answer is repeated for as long as it is asked for. */
+async function follow(answers) {
+  vi.spyOn(console, 'error').mockImplementation(() => {});
+  const [left, shown] = [[...answers], []];
+  const look = async () => {
+    const answer = left.length > 1 ? left.shift() : left[0];
+    if (answer instanceof Error) throw answer;
+    return answer;
+  };
+  await watch(
+    look,
+    ({ pools }) => shown.push(pools[0]?.state ?? 'error'),
+    async () => {},
+  );
+  return shown.join(' ');
+}
+
+test.each([
+  ['shows each change once, and ends with the rollout', [UPDATING, UPDATING, UPDATED, UPDATING], 'updating updated'],
+  ['ends at a Degraded node', [UPDATING, poolIn('stalled', 'NodeDegraded'), UPDATED], 'updating stalled'],
+  ['outlasts a moment without capacity', [UPDATING, FULL, FULL, UPDATED], 'updating stalled updated'],
+  ['ends when that lasts', [UPDATING, FULL], 'updating stalled'],
+  ['does not wait for a person to unpause', [poolIn('paused'), UPDATING], 'paused'],
+  ['waits for a render', [poolIn('unknown', '', 'NotYetRendered'), UPDATING, UPDATED], 'unknown updating updated'],
+  ['outlasts an API server that reboots', [UPDATING, DOWN, DOWN, UPDATED], 'updating updated'],
+  [
+    'also among several contexts',
+    [UPDATING, { pools: [], errors: [{ context: 'c', reason: 'ApiUnreachable' }] }, UPDATED],
+    'updating error updated',
+  ],
+])('a watch %s', async (_, answers, shown) => {
+  expect(await follow(answers)).toBe(shown);
+});
+
+test.each([[[DOWN, UPDATED]], [[UPDATING, DOWN]]])(
+  'a watch fails on a cluster that is down at first, or for good',
+  async (answers) => {
+    await expect(follow(answers)).rejects.toBe(DOWN);
+  },
+);

@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import type { Client } from '../client.ts';
+import { type Manifest, ref } from '../manifest.ts';
+import { condition, MCO, mcoAnnotations } from '../objects/core.ts';
+import { MCO_V1 } from '../objects/machine-config.ts';
+import { selector } from './reading.ts';
+
+const strings = z.record(z.string(), z.string()).default({});
+const poolSchema = z.object({
+  metadata: z.object({ generation: z.number() }),
+  spec: z.object({
+    paused: z.boolean().default(false),
+    maxUnavailable: z.number().default(1),
+    nodeSelector: selector,
+    configuration: z.object({ name: z.string() }),
+  }),
+});
+const nodeSchema = z
+  .object({
+    metadata: z.object({ name: z.string(), labels: strings, annotations: strings }),
+    spec: z.object({ unschedulable: z.boolean().default(false) }),
+    status: z.object({ conditions: z.array(z.object({ type: z.string(), status: z.string() })).default([]) }),
+  })
+  .transform(({ metadata: { name, labels, annotations }, spec, status }) => {
+    const [current, desired, state] = ['currentConfig', 'desiredConfig', 'state'].map(
+      (key) => annotations[`${MCO}/${key}`],
+    );
+    const isUp = !status.conditions.some((each) => each.type === 'Ready' && each.status !== 'True');
+    const isDone = state === 'Done' && current === desired;
+    return { name, labels, current, desired, state, isUp, isDone, isAvailable: isUp && isDone && !spec.unschedulable };
+  });
+type Node = z.output<typeof nodeSchema>;
+
+/** A stand-in for the Machine Config Operator's node controller and its daemons, for one pool. */
+export class NodeControllerStandIn {
+  private readonly client: Client;
+  private readonly pool: Manifest;
+  private readonly bootMs: number;
+
+  /** A node that is down says that it has been so for `bootMs`, so that a slow boot needs no waiting. */
+  constructor(client: Client, poolName: string, bootMs = 0) {
+    this.client = client;
+    this.pool = { ...ref({ apiVersion: MCO_V1, kind: 'MachineConfigPool' }, poolName) };
+    this.bootMs = bootMs;
+  }
+
+  /** Moves each updating node one phase on, or else fills the free places. It returns false if nothing could move. */
+  async step(): Promise<boolean> {
+    const { spec, nodes } = await this.read();
+    const target = spec.configuration.name;
+    const updating = nodes.filter(({ isDone }) => !isDone);
+    const places = spec.paused ? 0 : spec.maxUnavailable - nodes.filter(({ isAvailable }) => !isAvailable).length;
+    const chosen = nodes.filter((node) => node.isAvailable && node.desired !== target).slice(0, Math.max(places, 0));
+    for (const node of updating) await this.advance(node);
+    for (const { name } of chosen) await this.change(name, { desiredConfig: target });
+    await this.writeStatus();
+    return updating.length + chosen.length > 0;
+  }
+
+  private async advance({ name, state, isUp, desired = '' }: Node): Promise<void> {
+    if (state === 'Done') return this.change(name, { state: 'Working' }, { unschedulable: true });
+    const lastTransitionTime = new Date(Date.now() - (isUp ? this.bootMs : 0)).toISOString().replace(/\.\d+/, '');
+    const conditions = [condition('Ready', !isUp, { lastTransitionTime })];
+    await this.client.patch(ref({ apiVersion: 'v1', kind: 'Node' }, name), { status: { conditions } }, 'status');
+    if (!isUp) await this.change(name, { state: 'Done', currentConfig: desired }, { unschedulable: false });
+  }
+
+  private change(name: string, annotations: Record<string, string>, spec: object = {}): Promise<void> {
+    const patch = { metadata: { annotations: mcoAnnotations(annotations) }, spec };
+    return this.client.patch(ref({ apiVersion: 'v1', kind: 'Node' }, name), patch);
+  }
+
+  private async writeStatus(): Promise<void> {
+    const { metadata, spec, nodes } = await this.read();
+    const updated = nodes.filter(({ isDone, current }) => isDone && current === spec.configuration.name);
+    const isUpdated = updated.length === nodes.length;
+    const status = {
+      observedGeneration: metadata.generation,
+      ...(isUpdated && { configuration: spec.configuration }),
+      machineCount: nodes.length,
+      updatedMachineCount: updated.length,
+      readyMachineCount: updated.filter(({ isAvailable }) => isAvailable).length,
+      unavailableMachineCount: nodes.filter(({ isAvailable }) => !isAvailable).length,
+      conditions: [
+        condition('Updated', isUpdated),
+        condition('Updating', !isUpdated && !spec.paused),
+        condition('Degraded', false),
+      ],
+    };
+    await this.client.patch(this.pool, { status }, 'status');
+  }
+
+  private async read(): Promise<z.output<typeof poolSchema> & { nodes: Node[] }> {
+    const pool = poolSchema.parse(await this.client.get(this.pool));
+    const wanted = Object.entries(pool.spec.nodeSelector.matchLabels);
+    const all = z.array(nodeSchema).parse(await this.client.list({ apiVersion: 'v1', kind: 'Node' }));
+    return { ...pool, nodes: all.filter(({ labels }) => wanted.every(([key, value]) => labels[key] === value)) };
+  }
+}

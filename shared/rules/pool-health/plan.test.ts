@@ -1,0 +1,296 @@
+import { describe, expect, test, vi } from 'vitest';
+import { condition } from '../../../sandbox/objects/core.ts';
+import { osBuild, renderedConfig } from '../../../sandbox/objects/layering.ts';
+import { cordoned, file, kubeletConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { layeredPool } from '../../../test/support/layered-pool.ts';
+import { clusterOf, merge, planWith } from '../../../test/support/memory.ts';
+import {
+  accepted,
+  doneNode,
+  having,
+  node,
+  rollingPool,
+  settledPool,
+  updatingNode,
+} from '../../../test/support/rolling-pool.ts';
+import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
+import { poolHealth } from './index.ts';
+
+const minutesAgo = (minutes) => secondsAgo(minutes * 60);
+const two = [node('w-0'), node('w-1')];
+const PAUSED = { spec: { paused: true } };
+const FINE = 'unchanged NotStalled';
+const degraded = (type, message) => ({
+  status: { conditions: [condition('Degraded', true), condition(type, true, { message })] },
+});
+const updatingSince = (minutes) => having('Updating', true, minutesAgo(minutes));
+const failed = (config) =>
+  merge(config, { status: { conditions: [condition('Failure', true, { message: 'bad value' })] } });
+
+describe('a Degraded pool', () => {
+  const layered = layeredPool('worker');
+  ruleTable(poolHealth, 'worker', [
+    { name: 'a settled pool is not stalled', objects: settledPool(two), verdict: FINE },
+    {
+      name: 'a Degraded node is named once, with its reason and the log to read',
+      objects: rollingPool(
+        [node('w-0', { desiredConfig: 'b', state: 'Degraded', reason: 'cannot pull' }), node('w-1')],
+        degraded('NodeDegraded', 'Node w-0 is reporting'),
+      ),
+      verdict: 'blocked NodeDegraded',
+      says: ['Node w-0 is Degraded (cannot pull)', 'spec.nodeName=w-0'],
+      never: ['Several'],
+    },
+    {
+      name: "a failed drain points to the controller's log",
+      objects: rollingPool([node('w-0', { desiredConfig: 'b', state: 'Degraded', reason: 'failed to drain node' })]),
+      verdict: 'blocked NodeDegraded',
+      says: ['deploy/machine-config-controller'],
+    },
+    {
+      name: "a Degraded node counts although the pool's status says that all is well",
+      objects: settledPool([node('w-0', { state: 'Unreconcilable', reason: 'ignition disks' })]),
+      verdict: 'blocked NodeDegraded',
+    },
+    {
+      name: 'only the first line of a render error is quoted',
+      objects: settledPool(two, degraded('RenderDegraded', '50-x is invalid\npassword=hunter2')),
+      verdict: 'blocked RenderDegraded',
+      says: ['(50-x is invalid)', 'oc describe machineconfigpool worker'],
+      never: ['hunter2'],
+    },
+    {
+      name: 'a long reason is cut at 300 characters',
+      objects: settledPool(two, degraded('RenderDegraded', `${'x'.repeat(300)}hunter2`)),
+      verdict: 'blocked RenderDegraded',
+      never: ['hunter2'],
+    },
+    {
+      name: 'a condition that we have never heard of counts too',
+      objects: settledPool(two, degraded('NovelDegraded', 'odd')),
+      verdict: 'blocked PoolDegraded',
+      says: ['NovelDegraded (odd)'],
+    },
+    {
+      name: 'so does Degraded alone',
+      objects: settledPool(two, having('Degraded', true)),
+      verdict: 'blocked PoolDegraded',
+    },
+    {
+      name: 'a failed build is named with the command that builds again',
+      objects: [...layered.building, osBuild('worker-2', 'worker', 'rendered-worker-2', 'Failed')],
+      verdict: 'blocked BuildFailed',
+      says: ['Build worker-2', 'oc annotate machineosconfig worker'],
+    },
+    { name: 'a build under way is no stall', objects: layered.building, verdict: FINE, later: FINE },
+    {
+      name: 'a node names a config that does not exist',
+      objects: rollingPool([poolNode('w-0', ['worker'], 'gone')]),
+      verdict: 'blocked NodeConfigMissing',
+      says: ['Node w-0 names MachineConfig gone'],
+    },
+    {
+      name: 'the operator gets time to render a deleted target again',
+      objects: [pool('worker', 'a'), ...two],
+      verdict: 'waiting AwaitingOperator',
+      later: 'blocked NodeConfigMissing',
+    },
+    {
+      name: 'ignore silences it',
+      objects: settledPool(two, {
+        ...degraded('RenderDegraded', 'x'),
+        metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } },
+      }),
+      verdict: 'unchanged Ignored',
+    },
+  ]);
+});
+
+describe('KubeletConfigs', () => {
+  ruleTable(poolHealth, 'worker', [
+    ...['KubeletConfig', 'ContainerRuntimeConfig'].map((kind) => ({
+      name: `a failed ${kind} stops the pool's rendering`,
+      objects: [...settledPool(two), { ...failed(kubeletConfig('k', 'worker', {})), kind }],
+      verdict: 'blocked ConfigFailed',
+      says: [`${kind} k has failed (bad value)`, `oc get ${kind.toLowerCase()}s k`],
+    })),
+    {
+      name: 'one for another pool does not',
+      objects: [...settledPool(two), failed(kubeletConfig('k', 'cnf', {}))],
+      verdict: FINE,
+    },
+    {
+      name: 'before 4.14 it only has no effect',
+      objects: [...settledPool(two, {}, '4.13.9'), failed(kubeletConfig('k', 'worker', {}))],
+      verdict: FINE,
+      says: ['KubeletConfig k has failed'],
+    },
+    {
+      name: 'one that the operator never takes up is a stall after 15 minutes',
+      objects: [...settledPool(two), kubeletConfig('k', 'worker', {})],
+      verdict: 'waiting AwaitingOperator',
+      later: 'blocked ConfigUnobserved',
+    },
+    {
+      name: 'a hidden one is reported with the settings that are lost, by name',
+      objects: [
+        ...settledPool(two),
+        accepted('early', {
+          maxPods: 517,
+          podsPerCore: 9,
+          evictionHard: { 'memory.available': '1Gi' },
+          systemReserved: { cpu: '1' },
+        }),
+        accepted('late', { podsPerCore: 9 }, '1'),
+      ],
+      verdict: 'unchanged KubeletConfigHidden',
+      says: ['KubeletConfig early is hidden by KubeletConfig late', 'nodes: evictionHard.memory.available, maxPods.'],
+      never: ['517'],
+    },
+    {
+      name: 'one whose settings the later repeats loses nothing',
+      objects: [
+        ...settledPool(two),
+        accepted('early', { maxPods: 5 }),
+        accepted('late', { maxPods: 5, podsPerCore: 9 }, '1'),
+      ],
+      verdict: FINE,
+    },
+  ]);
+});
+
+describe('nodes', () => {
+  const WAITS = { verdict: 'waiting AwaitingCapacity', later: 'blocked NoCapacity' };
+  ruleTable(poolHealth, 'worker', [
+    {
+      name: 'one cordoned node stalls a default pool',
+      objects: rollingPool([cordoned(node('w-0')), node('w-1')]),
+      says: ['w-0 is cordoned', 'oc adm uncordon w-0'],
+      ...WAITS,
+    },
+    ...[
+      ['Ready', false, 'is not ready'],
+      ['DiskPressure', true, 'is short of disk space'],
+      ['NetworkUnavailable', true, 'has no network'],
+    ].map(([type, status, words]) => ({
+      name: `so does an updated node that ${words}`,
+      objects: rollingPool([merge(doneNode('w-0'), having(type, status)), node('w-1')]),
+      says: [`w-0 ${words}`],
+      ...WAITS,
+    })),
+    {
+      name: "the objects' own times can show that 15 minutes have passed",
+      objects: rollingPool([cordoned(node('w-0'), minutesAgo(15)), node('w-1')], updatingSince(15)),
+      verdict: 'blocked NoCapacity',
+    },
+    {
+      name: 'an old cordon does not count from before the change',
+      objects: rollingPool([cordoned(node('w-0'), minutesAgo(900)), node('w-1')], updatingSince(14)),
+      ...WAITS,
+    },
+    {
+      name: 'a slow node that has just come back, and is not yet uncordoned, pages nobody',
+      objects: rollingPool(
+        [merge(cordoned(doneNode('w-0'), minutesAgo(50)), having('Ready', true, secondsAgo(5))), node('w-1')],
+        updatingSince(300),
+      ),
+      ...WAITS,
+    },
+    {
+      name: 'with a second place the pool moves on',
+      objects: rollingPool([cordoned(node('w-0')), node('w-1')], { spec: { maxUnavailable: 2 } }),
+      verdict: FINE,
+    },
+    {
+      name: 'until only the cordoned node is left',
+      objects: rollingPool([cordoned(node('w-0')), doneNode('w-1')], { spec: { maxUnavailable: 2 } }),
+      ...WAITS,
+    },
+    {
+      name: "a cordon with nothing pending is in nobody's way",
+      objects: settledPool([cordoned(node('w-0'))]),
+      verdict: FINE,
+    },
+    {
+      name: 'a Windows node takes no place',
+      objects: rollingPool([
+        cordoned(node('win', {}, { metadata: { labels: { 'kubernetes.io/os': 'windows' } } })),
+        node('w-1'),
+      ]),
+      verdict: FINE,
+    },
+    {
+      name: 'a node may reboot for 59 minutes',
+      objects: rollingPool(
+        [updatingNode('w-0', having('Ready', false, minutesAgo(59))), node('w-1')],
+        updatingSince(300),
+      ),
+      verdict: FINE,
+    },
+    {
+      name: 'but not for an hour',
+      objects: rollingPool([updatingNode('w-0', having('Ready', false, minutesAgo(60))), node('w-1')]),
+      verdict: 'blocked NodeNotReady',
+      says: ['oc describe node w-0'],
+    },
+    {
+      name: 'a node in two custom pools is managed by neither',
+      key: 'cnf',
+      objects: [
+        ...settledPool([]),
+        pool('cnf', 'a'),
+        pool('gpu', 'a'),
+        poolNode('both', ['worker', 'cnf', 'gpu'], 'a'),
+      ],
+      verdict: 'blocked NodeInTwoPools',
+      says: ['Node both matches the custom pools cnf, gpu'],
+    },
+  ]);
+});
+
+describe('a pause', () => {
+  const withNewCa = (release) => [
+    ...rollingPool(two, PAUSED),
+    ...['a', 'b'].map((name) => renderedConfig(name, [file('/etc/kubernetes/kubelet-ca.crt', name)], {}, release)),
+  ];
+  ruleTable(poolHealth, 'worker', [
+    {
+      name: 'is reported with both releases',
+      objects: rollingPool(two, PAUSED, { from: '4.16.20', to: '4.18.5' }),
+      verdict: 'unchanged PoolPaused',
+      says: ['Its nodes run 4.16.20, and 4.18.5 is waiting'],
+    },
+    {
+      name: 'is reported with nothing waiting',
+      objects: settledPool(two, PAUSED),
+      verdict: 'unchanged PoolPaused',
+      says: ['nothing is waiting'],
+    },
+    {
+      name: 'pages nobody for a cordoned node',
+      objects: rollingPool([cordoned(node('w-0')), node('w-1')], PAUSED),
+      verdict: 'unchanged PoolPaused',
+      later: 'unchanged PoolPaused',
+    },
+    {
+      name: "holds back the kubelet's CA on 4.12",
+      objects: withNewCa('4.12.30'),
+      verdict: 'blocked CertificateHeld',
+      says: ['"paused":false'],
+    },
+    { name: 'but not on 4.13', objects: withNewCa('4.13.0'), verdict: 'unchanged PoolPaused' },
+  ]);
+});
+
+test('a healthy sweep reads nodes as metadata only', async () => {
+  const cluster = clusterOf([
+    ...settledPool(two),
+    ...rollingPool([]).slice(2),
+    pool('cnf', 'a', { to: 'b', paused: true }),
+    poolNode('c', ['cnf'], 'a'),
+  ]);
+  const spies = ['get', 'list'].map((verb) => vi.spyOn(cluster, verb));
+  expect((await planWith(cluster, poolHealth)).map(({ reason }) => reason)).toEqual(['PoolPaused', 'NotStalled']);
+  const nodeReads = spies.flatMap((spy) => spy.mock.calls).filter(([kind]) => kind.kind === 'Node');
+  expect(new Set(nodeReads.map(([kind]) => kind.metadataOnly))).toEqual(new Set([true]));
+});

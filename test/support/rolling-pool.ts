@@ -1,0 +1,44 @@
+import { condition, MCO } from '../../sandbox/objects/core.ts';
+import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
+import { file, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { merge } from './memory.ts';
+
+// Pool worker, on its way from config a to config b.
+
+export const motd = file('/etc/motd', 'hello');
+export const node = (name, annotations = {}, more = {}) => merge(poolNode(name, ['worker'], 'a', annotations), more);
+export const updatingNode = (name, more) =>
+  merge(node(name, { desiredConfig: 'b', state: 'Working' }, more), { spec: { unschedulable: true } });
+export const doneNode = (name) => poolNode(name, ['worker'], 'b');
+export const having = (type, status, lastTransitionTime) => ({
+  status: { conditions: [condition(type, status, lastTransitionTime && { lastTransitionTime })] },
+});
+
+export const source = (name, files = [], spec = {}, owner = undefined) =>
+  machineConfig(name, files, spec, {
+    labels: { [`${MCO}/role`]: 'worker' },
+    ...(owner && { ownerReferences: [owner] }),
+  });
+export const sourceList = (...names) => ({ configuration: { source: names.map((name) => ({ name })) } });
+
+export const accepted = (name, payload, suffix = '') =>
+  merge(kubeletConfig(name, 'worker', payload), {
+    metadata: { annotations: { [`${MCO}/mc-name-suffix`]: suffix } },
+    status: { observedGeneration: 1, conditions: [condition('Success', true)] },
+  });
+
+export function rollingPool(nodes, patch = {}, { from = '4.20.1', to = '4.20.1' } = {}) {
+  return [
+    merge(pool('worker', 'a', { to: 'b', nodes: nodes.length }), patch),
+    renderedConfig('a', [motd], {}, from),
+    renderedConfig('b', [motd], { kernelArguments: ['nosmt'] }, to),
+    disruptionPolicies({ files: [RESTART_CHRONY] }),
+    ...nodes,
+  ];
+}
+
+export const settledPool = (nodes, patch = {}, release = undefined) => [
+  merge(pool('worker', 'a', { nodes: nodes.length }), patch),
+  renderedConfig('a', [motd], {}, release),
+  ...nodes,
+];
