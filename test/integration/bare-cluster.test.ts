@@ -93,5 +93,8 @@ test('a running function takes up a CRD that appears late', async () => {
 
   await installCrds(t.admin, minimalCrds);
   await t.admin.apply(...layeredPool('edge').building);
-  expect(verdicts(await t.retry(fn))).toEqual(['rollout edge changed PoolHeld']);
+  expect(verdicts(await t.retry(fn))).toEqual([
+    'rollout edge changed PoolHeld',
+    'pool-health edge unchanged NotStalled',
+  ]);
 });

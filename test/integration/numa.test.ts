@@ -104,7 +104,11 @@ test('without the policy, the fight ends after our second undone write, whicheve
   await t.admin.patch(cnf, { spec: { paused: true } });
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
   const [operator, audit] = [await NumaOperatorStandIn.start(t.sandbox), watchAudit(t.sandbox)];
-  const functions = await Promise.all(['pool-paused', 'kubelet-config', 'numa-operator'].map((name) => t.start(name)));
+  // Nothing here takes up the KubeletConfig, which that rule would report.
+  const env = { SKIP_RULES: 'pool-health' };
+  const functions = await Promise.all(
+    ['pool-paused', 'kubelet-config', 'numa-operator'].map((name) => t.start(name, { env })),
+  );
   for (const writes of [1, 2, 2]) {
     for (const fn of functions) {
       expect(await operator.reconcile()).toEqual([]);

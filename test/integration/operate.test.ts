@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { condition, mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { osBuild, renderedConfig } from '../../sandbox/objects/layering.ts';
+import { renderedConfig } from '../../sandbox/objects/layering.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
@@ -153,11 +153,11 @@ test('status drops a finding once no deployed function runs its rule', async () 
       services.filter(({ metadata }) => names.includes(metadata.name)).map((object) => t.admin.remove(object)),
     );
   const findings = async () => (await t.cli(['status', '-o', 'json'])).json.results.map(({ reason }) => reason);
-  await t.admin.apply(...layeredPool('edge').building, osBuild('edge-2', 'edge', 'rendered-edge-2', 'Failed'));
+  await t.admin.apply(...layeredPool('edge').building, renderedConfig('rendered-edge-2', [], { fips: true }));
   await (await t.start('pool-paused')).sweep();
 
   await (await t.start('pool-paused', { env: { SKIP_RULES: 'rollout' } })).sweep();
-  expect(await findings(), 'os-build still runs the rule').toEqual(['BuildFailed']);
+  expect(await findings(), 'os-build still runs the rule').toEqual(['Unreconcilable']);
   await removeServices('os-build');
   expect(await findings()).toEqual([]);
   expect(await t.cli(['status'])).toMatchObject({
@@ -168,7 +168,7 @@ test('status drops a finding once no deployed function runs its rule', async () 
   const { configMap } = (await t.ledger()).find(({ rule }) => rule === 'rollout');
   await t.admin.remove(configMap);
   await t.retry(await t.start('pool-paused'));
-  expect(await findings(), 'it is turned on again, and has not swept since').toEqual(['BuildFailed']);
+  expect(await findings(), 'it is turned on again, and has not swept since').toEqual(['Unreconcilable']);
 
   await removeServices(...services.map(({ metadata }) => metadata.name));
   expect(await t.cli(['status'])).toMatchObject({

@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { lookAtFiles } from '../../cli/pools/read-pools.ts';
 import { rules } from '../../functions/index.ts';
 import { condition, namespace } from '../../sandbox/objects/core.ts';
 import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
 import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
 import {
+  cordoned,
   file,
   kubeletConf,
   kubeletConfig,
@@ -36,7 +38,7 @@ const EDITS = [
 ];
 
 /** A cluster whose pool has three nodes, each on or on its way to one of three configs, with a status to match. */
-function clusterOf({ edits, target, paused, states, exported, accepted }) {
+function clusterOf({ edits, target, paused, states, exported, accepted, isCordoned }) {
   const names = ['r0', 'r1', 'r2'];
   const nodes = states.map(([current, desired], n) => {
     const desiredConfig = names[desired ?? current];
@@ -45,12 +47,14 @@ function clusterOf({ edits, target, paused, states, exported, accepted }) {
       state: desiredConfig === names[current] ? 'Done' : 'Working',
     });
   });
+  if (isCordoned) nodes[2] = cordoned(nodes[2]);
   const done = states.filter(([current, desired]) => current === target && (desired ?? current) === target).length;
   const status = {
     configuration: { name: done === 3 ? names[target] : 'r0' },
     machineCount: 3,
     updatedMachineCount: done,
-    unavailableMachineCount: states.filter(([current, desired]) => (desired ?? current) !== current).length,
+    unavailableMachineCount: states.filter(([current, desired], n) => (desired ?? current) !== current || nodes[n].spec)
+      .length,
     conditions: [condition('Updated', done === 3)],
   };
   const generated = ['01-worker-kubelet', '97-worker-generated-kubelet'].map((name) => generatedConfig(name, BASE));
@@ -99,7 +103,16 @@ async function planDump(objects) {
     );
   }
   const results = (await Promise.all(rules.map((rule) => planWith(reader, rule)))).flat();
-  return new Map(results.map((result) => [`${result.rule} ${result.key}`, result]));
+  const hasPool = objects.some(({ kind }) => kind === 'MachineConfigPool');
+  const outlooks = hasPool ? (await lookAtFiles(reader, {})()).pools.map(asResult) : [];
+  return new Map([...results, ...outlooks].map((result) => [`${result.rule} ${result.key}`, result]));
+}
+
+/** What `poolwarden pools` says, in the terms of a rule. It exits 0 for every state but `stalled` and `unknown`. */
+function asResult({ name, state, forecast, blockers, warnings }) {
+  const outcome = { stalled: 'blocked', updated: 'unchanged' }[state] ?? 'waiting';
+  const reason = blockers[0]?.reason ?? state;
+  return { rule: 'pools', key: name, outcome, reason, forecast, message: JSON.stringify([state, blockers, warnings]) };
 }
 
 const config = fc.nat(2);
@@ -107,6 +120,7 @@ const world = fc.record({
   edits: fc.array(fc.constantFrom(...EDITS), { minLength: 3, maxLength: 3 }),
   target: config,
   paused: fc.boolean(),
+  isCordoned: fc.boolean(),
   states: fc.oneof(
     config.map((on) => Array(3).fill([on])),
     fc.array(fc.tuple(config, fc.option(config, { freq: 2 })), { minLength: 3, maxLength: 3 }),
@@ -146,6 +160,13 @@ test('nothing that is taken out of a dump turns a reboot, a pending change or a 
       if (!told) continue;
       const context = `${id}: "${truth.message}" became "${told.message}"`;
       expect(told.outcome, context).not.toBe('failed');
+      // Nearly every dump lacks KubeletConfigs, so that lack gets a warning and no more.
+      if (truth.reason === 'ConfigFailed' && !partial.some(({ kind }) => kind === 'KubeletConfig')) {
+        if (isGoodNews(told)) expect(told.message, context).toContain('KubeletConfig');
+        continue;
+      }
+      if (truth.rule === 'pools' && truth.outcome === 'blocked')
+        expect(['paused', 'updating'], context).not.toContain(told.reason);
       if (truth.outcome === 'blocked' || truth.forecast) expect(isGoodNews(told), context).toBe(false);
       if (truth.forecast && !sparesTheReboot(truth)) expect(sparesTheReboot(told), context).toBe(false);
       if (truth.reason !== told.reason) seen.add(`${truth.outcome} -> ${told.reason}`);

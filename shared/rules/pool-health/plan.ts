@@ -7,6 +7,7 @@ import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import type { Blocker, Obstacle } from '../../rollouts/obstacles/obstacle.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
 import { listed } from '../../text.ts';
+import { isHeldByUs } from '../rollout/marker.ts';
 import { verdict } from './reasons.ts';
 
 export function plan(health: Health, now: Date): Plan {
@@ -40,7 +41,9 @@ function notStalled(health: Health, warnings: Obstacle[]): Verdict {
     ...hidden.map(({ message }) => message),
     ...(unseen.length > 0 ? [`${unseen.join(' and ')} were not available, so a failed one would not show.`] : []),
   ].join(' ');
-  if (health.pool.spec.paused) return withNote(verdict('PoolPaused', describePause(health)), notes);
+  // The rule `rollout` reports a pause that is our own hold.
+  if (health.pool.spec.paused && !isHeldByUs(health.pool))
+    return withNote(verdict('PoolPaused', describePause(health)), notes);
   if (having('KubeletConfigHidden').length > 0) return verdict('KubeletConfigHidden', notes);
   return withNote(verdict('NotStalled', `Nothing was found that stalls pool ${nameOf(health.pool)}.`), notes);
 }
