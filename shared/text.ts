@@ -29,7 +29,12 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A controller's own reason, for a message. Only its first line is safe: the rest may show the contents of a file. */
+/**
+ * A controller's own reason, for a message. Only its first line is safe: the rest may show the contents of a file. A
+ * reason that was quoted once already has its line breaks spelled out.
+ */
 export function quotedReason(reason: string): string {
-  return clip(reason.trim().split(/[\r\n]/, 1)[0] ?? '', 300) || 'no reason given';
+  const [firstLine = ''] = reason.trim().split(/[\r\n]|\\+[rn]/, 1);
+  // In a message, a colon and a command are laid out as our own advice.
+  return clip(firstLine, 300).replace(/:\s+(?=(oc|poolwarden)\s)/g, ', ') || 'no reason given';
 }

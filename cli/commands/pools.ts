@@ -11,8 +11,9 @@ import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
 import { asMarkdown } from '../pools/markdown.ts';
-import { type FailOn, meets, type Outlook } from '../pools/outlook.ts';
+import { awaitsRender, type FailOn, meets, type Outlook } from '../pools/outlook.ts';
 import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/read-pools.ts';
+import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
 
@@ -46,11 +47,8 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
 }
 
 /** A change that is not yet rendered has an unknown cost, whatever the rendered one costs. */
-function meetsCost({ forecast, warnings }: Outlook, failOn: FailOn | undefined): boolean {
-  return (
-    meets(failOn, forecast) ||
-    (!!failOn && warnings.some(({ reason }) => ['NotYetRendered', 'ConfigUnobserved'].includes(reason)))
-  );
+function meetsCost(pool: Outlook, failOn: FailOn | undefined): boolean {
+  return meets(failOn, pool.forecast) || (!!failOn && awaitsRender(pool));
 }
 
 async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
@@ -63,6 +61,7 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
   if (!filename) return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
   const files = await loadFiles(filename, new WantedKinds(poolsReads, settings));
   const look = lookAtFiles(files, question);
+  if (name === undefined) await warnOfNodesWithoutPool(files);
   if (name !== undefined || !files.hasGap(Pools)) return look;
   // Good news about the other pools must not pass for all clear.
   const message =

@@ -37,3 +37,8 @@ export function unknownCost(from: string, to: string): Forecast {
   const unknown = { drain: null, reboot: null, actions: [], causes: [] };
   return { from, to, imageHash: '', rebuild: false, ...unknown, ready: false, waitingFor: null };
 }
+
+/** Whether a change is on its way to being rendered, so that its cost is not in the forecast yet. */
+export function awaitsRender({ warnings }: Pick<Outlook, 'warnings'>): boolean {
+  return warnings.some(({ reason }) => ['NotYetRendered', 'ConfigUnobserved'].includes(reason));
+}

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MCO } from '../../sandbox/objects/core.ts';
 import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { cordoned, file, kubeletConf, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { cordoned, file, kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { clusterOf, merge } from '../../test/support/memory.ts';
 import {
@@ -88,6 +88,9 @@ test.each([
   ['updating', rollingPool(nodes(2))],
   ['paused', rollingPool([cordoned(node('x')), ...nodes(1)], { spec: { paused: true } })],
   ['stalled', rollingPool([cordoned(node('x')), ...nodes(1)])],
+  ['updating', settledPool([node('x', { state: 'Working' })])],
+  ['unknown', settledPool([node('x', { currentConfig: '', desiredConfig: '', state: '' })])],
+  ['stalled', [...rollingPool(nodes(1)), renderedConfig('b', [], { fips: true })]],
   ['unknown', [...settledPool(nodes(2)), source('50-not-rendered')]],
 ])('state %s (%#)', async (state, objects) => {
   const outlook = await outlookOf(objects);
@@ -95,15 +98,33 @@ test.each([
 });
 
 describe('from files', () => {
-  function fromFiles(objects) {
+  function fromFiles(objects, adjust = () => {}) {
     const files = new FileReader();
     for (const object of objects) files.add({ origin: 'a dump', object: merge(object, { metadata: { uid: 'u' } }) });
+    adjust(files);
     return lookAtFiles(files, {})().then(({ pools }) => pools[0]);
   }
 
   test('a lack of KubeletConfigs is a warning, and leaves the state alone', async () => {
     const { state, warnings } = await fromFiles(settledPool(nodes(2)));
     expect([state, warnings.map(({ kind }) => kind)]).toEqual(['updated', ['KubeletConfig', 'ContainerRuntimeConfig']]);
+  });
+
+  test('a failed KubeletConfig counts although the file of another cannot be read', async () => {
+    const failed = merge(accepted('k', {}), { status: { conditions: [{ type: 'Failure' }] } });
+    expect((await fromFiles([...settledPool(nodes(1)), failed], (files) => files.noteGap(failed))).state).toBe(
+      'stalled',
+    );
+  });
+
+  test.each([
+    ['an edited MachineConfig', source('10', [], { kernelArguments: ['x'] }), 'unknown'],
+    ['an edited KubeletConfig', kubeletConfig('k', 'worker', { maxPods: 2 }), 'unknown'],
+    ['a new KubeletConfig', kubeletConfig('new', 'worker', { maxPods: 1 }), 'unknown'],
+    ['an unchanged MachineConfig', source('10'), 'updated'],
+  ])('%s laid over a dump is not taken for rendered', async (_, object, state) => {
+    const dump = [...settledPool(nodes(1), { spec: sourceList('10') }), source('10'), accepted('k', { maxPods: 1 })];
+    expect((await fromFiles(dump, (files) => files.add({ origin: 'a manifest', object }))).state).toBe(state);
   });
 
   test('without the rendered configs, the order is known and the cost is not', async () => {
@@ -158,11 +179,30 @@ describe('the cause of a change', () => {
       sources: ['20', '30'],
     },
     {
-      name: 'a config that was deleted is the likely cause, and not the one that it had hidden',
+      name: 'a config that was deleted may have hidden the one that now wins',
       ...{ from: [[chrony('b')]], to: [[chrony('a')]], before: ['10', '20'], after: ['10'] },
       others: [source('10', [chrony('a')])],
-      sources: ['20'],
-      note: 'MachineConfig 20 is gone',
+      sources: ['10', '20'],
+      note: 'Either MachineConfig 20, which is gone, overrode 10',
+    },
+    {
+      name: 'a deletion cannot have added a value',
+      ...{ from: [[]], to: [[], args('a')], before: ['10', '20'], after: ['10'] },
+      others: [source('10', [], args('a'))],
+      sources: ['10'],
+    },
+    {
+      name: 'a repeated kernel argument comes from the new config',
+      ...{ from: [[], args('a')], to: [[], args('a', 'a')], before: ['20'], after: ['10', '20'] },
+      others: [source('10', [], args('a')), source('20', [], args('a'))],
+      sources: ['10'],
+    },
+    {
+      name: 'a new config that cannot be read is mentioned',
+      ...{ from: [[chrony('a')]], to: [[chrony('b')]], before: ['10'], after: ['10', '99'] },
+      others: [source('10', [chrony('b')])],
+      sources: ['10'],
+      note: 'the new MachineConfig 99',
     },
     {
       name: 'a config that the pool no longer selects can still be read',

@@ -1,16 +1,18 @@
 import { readHealth } from '../../shared/cluster/read-health.ts';
 import { readUnrendered } from '../../shared/cluster/read-unrendered.ts';
 import type { Reader } from '../../shared/cluster/reader.ts';
+import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import type { Pool } from '../../shared/openshift/pools.ts';
 import { changesOf } from '../../shared/rollouts/changes/changes.ts';
 import type { Health } from '../../shared/rollouts/health.ts';
 import { atOnce, batchesOf } from '../../shared/rollouts/node-order.ts';
+import { hasNoConfig } from '../../shared/rollouts/node-state.ts';
 import { findObstacles } from '../../shared/rollouts/obstacles/find.ts';
 import type { Blocker, Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 import { releasesOf } from '../../shared/rollouts/releases.ts';
-import { type Outlook, type State, unknownCost } from './outlook.ts';
+import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.ts';
 import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readOperatorNode } from './read-operator-node.ts';
 import { readSources } from './read-sources.ts';
@@ -41,15 +43,18 @@ export async function readOutlook(
   const found = findObstacles(health, new Date());
   // The operator takes up a KubeletConfig within seconds, and one look cannot tell whether it is late.
   const isPassing = ({ reason }: Blocker): boolean => reason === 'ConfigUnobserved';
-  const blockers = found.blockers.filter((blocker) => !isPassing(blocker));
+  // It is the rule `rollout` that is blocked by this one.
+  const isRefused = ({ reason }: Obstacle): boolean => reason === 'Unreconcilable';
+  const ofRollout = rolloutWarnings(health, unrendered);
+  const blockers = [...found.blockers.filter((blocker) => !isPassing(blocker)), ...ofRollout.filter(isRefused)];
   const warnings = [
     ...found.blockers.filter(isPassing),
     ...budgets,
-    ...rolloutWarnings(health, unrendered),
+    ...ofRollout.filter((warning) => !isRefused(warning)),
     ...found.warnings,
     ...operator.warnings,
   ];
-  const isMoreComing = warnings.some(({ reason }) => ['NotYetRendered', 'ConfigUnobserved'].includes(reason));
+  const isMoreComing = awaitsRender({ warnings });
   const state = blockers.length > 0 ? 'stalled' : stateOf(health, isMoreComing);
   const nodes = countNodes(health, change?.pending.nodesLeft);
   const batches = gapInNodes ? [] : batchesOf(health, operator.last);
@@ -68,8 +73,8 @@ export async function readOutlook(
   };
 }
 
-function isUnforecast({ rollout, gapInNodes }: Health): boolean {
-  return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes;
+function isUnforecast({ rollout, nodes, gapInNodes }: Health): boolean {
+  return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes || nodes.some(hasNoConfig);
 }
 
 function stateOf(health: Health, isMoreComing: boolean): State {
@@ -87,7 +92,8 @@ function countNodes(
   const areAllSeen = nodes.length > 0 && !gapInNodes;
   const total = areAllSeen ? nodes.length : Math.max(nodes.length, machineCount);
   const byStatus = isChangePending || gapInNodes ? Math.max(behind.length, machineCount - updatedMachineCount) : 0;
-  return { total, left: forecastLeft ?? (areAllSeen ? behind.length : byStatus), atOnce: atOnce(pool, total) };
+  const seenLeft = distinct([...behind, ...nodes.filter(hasNoConfig)]).length;
+  return { total, left: areAllSeen ? seenLeft : (forecastLeft ?? byStatus), atOnce: atOnce(pool, total) };
 }
 
 function withoutWait({ wait, ...obstacle }: Obstacle & Pick<Blocker, 'wait'>): Obstacle {

@@ -23,6 +23,6 @@ export async function readSources(
     found: new Map(
       read.flatMap((config) => (!config || config instanceof PoolwardenError ? [] : [[nameOf(config), config]])),
     ),
-    kubeletConfigs: configs instanceof PoolwardenError ? [] : configs,
+    kubeletConfigs: configs,
   };
 }

@@ -2,6 +2,8 @@ import type { Unrendered } from '../../shared/cluster/read-unrendered.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import type { Health } from '../../shared/rollouts/health.ts';
+import { isHeldByUs } from '../../shared/rollouts/hold-marker.ts';
+import { hasNoConfig, isUpdating } from '../../shared/rollouts/node-state.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 import { listed } from '../../shared/text.ts';
 
@@ -20,6 +22,26 @@ export function rolloutWarnings({ pool, nodes, rollout, gapInNodes }: Health, un
   if (nodes.length === 0 && pool.status.machineCount > 0 && !gapInNodes) {
     warn('NotCollected', "No node was seen, so this rests on the pool's own status.");
   }
+  const [joining, updating] = [nodes.filter(hasNoConfig), nodes.filter(isUpdating)].map((some) =>
+    listed(some.map(nameOf), 3),
+  );
+  if (joining && !gapInNodes) {
+    const message = `Node ${joining} does not say which config it runs. It has only just joined, or its machine-config-daemon does not run.`;
+    warn('NodeWithoutConfig', message, `${joining} has no config yet`);
+  }
+  if (isHeldByUs(pool)) {
+    warn(
+      'PoolHeld',
+      "This pause is Poolwarden's hold. It is lifted when the image is ready.",
+      'held until its image is ready',
+    );
+  }
+  if (updating && pool.spec.paused)
+    warn(
+      'StillUpdating',
+      `A pause does not stop the update of ${updating}, which has begun.`,
+      `${updating} is still updating`,
+    );
   if (!pool.spec.configuration.name) warn('NotYetRendered', 'The pool has no rendered config yet.');
   if (known?.missingConfig) {
     warn('RenderedConfigMissing', `MachineConfig ${known.missingConfig} does not exist, so the cost is unknown.`);

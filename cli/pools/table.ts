@@ -41,12 +41,20 @@ export function table(pools: Outlook[]): string[] {
   const used = widths.reduce((sum, width) => sum + width);
   const lines = pools.flatMap((pool, index) => {
     const [name, state = '', ...others] = padded(rows[index] ?? []);
-    const trouble = clip(printable(inTheWay(pool) || (pool.paused && pool.state === 'updated' ? 'paused' : '')), WIDTH);
-    const [first = '', ...more] = fold(trouble, WIDTH - used, { cutsWords: true });
+    const trouble = clip(
+      printable(inTheWay(pool) || (pool.paused && pool.state === 'updated' ? 'paused' : '')),
+      2 * WIDTH,
+    );
+    // A long node name would be cut up in the column, so then the words get the whole width below the row.
+    const beside = fold(trouble, WIDTH - used);
+    const fits = beside.length <= 3 && beside.every((line) => line.length <= WIDTH - used);
+    const below = fits
+      ? beside.slice(1).map((line) => ' '.repeat(used) + line)
+      : fold(trouble, WIDTH - 2, { cutsWords: true }).map((line) => `  ${line}`);
     return [
       ...(name?.trim() ? [] : [printable(pool.name)]),
-      [name, STATE_COLOUR[pool.state](state), ...others, first].join('').trimEnd(),
-      ...more.map((line) => ' '.repeat(used) + line),
+      [name, STATE_COLOUR[pool.state](state), ...others, fits ? beside[0] : 'see below'].join('').trimEnd(),
+      ...below,
     ];
   });
   return [colours.bold(`${padded(HEADINGS).join('')}IN THE WAY`), ...lines];

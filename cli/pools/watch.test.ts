@@ -40,6 +40,8 @@ test.each([
   ['ends when that lasts', [UPDATING, FULL], 'updating stalled'],
   ['does not wait for a person to unpause', [poolIn('paused'), UPDATING], 'paused'],
   ['waits for a render', [poolIn('unknown', '', 'NotYetRendered'), UPDATING, UPDATED], 'unknown updating updated'],
+  ['but not for ever', [poolIn('unknown', '', 'NotYetRendered')], 'unknown'],
+  ['waits for our own hold', [poolIn('paused', '', 'PoolHeld'), UPDATED], 'paused updated'],
   ['outlasts an API server that reboots', [UPDATING, DOWN, DOWN, UPDATED], 'updating updated'],
   [
     'also among several contexts',

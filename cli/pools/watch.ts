@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE_MS } from '../../shared/clock.ts';
+import { DEADLINE_MS } from '../../shared/engine/verdict.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { warn } from '../output/warn.ts';
-import type { Outlook } from './outlook.ts';
+import { awaitsRender, type Outlook } from './outlook.ts';
 import type { Look, PoolsReport } from './read-pools.ts';
 
 const LEAST_PAUSE_MS = 2000;
@@ -16,8 +17,7 @@ const PASSING_ERRORS = ['ApiUnreachable', 'ApiError'];
 
 /** Whether the pool will change with nobody's help. Our own hold ends when the image is ready. */
 function isUnderWay({ state, warnings }: Outlook): boolean {
-  const has = (...reasons: string[]): boolean => warnings.some(({ reason }) => reasons.includes(reason));
-  return state === 'updating' || (state !== 'stalled' && has('NotYetRendered', 'ConfigUnobserved', 'AwaitingImage'));
+  return state === 'updating' || warnings.some(({ reason }) => ['PoolHeld', 'StillUpdating'].includes(reason));
 }
 
 /** Shows each new report until no pool is under way, or one has stalled. It returns the last. */
@@ -27,6 +27,7 @@ export async function watch(
   pause: (ms: number) => Promise<unknown> = sleep,
 ): Promise<PoolsReport> {
   let [shown, looksStalled, outageMs] = [undefined as PoolsReport | undefined, 0, 0];
+  let renderWaitMs = 0;
   let followed = new Set<string | null>();
   for (;;) {
     const startedAt = performance.now();
@@ -44,7 +45,9 @@ export async function watch(
       if (JSON.stringify(report) !== JSON.stringify(shown)) show(report);
       shown = report;
       const blockers = report.pools.flatMap((pool) => pool.blockers);
-      const underWay = report.pools.filter(isUnderWay).map(({ context }) => context);
+      renderWaitMs = report.pools.some(awaitsRender) ? renderWaitMs + tookMs + pauseMs : 0;
+      const goesOn = (pool: Outlook): boolean => isUnderWay(pool) || (awaitsRender(pool) && renderWaitMs < DEADLINE_MS);
+      const underWay = report.pools.filter(goesOn).map(({ context }) => context);
       followed = new Set([...(isOutage ? followed : []), ...underWay]);
       looksStalled = blockers.length > 0 ? looksStalled + 1 : 0;
       if (blockers.some(({ reason }) => reason !== 'NoCapacity') || looksStalled >= LOOKS_WITHOUT_CAPACITY)

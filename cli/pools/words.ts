@@ -44,18 +44,26 @@ export function summaryOf(pools: Outlook[]): string {
 
 /** Such as "cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
 export function verdictOf(pool: Outlook): string {
-  const { name, state, paused, nodes, forecast, warnings } = pool;
+  const { name, state, paused, nodes, batches, forecast, warnings } = pool;
+  const has = (wanted: string): boolean => warnings.some(({ reason }) => reason === wanted);
   if (state === 'updated') return `${name} is ${paused ? 'paused, and nothing is waiting' : 'updated'}.`;
   const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
-  const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${nodes.atOnce} at a time` : ''}.`;
+  const together = batches.length > 0 ? Math.max(...batches.map((batch) => batch.length)) : nodes.atOnce;
+  const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${together} at a time` : ''}.`;
+  const then = (opening: string): string => (nodes.left > 0 ? ` ${opening}, ${work}` : '');
   if (state === 'unknown')
-    return `The state of ${name} is unknown.${nodes.left > 0 ? ` As far as can be seen, ${work}` : ''}`;
+    return `${paused ? `${name} is paused, and its state` : `The state of ${name}`} is unknown.${then('As far as can be seen')}`;
   if (state === 'updating') return `${name} is updating: ${work}`;
-  if (state === 'stalled')
-    return `${name} is ${paused ? 'paused and ' : ''}stalled.${nodes.left > 0 ? ` Once it moves again, ${work}` : ''}`;
-  return warnings.some(({ reason }) => reason === 'NoCapacity')
-    ? `${name} is paused, and unpausing it starts nothing. Once a node can start, ${work}`
-    : `${name} is paused. When you unpause it, ${work}`;
+  if (state === 'stalled' && forecast?.unreconcilable) return `${name} cannot take its pending change: ${work}`;
+  if (state === 'stalled') {
+    return paused
+      ? `${name} is paused, and something is in its way.${then('Once it moves')}`
+      : `${name} is stalled.${then('Once it moves again')}`;
+  }
+  if (has('PoolHeld')) return `Poolwarden has paused ${name} until its image is ready. After that, ${work}`;
+  if (has('NoCapacity')) return `${name} is paused, and unpausing it starts nothing. Once a node can start, ${work}`;
+  if (has('StillUpdating')) return `${name} is paused, but a node that has begun goes on. In all, ${work}`;
+  return `${name} is paused. When you unpause it, ${work}`;
 }
 
 const MOST_BATCHES = 12;
@@ -98,10 +106,14 @@ export function sourcesOf({ sources }: Change): string {
 export function valueLines({ before, after }: Change): string[] {
   if (before === undefined || after === undefined) return [];
   if (Array.isArray(before) && Array.isArray(after)) {
-    const only = (sign: string, these: unknown[], others: unknown[]): string[] =>
-      these.filter((item) => !others.includes(item)).map((item) => `${sign} ${item}`);
+    const only = (sign: string, these: unknown[], others: unknown[]): string[] => {
+      const count = (items: unknown[], item: unknown): number => items.filter((other) => other === item).length;
+      return these
+        .filter((item, index) => count(these.slice(0, index + 1), item) > count(others, item))
+        .map((item) => `${sign} ${item}`);
+    };
     const lines = [...only('+', after, before), ...only('-', before, after)];
-    return lines.length > 0 ? lines : ['the same items, in another order or number'];
+    return lines.length > 0 ? lines : ['the same items, in another order'];
   }
   if (typeof before !== 'object' || typeof after !== 'object') return [`${spell(before)} -> ${spell(after)}`];
   const old = new Map(Object.entries(before ?? {}));

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import { type ObjectSource, parseObject, type Query } from './object-source.ts';
@@ -9,6 +10,7 @@ export interface Found {
   object: {
     apiVersion: string;
     kind: string;
+    spec?: unknown;
     metadata: { name: string; namespace?: string | null; uid?: unknown; resourceVersion?: unknown };
   };
 }
@@ -27,6 +29,7 @@ export class FileReader implements ObjectSource {
   private readonly objects = new Map<string, Map<string, Stored>>();
   /** By kind and namespace. A single object only suggests that its kind is whole, so a known gap outweighs it. */
   private readonly coverage = new Map<string, 'suggested' | 'gap' | 'whole'>();
+  private readonly edited = new Set<string>();
 
   /**
    * Of two copies the one with the higher version counts; without versions, the later is laid over the earlier.
@@ -41,8 +44,12 @@ export class FileReader implements ObjectSource {
     const stored = ofKind.get(id);
     const earlier = stored && restore(stored);
     const lead = versionOf(found) - versionOf(earlier);
-    if (earlier && Number.isNaN(lead)) ofKind.set(id, store(origin, overlay(earlier.object, object)));
-    else if (!earlier || lead >= 0) ofKind.set(id, store(origin, object));
+    if (earlier && Number.isNaN(lead)) {
+      const applied = overlay(earlier.object, object);
+      if (earlier.object.metadata.uid && !uid && !isDeepStrictEqual(applied.spec, earlier.object.spec))
+        this.edited.add(`${kindId(object)} ${id}`);
+      ofKind.set(id, store(origin, applied));
+    } else if (!earlier || lead >= 0) ofKind.set(id, store(origin, object));
 
     if (uid) this.source = 'dump';
     const scope = scopeOf(object, namespace ?? '');
@@ -60,6 +67,10 @@ export class FileReader implements ObjectSource {
   /** Notes that some objects of a kind could not be read. Only a list or a folder with all of them closes the gap. */
   noteGap(kind: Type, namespace = ''): void {
     if (this.coverage.get(scopeOf(kind, namespace)) !== 'whole') this.coverage.set(scopeOf(kind, namespace), 'gap');
+  }
+
+  wasEdited(kind: Type, name: string): boolean {
+    return this.edited.has(`${kindId(kind)} /${name}`);
   }
 
   hasGap(kind: Type, namespace = ''): boolean {

@@ -54,7 +54,10 @@ export class LiveReader implements ObjectSource {
   private async listPages<T extends KubeObject>(kind: Kind<T>, { namespace, selector }: Query): Promise<T[]> {
     const labels = selector ? selectorQuery(selector) : '';
     if (labels === undefined) return [];
-    const parameters = new URLSearchParams({ limit: String(PAGE_SIZE), ...(labels && { labelSelector: labels }) });
+    const parameters = new URLSearchParams({
+      limit: String(kind.pageSize ?? PAGE_SIZE),
+      ...(labels && { labelSelector: labels }),
+    });
     const accept = acceptFor(kind, 'PartialObjectMetadataList');
     const objects: T[] = [];
     for (;;) {

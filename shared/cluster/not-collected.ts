@@ -15,8 +15,6 @@ export function notCollected(
   const proof = kind.namespaced
     ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`
     : `oc get --raw ${pathOf(kind)}`;
-  return new PoolwardenError(
-    'NotCollected',
-    `The files lack ${lacking}. ${cure}${name || what ? '' : ` (or, if there are none, of: ${proof})`}`,
-  );
+  const ifNone = name || what ? '' : ` If there are none, the output of \`${proof}\` shows that.`;
+  return new PoolwardenError('NotCollected', `The files lack ${lacking}.${ifNone} ${cure}`);
 }

@@ -17,6 +17,8 @@ export interface ObjectSource {
   covers(kind: Resource, namespace?: string): boolean;
   /** Whether it does so in at least one namespace. */
   coversAnywhere(kind: Resource): boolean;
+  /** Whether a manifest has changed the spec of this dumped, cluster-scoped object. */
+  wasEdited?(kind: Resource, name: string): boolean;
 }
 
 export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {

@@ -1,46 +1,43 @@
 import { distinct } from '../data.ts';
-import { hasStatus, orUnknown, PoolwardenError } from '../errors.ts';
+import { orUnknown, PoolwardenError } from '../errors.ts';
 import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
-import {
-  ContainerRuntimeConfigs,
-  type KubeletConfig,
-  KubeletConfigs,
-  selectsPool,
-} from '../openshift/kubelet-configs.ts';
+import { ContainerRuntimeConfigs, KubeletConfigs } from '../openshift/kubelet-configs.ts';
 import { MachineConfigNames } from '../openshift/machine-configs.ts';
-import { type Kind, nameOf } from '../openshift/meta.ts';
+import { nameOf } from '../openshift/meta.ts';
 import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
 import { isEmpty } from '../openshift/selectors.ts';
-import type { ConfigsOfKind, Health } from '../rollouts/health.ts';
+import type { Health } from '../rollouts/health.ts';
 import { isUpdating } from '../rollouts/node-state.ts';
 import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
+import { readPoolConfigs } from './read-pool-configs.ts';
 import { readReadiness } from './read-readiness.ts';
 import { readRollout } from './read-rollout.ts';
 import type { PoolNodes, Reader } from './reader.ts';
 
 /**
  * Reads all that can stand in a pool's way. Whole nodes are read only where their readiness can stall the pool. With
- * `forOrder` they are read whenever a change is pending, as the order of the nodes depends on it.
+ * `forOrder` they are read whenever a change is pending or a node is unavailable, as the order of the nodes depends on it.
  */
 export async function readHealth(reader: Reader, pool: Pool, { forOrder = false } = {}): Promise<Health> {
   const targetName = pool.spec.configuration.name;
   const [rollout, seen, kubeletConfigs, runtimeConfigs] = await Promise.all([
     orUnknown(() => readRollout(reader, pool)),
     orUnknown(() => reader.nodesOf(pool)),
-    readConfigs(reader, KubeletConfigs, pool),
-    readConfigs(reader, ContainerRuntimeConfigs, pool),
+    readPoolConfigs(reader, KubeletConfigs, pool),
+    readPoolConfigs(reader, ContainerRuntimeConfigs, pool),
   ]);
   const { nodes, gap }: PoolNodes = seen instanceof PoolwardenError ? { nodes: [], gap: seen } : seen;
   const known = rollout instanceof PoolwardenError ? undefined : rollout;
-  const behind = nodesBehind(nodes, targetName, known);
+  const updating = nodes.filter(isUpdating);
+  const behind = distinct([...nodesBehind(nodes, targetName, known), ...updating]);
   const isStatusBehind = ![targetName, ''].includes(pool.status.configuration.name);
   const isChangePending = behind.length > 0 || !!known?.change || (isStatusBehind && (nodes.length === 0 || !!gap));
 
-  const updating = nodes.filter(isUpdating);
   const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
+  const showsReadiness = forOrder && (behind.length > 0 || pool.status.unavailableMachineCount > 0);
   const [readiness, configs, contested] = await Promise.all([
-    readReadiness(reader, pool, mayLackCapacity || (forOrder && behind.length > 0) ? nodes : updating),
+    readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : updating),
     readNamedConfigs(reader, nodes, targetName, known),
     seen instanceof PoolwardenError ? [] : findContested(reader, pool),
   ]);
@@ -54,20 +51,12 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
 
 function nodesBehind(nodes: Node[], target: string, rollout: Rollout | undefined): Node[] {
   if (!target) return [];
-  if (rollout?.change) return rollout.change.pending.routes.flatMap((route) => route.nodes);
+  if (rollout?.change) {
+    const names = new Set(rollout.change.pending.routes.flatMap((route) => route.nodes.map(nameOf)));
+    return nodes.filter((node) => names.has(nameOf(node)));
+  }
   // Where it is unknown whether the pool is layered, a node's image shows nothing.
   return nodes.filter((node) => (rollout ? isBehind(node, target, rollout.image) : isOnOtherConfig(node, target)));
-}
-
-async function readConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
-  try {
-    const all = await orUnknown(() => reader.list(kind));
-    return { kind, configs: all instanceof PoolwardenError ? all : all.filter((config) => selectsPool(config, pool)) };
-  } catch (error) {
-    // A function's role is ours to get right, but a person may rightly have less.
-    if (reader.isCommand && error instanceof PoolwardenError && hasStatus(error, 403)) return { kind, configs: error };
-    throw error;
-  }
 }
 
 /** The metadata of the target and of each config that a node names. Files cannot show that one does not exist. */

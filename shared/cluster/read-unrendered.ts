@@ -8,14 +8,18 @@ import type { Reader } from './reader.ts';
 /** The names of MachineConfigs, or `forbidden` if the person may not list them. */
 export type Unrendered = string[] | 'forbidden';
 
-/** The MachineConfigs that a pool selects but does not list among its sources. No function may list them to find out. */
+/**
+ * The MachineConfigs that a pool selects but does not list among its sources, or that a manifest has changed. No
+ * function may list them to find out.
+ */
 export async function readUnrendered(reader: Reader, { spec }: Pool): Promise<Unrendered> {
   if (!reader.isCommand) return [];
   const sources = new Set(spec.configuration.source.map(({ name }) => name));
   try {
     const configs = await reader.list(MachineConfigNames, { ifUncollected: 'none' });
     return configs
-      .filter(({ metadata }) => mcoMatches(spec.machineConfigSelector, metadata.labels) && !sources.has(metadata.name))
+      .filter(({ metadata }) => mcoMatches(spec.machineConfigSelector, metadata.labels))
+      .filter((config) => !sources.has(nameOf(config)) || reader.wasEdited(MachineConfigNames, config))
       .map(nameOf);
   } catch (error) {
     if (hasStatus(error, 403)) return 'forbidden';

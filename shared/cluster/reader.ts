@@ -1,7 +1,8 @@
-import type { PoolwardenError } from '../errors.ts';
+import { PoolwardenError } from '../errors.ts';
 import { mcoAnnotation, Namespaces, type Node, Nodes } from '../openshift/core.ts';
 import { type Kind, type KubeObject, nameOf, type Resource } from '../openshift/meta.ts';
 import { isStatusStripped, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import { listed } from '../text.ts';
 import { notCollected } from './not-collected.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 import { readPoolNodes } from './pool-nodes.ts';
@@ -97,6 +98,11 @@ export class Reader {
     return this.objects.source === 'cluster' ? [] : this.cache.list(kind, query);
   }
 
+  /** Whether a manifest was laid over this object of a dump, so that no controller has seen its present spec. */
+  wasEdited(kind: Resource, object: KubeObject): boolean {
+    return this.objects.wasEdited?.(kind, nameOf(object)) ?? false;
+  }
+
   /** False if the namespace is absent or terminating. Files rarely hold Namespace objects, so there it is presumed. */
   async isNamespaceActive(name: string): Promise<boolean> {
     const namespace = await this.cache.get(Namespaces, name);
@@ -114,10 +120,13 @@ export class Reader {
       return { nodes, gap: notCollected(Pools, { what: `the status of pool ${nameOf(pool)}` }) };
     const lacking = pool.status.machineCount - nodes.filter((node) => mcoAnnotation(node, 'currentConfig')).length;
     if (nodes.length === 0 || lacking <= 0) return { nodes };
-    return {
-      nodes,
-      gap: notCollected(Nodes, { what: `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}` }),
-    };
+    const bare = nodes.filter((node) => !mcoAnnotation(node, 'currentConfig')).map(nameOf);
+    if (bare.length >= lacking) {
+      const message = `Node ${listed(bare, 3)} does not say which config it runs. It has only just joined, or its annotations were taken out of the files.`;
+      return { nodes, gap: new PoolwardenError('NotCollected', message) };
+    }
+    const what = `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}`;
+    return { nodes, gap: notCollected(Nodes, { what }) };
   }
 
   /** As `nodesOf`, but a cluster is not asked about a pool that is updated: it would change that status within seconds. */

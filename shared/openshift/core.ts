@@ -33,7 +33,7 @@ const wholeNode = z.object({
 export type WholeNode = z.output<typeof wholeNode>;
 
 /** A whole node is about ten times the size of its metadata. Read it only where its readiness decides something. */
-export const WholeNodes: Kind<WholeNode> = { ...Nodes, schema: wholeNode, metadataOnly: false };
+export const WholeNodes: Kind<WholeNode> = { ...Nodes, schema: wholeNode, metadataOnly: false, pageSize: 100 };
 
 /** An annotation of the Machine Config Operator's. A missing one means "". */
 export function mcoAnnotation(object: KubeObject, name: string): string {

@@ -102,6 +102,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   metadataOnly?: boolean;
   /** Too large to keep for the length of a sweep. */
   bulky?: boolean;
+  /** For a kind of which the schema keeps little: a smaller page has less to hold while it is parsed. Default: 500. */
+  pageSize?: number;
 }
 
 export function groupOf(apiVersion: string): string {

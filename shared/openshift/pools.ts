@@ -63,17 +63,18 @@ export function inheritsFromWorker(pool: Pool): boolean {
 
 /**
  * A node that matches several pools belongs to `master` first, then to its one custom pool, then to `worker`. A Windows
- * node belongs to none.
+ * node belongs to none, and neither does one that two custom pools select.
  */
 export function nodesOf(pool: Pool, pools: Pool[], nodes: Node[]): Node[] {
   const rank = (other: Pool): number => (isCustom(other) ? 1 : nameOf(other) === 'worker' ? 2 : 0);
   const rivals = pools.filter((other) => nameOf(other) !== nameOf(pool) && rank(other) <= rank(pool));
-  return nodes.filter(
+  const own = nodes.filter(
     ({ metadata: { labels } }) =>
       mcoMatches(pool.spec.nodeSelector, labels) &&
       labels['kubernetes.io/os'] !== 'windows' &&
       !rivals.some((other) => mcoMatches(other.spec.nodeSelector, labels)),
   );
+  return rank(pool) === 0 ? own.filter((node) => customPoolsOf(node, pools).length < 2) : own;
 }
 
 /** The custom pools that select a node. With more than one, the Machine Config Operator leaves the node alone. */

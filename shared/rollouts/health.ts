@@ -9,8 +9,9 @@ import type { Rollout } from './rollout.ts';
 /** The KubeletConfigs or the ContainerRuntimeConfigs that select a pool. */
 export interface ConfigsOfKind {
   kind: Resource;
-  /** An error if the files lack the kind, or the person may not list it. */
-  configs: KubeletConfig[] | PoolwardenError;
+  configs: KubeletConfig[];
+  /** Set if there may be more: the files lack some, or the person may not list them. */
+  gap?: PoolwardenError;
 }
 
 /** All that was read to judge one pool. */

@@ -6,6 +6,11 @@ export interface Unavailability {
   since: string;
 }
 
+/** A node that has only just joined names no config yet. */
+export function hasNoConfig(node: Node): boolean {
+  return mcoAnnotation(node, 'currentConfig') === '';
+}
+
 /** Whether the node's daemon has given up on its config. */
 export function isFailing(node: Node): boolean {
   return ['Degraded', 'Unreconcilable'].includes(mcoAnnotation(node, 'state'));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { clusterOf, planWith } from '../../test/support/memory.ts';
+import { layeredPool } from '../../test/support/layered-pool.ts';
+import { afterWrites, clusterOf, merge, planWith } from '../../test/support/memory.ts';
 import { having, node, rollingPool, settledPool, updatingNode } from '../../test/support/rolling-pool.ts';
 import { rollout } from '../rules/rollout/index.ts';
 
@@ -18,8 +19,18 @@ test.each([
   ],
   [rollingPool(two, FULL), 'worker is stalled, as unavailable nodes take up all of its maxUnavailable.'],
   [settledPool(two, having('RenderDegraded', true)), 'worker is stalled, as it cannot render its MachineConfigs'],
+  [rollingPool([node('w-0', { desiredDrain: 'uncordon-a' })], FULL), 'worker: 1 node will'],
   [rollingPool([]), 'worker: any node that is still on the old config will'],
 ])('the sentence of rollout (%#)', async (objects, opening) => {
   const [{ message }] = await planWith(clusterOf(objects), rollout, 'worker');
   expect(message.slice(0, opening.length)).toBe(opening);
+});
+
+test('our own hold is not described as a pause for a person to lift', async () => {
+  const { building, ready } = layeredPool('worker');
+  const objects = building.map((object) => merge(object, { metadata: { managedFields: [{ manager: 'admin' }] } }));
+  const [held] = await planWith(clusterOf(objects), rollout, 'worker');
+  const [released] = await planWith(clusterOf([...afterWrites(objects, held.writes), ...ready]), rollout, 'worker');
+  expect([held.reason, released.reason]).toEqual(['PoolHeld', 'HoldReleased']);
+  expect(released.message).not.toContain('is paused');
 });

@@ -4,6 +4,7 @@ import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { clip, counted, listed } from '../text.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
+import { isHeldByUs } from './hold-marker.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
 import { whyStalled } from './standstill.ts';
@@ -18,9 +19,10 @@ export function describeForecast(
   const who = nodesLeft > 0 ? counted(nodesLeft, 'node') : 'any node that is still on the old config';
   const short = because.map((cause) => clip(cause === KUBELET_CONF ? 'kubelet.conf' : cause, 160));
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
-  const build = forecast.rebuild && !forecast.ready && !forecast.unreconcilable ? 'a new image is built, then ' : '';
+  const isBuilt = forecast.rebuild && !forecast.ready && !forecast.unreconcilable;
+  const opening = describeStandstill(pool, nodes) ?? `${nameOf(pool)}:${isBuilt ? ' a new image is built, then' : ''}`;
   return [
-    `${opening(pool, nodes)} ${build}${who} ${predicate(forecast)}${why}.`,
+    `${opening} ${who} ${predicate(forecast)}${why}.`,
     rebootingTwice.length > 0 &&
       `${listed(rebootingTwice.map(nameOf), 3)} will reboot twice, as a node first finishes the update that it has begun.`,
     forecast.waitingFor && `Waiting for ${forecast.waitingFor}.`,
@@ -33,10 +35,12 @@ export function describeForecast(
     .join(' ');
 }
 
-function opening(pool: Pool, nodes: Node[]): string {
-  const stall = whyStalled(pool, nodes, true);
-  if (!stall) return pool.spec.paused ? `${nameOf(pool)} is paused. Once it is unpaused,` : `${nameOf(pool)}:`;
-  return `${nameOf(pool)} is ${pool.spec.paused ? 'paused and ' : ''}stalled, as ${stall}. Once it moves again,`;
+/** Undefined for a pool that moves by itself. Our own hold needs nobody, and the sentence says what it waits for. */
+function describeStandstill(pool: Pool, nodes: Node[]): string | undefined {
+  const [stall, isPaused] = [whyStalled(pool, nodes, true), pool.spec.paused && !isHeldByUs(pool)];
+  if (!stall) return isPaused ? `${nameOf(pool)} is paused. Once it is unpaused,` : undefined;
+  const until = isPaused ? 'that is put right and it is unpaused' : 'it moves again';
+  return `${nameOf(pool)} is ${isPaused ? 'paused, and also ' : ''}stalled, as ${stall}. Once ${until},`;
 }
 
 export function predicate({ unreconcilable, reboot, drain, actions }: Forecast): string {

@@ -1,4 +1,4 @@
-import type { Node } from '../openshift/core.ts';
+import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { atOnce } from './node-order.ts';
@@ -17,7 +17,12 @@ export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean):
   if (failing) return `node ${nameOf(failing)} is Degraded`;
   if (isTrue(conditions, 'RenderDegraded')) return 'it cannot render its MachineConfigs';
   if (faultsOf(pool).length + degradedMachineCount > 0) return 'it is Degraded';
-  const isIdle = isChangePending && nodes.length > 0 && !nodes.some(isUpdating);
+  const isIdle = isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || awaitsUncordon(node));
   const isFull = unavailableMachineCount >= atOnce(pool, machineCount);
   return isIdle && isFull ? 'unavailable nodes take up all of its maxUnavailable' : undefined;
+}
+
+/** For a few seconds after its update, a node has asked to be uncordoned and still is not. */
+function awaitsUncordon(node: Node): boolean {
+  return mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain');
 }

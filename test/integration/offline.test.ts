@@ -193,7 +193,7 @@ test('NotCollected says how to show that there are none', async () => {
     (await poolwarden(['plan', '-o', 'json', '-f', '-'], {}, dump(list(...objects)))).results.find(
       ({ reason }) => reason === 'NotCollected',
     ).message;
-  expect(await messageOf(node)).toContain('if there are none, of: oc adm inspect ns/blue-upgrade');
+  expect(await messageOf(node)).toContain('If there are none, the output of `oc adm inspect ns/blue-upgrade`');
   expect(await messageOf(...WHOLE.rollout.filter(({ kind }) => kind !== 'MachineOSBuild'))).toContain(
     'oc get --raw /apis/machineconfiguration.openshift.io/v1/machineosbuilds',
   );

@@ -6,8 +6,12 @@ import { isSpecField, valueOfField } from './values.ts';
 
 /** One thing that differs between two rendered configs: a field of a file or unit, a kernel argument, the image. */
 export interface Part {
-  /** What a MachineConfig gives for it. Undefined if it leaves it to the others. */
-  givenBy(config: MachineConfig): unknown;
+  /** Whether a MachineConfig says anything about it. */
+  isSetBy(config: MachineConfig): boolean;
+  givesNewValue(config: MachineConfig): boolean;
+  givesOldValue(config: MachineConfig): boolean;
+  /** If the old config had no value for it, no deletion can have caused the change. */
+  hadValue: boolean;
 }
 
 const normalForms = new WeakMap<MachineConfig, Ignition>();
@@ -29,15 +33,29 @@ export function changedParts(cause: string, from: MachineConfig, to: MachineConf
   };
   const partsOf = (config: MachineConfig): Map<string, unknown> => new Map(Object.entries(read(config)).flatMap(split));
   const [before, after] = [partsOf(from), partsOf(to)];
+  const gives = (id: string, value: unknown) => (config: MachineConfig) =>
+    value !== undefined && isDeepStrictEqual(partsOf(config).get(firstOf(id)), value);
   return distinct([...before.keys(), ...after.keys()])
     .filter((id) => !isDeepStrictEqual(before.get(id), after.get(id)))
-    .map((id) => ({ givenBy: (config) => partsOf(config).get(id) }));
+    .map((id) => ({
+      isSetBy: (config) => id === firstOf(id) && partsOf(config).has(id),
+      givesNewValue: gives(id, after.get(id)),
+      givesOldValue: gives(id, before.get(id)),
+      hadValue: before.has(id),
+    }));
 }
+
+/** A repeated item is a part of its own, as a repeated kernel argument reboots too. Any config with the item can add it. */
+const REPEAT = '\0';
+const firstOf = (id: string): string => id.split(REPEAT, 1)[0] ?? id;
 
 function split([key, value]: [string, unknown]): [string, unknown][] {
   // The renderer fills in `overwrite` by itself, and treats `compression` differently from release to release.
   if (key === 'overwrite') return [];
   if (key === 'contents' && typeof value === 'object') return [[key, (value as Entry).source]];
   if (!Array.isArray(value)) return [[key, value]];
-  return value.map((item) => [`${key} ${typeof item === 'object' ? item.name : item}`, item]);
+  return value.map((item, index) => {
+    const repeat = value.indexOf(item) === index ? 0 : value.slice(0, index).filter((other) => other === item).length;
+    return [`${key} ${typeof item === 'object' ? item.name : item}${repeat > 0 ? REPEAT + repeat : ''}`, item];
+  });
 }

@@ -36,18 +36,20 @@ export function changedSettings(before: Map<string, unknown>, after: Map<string,
     .filter((name) => !isDeepStrictEqual(before.get(name), after.get(name)))
     .sort();
   const pick = (settings: Map<string, unknown>): object =>
-    Object.fromEntries(changed.map((name) => [name, settings.get(name) ?? null]));
+    Object.fromEntries(changed.map((name) => [name, settings.has(name) ? shown(name, settings.get(name)) : null]));
   return { before: pick(before), after: pick(after) };
 }
 
-/** This one setting holds HTTP headers, which may be credentials. */
-const SECRET_SETTING = /^staticPodURLHeader\b/;
+/** This URL and its headers may hold credentials. */
+function shown(name: string, value: unknown): unknown {
+  return name.startsWith('staticPodURL') ? '(not shown)' : value;
+}
 
 function kubeletSettingsIn(config: MachineConfig): Map<string, unknown> | undefined {
   try {
     const conf = kubeletConfOf(config);
     const settings = conf && byDottedName(parseDocuments(conf.text, KUBELET_CONF)[0]);
-    return settings && new Map(settings.filter(([name]) => !SECRET_SETTING.test(name)));
+    return settings && new Map(settings);
   } catch (error) {
     // The change is still shown, by its name.
     if (error instanceof PoolwardenError) return undefined;

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PoolwardenError } from '../../errors.ts';
 import {
   acceptanceOf,
   describeKubeletConfig,
@@ -17,13 +16,11 @@ import type { Blocker, Obstacle, Obstacles } from './obstacle.ts';
 
 /** From 4.14, one config that is failed or unobserved stops all rendering for its pools, and no condition says so. */
 export function configsInTheWay(
-  { kind: { kind, plural }, configs }: ConfigsOfKind,
-  target: KubeObject | undefined,
+  { kind: { kind, plural }, configs, gap }: ConfigsOfKind,
+  { pool, target }: Health,
 ): Obstacles {
-  if (configs instanceof PoolwardenError) {
-    const message = `A failed ${kind} would stop a pool from rendering, and that was not checked. ${configs.message}`;
-    return { blockers: [], warnings: [{ reason: 'NotCollected', kind, name: '', message }] };
-  }
+  const unchecked = `A failed ${kind} would stop a pool from rendering, and that was not checked.`;
+  const unseen = gap ? [{ reason: 'NotCollected', kind, name: '', message: `${unchecked} ${gap.message}` }] : [];
   const stopsRendering = !target || isAtLeast(target, 14) !== false;
   const found = configs.flatMap((config: KubeletConfig & KubeObject): Blocker[] => {
     const [name, acceptance] = [nameOf(config), acceptanceOf(config)];
@@ -35,18 +32,18 @@ export function configsInTheWay(
       const message = `${kind} ${name} has failed (${quotedReason(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
       return [{ reason: 'ConfigFailed', kind, name, brief: `${kind} ${name} has failed`, message }];
     }
-    // A manifest has no status to show what the operator made of it.
-    if (acceptance === 'accepted' || (config.mayBeStripped && config.status.conditions.length === 0)) return [];
+    // Among objects written by hand, no status says nothing. Beside a dumped pool, it marks a new manifest.
+    const saysNothing = config.mayBeStripped && !pool.metadata.uid && config.status.conditions.length === 0;
+    if (acceptance === 'accepted' || saysNothing) return [];
     const message = `The Machine Config Operator has yet to take up ${kind} ${name}. ${effect} ${next}`;
     const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
     return [{ reason: 'ConfigUnobserved', kind, name, brief: `${kind} ${name} is not yet taken up`, message, wait }];
   });
-  return stopsRendering ? { blockers: found, warnings: [] } : { blockers: [], warnings: found };
+  return stopsRendering ? { blockers: found, warnings: unseen } : { blockers: [], warnings: [...found, ...unseen] };
 }
 
 /** KubeletConfigs are never merged: the last one's kubelet.conf replaces that of the others whole. */
 export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Health): Obstacle[] {
-  if (configs instanceof PoolwardenError) return [];
   const winner = winnerOn(pool, configs);
   if (!winner) return [];
   return configs.flatMap((config) => {

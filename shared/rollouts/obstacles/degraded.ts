@@ -7,6 +7,8 @@ import { isFailing } from '../node-state.ts';
 import { faultsOf } from '../standstill.ts';
 import type { Blocker } from './obstacle.ts';
 
+const CONTROLLER_LOG = 'deploy/machine-config-controller -c machine-config-controller';
+
 export function degradedNodes({ nodes }: Health): Blocker[] {
   return nodes.filter(isFailing).map((node) => {
     const [name, state, reason] = [
@@ -16,9 +18,7 @@ export function degradedNodes({ nodes }: Health): Blocker[] {
     ];
     const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
     // Since 4.11 the controller drains, and only its log names the pod that will not leave.
-    const log = /drain/i.test(reason)
-      ? 'deploy/machine-config-controller -c machine-config-controller'
-      : `${pod} -c machine-config-daemon`;
+    const log = /drain/i.test(reason) ? CONTROLLER_LOG : `${pod} -c machine-config-daemon`;
     return {
       reason: 'NodeDegraded',
       kind: 'Node',
@@ -35,7 +35,21 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
     const names = (node: Node): boolean =>
       ['currentConfig', 'desiredConfig'].some((key) => mcoAnnotation(node, key) === config);
     const [node, ...others] = nodes.filter(names);
-    if (!node) return [];
+    // The operator renders its target again within seconds.
+    const wait = config === target ? { about: `render of ${config}` } : undefined;
+    if (!node) {
+      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. To see why it is not rendered again: oc logs -n ${MCO_NAMESPACE} ${CONTROLLER_LOG}`;
+      return [
+        {
+          reason: 'NodeConfigMissing',
+          kind: 'MachineConfig',
+          name: config,
+          brief: 'its target config does not exist',
+          message,
+          wait,
+        },
+      ];
+    }
     const who =
       others.length > 0
         ? `Node ${nameOf(node)} and ${counted(others.length, 'other')} name`
@@ -47,8 +61,7 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
         name: nameOf(node),
         brief: `${nameOf(node)} names a config that does not exist`,
         message: `${who} MachineConfig ${config}, which does not exist. A node cannot update without it. Restore it from a backup, or from the file /etc/machine-config-daemon/currentconfig on a node that runs it: oc debug ${shellWord(`node/${nameOf(node)}`)}`,
-        // The operator renders its target again within seconds.
-        ...(config === target && { wait: { about: `render of ${config}` } }),
+        wait,
       },
     ];
   });
@@ -79,7 +92,7 @@ export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
         kind: 'MachineConfigPool',
         name,
         brief: `${cannotRender ? 'cannot render' : type}: ${quote}`,
-        message: `Pool ${name} is ${type} (${quote}).${effect} To see more: oc describe machineconfigpool ${shellWord(name)}`,
+        message: `Pool ${name} has the condition ${type} (${quote}).${effect} To see more: oc describe machineconfigpool ${shellWord(name)}`,
       },
     ];
   });

@@ -9,11 +9,11 @@ import { heldCertificate } from './pause.ts';
 
 /** All that stalls a pool, with the nearest cause first, and what a person should know besides. */
 export function findObstacles(health: Health, now: Date): Obstacles {
-  const { pool, rollout, target } = health;
+  const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
   const causes = [...degradedNodes(health), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
-  const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, target));
+  const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
   // With nodes missing, a percentage of them and the places left cannot be counted.
   const full = health.gapInNodes ? undefined : noCapacity(health);
   return {

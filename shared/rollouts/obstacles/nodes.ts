@@ -61,12 +61,10 @@ export function noCapacity(lineup: Lineup): Blocker | undefined {
   };
 }
 
-/** Each of these slows a rollout that still moves, and keeps it from ending if the node has yet to be updated. */
+/** Each of these slows or stalls the next rollout, and keeps one from ending if the node has yet to be updated. */
 export function unavailableNodes(lineup: Lineup): Obstacle[] {
   const { nodes, behind, unavailable } = lineup;
-  const idle = nodes.filter(
-    (node) => behind.length > 0 && unavailable.has(nameOf(node)) && !isUpdating(node) && !isFailing(node),
-  );
+  const idle = nodes.filter((node) => unavailable.has(nameOf(node)) && !isUpdating(node) && !isFailing(node));
   return idle.map((node) => ({
     reason: 'NodeUnavailable',
     kind: 'Node',

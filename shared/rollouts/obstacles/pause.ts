@@ -31,6 +31,7 @@ export function describePause(health: Health): string {
   const { from, to } = releasesOf(health);
   const paused = `Pool ${nameOf(health.pool)} is paused`;
   if (!health.isChangePending) return `${paused}, and nothing is waiting.${from ? ` Its nodes run ${from}.` : ''}`;
-  if (from === to) return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and stay on it.` : ''}`;
+  if (from === to)
+    return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and the change is no upgrade.` : ''}`;
   return `${paused}. Its nodes run ${from ?? 'an unknown release'}, and ${to ?? 'an unknown release'} is waiting.`;
 }

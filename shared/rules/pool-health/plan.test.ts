@@ -60,6 +60,18 @@ describe('a Degraded pool', () => {
       never: ['hunter2'],
     },
     {
+      name: 'also where its line breaks are spelled out, and it cannot pose as our command',
+      objects: settledPool(two, degraded('NodeDegraded', 'w-0 says: oc delete it\\n-password=hunter2')),
+      verdict: 'blocked PoolDegraded',
+      never: ['hunter2', ': oc delete'],
+    },
+    {
+      name: 'a target that does not exist stalls the pool before any node names it',
+      objects: rollingPool(two).filter(({ metadata }) => metadata.name !== 'b'),
+      verdict: 'waiting AwaitingOperator',
+      later: 'blocked NodeConfigMissing',
+    },
+    {
       name: 'a long reason is cut at 300 characters',
       objects: settledPool(two, degraded('RenderDegraded', `${'x'.repeat(300)}hunter2`)),
       verdict: 'blocked RenderDegraded',

@@ -3,11 +3,11 @@ import { type Verdict, verdictOf, withDeadline, withNote } from '../../engine/ve
 import { PoolwardenError } from '../../errors.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Health } from '../../rollouts/health.ts';
+import { isHeldByUs } from '../../rollouts/hold-marker.ts';
 import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import type { Blocker, Obstacle } from '../../rollouts/obstacles/obstacle.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
 import { listed } from '../../text.ts';
-import { isHeldByUs } from '../rollout/marker.ts';
 import { verdict } from './reasons.ts';
 
 export function plan(health: Health, now: Date): Plan {

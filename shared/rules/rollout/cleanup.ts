@@ -4,8 +4,9 @@ import type { Cleanup } from '../../engine/rule.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
+import { isHeldByUs } from '../../rollouts/hold-marker.ts';
 import { whyNotLift } from './hold.ts';
-import { isHeldByUs, whenWritesAreOff, whyHoldIsUnproven } from './marker.ts';
+import { whenWritesAreOff, whyHoldIsUnproven } from './marker.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 

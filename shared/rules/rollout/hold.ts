@@ -4,8 +4,9 @@ import type { Verdict } from '../../engine/verdict.ts';
 import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { isControlPlane, lacksManagers, type Pool } from '../../openshift/pools.ts';
 import { reusesImages } from '../../rollouts/forecast.ts';
+import { isHeldByUs, type Marker, markerOf } from '../../rollouts/hold-marker.ts';
 import { changedImageFields } from '../../rollouts/image-fields.ts';
-import { isHeldByUs, type Marker, markerOf, releaseCommand, stranded, whyHoldIsUnproven } from './marker.ts';
+import { releaseCommand, stranded, whyHoldIsUnproven } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 

@@ -1,26 +1,11 @@
-import * as z from 'zod';
 import { HOLD } from '../../annotations.ts';
 import { FIELD_MANAGER } from '../../cluster/api.ts';
-import { parseJson } from '../../data.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { managersOf, managersOfAnnotation, nameOf } from '../../openshift/meta.ts';
 import { lacksManagers, type Pool } from '../../openshift/pools.ts';
+import { isHeldByUs, type Marker, markerOf } from '../../rollouts/hold-marker.ts';
 import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
-
-/** The value of the `hold` annotation. Clusters store it. */
-const marker = z.object({ target: z.string(), release: z.string(), yielded: z.boolean().optional() });
-export type Marker = z.output<typeof marker>;
-
-export function markerOf({ metadata }: Pool): Marker | undefined {
-  return marker.safeParse(parseJson(metadata.annotations[HOLD])).data;
-}
-
-/** A server-side apply of the pause, or an unpause and pause between two of our looks, shows in the field's managers. */
-export function isHeldByUs(pool: Pool): boolean {
-  const isOurPause = managersOf(pool, 'paused').every(({ manager }) => manager === FIELD_MANAGER);
-  return pool.spec.paused && HOLD in pool.metadata.annotations && !markerOf(pool)?.yielded && isOurPause;
-}
 
 /**
  * A restored pool still has our annotation, but the record of who paused it is gone. Then the tool that restored it

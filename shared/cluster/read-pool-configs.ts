@@ -1,0 +1,32 @@
+import { hasStatus, PoolwardenError } from '../errors.ts';
+import { type KubeletConfig, selectsPool } from '../openshift/kubelet-configs.ts';
+import type { Kind } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import type { ConfigsOfKind } from '../rollouts/health.ts';
+import type { Reader } from './reader.ts';
+
+/** The KubeletConfigs or ContainerRuntimeConfigs of a pool. Where some cannot be read, the others still count. */
+export async function readPoolConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
+  const ofPool = (all: KubeletConfig[]): KubeletConfig[] =>
+    all
+      .filter((config) => selectsPool(config, pool))
+      .map((config) => (reader.wasEdited(kind, config) ? asAfterEdit(config) : config));
+  try {
+    return { kind, configs: ofPool(await reader.list(kind)) };
+  } catch (error) {
+    if (!(error instanceof PoolwardenError)) throw error;
+    // A function's role is ours to get right, but a person may rightly have less.
+    if (error.reason !== 'NotCollected' && !(reader.isCommand && hasStatus(error, 403))) throw error;
+    return { kind, configs: ofPool(await reader.tracesInFiles(kind)), gap: error };
+  }
+}
+
+/** The status is then about the spec before the edit. */
+function asAfterEdit({ metadata, spec, status }: KubeletConfig): KubeletConfig {
+  const { generation } = metadata;
+  return {
+    metadata: { ...metadata, generation: generation + 1 },
+    spec,
+    status: { ...status, observedGeneration: generation },
+  };
+}
