@@ -1,5 +1,4 @@
 import './zod-without-jit.ts';
-import { runInNewContext } from 'node:vm';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { findFunction, SKIP_RULES } from '../functions/index.ts';
 import { Api } from '../shared/cluster/api.ts';
@@ -8,6 +7,7 @@ import { liveCluster } from '../shared/engine/runtime.ts';
 import { createApp } from '../shared/http/app.ts';
 import { listen } from '../shared/http/server.ts';
 import { HOST, LOG_LEVEL, MODE, OWN_NAMESPACE, PORT, Settings } from '../shared/settings.ts';
+import { keepHeapSmall } from './small-heap.ts';
 
 /** Runs one function until SIGTERM or SIGINT. */
 export async function serve(name: string, choice: ClusterChoice): Promise<void> {
@@ -38,18 +38,4 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
   engine.stopLookingAgain();
   await server.drain();
   log.info('stopped');
-}
-
-/**
- * Left alone, V8 lets garbage grow to more than twice our memory target (docs/performance.md). Node warns against
- * setting flags in a running process, but this one only tunes the collector, and works however Node was started.
- * It counts from the next full collection, so one is made.
- * Both wait until the first event is likely answered: after a change of flags, V8 refuses Node's own code caches.
- */
-function keepHeapSmall(): void {
-  setTimeout(() => {
-    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-    for (const flag of ['--optimize-for-size', '--expose-gc']) setFlagsFromString(flag);
-    runInNewContext('globalThis.gc?.()');
-  }, 250).unref();
 }

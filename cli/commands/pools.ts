@@ -16,6 +16,7 @@ import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsRep
 import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
+import { keepHeapSmall } from '../small-heap.ts';
 
 export interface PoolsOptions extends ClusterChoice {
   filename?: string[];
@@ -58,7 +59,10 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
   }
   if (allContexts && context) throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts.');
   const question = { name, minutesPerNode };
-  if (!filename) return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
+  if (!filename) {
+    keepHeapSmall();
+    return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
+  }
   const files = await loadFiles(filename, new WantedKinds(poolsReads, settings));
   const look = lookAtFiles(files, question);
   if (name === undefined) await warnOfNodesWithoutPool(files);

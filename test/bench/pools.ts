@@ -1,3 +1,4 @@
+import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
 import { merge } from '../support/memory.ts';
 import { source, sourceList } from '../support/rolling-pool.ts';
 import { create, pausedPool } from './fleet.ts';
@@ -29,6 +30,7 @@ async function lookAt({ admin, kubeconfig }, count, existing) {
 }
 
 export async function pools(sandbox) {
+  await sandbox.admin.apply(disruptionPolicies({ files: [RESTART_CHRONY] }));
   const [small, large] = [await lookAt(sandbox, 5, 0), await lookAt(sandbox, 50, 5)];
   return [
     ratioRow('pools on 50 pools and 2,000 nodes / 5 and 200', large.ms, small.ms, 12),
