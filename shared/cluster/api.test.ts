@@ -83,6 +83,14 @@ test('a rotated token is picked up', async () => {
   expect(await api.call('GET', '/')).toBe(1);
 });
 
+test('a token file that is empty for a moment is not remembered', async () => {
+  const { api } = await apiFor((request, response) => response.end(JSON.stringify(request.headers.authorization)));
+  write('token', '');
+  await expect(api.call('GET', '/')).rejects.toThrow(/token file .* is empty/);
+  write('token', 'second');
+  expect(await api.call('GET', '/')).toBe('Bearer second');
+});
+
 test('lists are paged, and nodes are asked for as metadata', async () => {
   const { api } = await apiFor((request, response) => {
     const query = new URL(request.url, 'http://x').searchParams;

@@ -88,8 +88,10 @@ async function optionsOf({ config }: { config: KubeConfig }): Promise<RequestOpt
   Object.assign(options.agent as Agent, { keepAlive: true, maxSockets: MAX_CONNECTIONS });
   const tokenFile = z.string().optional().parse(config.getCurrentUser()?.authProvider?.config?.tokenFile);
   if (!tokenFile) return options;
-  const Authorization = `Bearer ${readFileSync(tokenFile, 'utf8').trim()}`;
-  return { ...options, headers: { ...options.headers, Authorization } };
+  const token = readFileSync(tokenFile, 'utf8').trim();
+  // A file that is being rewritten is empty for a moment. The API server would take us for anonymous, and not say 401.
+  if (!token) throw new Error(`the token file ${tokenFile} is empty`);
+  return { ...options, headers: { ...options.headers, Authorization: `Bearer ${token}` } };
 }
 
 function certificatesOf({ ca, cert }: RequestOptions): string {

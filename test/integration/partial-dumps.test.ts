@@ -165,7 +165,8 @@ test('nothing that is taken out of a dump turns a reboot, a pending change or a 
         if (isGoodNews(told)) expect(told.message, context).toContain('KubeletConfig');
         continue;
       }
-      if (truth.rule === 'pools' && truth.outcome === 'blocked')
+      // Without the configs, a change that nodes will refuse is a rollout of unknown cost.
+      if (truth.rule === 'pools' && truth.outcome === 'blocked' && truth.reason !== 'Unreconcilable')
         expect(['paused', 'updating'], context).not.toContain(told.reason);
       if (truth.outcome === 'blocked' || truth.forecast) expect(isGoodNews(told), context).toBe(false);
       if (truth.forecast && !sparesTheReboot(truth)) expect(sparesTheReboot(told), context).toBe(false);
