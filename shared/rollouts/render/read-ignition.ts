@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { clip } from '../../text.ts';
+import { fromVersion2 } from './ignition-2.ts';
+import { ignitionFaults } from './ignition-faults.ts';
+import { type IgnitionConfig, ignitionConfig } from './ignition-schema.ts';
+import type { Fault } from './problem.ts';
+import type { ReleaseRules } from './release-rules.ts';
+import { hasIgnition, type SourceConfig } from './source-config.ts';
+import { compact, isTree } from './tree.ts';
+
+export interface ReadIgnition {
+  version: string;
+  /** In its normal form. Undefined if the source has none, or one that cannot be read. */
+  config?: IgnitionConfig;
+  faults: Fault[];
+}
+
+const VERSION_FIELD = 'spec.config.ignition.version';
+const LATEST_KNOWN_MINOR = 5;
+const versioned = z.object({ ignition: z.object({ version: z.string().min(1) }) });
+
+// A worker config is a source of most pools, and each pool is rendered before and after a proposal.
+const alreadyRead = new WeakMap<SourceConfig, ReadIgnition>();
+
+export function readIgnition(source: SourceConfig): ReadIgnition {
+  const result = alreadyRead.get(source) ?? read(source);
+  alreadyRead.set(source, result);
+  return result;
+}
+
+function read(source: SourceConfig): ReadIgnition {
+  const { config: raw } = source.spec;
+  const version = versioned.safeParse(raw).data?.ignition.version ?? '';
+  if (!isTree(raw) || !(version === '2.2.0' || minorOf(version) <= LATEST_KNOWN_MINOR)) return { version, faults: [] };
+
+  const ofVersion3 = version === '2.2.0' ? fromVersion2(raw) : raw;
+  if (!ofVersion3) {
+    const problem = 'uses parts of Ignition 2.2 that Poolwarden does not translate';
+    return { version, faults: [{ field: 'spec.config', problem, cure: 'Write it in Ignition 3.', isUncertain: true }] };
+  }
+  const { data, error } = ignitionConfig.safeParse(ofVersion3);
+  if (error) return { version, faults: error.issues.map(typeFault) };
+  // Leaving out what is empty keeps the type, as every such field is optional.
+  const config = (compact(data) ?? {}) as IgnitionConfig;
+  return { version, config, faults: ignitionFaults(config) };
+}
+
+function typeFault({ path, message }: z.core.$ZodIssue): Fault {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  return {
+    field: `spec.config${steps.join('')}`,
+    problem: `is missing or has the wrong type (${message.replace('Invalid input: ', '')})`,
+    cure: path.at(-1) === 'mode' ? 'Write a number without quotes, such as 420 for 0644.' : 'Correct the field.',
+  };
+}
+
+export function versionFaults(source: SourceConfig, rules: ReleaseRules): Fault[] {
+  if (!hasIgnition(source)) return [];
+  const { version } = readIgnition(source);
+  const cure = `Set it to ${rules.ignitionVersion}.`;
+  const fault = (problem: string, isUncertain = false): Fault[] => [
+    { field: VERSION_FIELD, problem, cure, isUncertain },
+  ];
+  if (!version) return fault('is missing');
+  const [minor, is] = [minorOf(version), `is ${clip(version, 30)}`];
+  if (version === '2.2.0' || minor <= Math.min(minorOf(rules.ignitionVersion), LATEST_KNOWN_MINOR)) return [];
+  if (/^2\.[01]\.0$/.test(version) || minor <= minorOf(rules.ignitionVersion))
+    return fault(`${is}, which Poolwarden cannot render`, true);
+  if (Number.isNaN(minor) || rules.refusesLaterIgnition) return fault(`${is}, which this release does not support`);
+  return fault(`${is}, which this release may not support`, true);
+}
+
+/** NaN for anything but a version of Ignition 3. */
+function minorOf(version: string): number {
+  return Number(/^3\.(\d+)\.0$/.exec(version)?.[1]);
+}

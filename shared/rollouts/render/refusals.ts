@@ -1,0 +1,43 @@
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { differences } from '../differences.ts';
+import type { RenderProblem } from './problem.ts';
+import { readIgnition } from './read-ignition.ts';
+import { lastToWrite } from './result-faults.ts';
+import type { SourceConfig } from './source-config.ts';
+import { leavesOf } from './tree.ts';
+
+const PROBLEM = 'cannot be changed on a node that is already installed';
+const CURES: [RegExp, string][] = [
+  [/^fips/, 'FIPS is chosen when the cluster is installed. Leave it as it is.'],
+  [/^ignition kernelArguments/, 'Use spec.kernelArguments, outside spec.config.'],
+  [/^storage\.(directories|links)/, 'Leave it as it is, and let a systemd unit or a tmpfiles.d file make the change.'],
+  [/^user /, 'Only the user core may be changed, and only its SSH keys and its password.'],
+  [/\(append\)$/, 'Give the whole file under contents.'],
+];
+
+/** What the operator refuses when it compares a result with the pool's target. */
+export function problemsAgainstTarget(
+  target: MachineConfig,
+  result: MachineConfig,
+  sources: SourceConfig[],
+): RenderProblem[] {
+  // A file with no contents is already a fault of the result itself.
+  const refused = differences(target, result).unreconcilable.filter((what) => !what.endsWith('(no contents)'));
+  return refused.map((what) => ({
+    config: culpritOf(what, sources),
+    field: what,
+    problem: PROBLEM,
+    cure: CURES.find(([pattern]) => pattern.test(what))?.[1] ?? 'Take this change out of the proposal.',
+  }));
+}
+
+/** Undefined if the change is a removal, which no source that is left has asked for. */
+function culpritOf(what: string, sources: SourceConfig[]): SourceConfig | undefined {
+  if (what.startsWith('/')) return lastToWrite(what.replace(/ \(append\)$/, ''), sources);
+  const section = what.startsWith('user ') ? 'passwd.users' : what.replace('ignition ', '');
+  const sets = (source: SourceConfig): boolean =>
+    what === 'fips'
+      ? source.spec.fips
+      : leavesOf(readIgnition(source).config ?? {}).some(([path]) => path.startsWith(section));
+  return sources.findLast((source) => source.origin && sets(source));
+}

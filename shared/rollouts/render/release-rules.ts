@@ -1,0 +1,45 @@
+import { isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
+import { generatorOf } from './source-config.ts';
+
+/** Where the operator's releases differ in how they render. */
+export interface ReleaseRules {
+  /** Of the result. It is also the latest that a source may have. */
+  ignitionVersion: string;
+  /** Whether a later Ignition version is known to be refused. */
+  refusesLaterIgnition: boolean;
+  operatorVersion: string;
+  kernelTypes: string[];
+  /** Undefined where the operator does not check them. */
+  extensions: string[] | undefined;
+  /** Otherwise such a change is rendered, and the first node to get it goes Degraded. */
+  refusesUnreconcilable: boolean;
+  inheritsCompression: boolean;
+  generatedConfigsSetImages: boolean;
+  checksSize: boolean;
+}
+
+/** The rules of the operator that rendered `target`. If it names no release, today's, and calibration is the test. */
+export function rulesOf(target: MachineConfig): ReleaseRules {
+  const since = (minor: number): boolean => isAtLeast(target, minor) !== false;
+  const { ignition, storage } = target.spec.config;
+  const extensions = [
+    ...['usbguard', 'kerberos', 'kernel-devel', 'sandboxed-containers', 'ipsec'],
+    ...(since(18) ? ['sysstat'] : []),
+    ...(since(19) ? ['two-node-ha'] : []),
+    ...(isAtLeast(target, 22) ? [] : ['wasm']),
+  ];
+  return {
+    ignitionVersion: ignition.version,
+    refusesLaterIgnition: isAtLeast(target, 14) === true,
+    operatorVersion: generatorOf(target),
+    kernelTypes: ['default', 'realtime', ...(since(15) ? ['64k-pages'] : [])],
+    extensions: since(16) ? extensions : undefined,
+    refusesUnreconcilable: since(16),
+    // Only the older rule leaves an empty compression in its result.
+    inheritsCompression: !(
+      isAtLeast(target, 20) ?? storage.files.every(({ contents }) => contents?.compression !== '')
+    ),
+    generatedConfigsSetImages: !since(21),
+    checksSize: since(22),
+  };
+}

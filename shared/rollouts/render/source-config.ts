@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { mcoAnnotation } from '../../openshift/core.ts';
+import { flag, type KubeObject, listOf, metadata, section, text } from '../../openshift/meta.ts';
+
+/** A MachineConfig as the operator receives it. Its Ignition part is still unread, as it may be invalid. */
+export const sourceConfig = z.object({
+  metadata,
+  spec: section({
+    config: z.unknown().optional(),
+    kernelArguments: listOf(z.string()),
+    extensions: listOf(z.string()),
+    kernelType: text,
+    fips: flag,
+    osImageURL: text,
+    baseOSExtensionsContainerImage: text,
+  }),
+});
+
+export type SourceConfig = z.output<typeof sourceConfig> &
+  KubeObject & {
+    /** The file that proposes it. One that is already in the cluster has none. */
+    origin?: string;
+  };
+export type ConfigSpec = SourceConfig['spec'];
+
+/** The version of the operator that generated this config. Empty if a person or another operator wrote it. */
+export function generatorOf(config: KubeObject): string {
+  return mcoAnnotation(config, 'generated-by-controller-version');
+}
+
+export function hasIgnition({ spec }: SourceConfig): boolean {
+  return spec.config !== undefined && spec.config !== null;
+}

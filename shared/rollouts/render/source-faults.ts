@@ -1,0 +1,48 @@
+import { clip } from '../../text.ts';
+import type { Fault, RenderProblem } from './problem.ts';
+import { readIgnition, versionFaults } from './read-ignition.ts';
+import type { ReleaseRules } from './release-rules.ts';
+import { generatorOf, hasIgnition, type SourceConfig } from './source-config.ts';
+
+/** What the operator refuses in one MachineConfig, before it merges any. */
+export function problemsOfSource(config: SourceConfig, rules: ReleaseRules): RenderProblem[] {
+  return [
+    ...versionFaults(config, rules),
+    ...readIgnition(config).faults,
+    ...kernelTypeFaults(config, rules),
+    ...extensionFaults(config, rules),
+    ...generatorFaults(config, rules),
+  ].map((fault) => ({ ...fault, config }));
+}
+
+function kernelTypeFaults({ spec: { kernelType } }: SourceConfig, { kernelTypes }: ReleaseRules): Fault[] {
+  if (!kernelType || kernelTypes.includes(kernelType)) return [];
+  const problem = `is ${clip(kernelType, 60)}, which this release does not know`;
+  return [{ field: 'spec.kernelType', problem, cure: `Use one of ${kernelTypes.join(', ')}.` }];
+}
+
+export function unknownExtensions({ spec }: SourceConfig, { extensions }: ReleaseRules): string[] {
+  return extensions ? spec.extensions.filter((name) => !extensions.includes(name)) : [];
+}
+
+function extensionFaults(config: SourceConfig, rules: ReleaseRules): Fault[] {
+  // The operator checks them only in a config that has an Ignition part.
+  return (hasIgnition(config) ? unknownExtensions(config, rules) : []).map((name) => ({
+    field: 'spec.extensions',
+    problem: `has ${clip(name, 60)}, which this release does not know`,
+    cure: `Use only ${rules.extensions?.join(', ')}.`,
+  }));
+}
+
+function generatorFaults(config: SourceConfig, { operatorVersion }: ReleaseRules): Fault[] {
+  const version = generatorOf(config);
+  if (!version || version === operatorVersion) return [];
+  return [
+    {
+      field: 'the annotation generated-by-controller-version',
+      problem: "does not name the version of the operator that rendered the pool's target",
+      cure: 'Remove the annotation from a config of your own. During an upgrade, wait for the new target.',
+      isUncertain: !operatorVersion,
+    },
+  ];
+}
