@@ -5,18 +5,18 @@ const service = section({ serviceName: text });
 const actions = listOf(z.object({ type: text, reload: service, restart: service }));
 export type DisruptionAction = z.output<typeof actions>[number];
 
-const policies = z.object({
+export const disruptionPolicies = z.object({
   files: listOf(z.object({ path: text, actions })),
   units: listOf(z.object({ name: text, actions })),
   sshkey: section({ actions }),
 });
-export type DisruptionPolicies = z.output<typeof policies>;
+export type DisruptionPolicies = z.output<typeof disruptionPolicies>;
 
 const machineConfiguration = z.object({
   metadata,
   status: section({
     observedGeneration: count,
-    nodeDisruptionPolicyStatus: section({ clusterPolicies: policies.nullish() }),
+    nodeDisruptionPolicyStatus: section({ clusterPolicies: disruptionPolicies.nullish() }),
   }),
 });
 type MachineConfiguration = z.output<typeof machineConfiguration>;

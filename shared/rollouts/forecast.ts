@@ -68,6 +68,7 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
     ...updates
       .flatMap((update) => update.effects)
       .map((effect) => (alwaysRebuilds ? { ...effect, actions: [REBOOT] } : effect)),
+    ...(pending.estimated ?? []),
   ];
   const unreconcilable = distinct(updates.flatMap((update) => update.unreconcilable));
   const gap = updates.find((update) => update.gap)?.gap ?? pending.gap;

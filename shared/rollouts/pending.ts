@@ -3,6 +3,7 @@ import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 import type { ImageState } from './image.ts';
+import type { Effect } from './update-cost.ts';
 
 /** The way that some nodes still have to go to the pool's target. */
 export interface Route {
@@ -27,6 +28,8 @@ export interface Pending {
   gap?: PoolwardenError;
   /** For files with neither MachineOSConfigs nor nodes. */
   mayBeLayered: boolean;
+  /** For a proposal: effects that are expected, although no config shows them. */
+  estimated?: Effect[];
 }
 
 /** The rendered config that a node must finish updating to before it is sent to `target`. Empty if there is none. */

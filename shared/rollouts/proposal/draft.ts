@@ -1,0 +1,61 @@
+import { MCO } from '../../openshift/core.ts';
+import type { DisruptionPolicies } from '../../openshift/disruption.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { mcoMatches } from '../../openshift/selectors.ts';
+import { inMergeOrder } from '../merge-order.ts';
+import { selectedBy } from '../render/calibrate.ts';
+import { lastToWrite } from '../render/result-faults.ts';
+import { type SourceConfig, sourceConfig } from '../render/source-config.ts';
+import { parseAs } from './manifest.ts';
+import type { Present } from './present.ts';
+
+export const ROLE = `${MCO}/role`;
+
+/** The cluster as the proposal would leave it. Each kind's judge makes its own edits here. */
+export interface Draft {
+  readonly present: Present;
+  /** The MachineConfigs before the proposal, by name. One that no edit touches is the same object in `configs`. */
+  readonly presentConfigs: Map<string, SourceConfig>;
+  configs: Map<string, SourceConfig>;
+  pools: Map<string, Pool>;
+  policies: DisruptionPolicies | undefined;
+  /** The administrator's policies that go. A default that one of them hid would come back. */
+  removedPolicies: DisruptionPolicies | undefined;
+  /** By pool, where its MachineOSConfig is edited. */
+  images: Map<string, 'built' | 'dropped'>;
+}
+
+export function draftOf(present: Present): Draft {
+  const configs = [...present.objects.values()]
+    .filter(({ kind }) => kind === 'MachineConfig')
+    .map((config): [string, SourceConfig] => [
+      nameOf(config),
+      { ...parseAs(sourceConfig, config), mayBeStripped: config.mayBeStripped },
+    ]);
+  return {
+    present,
+    presentConfigs: new Map(configs),
+    configs: new Map(configs),
+    pools: new Map(present.pools.map(({ pool }) => [nameOf(pool), pool])),
+    policies: present.policies,
+    removedPolicies: undefined,
+    images: new Map(),
+  };
+}
+
+export function everyPool({ pools }: Draft): string[] {
+  return [...pools.keys()];
+}
+
+/** The pools that take a config generated for one of these pools. Most custom pools take those of `worker`. */
+export function poolsReachedFrom(roles: string[], { pools }: Draft): string[] {
+  const takes = (pool: Pool, role: string): boolean => mcoMatches(pool.spec.machineConfigSelector, { [ROLE]: role });
+  return [...pools.values()].filter((pool) => roles.some((role) => takes(pool, role))).map(nameOf);
+}
+
+/** The config whose copy of a file the pool's nodes get. */
+export function winnerOf(path: string, pool: Pool, configs: Map<string, SourceConfig>): SourceConfig | undefined {
+  const target = configs.get(pool.spec.configuration.name) ?? pool;
+  return lastToWrite(path, inMergeOrder(selectedBy(pool, [...configs.values()]), target));
+}

@@ -1,0 +1,105 @@
+import { PoolwardenError } from '../../errors.ts';
+import { MCO, mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { type OsConfig, OsConfigs } from '../../openshift/layering.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { forecastOf } from '../forecast.ts';
+import { type ImageState, imageState } from '../image.ts';
+import type { Pending, Route } from '../pending.ts';
+import { REBOOT, responsesFor } from '../policies.ts';
+import { PROPOSED } from '../render/render.ts';
+import type { Rollout } from '../rollout.ts';
+import type { Effect } from '../update-cost.ts';
+import type { Draft } from './draft.ts';
+import type { Estimate } from './findings.ts';
+import type { Member } from './membership.ts';
+import type { RenderedPool } from './render-pool.ts';
+
+export interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
+  pool: Pool;
+  members: Member[];
+  estimates: Estimate[];
+  /** Why there may be more to it than `result` and `estimates` show. */
+  doubt: string | undefined;
+}
+
+/** The cost of the proposal alone: as if every node had reached its present target. Undefined if nothing rolls out. */
+export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'] {
+  const { pool, target, result, members, estimates } = prospect;
+  const name = nameOf(pool);
+  const isRendered = !!result || draft.images.has(name);
+  const reachesAll = isRendered || estimates.length > 0 || !!prospect.doubt;
+  const moving = reachesAll ? members : members.filter(({ from }) => from?.metadata.name !== name);
+  if (!reachesAll && moving.length === 0) return undefined;
+
+  const to = result ?? { ...target, metadata: { ...target.metadata, name: reachesAll ? PROPOSED : nameOf(target) } };
+  const { routes, unseen } = routesOf(moving, prospect, draft);
+  // A layered pool may reboot for any change, but a guess is no change.
+  const isGuess = !isRendered && members.every(({ from }) => from?.metadata.name === name);
+  const isLayeringUnknown = !draft.present.osConfigs && members.some(({ node }) => mcoAnnotation(node, 'currentImage'));
+  const doubt = prospect.doubt ?? unseen ?? (isLayeringUnknown ? LACKS_OS_CONFIGS : undefined);
+  const pending: Pending = {
+    from: target,
+    to,
+    routes,
+    nodes: moving.map(({ node, from }) => withImage(node, (!isGuess && osConfigOf(from, draft)?.pullspec) || '')),
+    nodesLeft: Math.max(moving.length, reachesAll ? unseenCount(pool, draft) + moving.length : 0),
+    policies: draft.policies,
+    gap: doubt === undefined ? undefined : new PoolwardenError('NotExact', doubt),
+    mayBeLayered: !draft.present.osConfigs && members.length === 0 && pool.status.machineCount > 0,
+    estimated: [
+      ...estimates.map((estimate) => effectOf(estimate, to, draft)),
+      ...(draft.images.get(name) === 'dropped' ? [{ cause: 'image', actions: [REBOOT] }] : []),
+    ],
+  };
+  return { pending, ...forecastOf(pending, isGuess ? undefined : imageAfter(pool, reachesAll, draft)) };
+}
+
+const LACKS_OS_CONFIGS = 'The nodes run a layered image. Add the output of: oc get machineosconfigs -o yaml';
+
+/** The nodes that a pool counts and that the files lack. */
+export function unseenCount(pool: Pool, { present }: Draft): number {
+  const seen = present.pools.find((each) => nameOf(each.pool) === nameOf(pool))?.nodes.length ?? 0;
+  return pool.mayBeStripped ? Math.max(pool.status.machineCount - seen, 0) : 0;
+}
+
+function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): { routes: Route[]; unseen?: string } {
+  const startOf = ({ node, from }: Member): string =>
+    from?.spec.configuration.name ?? mcoAnnotation(node, 'currentConfig');
+  const routes: Route[] = [];
+  let unseen: string | undefined;
+  for (const name of new Set(moving.map(startOf))) {
+    const found = draft.presentConfigs.get(name);
+    const start =
+      name === nameOf(target) || !found
+        ? target
+        : { ...MachineConfigs.schema.parse(found), mayBeStripped: found.mayBeStripped };
+    if (!found) unseen = `The config that some nodes of pool ${nameOf(pool)} would start from was not found.`;
+    routes.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
+  }
+  return { routes: routes.length > 0 ? routes : [{ start: target, nodes: [] }], unseen };
+}
+
+function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Draft): Effect {
+  const reboots =
+    cost === 'reboot' || (cost === 'by-policy' && responsesFor(policies, to).toFile(cause)?.includes(REBOOT));
+  return { cause, actions: reboots ? [REBOOT] : undefined };
+}
+
+function osConfigOf(pool: Pool | undefined, { present }: Draft): OsConfig | undefined {
+  return present.osConfigs?.find((config) => config.pool === pool?.metadata.name && !config.metadata.deletionTimestamp);
+}
+
+function imageAfter(pool: Pool, needsBuild: boolean, draft: Draft): ImageState | undefined {
+  const edit = draft.images.get(nameOf(pool));
+  // With no image yet, it is certain that one gets built.
+  const osConfig = edit === 'built' ? OsConfigs.schema.parse({ metadata: pool.metadata }) : osConfigOf(pool, draft);
+  const image = osConfig && edit !== 'dropped' ? imageState(osConfig, [], PROPOSED) : undefined;
+  return image && !needsBuild ? { ...image, waitingFor: undefined } : image;
+}
+
+function withImage(node: Node, image: string): Node {
+  const annotations = { ...node.metadata.annotations, [`${MCO}/currentImage`]: image, [`${MCO}/desiredImage`]: image };
+  return { ...node, metadata: { ...node.metadata, annotations } };
+}

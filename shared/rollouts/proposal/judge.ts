@@ -1,0 +1,73 @@
+import { nameOf } from '../../openshift/meta.ts';
+import { type Draft, draftOf } from './draft.ts';
+import { type Edit, editsOf } from './edits.ts';
+import type { Finding } from './findings.ts';
+import { judgePool, type PoolOutcome } from './judge-pool.ts';
+import { judgeEstimated } from './kinds/estimated.ts';
+import { judgeKubeletConfig } from './kinds/kubelet-config.ts';
+import { kubeletEffects } from './kinds/kubelet-effects.ts';
+import { judgeMachineConfig } from './kinds/machine-config.ts';
+import { judgeMachineConfiguration } from './kinds/machine-configuration.ts';
+import { judgeNodeConfig } from './kinds/node-config.ts';
+import { judgeOsConfig } from './kinds/os-config.ts';
+import { judgePoolEdit } from './kinds/pool.ts';
+import { judgeUnknown } from './kinds/unknown.ts';
+import { judgeWrapper } from './kinds/wrapper.ts';
+import { membershipOf } from './membership.ts';
+import type { Present, Proposal } from './present.ts';
+
+export interface Judgement {
+  pools: PoolOutcome[];
+  /** Those that concern no one pool. */
+  findings: Finding[];
+  /** The objects that are new, changed or deleted, and of a kind that is not checked. */
+  unchecked: Edit[];
+}
+
+/** By kind or by treatment, in order: each judge sees the draft as those before it have left it. */
+const JUDGES: [string, (edit: Edit, draft: Draft) => Finding[]][] = [
+  ['MachineConfigPool', judgePoolEdit],
+  ['MachineConfiguration', judgeMachineConfiguration],
+  ['MachineOSConfig', judgeOsConfig],
+  ['MachineConfig', judgeMachineConfig],
+  ['KubeletConfig', judgeKubeletConfig],
+  ['KubeletConfig', kubeletEffects],
+  ['Node', judgeNodeConfig],
+  ['estimated', judgeEstimated],
+  ['unknown', judgeUnknown],
+  ['wrapper', judgeWrapper],
+];
+
+/**
+ * What a proposal would do to each pool. It reads nothing and writes nothing.
+ *
+ * @example
+ * const { pools } = judge({ objects, base: undefined, deletions: [] }, await readPresent(reader, objects));
+ */
+export function judge(proposal: Proposal, present: Present): Judgement {
+  const [edits, draft] = [editsOf(proposal, present), draftOf(present)];
+  const judgeFor = ({ kind, known }: Edit): string | undefined =>
+    known?.treatment === 'modelled' ? kind : known?.treatment;
+  const ofEdits = JUDGES.flatMap(([key, judgeOne]) =>
+    edits.filter((edit) => judgeFor(edit) === key).flatMap((edit) => judgeOne(edit, draft)),
+  );
+  const membership = membershipOf(draft);
+  const findings = [...ofEdits, ...membership.findings];
+
+  const editedConfigs = new Set(edits.filter(({ kind }) => kind === 'MachineConfig').map(({ name }) => name));
+  const pools = new Map([...present.pools.map(({ pool }) => [nameOf(pool), pool] as const), ...draft.pools]);
+  return {
+    pools: [...pools]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, pool]) =>
+        judgePool(pool, {
+          draft,
+          editedConfigs,
+          members: membership.members.get(name) ?? [],
+          findings: findings.filter((finding) => finding.pools.includes(name)),
+        }),
+      ),
+    findings: findings.filter((finding) => !finding.pools.some((name) => pools.has(name))),
+    unchecked: edits.filter(({ known }) => !known),
+  };
+}

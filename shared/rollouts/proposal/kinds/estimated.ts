@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { distinct } from '../../../data.ts';
+import { nameOf, section, stringMap } from '../../../openshift/meta.ts';
+import { mcoMatches, withLabels } from '../../../openshift/selectors.ts';
+import { REGISTRIES_CONF } from '../../policies.ts';
+import { isTree } from '../../render/tree.ts';
+import { type Draft, everyPool, poolsReachedFrom, ROLE } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, estimated, type Finding } from '../findings.ts';
+import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
+import { poolsSelectedBy } from './pool-selector.ts';
+
+const DRAINS = 'It may also drain the nodes, as only a new mirror for digests spares that. A reboot is not ruled out.';
+
+/** For a kind from which an operator generates MachineConfigs that we cannot render: the likely cost. */
+export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
+  if (edit.before && edit.after && isSameValue(edit.before.content, edit.after.content)) return [];
+  const subject = edit.isBeforeKnown ? describeEdit(edit) : `${describeEdit(edit)}, unless the cluster already has it,`;
+  if (edit.kind === 'ContainerRuntimeConfig') return judgeRuntimeConfig(edit, draft, subject);
+  if (edit.kind === 'PerformanceProfile') return judgeProfile(edit, draft, subject);
+  const isSignaturePolicy = edit.kind.endsWith('ImagePolicy');
+  const cause = isSignaturePolicy ? '/etc/containers/policy.json' : REGISTRIES_CONF;
+  const message = `${subject} probably changes ${cause}, which by default reloads crio. ${isSignaturePolicy ? 'A drain or a reboot is not ruled out.' : DRAINS}`;
+  return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause }, message)];
+}
+
+function judgeRuntimeConfig(edit: Edit, draft: Draft, subject: string): Finding[] {
+  const roles = [edit.before, edit.after].flatMap((config) => poolsSelectedBy(config, draft)).map(nameOf);
+  const [was, is] = [edit.before, edit.after].map((config) => specOf(config).containerRuntimeConfig);
+  const sizeOf = (settings: unknown): unknown => (isTree(settings) ? settings.overlaySize : undefined);
+  const cause = sizeOf(was) === sizeOf(is) ? '/etc/crio/crio.conf.d/01-ctrcfg' : '/etc/containers/storage.conf';
+  const message = `${subject} probably changes the configuration of crio, which by default reboots the nodes.`;
+  return onPoolsOrUnknown(
+    edit,
+    draft,
+    estimated(edit, poolsReachedFrom(roles, draft), { cost: 'by-policy', cause }, message),
+  );
+}
+
+const profile = z.object({
+  spec: section({ machineConfigLabel: stringMap, machineConfigPoolSelector: stringMap, nodeSelector: stringMap }),
+});
+
+function judgeProfile(edit: Edit, draft: Draft, subject: string): Finding[] {
+  const reachedBy = (object: Manifest): string[] => {
+    const { machineConfigLabel, machineConfigPoolSelector, nodeSelector } = parseAs(profile, object).spec;
+    const roles = Object.keys(nodeSelector).map((label) => label.split('/').at(-1) ?? '');
+    const selected = [...draft.pools.values()].filter(({ metadata }) =>
+      mcoMatches(withLabels(machineConfigPoolSelector), metadata.labels),
+    );
+    return poolsReachedFrom([...roles, ...selected.map(nameOf), machineConfigLabel[ROLE] ?? ''], draft);
+  };
+  const pools = distinct([edit.before, edit.after].flatMap((object) => (object ? reachedBy(object) : [])));
+  const message = `${subject} probably changes kernel arguments and kubelet settings, which reboots the nodes, perhaps more than once.`;
+  return onPoolsOrUnknown(edit, draft, estimated(edit, pools, { cost: 'reboot' }, message));
+}
+
+function onPoolsOrUnknown(edit: Edit, draft: Draft, finding: Finding): Finding[] {
+  if (finding.pools.length > 0) return [finding];
+  const message = `${describeEdit(edit)} has an unknown cost, as Poolwarden cannot tell which pool it is for. Check its selector.`;
+  return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
+}

@@ -1,0 +1,87 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mcoAnnotation } from '../../../openshift/core.ts';
+import { nameOf } from '../../../openshift/meta.ts';
+import type { Pool } from '../../../openshift/pools.ts';
+import { type SourceConfig, sourceConfig } from '../../render/source-config.ts';
+import { type Draft, everyPool, poolsReachedFrom, ROLE } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
+import { changedSpecFields, type Manifest } from '../manifest.ts';
+import { baseSettings, ignitionWith, kubeletOwnerOf, payloadOf, settingsIn, withPayload } from './kubelet-file.ts';
+import { whyKubeletConfigIsRefused } from './kubelet-refusals.ts';
+import { poolsSelectedBy } from './pool-selector.ts';
+
+const HIGHEST_SUFFIX = 9;
+
+/** Puts a likeness of each config that the operator would generate into the draft. `kubeletEffects` says who wins. */
+export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
+  const { before, after } = edit;
+  const owned = [...draft.configs.values()].filter(
+    (config) => kubeletOwnerOf(config) === edit.name || before?.metadata.finalizers.includes(nameOf(config)),
+  );
+  if (!after) return judgeDeletion(edit, owned, draft);
+  if (before && changedSpecFields(before, after).length === 0) return [];
+
+  const pools = poolsSelectedBy(after, draft);
+  const findings = pools.flatMap((pool) => {
+    const own = owned.find((config) => config.metadata.labels[ROLE] === nameOf(pool));
+    return generateFor(pool, edit, after, own, draft);
+  });
+  if (pools.length === 0) {
+    const message = `The operator would refuse ${describeEdit(edit)}, as its machineConfigPoolSelector matches no pool. It must match the labels of a pool.`;
+    findings.push({ ...noted(edit, [], 'NoPoolSelects', message), blocks: true });
+  }
+  const left = owned
+    .map((config) => config.metadata.labels[ROLE] ?? '')
+    .filter((role) => !pools.map(nameOf).includes(role));
+  if (left.length === 0) return findings;
+  const message = `${describeEdit(edit)} no longer selects pool ${left.join(', ')}. Its MachineConfig there may stay or go.`;
+  return [...findings, estimated(edit, poolsReachedFrom(left, draft), { cost: 'unknown' }, message)];
+}
+
+function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Finding[] {
+  for (const config of owned) draft.configs.delete(nameOf(config));
+  if (owned.length > 0 || (edit.before && !edit.before.mayBeStripped && !edit.before.origin)) return [];
+  const pools = edit.before
+    ? poolsReachedFrom(poolsSelectedBy(edit.before, draft).map(nameOf), draft)
+    : everyPool(draft);
+  const message = `${describeEdit(edit)} has an unknown cost, as the files show no MachineConfig that it owns.`;
+  return [estimated(edit, pools, { cost: 'unknown' }, message)];
+}
+
+function generateFor(pool: Pool, edit: Edit, config: Manifest, own: SourceConfig | undefined, draft: Draft): Finding[] {
+  const role = nameOf(pool);
+  const suffix = Number(mcoAnnotation(config, 'mc-name-suffix')) || nextSuffix(role, draft);
+  const refusals = [
+    ...whyKubeletConfigIsRefused(config, pool, draft.configs.get(pool.spec.configuration.name)),
+    ...(!own && suffix > HIGHEST_SUFFIX
+      ? [`Pool ${role} has used all ten places. Edit a KubeletConfig that it has.`]
+      : []),
+  ];
+  if (refusals.length > 0) {
+    const message = `The operator would refuse ${describeEdit(edit)}, and stop rendering the pool with no Degraded condition. ${refusals.join(' ')}`;
+    return [{ ...noted(edit, [role], 'RenderFails', message), blocks: true }];
+  }
+  const base = baseSettings(role, draft);
+  const settings = base && withPayload(base, payloadOf(config));
+  const changesTls = changedSpecFields(edit.before, config).includes('tlsSecurityProfile');
+  if (own && settings && !changesTls && isDeepStrictEqual(settings, settingsIn(own))) return [];
+
+  const name = own ? nameOf(own) : `99-${role}-generated-kubelet${suffix ? `-${suffix}` : ''}`;
+  const ownerReferences = [{ kind: edit.kind, name: edit.name }];
+  const likeness = sourceConfig.parse({
+    metadata: { name, labels: { [ROLE]: role }, ownerReferences },
+    spec: { config: ignitionWith(settings, own) },
+  });
+  draft.configs.set(name, { ...likeness, isLikeness: true });
+  return [];
+}
+
+/** Gaps are not filled: a new KubeletConfig always comes after the pool's others. */
+function nextSuffix(role: string, { configs }: Draft): number {
+  const prefix = `99-${role}-generated-kubelet`;
+  const suffixes = [...configs.keys()]
+    .filter((name) => name.startsWith(prefix))
+    .map((name) => Number(name.slice(prefix.length + 1)) || 0);
+  return Math.max(-1, ...suffixes) + 1;
+}

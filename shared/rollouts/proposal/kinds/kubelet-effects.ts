@@ -1,0 +1,77 @@
+import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
+import { nameOf } from '../../../openshift/meta.ts';
+import type { Pool } from '../../../openshift/pools.ts';
+import { clip, listed } from '../../../text.ts';
+import { selectedBy } from '../../render/calibrate.ts';
+import type { SourceConfig } from '../../render/source-config.ts';
+import { leavesOf } from '../../render/tree.ts';
+import { type Draft, ROLE, winnerOf } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
+import { changedSpecFields, isSameValue, type Manifest, specOf } from '../manifest.ts';
+import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
+
+/** Settings that the operator writes to files of their own, which a later KubeletConfig need not hide. */
+const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
+  '/etc/systemd/system/kubelet.service.d/20-logging.conf': (config) => specOf(config).logLevel,
+  '/etc/node-sizing-enabled.env': (config) => ({
+    automatic: specOf(config).autoSizingReserved,
+    reserved: payloadOf(config).systemReserved,
+  }),
+};
+
+/** What a new or changed KubeletConfig does to each pool, once the draft has all the proposal's configs. */
+export function kubeletEffects(edit: Edit, draft: Draft): Finding[] {
+  if (!edit.after || (edit.before && changedSpecFields(edit.before, edit.after).length === 0)) return [];
+  const own = [...draft.configs.values()].filter((config) => kubeletOwnerOf(config) === edit.name);
+  const otherFiles = Object.entries(OTHER_FILES).filter(
+    ([, valueIn]) => !isSameValue(valueIn(edit.before), valueIn(edit.after)),
+  );
+  return [...draft.pools.values()]
+    .filter((pool) => selectedBy(pool, own).length > 0)
+    .flatMap((pool) => [
+      ...effectOnKubeletConf(edit, pool, draft),
+      ...otherFiles.map(([cause]) =>
+        estimated(
+          edit,
+          [nameOf(pool)],
+          { cost: edit.isBeforeKnown ? 'by-policy' : 'unknown', cause },
+          `${describeEdit(edit)} probably changes ${cause}.`,
+        ),
+      ),
+    ]);
+}
+
+function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Finding[] {
+  const pools = [nameOf(pool)];
+  const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
+  if (winner && kubeletOwnerOf(winner) !== edit.name) {
+    const message = `The settings of ${describeEdit(edit)} do not reach kubelet.conf, as ${describeWriter(winner)} comes later and replaces the whole file.`;
+    return [{ ...noted(edit, pools, 'Overridden', message), isInexact: true }];
+  }
+  if (!winner?.isLikeness) {
+    const message = `${describeEdit(edit)} seems to leave kubelet.conf as it is, but only the operator can render that file.`;
+    return [estimated(edit, pools, { cost: 'unknown', cause: KUBELET_CONF }, message)];
+  }
+  const message = `${describeEdit(edit)} wins, so kubelet.conf probably changes. Only the operator can render that file exactly.`;
+  const findings = [estimated(edit, pools, { cost: 'by-policy', cause: KUBELET_CONF }, message)];
+  const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
+  const lost = hidden && kubeletOwnerOf(hidden) !== edit.name ? settingsLost(hidden, edit, draft) : [];
+  if (!hidden || lost.length === 0) return findings;
+  const loss = `KubeletConfigs are not merged, so ${edit.name} takes the place of ${describeWriter(hidden)}. These settings are lost: ${listed(lost, 20)}. To keep them, copy them into ${edit.name}.`;
+  return [...findings, noted(edit, pools, 'SettingsLost', loss)];
+}
+
+function describeWriter(config: SourceConfig): string {
+  const owner = kubeletOwnerOf(config);
+  return owner ? `KubeletConfig ${owner}` : `MachineConfig ${nameOf(config)}`;
+}
+
+function settingsLost(hidden: SourceConfig, edit: Edit, draft: Draft): string[] {
+  const base = new Map(leavesOf(baseSettings(hidden.metadata.labels[ROLE] ?? '', draft) ?? {}));
+  const given = new Map(leavesOf(payloadOf(edit.after)));
+  return leavesOf(payloadOfOwner(hidden, draft) ?? settingsIn(hidden) ?? {})
+    .filter(([name, value]) => !given.has(name) && !isSameValue(value, base.get(name)))
+    .filter(([name]) => !/^(apiVersion$|kind$|systemReserved\.)/.test(name))
+    .map(([name, value]) => `${name}=${clip(typeof value === 'string' ? value : JSON.stringify(value), 80)}`);
+}

@@ -1,0 +1,43 @@
+import { nameOf } from '../../../openshift/meta.ts';
+import { mcoMatches } from '../../../openshift/selectors.ts';
+import { listed } from '../../../text.ts';
+import { generatorOf, sourceConfig } from '../../render/source-config.ts';
+import { type Draft, everyPool, ROLE } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
+import { parseAs, specOf } from '../manifest.ts';
+
+/** Puts the config into the draft. Its cost is found when each pool is rendered. */
+export function judgeMachineConfig(edit: Edit, draft: Draft): Finding[] {
+  const { name, before, after } = edit;
+  if (after) draft.configs.set(name, { ...parseAs(sourceConfig, after), origin: after.origin });
+  else draft.configs.delete(name);
+
+  const selecting = (labels: Record<string, string>): string[] =>
+    [...draft.pools.values()].filter(({ spec }) => mcoMatches(spec.machineConfigSelector, labels)).map(nameOf);
+  const pools = selecting((after ?? before)?.metadata.labels ?? {});
+  const findings: Finding[] = [];
+  if (after && pools.length === 0) {
+    const role = after.metadata.labels[ROLE];
+    const why = role ? `Its label ${ROLE} is ${role}.` : `It has no label ${ROLE}.`;
+    findings.push(
+      noted(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, as no pool selects it. ${why}`),
+    );
+  }
+  const ignored = Object.keys(specOf(after)).filter(
+    (key) => key !== 'config' && !Object.hasOwn(draft.configs.get(name)?.spec ?? {}, key),
+  );
+  if (ignored.length > 0) {
+    const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. Check their spelling, as the cluster drops a field that it does not know either.`;
+    findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
+  }
+  if (before && generatorOf(before)) {
+    const message = `The operator generates MachineConfig ${name}, and may put it back as it was. The nodes would then update a second time.`;
+    findings.push(noted(edit, pools, 'GeneratedConfig', message));
+  }
+  if (!after && !edit.isBeforeKnown) {
+    const message = `The files lack MachineConfig ${name}, so the cost of deleting it is unknown. Add the output of: oc get machineconfigs -o yaml`;
+    findings.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, message));
+  }
+  return findings;
+}

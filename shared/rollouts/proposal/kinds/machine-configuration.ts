@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { CLUSTER } from '../../../openshift/core.ts';
+import { type DisruptionPolicies, disruptionPolicies } from '../../../openshift/disruption.ts';
+import { section } from '../../../openshift/meta.ts';
+import type { Draft } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, type Finding, noted } from '../findings.ts';
+import { isSameValue, type Manifest, parseAs } from '../manifest.ts';
+
+const configuration = z.object({ spec: section({ nodeDisruptionPolicy: section(disruptionPolicies.shape) }) });
+
+function ownPolicies(object: Manifest | undefined): DisruptionPolicies {
+  return (object ? parseAs(configuration, object) : configuration.parse({})).spec.nodeDisruptionPolicy;
+}
+
+/** A change of policies touches no node by itself. It decides what the rest of the proposal costs. */
+export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
+  const say = (reason: string, what: string): Finding[] => [noted(edit, [], reason, `${describeEdit(edit)} ${what}`)];
+  if (edit.name !== CLUSTER) return say('NoEffect', `has no effect. Only the one named ${CLUSTER} is read.`);
+  const [old, own] = [ownPolicies(edit.before), ownPolicies(edit.after)];
+  if (isSameValue(old, own)) return [];
+  const { policies: cluster } = draft;
+  if (!cluster)
+    return say(
+      'PoliciesUnavailable',
+      "is left out of the forecast, as the cluster's own disruption policies are not available.",
+    );
+
+  const hasPath = (list: DisruptionPolicies, path: string): boolean => list.files.some((file) => file.path === path);
+  const hasUnit = (list: DisruptionPolicies, name: string): boolean => list.units.some((unit) => unit.name === name);
+  const keepsSshPolicy = own.sshkey.actions.length > 0;
+  draft.policies = {
+    files: [...cluster.files.filter(({ path }) => !hasPath(old, path) && !hasPath(own, path)), ...own.files],
+    units: [...cluster.units.filter(({ name }) => !hasUnit(old, name) && !hasUnit(own, name)), ...own.units],
+    sshkey: keepsSshPolicy ? own.sshkey : old.sshkey.actions.length > 0 ? { actions: [] } : cluster.sshkey,
+  };
+  draft.removedPolicies = {
+    files: old.files.filter(({ path }) => !hasPath(own, path)),
+    units: old.units.filter(({ name }) => !hasUnit(own, name)),
+    sshkey: keepsSshPolicy ? { actions: [] } : old.sshkey,
+  };
+  return say(
+    'PoliciesChanged',
+    'changes the node disruption policies, and this forecast uses the new ones. Apply it first, and wait until its status shows them.',
+  );
+}

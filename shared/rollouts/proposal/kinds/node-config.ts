@@ -1,0 +1,67 @@
+import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
+import { CLUSTER } from '../../../openshift/core.ts';
+import { NodeConfigs, PROFILES, type Profile, profileNamed } from '../../../openshift/latency.ts';
+import { nameOf } from '../../../openshift/meta.ts';
+import { type Draft, everyPool } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
+import { changedSpecFields, type Manifest, parseAs, specOf } from '../manifest.ts';
+import { profileFindings } from './latency-profile.ts';
+
+/** `nodes.config/cluster`: the worker latency profile, and the cgroup mode. */
+export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
+  const { before, after } = edit;
+  const unknown = (message: string): Finding => estimated(edit, everyPool(draft), { cost: 'unknown' }, message);
+  const refused = (why: string): Finding[] => [
+    {
+      ...noted(edit, ['worker'], 'ActionProhibited', `The cluster refuses ${describeEdit(edit)}. ${why}`),
+      blocks: true,
+    },
+  ];
+  if (!after) return [unknown(`${describeEdit(edit)} changes no config now, but may when the operator next restarts.`)];
+  if (edit.name !== CLUSTER) return refused(`Only the name ${CLUSTER} is allowed.`);
+  if (!edit.isBeforeKnown)
+    return [
+      unknown('The files lack nodes.config/cluster. Add the output of: oc get nodes.config.openshift.io -o yaml'),
+    ];
+
+  const [was, is] = [profileOf(before), profileOf(after)];
+  if (!is) return refused(`The profiles are ${PROFILES.map(({ name }) => name).join(', ')}.`);
+  if (was && Math.abs(PROFILES.indexOf(was) - PROFILES.indexOf(is)) > 1) {
+    const cure = `Go to ${PROFILES[1].name} first, or leave the spec as it is and set the annotation ${TARGET_PROFILE}=${is.name}. Either way the workers reboot twice.`;
+    return refused(`A jump from ${was.name} to ${is.name} is forbidden. ${cure}`);
+  }
+  const isSet = (name: string): boolean =>
+    name in after.metadata.annotations && after.metadata.annotations[name] !== before?.metadata.annotations[name];
+  const movesProfile = was !== is || isSet(TARGET_PROFILE) || isSet(ALLOW_ROLLOUT);
+  const others = changedSpecFields(before, after).filter(
+    (key) => !['workerLatencyProfile', 'cgroupMode'].includes(key),
+  );
+  return [
+    ...(movesProfile ? profileFindings(edit, after, is, was !== is, draft) : []),
+    ...cgroupFindings(edit, draft),
+    ...others.map((field) =>
+      unknown(`Poolwarden does not know what a change of spec.${field} in nodes.config/cluster costs.`),
+    ),
+  ];
+}
+
+function profileOf(config: Manifest | undefined): Profile | undefined {
+  return profileNamed(config ? parseAs(NodeConfigs.schema, config).spec.workerLatencyProfile : '');
+}
+
+function cgroupFindings(edit: Edit, draft: Draft): Finding[] {
+  const [was, is] = [edit.before, edit.after].map((config) => specOf(config).cgroupMode || '');
+  if (was === is) return [];
+  // What an empty mode means depends on the release, so the nodes' own arguments are asked.
+  const argument = `systemd.unified_cgroup_hierarchy=${is === 'v1' ? 0 : 1}`;
+  const pools = [...draft.pools.values()].filter(
+    ({ spec }) => !draft.configs.get(spec.configuration.name)?.spec.kernelArguments.includes(argument),
+  );
+  if (pools.length === 0)
+    return [
+      { ...noted(edit, everyPool(draft), 'NoEffect', 'The nodes already use that cgroup mode.'), isInexact: true },
+    ];
+  const message = `${describeEdit(edit)} changes the cgroup mode. That changes kernel arguments, which reboots the nodes.`;
+  return [estimated(edit, pools.map(nameOf), { cost: 'reboot', cause: 'kernelArguments' }, message)];
+}

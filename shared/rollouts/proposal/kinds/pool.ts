@@ -1,0 +1,83 @@
+import { MCO } from '../../../openshift/core.ts';
+import { Pools } from '../../../openshift/pools.ts';
+import { mcoMatches } from '../../../openshift/selectors.ts';
+import { clip } from '../../../text.ts';
+import { type Draft, everyPool } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { estimated, type Finding, noted } from '../findings.ts';
+import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
+import { poolSelectorOf } from './pool-selector.ts';
+
+/** Their effect is worked out elsewhere, or they have none on a node's config. */
+const UNDERSTOOD = [
+  'configuration',
+  'paused',
+  'maxUnavailable',
+  'nodeSelector',
+  'machineConfigSelector',
+  'pinnedImageSets',
+];
+
+/** Puts the pool into the draft. The cost of a new selector is found when each pool is rendered. */
+export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
+  const { name, before, after } = edit;
+  const old = draft.pools.get(name);
+  if (after) {
+    const { metadata, spec, status } = parseAs(Pools.schema, after);
+    const configuration = old?.spec.configuration ?? { name: '', source: [] };
+    draft.pools.set(name, { ...old, metadata, spec: { ...spec, configuration }, status: old?.status ?? status });
+  } else draft.pools.delete(name);
+
+  const findings: Finding[] = [];
+  const say = (reason: string, message: string): void => void findings.push(noted(edit, [name], reason, message));
+  const changed = changedSpecFields(before, after);
+  if (!after) say('PoolDeleted', `Pool ${name} is deleted. Its nodes go to any other pool that selects them.`);
+  else if (!old) {
+    const message = `Pool ${name} is new. Later the operator generates a kubelet.conf for it, which hides the KubeletConfigs and the latency profile of pool worker. If those set anything, the nodes reboot then.`;
+    say('PoolCreated', message);
+  } else {
+    if (!!specOf(after).paused !== old.spec.paused)
+      say('PauseChanged', `The proposal ${old.spec.paused ? 'unpauses' : 'pauses'} pool ${name}.`);
+    if (changed.includes('maxUnavailable')) {
+      const [was, is] = [before, after].map((pool) => clip(String(specOf(pool).maxUnavailable ?? 1), 20));
+      say('MaxUnavailableChanged', `The maxUnavailable of pool ${name} goes from ${was} to ${is}.`);
+    }
+    for (const field of changed.filter((key) => key.endsWith('Selector')))
+      say('SelectorChanged', `The ${field} of pool ${name} ${specOf(after)[field] ? 'changes' : 'is removed'}.`);
+  }
+
+  const unknown = (pools: string[], message: string): void =>
+    void findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
+  for (const field of after ? changed.filter((key) => !UNDERSTOOD.includes(key)) : [])
+    unknown([name], `Poolwarden does not know what a change of spec.${field} costs pool ${name}.`);
+  if (after && changesGeneratedConfigs(edit, draft))
+    unknown(
+      [name],
+      `The labels of pool ${name} decide anew which KubeletConfigs and ContainerRuntimeConfigs select it.`,
+    );
+  const { nodes, pools } = draft.present;
+  const counted = pools.reduce((sum, { pool }) => sum + pool.status.machineCount, 0);
+  if (
+    changed.includes('nodeSelector') &&
+    (nodes.length < counted || nodes.length === 0) &&
+    pools[0]?.pool.mayBeStripped
+  ) {
+    const message = `The files lack nodes, so it is unknown which ones change their pool. Add the output of: oc get nodes -o yaml`;
+    unknown(everyPool(draft), message);
+  }
+  return findings;
+}
+
+/** Whether an existing KubeletConfig or ContainerRuntimeConfig begins or ceases to select the pool, or may. */
+function changesGeneratedConfigs({ before, after }: Edit, { present }: Draft): boolean {
+  if (!after || isSameValue(before?.metadata.labels, after.metadata.labels)) return false;
+  const kinds = ['KubeletConfig', 'ContainerRuntimeConfig'];
+  if (before && kinds.some((kind) => !present.completeKinds.has(`${kind}.${MCO}`))) return true;
+  return [...present.objects.values()]
+    .filter(({ kind }) => kinds.includes(kind))
+    .map(poolSelectorOf)
+    .some(
+      (selector) =>
+        (!!before && mcoMatches(selector, before.metadata.labels)) !== mcoMatches(selector, after.metadata.labels),
+    );
+}

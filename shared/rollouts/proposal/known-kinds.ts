@@ -1,0 +1,64 @@
+import { MCO } from '../../openshift/core.ts';
+import { kindId, type Resource } from '../../openshift/meta.ts';
+import type { Manifest } from './manifest.ts';
+
+/** How a proposed object is judged. `estimated` and `unknown` kinds reach the nodes in ways that we cannot render. */
+export type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
+
+export interface KnownKind extends Resource {
+  treatment: Treatment;
+}
+
+const CONFIG = 'config.openshift.io/v1';
+const ACM = 'policy.open-cluster-management.io/v1';
+/** A Butane file is no Kubernetes object, so it is given a type here. */
+export const BUTANE = { apiVersion: 'butane/v1', kind: 'Butane' };
+
+function kinds(treatment: Treatment, apiVersion: string, names: string, more: Partial<Resource> = {}): KnownKind[] {
+  const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
+  return names.split(' ').map((kind) => ({ treatment, apiVersion, kind, plural: pluralOf(kind), ...more }));
+}
+
+export const KNOWN_KINDS: KnownKind[] = [
+  ...kinds('modelled', `${MCO}/v1`, 'MachineConfig MachineConfigPool KubeletConfig'),
+  ...kinds('modelled', `${MCO}/v1`, 'MachineOSConfig', { olderApiVersion: `${MCO}/v1alpha1` }),
+  ...kinds('modelled', 'operator.openshift.io/v1', 'MachineConfiguration'),
+  ...kinds('modelled', CONFIG, 'Node'),
+
+  ...kinds('estimated', `${MCO}/v1`, 'ContainerRuntimeConfig'),
+  ...kinds('estimated', 'performance.openshift.io/v2', 'PerformanceProfile'),
+  ...kinds('estimated', CONFIG, 'Image ImageDigestMirrorSet ImageTagMirrorSet ClusterImagePolicy'),
+  ...kinds('estimated', CONFIG, 'ImagePolicy', { namespaced: true }),
+  ...kinds('estimated', 'operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy'),
+
+  ...kinds('unknown', CONFIG, 'ClusterVersion Proxy FeatureGate APIServer Network'),
+  ...kinds('unknown', 'operator.openshift.io/v1', 'Network'),
+  ...kinds('unknown', 'v1', 'Node'),
+  ...kinds('unknown', 'v1', 'Secret', { namespaced: true }),
+  ...kinds('unknown', 'tuned.openshift.io/v1', 'Tuned', { namespaced: true }),
+  ...kinds('unknown', 'sriovnetwork.openshift.io/v1', 'SriovNetworkNodePolicy SriovNetworkPoolConfig', {
+    namespaced: true,
+  }),
+  ...kinds('unknown', 'nodetopology.openshift.io/v1', 'NUMAResourcesOperator'),
+  ...kinds('unknown', 'kataconfiguration.openshift.io/v1', 'KataConfig'),
+  ...kinds('unknown', 'compliance.openshift.io/v1alpha1', 'ComplianceRemediation', { namespaced: true }),
+
+  ...kinds('wrapper', ACM, 'Policy ConfigurationPolicy PolicyGenerator', { namespaced: true }),
+  ...kinds('wrapper', 'ran.openshift.io/v1', 'PolicyGenTemplate', { namespaced: true }),
+  ...kinds('wrapper', 'template.openshift.io/v1', 'Template', { namespaced: true }),
+  ...kinds('wrapper', 'v1', 'Template', { namespaced: true }),
+  ...kinds('wrapper', 'kustomize.config.k8s.io/v1beta1', 'Kustomization'),
+  ...kinds('wrapper', BUTANE.apiVersion, BUTANE.kind),
+];
+const BY_ID = new Map(KNOWN_KINDS.map((kind) => [kindId(kind), kind]));
+
+/** Undefined for an object that is not checked. */
+export function knownKindOf(object: Manifest): KnownKind | undefined {
+  const { name, namespace } = object.metadata;
+  if (object.kind === 'Secret' && !(name === 'pull-secret' && ['', 'openshift-config'].includes(namespace)))
+    return undefined;
+  // One that only lists files changes none of them.
+  if (object.kind === 'Kustomization' && Object.keys(object.content).every((key) => key === 'resources'))
+    return undefined;
+  return BY_ID.get(kindId(object));
+}

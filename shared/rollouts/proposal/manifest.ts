@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { parseJson } from '../../data.ts';
+import { firstIssue, PoolwardenError } from '../../errors.ts';
+import { type KubeObject, kindId, metadata } from '../../openshift/meta.ts';
+import { compact, isTree, leavesOf, type Tree } from '../render/tree.ts';
+
+/** An object of any kind, with all its fields. */
+export interface Manifest extends KubeObject {
+  apiVersion: string;
+  kind: string;
+  /** Everything but its type, its metadata and its status. For most kinds that is only `spec`. */
+  content: Tree;
+  /** The file that proposes it. */
+  origin?: string;
+}
+
+export const manifestBody = z
+  .looseObject({ metadata })
+  .transform(({ metadata, apiVersion: _version, kind: _kind, status: _status, ...content }) => ({ metadata, content }));
+
+export function idOf(object: Pick<Manifest, 'apiVersion' | 'kind' | 'metadata'>): string {
+  return `${kindId(object)}/${object.metadata.namespace}/${object.metadata.name}`;
+}
+
+/** Reads a manifest as one kind. The error names the field, and never its value. */
+export function parseAs<T>(schema: z.ZodType<T>, { kind, metadata, content, origin }: Manifest): T {
+  const { data, error } = schema.safeParse({ ...content, metadata });
+  if (!error) return data;
+  const where = origin ? ` in ${origin}` : '';
+  throw new PoolwardenError('BadData', `${kind} ${metadata.name}${where} is malformed at ${firstIssue(error)}.`);
+}
+
+export function specOf(object: Manifest | undefined): Tree {
+  return isTree(object?.content.spec) ? object.content.spec : {};
+}
+
+/** Null, an empty list and a missing field all mean the same. */
+export function isSameValue(one: unknown, other: unknown): boolean {
+  return isDeepStrictEqual(compact(one), compact(other));
+}
+
+/** The keys of the spec whose values differ. */
+export function changedSpecFields(before: Manifest | undefined, after: Manifest | undefined): string[] {
+  const [was, is] = [specOf(before), specOf(after)];
+  return Object.keys({ ...was, ...is }).filter((key) => !isSameValue(was[key], is[key]));
+}
+
+/** Whether `whole` has every value of `part`. The API server adds defaults to what it is given. */
+export function isPartOf(part: Manifest, whole: Manifest): boolean {
+  const values = new Map(leavesOf(whole.content));
+  return leavesOf(part.content).every(([path, value]) => isSameValue(value, values.get(path)));
+}
+
+const keys = z.record(z.string(), z.unknown()).nullish();
+const applied = z.object({ metadata: z.object({ labels: keys, annotations: keys }).nullish(), spec: keys });
+
+/** What `oc apply` was last given for this object. A field that was there, and is now left out, gets removed. */
+export function lastAppliedOf({ metadata }: Manifest): z.output<typeof applied> | undefined {
+  return applied.safeParse(parseJson(metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'])).data;
+}

@@ -1,0 +1,42 @@
+import type { Node } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { nodesOf, type Pool } from '../../openshift/pools.ts';
+import { counted, listed } from '../../text.ts';
+import type { Draft } from './draft.ts';
+import { type Finding, noted } from './findings.ts';
+
+export interface Member {
+  node: Node;
+  /** The pool that has it today. */
+  from: Pool | undefined;
+}
+
+/** Which nodes each pool would have, and what there is to say about those that move. */
+export function membershipOf({ present, pools }: Draft): { members: Map<string, Member[]>; findings: Finding[] } {
+  const today = new Map(present.pools.flatMap(({ pool, nodes }) => nodes.map((node) => [nameOf(node), pool])));
+  const drafted = [...pools.values()];
+  const members = new Map(
+    drafted.map((pool) => [
+      nameOf(pool),
+      nodesOf(pool, drafted, present.nodes).map((node) => ({ node, from: today.get(nameOf(node)) })),
+    ]),
+  );
+  const placed = new Set([...members.values()].flat().map(({ node }) => nameOf(node)));
+  const about = (name: string, nodes: Node[], reason: string, what: string): Finding[] => {
+    const who = `${counted(nodes.length, 'node')} (${listed(nodes.map(nameOf), 5)})`;
+    return nodes.length > 0 ? [noted({ kind: 'MachineConfigPool', name }, [name], reason, `${who} ${what}`)] : [];
+  };
+  const joining = [...members].flatMap(([name, all]) => {
+    const nodes = all.filter(({ from }) => from?.metadata.name !== name).map(({ node }) => node);
+    return about(name, nodes, 'NodesMove', `would move to pool ${name}.`);
+  });
+  const orphaned = present.pools.flatMap(({ pool, nodes }) =>
+    about(
+      nameOf(pool),
+      nodes.filter((node) => !placed.has(nameOf(node))),
+      'NodesWithoutPool',
+      'would get no more updates. Each node must be selected by a pool, and by at most one custom pool.',
+    ),
+  );
+  return { members, findings: [...joining, ...orphaned] };
+}

@@ -1,0 +1,36 @@
+import type { PoolwardenError } from '../../errors.ts';
+import type { Node } from '../../openshift/core.ts';
+import type { DisruptionPolicies } from '../../openshift/disruption.ts';
+import type { OsConfig } from '../../openshift/layering.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import type { Rollout } from '../rollout.ts';
+import type { Manifest } from './manifest.ts';
+
+export interface PresentPool {
+  pool: Pool;
+  nodes: Node[];
+  /** An error if what is pending could not be told. */
+  rollout: Rollout | PoolwardenError;
+}
+
+/** The cluster before the proposal, as far as it was read. */
+export interface Present {
+  pools: PresentPool[];
+  /** Every node that was seen, in a pool or not. */
+  nodes: Node[];
+  /** By `idOf`: the MachineConfigs, and the objects of the other kinds that the proposal needs. */
+  objects: Map<string, Manifest>;
+  /** By `kindId`: the kinds of which `objects` has all that exist. */
+  completeKinds: Set<string>;
+  policies: DisruptionPolicies | undefined;
+  /** Undefined if the files do not show whether there are any. */
+  osConfigs: OsConfig[] | undefined;
+}
+
+export interface Proposal {
+  objects: Manifest[];
+  /** The same files before the change. Undefined if they were not given. */
+  base: Manifest[] | undefined;
+  /** Only their type and name count. */
+  deletions: Manifest[];
+}

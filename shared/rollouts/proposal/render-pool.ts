@@ -1,0 +1,102 @@
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { isTrue, nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { differences } from '../differences.ts';
+import { calibrate, isSameSpec, selectedBy } from '../render/calibrate.ts';
+import { describeProblem, type RenderProblem } from '../render/problem.ts';
+import { proposedConfig, type Rendering, refusalsOf, render } from '../render/render.ts';
+import { type SourceConfig, sourceConfig } from '../render/source-config.ts';
+import { certainPartOf } from './certain.ts';
+import type { Draft } from './draft.ts';
+
+/** A pool's config after the proposal. */
+export interface RenderedPool {
+  target: MachineConfig;
+  /** Undefined if the pool keeps its target. With `doubts`, it holds only the differences that are certain. */
+  result: MachineConfig | undefined;
+  /** Undefined if the proposal leaves the pool's sources alone. */
+  rendering: Rendering | undefined;
+  /** In merge order. */
+  presentSources: SourceConfig[];
+  failures: RenderProblem[];
+  /** Why our rendering may not be the operator's, each as whole sentences. */
+  doubts: string[];
+}
+
+/** `model` is the pool as it is today. For a new pool it is another, whose target shows how the operator renders. */
+export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs: Set<string>): RenderedPool {
+  const targetName = model.spec.configuration.name;
+  const found = draft.presentConfigs.get(targetName);
+  const present = [...draft.presentConfigs.values()];
+  const calibration = calibrate(model, found ?? blankTarget(targetName), present);
+  const { operator } = calibration;
+  const mismatch = found ? calibration.mismatch : whyNoTarget(model);
+  const unchanged = { target: operator.target, result: undefined, presentSources: calibration.present.sources };
+
+  const [before, after] = [selectedBy(model, present), selectedBy(pool, [...draft.configs.values()])];
+  const listedNames = model.spec.configuration.source.map(({ name }) => name);
+  const isTouched =
+    nameOf(pool) !== nameOf(model) ||
+    before.length !== after.length ||
+    after.some((config) => !before.includes(config)) ||
+    listedNames.some((name) => editedConfigs.has(name));
+  if (!isTouched) return { ...unchanged, rendering: undefined, failures: [], doubts: mismatch ? [mismatch] : [] };
+
+  const rendering = render(after, operator);
+  // A source that the operator has rendered is valid, however it looks in a dump.
+  const isRefused = ({ config, isUncertain }: RenderProblem): boolean =>
+    !isUncertain && (!!config?.origin || !mismatch || isTrue(model.status.conditions, 'RenderDegraded'));
+  const problems = [
+    ...rendering.sourceProblems,
+    ...(mismatch ? [] : rendering.resultProblems),
+    ...poolProblems(pool, after, !mismatch),
+  ];
+  const failures = problems.filter(isRefused);
+  if (failures.length > 0) return { ...unchanged, rendering, failures, doubts: mismatch ? [mismatch] : [] };
+
+  // To arrive at the target is a calibration too, as when a proposal takes back an edit that could not be rendered.
+  const isTarget = !!found && problems.length === 0 && isSameSpec(rendering.spec, found.spec);
+  if (isTarget && !differences(operator.target, operator.target).gap)
+    return { ...unchanged, rendering, failures, doubts: [] };
+  const doubts = [
+    ...(mismatch ? [mismatch] : []),
+    ...problems.filter(({ isUncertain }) => isUncertain).map(describeProblem),
+  ];
+  if (doubts.length > 0) {
+    const result = found && certainPartOf(rendering, calibration.present, operator);
+    return { ...unchanged, result, rendering, failures, doubts };
+  }
+  const result = proposedConfig(rendering.spec, operator);
+  const refusals = nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator) : [];
+  const images = rendering.unknownImages.map(
+    (field) => `With its override gone, ${field} goes back to a default that is not known.`,
+  );
+  return {
+    ...unchanged,
+    result: refusals.length > 0 ? undefined : result,
+    rendering,
+    failures: refusals,
+    doubts: images,
+  };
+}
+
+function blankTarget(name: string): SourceConfig {
+  return sourceConfig.parse({
+    metadata: { name: name || '(none)' },
+    spec: { config: { ignition: { version: '3.5.0' } } },
+  });
+}
+
+function whyNoTarget({ metadata, spec, mayBeStripped }: Pool): string {
+  const { name } = spec.configuration;
+  if (!name) return `Pool ${metadata.name} has no rendered config to compare with.`;
+  return mayBeStripped
+    ? `The files lack MachineConfig ${name}, the target of pool ${metadata.name}. Add the output of: oc get machineconfigs -o yaml`
+    : `MachineConfig ${name}, the target of pool ${metadata.name}, does not exist.`;
+}
+
+function poolProblems(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {
+  if (sources.length > 0 || !areAllSeen) return [];
+  const cure = 'A proposed spec replaces the old one whole, so give the pool its selector.';
+  return [{ field: `spec.machineConfigSelector of pool ${nameOf(pool)}`, problem: 'selects no MachineConfig', cure }];
+}

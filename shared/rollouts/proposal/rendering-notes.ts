@@ -1,0 +1,51 @@
+import { nameOf } from '../../openshift/meta.ts';
+import { listed } from '../../text.ts';
+import { rulesOf } from '../render/release-rules.ts';
+import { unknownExtensions } from '../render/source-faults.ts';
+import type { Rollout } from '../rollout.ts';
+import type { Note } from './findings.ts';
+import { overriddenIn } from './overridden.ts';
+import type { RenderedPool } from './render-pool.ts';
+
+/** What there is to say about a rendering that succeeds. */
+export function renderingNotes(
+  pool: string,
+  { rendering, result, target }: RenderedPool,
+  change: Rollout['change'],
+): Note[] {
+  const sources = rendering?.sources ?? [];
+  const proposed = sources.filter(({ origin }) => origin);
+  const about = (kind: string, name: string, reason: string, message: string): Note => ({
+    reason,
+    kind,
+    name,
+    message,
+  });
+  const notes = overriddenIn(sources);
+  if (!change && !result && notes.length === 0) {
+    const renders = (name: string): string =>
+      `With MachineConfig ${name} as proposed, the pool renders to the config that it already has.`;
+    notes.push(
+      ...proposed.map((config) => about('MachineConfig', nameOf(config), 'NoEffect', renders(nameOf(config)))),
+    );
+  }
+  for (const config of proposed) {
+    const unknown = unknownExtensions(config, rulesOf(target));
+    const message = `MachineConfig ${nameOf(config)} names an extension that this release does not know: ${listed(unknown, 5)}. The operator renders it, but a node may fail to install it.`;
+    if (unknown.length > 0) notes.push(about('MachineConfig', nameOf(config), 'UnknownExtension', message));
+  }
+  if (
+    change?.forecast.reboot === null &&
+    !change.pending.policies &&
+    change.effects.length > (change.pending.estimated?.length ?? 0)
+  ) {
+    const message =
+      "The cluster's node disruption policies would decide the cost, and are not available. For a dump, add the output of: oc get machineconfiguration cluster -o yaml";
+    notes.push(about('MachineConfigPool', pool, 'PoliciesUnavailable', message));
+  }
+  if (change?.pending.mayBeLayered) {
+    const message = 'This presumes that the pool is not layered: the files hold no node to show it.';
+    notes.push(about('MachineConfigPool', pool, 'MayBeLayered', message));
+  }
+  return notes;
+}

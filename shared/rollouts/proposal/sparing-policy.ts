@@ -1,0 +1,51 @@
+import { distinct } from '../../data.ts';
+import type { DisruptionPolicies } from '../../openshift/disruption.ts';
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { listed } from '../../text.ts';
+import { differences } from '../differences.ts';
+import { REBOOT, responsesFor } from '../policies.ts';
+import type { Rollout } from '../rollout.ts';
+import type { Effect } from '../update-cost.ts';
+import type { Draft } from './draft.ts';
+
+/** The files and units that need a node disruption policy, for the nodes not to reboot. */
+export interface SparingPolicy {
+  files: string[];
+  units: string[];
+}
+
+/** Undefined unless the lack of policies is all that causes the reboot. */
+export function sparingPolicyFor({
+  pending,
+  forecast,
+  because,
+}: NonNullable<Rollout['change']>): SparingPolicy | undefined {
+  const { policies, routes, to } = pending;
+  if (!policies || !forecast.reboot || forecast.rebuild) return undefined;
+  const found = routes.map(({ start }) => differences(start, to));
+  const uncovered = (field: 'files' | 'units'): string[] =>
+    distinct(found.flatMap((each) => each[field])).filter((cause) => !isCovered(cause, policies, to));
+  const [files, units] = [uncovered('files'), uncovered('units')];
+  return because.every((cause) => files.includes(cause) || units.includes(cause)) ? { files, units } : undefined;
+}
+
+/** The cluster does not publish a default policy while one of the administrator's hides it. */
+export function doubtAboutPolicies(
+  effects: Effect[],
+  to: MachineConfig,
+  { removedPolicies }: Draft,
+): string | undefined {
+  if (!removedPolicies) return undefined;
+  const isRemoved = (cause: string): boolean =>
+    cause === 'passwd' ? removedPolicies.sshkey.actions.length > 0 : isCovered(cause, removedPolicies, to);
+  const causes = effects.map(({ cause }) => cause).filter(isRemoved);
+  if (causes.length === 0) return undefined;
+  return `The proposal removes the disruption policy for ${listed(causes, 5)}. If that policy hides a default one, the default decides the cost.`;
+}
+
+function isCovered(cause: string, policies: DisruptionPolicies, to: MachineConfig): boolean {
+  // With every action taken out, only what has no policy still reboots.
+  const idle = <T>(entries: T[]): (T & { actions: [] })[] => entries.map((entry) => ({ ...entry, actions: [] }));
+  const responses = responsesFor({ ...policies, files: idle(policies.files), units: idle(policies.units) }, to);
+  return !(cause.startsWith('/') ? responses.toFile(cause) : responses.toUnit(cause))?.includes(REBOOT);
+}
