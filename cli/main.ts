@@ -11,6 +11,7 @@ import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
 import { select } from './commands/selection.ts';
 import { status } from './commands/status.ts';
+import { whatIf } from './commands/what-if.ts';
 import { serve } from './serve.ts';
 
 const FUNCTION = `one of ${functionNames.join(', ')}`;
@@ -37,10 +38,14 @@ function output(...moreFormats: string[]): Option {
     .default('text');
 }
 
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 function files(): Option {
   const description =
     'read a YAML or JSON file, a folder, a must-gather, an archive or - for standard input, and no cluster; may be repeated';
-  return new Option('-f, --filename <path>', description).argParser((path, paths: string[] = []) => [...paths, path]);
+  return new Option('-f, --filename <path>', description).argParser(repeated);
 }
 
 function failOn(): Option {
@@ -72,6 +77,23 @@ command(
   .addOption(failOn())
   .addOption(output('markdown'))
   .action(async (name, _, self: Command) => exitWith(await pools(name, self.optsWithGlobals())));
+
+command(
+  'what-if',
+  'Show what a change would cost the nodes, before it is applied. Writes nothing.',
+  '0 it can be applied; 1 it would fail to render or be refused, or --fail-on is met; 2 error',
+)
+  .argument('[path...]', 'the proposal: a YAML or JSON file, a folder, or - for standard input')
+  .option(
+    '--base <path>',
+    'the same files before the change; what only they hold is deleted; may be repeated',
+    repeated,
+  )
+  .option('--delete <Kind/name>', 'an object that the proposal deletes; may be repeated', repeated)
+  .addOption(files())
+  .addOption(failOn())
+  .addOption(output('markdown'))
+  .action(async (paths: string[], _, self: Command) => exitWith(await whatIf(paths, self.optsWithGlobals())));
 
 command(
   'plan',

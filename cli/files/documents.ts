@@ -27,6 +27,9 @@ export interface Added {
   kinds: Set<Resource>;
 }
 
+/** For a caller that needs every document, of whatever kind. A list comes as its items. */
+export type OnDocument = (document: Record<string, unknown>, origin: string) => void;
+
 /** Adds the objects of one file that a rule may read. `place` is what the file's path says of it. */
 export function addFile(
   reader: FileReader,
@@ -34,6 +37,7 @@ export function addFile(
   origin: string,
   wanted: WantedKinds,
   place?: Place,
+  onDocument?: OnDocument,
 ): Added {
   const added: Added = { hasObjects: false, hasEmptyList: false, kinds: new Set() };
   const refuse = (problem: string): PoolwardenError => new PoolwardenError('BadData', `${origin} ${problem}`);
@@ -54,6 +58,7 @@ export function addFile(
     if (apiVersion && 'items' in data && !kind.endsWith('List') && !('metadata' in data)) {
       throw refuse("is cut off: it has a list's items, but not its kind. Save it again.");
     }
+    if (!kind.endsWith('List')) onDocument?.(object, origin);
     if (kind.endsWith('List')) {
       const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
       const resource = wanted.find({ apiVersion, kind: itemType.kind ?? '' });

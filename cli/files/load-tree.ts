@@ -3,7 +3,7 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Progress } from '../output/progress.ts';
 import { ARCHIVE_NAME } from './archives/formats.ts';
-import { addFile } from './documents.ts';
+import { addFile, type OnDocument } from './documents.ts';
 import type { Layout } from './layout/layout.ts';
 import { type Collection, DATA_FILE, type Place } from './layout/place.ts';
 import { inWalkOrder, type TreeFile } from './tree.ts';
@@ -14,7 +14,10 @@ export interface Loading {
   reader: FileReader;
   wanted: WantedKinds;
   warnings: Warnings;
+  onDocument?: OnDocument;
 }
+
+const BUTANE_FILE = /\.(bu|butane)$/i;
 
 /** Adds the files of one folder or archive, and notes which kinds it holds whole. */
 export async function loadTree(
@@ -33,7 +36,13 @@ export async function loadTree(
     if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
     const [place, name] = [layout.placeOf(path), join(origin, path)];
     if (!place) {
-      if (layout.isInPlainSight(path)) await mentionIfMeant(file, name, warnings);
+      if (!layout.isInPlainSight(path)) continue;
+      if (loading.onDocument && BUTANE_FILE.test(path)) {
+        // A tar archive keeps no such file's contents, but its name is enough to say that it was not understood.
+        const bytes = (await file.read?.()) ?? Buffer.from('{"variant":"","version":""}');
+        addFile(reader, bytes, name, loading.wanted, undefined, loading.onDocument);
+        wasRead.add(path);
+      } else await mentionIfMeant(file, name, warnings);
       continue;
     }
     const isReadable = await loadFile(file, name, place, loading);
@@ -63,14 +72,14 @@ async function loadFile(
   file: TreeFile,
   name: string,
   place: Place,
-  { reader, wanted, warnings }: Loading,
+  { reader, wanted, warnings, onDocument }: Loading,
 ): Promise<boolean> {
   if (!file.read || !DATA_FILE.test(file.path)) {
     if (!place.collection) warnings.add('skipped', `${name} was skipped, as it is a link that cannot be followed.`);
     return false;
   }
   const bytes = await file.read();
-  const added = addFile(reader, bytes, name, wanted, place);
+  const added = addFile(reader, bytes, name, wanted, place, onDocument);
   warnings.addFile(name, added);
   const { collection } = place;
   if (collection) return added.kinds.has(collection.resource) || (added.hasEmptyList && !collection.isFolder);

@@ -3,7 +3,7 @@ import { distinct } from '../../shared/data.ts';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { Progress } from '../output/progress.ts';
 import { warn } from '../output/warn.ts';
-import { addFile } from './documents.ts';
+import { addFile, type OnDocument } from './documents.ts';
 import { openInput } from './input.ts';
 import { Layout } from './layout/layout.ts';
 import { type Loading, loadTree } from './load-tree.ts';
@@ -11,13 +11,17 @@ import type { WantedKinds } from './wanted-kinds.ts';
 import { Warnings } from './warnings.ts';
 
 /** Reads files, folders, archives and "-". */
-export async function loadFiles(paths: string[], wanted: WantedKinds): Promise<FileReader> {
-  const loading = { reader: new FileReader(), wanted, warnings: new Warnings() };
+export async function loadFiles(
+  paths: string[],
+  wanted: WantedKinds,
+  { onDocument, onWarning = warn }: { onDocument?: OnDocument; onWarning?: typeof warn } = {},
+): Promise<FileReader> {
+  const loading = { reader: new FileReader(), wanted, warnings: new Warnings(), onDocument };
   try {
     for (const path of distinct(paths)) await loadPath(path, loading);
   } finally {
     // A warning may explain an error, such as that of a folder in which every file was skipped.
-    for (const message of loading.warnings.messages(loading.reader)) warn(message);
+    for (const message of loading.warnings.messages(loading.reader)) onWarning(message);
   }
   return loading.reader;
 }
@@ -38,8 +42,8 @@ async function loadPath(path: string, loading: Loading): Promise<void> {
 }
 
 /** A folder may well hold other YAML, but a file that was named is meant to hold objects. */
-function loadNamedFile(bytes: Buffer, origin: string, { reader, wanted, warnings }: Loading): void {
-  const added = addFile(reader, bytes, origin, wanted);
+function loadNamedFile(bytes: Buffer, origin: string, { reader, wanted, warnings, onDocument }: Loading): void {
+  const added = addFile(reader, bytes, origin, wanted, undefined, onDocument);
   warnings.addFile(origin, added);
   if (!added.hasObjects) warnings.addEmptyFile(origin, bytes.length === 0 ? 'is empty' : 'holds no Kubernetes object');
 }

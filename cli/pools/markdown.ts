@@ -5,7 +5,7 @@ import type { Outlook } from './outlook.ts';
 import type { PoolsReport } from './read-pools.ts';
 import { costOf, factsOf, inTheWay, shortCause, sourcesOf, summaryOf, valueLines, verdictOf } from './words.ts';
 
-const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;
+export const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;
 
 export function changeTable(changes: Change[]): string {
   const rows = changes.map((change) => [

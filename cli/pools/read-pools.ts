@@ -79,7 +79,11 @@ async function readPools(objects: ObjectSource, { name, ...options }: Question &
       `There is no pool ${JSON.stringify(name)}. The pools are ${listed(all.map(nameOf), 20)}.`,
     );
   }
-  throw new PoolwardenError(
+  throw noPoolIn(objects);
+}
+
+export function noPoolIn(objects: ObjectSource): PoolwardenError {
+  return new PoolwardenError(
     'NoSuchPool',
     objects.source === 'cluster'
       ? 'This cluster has no MachineConfigPool. A hosted cluster has none, and neither has one that is not OpenShift.'

@@ -57,7 +57,7 @@ function andMore(count: number): string {
   return `and ${count} more (see -o json)`;
 }
 
-function atMost(most: number, lines: string[]): string[] {
+export function atMost(most: number, lines: string[]): string[] {
   return lines.length > most ? [...lines.slice(0, most), andMore(lines.length - most)] : lines;
 }
 

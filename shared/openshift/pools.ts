@@ -25,6 +25,7 @@ const pool = z.object({
     configuration,
     nodeSelector: labelSelector.nullish(),
     machineConfigSelector: labelSelector.nullish(),
+    osImageStream: z.object({ name: text }).nullish(),
   }),
   status: section({
     observedGeneration: count,

@@ -41,7 +41,7 @@ export function changedSettings(before: Map<string, unknown>, after: Map<string,
 }
 
 /** This URL and its headers may hold credentials. */
-function shown(name: string, value: unknown): unknown {
+export function shown(name: string, value: unknown): unknown {
   return name.startsWith('staticPodURL') ? '(not shown)' : value;
 }
 

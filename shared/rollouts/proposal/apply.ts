@@ -3,10 +3,14 @@ import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../annotations.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isSameSpec } from '../render/calibrate.ts';
 import { hasIgnition, sourceConfig } from '../render/source-config.ts';
+import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
 /** The annotations that decide something for the nodes. */
 const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE];
+
+/** The same for the other kinds, such as the kubelet settings of a PerformanceProfile. */
+const MAY_DECIDE = /^kubeletconfig\.experimental$|openshift\.io\//;
 
 /** The object as the cluster would hold it. `inBase` is its manifest before the change. */
 export function onceApplied(proposed: Manifest, before: Manifest | undefined, inBase: Manifest | undefined): Manifest {
@@ -29,15 +33,22 @@ export function onceApplied(proposed: Manifest, before: Manifest | undefined, in
 }
 
 export function isUnchanged(before: Manifest, after: Manifest): boolean {
+  return isDeepStrictEqual(before.metadata.labels, after.metadata.labels) && hasSameEffect(before, after);
+}
+
+/** As `isUnchanged`, but for the labels. */
+export function hasSameEffect(before: Manifest, after: Manifest): boolean {
+  const isModelled = knownKindOf(after)?.treatment === 'modelled';
+  const [was, is] = [before.metadata.annotations, after.metadata.annotations];
+  const decides = (name: string): boolean => (isModelled ? DECIDING.includes(name) : MAY_DECIDE.test(name));
   return (
-    isDeepStrictEqual(before.metadata.labels, after.metadata.labels) &&
-    DECIDING.every((name) => before.metadata.annotations[name] === after.metadata.annotations[name]) &&
-    hasSameContent(before, after)
+    Object.keys({ ...was, ...is }).every((name) => !decides(name) || was[name] === is[name]) &&
+    (isDeepStrictEqual(before.content, after.content) || (isModelled && meansTheSame(before, after)))
   );
 }
 
-function hasSameContent(before: Manifest, after: Manifest): boolean {
-  if (isDeepStrictEqual(before.content, after.content)) return true;
+/** The cluster writes some defaults into what it stores. */
+function meansTheSame(before: Manifest, after: Manifest): boolean {
   if (after.kind === 'MachineConfig') {
     const [was, is] = [parseAs(sourceConfig, before), parseAs(sourceConfig, after)];
     return hasIgnition(was) === hasIgnition(is) && isSameSpec(was.spec, is.spec);

@@ -1,8 +1,8 @@
 import { PoolwardenError } from '../../errors.ts';
-import { kindId } from '../../openshift/meta.ts';
+import { kindId, nameOf } from '../../openshift/meta.ts';
 import { isUnchanged, onceApplied } from './apply.ts';
 import { type KnownKind, knownKindOf } from './known-kinds.ts';
-import { idOf, isPartOf, type Manifest } from './manifest.ts';
+import { idOf, isPartOf, lastAppliedOf, type Manifest } from './manifest.ts';
 import type { Present, Proposal } from './present.ts';
 
 /** One object that the proposal creates, changes or deletes. */
@@ -36,24 +36,46 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
       isBeforeKnown: isComplete || !!before,
     };
     if (isDeletion) {
-      if (before || !isComplete || isNamedAsSource(object, present) || known?.treatment === 'unknown')
-        return [{ ...common, after: undefined }];
+      if (before || !isComplete || isNamedAsSource(object, present)) return [{ ...common, after: undefined }];
       if (!deleted.has(id)) return [];
       throw new PoolwardenError('BadUsage', `There is no ${object.kind} ${object.metadata.name} to delete.`);
     }
     const after = onceApplied(object, before, earlier);
-    if (before && isUnchanged(before, after)) return [];
-    // A cluster adds defaults that we cannot tell from removed fields. The base can.
-    const trustsBase =
-      known?.treatment === 'estimated' ? !!live && isPartOf(object, live) : known?.treatment !== 'modelled';
-    return earlier && trustsBase && isUnchanged(earlier, object) ? [] : [{ ...common, after }];
+    const isSame = (before && isUnchanged(before, after)) || isAsEarlier(object, earlier, live);
+    return isSame ? [] : [{ ...common, after }];
   }
 
   const removed = new Map([...[...inBase].filter(([id]) => !proposed.has(id)), ...deleted]);
-  return [
+  const edits = [
     ...[...removed.values()].flatMap((object) => edit(object, true)),
     ...[...proposed].flatMap(([id, object]) => (deleted.has(id) ? [] : edit(object, false))),
   ];
+  return [...edits, ...rewritersOf(edits, objects)];
+}
+
+/** A cluster adds defaults that we cannot tell from fields that the proposal removes. An earlier manifest can. */
+function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manifest | undefined): boolean {
+  const treatment = knownKindOf(object)?.treatment;
+  if (treatment === 'modelled' || (treatment === 'estimated' && !(live && isPartOf(object, live)))) return false;
+  if (inBase) return isUnchanged(inBase, object);
+  const spec = treatment === 'estimated' && live && lastAppliedOf(live)?.spec;
+  return !!spec && isUnchanged({ ...live, content: { spec } }, onceApplied(object, live, undefined));
+}
+
+/** A kustomization that has not changed still rewrites the files that have. */
+function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
+  if (!edits.some(({ known }) => known)) return [];
+  return objects
+    .filter((object) => object.kind === 'Kustomization' && !edits.some(({ name }) => name === nameOf(object)))
+    .map((after) => ({
+      kind: after.kind,
+      name: nameOf(after),
+      known: knownKindOf(after),
+      before: after,
+      isBeforeKnown: true,
+      after,
+    }))
+    .filter(({ known }) => known);
 }
 
 /** A dump may lack a MachineConfig that a pool shows to exist. */

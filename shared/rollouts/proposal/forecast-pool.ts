@@ -1,11 +1,10 @@
+import { parseObject } from '../../cluster/object-source.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { MCO, mcoAnnotation, type Node } from '../../openshift/core.ts';
-import { type OsConfig, OsConfigs } from '../../openshift/layering.ts';
+import { mcoAnnotation } from '../../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { forecastOf } from '../forecast.ts';
-import { type ImageState, imageState } from '../image.ts';
 import type { Pending, Route } from '../pending.ts';
 import { REBOOT, responsesFor } from '../policies.ts';
 import { PROPOSED } from '../render/render.ts';
@@ -13,6 +12,7 @@ import type { Rollout } from '../rollout.ts';
 import type { Effect } from '../update-cost.ts';
 import type { Draft } from './draft.ts';
 import type { Estimate } from './findings.ts';
+import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
 import type { Member } from './membership.ts';
 import type { RenderedPool } from './render-pool.ts';
 
@@ -43,8 +43,10 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
     from: target,
     to,
     routes,
-    nodes: moving.map(({ node, from }) => withImage(node, (!isGuess && osConfigOf(from, draft)?.pullspec) || '')),
-    nodesLeft: Math.max(moving.length, reachesAll ? unseenCount(pool, draft) + moving.length : 0),
+    nodes: moving.map(({ node, from }) =>
+      from?.metadata.name === name ? withImage(node, (!isGuess && osConfigOf(pool, draft)?.pullspec) || '') : node,
+    ),
+    nodesLeft: moving.length + (reachesAll ? unseenCount(pool, draft) : 0),
     policies: draft.policies,
     gap: doubt === undefined ? undefined : new PoolwardenError('NotExact', doubt),
     mayBeLayered: !draft.present.osConfigs && members.length === 0 && pool.status.machineCount > 0,
@@ -65,8 +67,9 @@ export function unseenCount(pool: Pool, { present }: Draft): number {
 }
 
 function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): { routes: Route[]; unseen?: string } {
+  // A node that leaves its pool never gets what is pending there, so it starts from what it runs.
   const startOf = ({ node, from }: Member): string =>
-    from?.spec.configuration.name ?? mcoAnnotation(node, 'currentConfig');
+    from?.metadata.name === nameOf(pool) ? nameOf(target) : mcoAnnotation(node, 'currentConfig');
   const routes: Route[] = [];
   let unseen: string | undefined;
   for (const name of new Set(moving.map(startOf))) {
@@ -74,7 +77,7 @@ function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): {
     const start =
       name === nameOf(target) || !found
         ? target
-        : { ...MachineConfigs.schema.parse(found), mayBeStripped: found.mayBeStripped };
+        : { ...parseObject(MachineConfigs, found, 'the input'), mayBeStripped: found.mayBeStripped };
     if (!found) unseen = `The config that some nodes of pool ${nameOf(pool)} would start from was not found.`;
     routes.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
   }
@@ -85,21 +88,4 @@ function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Dr
   const reboots =
     cost === 'reboot' || (cost === 'by-policy' && responsesFor(policies, to).toFile(cause)?.includes(REBOOT));
   return { cause, actions: reboots ? [REBOOT] : undefined };
-}
-
-function osConfigOf(pool: Pool | undefined, { present }: Draft): OsConfig | undefined {
-  return present.osConfigs?.find((config) => config.pool === pool?.metadata.name && !config.metadata.deletionTimestamp);
-}
-
-function imageAfter(pool: Pool, needsBuild: boolean, draft: Draft): ImageState | undefined {
-  const edit = draft.images.get(nameOf(pool));
-  // With no image yet, it is certain that one gets built.
-  const osConfig = edit === 'built' ? OsConfigs.schema.parse({ metadata: pool.metadata }) : osConfigOf(pool, draft);
-  const image = osConfig && edit !== 'dropped' ? imageState(osConfig, [], PROPOSED) : undefined;
-  return image && !needsBuild ? { ...image, waitingFor: undefined } : image;
-}
-
-function withImage(node: Node, image: string): Node {
-  const annotations = { ...node.metadata.annotations, [`${MCO}/currentImage`]: image, [`${MCO}/desiredImage`]: image };
-  return { ...node, metadata: { ...node.metadata, annotations } };
 }

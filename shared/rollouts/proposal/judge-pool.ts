@@ -1,15 +1,15 @@
 import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { isStatusStripped, type Pool } from '../../openshift/pools.ts';
 import { listed } from '../../text.ts';
-import { describeProblem } from '../render/problem.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { Rollout } from '../rollout.ts';
 import type { Draft } from './draft.ts';
 import type { Estimate, Finding, Note } from './findings.ts';
 import { forecastPool, unseenCount } from './forecast-pool.ts';
 import type { Member } from './membership.ts';
-import { type RenderedPool, renderPool } from './render-pool.ts';
-import { renderingNotes } from './rendering-notes.ts';
+import { areNodesKnown } from './present.ts';
+import { renderPool } from './render-pool.ts';
+import { failureNotes, renderingNotes } from './rendering-notes.ts';
 import { doubtAboutPolicies, type SparingPolicy, sparingPolicyFor } from './sparing-policy.ts';
 import { timingOf } from './timing.ts';
 
@@ -49,9 +49,11 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
   ];
   const estimates = findings.flatMap(({ estimate }) => estimate ?? []);
 
-  // Doubts about the rendering matter only if the proposal touches what is rendered.
-  const doubts = rendered.rendering ? rendered.doubts : [];
-  const isIdle = !draft.pools.has(name) || (!today && members.length === 0 && estimates.length === 0);
+  // Doubts about the rendering matter only if the proposal touches the sources, or if a finding rests on them.
+  const doubts = rendered.rendering || findings.some(({ isInexact }) => isInexact) ? rendered.doubts : [];
+  const nodeCount = members.length + (draft.pools.has(name) ? unseenCount(pool, draft) : 0);
+  const mayHaveNodes = nodeCount > 0 || (today ? isStatusStripped(pool) : !areNodesKnown(draft.present));
+  const isIdle = !draft.pools.has(name) || !mayHaveNodes;
   const isStopped = blockers.some(({ reason }) => reason === 'RenderFails');
   const forecastWith = (doubt: string | undefined): Rollout['change'] =>
     isIdle || isStopped ? undefined : forecastPool({ ...rendered, pool, members, estimates, doubt }, draft);
@@ -69,7 +71,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
   }
   return {
     pool,
-    nodeCount: members.length + (draft.pools.has(name) ? unseenCount(pool, draft) : 0),
+    nodeCount,
     change,
     exact,
     liftsPause: timing.liftsPause,
@@ -80,17 +82,11 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
       ...allDoubts.map((message) => about('NotExact', message)),
       ...findings.filter(({ blocks }) => !blocks).map(({ note }) => note),
       ...(isStopped ? [] : renderingNotes(name, rendered, change)),
+      ...(isIdle && rendered.result
+        ? [about('NoNodes', 'The config changes, but the pool has no node to update.')]
+        : []),
       ...timing.notes.map(({ reason, message }) => about(reason, message)),
     ],
     sparingPolicy: change && exact ? sparingPolicyFor(change) : undefined,
   };
-}
-
-function failureNotes(pool: string, { failures }: RenderedPool): Note[] {
-  return failures.map((problem) => ({
-    reason: 'RenderFails',
-    kind: problem.config ? 'MachineConfig' : 'MachineConfigPool',
-    name: problem.config?.metadata.name ?? pool,
-    message: describeProblem(problem),
-  }));
 }

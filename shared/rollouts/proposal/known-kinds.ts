@@ -1,11 +1,11 @@
 import { MCO } from '../../openshift/core.ts';
-import { kindId, type Resource } from '../../openshift/meta.ts';
-import type { Manifest } from './manifest.ts';
+import { type Kind, kindId, type Resource } from '../../openshift/meta.ts';
+import { type Manifest, manifestBody } from './manifest.ts';
 
 /** How a proposed object is judged. `estimated` and `unknown` kinds reach the nodes in ways that we cannot render. */
 export type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
 
-export interface KnownKind extends Resource {
+export interface KnownKind extends Kind<Pick<Manifest, 'metadata' | 'content'>> {
   treatment: Treatment;
 }
 
@@ -16,7 +16,9 @@ export const BUTANE = { apiVersion: 'butane/v1', kind: 'Butane' };
 
 function kinds(treatment: Treatment, apiVersion: string, names: string, more: Partial<Resource> = {}): KnownKind[] {
   const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
-  return names.split(' ').map((kind) => ({ treatment, apiVersion, kind, plural: pluralOf(kind), ...more }));
+  return names
+    .split(' ')
+    .map((kind) => ({ treatment, apiVersion, kind, plural: pluralOf(kind), schema: manifestBody, ...more }));
 }
 
 export const KNOWN_KINDS: KnownKind[] = [

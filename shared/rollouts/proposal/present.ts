@@ -34,3 +34,9 @@ export interface Proposal {
   /** Only their type and name count. */
   deletions: Manifest[];
 }
+
+/** False for files that lack some of the nodes that the pools count, or that have none. */
+export function areNodesKnown({ pools, nodes }: Present): boolean {
+  const counted = pools.reduce((sum, { pool }) => sum + pool.status.machineCount, 0);
+  return !pools[0]?.pool.mayBeStripped || nodes.length >= Math.max(counted, 1);
+}

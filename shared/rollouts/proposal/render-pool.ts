@@ -3,6 +3,7 @@ import { isTrue, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { differences } from '../differences.ts';
 import { calibrate, isSameSpec, selectedBy } from '../render/calibrate.ts';
+import { problemsOfPool } from '../render/pool-faults.ts';
 import { describeProblem, type RenderProblem } from '../render/problem.ts';
 import { proposedConfig, type Rendering, refusalsOf, render } from '../render/render.ts';
 import { type SourceConfig, sourceConfig } from '../render/source-config.ts';
@@ -49,7 +50,7 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   const problems = [
     ...rendering.sourceProblems,
     ...(mismatch ? [] : rendering.resultProblems),
-    ...poolProblems(pool, after, !mismatch),
+    ...problemsOfPool(pool, after, !mismatch),
   ];
   const failures = problems.filter(isRefused);
   if (failures.length > 0) return { ...unchanged, rendering, failures, doubts: mismatch ? [mismatch] : [] };
@@ -60,7 +61,7 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
     return { ...unchanged, rendering, failures, doubts: [] };
   const doubts = [
     ...(mismatch ? [mismatch] : []),
-    ...problems.filter(({ isUncertain }) => isUncertain).map(describeProblem),
+    ...problems.filter(({ isUncertain, config }) => isUncertain && (config?.origin || !mismatch)).map(describeProblem),
   ];
   if (doubts.length > 0) {
     const result = found && certainPartOf(rendering, calibration.present, operator);
@@ -92,11 +93,5 @@ function whyNoTarget({ metadata, spec, mayBeStripped }: Pool): string {
   if (!name) return `Pool ${metadata.name} has no rendered config to compare with.`;
   return mayBeStripped
     ? `The files lack MachineConfig ${name}, the target of pool ${metadata.name}. Add the output of: oc get machineconfigs -o yaml`
-    : `MachineConfig ${name}, the target of pool ${metadata.name}, does not exist.`;
-}
-
-function poolProblems(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {
-  if (sources.length > 0 || !areAllSeen) return [];
-  const cure = 'A proposed spec replaces the old one whole, so give the pool its selector.';
-  return [{ field: `spec.machineConfigSelector of pool ${nameOf(pool)}`, problem: 'selects no MachineConfig', cure }];
+    : `MachineConfig ${name}, the target of pool ${metadata.name}, does not exist or may not be read.`;
 }

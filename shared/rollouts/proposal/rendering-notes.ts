@@ -1,5 +1,6 @@
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
+import { describeProblem } from '../render/problem.ts';
 import { rulesOf } from '../render/release-rules.ts';
 import { unknownExtensions } from '../render/source-faults.ts';
 import type { Rollout } from '../rollout.ts';
@@ -48,4 +49,13 @@ export function renderingNotes(
     notes.push(about('MachineConfigPool', pool, 'MayBeLayered', message));
   }
   return notes;
+}
+
+export function failureNotes(pool: string, { failures }: RenderedPool): Note[] {
+  return failures.map((problem) => ({
+    reason: 'RenderFails',
+    kind: problem.config ? 'MachineConfig' : 'MachineConfigPool',
+    name: problem.config?.metadata.name ?? pool,
+    message: describeProblem(problem),
+  }));
 }

@@ -32,7 +32,8 @@ export function timingOf(
       message: 'The pool is paused, so no node is touched until someone unpauses it.',
     });
   if (change && pending && isTakenBack(pending, change)) {
-    const message = 'This takes back the change that is pending. A node that has not begun that update is spared both.';
+    const message =
+      'This takes back the change that is pending. A node that has not begun that update has nothing to do.';
     notes.push({ reason: 'TakesBackPending', message });
   } else if (change && pending?.forecast.reboot) {
     const message = `A reboot is already pending for ${left}. On each that has not begun its update, this change rides along and costs no second reboot.`;

@@ -16,6 +16,6 @@ export interface RenderProblem extends Fault {
 /** Such as "MachineConfig 50-a (in a.yaml): spec.kernelType is not a known type. Use default or realtime." */
 export function describeProblem({ config, field, problem, cure }: RenderProblem): string {
   const file = config?.origin ? ` (in ${config.origin})` : '';
-  const where = config ? `MachineConfig ${config.metadata.name}${file}` : 'In the merged config';
+  const where = config ? `MachineConfig ${config.metadata.name}${file}` : 'For the pool as a whole';
   return `${where}: ${field} ${problem}. ${cure}`;
 }

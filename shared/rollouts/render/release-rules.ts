@@ -29,7 +29,8 @@ export function rulesOf(target: MachineConfig): ReleaseRules {
     ...(isAtLeast(target, 22) ? [] : ['wasm']),
   ];
   return {
-    ignitionVersion: ignition.version,
+    // A dump may have stripped it. Such a target never calibrates.
+    ignitionVersion: ignition.version || '3.5.0',
     refusesLaterIgnition: isAtLeast(target, 14) === true,
     operatorVersion: generatorOf(target),
     kernelTypes: ['default', 'realtime', ...(since(15) ? ['64k-pages'] : [])],

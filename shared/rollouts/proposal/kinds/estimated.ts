@@ -4,17 +4,18 @@ import { nameOf, section, stringMap } from '../../../openshift/meta.ts';
 import { mcoMatches, withLabels } from '../../../openshift/selectors.ts';
 import { REGISTRIES_CONF } from '../../policies.ts';
 import { isTree } from '../../render/tree.ts';
+import { hasSameEffect } from '../apply.ts';
 import { type Draft, everyPool, poolsReachedFrom, ROLE } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding } from '../findings.ts';
-import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
+import { type Manifest, parseAs, specOf } from '../manifest.ts';
 import { poolsSelectedBy } from './pool-selector.ts';
 
 const DRAINS = 'It may also drain the nodes, as only a new mirror for digests spares that. A reboot is not ruled out.';
 
 /** For a kind from which an operator generates MachineConfigs that we cannot render: the likely cost. */
 export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
-  if (edit.before && edit.after && isSameValue(edit.before.content, edit.after.content)) return [];
+  if (edit.before && edit.after && hasSameEffect(edit.before, edit.after)) return [];
   const subject = edit.isBeforeKnown ? describeEdit(edit) : `${describeEdit(edit)}, unless the cluster already has it,`;
   if (edit.kind === 'ContainerRuntimeConfig') return judgeRuntimeConfig(edit, draft, subject);
   if (edit.kind === 'PerformanceProfile') return judgeProfile(edit, draft, subject);

@@ -41,11 +41,11 @@ export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
 
 function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Finding[] {
   for (const config of owned) draft.configs.delete(nameOf(config));
-  if (owned.length > 0 || (edit.before && !edit.before.mayBeStripped && !edit.before.origin)) return [];
+  if (owned.length > 0) return [];
   const pools = edit.before
     ? poolsReachedFrom(poolsSelectedBy(edit.before, draft).map(nameOf), draft)
     : everyPool(draft);
-  const message = `${describeEdit(edit)} has an unknown cost, as the files show no MachineConfig that it owns.`;
+  const message = `${describeEdit(edit)} has an unknown cost, as no MachineConfig of it was found. If the operator has refused it, the changes that were stuck behind it roll out.`;
   return [estimated(edit, pools, { cost: 'unknown' }, message)];
 }
 

@@ -2,6 +2,7 @@ import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import type { Pool } from '../../../openshift/pools.ts';
 import { clip, listed } from '../../../text.ts';
+import { shown } from '../../changes/values.ts';
 import { selectedBy } from '../../render/calibrate.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
 import { leavesOf } from '../../render/tree.ts';
@@ -9,7 +10,14 @@ import { type Draft, ROLE, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, type Manifest, specOf } from '../manifest.ts';
-import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
+import {
+  baseSettings,
+  kubeletOwnerOf,
+  payloadOf,
+  payloadOfOwner,
+  RESERVED_ELSEWHERE,
+  settingsIn,
+} from './kubelet-file.ts';
 
 /** Settings that the operator writes to files of their own, which a later KubeletConfig need not hide. */
 const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
@@ -19,6 +27,8 @@ const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
     reserved: payloadOf(config).systemReserved,
   }),
 };
+
+const NEVER_LOST = ['apiVersion', 'kind', ...RESERVED_ELSEWHERE.map((resource) => `systemReserved.${resource}`)];
 
 /** What a new or changed KubeletConfig does to each pool, once the draft has all the proposal's configs. */
 export function kubeletEffects(edit: Edit, draft: Draft): Finding[] {
@@ -72,6 +82,7 @@ function settingsLost(hidden: SourceConfig, edit: Edit, draft: Draft): string[] 
   const given = new Map(leavesOf(payloadOf(edit.after)));
   return leavesOf(payloadOfOwner(hidden, draft) ?? settingsIn(hidden) ?? {})
     .filter(([name, value]) => !given.has(name) && !isSameValue(value, base.get(name)))
-    .filter(([name]) => !/^(apiVersion$|kind$|systemReserved\.)/.test(name))
+    .filter(([name]) => !NEVER_LOST.includes(name))
+    .map(([name, value]) => [name, shown(name, value)])
     .map(([name, value]) => `${name}=${clip(typeof value === 'string' ? value : JSON.stringify(value), 80)}`);
 }

@@ -12,6 +12,9 @@ import { isTree, type Tree } from '../../render/tree.ts';
 import type { Draft } from '../draft.ts';
 import { type Manifest, specOf } from '../manifest.ts';
 
+/** These parts of `systemReserved` go to a file of their own. */
+export const RESERVED_ELSEWHERE = ['cpu', 'memory', 'ephemeral-storage'];
+
 /** The name of the KubeletConfig from which this config was generated. */
 export function kubeletOwnerOf({ metadata }: SourceConfig): string | undefined {
   return metadata.ownerReferences.find(({ kind }) => kind === 'KubeletConfig')?.name;
@@ -49,10 +52,17 @@ export function baseSettings(pool: string, { configs }: Draft): Tree | undefined
 
 /** As the operator merges them, but for keys that the kubelet does not have: the operator drops those. */
 export function withPayload(base: Tree, payload: Tree): Tree {
-  // `systemReserved` goes to a file of its own.
-  const { apiVersion: _version, kind: _kind, systemReserved: _reserved, ...settings } = payload;
-  const merged = laidOver(base, settings);
-  return payload.protectKernelDefaults === false ? { ...merged, protectKernelDefaults: false } : merged;
+  const { apiVersion: _version, kind: _kind, systemReserved, ...settings } = payload;
+  const reserved = Object.entries(isTree(systemReserved) ? systemReserved : {}).filter(
+    ([resource]) => !RESERVED_ELSEWHERE.includes(resource),
+  );
+  const merged = laidOver(base, {
+    ...settings,
+    systemReserved: reserved.length > 0 ? Object.fromEntries(reserved) : null,
+  });
+  // This is the one setting that `false` turns off, and it is then left out.
+  const { protectKernelDefaults: _isProtected, ...unprotected } = merged;
+  return payload.protectKernelDefaults === false ? unprotected : merged;
 }
 
 function laidOver(base: Tree, settings: Tree): Tree {

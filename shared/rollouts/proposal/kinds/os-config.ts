@@ -4,7 +4,7 @@ import { OsConfigs } from '../../../openshift/layering.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
-import { changedSpecFields, type Manifest, parseAs } from '../manifest.ts';
+import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
 
 /** A new or changed MachineOSConfig has an image built. Without one, a pool goes back to the release's image. */
 export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
@@ -23,7 +23,7 @@ export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
     ];
   }
   const asksForRebuild = !!after && `${MCO}/rebuild` in after.metadata.annotations;
-  if (changedSpecFields(before, after).length === 0 && !asksForRebuild) return [];
+  if (isSameValue(withDefaults(before), withDefaults(after)) && !asksForRebuild) return [];
 
   return distinct([oldPool, newPool].filter((pool) => pool !== undefined)).map((pool) => {
     if (!draft.pools.has(pool))
@@ -33,4 +33,10 @@ export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
       ? noted(edit, [pool], 'ImageBuild', `${describeEdit(edit)} has a new image built, and the nodes reboot into it.`)
       : noted(edit, [pool], 'ImageDropped', `${describeEdit(edit)} reboots the nodes into the release's own image.`);
   });
+}
+
+function withDefaults(config: Manifest | undefined): unknown {
+  const { containerFile, ...spec } = specOf(config);
+  const files = Array.isArray(containerFile) ? containerFile : [];
+  return { ...spec, containerFile: files.map((file) => ({ containerfileArch: 'NoArch', ...file })) };
 }

@@ -6,6 +6,7 @@ import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
+import { areNodesKnown } from '../present.ts';
 import { poolSelectorOf } from './pool-selector.ts';
 
 /** Their effect is worked out elsewhere, or they have none on a node's config. */
@@ -55,13 +56,7 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
       [name],
       `The labels of pool ${name} decide anew which KubeletConfigs and ContainerRuntimeConfigs select it.`,
     );
-  const { nodes, pools } = draft.present;
-  const counted = pools.reduce((sum, { pool }) => sum + pool.status.machineCount, 0);
-  if (
-    changed.includes('nodeSelector') &&
-    (nodes.length < counted || nodes.length === 0) &&
-    pools[0]?.pool.mayBeStripped
-  ) {
+  if (changed.includes('nodeSelector') && !areNodesKnown(draft.present)) {
     const message = `The files lack nodes, so it is unknown which ones change their pool. Add the output of: oc get nodes -o yaml`;
     unknown(everyPool(draft), message);
   }

@@ -1,0 +1,59 @@
+import { Api } from '../../shared/cluster/api.ts';
+import { type ClusterChoice, findCredentials } from '../../shared/cluster/credentials.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import type { ReadGrant } from '../../shared/engine/access.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import { settings } from '../connect.ts';
+import { loadFiles } from '../files/load.ts';
+import { WantedKinds } from '../files/wanted-kinds.ts';
+import { printJson } from '../output/json.ts';
+import { type FailOn, meets } from '../pools/outlook.ts';
+import { PartlyReadable } from '../pools/partly-readable.ts';
+import { asMarkdown } from '../what-if/markdown.ts';
+import { kindsToRead } from '../what-if/read-present.ts';
+import { kindsIn, type ReadProposal, readProposal } from '../what-if/read-proposal.ts';
+import { readReport, type WhatIfReport } from '../what-if/report.ts';
+import { asText } from '../what-if/text.ts';
+import { forecastsOf, verdictOf } from '../what-if/words.ts';
+import { poolsReads } from './pools.ts';
+
+export interface WhatIfOptions extends ClusterChoice {
+  base?: string[];
+  delete?: string[];
+  filename?: string[];
+  failOn?: FailOn;
+  output?: 'text' | 'json' | 'markdown';
+}
+
+export async function whatIf(paths: string[], options: WhatIfOptions): Promise<number> {
+  const { base, delete: deleted = [], filename, failOn, output } = options;
+  if (paths.length + deleted.length === 0)
+    throw new PoolwardenError('BadUsage', 'Give the proposal: a file, a folder, - for standard input, or --delete.');
+  if (base && paths.length === 0)
+    throw new PoolwardenError('BadUsage', 'With --base, also give the files as they are after the change.');
+  if ([paths, base, filename].filter((list) => list?.includes('-')).length > 1)
+    throw new PoolwardenError('BadUsage', 'Standard input can be read only once. Put the other input in a file.');
+
+  const proposal = await readProposal(paths, base, deleted);
+  const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
+  if (output === 'json') printJson({ verdict: verdictOf(report), ...report });
+  else console.log((output === 'markdown' ? asMarkdown : asText)(report));
+  return Number(report.fails || report.pools.flatMap(forecastsOf).some((forecast) => meets(failOn, forecast)));
+}
+
+function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<WhatIfReport> {
+  const credentials = findCredentials(choice, process.env);
+  return readReport(proposal, new PartlyReadable(new LiveReader(new Api(credentials))), credentials.context);
+}
+
+async function askFiles(proposal: ReadProposal, paths: string[]): Promise<WhatIfReport> {
+  const reads = kindsToRead(kindsIn(proposal), false).map((resource): ReadGrant => ({ resource, verbs: ['list'] }));
+  const files = await loadFiles(paths, new WantedKinds([...reads, ...poolsReads], settings));
+  // Good news about the other pools must not pass for all clear.
+  if (files.hasGap(Pools)) {
+    const cure = 'Add the output of: oc get machineconfigpools -o yaml';
+    throw new PoolwardenError('NotCollected', `Some files of machineconfigpools cannot be read. ${cure}`);
+  }
+  return readReport(proposal, files, null);
+}

@@ -1,0 +1,42 @@
+import { folded, markdownTable, markdownText } from '../output/markdown.ts';
+import { changeTable, item } from '../pools/markdown.ts';
+import { atMost } from '../pools/text.ts';
+import { factsOf } from '../pools/words.ts';
+import { remarksOf } from './remarks.ts';
+import type { WhatIfReport } from './report.ts';
+import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
+
+const MOST_REMARKS = 20;
+
+/** A pull request comment. What blocks the change is never folded away. */
+export function asMarkdown(report: WhatIfReport): string {
+  const { pools, general } = remarksOf(report);
+  const list = (remarks: [string, string][]): string =>
+    atMost(
+      MOST_REMARKS,
+      remarks.map(([label, text]) => item(label, text)),
+    ).join('\n');
+  const isUrgent = ([label]: [string, string]): boolean => label !== 'Note';
+  const urgent = pools.flatMap(({ pool, remarks }) =>
+    remarks.filter(isUrgent).map(([label, text]): [string, string] => [label, `In pool ${pool.name}: ${text}`]),
+  );
+  return [
+    `**${markdownText(verdictOf(report))}**`,
+    markdownTable(HEADINGS, report.pools.map(rowOf)),
+    list([...urgent, ...general]),
+    ...pools.map(({ pool, remarks }) =>
+      folded(pool.name, [
+        markdownText(sentenceOf(pool)),
+        list([
+          ...factsOf(pool).filter(([label]) => label === 'Order'),
+          ...remarks.filter((remark) => !isUrgent(remark)),
+        ]),
+        changeTable(pool.changes),
+        // Each line is indented and has no line break in it, so no name can close the fence.
+        ...(pool.sparingPolicy ? [SPARING, ['```yaml', ...sparingYaml(pool), '```'].join('\n')] : []),
+      ]),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,68 @@
+import type { ObjectSource } from '../../shared/cluster/object-source.ts';
+import { readPolicies, readRollout } from '../../shared/cluster/read-rollout.ts';
+import type { Reader } from '../../shared/cluster/reader.ts';
+import { distinct } from '../../shared/data.ts';
+import { orUnknown, PoolwardenError } from '../../shared/errors.ts';
+import { Nodes } from '../../shared/openshift/core.ts';
+import { OsConfigs } from '../../shared/openshift/layering.ts';
+import { kindId } from '../../shared/openshift/meta.ts';
+import { nodesOf, Pools } from '../../shared/openshift/pools.ts';
+import { KNOWN_KINDS, type KnownKind } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { idOf, type Manifest } from '../../shared/rollouts/proposal/manifest.ts';
+import type { Present } from '../../shared/rollouts/proposal/present.ts';
+import { noPoolIn } from '../pools/read-pools.ts';
+
+const ALWAYS_READ = ['MachineConfig', 'MachineConfigPool', 'KubeletConfig', 'ContainerRuntimeConfig'];
+
+/** The kinds to read whole. A cluster is never asked for a kind whose cost is unknown anyway, such as a Secret. */
+export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[] {
+  return distinct([...KNOWN_KINDS.filter(({ kind }) => ALWAYS_READ.includes(kind)), ...proposed]).filter(
+    ({ treatment }) => treatment !== 'wrapper' && !(isLive && treatment === 'unknown'),
+  );
+}
+
+/** `reader` reads from `source`. It keeps one form of each kind, so objects with all their fields are read past it. */
+export async function readPresent(source: ObjectSource, reader: Reader, proposed: KnownKind[]): Promise<Present> {
+  const pools = await reader.list(Pools, { ifUncollected: 'none' });
+  if (pools.length === 0) throw noPoolIn(source);
+  const [lists, seen, policies, osConfigs] = await Promise.all([
+    Promise.all(kindsToRead(proposed, source.source === 'cluster').map((kind) => readWhole(source, kind))),
+    orUnknown(() => reader.list(Nodes, { ifUncollected: 'none' })),
+    readPolicies(reader),
+    orUnknown(() => reader.list(OsConfigs)),
+  ]);
+  // Without the nodes, a move between pools would pass unseen.
+  if (seen instanceof PoolwardenError) throw seen;
+  return {
+    pools: await Promise.all(
+      pools.map(async (pool) => ({
+        pool,
+        nodes: nodesOf(pool, pools, seen),
+        rollout: await orUnknown(() => readRollout(reader, pool)),
+      })),
+    ),
+    nodes: seen,
+    objects: new Map(lists.flatMap(({ objects }) => objects.map((object) => [idOf(object), object]))),
+    completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
+    policies,
+    osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
+  };
+}
+
+async function readWhole(
+  source: ObjectSource,
+  kind: KnownKind,
+): Promise<{ kind: KnownKind; objects: Manifest[]; isComplete: boolean }> {
+  const found = await orUnknown(() => source.list(kind));
+  if (found instanceof PoolwardenError) {
+    if (found.reason === 'BadData') throw found;
+    return { kind, objects: [], isComplete: false };
+  }
+  const type = { apiVersion: kind.apiVersion, kind: kind.kind, mayBeStripped: source.source !== 'cluster' };
+  return {
+    kind,
+    objects: found.map((object) => ({ ...type, ...object })),
+    // `--delete` names no namespace, so it could not be shown that such an object does not exist.
+    isComplete: source.covers(kind) && kind.treatment !== 'unknown' && !kind.namespaced,
+  };
+}

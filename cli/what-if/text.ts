@@ -1,0 +1,48 @@
+import { printable } from '../../shared/text.ts';
+import { colours } from '../output/colours.ts';
+import { atMost, changeLines, labelled, paragraph } from '../pools/text.ts';
+import { factsOf } from '../pools/words.ts';
+import { type Remark, remarksOf } from './remarks.ts';
+import type { WhatIfReport } from './report.ts';
+import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
+
+const MOST_REMARKS = 20;
+
+export function asText(report: WhatIfReport): string {
+  const { pools, general } = remarksOf(report);
+  const blocks = [
+    [colours.bold(paragraph(verdictOf(report)))],
+    table(report.pools.map(rowOf)),
+    remarkLines(general),
+    ...pools.map(({ pool, remarks }) => [
+      colours.bold(paragraph(sentenceOf(pool))),
+      ...factsOf(pool).flatMap(([label, text]) => (label === 'Order' ? labelled(label, text) : [])),
+      ...changeLines(pool.changes),
+      ...remarkLines(remarks),
+      ...(pool.sparingPolicy
+        ? [labelled('Hint', SPARING), ...sparingYaml(pool).map((line) => `            ${line}`)]
+        : []),
+    ]),
+  ];
+  return blocks.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
+}
+
+function remarkLines(remarks: Remark[]): string[] {
+  return atMost(
+    MOST_REMARKS,
+    remarks.map(([label, message]) => labelled(label, message)),
+  );
+}
+
+function table(rows: string[][]): string[] {
+  const cells = [HEADINGS.map((heading) => heading.toUpperCase()), ...rows].map((row) => row.map(printable));
+  const widths = HEADINGS.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)) + 2);
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('')
+        .trimEnd(),
+    )
+    .map((line, index) => (index === 0 ? colours.bold(line) : line));
+}

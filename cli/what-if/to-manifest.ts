@@ -1,0 +1,41 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
+import { metadata } from '../../shared/openshift/meta.ts';
+import { BUTANE, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { type Manifest, manifestBody } from '../../shared/rollouts/proposal/manifest.ts';
+
+const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
+const typed = z.object({ apiVersion: z.string().catch(''), kind: z.string().min(1) });
+const identity = z.object({ name: z.string().min(1), namespace: z.string().catch('') });
+
+/**
+ * Undefined for a document that is no object and no wrapper of one. One that has no name is called `place`, which is
+ * the same in the proposal and in its base.
+ */
+export function toManifest(document: Record<string, unknown>, origin: string, place: string): Manifest | undefined {
+  const type = typeOf(document, origin);
+  if (!type) return undefined;
+  const isNamedByPlace = type.kind === KUSTOMIZATION.kind;
+  const id = (!isNamedByPlace && identity.safeParse(document.metadata).data) || { name: place };
+  const bare = { ...type, ...manifestBody.parse({ ...document, metadata: id }), origin };
+  const known = knownKindOf(bare);
+  if (!known) return bare;
+  // A wrapper's metadata may hold parameters of any type, and goes into the objects that it makes.
+  if (known.treatment === 'wrapper')
+    return { ...bare, content: { ...bare.content, ...(!isNamedByPlace && { metadata: document.metadata }) } };
+
+  const { data, error } = metadata.safeParse(document.metadata);
+  if (error)
+    throw new PoolwardenError(
+      'BadData',
+      `${origin} has a ${type.kind} whose metadata is malformed at ${firstIssue(error)}.`,
+    );
+  // kustomize gives a namespace even to a kind that has none, and the API server ignores it.
+  return { ...bare, metadata: { ...data, namespace: known.namespaced ? data.namespace : '' } };
+}
+
+function typeOf(document: Record<string, unknown>, origin: string): z.output<typeof typed> | undefined {
+  if (/^kustomization\.ya?ml$/.test(basename(origin))) return KUSTOMIZATION;
+  return typed.safeParse(document).data ?? ('variant' in document && 'version' in document ? BUTANE : undefined);
+}

@@ -1,0 +1,83 @@
+import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import { predicate } from '../../shared/rollouts/sentence.ts';
+import { counted, listed, printable } from '../../shared/text.ts';
+import { costOf } from '../pools/words.ts';
+import type { Entry } from './entry.ts';
+import type { WhatIfReport } from './report.ts';
+
+// The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
+
+/** What the nodes go through because of the proposal: its own change, and one that it sets free. */
+export function forecastsOf({ forecast, pending, startsPending }: Entry): Forecast[] {
+  return [forecast, startsPending ? pending : null].filter((each) => each !== null);
+}
+
+function costIn(pool: Entry): string {
+  const costs = [...(pool.fails ? ['fails'] : []), ...forecastsOf(pool).map(costOf)];
+  return ['fails', 'reboot', 'unknown', 'drain', 'no reboot'].find((cost) => costs.includes(cost)) ?? 'nothing';
+}
+
+const VERDICTS: [cost: string, sentence: (pools: string) => string][] = [
+  ['fails', (pools) => `Do not apply this change: it would fail in ${pools}.`],
+  ['reboot', (pools) => `This change reboots the nodes of ${pools}.`],
+  ['unknown', (pools) => `The cost is unknown for ${pools}.`],
+  ['drain', (pools) => `This change drains the nodes of ${pools}, with no reboot.`],
+  ['no reboot', (pools) => `This change updates ${pools} with no drain and no reboot.`],
+];
+
+export function verdictOf({ pools, blockers, warnings, notChecked, removalsChecked }: WhatIfReport): string {
+  const costs = VERDICTS.flatMap(([cost, sentence]) => {
+    const names = pools.filter((pool) => costIn(pool) === cost).map(({ name }) => name);
+    return names.length > 0 ? sentence(`${names.length > 1 ? 'pools' : 'pool'} ${listed(names, 5)}`) : [];
+  });
+  const isPartial = notChecked.length > 0 || warnings.some(({ reason }) => reason === 'InputSkipped');
+  const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
+  return [
+    blockers.length > 0 && 'Do not apply this change: the operator would refuse a part of it.',
+    ...(costs.length + blockers.length > 0 ? costs : [nothing]),
+    warnings.some(({ reason }) => reason === 'InputSkipped') && 'Some of the input was skipped.',
+    !removalsChecked && 'Removals were not checked: give --base or --delete.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export const HEADINGS = ['Pool', 'Cost', 'Nodes', 'At once', 'Exact', 'Already pending'];
+
+export function rowOf(pool: Entry): string[] {
+  const { name, paused, nodes, exact, pending, forecast } = pool;
+  const moving = forecast ? [`${nodes.left}/${nodes.total}`, String(nodes.atOnce)] : ['', ''];
+  return [paused ? `${name} (paused)` : name, costIn(pool), ...moving, exact ? 'yes' : 'no', costOf(pending)];
+}
+
+export function sentenceOf(pool: Entry): string {
+  const { name, forecast, nodes, exact } = pool;
+  if (pool.fails && !forecast) {
+    const isStuck = pool.blockers.some(({ reason }) => reason === 'RenderFails');
+    return isStuck
+      ? `${name} would not render. No node moves, and every later change is stuck too.`
+      : `${name} stays as it is, as the change is refused.`;
+  }
+  if (!forecast) return `${name} gets no new config.`;
+  const build = forecast.rebuild ? 'a new image is built, then ' : '';
+  const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
+  const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';
+  return `${name}: ${build}${nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has'} ${predicate(forecast)}${pace}.${doubt}`;
+}
+
+export const SPARING =
+  'The nodes reboot only because no node disruption policy covers this change. To spare the reboot, first add this to MachineConfiguration cluster. Choose an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
+
+/** Lines of YAML. The placeholder is no valid action, so the cluster refuses the entry until a person has chosen. */
+export function sparingYaml({ sparingPolicy }: Entry): string[] {
+  const entries = (list: string, key: string, names: string[]): string[] =>
+    names.flatMap((name, index) => [
+      ...(index === 0 ? [`    ${list}:`] : []),
+      `      - ${key}: ${printable(JSON.stringify(name))}`,
+      '        actions:',
+      '          - type: CHOOSE',
+    ]);
+  if (!sparingPolicy) return [];
+  const { files, units } = sparingPolicy;
+  return ['spec:', '  nodeDisruptionPolicy:', ...entries('files', 'path', files), ...entries('units', 'name', units)];
+}

@@ -1,0 +1,26 @@
+import { MCO, type Node } from '../../openshift/core.ts';
+import { type OsConfig, OsConfigs } from '../../openshift/layering.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { type ImageState, imageState } from '../image.ts';
+import { PROPOSED } from '../render/render.ts';
+import type { Draft } from './draft.ts';
+
+export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined {
+  return present.osConfigs?.find((config) => config.pool === nameOf(pool) && !config.metadata.deletionTimestamp);
+}
+
+/** Where the pool's image would stand just after the proposal. Undefined if the pool would not be layered. */
+export function imageAfter(pool: Pool, needsBuild: boolean, draft: Draft): ImageState | undefined {
+  const edit = draft.images.get(nameOf(pool));
+  // With no image yet, it is certain that one gets built.
+  const osConfig = edit === 'built' ? OsConfigs.schema.parse({ metadata: pool.metadata }) : osConfigOf(pool, draft);
+  const image = osConfig && edit !== 'dropped' ? imageState(osConfig, [], PROPOSED) : undefined;
+  return image && !needsBuild ? { ...image, waitingFor: undefined } : image;
+}
+
+/** The node as it is once it runs this image. */
+export function withImage(node: Node, image: string): Node {
+  const annotations = { ...node.metadata.annotations, [`${MCO}/currentImage`]: image, [`${MCO}/desiredImage`]: image };
+  return { ...node, metadata: { ...node.metadata, annotations } };
+}

@@ -1,0 +1,105 @@
+import { parseDeletion } from '../../cli/what-if/deletion.ts';
+import { readReport } from '../../cli/what-if/report.ts';
+import { toManifest } from '../../cli/what-if/to-manifest.ts';
+import { disruptionPolicies } from '../../sandbox/objects/layering.ts';
+import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { clusterOf } from './memory.ts';
+
+export const MCO = 'machineconfiguration.openshift.io';
+const GENERATED = { [`${MCO}/generated-by-controller-version`]: 'v1' };
+
+export const textFile = (path, text = 'x', more = {}) => ({
+  path,
+  contents: { source: `data:,${encodeURIComponent(text)}` },
+  ...more,
+});
+export const ignition = (parts, version = '3.2.0') => ({ config: { ignition: { version }, ...parts } });
+export const withFiles = (...files) => ignition({ storage: { files } });
+
+export const config = (name, spec, role = 'worker', metadata = {}) => ({
+  apiVersion: `${MCO}/v1`,
+  kind: 'MachineConfig',
+  metadata: { name, labels: role ? { [`${MCO}/role`]: role } : {}, ...metadata },
+  spec,
+});
+export const object = (apiVersion, kind, name, spec = {}, metadata = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { name, ...metadata },
+  spec,
+});
+
+const settings = (more) => {
+  const file = kubeletConf({ maxPods: 250, nodeStatusUpdateFrequency: '10s', ...more });
+  return { ...file, contents: { source: file.contents.source } };
+};
+
+/**
+ * Pools master, worker and cnf with two nodes each, at rest. The targets are written out, so that they owe nothing to
+ * the renderer. With `tuning`, a KubeletConfig of that name has these settings for worker.
+ */
+export function smallCluster({ release = '4.20.1', chrony = 'server a', tuning } = {}) {
+  const chronyFile = textFile('/etc/chrony.conf', chrony, { mode: 420, overwrite: true });
+  const generated = (name, role, more, metadata) =>
+    config(name, withFiles(settings(more)), role, { annotations: GENERATED, ...metadata });
+  const ownerReferences = [{ apiVersion: `${MCO}/v1`, kind: 'KubeletConfig', name: 'tuning', uid: 'u' }];
+  const sources = [
+    config('50-args', { kernelArguments: ['nosmt'] }),
+    config('50-chrony', withFiles(chronyFile)),
+    ...['master', 'worker', 'cnf'].map((role) => generated(`98-${role}-generated-kubelet`, role)),
+    ...(tuning ? [generated('99-worker-generated-kubelet', 'worker', tuning, { ownerReferences })] : []),
+  ];
+  const annotations = { ...GENERATED, [`${MCO}/release-image-version`]: release };
+  const ofPool = (name, roles, files, kernelArguments) => {
+    const target = `rendered-${name}-1`;
+    const made = pool(name, target);
+    const source = sources
+      .filter(({ metadata }) => roles.includes(metadata.labels[`${MCO}/role`]))
+      .map(({ metadata }) => ({ name: metadata.name }));
+    const spec = { ...ignition({ storage: { files } }, '3.4.0'), kernelArguments, osImageURL: 'os:1' };
+    return [
+      { ...made, spec: { ...made.spec, configuration: { name: target, source } } },
+      config(target, spec, '', { annotations }),
+      ...[0, 1].map((index) => poolNode(`${name}-${index}`, roles, target)),
+    ];
+  };
+  const accepted = { observedGeneration: 1, conditions: [{ type: 'Success', status: 'True' }] };
+  const policies = {
+    files: [{ path: '/etc/free', actions: [{ type: 'None' }] }],
+    sshkey: { actions: [{ type: 'None' }] },
+  };
+  return [
+    ...sources,
+    ...ofPool('master', ['master'], [settings()], []),
+    ...ofPool('worker', ['worker'], [chronyFile, settings(tuning)], ['nosmt']),
+    ...ofPool('cnf', ['worker', 'cnf'], [chronyFile, settings()], ['nosmt']),
+    ...(tuning ? [{ ...kubeletConfig('tuning', 'worker', tuning), status: accepted }] : []),
+    disruptionPolicies(policies),
+    object('config.openshift.io/v1', 'Node', 'cluster'),
+  ];
+}
+
+export const named = (objects, name) => objects.find(({ metadata }) => metadata.name === name);
+
+/** The objects, with one of them changed in place by `edit`. */
+export function edited(objects, name, edit) {
+  const copy = structuredClone(objects);
+  edit(named(copy, name));
+  return copy;
+}
+
+/** The report of `what-if` with no process and no API server. Its pools are also there by name. */
+export async function whatIf(cluster, objects, { base, deleted = [], isDump = false } = {}) {
+  const manifests = (list) => list.map((each) => toManifest(each, 'change.yaml', 'change.yaml'));
+  const proposal = {
+    objects: manifests(objects),
+    base: base && manifests(base),
+    deletions: deleted.map(parseDeletion),
+    skipped: [],
+  };
+  const dump = new FileReader();
+  for (const each of isDump ? cluster : []) dump.add({ origin: 'dump.yaml', object: each });
+  const report = await readReport(proposal, isDump ? dump : clusterOf(cluster), null);
+  return { ...report, ...Object.fromEntries(report.pools.map((entry) => [entry.name, entry])) };
+}
