@@ -7,8 +7,19 @@ import { coldStart } from './cold-start.ts';
 import { pools } from './pools.ts';
 import { offline, sweep } from './scale.ts';
 import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
+import { whatIf } from './what-if.ts';
 
-const MEASURES = { cold: coldStart, idle: idleEvents, write: eventToWrite, burst, memory, sweep, pools, offline };
+const MEASURES = {
+  cold: coldStart,
+  idle: idleEvents,
+  write: eventToWrite,
+  burst,
+  memory,
+  sweep,
+  pools,
+  'what-if': whatIf,
+  offline,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!chosen.every((name) => name in MEASURES)) throw new Error(`The measures are ${Object.keys(MEASURES).join(', ')}.`);
 

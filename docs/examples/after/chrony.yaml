@@ -1,0 +1,18 @@
+# The time server of the workers.
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfig
+metadata:
+  name: 50-worker-chrony
+  labels:
+    machineconfiguration.openshift.io/role: worker
+spec:
+  config:
+    ignition:
+      version: 3.5.0
+    storage:
+      files:
+        - path: /etc/chrony.conf
+          mode: 420
+          overwrite: true
+          contents:
+            source: data:,server%20ntp1.example.com%20iburst%0A

@@ -1,0 +1,35 @@
+# All that `poolwarden what-if` reads from a cluster. It can write nothing.
+# WARNING: MachineConfigs hold the cluster's pull secret. Never give this role to a job that runs untrusted pull requests.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-what-if
+rules:
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources:
+      - machineconfigs
+      - machineconfigpools
+      - kubeletconfigs
+      - containerruntimeconfigs
+      - machineosconfigs
+      - machineosbuilds
+    verbs: [get, list]
+  - apiGroups: [operator.openshift.io]
+    resources: [machineconfigurations, imagecontentsourcepolicies]
+    verbs: [get, list]
+  - apiGroups: [config.openshift.io]
+    resources: [nodes, images, imagedigestmirrorsets, imagetagmirrorsets, clusterimagepolicies, imagepolicies]
+    verbs: [list]
+  - apiGroups: [performance.openshift.io]
+    resources: [performanceprofiles]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list]
+  # Optional. They show a budget that would hold up a drain, and which master goes last.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
