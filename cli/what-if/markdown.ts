@@ -7,6 +7,8 @@ import type { WhatIfReport } from './report.ts';
 import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
 
 const MOST_REMARKS = 20;
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MOST_CHARACTERS = 65_000;
 
 /** A pull request comment. What blocks the change is never folded away. */
 export function asMarkdown(report: WhatIfReport): string {
@@ -20,7 +22,7 @@ export function asMarkdown(report: WhatIfReport): string {
   const urgent = pools.flatMap(({ pool, remarks }) =>
     remarks.filter(isUrgent).map(([label, text]): [string, string] => [label, `In pool ${pool.name}: ${text}`]),
   );
-  return [
+  const blocks = [
     `**${markdownText(verdictOf(report))}**`,
     markdownTable(HEADINGS, report.pools.map(rowOf)),
     list([...urgent, ...general]),
@@ -36,7 +38,9 @@ export function asMarkdown(report: WhatIfReport): string {
         ...(pool.sparingPolicy ? [SPARING, ['```yaml', ...sparingYaml(pool), '```'].join('\n')] : []),
       ]),
     ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ].filter(Boolean);
+  const count =
+    blocks.findLastIndex((_, index) => blocks.slice(0, index + 1).join('\n\n').length <= MOST_CHARACTERS) + 1;
+  const rest = count < blocks.length ? ['The rest is too long for a comment. `-o json` has all of it.'] : [];
+  return [...blocks.slice(0, count), ...rest].join('\n\n');
 }

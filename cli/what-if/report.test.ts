@@ -14,6 +14,7 @@ import {
   whatIf,
   withFiles,
 } from '../../test/support/what-if.ts';
+import { asMarkdown } from './markdown.ts';
 
 const cluster = smallCluster();
 const tuned = smallCluster({ tuning: { maxPods: 500 } });
@@ -477,4 +478,11 @@ test('proposing what is already there costs nothing', async () => {
     }),
     { ...SEEDED, numRuns: 200 },
   );
+});
+
+test('the markdown of a very large change still fits into a comment, and says that it is cut', async () => {
+  const files = Array.from({ length: 900 }, (_, n) => textFile(`/etc/${'long-name-'.repeat(8)}${n}`));
+  const markdown = asMarkdown(await whatIf(cluster, [config('60-many', withFiles(...files))]));
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/^\*\*This change reboots.*too long for a comment/s);
 });
