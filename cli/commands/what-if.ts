@@ -39,7 +39,11 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
   const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
   if (output === 'json') printJson({ verdict: verdictOf(report), ...report });
   else console.log((output === 'markdown' ? asMarkdown : asText)(report));
-  return Number(report.fails || report.pools.flatMap(forecastsOf).some((forecast) => meets(failOn, forecast)));
+  // What was skipped has an unknown cost.
+  const isSkipMet = !!failOn && proposal.skipped.length > 0;
+  return Number(
+    report.fails || isSkipMet || report.pools.flatMap(forecastsOf).some((forecast) => meets(failOn, forecast)),
+  );
 }
 
 function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<WhatIfReport> {

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { CLUSTER, MCO } from '../../shared/openshift/core.ts';
 import { groupOf, metadata } from '../../shared/openshift/meta.ts';
@@ -9,6 +10,9 @@ const SHORT_NAMES = new Map([
   ['mcp', `machineconfigpool.${MCO}`],
   ['ctrcfg', `containerruntimeconfig.${MCO}`],
 ]);
+
+/** A short name is close to the names of too many other kinds to be taken for a typing error. */
+const SHORT_KIND = 10;
 
 /** Reads one `--delete`. As with `oc`, the kind may be in any case, in the plural, or followed by its group. */
 export function parseDeletion(argument: string): Manifest {
@@ -22,6 +26,13 @@ export function parseDeletion(argument: string): Manifest {
     ({ apiVersion, kind, plural }) =>
       [kind.toLowerCase(), plural].includes(word) && groupOf(apiVersion).startsWith(group.join('.')),
   );
+  const meant = KNOWN_KINDS.find(({ kind }) => kind.length > SHORT_KIND && distance(kind.toLowerCase(), word) <= 2);
+  if (candidates.length === 0 && meant) {
+    throw new PoolwardenError(
+      'BadUsage',
+      `--delete names the kind ${JSON.stringify(spelled)}. Did you mean ${meant.kind}?`,
+    );
+  }
   // Of the two kinds called Node, only the machine can have another name than `cluster`.
   const { apiVersion, kind } = (name === CLUSTER ? candidates[0] : candidates.at(-1)) ?? {
     apiVersion: '',

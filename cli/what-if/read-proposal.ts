@@ -8,6 +8,7 @@ import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { warn } from '../output/warn.ts';
 import { parseDeletion } from './deletion.ts';
+import { markKustomizations } from './kustomizations.ts';
 import { toManifest } from './to-manifest.ts';
 
 export interface ReadProposal extends Proposal {
@@ -52,12 +53,14 @@ async function readManifests(paths: string[], skipped: string[]): Promise<Manife
       onWarning(message) {
         // To the loader a Butane file holds no object, but here it is judged.
         if (manifests.some(({ kind, origin }) => kind === 'Butane' && message.startsWith(`${origin} `))) return;
-        warn(message);
-        skipped.push(message);
+        // Here -f names the dump, and the proposal is given without it.
+        const worded = message.replace('give it to -f by itself', 'name it by itself');
+        warn(worded);
+        skipped.push(worded);
       },
     },
   );
-  return manifests;
+  return markKustomizations(manifests);
 }
 
 /** A file's path inside the folder that was named. */

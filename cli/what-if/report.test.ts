@@ -486,3 +486,48 @@ test('the markdown of a very large change still fits into a comment, and says th
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toMatch(/^\*\*This change reboots.*too long for a comment/s);
 });
+
+describe('no false pass', () => {
+  const withPolicy = (actions) =>
+    object('operator.openshift.io/v1', 'MachineConfiguration', 'cluster', {
+      nodeDisruptionPolicy: { files: [{ path: '/etc/new', actions }] },
+    });
+
+  test.each([[[{ type: 'CHOOSE' }]], [[{ type: 'reboot' }]], [[{ type: 'Restart' }]], [[]]])(
+    'the actions %j spare no reboot',
+    async (actions) => {
+      const report = await whatIf(cluster, [withPolicy(actions), config('60-new', withFiles(textFile('/etc/new')))]);
+      expect([report.fails, report.blockers[0].reason, report.worker.forecast.reboot]).toEqual([
+        true,
+        'InvalidPolicy',
+        true,
+      ]);
+    },
+  );
+
+  test('a misspelt kind is not deleted in silence', async () => {
+    await expect(whatIf(cluster, [], { deleted: ['machineconfg/50-args'] })).rejects.toThrow(
+      'Did you mean MachineConfig?',
+    );
+  });
+
+  test('a KubeletConfig in the base counts if the dump shows that it was never applied', async () => {
+    const wanted = kubeletConfig('never', 'worker', { maxPods: 123 });
+    expect((await whatIf(cluster, [wanted], { base: [wanted], isDump: true })).worker.forecast.reboot).toBe(true);
+  });
+
+  test('the answer says so where only the base shows that an object is applied', async () => {
+    const mirrors = object('config.openshift.io/v1', 'ImageDigestMirrorSet', 'm', {
+      imageDigestMirrors: [{ source: 'a' }],
+    });
+    expect(said(await whatIf(cluster, [mirrors], { base: [mirrors], isDump: true }), 'BasePresumed')).toContain(
+      'ImageDigestMirrorSet',
+    );
+  });
+
+  test("nodes that move to a new pool would lose worker's KubeletConfig", async () => {
+    const { status: _, ...infra } = pool('infra', '');
+    infra.spec.nodeSelector = { matchLabels: { 'node-role.kubernetes.io/worker': '' } };
+    expect((await whatIf(tuned, [infra])).infra).toMatchObject({ exact: false, forecast: { reboot: null } });
+  });
+});

@@ -31,10 +31,12 @@ export function verdictOf({ pools, blockers, warnings, notChecked, removalsCheck
     return names.length > 0 ? sentence(`${names.length > 1 ? 'pools' : 'pool'} ${listed(names, 5)}`) : [];
   });
   const isPartial = notChecked.length > 0 || warnings.some(({ reason }) => reason === 'InputSkipped');
+  const leavesNodes = pools.some((pool) => pool.warnings.some(({ reason }) => reason === 'NodesWithoutPool'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
   return [
     blockers.length > 0 && 'Do not apply this change: the operator would refuse a part of it.',
-    ...(costs.length + blockers.length > 0 ? costs : [nothing]),
+    leavesNodes && 'This change leaves some nodes with no pool, so that they get no more updates.',
+    ...(costs.length + blockers.length > 0 || leavesNodes ? costs : [nothing]),
     warnings.some(({ reason }) => reason === 'InputSkipped') && 'Some of the input was skipped.',
     !removalsChecked && 'Removals were not checked: give --base or --delete.',
   ]

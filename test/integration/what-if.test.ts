@@ -74,7 +74,7 @@ describe('from files', () => {
       },
       'proxy.yaml': object('config.openshift.io/v1', 'Proxy', 'cluster'),
       'motd.bu': 'variant: openshift\nversion: 4.20.0\n',
-      'kustomization.yaml': 'resources: [args.yaml]\n',
+      'kustomization.yaml': 'resources: [args.yaml, proxy.yaml, motd.bu]\n',
     };
     const compare = async (more, common = {}) => {
       const folders = [
@@ -97,6 +97,14 @@ describe('from files', () => {
       ).toEqual([
         [null, expect.stringContaining('butane <file>')],
         [null, expect.stringContaining('oc kustomize')],
+      ]);
+    });
+
+    test('meets --fail-on if a manifest was skipped', async () => {
+      const [proposal, dump] = [{ ...before, 'new.yaml.j2': newArgument }, { 'dump.json': cluster }].map(folderOf);
+      const words = ['what-if', proposal, '--base', folderOf(before), '-f', dump];
+      expect([(await poolwarden(words)).code, (await poolwarden([...words, '--fail-on', 'reboot'])).code]).toEqual([
+        0, 1,
       ]);
     });
 

@@ -27,7 +27,8 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     const [known, id] = [knownKindOf(object), idOf(object)];
     const [live, earlier] = [present.objects.get(id), inBase.get(id)];
     const isComplete = present.completeKinds.has(kindId(object));
-    const before = live ?? (isComplete ? undefined : earlier);
+    const isBaseBelieved = !isComplete && (isDeletion || !lacksItsConfig(object, present));
+    const before = live ?? (isBaseBelieved ? earlier : undefined);
     const common = {
       kind: object.kind,
       name: object.metadata.name,
@@ -76,6 +77,13 @@ function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
       after,
     }))
     .filter(({ known }) => known);
+}
+
+/** A dump without KubeletConfigs still shows that one was never applied: no MachineConfig belongs to it. */
+function lacksItsConfig(object: Manifest, { objects }: Present): boolean {
+  const isOwned = ({ metadata }: Manifest): boolean =>
+    metadata.ownerReferences.some(({ kind, name }) => kind === object.kind && name === nameOf(object));
+  return object.kind === 'KubeletConfig' && ![...objects.values()].some(isOwned);
 }
 
 /** A dump may lack a MachineConfig that a pool shows to exist. */

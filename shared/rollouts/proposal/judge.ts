@@ -1,7 +1,8 @@
-import { nameOf } from '../../openshift/meta.ts';
+import { distinct } from '../../data.ts';
+import { kindId, nameOf } from '../../openshift/meta.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { type Edit, editsOf } from './edits.ts';
-import type { Finding } from './findings.ts';
+import { type Finding, noted } from './findings.ts';
 import { judgePool, type PoolOutcome } from './judge-pool.ts';
 import { judgeEstimated } from './kinds/estimated.ts';
 import { judgeKubeletConfig } from './kinds/kubelet-config.ts';
@@ -13,6 +14,8 @@ import { judgeOsConfig } from './kinds/os-config.ts';
 import { judgePoolEdit } from './kinds/pool.ts';
 import { judgeUnknown } from './kinds/unknown.ts';
 import { judgeWrapper } from './kinds/wrapper.ts';
+import { knownKindOf } from './known-kinds.ts';
+import { idOf } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
 
@@ -52,7 +55,7 @@ export function judge(proposal: Proposal, present: Present): Judgement {
     edits.filter((edit) => judgeFor(edit) === key).flatMap((edit) => judgeOne(edit, draft)),
   );
   const membership = membershipOf(draft);
-  const findings = [...ofEdits, ...membership.findings];
+  const findings = [...ofEdits, ...membership.findings, ...takenFromBase(proposal, present, edits)];
 
   const editedConfigs = new Set(edits.filter(({ kind }) => kind === 'MachineConfig').map(({ name }) => name));
   const pools = new Map([...present.pools.map(({ pool }) => [nameOf(pool), pool] as const), ...draft.pools]);
@@ -70,4 +73,19 @@ export function judge(proposal: Proposal, present: Present): Judgement {
     findings: findings.filter((finding) => !finding.pools.some((name) => pools.has(name))),
     unchecked: edits.filter(({ known }) => !known),
   };
+}
+
+/** Where a dump lacks a kind, only the base says that an object of it is already in the cluster. */
+function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Finding[] {
+  const presumed = objects.filter(
+    (object) =>
+      ['modelled', 'estimated'].includes(knownKindOf(object)?.treatment ?? '') &&
+      !present.objects.has(idOf(object)) &&
+      !present.completeKinds.has(kindId(object)) &&
+      !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)),
+  );
+  return distinct(presumed.map(({ kind }) => kind)).map((kind) => {
+    const message = `The files lack the cluster's ${kind} objects. This answer presumes that those of the base have been applied.`;
+    return noted({ kind, name: '' }, [], 'BasePresumed', message);
+  });
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { CLUSTER } from '../../../openshift/core.ts';
-import { type DisruptionPolicies, disruptionPolicies } from '../../../openshift/disruption.ts';
+import { type DisruptionAction, type DisruptionPolicies, disruptionPolicies } from '../../../openshift/disruption.ts';
 import { section } from '../../../openshift/meta.ts';
+import { listed } from '../../../text.ts';
 import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, type Finding, noted } from '../findings.ts';
@@ -13,12 +14,35 @@ function ownPolicies(object: Manifest | undefined): DisruptionPolicies {
   return (object ? parseAs(configuration, object) : configuration.parse({})).spec.nodeDisruptionPolicy;
 }
 
+const ACTIONS = ['None', 'Reload', 'Restart', 'DaemonReload', 'Drain', 'Reboot'];
+
+/** The entries that must not be believed. The API server would refuse them, and the nodes would then reboot. */
+function faultsIn({ files, units, sshkey }: DisruptionPolicies): string[] {
+  const isValid = ({ type, reload, restart }: DisruptionAction): boolean =>
+    ACTIONS.includes(type) &&
+    (type !== 'Reload' || !!reload.serviceName) &&
+    (type !== 'Restart' || !!restart.serviceName);
+  const entries = [...files.map(({ path, actions }) => ({ name: path, actions })), ...units];
+  return [
+    ...entries
+      .filter(({ actions }) => actions.length === 0 || !actions.every(isValid))
+      .map(({ name }) => name || '(no name)'),
+    ...(sshkey.actions.every(isValid) ? [] : ['sshkey']),
+  ];
+}
+
 /** A change of policies touches no node by itself. It decides what the rest of the proposal costs. */
 export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
   const say = (reason: string, what: string): Finding[] => [noted(edit, [], reason, `${describeEdit(edit)} ${what}`)];
   if (edit.name !== CLUSTER) return say('NoEffect', `has no effect. Only the one named ${CLUSTER} is read.`);
   const [old, own] = [ownPolicies(edit.before), ownPolicies(edit.after)];
   if (isSameValue(old, own)) return [];
+  const faults = faultsIn(own);
+  if (faults.length > 0) {
+    const cure = `An entry needs one of the actions ${ACTIONS.join(', ')}, and Reload and Restart need a serviceName.`;
+    const what = `is left out of the forecast, as the policy for ${listed(faults, 3)} is not valid. ${cure}`;
+    return say('InvalidPolicy', what).map((finding) => ({ ...finding, blocks: true }));
+  }
   const { policies: cluster } = draft;
   if (!cluster)
     return say(

@@ -1,12 +1,13 @@
 import { MCO } from '../../../openshift/core.ts';
 import { Pools } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
-import { clip } from '../../../text.ts';
-import { type Draft, everyPool } from '../draft.ts';
+import { clip, listed } from '../../../text.ts';
+import { type Draft, everyPool, ROLE } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
 import { areNodesKnown } from '../present.ts';
+import { kubeletOwnerOf } from './kubelet-file.ts';
 import { poolSelectorOf } from './pool-selector.ts';
 
 /** Their effect is worked out elsewhere, or they have none on a node's config. */
@@ -51,6 +52,15 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
     void findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
   for (const field of after ? changed.filter((key) => !UNDERSTOOD.includes(key)) : [])
     unknown([name], `Poolwarden does not know what a change of spec.${field} costs pool ${name}.`);
+  const ofWorker = [...draft.configs.values()].filter(({ metadata }) => metadata.labels[ROLE] === 'worker');
+  const hidden = after && !old ? ofWorker.flatMap((config) => kubeletOwnerOf(config) ?? []) : [];
+  if (hidden.length > 0) {
+    const effect = 'They then lose its settings and reboot, unless a KubeletConfig for the new pool repeats them.';
+    unknown(
+      [name],
+      `KubeletConfig ${listed(hidden, 3)} of pool worker will be hidden from the nodes of pool ${name}. ${effect}`,
+    );
+  }
   if (after && changesGeneratedConfigs(edit, draft))
     unknown(
       [name],

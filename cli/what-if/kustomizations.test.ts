@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { config } from '../../test/support/what-if.ts';
+import { markKustomizations } from './kustomizations.ts';
+import { toManifest } from './to-manifest.ts';
+
+test.each([
+  ['lists what was read', ['./a.yaml', 'sub/'], false],
+  ['leaves a file out', ['sub'], true],
+  ['leaves a folder out', ['a.yaml'], true],
+  ['lists a folder that was not read', ['a.yaml', 'sub', '../../shared'], true],
+])('a kustomization that %s', (_, resources, isWrapper) => {
+  const files = {
+    'top/kustomization.yaml': { resources },
+    'top/a.yaml': config('a', {}),
+    'top/sub/kustomization.yaml': { resources: ['b.yaml'] },
+    'top/sub/b.yaml': config('b', {}),
+  };
+  const [top, , sub] = markKustomizations(
+    Object.entries(files).map(([path, document]) => toManifest(document, path, path)),
+  );
+  expect([!!knownKindOf(top), !!knownKindOf(sub)]).toEqual([isWrapper, false]);
+});
