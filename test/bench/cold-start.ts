@@ -22,6 +22,7 @@ async function unbundled() {
   );
   const entryPoints = [
     join(root, 'cli', 'serve.ts'),
+    join(root, 'cli', 'small-heap.ts'),
     join(root, 'cli', 'zod-without-jit.ts'),
     ...sources.filter((path) => /(?<!\.test)\.ts$/.test(path)),
   ];
