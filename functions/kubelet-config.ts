@@ -8,8 +8,8 @@ import { keysForKubeletConfigEvent, keysForKubeletConfigName } from '../shared/r
 export const kubeletConfig: KnativeFunction = {
   name: 'kubelet-config',
   triggers: [
-    { resource: KubeletConfigs },
-    { resource: ConfigMaps, namespace: HOSTED_NAMESPACE, labels: HOSTED_LABELS },
+    { resource: KubeletConfigs, onlyOn: 'standalone' },
+    { resource: ConfigMaps, namespace: HOSTED_NAMESPACE, labels: HOSTED_LABELS, onlyOn: 'hosted' },
   ],
   sweepMinutes: 10,
   routes: [{ rule: rteConfig, keysForEvent: keysForKubeletConfigEvent, keysForName: keysForKubeletConfigName }],

@@ -5,6 +5,6 @@ import { latencyProfile } from '../shared/rules/latency-profile/index.ts';
 export const nodeConfig: KnativeFunction = {
   name: 'node-config',
   triggers: [{ resource: NodeConfigs }],
-  sweepMinutes: 5,
+  sweepMinutes: 10,
   routes: [{ rule: latencyProfile }],
 };

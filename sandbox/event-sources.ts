@@ -16,11 +16,12 @@ import type { Sandbox } from './sandbox.ts';
 
 const sink = z.object({ ref: z.object({ name: z.string() }) });
 const pingSpec = z.object({ sink, schedule: z.string().regex(/^\*\/\d+ /) });
+const watched = z.object({ apiVersion: z.string(), kind: z.string(), selector: labelSelector.optional() });
 const sourceSpec = z.object({
   sink,
   serviceAccountName: z.string(),
   namespaceSelector: labelSelector.optional(),
-  resources: z.tuple([z.object({ apiVersion: z.string(), kind: z.string(), selector: labelSelector.optional() })]),
+  resources: z.array(watched),
 });
 const listVersion = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
 const watchEvent = z.object({ type: z.enum(['ADDED', 'MODIFIED', 'DELETED']), object: manifest });
@@ -44,7 +45,8 @@ export class EventSources {
   async connect(fn: RunningFunction): Promise<void> {
     const ofKind = (kind: string): Manifest[] => this.sandbox.manifests.filter((object) => object.kind === kind);
     for (const spec of ofKind('ApiServerSource').map((source) => sourceSpec.parse(source.spec))) {
-      if (spec.sink.ref.name === fn.name) await this.watch(spec, fn);
+      if (spec.sink.ref.name !== fn.name) continue;
+      for (const resource of spec.resources) await this.watch(spec, resource, fn);
     }
     for (const spec of ofKind('PingSource').map((source) => pingSpec.parse(source.spec))) {
       if (spec.sink.ref.name !== fn.name) continue;
@@ -57,10 +59,13 @@ export class EventSources {
     this.stopping.abort();
   }
 
-  private async watch(spec: z.output<typeof sourceSpec>, fn: RunningFunction): Promise<void> {
+  private async watch(
+    spec: z.output<typeof sourceSpec>,
+    { selector, ...kind }: z.output<typeof watched>,
+    fn: RunningFunction,
+  ): Promise<void> {
     const kubeconfig = await this.sandbox.kubeconfigOf(spec.serviceAccountName);
     const client = new Client(kubeconfig, 'adapter');
-    const [{ selector, ...kind }] = spec.resources;
     const scope = spec.namespaceSelector
       ? spec.namespaceSelector.matchLabels['kubernetes.io/metadata.name']
       : DEFAULT_NAMESPACE;

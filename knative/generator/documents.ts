@@ -11,6 +11,8 @@ export interface Document {
 export const LABEL = {
   rule: 'poolwarden.dev/rule',
   grants: 'poolwarden.dev/grants',
+  onlyOn: 'poolwarden.dev/only-on',
+  alsoSweptBy: 'poolwarden.dev/also-swept-by',
 };
 
 /** Marks what must change with a namespace setting, such as `poolwarden.dev/numa-namespace` for `NUMA_NAMESPACE`. */
@@ -24,4 +26,9 @@ export function accountOf(functionName: string): string {
 
 export function serviceAccount(name: string): Document {
   return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: DEFAULT_NAMESPACE } };
+}
+
+/** Says which function an object belongs to. `components/release` adds the other standard labels. */
+export function componentLabel(functionName: string): Record<string, string> {
+  return { 'app.kubernetes.io/component': functionName };
 }

@@ -1,10 +1,11 @@
 import { dump } from 'js-yaml';
 import { functions } from '../../functions/index.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { componentLabel, type Document } from './documents.ts';
 import { functionPolicies } from './policies.ts';
 import { functionRbac } from './rbac.ts';
 import { functionService } from './service.ts';
-import { apiServerSource, functionSources } from './sources.ts';
+import { apiServerSources, functionSources } from './sources.ts';
 
 const HEADER = '# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.\n';
 
@@ -15,30 +16,36 @@ function render(documents: object[]): string {
   );
 }
 
-function component(name: string, files: Record<string, object[]>): [string, string][] {
+function labelled(document: Document, fn: KnativeFunction): Document {
+  const labels = { ...componentLabel(fn.name), ...document.metadata.labels };
+  return { ...document, metadata: { ...document.metadata, labels } };
+}
+
+function component(fn: KnativeFunction, folder: string, files: Record<string, Document[]>): [string, string][] {
   const kustomization = {
     apiVersion: 'kustomize.config.k8s.io/v1alpha1',
     kind: 'Component',
     resources: Object.keys(files),
   };
-  return Object.entries({ ...files, 'kustomization.yaml': [kustomization] }).map(([file, documents]) => [
-    `${name}/${file}`,
-    render(documents),
-  ]);
+  return [
+    ...Object.entries(files).map(([file, documents]): [string, string] => [
+      `${folder}/${file}`,
+      render(documents.map((document) => labelled(document, fn))),
+    ]),
+    [`${folder}/kustomization.yaml`, render([kustomization])],
+  ];
 }
 
 function componentsOf(fn: KnativeFunction): [string, string][] {
-  const main = component(fn.name, {
+  const main = component(fn, fn.name, {
     'service.yaml': [functionService(fn)],
-    'sources.yaml': functionSources(fn),
+    'sources.yaml': functionSources(fn, functions),
     'rbac.yaml': functionRbac(fn),
     'policies.yaml': functionPolicies(fn),
   });
   // Apart, because the adapter of a version that is not served restarts for ever.
-  const older = fn.triggers.flatMap((trigger) =>
-    trigger.resource.olderApiVersion ? [apiServerSource(fn, trigger, trigger.resource.olderApiVersion)] : [],
-  );
-  return older.length > 0 ? [...main, ...component(`${fn.name}-older-api`, { 'sources.yaml': older })] : main;
+  const older = apiServerSources(fn, 'olderApiVersion');
+  return older.length > 0 ? [...main, ...component(fn, `${fn.name}-older-api`, { 'sources.yaml': older })] : main;
 }
 
 /** The content of knative/functions/, by path. */

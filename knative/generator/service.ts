@@ -1,7 +1,7 @@
 import { distinct } from '../../shared/data.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, labelsOfSetting } from './documents.ts';
+import { accountOf, componentLabel, type Document, labelsOfSetting } from './documents.ts';
 
 export function functionService(fn: KnativeFunction): Document {
   const grants = fn.routes.flatMap(({ rule }) => [...rule.access.reads, ...rule.access.writes]);
@@ -39,7 +39,7 @@ export function functionService(fn: KnativeFunction): Document {
     metadata: { name: fn.name, namespace: DEFAULT_NAMESPACE, labels },
     spec: {
       template: {
-        metadata: { annotations: { 'autoscaling.knative.dev/max-scale': '2' } },
+        metadata: { labels: componentLabel(fn.name), annotations: { 'autoscaling.knative.dev/max-scale': '2' } },
         spec: { serviceAccountName: accountOf(fn.name), timeoutSeconds: 300, containers: [container] },
       },
     },

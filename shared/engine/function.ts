@@ -2,12 +2,19 @@ import type { Resource } from '../openshift/meta.ts';
 import type { Rule, Scope } from './rule.ts';
 import type { ChangedObject } from './run-request.ts';
 
-/** What one ApiServerSource watches. Each has its own, so that an absent CRD takes down no other. */
+/** A kind of object whose changes wake a function. */
 export interface Trigger {
   resource: Resource;
   labels?: Record<string, string>;
-  /** For a namespaced kind; without it, every namespace. */
+  /** For a namespaced kind: the one namespace to watch. */
   namespace?: string;
+  /**
+   * For a namespaced kind: the labels of the namespaces to watch. Without these or a `namespace`, all are watched, and
+   * Knative restarts the source's adapter whenever any namespace comes or goes.
+   */
+  namespaceLabels?: Record<string, string>;
+  /** Set if the function serves both sorts of cluster, and only one of them has these objects. */
+  onlyOn?: 'hosted' | 'standalone';
 }
 
 /**

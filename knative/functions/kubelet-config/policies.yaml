@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-kubelet-config-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
 spec:
   failurePolicy: Fail
@@ -103,6 +104,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-kubelet-config-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
 spec:
   policyName: poolwarden-kubelet-config-rte-config-configmaps

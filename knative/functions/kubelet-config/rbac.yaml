@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-kubelet-config
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-kubelet-config-reviews
+  labels:
+    app.kubernetes.io/component: kubelet-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-kubelet-config-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-kubelet-config-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: kubelet-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -98,6 +107,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -115,6 +125,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -132,6 +143,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -150,6 +162,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -166,6 +179,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -183,6 +197,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'
@@ -202,6 +217,7 @@ metadata:
   name: poolwarden-kubelet-config-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: kubelet-config
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'

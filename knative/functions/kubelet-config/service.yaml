@@ -5,11 +5,14 @@ metadata:
   name: kubelet-config
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: kubelet-config
     networking.knative.dev/visibility: cluster-local
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: kubelet-config
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

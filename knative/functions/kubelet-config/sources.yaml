@@ -4,11 +4,16 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-kubelet-config-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-kubelet-config-source
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: standalone
 rules:
   - apiGroups:
       - machineconfiguration.openshift.io
@@ -23,6 +28,9 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-kubelet-config-source
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: standalone
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -37,6 +45,9 @@ kind: Role
 metadata:
   name: poolwarden-kubelet-config-source
   namespace: openshift-config-managed
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: hosted
 rules:
   - apiGroups:
       - ''
@@ -52,6 +63,9 @@ kind: RoleBinding
 metadata:
   name: poolwarden-kubelet-config-source
   namespace: openshift-config-managed
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: hosted
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -66,6 +80,9 @@ kind: ApiServerSource
 metadata:
   name: kubelet-config-kubeletconfigs
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: standalone
 spec:
   mode: Reference
   serviceAccountName: poolwarden-kubelet-config-source
@@ -83,6 +100,9 @@ kind: ApiServerSource
 metadata:
   name: kubelet-config-configmaps
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/only-on: hosted
 spec:
   mode: Reference
   serviceAccountName: poolwarden-kubelet-config-source
@@ -106,6 +126,9 @@ kind: PingSource
 metadata:
   name: kubelet-config
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/also-swept-by: pool-paused
 spec:
   schedule: '*/10 * * * *'
   sink:

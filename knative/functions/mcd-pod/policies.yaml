@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-pods
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
 spec:
   failurePolicy: Fail
@@ -36,6 +37,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-pods
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
 spec:
   policyName: poolwarden-mcd-pod-upgrade-pod-pods
@@ -47,6 +49,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-nodes
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
 spec:
   failurePolicy: Fail
@@ -103,6 +106,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-nodes
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
 spec:
   policyName: poolwarden-mcd-pod-upgrade-pod-nodes

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-mcd-pod
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: mcd-pod
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-mcd-pod-reviews
+  labels:
+    app.kubernetes.io/component: mcd-pod
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-mcd-pod-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: mcd-pod
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-mcd-pod-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: mcd-pod
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-reads
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
     poolwarden.dev/grants: reads
 rules:
@@ -79,6 +88,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-reads
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
     poolwarden.dev/grants: reads
 roleRef:
@@ -95,6 +105,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-writes
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
     poolwarden.dev/grants: writes
 rules:
@@ -116,6 +127,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-mcd-pod-upgrade-pod-writes
   labels:
+    app.kubernetes.io/component: mcd-pod
     poolwarden.dev/rule: upgrade-pod
     poolwarden.dev/grants: writes
 roleRef:

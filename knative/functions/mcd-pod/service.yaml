@@ -5,10 +5,13 @@ metadata:
   name: mcd-pod
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: mcd-pod
     networking.knative.dev/visibility: cluster-local
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: mcd-pod
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-mcd-pod-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: mcd-pod
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-mcd-pod-source
+  labels:
+    app.kubernetes.io/component: mcd-pod
 rules:
   - apiGroups:
       - ''
@@ -23,6 +27,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-mcd-pod-source
+  labels:
+    app.kubernetes.io/component: mcd-pod
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -37,10 +43,14 @@ kind: ApiServerSource
 metadata:
   name: mcd-pod-pods
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: mcd-pod
 spec:
   mode: Reference
   serviceAccountName: poolwarden-mcd-pod-source
-  namespaceSelector: {}
+  namespaceSelector:
+    matchLabels:
+      hypershift.openshift.io/managed: 'true'
   resources:
     - apiVersion: v1
       kind: Pod
@@ -58,6 +68,8 @@ kind: PingSource
 metadata:
   name: mcd-pod
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: mcd-pod
 spec:
   schedule: '*/5 * * * *'
   sink:

@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-node-config-latency-profile-machineconfigs
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
 spec:
   failurePolicy: Fail
@@ -113,6 +114,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-node-config-latency-profile-machineconfigs
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
 spec:
   policyName: poolwarden-node-config-latency-profile-machineconfigs
@@ -124,6 +126,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-node-config-latency-profile-nodes
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
 spec:
   failurePolicy: Fail
@@ -191,6 +194,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-node-config-latency-profile-nodes
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
 spec:
   policyName: poolwarden-node-config-latency-profile-nodes

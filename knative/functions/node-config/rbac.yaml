@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-node-config
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: node-config
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-node-config-reviews
+  labels:
+    app.kubernetes.io/component: node-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-node-config-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: node-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-node-config-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: node-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-node-config-latency-profile-reads
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 rules:
@@ -108,6 +117,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-node-config-latency-profile-reads
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 roleRef:
@@ -125,6 +135,7 @@ metadata:
   name: poolwarden-node-config-latency-profile-reads
   namespace: openshift-kube-controller-manager
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 rules:
@@ -141,6 +152,7 @@ metadata:
   name: poolwarden-node-config-latency-profile-reads
   namespace: openshift-kube-controller-manager
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 roleRef:
@@ -158,6 +170,7 @@ metadata:
   name: poolwarden-node-config-latency-profile-reads
   namespace: openshift-kube-apiserver
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 rules:
@@ -174,6 +187,7 @@ metadata:
   name: poolwarden-node-config-latency-profile-reads
   namespace: openshift-kube-apiserver
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: reads
 roleRef:
@@ -190,6 +204,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-node-config-latency-profile-writes
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: writes
 rules:
@@ -224,6 +239,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-node-config-latency-profile-writes
   labels:
+    app.kubernetes.io/component: node-config
     poolwarden.dev/rule: latency-profile
     poolwarden.dev/grants: writes
 roleRef:

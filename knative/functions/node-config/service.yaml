@@ -5,10 +5,13 @@ metadata:
   name: node-config
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: node-config
     networking.knative.dev/visibility: cluster-local
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: node-config
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-node-config-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: node-config
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-node-config-source
+  labels:
+    app.kubernetes.io/component: node-config
 rules:
   - apiGroups:
       - config.openshift.io
@@ -23,6 +27,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-node-config-source
+  labels:
+    app.kubernetes.io/component: node-config
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -37,6 +43,8 @@ kind: ApiServerSource
 metadata:
   name: node-config-nodes
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: node-config
 spec:
   mode: Reference
   serviceAccountName: poolwarden-node-config-source
@@ -54,8 +62,10 @@ kind: PingSource
 metadata:
   name: node-config
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: node-config
 spec:
-  schedule: '*/5 * * * *'
+  schedule: '*/10 * * * *'
   sink:
     ref:
       apiVersion: serving.knative.dev/v1

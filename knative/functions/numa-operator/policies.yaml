@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-numa-operator-numa-status-numaresourcesoperators
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
 spec:
   failurePolicy: Fail
@@ -71,6 +72,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-numa-operator-numa-status-numaresourcesoperators
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
 spec:
   policyName: poolwarden-numa-operator-numa-status-numaresourcesoperators
@@ -82,6 +84,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-numa-operator-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
 spec:
   failurePolicy: Fail
@@ -181,6 +184,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-numa-operator-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
 spec:
   policyName: poolwarden-numa-operator-rte-config-configmaps

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-numa-operator
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-numa-operator-reviews
+  labels:
+    app.kubernetes.io/component: numa-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-numa-operator-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-numa-operator-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: numa-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-numa-operator-numa-status-reads
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: reads
 rules:
@@ -72,6 +81,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-numa-operator-numa-status-reads
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: reads
 roleRef:
@@ -88,6 +98,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-numa-operator-numa-status-writes
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: writes
 rules:
@@ -105,6 +116,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-numa-operator-numa-status-writes
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: writes
 roleRef:
@@ -121,6 +133,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-numa-operator-rte-config-reads
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -168,6 +181,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-numa-operator-rte-config-reads
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -185,6 +199,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -202,6 +217,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -220,6 +236,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -236,6 +253,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -253,6 +271,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'
@@ -272,6 +291,7 @@ metadata:
   name: poolwarden-numa-operator-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: numa-operator
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'

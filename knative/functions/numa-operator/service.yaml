@@ -5,11 +5,14 @@ metadata:
   name: numa-operator
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: numa-operator
     networking.knative.dev/visibility: cluster-local
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: numa-operator
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-numa-operator-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-numa-operator-source
+  labels:
+    app.kubernetes.io/component: numa-operator
 rules:
   - apiGroups:
       - nodetopology.openshift.io
@@ -23,6 +27,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-numa-operator-source
+  labels:
+    app.kubernetes.io/component: numa-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -37,6 +43,8 @@ kind: ApiServerSource
 metadata:
   name: numa-operator-numaresourcesoperators
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
 spec:
   mode: Reference
   serviceAccountName: poolwarden-numa-operator-source
@@ -54,6 +62,9 @@ kind: PingSource
 metadata:
   name: numa-operator
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
+    poolwarden.dev/also-swept-by: pool-paused
 spec:
   schedule: '*/10 * * * *'
   sink:

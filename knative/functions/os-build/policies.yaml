@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-os-build-rollout-machineconfigpools
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
 spec:
   failurePolicy: Fail
@@ -87,6 +88,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-os-build-rollout-machineconfigpools
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
 spec:
   policyName: poolwarden-os-build-rollout-machineconfigpools

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-os-build
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-os-build-reviews
+  labels:
+    app.kubernetes.io/component: os-build
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-os-build-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-os-build-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: os-build
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-os-build-rollout-reads
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: reads
 rules:
@@ -100,6 +109,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-os-build-rollout-reads
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: reads
 roleRef:
@@ -116,6 +126,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-os-build-rollout-writes
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: writes
 rules:
@@ -131,6 +142,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-os-build-rollout-writes
   labels:
+    app.kubernetes.io/component: os-build
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: writes
 roleRef:

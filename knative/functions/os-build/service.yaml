@@ -5,10 +5,13 @@ metadata:
   name: os-build
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: os-build
     networking.knative.dev/visibility: cluster-local
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: os-build
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

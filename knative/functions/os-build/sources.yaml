@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-os-build-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-os-build-source
+  labels:
+    app.kubernetes.io/component: os-build
 rules:
   - apiGroups:
       - machineconfiguration.openshift.io
@@ -31,6 +35,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-os-build-source
+  labels:
+    app.kubernetes.io/component: os-build
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -45,27 +51,14 @@ kind: ApiServerSource
 metadata:
   name: os-build-machineosbuilds
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
 spec:
   mode: Reference
   serviceAccountName: poolwarden-os-build-source
   resources:
     - apiVersion: machineconfiguration.openshift.io/v1
       kind: MachineOSBuild
-  sink:
-    ref:
-      apiVersion: serving.knative.dev/v1
-      kind: Service
-      name: os-build
----
-apiVersion: sources.knative.dev/v1
-kind: ApiServerSource
-metadata:
-  name: os-build-machineosconfigs
-  namespace: poolwarden
-spec:
-  mode: Reference
-  serviceAccountName: poolwarden-os-build-source
-  resources:
     - apiVersion: machineconfiguration.openshift.io/v1
       kind: MachineOSConfig
   sink:
@@ -79,6 +72,9 @@ kind: PingSource
 metadata:
   name: os-build
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
+    poolwarden.dev/also-swept-by: pool-paused
 spec:
   schedule: '*/10 * * * *'
   sink:

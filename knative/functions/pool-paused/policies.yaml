@@ -4,6 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-pool-paused-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
 spec:
   failurePolicy: Fail
@@ -103,6 +104,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-pool-paused-rte-config-configmaps
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
 spec:
   policyName: poolwarden-pool-paused-rte-config-configmaps
@@ -114,6 +116,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-pool-paused-numa-status-numaresourcesoperators
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
 spec:
   failurePolicy: Fail
@@ -181,6 +184,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-pool-paused-numa-status-numaresourcesoperators
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
 spec:
   policyName: poolwarden-pool-paused-numa-status-numaresourcesoperators
@@ -192,6 +196,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: poolwarden-pool-paused-rollout-machineconfigpools
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
 spec:
   failurePolicy: Fail
@@ -275,6 +280,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: poolwarden-pool-paused-rollout-machineconfigpools
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
 spec:
   policyName: poolwarden-pool-paused-rollout-machineconfigpools

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-pool-paused
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: pool-paused
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-reviews
+  labels:
+    app.kubernetes.io/component: pool-paused
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -23,6 +27,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-pool-paused-ledger
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: pool-paused
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -37,6 +43,8 @@ kind: RoleBinding
 metadata:
   name: poolwarden-pool-paused-events
   namespace: default
+  labels:
+    app.kubernetes.io/component: pool-paused
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -51,6 +59,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-rte-config-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -98,6 +107,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-rte-config-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -115,6 +125,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -132,6 +143,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-reads
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
     poolwarden.dev/numa-namespace: 'true'
@@ -150,6 +162,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 rules:
@@ -166,6 +179,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-reads
   namespace: openshift-config-managed
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: reads
 roleRef:
@@ -183,6 +197,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'
@@ -202,6 +217,7 @@ metadata:
   name: poolwarden-pool-paused-rte-config-writes
   namespace: openshift-numaresources
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rte-config
     poolwarden.dev/grants: writes
     poolwarden.dev/numa-namespace: 'true'
@@ -219,6 +235,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-numa-status-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: reads
 rules:
@@ -240,6 +257,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-numa-status-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: reads
 roleRef:
@@ -256,6 +274,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-numa-status-writes
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: writes
 rules:
@@ -273,6 +292,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-numa-status-writes
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: numa-status
     poolwarden.dev/grants: writes
 roleRef:
@@ -289,6 +309,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-rollout-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: reads
 rules:
@@ -338,6 +359,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-rollout-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: reads
 roleRef:
@@ -354,6 +376,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-rollout-writes
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: writes
 rules:
@@ -369,6 +392,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-rollout-writes
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: rollout
     poolwarden.dev/grants: writes
 roleRef:
@@ -385,6 +409,7 @@ kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-pool-health-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: pool-health
     poolwarden.dev/grants: reads
 rules:
@@ -452,6 +477,7 @@ kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-pool-health-reads
   labels:
+    app.kubernetes.io/component: pool-paused
     poolwarden.dev/rule: pool-health
     poolwarden.dev/grants: reads
 roleRef:

@@ -5,11 +5,14 @@ metadata:
   name: pool-paused
   namespace: poolwarden
   labels:
+    app.kubernetes.io/component: pool-paused
     networking.knative.dev/visibility: cluster-local
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:
     metadata:
+      labels:
+        app.kubernetes.io/component: pool-paused
       annotations:
         autoscaling.knative.dev/max-scale: '2'
     spec:

@@ -4,11 +4,15 @@ kind: ServiceAccount
 metadata:
   name: poolwarden-pool-paused-source
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: pool-paused
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: poolwarden-pool-paused-source
+  labels:
+    app.kubernetes.io/component: pool-paused
 rules:
   - apiGroups:
       - machineconfiguration.openshift.io
@@ -23,6 +27,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: poolwarden-pool-paused-source
+  labels:
+    app.kubernetes.io/component: pool-paused
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -37,6 +43,8 @@ kind: ApiServerSource
 metadata:
   name: pool-paused-machineconfigpools
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: pool-paused
 spec:
   mode: Reference
   serviceAccountName: poolwarden-pool-paused-source
@@ -54,6 +62,8 @@ kind: PingSource
 metadata:
   name: pool-paused
   namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: pool-paused
 spec:
   schedule: '*/10 * * * *'
   sink:

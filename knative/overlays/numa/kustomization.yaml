@@ -10,4 +10,6 @@ components:
   - ../../functions/node-config
   - ../../functions/os-build
   - ../../components/rte-hold
+  - ../../components/on-standalone
+  - ../../components/no-spare-timers
   - ../../components/settings

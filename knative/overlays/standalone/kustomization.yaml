@@ -8,4 +8,5 @@ components:
   - ../../functions/node-config
   - ../../functions/os-build
   - ../../components/no-numa
+  - ../../components/no-spare-timers
   - ../../components/settings
