@@ -1,7 +1,8 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { minimalCrd } from '../../sandbox/crds.ts';
+import { functions } from '../../functions/index.ts';
+import manifest from '../../package.json' with { type: 'json' };
 import { installManifests, kustomize, packageRoot } from '../../sandbox/install.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
@@ -9,15 +10,12 @@ import { waitFor } from '../../sandbox/processes.ts';
 import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
 import { crds } from '../support/conformance.ts';
+import { codeBlocks } from '../support/manual.ts';
+import { monitoringCrds } from '../support/monitoring-crds.ts';
 import { useSandbox } from '../support/sandbox.ts';
+import { createSite } from '../support/site.ts';
 
-const prometheusRules = minimalCrd({
-  apiVersion: 'monitoring.coreos.com/v1',
-  kind: 'PrometheusRule',
-  plural: 'prometheusrules',
-  namespaced: true,
-});
-const t = useSandbox({ definitions: [...crds(), prometheusRules] });
+const t = useSandbox({ definitions: [...crds(), ...monitoringCrds] });
 const knative = join(packageRoot(), 'knative');
 const STANDALONE = ['node-config', 'os-build', 'pool-paused'];
 const SERVICES = {
@@ -87,9 +85,12 @@ test.each(readdirSync(join(knative, 'overlays')))(
     const services = ofKind(objects, 'Service');
     expect(services.map(({ metadata }) => metadata.name).sort()).toEqual(SERVICES[overlay.split('-')[0]]);
     services.forEach(expectWebhookWouldAccept);
-    expect(ofKind(objects, 'PingSource')).toHaveLength(services.length);
     for (const { spec } of ofKind(objects, 'ApiServerSource'))
-      expect([spec.resources.length, spec.filters, spec.owner]).toEqual([1, undefined, undefined]);
+      expect([new Set(spec.resources.map(({ apiVersion }) => apiVersion)).size, spec.filters, spec.owner]).toEqual([
+        1,
+        undefined,
+        undefined,
+      ]);
     expect(ofKind(objects, 'ValidatingAdmissionPolicy').length > 0).toBe(!overlay.endsWith('-observe'));
   },
 );
@@ -152,4 +153,70 @@ test('the roles, the function and the hold policy follow the configured NUMA nam
     await t.admin.apply(exporterConfigMap('cnf', '', { namespace: 'numa' }));
     return (await operator.reconcile()).length === 1;
   });
+});
+
+const [SITE, OTHER_NUMA_NAMESPACE] = codeBlocks('docs/install.md', 'yaml', '1. Build the image');
+const [HOSTED_MIX] = codeBlocks('docs/install.md', 'yaml', 'Another mix');
+const buildDocumented = (name) => (name === 'hosted mix' ? createSite(t.sandbox, HOSTED_MIX).build() : build(name));
+const DOCUMENTED = [...readdirSync(join(knative, 'overlays')), 'hosted mix'];
+const minutesOf = ({ spec }) => Number(spec.schedule.match(/^\*\/(\d+) \* \* \* \*$/)[1]);
+
+test("a site sets its image and the NUMA namespace in a file of its own, with the manual's lines", async () => {
+  const site = SITE.replace('standalone-observe', 'numa') + OTHER_NUMA_NAMESPACE;
+  const text = JSON.stringify(await createSite(t.sandbox, site).build());
+  expect(text.match(/"image":"[^"]*"/g)).toEqual(
+    Array(5).fill(`"image":"registry.example.com/ops/poolwarden:${manifest.version}"`),
+  );
+  expect(text).toContain('my-numa-namespace');
+  expect(text).not.toMatch(/openshift-numaresources|"name":"numa-namespace"/);
+});
+
+test('an overlay that is applied as it is keeps the image that release 0.1 built inside OpenShift', async () => {
+  expect(JSON.stringify(await build('standalone'))).toContain(
+    '"image-registry.openshift-image-registry.svc:5000/poolwarden/poolwarden:latest"',
+  );
+});
+
+test.each(DOCUMENTED)('%s has the version on every object and every pod template', async (name) => {
+  const labels = {
+    'app.kubernetes.io/name': 'poolwarden',
+    'app.kubernetes.io/part-of': 'poolwarden',
+    'app.kubernetes.io/version': manifest.version,
+  };
+  for (const { metadata, spec } of await buildDocumented(name)) {
+    expect(metadata.labels).toMatchObject({ ...labels, 'app.kubernetes.io/managed-by': 'kustomize' });
+    if (spec?.template) expect(spec.template.metadata.labels).toMatchObject(labels);
+    // A selector cannot be changed, so a version in it would stop the next upgrade.
+    expect(JSON.stringify(spec?.selector ?? {})).not.toContain('version');
+  }
+});
+
+test.each(DOCUMENTED)('%s sweeps every rule in time, and watches only what its cluster can have', async (name) => {
+  const objects = await buildDocumented(name);
+  const services = ofKind(objects, 'Service').filter(({ spec }) => spec.template);
+  const rulesOf = (service) =>
+    functions
+      .find((fn) => fn.name === service.metadata.name)
+      .routes.map(({ rule }) => rule.name)
+      .filter((rule) => !envOf(service).SKIP_RULES?.split(',').includes(rule));
+  for (const rule of services.flatMap(rulesOf)) {
+    const timers = ofKind(objects, 'PingSource').filter(({ spec }) =>
+      services.some((service) => service.metadata.name === spec.sink.ref.name && rulesOf(service).includes(rule)),
+    );
+    expect(Math.min(...timers.map(minutesOf)), rule).toBeLessThanOrEqual(rule === 'upgrade-pod' ? 5 : 10);
+  }
+  for (const { spec } of ofKind(objects, 'ApiServerSource')) {
+    expect(spec.namespaceSelector).not.toEqual({});
+    expect(JSON.stringify(spec.resources)).not.toMatch(
+      name.startsWith('hosted') ? /machineconfiguration/ : /hypershift/,
+    );
+  }
+});
+
+test.each(Object.keys(SERVICES))('%s is as cheap when idle as the manual says', async (name) => {
+  const objects = await build(name);
+  const adapters = ofKind(objects, 'ApiServerSource').length;
+  const starts = ofKind(objects, 'PingSource').reduce((sum, timer) => sum + (24 * 60) / minutesOf(timer), 0);
+  const manual = readFileSync(join(packageRoot(), 'docs/install.md'), 'utf8');
+  expect(manual).toMatch(new RegExp(`\\| \`${name}\` +\\| ${adapters} +\\| ${starts} +\\|`));
 });

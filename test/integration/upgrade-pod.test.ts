@@ -5,8 +5,10 @@ import { waitFor } from '../../sandbox/processes.ts';
 import { UpgraderStandIn } from '../../sandbox/stand-ins/hypershift.ts';
 import { isLedger, watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
+import { codeBlocks } from '../support/manual.ts';
 import { startProxy } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
+import { createSite } from '../support/site.ts';
 
 const t = useSandbox({ overlays: ['hosted'] });
 const node = hostedNode('a', UPGRADING);
@@ -204,4 +206,26 @@ test('SIGTERM drops a look that is still to come', async () => {
   const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
   await fn.notify(dead);
   expect([await fn.child.stop('SIGTERM'), await audit.writes()]).toEqual([0, []]);
+});
+
+test("a pod whose namespace is gone can be deleted with the security page's cure, and only with that", async () => {
+  const orphan = daemonPod('a', EVICTED, 'gone');
+  const home = namespace('gone-upgrade');
+  await t.admin.apply(home, orphan);
+  // What a person does who takes the finalizer off a namespace that is stuck.
+  await t.admin.remove(home);
+  await t.admin.api.call('PUT', '/api/v1/namespaces/gone-upgrade/finalize', {
+    body: { ...home, spec: { finalizers: [] } },
+  });
+  const dryRun = `${await t.admin.path(orphan)}?dryRun=All`;
+  await waitFor('the refusal', () =>
+    t.admin.api.call('DELETE', dryRun).then(
+      () => false,
+      (error) => /namespaces? .*not found/.test(error.message),
+    ),
+  );
+
+  const [cure] = codeBlocks('docs/security.md', 'sh', 'A pod whose namespace is gone');
+  await createSite(t.sandbox, '').run(`namespace=gone-upgrade pod=${orphan.metadata.name}\n${cure}`);
+  expect(await t.admin.get(orphan)).toBeUndefined();
 });

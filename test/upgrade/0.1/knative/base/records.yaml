@@ -1,0 +1,21 @@
+# What every function may write, also in observe mode: the ledger and Events.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: poolwarden-ledger
+  namespace: poolwarden
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, create, patch, delete]
+---
+# Kubernetes keeps the Events of cluster-scoped objects in `default`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: poolwarden-events
+  namespace: default
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]

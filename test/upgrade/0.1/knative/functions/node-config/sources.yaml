@@ -1,0 +1,63 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: poolwarden-node-config-source
+  namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-node-config-source
+rules:
+  - apiGroups:
+      - config.openshift.io
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-node-config-source
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-node-config-source
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-node-config-source
+    namespace: poolwarden
+---
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: node-config-nodes
+  namespace: poolwarden
+spec:
+  mode: Reference
+  serviceAccountName: poolwarden-node-config-source
+  resources:
+    - apiVersion: config.openshift.io/v1
+      kind: Node
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: node-config
+---
+apiVersion: sources.knative.dev/v1
+kind: PingSource
+metadata:
+  name: node-config
+  namespace: poolwarden
+spec:
+  schedule: '*/5 * * * *'
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: node-config

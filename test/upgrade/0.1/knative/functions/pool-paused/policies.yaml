@@ -1,0 +1,244 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: poolwarden-pool-paused-rte-config-configmaps
+  labels:
+    poolwarden.dev/rule: rte-config
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - ''
+        apiVersions:
+          - '*'
+        resources:
+          - configmaps
+        operations:
+          - CREATE
+          - UPDATE
+  matchConditions:
+    - name: our-account
+      expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-pool-paused'
+    - name: not-the-ledger
+      expression: request.namespace != 'poolwarden'
+  validations:
+    - expression: object.metadata.name.startsWith('numaresourcesoperator-')
+      message: Poolwarden may write only the exporter's ConfigMaps
+      reason: Forbidden
+    - expression: >-
+        request.operation == 'CREATE' ? (dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])
+        && !has(object.metadata.ownerReferences) && !has(object.metadata.finalizers) &&
+        object.metadata.?annotations.orValue({}).all(k, k == 'poolwarden.dev/managed') &&
+        object.metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool']) && object.?data.orValue({}).all(k, k ==
+        'config.yaml')) : (dyn(object).?data.orValue({}).all(k, k in ['config.yaml'] || (k in
+        dyn(oldObject).?data.orValue({}) && dyn(object).?data.orValue({})[k] ==
+        dyn(oldObject).?data.orValue({})[k])) && dyn(oldObject).?data.orValue({}).all(k, k in ['config.yaml']
+        || k in dyn(object).?data.orValue({})))
+      message: Poolwarden may write only config.yaml, the operator's labels and its own marker
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
+        && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'data'] || k in
+        dyn(object)))
+      message: Poolwarden may change no section but metadata, data
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
+        'labels', 'generation', 'managedFields'] || (k in dyn(oldObject).?metadata.orValue({}) &&
+        dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
+        dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
+        'managedFields'] || k in dyn(object).?metadata.orValue({})))
+      message: Poolwarden may change no owner or finalizer
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in [] || (k
+        in dyn(oldObject).?metadata.?annotations.orValue({}) &&
+        dyn(object).?metadata.?annotations.orValue({})[k] ==
+        dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in [] || k in
+        dyn(object).?metadata.?annotations.orValue({})))
+      message: Poolwarden may change no annotation
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool'] || (k in
+        dyn(oldObject).?metadata.?labels.orValue({}) && dyn(object).?metadata.?labels.orValue({})[k] ==
+        dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool'] || k in
+        dyn(object).?metadata.?labels.orValue({})))
+      message: >-
+        Poolwarden may change no label but numaresourcesoperator.nodetopology.openshift.io/name,
+        nodegroup.nodetopology.openshift.io/machineconfigpool
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: poolwarden-pool-paused-rte-config-configmaps
+  labels:
+    poolwarden.dev/rule: rte-config
+spec:
+  policyName: poolwarden-pool-paused-rte-config-configmaps
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: poolwarden-pool-paused-numa-status-numaresourcesoperators
+  labels:
+    poolwarden.dev/rule: numa-status
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - nodetopology.openshift.io
+        apiVersions:
+          - '*'
+        resources:
+          - numaresourcesoperators/status
+        operations:
+          - UPDATE
+  matchConditions:
+    - name: our-account
+      expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-pool-paused'
+  validations:
+    - expression: >-
+        dyn(object).?status.orValue({}).all(k, k in ['conditions', 'machineconfigpools', 'nodeGroups'] || (k
+        in dyn(oldObject).?status.orValue({}) && dyn(object).?status.orValue({})[k] ==
+        dyn(oldObject).?status.orValue({})[k])) && dyn(oldObject).?status.orValue({}).all(k, k in
+        ['conditions', 'machineconfigpools', 'nodeGroups'] || k in dyn(object).?status.orValue({}))
+      message: Poolwarden may change only configs and its own condition
+      reason: Forbidden
+    - expression: >-
+        dyn(object).?status.?conditions.orValue([]).filter(c, c.type != 'MachineConfigPoolPaused' ||
+        c.?reason.orValue('') != 'ReportedByPoolwarden') ==
+        dyn(oldObject).?status.?conditions.orValue([]).filter(c, c.type != 'MachineConfigPoolPaused' ||
+        c.?reason.orValue('') != 'ReportedByPoolwarden')
+      message: Poolwarden may change no condition of the operator's
+      reason: Forbidden
+    - expression: >-
+        dyn(object).?status.?machineconfigpools.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
+        e.?daemonsets]) == dyn(oldObject).?status.?machineconfigpools.orValue([]).map(e, [e.?name,
+        e.?selector, e.?conditions, e.?daemonsets])
+      message: Poolwarden may change only the configs in machineconfigpools
+      reason: Forbidden
+    - expression: >-
+        dyn(object).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
+        e.?daemonsets]) == dyn(oldObject).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector,
+        e.?conditions, e.?daemonsets])
+      message: Poolwarden may change only the configs in nodeGroups
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: poolwarden-pool-paused-numa-status-numaresourcesoperators
+  labels:
+    poolwarden.dev/rule: numa-status
+spec:
+  policyName: poolwarden-pool-paused-numa-status-numaresourcesoperators
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: poolwarden-pool-paused-rollout-machineconfigpools
+  labels:
+    poolwarden.dev/rule: rollout
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - machineconfiguration.openshift.io
+        apiVersions:
+          - '*'
+        resources:
+          - machineconfigpools
+        operations:
+          - UPDATE
+  matchConditions:
+    - name: our-account
+      expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-pool-paused'
+  validations:
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'spec'] || (k in dyn(oldObject)
+        && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'spec'] || k in
+        dyn(object)))
+      message: Poolwarden may change no section but metadata, spec
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
+        'labels', 'generation', 'managedFields'] || (k in dyn(oldObject).?metadata.orValue({}) &&
+        dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
+        dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
+        'managedFields'] || k in dyn(object).?metadata.orValue({})))
+      message: Poolwarden may change no owner or finalizer
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
+        ['poolwarden.dev/rollout', 'poolwarden.dev/hold'] || (k in
+        dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
+        == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/rollout',
+        'poolwarden.dev/hold'] || k in dyn(object).?metadata.?annotations.orValue({})))
+      message: Poolwarden may change no annotation but poolwarden.dev/rollout, poolwarden.dev/hold
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
+        dyn(oldObject).?metadata.?labels.orValue({}) && dyn(object).?metadata.?labels.orValue({})[k] ==
+        dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
+        dyn(object).?metadata.?labels.orValue({})))
+      message: Poolwarden may change no label
+      reason: Forbidden
+    - expression: >-
+        dyn(object).?spec.orValue({}).all(k, k in ['paused'] || (k in dyn(oldObject).?spec.orValue({}) &&
+        dyn(object).?spec.orValue({})[k] == dyn(oldObject).?spec.orValue({})[k])) &&
+        dyn(oldObject).?spec.orValue({}).all(k, k in ['paused'] || k in dyn(object).?spec.orValue({}))
+      message: Poolwarden may change only spec.paused
+      reason: Forbidden
+    - expression: >-
+        !(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
+        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('') == 'true' &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
+        && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
+        !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))
+      message: Poolwarden may pause only a pool that has opted in, and must mark it
+      reason: Forbidden
+    - expression: >-
+        dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||
+        (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
+        !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true'))
+      message: Poolwarden may unpause only a pool that it has marked
+      reason: Forbidden
+    - expression: >-
+        !(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
+        !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')) ||
+        (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
+        !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')) ||
+        (dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false))
+      message: Poolwarden may mark a pool only as it pauses it
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: poolwarden-pool-paused-rollout-machineconfigpools
+  labels:
+    poolwarden.dev/rule: rollout
+spec:
+  policyName: poolwarden-pool-paused-rollout-machineconfigpools
+  validationActions:
+    - Deny
