@@ -1,8 +1,11 @@
-// Bundles dist/: a small launcher, `serve` alone, and the other commands.
+// Bundles dist/: a small launcher, `serve` alone, and the other commands. It also writes down what is in them.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { componentsOf } from './contents/components.mjs';
+import { noticesOf } from './contents/notices.mjs';
+import { sbomOf } from './contents/sbom.mjs';
 import { LAZY, trim } from './trim.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -31,15 +34,10 @@ const { metafile } = await build({
   plugins: [trim()],
 });
 chmodSync('dist/poolwarden.cjs', 0o755);
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
-execFileSync(process.execPath, ['dist/poolwarden.cjs', '--write-code-cache'], { stdio: 'inherit' });
 
-function licencesOf(inputs) {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-    const files = readdirSync(folder).filter((file) => /^(licen[sc]e|notice)/i.test(file));
-    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`))].join('\n\n');
-  });
-  return notices.join(`\n${'-'.repeat(80)}\n`);
-}
+const components = componentsOf(metafile, '.');
+const product = JSON.parse(readFileSync('package.json', 'utf8'));
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', noticesOf(components));
+writeFileSync('dist/sbom.cdx.json', `${JSON.stringify(sbomOf(product, components), null, 2)}\n`);
+
+execFileSync(process.execPath, ['dist/poolwarden.cjs', '--write-code-cache'], { stdio: 'inherit' });

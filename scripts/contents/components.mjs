@@ -1,0 +1,79 @@
+// What is in the bundles, by esbuild's own record. The SBOM and the notices are both written from this list.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { furtherNotices, licencesIn } from './licence-texts.mjs';
+import { REVIEWED } from './reviewed.mjs';
+import { hasWebAssembly, suspectsIn } from './signs.mjs';
+
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+const folderOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
+export const npmPurl = (name, version) => `pkg:npm/${name.replace('@', '%40')}${version ? `@${version}` : ''}`;
+
+/** Throws if a component would ship without its notice. `root` is the folder that esbuild ran in. */
+export function componentsOf(metafile, root, reviewed = REVIEWED) {
+  const lock = readJson(join(root, 'package-lock.json')).packages;
+  const packages = bundledPackages(metafile, root);
+  const problems = packages.flatMap((each) => problemsOf(each, reviewed[each.manifest.name], lock[each.key]));
+  if (problems.length > 0) {
+    throw new Error(
+      [...problems, 'Read the package, and record what it holds in scripts/contents/reviewed.mjs.'].join('\n'),
+    );
+  }
+  const components = packages.flatMap(({ key, folder, manifest: { name, version, license }, files }) => {
+    const { notice, embeds = [] } = reviewed[name] ?? {};
+    const notices = [...licencesIn(folder), ...(notice ? [notice] : []), ...furtherNotices(folder, files)];
+    const own = { name, version, license, notices, purl: npmPurl(name, version), integrity: lock[key].integrity };
+    return [own, ...embeds.map((embed) => embedded(embed, own, [folder, root]))];
+  });
+  // npm may install one release in several folders.
+  return [...new Map(components.map((each) => [`${each.purl} ${each.inside?.purl}`, each])).values()];
+}
+
+/** A package of which no byte is left in any bundle does not ship. */
+function bundledPackages({ inputs, outputs }, root) {
+  const kept = Object.values(outputs).flatMap((output) =>
+    Object.keys(output.inputs).filter((path) => output.inputs[path].bytesInOutput > 0),
+  );
+  return [...new Set(kept.flatMap((path) => folderOf(path) ?? []))].sort().map((folder) => ({
+    // Where node_modules is a link, esbuild records the path that it leads to.
+    key: folder.slice(folder.indexOf('node_modules/')),
+    folder: join(root, folder),
+    manifest: readJson(join(root, folder, 'package.json')),
+    files: Object.keys(inputs)
+      .filter((path) => folderOf(path) === folder)
+      .sort()
+      .map((path) => ({
+        path: join(root, path),
+        text: kept.includes(path) && !path.endsWith('.json') ? readFileSync(join(root, path), 'utf8') : '',
+        imports: inputs[path].imports.map((each) => each.original ?? each.path),
+      })),
+  }));
+}
+
+function problemsOf(bundled, review = {}, locked = {}) {
+  const { name, version, license } = bundled.manifest;
+  const { unused = [], embeds = [], notice } = review;
+  const known = [...unused, ...embeds.map((embed) => embed.name)];
+  return [
+    (locked.version !== version || !locked.integrity) && 'is not in package-lock.json with its hash.',
+    (typeof license !== 'string' || /^(UNLICENSED|SEE )/.test(license)) && 'declares no licence.',
+    licencesIn(bundled.folder).length === 0 && !notice && 'has no licence file.',
+    hasWebAssembly(bundled) && !review.hasWebAssembly && 'has WebAssembly, which may be compiled from code of others.',
+    (embeds.length > 0 || notice || review.hasWebAssembly) &&
+      review.version !== version &&
+      `was last read at version ${review.version}.`,
+    ...[...suspectsIn(bundled)].map(
+      ([other, sign]) => !known.includes(other) && `may hold a copy of ${other}: ${sign}.`,
+    ),
+  ].flatMap((problem) => (problem ? `${name} ${version} ${problem}` : []));
+}
+
+function embedded({ name, version, license, notice, purl = npmPurl(name, version) }, inside, places) {
+  if (notice && license) return { name, version, license, purl, inside, notices: [notice] };
+  const folder = places.map((place) => join(place, 'node_modules', name)).find((each) => existsSync(each));
+  if (!folder || licencesIn(folder).length === 0) {
+    throw new Error(`${name}, inside ${inside.name}, needs a license and a notice in scripts/contents/reviewed.mjs.`);
+  }
+  const notices = [...licencesIn(folder), ...furtherNotices(folder)];
+  return { name, version, license: readJson(join(folder, 'package.json')).license, purl, inside, notices };
+}
