@@ -1,0 +1,34 @@
+import { distinct } from '../../shared/data.ts';
+import type { CommonOptions } from '../connect.ts';
+import { type Explanation, explanationsOf, readExplanations, reasonsOf } from '../explain/explanations.ts';
+import { colours } from '../output/colours.ts';
+import { printJson } from '../output/json.ts';
+import { wrap } from '../output/wrap.ts';
+
+export function explain(reason: string | undefined, { output }: CommonOptions): void {
+  const all = readExplanations();
+  const reasons = reason === undefined ? all : explanationsOf(reason, all);
+  if (output === 'json') printJson({ reasons });
+  else console.log(reason === undefined ? listOf(all) : reasons.map(paragraphOf).join('\n\n'));
+}
+
+function paragraphOf({ reason, rule, outcome, meaning, title, manual, links }: Explanation): string {
+  const place = rule ? `in the rule ${rule}` : `on the page "${title}"`;
+  return [
+    `${colours.bold(reason)}${outcome ? ` (${outcome})` : ''}, ${place}`,
+    wrap(meaning, '  '),
+    colours.dim(`  Manual: ${distinct([manual, ...links]).join(', ')}`),
+  ].join('\n');
+}
+
+function listOf(all: Explanation[]): string {
+  const width = Math.max(...all.map(({ reason }) => reason.length));
+  const row = (reason: string, places: string): string => `${reason.padEnd(width)}  ${places}`;
+  const placeOf = ({ rule, manual }: Explanation): string => rule ?? manual.replace(/#.*/, '');
+  return [
+    colours.bold(row('REASON', 'RULE OR PAGE')),
+    ...reasonsOf(all).map((reason) => row(reason, distinct(explanationsOf(reason, all).map(placeOf)).join(', '))),
+    '',
+    'To read about one: poolwarden explain <reason>',
+  ].join('\n');
+}
