@@ -1,6 +1,8 @@
 import { CommanderError } from 'commander';
 import { PoolwardenError } from '../shared/errors.ts';
 import { printable } from '../shared/text.ts';
+import { answerShell } from './completion/answer.ts';
+import { COMPLETE } from './completion/scripts.ts';
 import { addLearningCommands } from './usage/learning.ts';
 import { addLookingCommands } from './usage/looking.ts';
 import { addOperatingCommands } from './usage/operating.ts';
@@ -16,7 +18,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
   process.exit(error.code === 'EPIPE' ? process.exitCode : 2),
 );
 
-program.parseAsync().catch((error: unknown) => {
+async function main([first, ...words]: string[]): Promise<void> {
+  // The line is only half typed, so commander must not parse it.
+  if (first === COMPLETE) console.log(answerShell(program, words));
+  else await program.parseAsync();
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
   if (error instanceof CommanderError) return exitWith(error.exitCode === 0 ? 0 : 2);
   if (error instanceof PoolwardenError)
     console.error(`poolwarden: ${error.message.split('\n').map(printable).join('\n')}`);

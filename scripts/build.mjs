@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 import { componentsOf } from './contents/components.mjs';
 import { noticesOf } from './contents/notices.mjs';
 import { sbomOf } from './contents/sbom.mjs';
+import { reasonsInManual } from './manual-reasons.mjs';
 import { LAZY, trim } from './trim.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -16,6 +17,7 @@ const { metafile } = await build({
     poolwarden: 'cli/launcher.ts',
     serve: 'cli/serve.ts',
     commands: 'cli/main.ts',
+    complete: 'cli/completion/plugin.ts',
     ...Object.fromEntries(Object.keys(LAZY).map((name) => [name, name])),
   },
   outdir: 'dist',
@@ -33,7 +35,8 @@ const { metafile } = await build({
   metafile: true,
   plugins: [trim()],
 });
-chmodSync('dist/poolwarden.cjs', 0o755);
+for (const program of ['poolwarden', 'complete']) chmodSync(`dist/${program}.cjs`, 0o755);
+writeFileSync('dist/reasons.json', JSON.stringify(reasonsInManual('.')));
 
 const components = componentsOf(metafile, '.');
 const product = JSON.parse(readFileSync('package.json', 'utf8'));

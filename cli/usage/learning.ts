@@ -1,9 +1,29 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { demo } from '../commands/demo.ts';
+import { explain } from '../commands/explain.ts';
+import { COMPLETION_SCRIPTS } from '../completion/scripts.ts';
+import { output } from './options.ts';
 import { addCommand } from './program.ts';
 
 /** The commands that help a person to use Poolwarden. They touch no cluster. */
 export function addLearningCommands(program: Command): void {
+  addCommand(program, 'explain', 'Say what a reason means, and what to do about it.', '0 explained; 2 no such reason')
+    .argument('[reason]', 'such as NodeDegraded, in any letter case; default: list them all')
+    .addOption(output())
+    .action((reason: string | undefined, _, self: Command) => explain(reason, self.optsWithGlobals()));
+
+  addCommand(program, 'completion', 'Print the script that lets a shell complete this command.', '0 printed; 2 error')
+    .addArgument(new Argument('<shell>', 'the shell that will load it').choices(Object.keys(COMPLETION_SCRIPTS)))
+    .addHelpText(
+      'after',
+      `
+To load it in every new shell, add this line:
+  ~/.bashrc                    eval "$(poolwarden completion bash)"
+  ~/.zshrc, after compinit     source <(poolwarden completion zsh)
+  ~/.config/fish/config.fish   poolwarden completion fish | source`,
+    )
+    .action((shell: keyof typeof COMPLETION_SCRIPTS) => console.log(COMPLETION_SCRIPTS[shell]));
+
   addCommand(
     program,
     'demo',

@@ -1,0 +1,67 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { rules } from '../../functions/index.ts';
+import { packageRoot } from '../../sandbox/install.ts';
+import { launcher } from '../../sandbox/running-function.ts';
+import { cleanupReasons } from '../../shared/engine/cleanup.ts';
+import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
+import { poolwarden } from '../support/cli.ts';
+import { folderWith } from '../support/files.ts';
+import { reasonsInCode } from '../support/reasons-in-code.ts';
+
+const { reasons: all } = (await poolwarden(['explain', '-o', 'json'])).json;
+
+test.each([...rules, { name: null, reasons: { ...commonReasons, ...cleanupReasons } }])(
+  'every reason of the rule $name is explained, with its outcome',
+  ({ name, reasons }) => {
+    const explained = all.filter(({ rule }) => rule === name).map(({ reason, outcome }) => `${reason} ${outcome}`);
+    const given = Object.entries(reasons).map(([reason, level]) => `${reason} ${outcomeOf(level)}`);
+    expect(given.filter((each) => !explained.includes(each))).toEqual([]);
+  },
+);
+
+test('every other reason in the code has a row in a table of the manual', () => {
+  const inCode = reasonsInCode(packageRoot(), ['cli', 'shared', 'functions']);
+  // One of each way to write a reason, so that a search that finds nothing cannot pass.
+  expect(inCode).toEqual(
+    expect.arrayContaining(['ChangeWithheld', 'LikelyCost', 'RebootsTwice', 'NodesMove', 'ImageBuild', 'NoCluster']),
+  );
+  expect(inCode.filter((word) => !all.some(({ reason }) => reason === word))).toEqual([]);
+});
+
+test('no explanation has a Markdown link, or leans on the row above it', () => {
+  expect(all.filter(({ meaning }) => /\]\(|^The same\b|\bthe above\b/.test(meaning))).toEqual([]);
+});
+
+test('a reason of several rules is explained for each, in any letter case', async () => {
+  const { code, stdout } = await poolwarden(['explain', 'bUILDfailed']);
+  expect(code).toBe(0);
+  for (const rule of ['pool-health', 'rollout']) {
+    const { meaning } = all.find((each) => each.reason === 'BuildFailed' && each.rule === rule);
+    expect(stdout).toContain(
+      `BuildFailed (blocked), in the rule ${rule}\n  ${meaning}\n  Manual: docs/rules/${rule}.md#`,
+    );
+  }
+  const { json } = await poolwarden(['explain', 'buildfailed', '-o', 'json']);
+  expect(json.reasons).toEqual(all.filter(({ reason }) => reason === 'BuildFailed'));
+});
+
+test.each([
+  ['nodedegarded', 'no reason "nodedegarded". The nearest is NodeDegraded.'],
+  ['', 'no reason "".'],
+  ['\u001b[2J', 'no reason "\\u001b[2J".'],
+])('the unknown reason %j is an error', async (word, message) => {
+  const answer = await poolwarden(['explain', word]);
+  expect(answer).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+test('without an argument it lists each reason once, and needs only dist/, as in the image', () => {
+  const folder = folderWith({});
+  cpSync(dirname(launcher()), folder, { recursive: true });
+  const options = { cwd: folder, env: {}, encoding: 'utf8' };
+  const list = execFileSync(process.execPath, [join(folder, 'poolwarden.cjs'), 'explain'], options);
+  expect(list).toMatch(/^BuildFailed +pool-health, rollout$/m);
+  expect(list.match(/^[A-Z][a-z]\w*(?= {2})/gm)).toEqual([...new Set(all.map(({ reason }) => reason))]);
+});
