@@ -14,7 +14,7 @@ export interface CommonOptions extends ClusterChoice {
 /** A person's shell may use names such as `LOG_LEVEL` for other programs, so a command asks only for what it uses. */
 export const settings = new Settings(process.env);
 
-/** With the caller's own kubeconfig. */
+/** With the caller's own kubeconfig. Every command reaches its cluster through this. */
 export function connect(choice: ClusterChoice): Api {
   return new Api(findCredentials(choice, process.env));
 }

@@ -7,7 +7,6 @@ export const LAZY = {
   'openid-client': ['discovery', 'refreshTokenGrant', 'customFetch'],
   'jsonpath-plus': ['JSONPath'],
   'socks-proxy-agent': ['SocksProxyAgent'],
-  hpagent: ['HttpProxyAgent', 'HttpsProxyAgent'],
 };
 const lazyStubs = Object.entries(LAZY).map(([module, names]) => [
   module,
@@ -23,6 +22,10 @@ const STUBS = {
     socks: UNUSED,
     './gen/index.js': UNUSED,
     './middleware.js': UNUSED,
+    // We connect to HTTP proxies ourselves, and never tell it of one.
+    hpagent: UNUSED,
+    // Only an `auth-provider` starts a program through it.
+    'node:child_process': `{ ${['spawn', 'execSync'].map((name) => `${name}: (...args) => require('node:child_process').${name}(...args)`).join(', ')} }`,
     ...Object.fromEntries(lazyStubs),
   },
   // We serve HTTP/1.1, so no request is an instance of this.

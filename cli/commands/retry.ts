@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import type { Api } from '../../shared/cluster/api.ts';
-import { exchange } from '../../shared/cluster/exchange.ts';
+import { chooseProxy } from '../../shared/cluster/connection/choose-proxy.ts';
+import { openRoute } from '../../shared/cluster/connection/route.ts';
+import { TRUST_IT, whyUnreachable } from '../../shared/cluster/connection/why-unreachable.ts';
+import { type Answer, exchange } from '../../shared/cluster/exchange.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { mintToken } from '../../shared/cluster/mint-token.ts';
 import { parseJson } from '../../shared/data.ts';
@@ -35,9 +38,7 @@ export async function retry(
     ...(url.protocol === 'http:' && { host: `${functionName}.${namespace}.svc.cluster.local` }),
   };
   const body = JSON.stringify({ name: selection.name, dryRun: options.dryRun, force: options.force });
-  const answer = await exchange(url, { method: 'POST', headers }, body, ANSWER_LIMIT_MS).catch((error: unknown) => {
-    throw unreachable(url, `Nothing answers at ${url.origin} (${messageOf(error)}).`);
-  });
+  const answer = await post(url, headers, body);
 
   const json = parseJson(answer.text);
   const { data } = report.safeParse(json);
@@ -49,6 +50,18 @@ export async function retry(
   if (said) throw new PoolwardenError('Refused', `${url.origin} answered ${answer.status}: ${clip(said, 800)}`);
   const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;
   throw unreachable(url, `${url.origin} answered ${answer.status}, but not as ${functionName} would. ${hint}`);
+}
+
+async function post(url: URL, headers: Record<string, string>, body: string): Promise<Answer> {
+  // A proxy would replace the Host header by which the gateway routes plain HTTP.
+  const route = { server: url, proxy: url.protocol === 'https:' ? chooseProxy(url, process.env) : undefined };
+  const { agent } = await openRoute(route, {}, process.env);
+  return exchange(url, { agent, method: 'POST', headers }, body, ANSWER_LIMIT_MS).catch((error: unknown) => {
+    const wrongName = "Use one of the certificate's names in --url.";
+    const cause = url.protocol === 'https:' && whyUnreachable(error, route, { untrusted: TRUST_IT, wrongName });
+    if (cause) throw new PoolwardenError('Unreachable', `Cannot reach ${url.origin}: ${cause}`);
+    throw unreachable(url, `Nothing answers at ${url.origin} (${messageOf(error)}).`);
+  });
 }
 
 function retryUrl(base: string): URL {

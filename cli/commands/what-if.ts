@@ -1,10 +1,9 @@
-import { Api } from '../../shared/cluster/api.ts';
-import { type ClusterChoice, findCredentials } from '../../shared/cluster/credentials.ts';
+import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { settings } from '../connect.ts';
+import { connect, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson } from '../output/json.ts';
@@ -47,8 +46,8 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
 }
 
 function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<WhatIfReport> {
-  const credentials = findCredentials(choice, process.env);
-  return readReport(proposal, new PartlyReadable(new LiveReader(new Api(credentials))), credentials.context);
+  const api = connect(choice);
+  return readReport(proposal, new PartlyReadable(new LiveReader(api)), api.context);
 }
 
 async function askFiles(proposal: ReadProposal, paths: string[]): Promise<WhatIfReport> {

@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
-import { Api } from '../../shared/cluster/api.ts';
-import { type ClusterChoice, contextNames, findCredentials } from '../../shared/cluster/credentials.ts';
+import { type ClusterChoice, contextNames } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { Reader } from '../../shared/cluster/reader.ts';
@@ -8,6 +7,7 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { listed } from '../../shared/text.ts';
+import { connect } from '../connect.ts';
 import type { Outlook } from './outlook.ts';
 import { PartlyReadable } from './partly-readable.ts';
 import { type OutlookOptions, readOutlook } from './read-outlook.ts';
@@ -36,11 +36,10 @@ export function lookAtFiles(files: ObjectSource, question: Question): Look {
 }
 
 export function lookAtCluster(choice: ClusterChoice, question: Question): Look {
-  const credentials = findCredentials(choice, process.env);
-  const api = new Api(credentials);
+  const api = connect(choice);
   return async () => {
     const objects = new PartlyReadable(new LiveReader(api));
-    const pools = await readPools(objects, { ...question, context: credentials.context });
+    const pools = await readPools(objects, { ...question, context: api.context });
     return { pools: pools.map((pool) => withRefusals(pool, objects)), errors: [] };
   };
 }

@@ -5,7 +5,9 @@ import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import type { Resource } from '../openshift/meta.ts';
 import { clip } from '../text.ts';
-import type { Credentials } from './credentials.ts';
+import { isForwarded } from './connection/route.ts';
+import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
+import type { Credentials, Setback } from './credentials.ts';
 import { type Answer, exchange } from './exchange.ts';
 
 /** Also our name in `managedFields`, which the API server takes from the user agent. */
@@ -15,9 +17,6 @@ const REQUEST_LIMIT_MS = 10_000;
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_AFTER_S = 10;
-/** OpenSSL's codes for a server certificate that our CA did not sign. */
-const UNTRUSTED_CERTIFICATE =
-  /^(UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(SIGNATURE_FAILURE|UNTRUSTED|HAS_EXPIRED))/;
 
 export interface Call {
   body?: unknown;
@@ -36,11 +35,14 @@ export function pathOf(resource: Resource, namespace?: string, name?: string, su
 
 /** JSON over kept-alive connections to the API server. Anything but a 2xx is thrown. */
 export class Api {
+  /** The name of the kubeconfig's context. */
+  readonly context: string;
   private readonly credentials: Credentials;
   private readonly limitMs: number;
-  private loaded: { options: Promise<RequestOptions>; at: number } | undefined;
+  private loaded: { options: Promise<RequestOptions>; at: number; isRefused?: boolean } | undefined;
 
   constructor(credentials: Credentials, limitMs = REQUEST_LIMIT_MS) {
+    this.context = credentials.context;
     this.credentials = credentials;
     this.limitMs = limitMs;
   }
@@ -49,9 +51,8 @@ export class Api {
     for (let attempt = 1; ; attempt++) {
       const answer = await this.send(method, path, call, attempt);
       if (answer.status >= 200 && answer.status < 300) return this.bodyOf(answer);
-      if (answer.status === 401) this.loaded = undefined;
       const waitSeconds = secondsToRetry(answer, attempt);
-      if (waitSeconds === undefined) throw refusal(method, path, answer);
+      if (waitSeconds === undefined) throw this.refusalByProxy(answer) ?? refusal(method, path, answer);
       await sleep(waitSeconds * 1000);
     }
   }
@@ -67,30 +68,57 @@ export class Api {
       'content-type': call.contentType ?? 'application/json',
     };
     const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
+    const target = isForwarded(this.credentials) && { path: url.href };
     try {
-      return await exchange(url, { ...options, method, headers }, JSON.stringify(call.body), this.limitMs);
+      const request = { ...options, ...target, method, headers };
+      const answer = await exchange(url, request, JSON.stringify(call.body), this.limitMs);
+      // A late answer says nothing about credentials that were loaded since.
+      if (answer.status === 401 && this.loaded?.options === loading) this.loaded.isRefused = true;
+      return answer;
     } catch (error) {
       // A kept-alive connection may have been closed just now. Only a read is safe to repeat: a write may have landed.
       const { code = '' } = error as NodeJS.ErrnoException;
       if (code === 'ECONNRESET' && method === 'GET' && attempt === 1) return this.send(method, path, call, attempt + 1);
       // The cluster's CA may have rotated. Nothing was sent before the handshake failed, so a write may be repeated too.
-      const isUntrusted = UNTRUSTED_CERTIFICATE.test(code);
-      if (isUntrusted && this.loaded?.options === loading) await this.load(true);
-      if (isUntrusted && attempt === 1) return this.send(method, path, call, attempt + 1);
-      const cure = `Check that ${isUntrusted ? "the kubeconfig has the cluster's present CA" : 'it is up'}, and that this is the right cluster.`;
-      const message = `Cannot reach the API server at ${server.origin}: ${messageOf(error)}. ${cure}`;
-      throw new PoolwardenError('ApiUnreachable', message);
+      if (isUntrusted(error) && this.loaded?.options === loading) await this.load('untrusted');
+      if (isUntrusted(error) && attempt === 1) return this.send(method, path, call, attempt + 1);
+      throw this.unreachable(this.causeOf(error));
     }
   }
 
-  private options(): Promise<RequestOptions> {
-    return this.loaded && Date.now() - this.loaded.at <= CREDENTIALS_MAX_AGE_MS
-      ? this.loaded.options
-      : this.load(false);
+  private causeOf(error: unknown): string {
+    const cures = {
+      untrusted: this.credentials.namesCa()
+        ? "Check that the kubeconfig has the cluster's present CA, and that this is the right cluster."
+        : `The kubeconfig names no certificate-authority. ${TRUST_IT}`,
+      wrongName: "Use one of the certificate's names in the kubeconfig, as the server or as tls-server-name.",
+    };
+    const otherwise = `${messageOf(error)}. Check that it is up, and that this is the right cluster.`;
+    return whyUnreachable(error, this.credentials, cures) ?? otherwise;
   }
 
-  private load(rereadsKubeconfig: boolean): Promise<RequestOptions> {
-    const options = this.credentials.load(rereadsKubeconfig).catch((error: unknown) => {
+  /** The API server explains an error in JSON, and a proxy does not. */
+  private refusalByProxy({ status, text }: Answer): PoolwardenError | undefined {
+    const { proxy } = this.credentials;
+    if (!proxy || !isForwarded(this.credentials) || ![403, 407, 502, 503, 504].includes(status)) return undefined;
+    if (status !== 407 && parseJson(text) !== undefined) return undefined;
+    return this.unreachable(whyProxyFails(proxy, `it answered ${status}`, status));
+  }
+
+  private unreachable(cause: string): PoolwardenError {
+    const { origin } = this.credentials.server;
+    return new PoolwardenError('ApiUnreachable', `Cannot reach the API server at ${origin}: ${cause}`);
+  }
+
+  private options(): Promise<RequestOptions> {
+    const { loaded } = this;
+    if (loaded?.isRefused) return this.load('refused');
+    const isFresh = loaded && Date.now() - loaded.at <= CREDENTIALS_MAX_AGE_MS && !this.credentials.hasExpired();
+    return isFresh ? loaded.options : this.load();
+  }
+
+  private load(after?: Setback): Promise<RequestOptions> {
+    const options = this.credentials.load(after).catch((error: unknown) => {
       this.loaded = undefined;
       throw new PoolwardenError('Unauthorized', `Cannot load the cluster's credentials: ${messageOf(error)}`);
     });
@@ -123,12 +151,18 @@ function refusal(method: string, path: string, { status, text }: Answer): Poolwa
     return new PoolwardenError('Unauthorized', `The API server does not accept our credentials. ${cure}`, status);
   }
   if (status === 403) {
-    const cure = 'Use an account that may, or apply the shipped roles again.';
-    return new PoolwardenError('Forbidden', `No permission: ${said}. ${cure}`, status);
+    return new PoolwardenError('Forbidden', `No permission: ${said}. ${cureOfForbidden(said)}`, status);
   }
   return new PoolwardenError(
     'ApiError',
     `${method} ${path.split('?')[0]} was answered with ${status}: ${said}`,
     status,
   );
+}
+
+function cureOfForbidden(said: string): string {
+  if (said.includes('User "system:anonymous"')) return 'You are not logged in. Log in with `oc login`.';
+  if (said.includes('cannot impersonate'))
+    return 'Use an account that may impersonate, or leave out --as and the "as" fields of the kubeconfig.';
+  return 'Use an account that may, or apply the shipped roles again.';
 }

@@ -36,6 +36,7 @@ export function exchange(
       reject(error);
       request.destroy();
     }
-    request.on('error', fail).end(body);
+    // With a string, Node would encode the headers as UTF-8 too.
+    request.on('error', fail).end(body && Buffer.from(body));
   });
 }

@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { parseJson } from '../../data.ts';
+import { firstIssue, messageOf } from '../../errors.ts';
+import { text } from '../../openshift/meta.ts';
+
+/** The `exec` section of a kubeconfig's user. */
+export interface Plugin {
+  command: string;
+  args: string[];
+  env: { name: string; value?: string | null }[];
+  apiVersion: string;
+  installHint: string;
+  provideClusterInfo: boolean;
+  interactiveMode: 'Never' | 'IfAvailable' | 'Always' | '';
+}
+
+export interface Login {
+  token: string;
+  cert: string;
+  key: string;
+  expiresAt: number;
+}
+
+const DEFAULT_VERSION = 'client.authentication.k8s.io/v1beta1';
+
+/** Plugins that may ask a question take turns at the terminal. */
+let terminalIsFree: Promise<unknown> = Promise.resolve();
+
+/** There is no time limit, as a person may be logging in with a browser. */
+export async function runPlugin(plugin: Plugin, cluster: object | undefined, env: NodeJS.ProcessEnv): Promise<Login> {
+  const interactive = plugin.interactiveMode !== 'Never' && process.getBuiltinModule('node:tty').isatty(0);
+  if (plugin.interactiveMode === 'Always' && !interactive) {
+    const problem = 'has interactiveMode Always, but standard input is not a terminal';
+    throw failure(plugin, `${problem}. Run the command in a terminal, with nothing piped into it.`);
+  }
+  const apiVersion = plugin.apiVersion || DEFAULT_VERSION;
+  const pluginEnv = {
+    ...env,
+    ...Object.fromEntries(plugin.env.map(({ name, value }) => [name, value ?? ''])),
+    KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion, spec: { cluster, interactive } }),
+  };
+  const run = (): Promise<string> => outputOf(plugin, pluginEnv, interactive);
+  const output = interactive ? terminalIsFree.then(run, run) : run();
+  if (interactive) terminalIsFree = output;
+  return loginIn(await output, plugin);
+}
+
+function outputOf(plugin: Plugin, env: NodeJS.ProcessEnv, interactive: boolean): Promise<string> {
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  return new Promise((resolve, reject) => {
+    // Standard error is where a login URL appears.
+    const child = spawn(plugin.command, plugin.args, {
+      env,
+      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
+    });
+    const chunks: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+    child.on('error', (error) => reject(failure(plugin, whyNotStarted(plugin, error))));
+    child.on('close', (code, signal) => {
+      if (code === 0) return resolve(Buffer.concat(chunks).toString());
+      const end = signal ? `was ended by ${signal}` : `failed with exit code ${code}`;
+      reject(failure(plugin, `${end}. See what it wrote to standard error, or log in again.`));
+    });
+  });
+}
+
+function whyNotStarted({ installHint }: Plugin, error: NodeJS.ErrnoException): string {
+  if (error.code === 'EACCES') return 'is not executable. Check its permissions.';
+  if (error.code !== 'ENOENT') return `cannot be started: ${messageOf(error)}.`;
+  return `was not found. ${installHint.trim() || 'Install it, or correct "command" in the kubeconfig.'}`;
+}
+
+/** No message quotes the output, which may hold a token. */
+function loginIn(output: string, plugin: Plugin): Login {
+  const status = z.object({
+    token: text,
+    clientCertificateData: text,
+    clientKeyData: text,
+    expirationTimestamp: text.refine((time) => !time || !Number.isNaN(Date.parse(time)), 'Expected a time'),
+  });
+  const invalid = (why: string): Error =>
+    failure(plugin, `printed no valid ExecCredential (${why}). Check its "args" in the kubeconfig.`);
+  const json = parseJson(output);
+  if (json === undefined) throw invalid('its output is not JSON');
+  const { data, error } = z.object({ status }).safeParse(json);
+  if (error) throw invalid(firstIssue(error));
+  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = data.status;
+  if (!cert !== !key) throw invalid('it has only one of a client certificate and its key');
+  if (!token && !cert) throw invalid('it has no token and no client certificate');
+  return { token, cert, key, expiresAt: expirationTimestamp ? Date.parse(expirationTimestamp) : Infinity };
+}
+
+function failure({ command }: Plugin, what: string): Error {
+  return new Error(`the kubeconfig's login plugin ${command} ${what}`);
+}

@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { certificate } from '../../../test/support/certificates.ts';
+import { ca, kubeconfig, standInServer, testFiles, withCa } from '../../../test/support/connecting.ts';
+import { Api } from '../api.ts';
+import { findCredentials } from '../credentials.ts';
+
+/** `status` is an expression, in which `run` counts from 1. */
+async function withPlugin(status, { statusOf, limitMs, waitMs = 0 } = {}) {
+  const [write, { url, seen }] = [testFiles(), await standInServer({ statusOf })];
+  const log = write('runs', '');
+  const script = `fs.appendFileSync(${JSON.stringify(log)}, 'x');
+    const run = fs.readFileSync(${JSON.stringify(log)}).length;
+    setTimeout(() => console.log(JSON.stringify({ status: ${status} })), ${waitMs});`;
+  const exec = { command: process.execPath, args: ['-e', script], interactiveMode: 'Never' };
+  const file = write('config', kubeconfig({ server: url, ...withCa }, { exec }));
+  const connect = () => new Api(findCredentials({ kubeconfig: file }, {}), limitMs);
+  const api = connect();
+  const calls = (count) => Promise.all(Array.from({ length: count }, () => api.call('GET', '/')));
+  return { calls, connect, seen, runs: () => readFileSync(log).length };
+}
+
+function skipAhead(ms) {
+  vi.setSystemTime(Date.now() + ms);
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test('calls at the same time, later calls and other contexts with the same plugin share one run', async () => {
+  const { calls, connect, runs } = await withPlugin('{ token: "a" }');
+  await Promise.all([calls(5), connect().call('GET', '/')]);
+  skipAhead(3_600_000);
+  await calls(1);
+  expect(runs()).toBe(1);
+});
+
+test('a login may take longer than a call may', async () => {
+  const { calls, seen } = await withPlugin('{ token: "a" }', { limitMs: 2000, waitMs: 2500 });
+  await calls(1);
+  expect(seen[0].authorization).toEqual(['Bearer a']);
+});
+
+test('a token is not sent once it has expired', async () => {
+  const { calls, seen } = await withPlugin(
+    '{ token: "t" + run, expirationTimestamp: new Date(Date.now() + run * 40e3) }',
+  );
+  await calls(1);
+  skipAhead(50_000);
+  await calls(2);
+  expect(seen.flatMap(({ authorization }) => authorization)).toEqual(['Bearer t1', 'Bearer t2', 'Bearer t2']);
+});
+
+test('many 401s lead to one new login', async () => {
+  const statusOf = ({ headers }) => (headers.authorization === 'Bearer t1' ? 401 : 200);
+  const { calls, runs } = await withPlugin('{ token: "t" + run }', { statusOf });
+  await calls(8);
+  expect(runs()).toBe(2);
+});
+
+test.each([
+  ['is refused', '{ token: "t" + run }', 'does not accept our credentials', 2],
+  ['fails', 'process.exit(3)', 'failed with exit code 3', 1],
+])('a login that %s is not repeated for each call, but is after a rest', async (_, status, words, count) => {
+  const { calls, runs } = await withPlugin(status, { statusOf: () => 401 });
+  skipAhead(0);
+  for (let n = 0; n < 3; n++) await expect(calls(1)).rejects.toThrow(words);
+  expect(runs()).toBe(count);
+  skipAhead(11_000);
+  await expect(calls(1)).rejects.toThrow(words);
+  expect(runs()).toBe(count + 1);
+});
+
+test('a new client certificate gets a new connection', async () => {
+  const statuses = ['old', 'new']
+    .map((name) => certificate(name, { issuer: ca }))
+    .map(({ cert, key }) => ({ clientCertificateData: cert, clientKeyData: key }));
+  const statusOf = ({ socket }) => (socket.getPeerCertificate().subject.CN === 'old' ? 401 : 200);
+  const { calls, seen } = await withPlugin(`${JSON.stringify(statuses)}[run - 1]`, { statusOf });
+  await calls(1);
+  expect(seen.map(({ client }) => client)).toEqual(['old', 'new']);
+});
+
+test.each([
+  ['{}', 'no token and no client certificate'],
+  ['undefined', 'no valid ExecCredential (status'],
+  ['{ clientKeyData: "k" }', 'only one of a client certificate and its key'],
+  ['{ token: "a", expirationTimestamp: "soon" }', 'expirationTimestamp'],
+  ['console.log("hunter2")', '(its output is not JSON)'],
+  ['{ clientCertificateData: "c", clientKeyData: "k" }', 'the client certificate and its key cannot be used'],
+])('the status %s is an error, and nothing is sent', async (status, words) => {
+  const { calls, seen } = await withPlugin(status);
+  await expect(calls(1)).rejects.toThrow(words);
+  expect(seen).toEqual([]);
+});

@@ -1,0 +1,47 @@
+import { Agent as HttpAgent } from 'node:http';
+import { type AgentOptions, Agent as HttpsAgent, type RequestOptions } from 'node:https';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { hostOf } from './address.ts';
+import type { ChosenProxy } from './choose-proxy.ts';
+import { httpProxyAgent, proxyLogin } from './http-proxy.ts';
+import { type TlsSettings, tlsOptions } from './tls-options.ts';
+
+export interface Route {
+  server: URL;
+  proxy: ChosenProxy | undefined;
+}
+
+const MAX_CONNECTIONS = 16;
+
+/** The options that take a request to the server, over connections that are kept alive. */
+export async function openRoute(route: Route, tls: TlsSettings, env: NodeJS.ProcessEnv): Promise<RequestOptions> {
+  const { server, proxy } = route;
+  const isTls = server.protocol === 'https:';
+  const options = { keepAlive: true, maxSockets: MAX_CONNECTIONS, ...(isTls && tlsOptions(hostOf(server), tls, env)) };
+  if (!proxy) return { agent: isTls ? new HttpsAgent(options) : new HttpAgent(options) };
+  if (isSocks(proxy)) return { agent: await socksAgent(proxy.url, server, options) };
+  return { agent: httpProxyAgent(proxy.url, server, options, env), headers: isTls ? {} : proxyLogin(proxy.url) };
+}
+
+/** Whether the proxy reads each request and passes it on. It then needs the whole URL, and may answer by itself. */
+export function isForwarded({ server, proxy }: Route): boolean {
+  return !!proxy && !isSocks(proxy) && server.protocol === 'http:';
+}
+
+function isSocks({ url }: ChosenProxy): boolean {
+  return url.protocol.startsWith('socks');
+}
+
+/** client-node has the agent, and gives it out only for a kubeconfig. */
+async function socksAgent(proxy: URL, server: URL, options: AgentOptions): Promise<HttpAgent> {
+  // With `oc` the proxy resolves the server's name, which this agent calls socks5h.
+  const proxyUrl = proxy.href.replace(/^socks5:/, 'socks5h:');
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: 'socks', server: server.href, skipTLSVerify: false, proxyUrl },
+    { name: 'socks' },
+  );
+  const request: RequestOptions = {};
+  await config.applyToHTTPSOptions(request);
+  return Object.assign(request.agent as HttpAgent, { keepAlive: true, maxSockets: MAX_CONNECTIONS, options });
+}
