@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -133,6 +134,12 @@ describe('certificates', () => {
       pools(kubeconfig({ server: (await standInServer({ host: '::1', hosts })).url, ...withCa }));
     expect(await ask(['::1'])).toContain(REACHED);
     expect(await ask(['127.0.0.1'])).toMatch(/not for ::1\. .*tls-server-name/);
+  });
+
+  test('a server that insists on a client certificate is named', async () => {
+    const tls = { ...certificate('127.0.0.1', { issuer: ca }), ca: ca.cert, requestCert: true };
+    const server = `https://127.0.0.1:${await listening(createHttpsServer(tls))}`;
+    expect(await pools(kubeconfig({ server, ...withCa }))).toContain('it wants a client certificate');
   });
 
   test('a port without TLS is named', async () => {

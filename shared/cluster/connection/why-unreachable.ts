@@ -36,7 +36,7 @@ export function whyUnreachable(error: unknown, route: Route, cures: CertificateC
   if (/wrong version number|packet length too long/.test(said))
     return 'it does not speak TLS. Check the port, and whether the URL should begin with http://.';
   if (/alert (certificate|bad certificate|unknown ca)/.test(said))
-    return 'it wants a client certificate that it trusts, and we have none. Log in again.';
+    return 'it wants a client certificate that it trusts. Use a kubeconfig whose user has one.';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN')
     return `its name cannot be resolved (${said}). Check the name, and whether you need a VPN or a proxy.`;
   if (!route.proxy) return undefined;
