@@ -8,7 +8,8 @@ import { ConfigMapStore } from '../ledger/config-map-store.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { Mode, Settings } from '../settings.ts';
 
-export type Log = Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;
+type LogLine = (fields: object, message: string) => void;
+export type Log = Record<'info' | 'warn' | 'error', LogLine> & { debug?: LogLine };
 
 /** Everything that the engine touches outside itself. */
 export interface Runtime {
