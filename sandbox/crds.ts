@@ -1,12 +1,14 @@
 import { ruleKinds } from '../functions/index.ts';
-import { KnativeServices } from '../shared/openshift/knative.ts';
+import { ApiServerSources, KnativeServices, PingSources } from '../shared/openshift/knative.ts';
 import { groupOf, type Resource } from '../shared/openshift/meta.ts';
 import type { Manifest } from './manifest.ts';
 
 const OTHERS: Resource[] = [
   KnativeServices,
-  { apiVersion: 'sources.knative.dev/v1', kind: 'ApiServerSource', plural: 'apiserversources', namespaced: true },
-  { apiVersion: 'sources.knative.dev/v1', kind: 'PingSource', plural: 'pingsources', namespaced: true },
+  ApiServerSources,
+  PingSources,
+  { apiVersion: 'monitoring.coreos.com/v1', kind: 'PrometheusRule', plural: 'prometheusrules', namespaced: true },
+  { apiVersion: 'monitoring.coreos.com/v1', kind: 'ServiceMonitor', plural: 'servicemonitors', namespaced: true },
 ];
 
 const SHORT_NAMES: Record<string, string[]> = { Service: ['ksvc'], MachineConfigPool: ['mcp'], MachineConfig: ['mc'] };

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { cleanup } from '../commands/cleanup.ts';
+import { exporter, intervalSeconds } from '../commands/exporter.ts';
 import { retry } from '../commands/retry.ts';
 import { run } from '../commands/run.ts';
 import { select } from '../commands/selection.ts';
@@ -43,11 +44,20 @@ export function addOperatingCommands(program: Command): void {
   addCommand(
     program,
     'status',
-    'Show what the deployed functions last found.',
-    '0 all well; 1 a key is blocked or failed, or a function has missed three sweeps; 2 error',
+    'Show whether the deployed functions work, and what they last found.',
+    '0 nothing is known to need attention; 1 a key is blocked or failed, a function or source is not ready, or sweeps fail or are missing; 2 error',
   )
     .addOption(output())
     .action(async (_, self: Command) => exitWith(await status(self.optsWithGlobals())));
+
+  addCommand(
+    program,
+    'exporter',
+    'Serve what `status` shows as Prometheus metrics, on HOST and PORT. It only reads.',
+    '0 after SIGTERM; 2 bad setting',
+  )
+    .option('--interval <seconds>', 'how long to wait between two readings of the cluster', intervalSeconds, 30)
+    .action((_, self: Command) => exporter(self.optsWithGlobals()));
 
   addCommand(
     program,

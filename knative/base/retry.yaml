@@ -47,3 +47,6 @@ rules:
   - apiGroups: [serving.knative.dev]
     resources: [services]
     verbs: [list]
+  - apiGroups: [sources.knative.dev]
+    resources: [apiserversources, pingsources]
+    verbs: [list]

@@ -10,6 +10,7 @@ import { EventSources } from '../event-sources.ts';
 import { waitFor } from '../processes.ts';
 import type { LogLine, RunningFunction } from '../running-function.ts';
 import type { Sandbox } from '../sandbox.ts';
+import { reportReady } from '../stand-ins/knative-controllers.ts';
 
 export interface Story {
   title: string;
@@ -48,10 +49,12 @@ export class Stage {
   }
 
   async start(name: string): Promise<void> {
-    const fn = await this.sandbox.startFunction(name);
+    // Runs that change nothing are shown too, once the stories are over.
+    const fn = await this.sandbox.startFunction(name, { env: { LOG_LEVEL: 'debug' } });
     fn.onLog = (line) => this.showRun(line);
     this.functions.set(name, fn);
     await this.sources.connect(fn);
+    await reportReady(this.admin, name);
   }
 
   stop(): void {

@@ -39,6 +39,8 @@ export const sweepEntry = z.looseObject({
   mode: z.string(),
   /** The function's rules that `SKIP_RULES` turns off. Release 0.1 did not record them. */
   skippedRules: z.array(z.string()).optional(),
+  /** The version of the code that swept. Release 0.1 did not record it. */
+  release: z.string().optional(),
   /** Set when the sweep could not find a rule's keys. */
   failure: z.string().optional(),
 });

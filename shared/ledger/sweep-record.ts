@@ -1,3 +1,4 @@
+import manifest from '../../package.json' with { type: 'json' };
 import { LEDGER_VERSION, type SweepEntry, sweepEntry, sweepEntryName } from './format.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -7,5 +8,5 @@ export async function recordSweep(
   sweep: Pick<SweepEntry, 'function' | 'at' | 'mode' | 'skippedRules' | 'failure'>,
 ): Promise<void> {
   const known = await ledger.read(sweepEntryName(sweep.function), sweepEntry);
-  await ledger.update<SweepEntry>(known, () => ({ version: LEDGER_VERSION, ...sweep }));
+  await ledger.update<SweepEntry>(known, () => ({ version: LEDGER_VERSION, release: manifest.version, ...sweep }));
 }

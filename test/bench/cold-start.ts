@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { packageRoot } from '../../sandbox/install.ts';
@@ -41,6 +41,8 @@ async function unbundled() {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text.replaceAll('.ts";', '.mjs";'));
   }
+  // A sweep records the version.
+  copyFileSync(join(root, 'package.json'), join(outdir, 'package.json'));
   return entry.path;
 }
 

@@ -5,6 +5,7 @@ import { nodeConfig } from '../../sandbox/objects/latency.ts';
 import { renderedConfig } from '../../sandbox/objects/layering.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
+import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
@@ -14,9 +15,9 @@ import { useSandbox } from '../support/sandbox.ts';
 const t = useSandbox({ overlays: ['hosted', 'numa'] });
 const [node, dead] = [hostedNode('a', UPGRADING), daemonPod('a', EVICTED)];
 
-async function kubeconfigOfOperator() {
-  const metadata = { name: 'sre', namespace: 'poolwarden' };
-  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'poolwarden-operator' };
+async function kubeconfigOfOperator(role = 'poolwarden-operator') {
+  const metadata = { name: `sre-${role}`, namespace: 'poolwarden' };
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: role };
   const binding = {
     apiVersion: 'rbac.authorization.k8s.io/v1',
     kind: 'RoleBinding',
@@ -25,7 +26,7 @@ async function kubeconfigOfOperator() {
     subjects: [{ kind: 'ServiceAccount', ...metadata }],
   };
   await t.admin.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, binding);
-  return t.sandbox.kubeconfigOf('sre');
+  return t.sandbox.kubeconfigOf(metadata.name);
 }
 
 test('retry goes through a stand-in gateway with a ten-minute token, under the shipped role for people', async () => {
@@ -98,6 +99,37 @@ test('status is 1 while a key is blocked, and when a function has missed three s
     code: 2,
     stderr: expect.stringContaining('no function and no ledger'),
   });
+});
+
+test("status reads Knative's conditions, and under the role of release 0.1 says what it cannot see", async () => {
+  const rules = [
+    { apiGroups: [''], resources: ['configmaps'], verbs: ['list'] },
+    { apiGroups: ['serving.knative.dev'], resources: ['services'], verbs: ['list'] },
+  ];
+  const metadata = { name: 'released', namespace: 'poolwarden' };
+  await t.admin.apply({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata, rules });
+  const [current, released] = [await kubeconfigOfOperator(), await kubeconfigOfOperator('released')];
+  const expectStatus = async (KUBECONFIG, code, words) =>
+    expect(await t.cli(['status'], { KUBECONFIG })).toMatchObject({ code, stdout: expect.stringContaining(words) });
+  const shipped = (kind) =>
+    t.sandbox.manifests.find((object) => object.kind === kind && object.metadata.name === 'mcd-pod');
+  const fail = (kind, reason) =>
+    t.admin.patch(shipped(kind), { status: { conditions: [{ type: 'Ready', status: 'False', reason }] } }, 'status');
+  onTestFinished(() => reportReady(t.admin));
+
+  await expectStatus(current, 0, 'Knative has not reported on it.');
+  await reportReady(t.admin);
+  await expectStatus(current, 0, 'Nothing needs attention.');
+
+  await fail('PingSource', 'SinkNotFound');
+  await expectStatus(current, 1, 'PingSource poolwarden/mcd-pod is not ready. Knative says "SinkNotFound".');
+  await expectStatus(released, 0, 'No permission to list PingSources');
+  await fail('Service', 'RevisionFailed');
+  await expectStatus(released, 1, 'Service poolwarden/mcd-pod is not ready.');
+
+  await reportReady(t.admin);
+  await t.admin.patch(shipped('Service'), { spec: { template: { metadata: { labels: { edited: 'true' } } } } });
+  await expectStatus(current, 0, 'Knative has not looked at its latest change.');
 });
 
 test("cleanup takes back what is ours, and leaves the administrator's annotations and pauses", async () => {

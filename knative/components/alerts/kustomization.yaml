@@ -1,6 +1,8 @@
-# Sleeping functions cannot be scraped. A CronJob runs `poolwarden status`, and an alert fires when it fails.
+# Sleeping functions cannot be scraped, so one small pod serves their ledger as metrics. See docs/monitoring.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:
-  - status-job.yaml
+  - exporter.yaml
+  - exporter-rbac.yaml
+  - scrape.yaml
   - rule.yaml

@@ -1,3 +1,5 @@
+# Each `runbook_url` is a path in the package. docs/monitoring.md shows how a site puts a URL in place of `docs`.
+# Every rule aggregates away the pod's own labels, so that a new exporter pod does not make a new alert.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -7,15 +9,109 @@ spec:
   groups:
     - name: poolwarden
       rules:
-        # No success for two runs, whether they failed or never started. Before the first, the CronJob's age counts.
+        # The age is the ledger's, so no restart sets it back. The second half keeps the alert while the exporter moves.
         - alert: PoolwardenNeedsAttention
           expr: |
-            time() - max by (namespace) (
-              kube_cronjob_status_last_successful_time{namespace="poolwarden", cronjob="poolwarden-status"}
-              or kube_cronjob_created{namespace="poolwarden", cronjob="poolwarden-status"}
-            ) > 1500
+            time() - max by (namespace, rule, key, outcome, reason) (
+              poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed"}
+            ) >= 900
+            or (
+              max_over_time((
+                time() - max by (namespace, rule, key, outcome, reason) (
+                  poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed"}
+                )
+              )[10m:1m]) >= 900
+              unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+            )
           labels:
             severity: warning
           annotations:
-            summary: A Poolwarden key is blocked or failed, or a function has stopped sweeping.
-            description: "`poolwarden status` has not succeeded for 25 minutes. Run it to see what to do."
+            summary: "Poolwarden's rule {{ $labels.rule }} needs attention for {{ $labels.key }}: {{ $labels.reason }}."
+            description: >-
+              The outcome has been "{{ $labels.outcome }}" for at least 15 minutes.
+              Run `poolwarden status` for the details, and `poolwarden explain {{ $labels.reason }}` for the cure.
+            runbook_url: >-
+              docs/{{ if match "^(ApiUnreachable|ApiError|Unauthorized|Forbidden|KeepsChanging|LedgerTooNew|InternalError|BadData|BadAnnotation|BudgetSpent)$" $labels.reason
+              }}reference.md#outcomes{{ else }}rules/{{ $labels.rule }}.md#reasons{{ end }}
+        - alert: PoolwardenSweepOverdue
+          expr: max by (namespace, function) (poolwarden_function_overdue{namespace="poolwarden"}) == 1
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Poolwarden's function {{ $labels.function }} has missed three sweeps.
+            description: >-
+              Its findings are out of date, and a lost event is not made up for.
+              Check its PingSource and its Service. `poolwarden status` shows both.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenSweepFailing
+          expr: max by (namespace, function) (poolwarden_function_sweep_failed{namespace="poolwarden"}) == 1
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The sweeps of Poolwarden's function {{ $labels.function }} fail.
+            description: >-
+              It cannot list the objects that one of its rules looks after. Run `poolwarden status` for the error.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenRuleNotSwept
+          expr: min by (namespace, rule) (poolwarden_rule_swept{namespace="poolwarden"}) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: No function with a timer runs Poolwarden's rule {{ $labels.rule }}.
+            description: >-
+              A lost event is never made up for. Add a PingSource for a function that `poolwarden status` names.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenFunctionNotReady
+          expr: min by (namespace, function) (poolwarden_function_ready{namespace="poolwarden"}) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Poolwarden's function {{ $labels.function }} is not ready.
+            description: >-
+              Knative has not called its Service Ready for 15 minutes. Run `poolwarden status` for Knative's reason.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenSourceNotReady
+          expr: min by (namespace, function, kind, source) (poolwarden_source_ready{namespace="poolwarden"}) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Poolwarden's {{ $labels.kind }} {{ $labels.source }} is not ready.
+            description: >-
+              It may not wake the function {{ $labels.function }}. Run `poolwarden status` for Knative's reason.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenNothingDeployed
+          expr: max by (namespace) (poolwarden_functions_deployed{namespace="poolwarden"}) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: No function of Poolwarden is deployed.
+            description: >-
+              Nothing is being checked. Apply your overlay again, or remove the exporter too.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenExporterCannotRead
+          expr: time() - max by (namespace) (poolwarden_exporter_last_success_timestamp_seconds{namespace="poolwarden"}) > 300
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Poolwarden's exporter cannot read the cluster.
+            description: >-
+              New problems may raise no alert. For the cause, run `oc logs -n poolwarden deployment/poolwarden-exporter`.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenExporterAbsent
+          expr: absent(poolwarden_exporter_read_success{namespace="poolwarden"})
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Prometheus gets no metrics from Poolwarden's exporter.
+            description: >-
+              No other alert of Poolwarden can fire. Run `oc describe -n poolwarden deployment/poolwarden-exporter`.
+              If its pod runs, check that no NetworkPolicy keeps Prometheus out.
+            runbook_url: docs/monitoring.md#the-alerts

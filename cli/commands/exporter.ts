@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvalidArgumentError } from 'commander';
+import { Hono } from 'hono';
+import { Registry } from 'prom-client';
+import type { App } from '../../shared/http/app.ts';
+import { listen } from '../../shared/http/server.ts';
+import { HOST, OWN_NAMESPACE, PORT } from '../../shared/settings.ts';
+import { printable } from '../../shared/text.ts';
+import { type CommonOptions, connect, settings } from '../connect.ts';
+import { metricsOf } from '../exporter/metrics.ts';
+import { type Reading, readAgain } from '../exporter/reading.ts';
+import { keepHeapSmall } from '../small-heap.ts';
+
+/** The alerts take a reading that is five minutes old for a failure. */
+const MAX_INTERVAL_SECONDS = 120;
+
+export function intervalSeconds(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_INTERVAL_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
+}
+
+/** Reads the cluster on its own clock, until SIGTERM or SIGINT. A scrape gets the last page, and causes no request. */
+export async function exporter(options: CommonOptions & { interval: number }): Promise<void> {
+  const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
+  const address = { host: settings.get(HOST), port: settings.get(PORT) };
+  const stopping = new AbortController();
+  // As PID 1, Node has no default handler for these.
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+
+  let reading: Reading = { pools: [] };
+  let page = '';
+  async function refresh(): Promise<void> {
+    const before = reading;
+    reading = await readAgain(api, namespace, before);
+    page = await metricsOf(reading).metrics();
+    if (reading.failure === before.failure) return;
+    console.log(
+      printable(reading.failure ? `Cannot read the cluster. ${reading.failure}` : 'The cluster can be read again.'),
+    );
+  }
+
+  const app: App = new Hono();
+  app.get('/metrics', (c) => c.body(page, 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }));
+  // Also while the cluster cannot be read: Prometheus must reach us to learn that.
+  app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
+  app.notFound((c) => c.json({ reason: 'NoRoute', message: 'The routes are GET /metrics and GET /health/*.' }, 404));
+
+  await refresh();
+  const server = await listen(app, address);
+  keepHeapSmall();
+  console.log(`Serving /metrics on port ${server.port}, from namespace ${namespace}.`);
+  while (await sleep(options.interval * 1000, true, { signal: stopping.signal }).catch(() => false)) await refresh();
+  await server.drain();
+}

@@ -1,0 +1,102 @@
+import { Gauge, Registry } from 'prom-client';
+import { clip, printable } from '../../shared/text.ts';
+import type { Readiness } from '../status/readiness.ts';
+import { needsAttention, type Status } from '../status/status.ts';
+import type { Reading } from './reading.ts';
+
+const MAX_LABEL_BYTES = 512;
+
+/** Public: metrics and labels may be added, never changed or removed. Each name begins with `poolwarden_`. */
+export const METRICS = {
+  exporter_read_success: '1 if the last reading of the cluster was whole. While it is 0, only bad news is served.',
+  exporter_last_success_timestamp_seconds: 'When the cluster was last read whole, or 0.',
+  healthy: '1 if `poolwarden status` would exit 0.',
+  functions_deployed: 'How many functions are deployed.',
+  finding_since_timestamp_seconds: 'A finding in the ledger, and when it began.',
+  function_info: "A function's version by its label, and by its last sweep.",
+  function_ready: "1 if Knative calls the function's present spec Ready.",
+  function_last_sweep_timestamp_seconds: 'When a function with a timer last swept.',
+  function_overdue: '1 if the function has missed three sweeps.',
+  function_sweep_failed: "1 if the function's last sweep could not find a rule's keys.",
+  source_ready: "1 if Knative calls the source's present spec Ready.",
+  rule_swept: '1 if a function with a timer runs this deployed rule.',
+  pool_pending_cost: "Always 1. The label `cost` says what the pool's pending change costs its nodes.",
+};
+
+type Labels = Record<string, string>;
+type Sample = [metric: keyof typeof METRICS, labels: Labels, value: number | boolean, isBadNews: boolean];
+
+/**
+ * After a failed reading, the bad news stays, so that no alert resolves because we have gone blind. The good news goes,
+ * as nothing shows that it still holds.
+ */
+export function metricsOf({ status, partial, pools, succeededAt, failure }: Reading): Registry {
+  const isFresh = failure === undefined && status !== undefined;
+  const samples: Sample[] = [
+    ['exporter_read_success', {}, isFresh, true],
+    ['exporter_last_success_timestamp_seconds', {}, (succeededAt?.getTime() ?? 0) / 1000, true],
+    ...[status, partial].flatMap((seen) => (seen ? samplesOf(seen) : [])),
+    ...pools.map(
+      ({ name, cost }): Sample => ['pool_pending_cost', { pool: name, cost: isFresh ? cost : 'unknown' }, 1, true],
+    ),
+  ];
+
+  const registry = new Registry();
+  const gauges = new Map<string, Gauge>();
+  for (const [metric, labels, value, isBadNews] of samples) {
+    if (!isFresh && !isBadNews) continue;
+    const gauge =
+      gauges.get(metric) ??
+      new Gauge({
+        name: `poolwarden_${metric}`,
+        help: METRICS[metric],
+        labelNames: Object.keys(labels),
+        registers: [registry],
+      });
+    gauges.set(metric, gauge);
+    const shown = Object.entries(labels).map(([name, text]) => [name, clip(printable(text), MAX_LABEL_BYTES)]);
+    gauge.set(Object.fromEntries(shown), Number(value));
+  }
+  return registry;
+}
+
+function samplesOf({ healthy, functions, sources, results, unsweptRules }: Status): Sample[] {
+  const seconds = (time: string): number => Date.parse(time) / 1000;
+  const readiness = (metric: Sample[0], labels: Labels, { ready }: Readiness): Sample => [
+    metric,
+    labels,
+    ready === true,
+    ready === false,
+  ];
+  return [
+    ['healthy', {}, healthy, !healthy],
+    ['functions_deployed', {}, functions.length, functions.length === 0 && !healthy],
+    ...results.map((finding): Sample => {
+      const { rule, key, outcome, reason, since } = finding;
+      return [
+        'finding_since_timestamp_seconds',
+        { rule, key, outcome, reason },
+        seconds(since),
+        needsAttention(finding),
+      ];
+    }),
+    ...functions.flatMap((fn): Sample[] => {
+      const labels = { function: fn.name };
+      const versions = { version: fn.version ?? 'unknown', swept_by_version: fn.sweptByVersion ?? 'unknown' };
+      const sweeps = fn.hasTimer !== false && fn.lastSweep ? [fn.lastSweep] : [];
+      return [
+        ['function_info', { ...labels, ...versions }, 1, false],
+        readiness('function_ready', labels, fn),
+        ...sweeps.map((at): Sample => ['function_last_sweep_timestamp_seconds', labels, seconds(at), fn.overdue]),
+        ['function_overdue', labels, fn.overdue, fn.overdue],
+        ['function_sweep_failed', labels, !!fn.failure, !!fn.failure],
+        ...fn.rules.map(
+          (rule): Sample => ['rule_swept', { rule }, !unsweptRules.includes(rule), unsweptRules.includes(rule)],
+        ),
+      ];
+    }),
+    ...sources.map((source) =>
+      readiness('source_ready', { function: source.function, kind: source.kind, source: source.name }, source),
+    ),
+  ];
+}

@@ -1,0 +1,39 @@
+import type { Api } from '../../shared/cluster/api.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import { readInstallation } from '../status/installation.ts';
+import { type Status, statusOf } from '../status/status.ts';
+import { type Cost, pendingCost } from './pool-cost.ts';
+
+export interface Reading {
+  /** When the cluster was last read whole. `status` and `pools` are from then. */
+  succeededAt?: Date;
+  status?: Status;
+  pools: { name: string; cost: Cost }[];
+  /** Why the latest reading was not whole. */
+  failure?: string;
+  /** What could still be read since. */
+  partial?: Status;
+}
+
+/** Never throws: what cannot be read is kept from the reading before, and `failure` says why. */
+export async function readAgain(api: Api, namespace: string, before: Reading): Promise<Reading> {
+  let { partial } = before;
+  try {
+    const installation = await readInstallation(api, namespace);
+    const now = new Date();
+    const status = statusOf(installation, now);
+    partial = status;
+    if (installation.gaps.length > 0) return { ...before, partial, failure: installation.gaps.join(' ') };
+    const pools = await new LiveReader(api).list(Pools);
+    return {
+      status,
+      pools: pools.map((pool) => ({ name: nameOf(pool), cost: pendingCost(pool, status) })),
+      succeededAt: now,
+    };
+  } catch (error) {
+    return { ...before, partial, failure: messageOf(error) };
+  }
+}

@@ -1,0 +1,124 @@
+import { functions, SKIP_RULES } from '../../functions/index.ts';
+import { MINUTE_MS } from '../../shared/clock.ts';
+import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { decodeEntry, type SweepEntry, sweepEntry } from '../../shared/ledger/format.ts';
+import {
+  type KnativeService,
+  KnativeServices,
+  type KnativeSource,
+  minutesBetweenTicks,
+  sinkOf,
+  variableOf,
+  versionOf,
+} from '../../shared/openshift/knative.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import { MODE } from '../../shared/settings.ts';
+import type { Installation } from './installation.ts';
+import { type Readiness, readinessOf } from './readiness.ts';
+
+const MISSED_SWEEPS = 3;
+const USUAL_SWEEP_MINUTES = 10;
+
+/** Public: fields may be added, never changed or removed. */
+export interface FunctionStatus extends Readiness {
+  name: string;
+  lastSweep: string | null;
+  mode: string | null;
+  overdue: boolean;
+  failure: string | null;
+  rules: string[];
+  skippedRules: string[];
+  /** Null if the PingSources could not be listed. */
+  hasTimer: boolean | null;
+  /** By the Service's label. */
+  version: string | null;
+  /** By the running code's own word. Null unless the function is sweeping. */
+  sweptByVersion: string | null;
+}
+
+interface Evidence {
+  fn: KnativeFunction;
+  service: KnativeService | undefined;
+  hasTimer: boolean | null;
+  sweep: SweepEntry | undefined;
+  /** The sweep, unless it is left over from a timer that is gone. Nothing would ever correct such a record. */
+  currentSweep: SweepEntry | undefined;
+  isQuiet: boolean;
+}
+
+export function functionStatuses(installation: Installation, now: Date): FunctionStatus[] {
+  const { entries, services, eventSources = [], timers } = installation;
+  const sweeps = entries.flatMap((entry) => decodeEntry(sweepEntry, entry) ?? []);
+  const deployed = functions.flatMap((fn): Evidence[] => {
+    const sweep = sweeps.find((entry) => entry.function === fn.name);
+    const service = services?.find((candidate) => nameOf(candidate) === fn.name);
+    const isItsOwn = (source: KnativeSource): boolean => sinkOf(source) === fn.name;
+    const ownTimers = timers?.filter(isItsOwn);
+    // Where the Services are unknown, the ledger and the sources are all there is to go by.
+    if (!(services ? service : sweep || ownTimers?.length || eventSources.some(isItsOwn))) return [];
+    const hasTimer = ownTimers ? ownTimers.length > 0 : null;
+    const isQuiet = hasMissedSweeps(fn, sweep, service, ownTimers ?? [], now);
+    return [{ fn, service, hasTimer, sweep, isQuiet, currentSweep: (hasTimer ?? !isQuiet) ? sweep : undefined }];
+  });
+  return deployed.map((evidence) => {
+    const isExpectedToSweep = evidence.hasTimer ?? isLastToSweepARule(evidence, deployed);
+    return describe(evidence, isExpectedToSweep && evidence.isQuiet, now);
+  });
+}
+
+function hasMissedSweeps(
+  fn: KnativeFunction,
+  sweep: SweepEntry | undefined,
+  service: KnativeService | undefined,
+  timers: KnativeSource[],
+  now: Date,
+): boolean {
+  const shipped = fn.sweepMinutes ?? USUAL_SWEEP_MINUTES;
+  const minutes =
+    timers.length > 0 ? Math.min(...timers.map((timer) => minutesBetweenTicks(timer) ?? shipped)) : shipped;
+  const starts = sweep ? [sweep.at] : [service ?? [], timers].flat().map(({ metadata }) => metadata.creationTimestamp);
+  return now.getTime() - Math.max(...starts.map(Date.parse)) > MISSED_SWEEPS * minutes * MINUTE_MS;
+}
+
+/**
+ * Where the timers are unknown, each rule must still be swept by some function. The one that swept it last is held to
+ * that; if none has, the first that runs it.
+ */
+function isLastToSweepARule(evidence: Evidence, all: Evidence[]): boolean {
+  const latestFirst = all.toSorted((a, b) => (b.sweep?.at ?? '').localeCompare(a.sweep?.at ?? ''));
+  return rulesOf(evidence).rules.some(
+    (rule) => latestFirst.find((other) => rulesOf(other).rules.includes(rule)) === evidence,
+  );
+}
+
+function rulesOf({ fn, service, sweep, currentSweep }: Evidence): Pick<FunctionStatus, 'rules' | 'skippedRules'> {
+  // A current sweep shows what the running code skips. The Service is asked only without such a record.
+  const skipped =
+    (service ? currentSweep : sweep)?.skippedRules ??
+    SKIP_RULES.schema.safeParse(service && variableOf(service, SKIP_RULES.variable)).data ??
+    [];
+  const names = fn.routes.map(({ rule }) => rule.name);
+  return {
+    rules: names.filter((name) => !skipped.includes(name)),
+    skippedRules: names.filter((name) => skipped.includes(name)),
+  };
+}
+
+function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStatus {
+  const { fn, service, hasTimer } = evidence;
+  const sweep = overdue ? evidence.sweep : evidence.currentSweep;
+  const modeOfService = service && hasTimer === false ? variableOf(service, MODE.variable) : undefined;
+  return {
+    name: fn.name,
+    lastSweep: evidence.sweep?.at ?? null,
+    mode: sweep?.mode ?? modeOfService ?? null,
+    overdue,
+    failure: sweep?.failure ?? null,
+    ...rulesOf(evidence),
+    hasTimer,
+    version: (service && versionOf(service)) ?? null,
+    // Only release 0.1 wrote none.
+    sweptByVersion: sweep ? (sweep.release ?? '0.1.0') : null,
+    ...(service ? readinessOf(KnativeServices, service, now) : { ready: null, whyNotReady: null }),
+  };
+}

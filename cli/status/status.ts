@@ -1,0 +1,87 @@
+import { functionNames, rules } from '../../functions/index.ts';
+import { distinct } from '../../shared/data.ts';
+import { OUTCOMES } from '../../shared/engine/verdict.ts';
+import { decodeEntry, type Finding, keyEntry, sweepEntry } from '../../shared/ledger/format.ts';
+import { ApiServerSources, type KnativeSource, PingSources, sinkOf } from '../../shared/openshift/knative.ts';
+import { nameOf, type Resource } from '../../shared/openshift/meta.ts';
+import { type FunctionStatus, functionStatuses } from './function-status.ts';
+import type { Installation } from './installation.ts';
+import { type Readiness, readinessOf } from './readiness.ts';
+
+export type SourceStatus = { kind: string; name: string; function: string } & Readiness;
+export type KeyFinding = { rule: string; key: string } & Finding;
+
+/** Public: fields may be added, never changed or removed. */
+export interface Status {
+  /** Nothing is known to need attention. It is all well only if `unknown` is empty too. */
+  healthy: boolean;
+  functions: FunctionStatus[];
+  results: KeyFinding[];
+  sources: SourceStatus[];
+  /** Rules that a deployed function runs, and no function with a timer does. */
+  unsweptRules: string[];
+  /** A sentence for each thing that could not be read, or is not known yet. */
+  unknown: string[];
+}
+
+export function needsAttention({ outcome }: Finding): boolean {
+  return outcome === 'blocked' || outcome === 'failed';
+}
+
+export function statusOf(installation: Installation, now: Date): Status {
+  const { entries, services, eventSources, timers, gaps } = installation;
+  const functions = functionStatuses(installation, now);
+  const sources = [...sourceStatuses(ApiServerSources, eventSources, now), ...sourceStatuses(PingSources, timers, now)];
+  const unsweptRules = distinct(functions.flatMap((fn) => fn.rules)).filter((rule) =>
+    functions.every((fn) => fn.hasTimer === false || !fn.rules.includes(rule)),
+  );
+  const results = entries
+    .flatMap((entry) => decodeEntry(keyEntry, entry) ?? [])
+    .flatMap(({ rule, key, last }) =>
+      last && isKeptUpToDate(rule, last, functions, !!services) ? [{ ...last, rule, key }] : [],
+    )
+    .sort(
+      (a, b) =>
+        OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) ||
+        `${a.rule} ${a.key}`.localeCompare(`${b.rule} ${b.key}`),
+    );
+  const unknown = [
+    ...gaps,
+    ...[...functions, ...sources].flatMap(({ ready, whyNotReady }) => (ready === null && whyNotReady) || []),
+    ...entries
+      .filter((entry) => !decodeEntry(keyEntry, entry) && !decodeEntry(sweepEntry, entry))
+      .map(({ location }) => `Ledger entry ${location} is damaged, so what it held is unknown. Delete that ConfigMap.`),
+  ];
+  const healthy =
+    (!services || functions.length > 0) &&
+    !functions.some(({ overdue, failure }) => overdue || failure) &&
+    ![...functions, ...sources].some(({ ready }) => ready === false) &&
+    unsweptRules.length === 0 &&
+    !results.some(needsAttention);
+  return { healthy, functions, results, sources, unsweptRules, unknown };
+}
+
+/** Also of a source whose function is gone, which Knative then calls not ready. */
+function sourceStatuses(resource: Resource, sources: KnativeSource[] | undefined, now: Date): SourceStatus[] {
+  return (sources ?? []).flatMap((source) => {
+    const sink = sinkOf(source);
+    if (!sink || !functionNames.includes(sink)) return [];
+    return [{ kind: resource.kind, name: nameOf(source), function: sink, ...readinessOf(resource, source, now) }];
+  });
+}
+
+/** Nothing would ever clear the finding of a rule that no function runs any more. */
+function isKeptUpToDate(
+  rule: string,
+  { since }: Finding,
+  functions: FunctionStatus[],
+  servicesAreKnown: boolean,
+): boolean {
+  if (functions.some((fn) => fn.rules.includes(rule))) return true;
+  const skipping = functions.filter(({ skippedRules }) => skippedRules.includes(rule));
+  // Without the Services, a function that has not swept is unknown to us.
+  if (skipping.length === 0) return !servicesAreKnown && rules.some(({ name }) => name === rule);
+  // A finding that is newer than the sweep shows that the rule has been turned on again.
+  // `sweptByVersion` is null for a record that is left over from a timer that is gone, which shows nothing.
+  return skipping.some(({ lastSweep, sweptByVersion }) => sweptByVersion && lastSweep && since > lastSweep);
+}

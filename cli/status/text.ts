@@ -1,0 +1,93 @@
+import { MINUTE_MS } from '../../shared/clock.ts';
+import { printable } from '../../shared/text.ts';
+import { colours } from '../output/colours.ts';
+import { renderVerdict } from '../output/report.ts';
+import { wrap } from '../output/wrap.ts';
+import type { FunctionStatus } from './function-status.ts';
+import { deedOf } from './past-tense.ts';
+import type { Readiness } from './readiness.ts';
+import type { KeyFinding, Status } from './status.ts';
+
+const INDENT = ' '.repeat(16);
+
+export function renderStatus(status: Status, now: Date): string {
+  const { functions, sources, unsweptRules, results, unknown } = status;
+  const strays = sources.filter((source) => !functions.some(({ name }) => name === source.function));
+  const problems = [
+    ...strays.flatMap(whyBroken),
+    ...unsweptRules.map(
+      (rule) =>
+        `No function with a timer runs the rule ${rule}, so a lost event is never made up for. Add a PingSource for ${runnersOf(rule, functions)}.`,
+    ),
+  ];
+  return [
+    functions.flatMap((fn) => renderFunction(fn, status, now)),
+    problems.map((problem) => colours.red(wrap(printable(problem), ''))),
+    results.flatMap((result) => renderFinding(result, now)),
+    unknown.map((sentence) => colours.yellow(wrap(printable(sentence), ''))),
+    [summary(status)],
+  ]
+    .flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : []))
+    .join('\n\n');
+}
+
+function summary({ healthy, functions, results, unknown }: Status): string {
+  if (healthy)
+    return unknown.length > 0 ? 'No problem was found, but some things are unknown.' : 'Nothing needs attention.';
+  return functions.length + results.length > 0
+    ? 'Something above needs attention.'
+    : 'No function is deployed, so nothing is being checked.';
+}
+
+function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): string[] {
+  const { name, version, sweptByVersion, mode, overdue, failure, skippedRules } = fn;
+  const facts = [version ? `version ${version}` : 'version unknown', sweepOf(fn, now), mode && `mode ${mode}`];
+  const notes = [
+    skippedRules.length > 0 && `SKIP_RULES turns off ${skippedRules.join(', ')}.`,
+    version &&
+      sweptByVersion &&
+      version !== sweptByVersion &&
+      `Its label says ${version}, but version ${sweptByVersion} made its last sweep. If the next sweep does not change that, correct the image tag in your kustomization.`,
+  ];
+  const problems = [
+    ...[fn, ...sources.filter((source) => source.function === name)].flatMap(whyBroken),
+    overdue && 'It has missed three sweeps. Check its PingSource and its Service.',
+    failure,
+  ];
+  const indented = (lines: unknown[]): string[] =>
+    lines.filter((line) => typeof line === 'string').map((line) => wrap(printable(line), INDENT));
+  return [
+    colours.bold(name.padEnd(INDENT.length)) + printable(facts.filter(Boolean).join(', ')),
+    ...indented(notes),
+    ...indented(problems).map((line) => colours.red(line)),
+  ];
+}
+
+function sweepOf({ hasTimer, lastSweep }: FunctionStatus, now: Date): string {
+  if (hasTimer === false) return 'has no timer';
+  if (lastSweep) return `swept ${ago(lastSweep, now)}`;
+  return hasTimer ? 'has not swept yet' : 'has not swept yet, and may have no timer';
+}
+
+function renderFinding(finding: KeyFinding, now: Date): string[] {
+  const { rule, key, outcome, reason, since } = finding;
+  const time = `${since.slice(0, 16).replace('T', ' ')} UTC`;
+  const message =
+    outcome === 'changed'
+      ? `Poolwarden ${deedOf(reason)} at ${time}. It said then: "${finding.message}"`
+      : finding.message;
+  return renderVerdict({ outcome, reason, message }, `${rule} ${key} (${ago(since, now)})`);
+}
+
+function whyBroken({ ready, whyNotReady }: Readiness): string[] {
+  return ready === false && whyNotReady ? [whyNotReady] : [];
+}
+
+function runnersOf(rule: string, functions: FunctionStatus[]): string {
+  return functions.flatMap(({ name, rules }) => (rules.includes(rule) ? name : [])).join(' or ');
+}
+
+function ago(time: string, now: Date): string {
+  const minutes = Math.round((now.getTime() - Date.parse(time)) / MINUTE_MS);
+  return minutes < 120 ? `${minutes} min ago` : `${Math.round(minutes / 60)} h ago`;
+}
