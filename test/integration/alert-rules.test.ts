@@ -1,0 +1,140 @@
+import { beforeEach, expect, test } from 'vitest';
+import { METRICS } from '../../cli/exporter/metrics.ts';
+import { rules } from '../../functions/index.ts';
+import { commonReasons } from '../../shared/engine/verdict.ts';
+import { folderWithRules, needs, promtool, shippedRules } from '../support/prometheus.ts';
+
+beforeEach((context) => needs('promtool', context));
+
+const selector = (labels) =>
+  Object.entries(labels)
+    .map(([name, value]) => `${name}="${value}"`)
+    .join(',');
+/** One value a minute, from time 0. */
+const series = (metric, labels, values, pod = 'a') => ({
+  series: `poolwarden_${metric}{${selector({ namespace: 'poolwarden', pod, ...labels })}}`,
+  values,
+});
+const finding = (labels, values, pod) => series('finding_since_timestamp_seconds', labels, values, pod);
+const reads = [
+  series('exporter_read_success', {}, '1x60'),
+  series('exporter_last_success_timestamp_seconds', {}, '0+60x60'),
+];
+
+/** Exactly these alerts fire at that minute, and no other. */
+const firing = (minute, ...alerts) => ({
+  expr: 'ALERTS{alertstate="firing"}',
+  eval_time: `${minute}m`,
+  exp_samples: alerts.map(([name, labels]) => ({
+    labels: `ALERTS{${selector({ alertname: `Poolwarden${name}`, alertstate: 'firing', namespace: 'poolwarden', severity: 'warning', ...labels })}}`,
+    value: 1,
+  })),
+});
+
+function expectToPass(input_series, checks, kind = 'promql_expr_test') {
+  const tests = { rule_files: ['rules.json'], tests: [{ interval: '1m', input_series, [kind]: checks }] };
+  const { status, output } = promtool(['test', 'rules', 'tests.json'], {
+    cwd: folderWithRules({ 'tests.json': tests }),
+  });
+  expect([status, output], output).toEqual([0, expect.stringContaining('SUCCESS')]);
+}
+
+const cnf = { rule: 'pool-health', key: 'cnf', outcome: 'blocked', reason: 'NodeDegraded' };
+const gpu = { rule: 'rollout', key: 'gpu', outcome: 'failed', reason: 'Forbidden' };
+
+test('promtool accepts the rules, and they use only metrics that the exporter has', () => {
+  expect(promtool(['check', 'rules', 'rules.json'], { cwd: folderWithRules() })).toEqual({
+    status: 0,
+    output: expect.stringContaining('SUCCESS: 9 rules found'),
+  });
+  const used = JSON.stringify(shippedRules).match(/(?<=poolwarden_)\w+/g);
+  expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(used));
+});
+
+test('each finding fires by itself after 15 minutes, and ends with its cure', () => {
+  const others = [
+    finding({ ...cnf, key: 'waits', outcome: 'waiting' }, '0x60'),
+    finding({ ...cnf, key: 'brief' }, '0x13 stale'),
+  ];
+  expectToPass(
+    [...reads, ...others, finding(cnf, '0x29 stale'), finding(gpu, '_x10 600x50')],
+    [
+      firing(14),
+      firing(15, ['NeedsAttention', cnf]),
+      firing(25, ['NeedsAttention', cnf], ['NeedsAttention', gpu]),
+      firing(30, ['NeedsAttention', gpu]),
+    ],
+  );
+});
+
+test('an alert lasts while the exporter moves to another pod, and is one alert while there are two', () => {
+  expectToPass(
+    [
+      series('exporter_read_success', {}, '1x19 stale'),
+      finding(cnf, '0x19 stale'),
+      ...['b', 'c'].flatMap((pod) => [
+        series('exporter_read_success', {}, '_x24 1x9', pod),
+        finding(cnf, '_x24 0x9', pod),
+      ]),
+    ],
+    [19, 20, 23, 24, 30].map((minute) => firing(minute, ['NeedsAttention', cnf])),
+  );
+});
+
+test('every reason that pages links to the page with its cure', () => {
+  const paging = (reasons) => Object.entries(reasons).filter(([, level]) => ['blocked', 'failed'].includes(level));
+  const cases = [
+    ...paging(commonReasons).map(([reason, outcome]) => [
+      { rule: 'rollout', reason, outcome },
+      'reference.md#outcomes',
+    ]),
+    ...rules.flatMap(({ name, reasons }) =>
+      paging(reasons)
+        .filter(([reason]) => !(reason in commonReasons))
+        .map(([reason, outcome]) => [{ rule: name, reason, outcome }, `rules/${name}.md#reasons`]),
+    ),
+  ];
+  const exp_alerts = cases.map(([labels, page]) => ({
+    exp_labels: { ...labels, key: 'cnf', namespace: 'poolwarden', severity: 'warning' },
+    exp_annotations: {
+      summary: `Poolwarden's rule ${labels.rule} needs attention for cnf: ${labels.reason}.`,
+      description: `The outcome has been "${labels.outcome}" for at least 15 minutes. Run \`poolwarden status\` for the details, and \`poolwarden explain ${labels.reason}\` for the cure.`,
+      runbook_url: `docs/${page}`,
+    },
+  }));
+  expectToPass(
+    [...reads, ...cases.map(([labels]) => finding({ ...labels, key: 'cnf' }, '0x20'))],
+    [{ eval_time: '16m', alertname: 'PoolwardenNeedsAttention', exp_alerts }],
+    'alert_rule_test',
+  );
+});
+
+const fn = { function: 'pool-paused' };
+test.for([
+  ['SweepOverdue', 'function_overdue', fn, 1, 10],
+  ['SweepFailing', 'function_sweep_failed', fn, 1, 15],
+  ['RuleNotSwept', 'rule_swept', { rule: 'rollout' }, 0, 15],
+  ['FunctionNotReady', 'function_ready', fn, 0, 15],
+  ['SourceNotReady', 'source_ready', { ...fn, kind: 'PingSource', source: 'pool-paused' }, 0, 15],
+  ['NothingDeployed', 'functions_deployed', {}, 0, 15],
+])('%s fires once it has lasted', ([alert, metric, labels, bad, minutes]) => {
+  expectToPass(
+    [...reads, series(metric, labels, `${1 - bad}x19 ${bad}x40`)],
+    [firing(19), firing(19 + minutes), firing(20 + minutes, [alert, labels])],
+  );
+});
+
+test.for([
+  ['has stopped reading', '0+60x10 600x50', 26],
+  ['has never read', '0x60', 16],
+])('an exporter that %s fires', ([, values, minute]) => {
+  expectToPass(
+    [series('exporter_read_success', {}, '0x60'), series('exporter_last_success_timestamp_seconds', {}, values)],
+    [firing(minute - 1), firing(minute, ['ExporterCannotRead'])],
+  );
+});
+
+test('an exporter that was never scraped fires, and so does one that goes away', () => {
+  expectToPass([], [firing(9), firing(10, ['ExporterAbsent'])]);
+  expectToPass([series('exporter_read_success', {}, '1x19 stale')], [firing(29), firing(30, ['ExporterAbsent'])]);
+});
