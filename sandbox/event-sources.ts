@@ -7,7 +7,8 @@ import * as z from 'zod';
 import { pathOf } from '../shared/cluster/api.ts';
 import { findCredentials } from '../shared/cluster/credentials.ts';
 import { PoolwardenError } from '../shared/errors.ts';
-import { labelSelector, selectorQuery } from '../shared/openshift/selectors.ts';
+import { Namespaces } from '../shared/openshift/core.ts';
+import { labelSelector, matches, selectorQuery } from '../shared/openshift/selectors.ts';
 import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
 import { Client } from './client.ts';
 import { type Manifest, manifest, type Reference } from './manifest.ts';
@@ -92,8 +93,22 @@ export class EventSources {
       const event = watchEvent.safeParse(JSON.parse(line)).data;
       if (!event) return;
       this.pending++;
-      queue = queue.then(() => this.deliver(fn, VERBS[event.type], event.object)).finally(() => this.pending--);
+      const handle = async (): Promise<void> => {
+        if (await this.isInSelectedNamespace(spec, event.object))
+          await this.deliver(fn, VERBS[event.type], event.object);
+      };
+      queue = queue.then(handle).finally(() => this.pending--);
     });
+  }
+
+  /** Knative restarts the adapter with the list of selected namespaces. The stand-in asks for each event instead. */
+  private async isInSelectedNamespace(
+    { namespaceSelector }: z.output<typeof sourceSpec>,
+    { metadata }: Reference,
+  ): Promise<boolean> {
+    if (!namespaceSelector || !metadata.namespace) return true;
+    const found = await this.sandbox.admin.reader.get(Namespaces, metadata.namespace).catch(() => undefined);
+    return !!found && matches(namespaceSelector, found.metadata.labels);
   }
 
   private async deliver(fn: RunningFunction, verb: string, object: Reference): Promise<void> {

@@ -17,7 +17,6 @@ import type { Installation } from './installation.ts';
 import { type Readiness, readinessOf } from './readiness.ts';
 
 const MISSED_SWEEPS = 3;
-const USUAL_SWEEP_MINUTES = 10;
 
 /** Public: fields may be added, never changed or removed. */
 export interface FunctionStatus extends Readiness {
@@ -73,7 +72,7 @@ function hasMissedSweeps(
   timers: KnativeSource[],
   now: Date,
 ): boolean {
-  const shipped = fn.sweepMinutes ?? USUAL_SWEEP_MINUTES;
+  const shipped = fn.sweepMinutes;
   const minutes =
     timers.length > 0 ? Math.min(...timers.map((timer) => minutesBetweenTicks(timer) ?? shipped)) : shipped;
   const starts = sweep ? [sweep.at] : [service ?? [], timers].flat().map(({ metadata }) => metadata.creationTimestamp);

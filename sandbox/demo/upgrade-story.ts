@@ -1,6 +1,6 @@
 import { mcoAnnotation, Nodes, type Pod, Pods } from '../../shared/openshift/core.ts';
 import { mcoAnnotations, namespace } from '../objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADED, UPGRADING } from '../objects/hosted.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADED, UPGRADING, upgradeNamespace } from '../objects/hosted.ts';
 import { UpgraderStandIn } from '../stand-ins/hypershift.ts';
 import type { Story } from './stage.ts';
 
@@ -17,7 +17,7 @@ export const upgradeStory: Story = {
     const readPod = (): Promise<Pod | undefined> => admin.reader.get(Pods, pod.metadata.name, pod.metadata.namespace);
 
     await stage.does('stand-in', 'HyperShift begins to upgrade node blue-0.', async () => {
-      await admin.apply(namespace('blue-upgrade'), node);
+      await admin.apply(upgradeNamespace(), node);
       await upgrader.reconcile();
     });
     const first = await readPod();

@@ -11,6 +11,12 @@ export function hostedNode(name: string, state: Record<string, string>, pool = '
   return { apiVersion: 'v1', kind: 'Node', metadata };
 }
 
+const MADE_BY_HYPERSHIFT = { 'hypershift.openshift.io/managed': 'true' };
+
+export function upgradeNamespace(pool = 'blue'): Manifest {
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name: `${pool}-upgrade`, labels: MADE_BY_HYPERSHIFT } };
+}
+
 export const RUNNING = { phase: 'Running', startTime: '2026-01-05T09:00:00Z' };
 export const EVICTED = {
   ...RUNNING,
@@ -36,7 +42,7 @@ export function daemonPod(node: string, status?: object, pool = 'blue'): Manifes
     metadata: {
       name: `machine-config-daemon-${node}`,
       namespace: `${pool}-upgrade`,
-      labels: { 'hypershift.openshift.io/managed': 'true' },
+      labels: MADE_BY_HYPERSHIFT,
     },
     spec: {
       nodeName: node,

@@ -9,13 +9,11 @@ import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../
 import { waitFor } from '../../sandbox/processes.ts';
 import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
-import { crds } from '../support/conformance.ts';
 import { codeBlocks } from '../support/manual.ts';
-import { monitoringCrds } from '../support/monitoring-crds.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { createSite } from '../support/site.ts';
 
-const t = useSandbox({ definitions: [...crds(), ...monitoringCrds] });
+const t = useSandbox();
 const knative = join(packageRoot(), 'knative');
 const STANDALONE = ['node-config', 'os-build', 'pool-paused'];
 const SERVICES = {
@@ -129,7 +127,7 @@ test('a few lines give hosted with NUMA and alerts, for the older layering API a
   await installManifests(t.admin, objects);
   expect(ofKind(objects, 'Validating.*')).toEqual([]);
   expect(JSON.stringify(objects).match(/"image":"[^"]*"/g)).toEqual(Array(5).fill('"image":"example.com/ours:latest"'));
-  expect(await t.cli(['status'], { KUBECONFIG: await t.sandbox.kubeconfigOf('poolwarden-status') })).toMatchObject({
+  expect(await t.cli(['status'], { KUBECONFIG: await t.sandbox.kubeconfigOf('poolwarden-exporter') })).toMatchObject({
     code: 0,
     stderr: '',
   });

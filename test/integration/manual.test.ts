@@ -17,6 +17,13 @@ const documented = (page) =>
       outcome,
     ]),
   );
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 const outcomes = (reasons) =>
   Object.fromEntries(Object.entries(reasons).map(([reason, level]) => [reason, outcomeOf(level)]));
 
@@ -46,8 +53,7 @@ test('every link leads to a file and a heading that exist', () => {
     for (const [link, file, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = file ? join(dirname(page), file) : page;
       expect(existsSync(join(root, target)), `${page}: ${link}`).toBe(true);
-      if (anchor)
-        expect(read(target).toLowerCase().replaceAll(' ', '-'), `${page}: ${link}`).toContain(`#-${anchor}\n`);
+      if (anchor) expect(anchorsOf(target), `${page}: ${link}`).toContain(anchor);
     }
   }
 });

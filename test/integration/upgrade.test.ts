@@ -3,13 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { packageRoot } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
-import { crds } from '../support/conformance.ts';
 import { codeBlocks } from '../support/manual.ts';
-import { monitoringCrds } from '../support/monitoring-crds.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { createSite, mixSite, overlaySite } from '../support/site.ts';
 
-const t = useSandbox({ definitions: [...crds(), ...monitoringCrds] });
+const t = useSandbox();
 const RELEASED = join(packageRoot(), 'test/upgrade/0.1');
 const HOSTED_NUMA = ['mcd-pod', 'kubelet-config', 'numa-operator'].map((name) => `functions/${name}`);
 const OLDER_API = ['functions/os-build', 'functions/os-build-older-api'];
