@@ -1,5 +1,5 @@
 import { mcoAnnotation, Nodes, type Pod, Pods } from '../../shared/openshift/core.ts';
-import { mcoAnnotations, namespace } from '../objects/core.ts';
+import { mcoAnnotations } from '../objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADED, UPGRADING, upgradeNamespace } from '../objects/hosted.ts';
 import { UpgraderStandIn } from '../stand-ins/hypershift.ts';
 import type { Story } from './stage.ts';
