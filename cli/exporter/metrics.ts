@@ -11,6 +11,7 @@ export const METRICS = {
   exporter_read_success: '1 if the last reading of the cluster was whole. While it is 0, only bad news is served.',
   exporter_last_success_timestamp_seconds: 'When the cluster was last read whole, or 0.',
   healthy: '1 if `poolwarden status` would exit 0.',
+  unknowns: 'How many things `poolwarden status` names as unknown.',
   functions_deployed: 'How many functions are deployed.',
   finding_since_timestamp_seconds: 'A finding in the ledger, and when it began.',
   function_info: "A function's version by its label, and by its last sweep.",
@@ -60,7 +61,7 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
   return registry;
 }
 
-function samplesOf({ healthy, functions, sources, results, unsweptRules }: Status): Sample[] {
+function samplesOf({ healthy, functions, sources, results, unsweptRules, unknown }: Status): Sample[] {
   const seconds = (time: string): number => Date.parse(time) / 1000;
   const readiness = (metric: Sample[0], labels: Labels, { ready }: Readiness): Sample => [
     metric,
@@ -70,6 +71,7 @@ function samplesOf({ healthy, functions, sources, results, unsweptRules }: Statu
   ];
   return [
     ['healthy', {}, healthy, !healthy],
+    ['unknowns', {}, unknown.length, unknown.length > 0],
     ['functions_deployed', {}, functions.length, functions.length === 0 && !healthy],
     ...results.map((finding): Sample => {
       const { rule, key, outcome, reason, since } = finding;

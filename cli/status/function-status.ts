@@ -6,6 +6,7 @@ import {
   type KnativeService,
   KnativeServices,
   type KnativeSource,
+  mayTakeFromElsewhere,
   minutesBetweenTicks,
   sinkOf,
   variableOf,
@@ -103,10 +104,17 @@ function rulesOf({ fn, service, sweep, currentSweep }: Evidence): Pick<FunctionS
   };
 }
 
+/** Undefined if the Service takes its mode from somewhere that we cannot see, such as a ConfigMap. */
+function modeOf(service: KnativeService): string | undefined {
+  return mayTakeFromElsewhere(service, MODE.variable)
+    ? undefined
+    : MODE.schema.safeParse(variableOf(service, MODE.variable)).data;
+}
+
 function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStatus {
   const { fn, service, hasTimer } = evidence;
   const sweep = overdue ? evidence.sweep : evidence.currentSweep;
-  const modeOfService = service && hasTimer === false ? variableOf(service, MODE.variable) : undefined;
+  const modeOfService = service && hasTimer === false ? modeOf(service) : undefined;
   return {
     name: fn.name,
     lastSweep: evidence.sweep?.at ?? null,

@@ -50,7 +50,7 @@ function look(changes) {
 
 test('all is well', () => {
   expect(look().text).toBe(
-    'pool-paused     version 0.2.0, swept 1 min ago, mode enforce\nos-build        version 0.2.0, has no timer\n\nNothing needs attention.',
+    'pool-paused     version 0.2.0, swept 1 min ago, mode enforce\nos-build        version 0.2.0, has no timer, mode enforce\n\nNothing needs attention.',
   );
 });
 
@@ -115,6 +115,13 @@ describe('timers', () => {
     const withTimer = (minutes) =>
       look({ timers: [source('pool-paused'), source('os-build', { metadata: { creationTimestamp: ago(minutes) } })] });
     expect([withTimer(29).overdue, withTimer(31).overdue]).toEqual([[], ['os-build']]);
+  });
+
+  test('before the first sweep, nothing is known to be well', () => {
+    const young = { metadata: { creationTimestamp: ago(1) } };
+    const { unknown, text } = look({ entries: [], timers: [source('pool-paused', young)] });
+    expect(unknown).toEqual([expect.stringContaining('pool-paused has not swept yet')]);
+    expect(text).not.toContain('Nothing needs attention');
   });
 
   test('a rule that only a function without a timer runs needs attention', () => {

@@ -48,6 +48,9 @@ export function statusOf(installation: Installation, now: Date): Status {
   const unknown = [
     ...gaps,
     ...[...functions, ...sources].flatMap(({ ready, whyNotReady }) => (ready === null && whyNotReady) || []),
+    ...functions
+      .filter(awaitsFirstSweep)
+      .map(({ name }) => `Function ${name} has not swept yet, so its rules may not have checked anything.`),
     ...entries
       .filter((entry) => !decodeEntry(keyEntry, entry) && !decodeEntry(sweepEntry, entry))
       .map(({ location }) => `Ledger entry ${location} is damaged, so what it held is unknown. Delete that ConfigMap.`),
@@ -59,6 +62,10 @@ export function statusOf(installation: Installation, now: Date): Status {
     unsweptRules.length === 0 &&
     !results.some(needsAttention);
   return { healthy, functions, results, sources, unsweptRules, unknown };
+}
+
+function awaitsFirstSweep({ hasTimer, lastSweep, overdue }: FunctionStatus): boolean {
+  return hasTimer === true && lastSweep === null && !overdue;
 }
 
 /** Also of a source whose function is gone, which Knative then calls not ready. */

@@ -4,7 +4,10 @@ import { conditions, count, type Kind, listOf, metadataWithManagers, section, st
 const VERSION_LABEL = 'app.kubernetes.io/version';
 const reported = { observedGeneration: count, conditions };
 
-const container = z.object({ env: listOf(z.object({ name: text, value: z.string().optional() })) });
+const container = z.object({
+  env: listOf(z.object({ name: text, value: z.string().optional() })),
+  envFrom: listOf(z.unknown()),
+});
 const service = z.object({
   metadata: metadataWithManagers,
   spec: section({
@@ -44,6 +47,13 @@ export const PingSources: Kind<KnativeSource> = { ...sources, kind: 'PingSource'
 /** Undefined unless the Service itself spells the value out. It may also come from a ConfigMap, or from the image. */
 export function variableOf({ spec }: KnativeService, variable: string): string | undefined {
   return spec.template.spec.containers[0]?.env.findLast(({ name }) => name === variable)?.value;
+}
+
+/** Whether a ConfigMap or a Secret may give this variable its value. */
+export function mayTakeFromElsewhere({ spec }: KnativeService, variable: string): boolean {
+  const [{ env = [], envFrom = [] } = {}] = spec.template.spec.containers;
+  const entry = env.findLast(({ name }) => name === variable);
+  return entry ? entry.value === undefined : envFrom.length > 0;
 }
 
 export function versionOf({ metadata, spec }: KnativeService): string | undefined {

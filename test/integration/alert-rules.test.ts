@@ -81,6 +81,13 @@ test('an alert lasts while the exporter moves to another pod, and is one alert w
   );
 });
 
+test('a finding that was cured does not fire again when the exporter moves', () => {
+  expectToPass(
+    [series('exporter_read_success', {}, '1x34 stale'), finding(cnf, '0x29 stale')],
+    [firing(29, ['NeedsAttention', cnf]), ...[30, 35, 37].map((minute) => firing(minute))],
+  );
+});
+
 test('every reason that pages links to the page with its cure', () => {
   const paging = (reasons) => Object.entries(reasons).filter(([, level]) => ['blocked', 'failed'].includes(level));
   const cases = [
@@ -117,12 +124,22 @@ test.for([
   ['FunctionNotReady', 'function_ready', fn, 0, 15],
   ['SourceNotReady', 'source_ready', { ...fn, kind: 'PingSource', source: 'pool-paused' }, 0, 15],
   ['NothingDeployed', 'functions_deployed', {}, 0, 15],
-])('%s fires once it has lasted', ([alert, metric, labels, bad, minutes]) => {
-  expectToPass(
-    [...reads, series(metric, labels, `${1 - bad}x19 ${bad}x40`)],
-    [firing(19), firing(19 + minutes), firing(20 + minutes, [alert, labels])],
-  );
-});
+])(
+  '%s fires once it has lasted, goes on while the exporter moves, and ends with its cause',
+  ([alert, metric, labels, bad, minutes]) => {
+    expectToPass(
+      [...reads, series(metric, labels, `${1 - bad}x19 ${bad}x40`)],
+      [firing(19), firing(19 + minutes), firing(20 + minutes, [alert, labels])],
+    );
+    expectToPass(
+      [
+        series('exporter_read_success', {}, '1x19 stale _x2 1x20'),
+        series(metric, labels, `${bad}x19 stale _x2 ${bad}x4 ${1 - bad}x10`),
+      ],
+      [...[19, 21, 23, 27].map((minute) => firing(minute, [alert, labels])), firing(29)],
+    );
+  },
+);
 
 test.for([
   ['has stopped reading', '0+60x10 600x50', 26],

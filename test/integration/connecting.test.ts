@@ -222,4 +222,8 @@ test('an incomplete entry spoils only its own context, and a context needs no us
     expect.stringContaining('no usable context "broken": its cluster is missing'),
   ]);
   expect(await pools(kubeconfig({ server: 'api.lab.test:6443' }))).toContain('is not a URL such as https://');
+  expect(await pools(kubeconfig({ server: 'admin:s3cret@api.lab.test' }))).toContain('its server "api.lab.test" is');
+  expect(await pools(kubeconfig({ server: 'https://127.0.0.1:1', 'proxy-url': 5 }))).toContain(
+    'is not the URL of a proxy',
+  );
 });

@@ -218,3 +218,13 @@ test.each(Object.keys(SERVICES))('%s is as cheap when idle as the manual says', 
   const manual = readFileSync(join(packageRoot(), 'docs/install.md'), 'utf8');
   expect(manual).toMatch(new RegExp(`\\| \`${name}\` +\\| ${adapters} +\\| ${starts} +\\|`));
 });
+
+test("the manual's lines add the exporter to an overlay, with the site's image and our labels", async () => {
+  const objects = await createSite(t.sandbox, codeBlocks('docs/monitoring.md', 'yaml', 'The exporter')[0]).build();
+  expect(JSON.stringify(objects).match(/"image":"[^"]*"/g)).toEqual(
+    Array(4).fill(`"image":"registry.example.com/ops/poolwarden:${manifest.version}"`),
+  );
+  expect(objects.filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/version'] !== manifest.version)).toEqual(
+    [],
+  );
+});

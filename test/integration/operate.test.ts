@@ -119,6 +119,8 @@ test("status reads Knative's conditions, and under the role of release 0.1 says 
 
   await expectStatus(current, 0, 'Knative has not reported on it.');
   await reportReady(t.admin);
+  await expectStatus(current, 0, 'Function mcd-pod has not swept yet');
+  for (const name of ['mcd-pod', 'pool-paused', 'node-config']) await (await t.start(name)).sweep();
   await expectStatus(current, 0, 'Nothing needs attention.');
 
   await fail('PingSource', 'SinkNotFound');

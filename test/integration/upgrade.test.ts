@@ -61,7 +61,20 @@ test('the last step deletes every kind of object that an older version shipped, 
   const objects = await all.build();
   await all.run('oc apply -k my-poolwarden');
   const theirs = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'theirs', namespace: 'poolwarden' } };
-  await t.admin.apply(theirs);
+  // What Knative makes for a function's address. It keeps the labels that the function had at the time.
+  const { labels } = objects.find(({ apiVersion }) => apiVersion.startsWith('serving')).metadata;
+  const address = {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: {
+      name: 'mcd-pod',
+      namespace: 'poolwarden',
+      labels: { ...labels, 'serving.knative.dev/route': 'mcd-pod' },
+    },
+    spec: { type: 'ExternalName', externalName: 'gateway.invalid' },
+  };
+  await t.admin.apply(theirs, address);
+  objects.push(address);
   for (const object of objects)
     await t.admin.patch(object, { metadata: { labels: { 'app.kubernetes.io/version': '0.1.9' } } });
 
@@ -69,6 +82,7 @@ test('the last step deletes every kind of object that an older version shipped, 
   const left = await Promise.all([...objects, theirs].map((object) => t.admin.get(object)));
   expect(left.filter(Boolean).map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([
     'Namespace poolwarden',
+    'Service mcd-pod',
     'ServiceAccount theirs',
   ]);
 });

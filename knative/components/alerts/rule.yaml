@@ -1,5 +1,7 @@
 # Each `runbook_url` is a path in the package. docs/monitoring.md shows how a site puts a URL in place of `docs`.
 # Every rule aggregates away the pod's own labels, so that a new exporter pod does not make a new alert.
+# The lines `or ... ALERTS ... unless` keep an alert firing while the exporter is away or cannot read, as nothing shows
+# then that its cause has gone.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,20 +11,14 @@ spec:
   groups:
     - name: poolwarden
       rules:
-        # The age is the ledger's, so no restart sets it back. The second half keeps the alert while the exporter moves.
+        # The age is the ledger's, so no restart sets it back.
         - alert: PoolwardenNeedsAttention
           expr: |
             time() - max by (namespace, rule, key, outcome, reason) (
               poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed"}
             ) >= 900
-            or (
-              max_over_time((
-                time() - max by (namespace, rule, key, outcome, reason) (
-                  poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed"}
-                )
-              )[10m:1m]) >= 900
-              unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
-            )
+            or max by (namespace, rule, key, outcome, reason) (ALERTS{namespace="poolwarden", alertname="PoolwardenNeedsAttention", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           labels:
             severity: warning
           annotations:
@@ -34,7 +30,10 @@ spec:
               docs/{{ if match "^(ApiUnreachable|ApiError|Unauthorized|Forbidden|KeepsChanging|LedgerTooNew|InternalError|BadData|BadAnnotation|BudgetSpent)$" $labels.reason
               }}reference.md#outcomes{{ else }}rules/{{ $labels.rule }}.md#reasons{{ end }}
         - alert: PoolwardenSweepOverdue
-          expr: max by (namespace, function) (poolwarden_function_overdue{namespace="poolwarden"}) == 1
+          expr: |
+            max by (namespace, function) (poolwarden_function_overdue{namespace="poolwarden"}) == 1
+            or max by (namespace, function) (ALERTS{namespace="poolwarden", alertname="PoolwardenSweepOverdue", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 10m
           labels:
             severity: warning
@@ -45,7 +44,10 @@ spec:
               Check its PingSource and its Service. `poolwarden status` shows both.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSweepFailing
-          expr: max by (namespace, function) (poolwarden_function_sweep_failed{namespace="poolwarden"}) == 1
+          expr: |
+            max by (namespace, function) (poolwarden_function_sweep_failed{namespace="poolwarden"}) == 1
+            or max by (namespace, function) (ALERTS{namespace="poolwarden", alertname="PoolwardenSweepFailing", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 15m
           labels:
             severity: warning
@@ -55,7 +57,10 @@ spec:
               It cannot list the objects that one of its rules looks after. Run `poolwarden status` for the error.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenRuleNotSwept
-          expr: min by (namespace, rule) (poolwarden_rule_swept{namespace="poolwarden"}) == 0
+          expr: |
+            min by (namespace, rule) (poolwarden_rule_swept{namespace="poolwarden"}) == 0
+            or max by (namespace, rule) (ALERTS{namespace="poolwarden", alertname="PoolwardenRuleNotSwept", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 15m
           labels:
             severity: warning
@@ -65,7 +70,10 @@ spec:
               A lost event is never made up for. Add a PingSource for a function that `poolwarden status` names.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenFunctionNotReady
-          expr: min by (namespace, function) (poolwarden_function_ready{namespace="poolwarden"}) == 0
+          expr: |
+            min by (namespace, function) (poolwarden_function_ready{namespace="poolwarden"}) == 0
+            or max by (namespace, function) (ALERTS{namespace="poolwarden", alertname="PoolwardenFunctionNotReady", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 15m
           labels:
             severity: warning
@@ -75,7 +83,10 @@ spec:
               Knative has not called its Service Ready for 15 minutes. Run `poolwarden status` for Knative's reason.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSourceNotReady
-          expr: min by (namespace, function, kind, source) (poolwarden_source_ready{namespace="poolwarden"}) == 0
+          expr: |
+            min by (namespace, function, kind, source) (poolwarden_source_ready{namespace="poolwarden"}) == 0
+            or max by (namespace, function, kind, source) (ALERTS{namespace="poolwarden", alertname="PoolwardenSourceNotReady", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 15m
           labels:
             severity: warning
@@ -85,7 +96,10 @@ spec:
               It may not wake the function {{ $labels.function }}. Run `poolwarden status` for Knative's reason.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenNothingDeployed
-          expr: max by (namespace) (poolwarden_functions_deployed{namespace="poolwarden"}) == 0
+          expr: |
+            max by (namespace) (poolwarden_functions_deployed{namespace="poolwarden"}) == 0
+            or max by (namespace) (ALERTS{namespace="poolwarden", alertname="PoolwardenNothingDeployed", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 15m
           labels:
             severity: warning

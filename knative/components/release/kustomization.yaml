@@ -13,7 +13,7 @@ labels:
         kind: Service
         path: spec/template/metadata/labels
         create: true
-  # This one is not on the templates, so it tells what was applied from what Knative and Kubernetes made of it.
+  # This one is not on the templates, so the revisions and pods that come from them do not have it.
   # The upgrade steps in docs/install.md delete by it.
   - pairs:
       app.kubernetes.io/managed-by: kustomize

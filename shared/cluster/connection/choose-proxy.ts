@@ -13,7 +13,8 @@ export const PROXY_FIELD = "the kubeconfig's proxy-url";
 
 /** The kubeconfig's `proxy-url` wins. The variables are read as Go, and so `oc`, reads them. */
 export function chooseProxy(server: URL, env: NodeJS.ProcessEnv, proxyUrl?: string): ChosenProxy | undefined {
-  if (proxyUrl) return parseProxy(proxyUrl, PROXY_FIELD);
+  // client-node does not check the field's type.
+  if (proxyUrl) return parseProxy(typeof proxyUrl === 'string' ? proxyUrl : '', PROXY_FIELD);
   const name = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const setting = env[name] ? name : name.toLowerCase();
   const value = env[setting];

@@ -12,6 +12,8 @@ export interface Route {
 }
 
 const MAX_CONNECTIONS = 16;
+/** Just over the limit of a request. The agent's own default would keep a command from exiting for 30 s. */
+const SOCKS_SILENCE_MS = 11_000;
 
 /** The options that take a request to the server, over connections that are kept alive. */
 export async function openRoute(route: Route, tls: TlsSettings, env: NodeJS.ProcessEnv): Promise<RequestOptions> {
@@ -43,5 +45,10 @@ async function socksAgent(proxy: URL, server: URL, options: AgentOptions): Promi
   );
   const request: RequestOptions = {};
   await config.applyToHTTPSOptions(request);
-  return Object.assign(request.agent as HttpAgent, { keepAlive: true, maxSockets: MAX_CONNECTIONS, options });
+  return Object.assign(request.agent as HttpAgent, {
+    keepAlive: true,
+    maxSockets: MAX_CONNECTIONS,
+    timeout: SOCKS_SILENCE_MS,
+    options,
+  });
 }
