@@ -1,3 +1,4 @@
+import { CLUSTER } from '../../shared/openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../shared/openshift/machine-configs.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { type Change, changesOf } from '../../shared/rollouts/changes/changes.ts';
@@ -5,6 +6,8 @@ import { changedParts } from '../../shared/rollouts/changes/setters.ts';
 import type { SourceConfigs } from '../../shared/rollouts/changes/sources.ts';
 import type { PoolOutcome } from '../../shared/rollouts/proposal/judge-pool.ts';
 import type { SourceConfig } from '../../shared/rollouts/render/source-config.ts';
+
+const NODE_CONFIG = `nodes.config/${CLUSTER}`;
 
 /** The changes of a proposal, each with the proposed or deleted objects that cause it. */
 export function changesOfProposal({ change, sources, estimates }: PoolOutcome): Change[] {
@@ -16,7 +19,8 @@ export function changesOfProposal({ change, sources, estimates }: PoolOutcome): 
       .filter((estimate) => estimate.cause === cause)
       .map(({ source }) => ({ ...source, machineConfig: '' }));
     if (cause === 'image' && guessed.length === 0) return { ...found, note };
-    // The notes are about a config that may have been edited since it was rendered. Here both versions are at hand.
+    // `note` is dropped here. It warns that a source may have been edited since it was rendered, but a proposal has
+    // both versions of each source.
     if (changedParts(cause, from, to).length > 0 || guessed.length === 0) {
       const others = guessed.filter(
         ({ kind, name }) => !found.sources.some((each) => each.kind === kind && each.name === name),
@@ -27,7 +31,21 @@ export function changesOfProposal({ change, sources, estimates }: PoolOutcome): 
   });
 }
 
-/** An edited config is there twice: its old version as one that the pool has dropped, and its new one. */
+/**
+ * The changes as a person reads them. In JSON, nodes.config/cluster has the kind Node and the name cluster, which
+ * would read like a machine in a sentence.
+ */
+export function forReading(changes: Change[]): Change[] {
+  return changes.map((change) => ({
+    ...change,
+    cause: change.cause === `Node ${CLUSTER}` ? NODE_CONFIG : change.cause,
+    sources: change.sources.map((source) =>
+      source.kind === 'Node' && source.name === CLUSTER ? { ...source, kind: 'the object', name: NODE_CONFIG } : source,
+    ),
+  }));
+}
+
+/** Lists an edited config twice, as if the pool had dropped its old version and gained its new version. */
 function editedSources({ before, after }: PoolOutcome['sources']): SourceConfigs {
   const keyBefore = (config: SourceConfig): string => `${nameOf(config)}${after.includes(config) ? '' : ' (before)'}`;
   const entry = (key: string, config: SourceConfig): [string, MachineConfig][] => {

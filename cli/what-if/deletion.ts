@@ -11,7 +11,9 @@ const SHORT_NAMES = new Map([
   ['ctrcfg', `containerruntimeconfig.${MCO}`],
 ]);
 
-/** A short name is close to the names of too many other kinds to be taken for a typing error. */
+/**
+ * Only a kind with a longer name than this is suggested for a typing error. A short name is close to too many others.
+ */
 const SHORT_KIND = 10;
 
 /** Reads one `--delete`. As with `oc`, the kind may be in any case, in the plural, or followed by its group. */
@@ -19,7 +21,10 @@ export function parseDeletion(argument: string): Manifest {
   const [, spelled, name] = /^([A-Za-z][\w.-]*)\/([^/\s]+)$/.exec(argument) ?? [];
   if (!spelled || !name) {
     const example = 'such as MachineConfig/50-worker-chrony';
-    throw new PoolwardenError('BadUsage', `--delete takes Kind/name, ${example}, and not ${JSON.stringify(argument)}.`);
+    throw new PoolwardenError(
+      'BadUsage',
+      `--delete cannot use ${JSON.stringify(argument)}. Give it Kind/name, ${example}.`,
+    );
   }
   const [word = '', ...group] = (SHORT_NAMES.get(spelled.toLowerCase()) ?? spelled.toLowerCase()).split('.');
   const candidates = KNOWN_KINDS.filter(
@@ -30,10 +35,10 @@ export function parseDeletion(argument: string): Manifest {
   if (candidates.length === 0 && meant) {
     throw new PoolwardenError(
       'BadUsage',
-      `--delete names the kind ${JSON.stringify(spelled)}. Did you mean ${meant.kind}?`,
+      `--delete names the kind ${JSON.stringify(spelled)}, which Poolwarden does not know. Did you mean ${meant.kind}?`,
     );
   }
-  // Of the two kinds called Node, only the machine can have another name than `cluster`.
+  // Two kinds are called Node. The name `cluster` means nodes.config/cluster, and any other name means a machine.
   const { apiVersion, kind } = (name === CLUSTER ? candidates[0] : candidates.at(-1)) ?? {
     apiVersion: '',
     kind: spelled,

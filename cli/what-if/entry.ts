@@ -22,7 +22,7 @@ export interface Entry extends Outlook {
   exact: boolean;
   /** Whether a blocker comes from the proposal. The pool may have others already. */
   fails: boolean;
-  /** Set where only the lack of node disruption policies for these causes the reboot. */
+  /** The files and units that have no node disruption policy. Null unless they are the only cause of the reboot. */
   sparingPolicy: SparingPolicy | null;
 }
 
@@ -64,7 +64,8 @@ export async function readEntry(
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,
     blockers: [...blockers, ...(today?.blockers ?? [])],
-    // Of the rest, only what is in the way: a remark on what a dump lacks would bury the answer.
+    // Of the pool's other warnings, keep only those about something that delays a rollout (they have a `brief`).
+    // Remarks on what a dump lacks would bury the answer.
     warnings: [...warnings, ...[...budgets, ...(today?.warnings ?? [])].filter(({ brief }) => brief)].filter(
       (warning, index, all) => all.findIndex(({ message }) => message === warning.message) === index,
     ),
@@ -77,7 +78,7 @@ function pendingIn(today: Outlook): Forecast | null {
   return forecast?.reboot === false && awaitsRender(today) ? { ...forecast, drain: null, reboot: null } : forecast;
 }
 
-/** The order is that of the proposal alone, which starts from nodes that have finished what they are doing now. */
+/** The node as if it had finished its present update. The order of nodes is worked out for the proposal alone. */
 function atRest(node: Node): Node {
   const annotations = {
     [`${MCO}/currentConfig`]: 'present',

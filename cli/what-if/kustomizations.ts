@@ -6,8 +6,9 @@ const fileOf = ({ origin = '' }: Manifest): string => normalize(origin);
 const isKustomization = ({ kind }: Manifest): boolean => kind === 'Kustomization';
 
 /**
- * A kustomization changes nothing if it lists exactly the files that were read beside it. One that lists something
- * else, or leaves out an object that matters, is marked, and so counts as a wrapper.
+ * A kustomization changes nothing if it lists exactly the files that were read from its folder. If it lists other
+ * files, or leaves out an object that matters, this function adds a field to it. `knownKindOf` then treats it as a
+ * wrapper, whose cost is unknown.
  */
 export function markKustomizations(manifests: Manifest[]): Manifest[] {
   const kustomizations = manifests.filter(isKustomization);

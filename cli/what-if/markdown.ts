@@ -2,6 +2,7 @@ import { folded, markdownTable, markdownText } from '../output/markdown.ts';
 import { changeTable, item } from '../pools/markdown.ts';
 import { atMost } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
+import { forReading } from './changes.ts';
 import { remarksOf } from './remarks.ts';
 import type { WhatIfReport } from './report.ts';
 import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
@@ -33,7 +34,7 @@ export function asMarkdown(report: WhatIfReport): string {
           ...factsOf(pool).filter(([label]) => label === 'Order'),
           ...remarks.filter((remark) => !isUrgent(remark)),
         ]),
-        changeTable(pool.changes),
+        changeTable(forReading(pool.changes)),
         // Each line is indented and has no line break in it, so no name can close the fence.
         ...(pool.sparingPolicy ? [SPARING, ['```yaml', ...sparingYaml(pool), '```'].join('\n')] : []),
       ]),
@@ -41,6 +42,9 @@ export function asMarkdown(report: WhatIfReport): string {
   ].filter(Boolean);
   const count =
     blocks.findLastIndex((_, index) => blocks.slice(0, index + 1).join('\n\n').length <= MOST_CHARACTERS) + 1;
-  const rest = count < blocks.length ? ['The rest is too long for a comment. `-o json` has all of it.'] : [];
+  const rest =
+    count < blocks.length
+      ? ['The rest of the answer is too long for a comment. To see all of it, run `poolwarden what-if` with `-o json`.']
+      : [];
   return [...blocks.slice(0, count), ...rest].join('\n\n');
 }

@@ -21,7 +21,10 @@ export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[]
   );
 }
 
-/** `reader` reads from `source`. It keeps one form of each kind, so objects with all their fields are read past it. */
+/**
+ * `reader` reads from `source`, but caches each kind with only the fields that the rules need. So the objects that are
+ * needed with all their fields are read from `source` directly.
+ */
 export async function readPresent(source: ObjectSource, reader: Reader, proposed: KnownKind[]): Promise<Present> {
   const pools = await reader.list(Pools, { ifUncollected: 'none' });
   if (pools.length === 0) throw noPoolIn(source);

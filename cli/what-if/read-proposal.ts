@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { KNOWN_KINDS, type KnownKind, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
-import { idOf, isSameValue, type Manifest } from '../../shared/rollouts/proposal/manifest.ts';
+import { idOf, isSameValue, type Manifest, titleOf } from '../../shared/rollouts/proposal/manifest.ts';
 import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
@@ -12,7 +12,10 @@ import { markKustomizations } from './kustomizations.ts';
 import { toManifest } from './to-manifest.ts';
 
 export interface ReadProposal extends Proposal {
-  /** What was not read as its author may expect. It goes into the report, as a pull request shows no standard error. */
+  /**
+   * Warnings about input that was skipped. They go into the report, because a pull request does not show standard
+   * error.
+   */
   skipped: string[];
 }
 
@@ -26,7 +29,10 @@ export async function readProposal(
   const objects = await readManifests(paths, skipped);
   const earlier = base && (await readManifests(base, skipped));
   if (objects.length + deletions.length + (earlier?.length ?? 0) === 0)
-    throw new PoolwardenError('BadUsage', 'The proposal holds no Kubernetes object.');
+    throw new PoolwardenError(
+      'BadUsage',
+      'The proposal holds no Kubernetes object. Give what-if the files or folders with the manifests that you want to check, or use --delete.',
+    );
   return { objects, base: earlier, deletions, skipped: [...skipped, ...conflictsIn(objects)] };
 }
 
@@ -37,7 +43,7 @@ export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[
 
 async function readManifests(paths: string[], skipped: string[]): Promise<Manifest[]> {
   const manifests: Manifest[] = [];
-  // With these wanted, the loader refuses a misspelt kind and warns of a near miss.
+  // The loader refuses a misspelling of any of these kinds, and warns about a kind that is nearly one of them.
   const checked = KNOWN_KINDS.filter(({ treatment, kind }) => treatment !== 'wrapper' && kind !== 'Secret');
   await loadFiles(
     paths,
@@ -54,7 +60,7 @@ async function readManifests(paths: string[], skipped: string[]): Promise<Manife
         // To the loader a Butane file holds no object, but here it is judged.
         if (manifests.some(({ kind, origin }) => kind === 'Butane' && message.startsWith(`${origin} `))) return;
         // Here -f names the dump, and the proposal is given without it.
-        const worded = message.replace('give it to -f by itself', 'name it by itself');
+        const worded = message.replace('give its own path to -f', 'give its own path on the command line');
         warn(worded);
         skipped.push(worded);
       },
@@ -77,6 +83,6 @@ function conflictsIn(objects: Manifest[]): string[] {
   return objects.flatMap((object) => {
     const winner = last.get(idOf(object));
     if (winner === object || !knownKindOf(object) || isSameValue(essence(winner), essence(object))) return [];
-    return `${object.kind} ${object.metadata.name} in ${object.origin} was skipped, as ${winner?.origin} has a later copy that differs.`;
+    return `${titleOf(object)} in ${object.origin} was skipped, because ${winner?.origin} has a different copy of it that was read later. Keep only one copy.`;
   });
 }

@@ -42,7 +42,9 @@ export function remarksOf({ pools, blockers, warnings, notChecked }: WhatIfRepor
     ...[...shared.values()].map(
       (remark): Remark => [remark[0], `In pools ${listed(namesFor(remark), 5)}: ${remark[1]}`],
     ),
-    ...(kinds.length > 0 ? [['Note', `These kinds were not checked: ${listed(kinds, 30)}.`] satisfies Remark] : []),
+    ...(kinds.length > 0
+      ? [['Note', `Poolwarden does not check objects of these kinds: ${listed(kinds, 30)}.`] satisfies Remark]
+      : []),
   ];
   return {
     pools: pools

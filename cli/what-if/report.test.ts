@@ -15,6 +15,7 @@ import {
   withFiles,
 } from '../../test/support/what-if.ts';
 import { asMarkdown } from './markdown.ts';
+import { asText } from './text.ts';
 
 const cluster = smallCluster();
 const tuned = smallCluster({ tuning: { maxPods: 500 } });
@@ -71,7 +72,7 @@ describe('a MachineConfig', () => {
     await expect(whatIf(cluster, [], { deleted: ['MachineConfig/typo'] })).rejects.toThrow('no MachineConfig typo');
   });
 
-  test('says that another wins, or that no pool selects it', async () => {
+  test('says that a later one overrides it, or that no pool selects it', async () => {
     const report = await whatIf(cluster, [config('10-a', newChrony.spec), config('10-b', newArgument.spec, 'wrker')]);
     expect(costs(report)).toEqual(['nothing', 'nothing', 'nothing']);
     expect(said(report.worker, 'Overridden')).toMatch(
@@ -362,6 +363,20 @@ describe('nodes.config/cluster', () => {
     const [plain, stale] = [await whatIf(cluster, proposal), await whatIf(tuned, proposal)];
     expect([costs(plain), said(plain.worker, 'NeedsConsent')]).toEqual([['nothing', 'reboot?', 'nothing?'], '']);
     expect(said(stale.worker, 'NeedsConsent')).toContain(`poolwarden.dev/allow-rollout=${MEDIUM}`);
+  });
+
+  test('is never called "Node cluster", which reads like a machine, except in the fields of the JSON', async () => {
+    const reports = [
+      await whatIf(cluster, [nodeConfig({ cgroupMode: 'v1', minimumKubeletVersion: '1.30.0' })]),
+      await whatIf(cluster, [], { deleted: ['Node/cluster'] }),
+    ];
+    for (const report of reports) {
+      expect(report.worker.changes.at(-1).sources).toMatchObject([{ kind: 'Node', name: 'cluster' }]);
+      for (const shown of [asText(report), asMarkdown(report)]) {
+        expect(shown).toContain('nodes.config/cluster');
+        expect(shown).not.toMatch(/Node\s+cluster/);
+      }
+    }
   });
 
   test('cannot jump, but can be given a target', async () => {

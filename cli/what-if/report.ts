@@ -15,7 +15,7 @@ export interface WhatIfReport {
   pools: Entry[];
   /** Whether the cluster would refuse a part of the proposal, or fail on it. */
   fails: boolean;
-  /** These two are about the proposal, and no one pool. */
+  /** These blockers and warnings are about the proposal as a whole, and belong to no single pool. */
   blockers: Note[];
   warnings: Note[];
   /** How many objects of each kind were not checked. */

@@ -2,6 +2,7 @@ import { printable } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
 import { atMost, changeLines, labelled, paragraph } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
+import { forReading } from './changes.ts';
 import { type Remark, remarksOf } from './remarks.ts';
 import type { WhatIfReport } from './report.ts';
 import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
@@ -17,7 +18,7 @@ export function asText(report: WhatIfReport): string {
     ...pools.map(({ pool, remarks }) => [
       colours.bold(paragraph(sentenceOf(pool))),
       ...factsOf(pool).flatMap(([label, text]) => (label === 'Order' ? labelled(label, text) : [])),
-      ...changeLines(pool.changes),
+      ...changeLines(forReading(pool.changes)),
       ...remarkLines(remarks),
       ...(pool.sparingPolicy
         ? [labelled('Hint', SPARING), ...sparingYaml(pool).map((line) => `            ${line}`)]

@@ -10,8 +10,8 @@ const typed = z.object({ apiVersion: z.string().catch(''), kind: z.string().min(
 const identity = z.object({ name: z.string().min(1), namespace: z.string().catch('') });
 
 /**
- * Undefined for a document that is no object and no wrapper of one. One that has no name is called `place`, which is
- * the same in the proposal and in its base.
+ * Returns undefined for a document that is neither a Kubernetes object nor a wrapper, such as a Butane file. A document
+ * with no name is named after `place`, its path inside the folder, so that it matches its copy in the base.
  */
 export function toManifest(document: Record<string, unknown>, origin: string, place: string): Manifest | undefined {
   const type = typeOf(document, origin);
@@ -29,7 +29,7 @@ export function toManifest(document: Record<string, unknown>, origin: string, pl
   if (error)
     throw new PoolwardenError(
       'BadData',
-      `${origin} has a ${type.kind} whose metadata is malformed at ${firstIssue(error)}.`,
+      `${origin} has a ${type.kind} whose metadata is malformed at ${firstIssue(error)}. Correct that field.`,
     );
   // kustomize gives a namespace even to a kind that has none, and the API server ignores it.
   return { ...bare, metadata: { ...data, namespace: known.namespaced ? data.namespace : '' } };

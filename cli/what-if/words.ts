@@ -7,7 +7,9 @@ import type { WhatIfReport } from './report.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
 
-/** What the nodes go through because of the proposal: its own change, and one that it sets free. */
+/**
+ * What the nodes go through because of the proposal: its own change, and a pending change that it starts by unpausing.
+ */
 export function forecastsOf({ forecast, pending, startsPending }: Entry): Forecast[] {
   return [forecast, startsPending ? pending : null].filter((each) => each !== null);
 }
@@ -34,11 +36,11 @@ export function verdictOf({ pools, blockers, warnings, notChecked, removalsCheck
   const leavesNodes = pools.some((pool) => pool.warnings.some(({ reason }) => reason === 'NodesWithoutPool'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
   return [
-    blockers.length > 0 && 'Do not apply this change: the operator would refuse a part of it.',
-    leavesNodes && 'This change leaves some nodes with no pool, so that they get no more updates.',
+    blockers.length > 0 && 'Do not apply this change: the cluster would refuse a part of it.',
+    leavesNodes && 'This change leaves some nodes with no pool. Those nodes would get no more updates.',
     ...(costs.length + blockers.length > 0 || leavesNodes ? costs : [nothing]),
     warnings.some(({ reason }) => reason === 'InputSkipped') && 'Some of the input was skipped.',
-    !removalsChecked && 'Removals were not checked: give --base or --delete.',
+    !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -57,10 +59,10 @@ export function sentenceOf(pool: Entry): string {
   if (pool.fails && !forecast) {
     const isStuck = pool.blockers.some(({ reason }) => reason === 'RenderFails');
     return isStuck
-      ? `${name} would not render. No node moves, and every later change is stuck too.`
-      : `${name} stays as it is, as the change is refused.`;
+      ? `The Machine Config Operator would fail to render a new config for pool ${name}. No node would update, and every later change to the pool would be stuck too.`
+      : `Pool ${name} stays as it is, because the cluster would refuse the change.`;
   }
-  if (!forecast) return `${name} gets no new config.`;
+  if (!forecast) return `Pool ${name} gets no new config.`;
   const build = forecast.rebuild ? 'a new image is built, then ' : '';
   const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
   const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';
@@ -68,7 +70,7 @@ export function sentenceOf(pool: Entry): string {
 }
 
 export const SPARING =
-  'The nodes reboot only because no node disruption policy covers this change. To spare the reboot, first add this to MachineConfiguration cluster. Choose an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
+  'The nodes reboot only because no node disruption policy covers this change. To avoid the reboot, add the policy below to the MachineConfiguration named cluster before you apply the change. Replace CHOOSE with an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
 
 /** Lines of YAML. The placeholder is no valid action, so the cluster refuses the entry until a person has chosen. */
 export function sparingYaml({ sparingPolicy }: Entry): string[] {

@@ -25,7 +25,7 @@ test.each(['medium-two-kubeletconfigs', 'low-three-pools', 'user-wins-and-merge'
       for (const config of generated) {
         const baseName = config.metadata.name.replace(/^99(.*kubelet).*/, '98$1');
         const base = settingsIn(configs.find(({ metadata }) => metadata.name === baseName));
-        // We have no list of the kubelet's settings, so we keep one that the operator drops.
+        // Poolwarden has no list of the kubelet's settings, so it keeps an unknown setting that the operator drops.
         const { noSuchField, ...expected } = withPayload(base, payloadOf(manifest));
         expect(expected).toEqual(settingsIn(config));
       }

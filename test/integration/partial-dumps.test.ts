@@ -108,7 +108,7 @@ async function planDump(objects) {
   return new Map([...results, ...outlooks].map((result) => [`${result.rule} ${result.key}`, result]));
 }
 
-/** What `poolwarden pools` says, in the terms of a rule. It exits 0 for every state but `stalled` and `unknown`. */
+/** Turns a pool of `poolwarden pools` into the shape of a rule's result, so that one property can check both. */
 function asResult({ name, state, forecast, blockers, warnings }) {
   const outcome = { stalled: 'blocked', updated: 'unchanged' }[state] ?? 'waiting';
   const reason = blockers[0]?.reason ?? state;

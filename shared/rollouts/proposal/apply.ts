@@ -6,10 +6,13 @@ import { hasIgnition, sourceConfig } from '../render/source-config.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
-/** The annotations that decide something for the nodes. */
+/** On the kinds that Poolwarden models, only these annotations can change what the nodes run. */
 const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE];
 
-/** The same for the other kinds, such as the kubelet settings of a PerformanceProfile. */
+/**
+ * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet
+ * settings.
+ */
 const MAY_DECIDE = /^kubeletconfig\.experimental$|openshift\.io\//;
 
 /** The object as the cluster would hold it. `inBase` is its manifest before the change. */
@@ -18,8 +21,8 @@ export function onceApplied(proposed: Manifest, before: Manifest | undefined, in
   const lastApplied = lastAppliedOf(before);
   // Others set labels and annotations too, so only those that an earlier manifest gave are removed.
   const merged = (field: 'labels' | 'annotations'): Record<string, string> => {
-    const ours = { ...lastApplied?.metadata?.[field], ...inBase?.metadata[field] };
-    const kept = Object.entries(before.metadata[field]).filter(([key]) => !Object.hasOwn(ours, key));
+    const declared = { ...lastApplied?.metadata?.[field], ...inBase?.metadata[field] };
+    const kept = Object.entries(before.metadata[field]).filter(([key]) => !Object.hasOwn(declared, key));
     return { ...Object.fromEntries(kept), ...proposed.metadata[field] };
   };
   const labels = proposed.kind === 'MachineConfig' ? proposed.metadata.labels : merged('labels');
@@ -27,8 +30,8 @@ export function onceApplied(proposed: Manifest, before: Manifest | undefined, in
   if (proposed.kind !== 'MachineConfigPool') return { ...proposed, metadata };
 
   const { configuration, paused } = specOf(before);
-  const wasPauseOurs = 'paused' in { ...lastApplied?.spec, ...specOf(inBase) };
-  const spec = { paused: !wasPauseOurs && paused, ...specOf(proposed), configuration };
+  const wasPauseDeclared = 'paused' in { ...lastApplied?.spec, ...specOf(inBase) };
+  const spec = { paused: !wasPauseDeclared && paused, ...specOf(proposed), configuration };
   return { ...proposed, metadata, content: { spec } };
 }
 
@@ -36,7 +39,7 @@ export function isUnchanged(before: Manifest, after: Manifest): boolean {
   return isDeepStrictEqual(before.metadata.labels, after.metadata.labels) && hasSameEffect(before, after);
 }
 
-/** As `isUnchanged`, but for the labels. */
+/** Like `isUnchanged`, but it ignores the labels. */
 export function hasSameEffect(before: Manifest, after: Manifest): boolean {
   const isModelled = knownKindOf(after)?.treatment === 'modelled';
   const [was, is] = [before.metadata.annotations, after.metadata.annotations];
@@ -47,7 +50,7 @@ export function hasSameEffect(before: Manifest, after: Manifest): boolean {
   );
 }
 
-/** The cluster writes some defaults into what it stores. */
+/** Compares two objects while ignoring the defaults that the cluster adds when it stores one. */
 function meansTheSame(before: Manifest, after: Manifest): boolean {
   if (after.kind === 'MachineConfig') {
     const [was, is] = [parseAs(sourceConfig, before), parseAs(sourceConfig, after)];

@@ -4,8 +4,9 @@ import { filesOf, unitsOf } from '../render/ignition-schema.ts';
 import { type Operator, proposedConfig, type Rendering } from '../render/render.ts';
 
 /**
- * For a pool that did not calibrate: its target, with only those changes that hold whatever the sources that we lack
- * or misread may say. Sources only add to each other, so what the target does not have at all is certainly new.
+ * Used for a pool whose target Poolwarden could not reproduce (see `calibrate`). It returns the target with only those
+ * changes that are certain, whatever the missing or misread sources contain. Sources only add to each other, so a file,
+ * unit or argument that the target lacks is certainly new. It returns undefined if no change is certain.
  */
 export function certainPartOf(
   { spec: after }: Rendering,

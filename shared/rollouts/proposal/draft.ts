@@ -20,9 +20,9 @@ export interface Draft {
   configs: Map<string, SourceConfig>;
   pools: Map<string, Pool>;
   policies: DisruptionPolicies | undefined;
-  /** The administrator's policies that go. A default that one of them hid would come back. */
+  /** The administrator's policies that the proposal removes. A default policy that one of them replaced comes back. */
   removedPolicies: DisruptionPolicies | undefined;
-  /** By pool, where its MachineOSConfig is edited. */
+  /** What happens to the layered image of each pool whose MachineOSConfig is edited, by pool name. */
   images: Map<string, 'built' | 'dropped'>;
 }
 
@@ -48,7 +48,7 @@ export function everyPool({ pools }: Draft): string[] {
   return [...pools.keys()];
 }
 
-/** The pools that take a config generated for one of these pools. Most custom pools take those of `worker`. */
+/** The pools that select a MachineConfig with one of these roles. Most custom pools also select the role `worker`. */
 export function poolsReachedFrom(roles: string[], { pools }: Draft): string[] {
   const takes = (pool: Pool, role: string): boolean => mcoMatches(pool.spec.machineConfigSelector, { [ROLE]: role });
   return [...pools.values()].filter((pool) => roles.some((role) => takes(pool, role))).map(nameOf);

@@ -2,7 +2,7 @@ import { PoolwardenError } from '../../errors.ts';
 import { kindId, nameOf } from '../../openshift/meta.ts';
 import { isUnchanged, onceApplied } from './apply.ts';
 import { type KnownKind, knownKindOf } from './known-kinds.ts';
-import { idOf, isPartOf, lastAppliedOf, type Manifest } from './manifest.ts';
+import { idOf, isPartOf, lastAppliedOf, type Manifest, titleOf } from './manifest.ts';
 import type { Present, Proposal } from './present.ts';
 
 /** One object that the proposal creates, changes or deletes. */
@@ -12,7 +12,9 @@ export interface Edit {
   /** Undefined for an object that is not checked. */
   known: KnownKind | undefined;
   before: Manifest | undefined;
-  /** If not, a missing `before` does not mean that the object is new. */
+  /**
+   * Whether the object's present state is known. If it is not, a missing `before` does not mean that the object is new.
+   */
   isBeforeKnown: boolean;
   /** Undefined for a deletion. */
   after: Manifest | undefined;
@@ -39,7 +41,10 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     if (isDeletion) {
       if (before || !isComplete || isNamedAsSource(object, present)) return [{ ...common, after: undefined }];
       if (!deleted.has(id)) return [];
-      throw new PoolwardenError('BadUsage', `There is no ${object.kind} ${object.metadata.name} to delete.`);
+      throw new PoolwardenError(
+        'BadUsage',
+        `There is no ${titleOf(object)} to delete. Check the name that you gave to --delete.`,
+      );
     }
     const after = onceApplied(object, before, earlier);
     const isSame = (before && isUnchanged(before, after)) || isAsEarlier(object, earlier, live);
@@ -54,7 +59,10 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
   return [...edits, ...rewritersOf(edits, objects)];
 }
 
-/** A cluster adds defaults that we cannot tell from fields that the proposal removes. An earlier manifest can. */
+/**
+ * Whether the object equals its earlier manifest, from the base or from the last-applied annotation. The live object is
+ * no good for this comparison: a default that the cluster added looks like a field that the proposal removes.
+ */
 function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manifest | undefined): boolean {
   const treatment = knownKindOf(object)?.treatment;
   if (treatment === 'modelled' || (treatment === 'estimated' && !(live && isPartOf(object, live)))) return false;
@@ -63,7 +71,7 @@ function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manif
   return !!spec && isUnchanged({ ...live, content: { spec } }, onceApplied(object, live, undefined));
 }
 
-/** A kustomization that has not changed still rewrites the files that have. */
+/** A kustomization that has not changed may still rewrite the files that have changed, so it counts as an edit too. */
 function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
   if (!edits.some(({ known }) => known)) return [];
   return objects

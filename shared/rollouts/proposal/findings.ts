@@ -1,4 +1,5 @@
 import type { Edit } from './edits.ts';
+import { titleOf } from './manifest.ts';
 
 /** The object that a finding is about. */
 export interface Subject {
@@ -11,12 +12,15 @@ export interface Note extends Subject {
   message: string;
 }
 
-/** A cost that is expected, although we cannot render the config that brings it. */
+/** A cost that is expected, although Poolwarden cannot render the config that causes it. */
 export interface Estimate {
   /** A path, a unit, a field, or the object itself. */
   cause: string;
   source: Subject;
-  /** `by-policy` is for a file that probably changes. Only a reboot is ever forecast from an estimate. */
+  /**
+   * `by-policy` means that the file `cause` probably changes, and that its node disruption policy decides the cost. An
+   * estimate is forecast as a reboot or as unknown, and never as "no reboot".
+   */
   cost: 'reboot' | 'by-policy' | 'unknown';
 }
 
@@ -24,10 +28,10 @@ export interface Estimate {
 export interface Finding {
   pools: string[];
   note: Note;
-  /** The cluster would refuse the edit, or stop at it. */
+  /** Whether the cluster would refuse the edit, or the operator would get stuck on it. */
   blocks?: boolean;
   estimate?: Estimate;
-  /** Nothing is expected to roll out, but that was not shown byte for byte. */
+  /** Set if nothing is expected to roll out, but Poolwarden could not prove that by rendering the config. */
   isInexact?: boolean;
 }
 
@@ -46,6 +50,7 @@ export function estimated(
 }
 
 /** Such as "KubeletConfig a (in a.yaml)", or "The deletion of KubeletConfig a". It begins a sentence. */
-export function describeEdit({ kind, name, after }: Edit): string {
-  return after ? `${kind} ${name}${after.origin ? ` (in ${after.origin})` : ''}` : `The deletion of ${kind} ${name}`;
+export function describeEdit({ kind, name, known, after }: Edit): string {
+  const title = titleOf({ apiVersion: known?.apiVersion ?? '', kind, metadata: { name } });
+  return after ? `${title}${after.origin ? ` (in ${after.origin})` : ''}` : `The deletion of ${title}`;
 }

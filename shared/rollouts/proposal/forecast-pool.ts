@@ -20,7 +20,7 @@ export interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
   pool: Pool;
   members: Member[];
   estimates: Estimate[];
-  /** Why there may be more to it than `result` and `estimates` show. */
+  /** A message that says why the cost may be higher than `result` and `estimates` show. */
   doubt: string | undefined;
 }
 
@@ -35,7 +35,7 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
 
   const to = result ?? { ...target, metadata: { ...target.metadata, name: reachesAll ? PROPOSED : nameOf(target) } };
   const { routes, unseen } = routesOf(moving, prospect, draft);
-  // A layered pool may reboot for any change, but a guess is no change.
+  // Any real change may reboot a layered pool. An estimate is not yet a real change, so it must not count as one.
   const isGuess = !isRendered && members.every(({ from }) => from?.metadata.name === name);
   const isLayeringUnknown = !draft.present.osConfigs && members.some(({ node }) => mcoAnnotation(node, 'currentImage'));
   const doubt = prospect.doubt ?? unseen ?? (isLayeringUnknown ? LACKS_OS_CONFIGS : undefined);
@@ -58,7 +58,8 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
   return { pending, ...forecastOf(pending, isGuess ? undefined : imageAfter(pool, reachesAll, draft)) };
 }
 
-const LACKS_OS_CONFIGS = 'The nodes run a layered image. Add the output of: oc get machineosconfigs -o yaml';
+const LACKS_OS_CONFIGS =
+  'The nodes run a layered OS image, but no MachineOSConfig could be read, so the cost is not certain. If you use a dump, add the output of: oc get machineosconfigs -o yaml';
 
 /** The nodes that a pool counts and that the files lack. */
 export function unseenCount(pool: Pool, { present }: Draft): number {
@@ -78,7 +79,8 @@ function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): {
       name === nameOf(target) || !found
         ? target
         : { ...parseObject(MachineConfigs, found, 'the input'), mayBeStripped: found.mayBeStripped };
-    if (!found) unseen = `The config that some nodes of pool ${nameOf(pool)} would start from was not found.`;
+    if (!found)
+      unseen = `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, so the cost for those nodes is not certain.`;
     routes.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
   }
   return { routes: routes.length > 0 ? routes : [{ start: target, nodes: [] }], unseen };

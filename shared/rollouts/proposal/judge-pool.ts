@@ -19,7 +19,7 @@ export interface PoolOutcome {
   nodeCount: number;
   /** Undefined if nothing would roll out. */
   change: Rollout['change'];
-  /** Whether the pool calibrated, and all that the proposal does to it was rendered byte for byte. */
+  /** Whether Poolwarden reproduced the pool's present target, and then rendered the whole proposal byte for byte. */
   exact: boolean;
   /** Whether the proposal lifts a pause, and so starts whatever is pending. */
   liftsPause: boolean;
@@ -66,7 +66,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
   const timing = timingOf(pool, today, change, draft.pools.has(name) && !isStopped);
   const about = (reason: string, message: string): Note => ({ reason, kind: 'MachineConfigPool', name, message });
   if (change?.forecast.unreconcilable) {
-    const message = `The pool is rendered, but the first node refuses the update and goes Degraded: ${listed(change.because, 5)}. Take that change out.`;
+    const message = `The proposal has a change that cannot be applied to an installed node: ${listed(change.because, 5)}. The Machine Config Operator would render the new config, but the first node would refuse it and become Degraded. Remove that change from the proposal.`;
     blockers.push(about('Unreconcilable', message));
   }
   return {
@@ -83,7 +83,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
       ...findings.filter(({ blocks }) => !blocks).map(({ note }) => note),
       ...(isStopped ? [] : renderingNotes(name, rendered, change)),
       ...(isIdle && rendered.result
-        ? [about('NoNodes', 'The config changes, but the pool has no node to update.')]
+        ? [about('NoNodes', "The pool's rendered config changes, but the pool has no node to update.")]
         : []),
       ...timing.notes.map(({ reason, message }) => about(reason, message)),
     ],

@@ -15,19 +15,22 @@ import { judgePoolEdit } from './kinds/pool.ts';
 import { judgeUnknown } from './kinds/unknown.ts';
 import { judgeWrapper } from './kinds/wrapper.ts';
 import { knownKindOf } from './known-kinds.ts';
-import { idOf } from './manifest.ts';
+import { idOf, isNodeConfig } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
 
 export interface Judgement {
   pools: PoolOutcome[];
-  /** Those that concern no one pool. */
+  /** The findings about the proposal as a whole, which belong to no single pool. */
   findings: Finding[];
   /** The objects that are new, changed or deleted, and of a kind that is not checked. */
   unchecked: Edit[];
 }
 
-/** By kind or by treatment, in order: each judge sees the draft as those before it have left it. */
+/**
+ * The judge of each kind or treatment. The order matters: each judge sees the edits that earlier ones made to the
+ * draft.
+ */
 const JUDGES: [string, (edit: Edit, draft: Draft) => Finding[]][] = [
   ['MachineConfigPool', judgePoolEdit],
   ['MachineConfiguration', judgeMachineConfiguration],
@@ -85,7 +88,8 @@ function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): 
       !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)),
   );
   return distinct(presumed.map(({ kind }) => kind)).map((kind) => {
-    const message = `The files lack the cluster's ${kind} objects. This answer presumes that those of the base have been applied.`;
+    const shown = presumed.some((object) => object.kind === kind && isNodeConfig(object)) ? 'nodes.config' : kind;
+    const message = `Poolwarden could not read the cluster's ${shown} objects. This answer assumes that the ones in --base have already been applied to the cluster.`;
     return noted({ kind, name: '' }, [], 'BasePresumed', message);
   });
 }

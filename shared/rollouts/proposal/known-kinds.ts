@@ -2,7 +2,11 @@ import { MCO } from '../../openshift/core.ts';
 import { type Kind, kindId, type Resource } from '../../openshift/meta.ts';
 import { type Manifest, manifestBody } from './manifest.ts';
 
-/** How a proposed object is judged. `estimated` and `unknown` kinds reach the nodes in ways that we cannot render. */
+/**
+ * How a proposed object is judged. Poolwarden works out the effect of a `modelled` kind, and knows only the likely cost
+ * of an `estimated` kind. An `unknown` kind can change the nodes in ways that Poolwarden cannot tell. A `wrapper` is a
+ * document from which another tool makes the real objects.
+ */
 export type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
 
 export interface KnownKind extends Kind<Pick<Manifest, 'metadata' | 'content'>> {
@@ -59,7 +63,7 @@ export function knownKindOf(object: Manifest): KnownKind | undefined {
   const { name, namespace } = object.metadata;
   if (object.kind === 'Secret' && !(name === 'pull-secret' && ['', 'openshift-config'].includes(namespace)))
     return undefined;
-  // One that only lists files changes none of them.
+  // A kustomization that only lists files changes none of them.
   if (object.kind === 'Kustomization' && Object.keys(object.content).every((key) => key === 'resources'))
     return undefined;
   return BY_ID.get(kindId(object));

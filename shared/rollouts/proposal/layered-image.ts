@@ -10,10 +10,12 @@ export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined
   return present.osConfigs?.find((config) => config.pool === nameOf(pool) && !config.metadata.deletionTimestamp);
 }
 
-/** Where the pool's image would stand just after the proposal. Undefined if the pool would not be layered. */
+/**
+ * The state of the pool's layered image just after the proposal is applied. Undefined if the pool would not be layered.
+ */
 export function imageAfter(pool: Pool, needsBuild: boolean, draft: Draft): ImageState | undefined {
   const edit = draft.images.get(nameOf(pool));
-  // With no image yet, it is certain that one gets built.
+  // An edited MachineOSConfig always starts a build, so it is modelled as one that has no image yet.
   const osConfig = edit === 'built' ? OsConfigs.schema.parse({ metadata: pool.metadata }) : osConfigOf(pool, draft);
   const image = osConfig && edit !== 'dropped' ? imageState(osConfig, [], PROPOSED) : undefined;
   return image && !needsBuild ? { ...image, waitingFor: undefined } : image;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../../data.ts';
 import { firstIssue, PoolwardenError } from '../../errors.ts';
+import { NodeConfigs } from '../../openshift/latency.ts';
 import { type KubeObject, kindId, metadata } from '../../openshift/meta.ts';
 import { compact, isTree, leavesOf, type Tree } from '../render/tree.ts';
 
@@ -23,12 +24,34 @@ export function idOf(object: Pick<Manifest, 'apiVersion' | 'kind' | 'metadata'>)
   return `${kindId(object)}/${object.metadata.namespace}/${object.metadata.name}`;
 }
 
+/** An object's name in a message. "Node cluster" would read like a machine, so it is called "nodes.config/cluster". */
+export function titleOf({
+  apiVersion,
+  kind,
+  metadata,
+}: {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string };
+}): string {
+  return isNodeConfig({ apiVersion, kind }) ? `nodes.config/${metadata.name}` : `${kind} ${metadata.name}`;
+}
+
+/** Two kinds are called Node: a machine, and OpenShift's settings for all nodes. This is true for the settings. */
+export function isNodeConfig(type: Pick<Manifest, 'apiVersion' | 'kind'>): boolean {
+  return kindId(type) === kindId(NodeConfigs);
+}
+
 /** Reads a manifest as one kind. The error names the field, and never its value. */
-export function parseAs<T>(schema: z.ZodType<T>, { kind, metadata, content, origin }: Manifest): T {
+export function parseAs<T>(schema: z.ZodType<T>, manifest: Manifest): T {
+  const { metadata, content, origin } = manifest;
   const { data, error } = schema.safeParse({ ...content, metadata });
   if (!error) return data;
   const where = origin ? ` in ${origin}` : '';
-  throw new PoolwardenError('BadData', `${kind} ${metadata.name}${where} is malformed at ${firstIssue(error)}.`);
+  throw new PoolwardenError(
+    'BadData',
+    `${titleOf(manifest)}${where} is malformed at ${firstIssue(error)}. Correct that field.`,
+  );
 }
 
 export function specOf(object: Manifest | undefined): Tree {

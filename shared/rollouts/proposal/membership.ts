@@ -35,7 +35,7 @@ export function membershipOf({ present, pools }: Draft): { members: Map<string, 
       nameOf(pool),
       nodes.filter((node) => !placed.has(nameOf(node))),
       'NodesWithoutPool',
-      'would get no more updates. Each node must be selected by a pool, and by at most one custom pool.',
+      'would belong to no pool, and so would get no more updates. Change the node selectors so that each node is selected by a pool, and by at most one custom pool.',
     ),
   );
   return { members, findings: [...joining, ...orphaned] };

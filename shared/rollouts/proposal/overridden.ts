@@ -9,7 +9,7 @@ import { leavesOf } from '../render/tree.ts';
 import type { Note } from './findings.ts';
 import { isSameValue } from './manifest.ts';
 
-/** For each proposed config, the fields in which a later one wins with another value. `sources` are in merge order. */
+/** Notes the fields of each proposed config that a later config sets to another value. `sources` are in merge order. */
 export function overriddenIn(sources: SourceConfig[]): Note[] {
   if (!sources.some(({ origin }) => origin)) return [];
   const given = sources.map((source) => ({ source, values: valuesOf(source) }));
@@ -26,13 +26,13 @@ export function overriddenIn(sources: SourceConfig[]): Note[] {
         lost.filter((each) => each.winner === winner).map(({ field }) => field),
         5,
       );
-      const message = `MachineConfig ${nameOf(source)} has no effect on ${fields}, as MachineConfig ${winner} is merged later and wins.`;
+      const message = `MachineConfig ${nameOf(source)} has no effect on ${fields}, because MachineConfig ${winner} is merged later and sets another value. Make the change in MachineConfig ${winner}, or in a MachineConfig that is merged after it.`;
       return { reason: 'Overridden', kind: 'MachineConfig', name: nameOf(source), message };
     });
   });
 }
 
-/** Every value that only one config can decide, by a name that is safe to show. */
+/** The values for which only the last config counts. Each is paired with a field name that is safe to show. */
 function valuesOf(source: SourceConfig): [string, unknown][] {
   const { config } = readIgnition(source);
   const fieldsOf = (what: string, entry: Record<string, unknown>): [string, unknown][] =>

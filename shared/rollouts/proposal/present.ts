@@ -9,7 +9,7 @@ import type { Manifest } from './manifest.ts';
 export interface PresentPool {
   pool: Pool;
   nodes: Node[];
-  /** An error if what is pending could not be told. */
+  /** The pool's pending rollout, or the error that kept Poolwarden from working it out. */
   rollout: Rollout | PoolwardenError;
 }
 
@@ -31,7 +31,7 @@ export interface Proposal {
   objects: Manifest[];
   /** The same files before the change. Undefined if they were not given. */
   base: Manifest[] | undefined;
-  /** Only their type and name count. */
+  /** The objects that `--delete` names. Only their type and name are set. */
   deletions: Manifest[];
 }
 

@@ -20,11 +20,14 @@ export interface RenderedPool {
   /** In merge order. */
   presentSources: SourceConfig[];
   failures: RenderProblem[];
-  /** Why our rendering may not be the operator's, each as whole sentences. */
+  /** Messages that say why Poolwarden's rendering may differ from the operator's. */
   doubts: string[];
 }
 
-/** `model` is the pool as it is today. For a new pool it is another, whose target shows how the operator renders. */
+/**
+ * `model` is the pool as it is today. For a new pool it is an existing pool, whose target shows how the operator
+ * renders.
+ */
 export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs: Set<string>): RenderedPool {
   const targetName = model.spec.configuration.name;
   const found = draft.presentConfigs.get(targetName);
@@ -55,7 +58,8 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   const failures = problems.filter(isRefused);
   if (failures.length > 0) return { ...unchanged, rendering, failures, doubts: mismatch ? [mismatch] : [] };
 
-  // To arrive at the target is a calibration too, as when a proposal takes back an edit that could not be rendered.
+  // If the proposal renders to the present target, the answer is exact even where the present sources do not. This
+  // happens when a proposal takes back an edit that the operator could not render.
   const isTarget = !!found && problems.length === 0 && isSameSpec(rendering.spec, found.spec);
   if (isTarget && !differences(operator.target, operator.target).gap)
     return { ...unchanged, rendering, failures, doubts: [] };
@@ -70,7 +74,8 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   const result = proposedConfig(rendering.spec, operator);
   const refusals = nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator) : [];
   const images = rendering.unknownImages.map(
-    (field) => `With its override gone, ${field} goes back to a default that is not known.`,
+    (field) =>
+      `The proposal removes the override of ${field}, so the pool returns to the default image of its release. Poolwarden does not know which image that is.`,
   );
   return {
     ...unchanged,
@@ -90,8 +95,9 @@ function blankTarget(name: string): SourceConfig {
 
 function whyNoTarget({ metadata, spec, mayBeStripped }: Pool): string {
   const { name } = spec.configuration;
-  if (!name) return `Pool ${metadata.name} has no rendered config to compare with.`;
+  if (!name)
+    return `Pool ${metadata.name} has no rendered MachineConfig yet, so Poolwarden has nothing to compare the proposal with.`;
   return mayBeStripped
-    ? `The files lack MachineConfig ${name}, the target of pool ${metadata.name}. Add the output of: oc get machineconfigs -o yaml`
-    : `MachineConfig ${name}, the target of pool ${metadata.name}, does not exist or may not be read.`;
+    ? `The dump lacks MachineConfig ${name}, which is the config that the nodes of pool ${metadata.name} should run. Poolwarden needs it to compare the proposal with. Add the output of: oc get machineconfigs -o yaml`
+    : `MachineConfig ${name} does not exist, or you may not read it. It is the config that the nodes of pool ${metadata.name} should run, and Poolwarden needs it to compare the proposal with.`;
 }

@@ -25,14 +25,14 @@ export function renderingNotes(
   const notes = overriddenIn(sources);
   if (!change && !result && notes.length === 0) {
     const renders = (name: string): string =>
-      `With MachineConfig ${name} as proposed, the pool renders to the config that it already has.`;
+      `The proposed MachineConfig ${name} changes nothing on the nodes, because the pool's rendered config stays the same.`;
     notes.push(
       ...proposed.map((config) => about('MachineConfig', nameOf(config), 'NoEffect', renders(nameOf(config)))),
     );
   }
   for (const config of proposed) {
     const unknown = unknownExtensions(config, rulesOf(target));
-    const message = `MachineConfig ${nameOf(config)} names an extension that this release does not know: ${listed(unknown, 5)}. The operator renders it, but a node may fail to install it.`;
+    const message = `MachineConfig ${nameOf(config)} names an extension that this OpenShift release does not know: ${listed(unknown, 5)}. The Machine Config Operator accepts the MachineConfig, but a node may fail to install the extension. Check its name.`;
     if (unknown.length > 0) notes.push(about('MachineConfig', nameOf(config), 'UnknownExtension', message));
   }
   if (
@@ -41,11 +41,12 @@ export function renderingNotes(
     change.effects.length > (change.pending.estimated?.length ?? 0)
   ) {
     const message =
-      "The cluster's node disruption policies would decide the cost, and are not available. For a dump, add the output of: oc get machineconfiguration cluster -o yaml";
+      "The cost depends on the cluster's node disruption policies, which Poolwarden could not read. If you use a dump, add the output of: oc get machineconfiguration cluster -o yaml";
     notes.push(about('MachineConfigPool', pool, 'PoliciesUnavailable', message));
   }
   if (change?.pending.mayBeLayered) {
-    const message = 'This presumes that the pool is not layered: the files hold no node to show it.';
+    const message =
+      'The dump has no node of the pool, so Poolwarden cannot see whether the pool runs a layered OS image. This answer assumes that it does not. To be sure, add the output of: oc get nodes -o yaml';
     notes.push(about('MachineConfigPool', pool, 'MayBeLayered', message));
   }
   return notes;

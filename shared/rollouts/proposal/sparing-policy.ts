@@ -8,7 +8,7 @@ import type { Rollout } from '../rollout.ts';
 import type { Effect } from '../update-cost.ts';
 import type { Draft } from './draft.ts';
 
-/** The files and units that need a node disruption policy, for the nodes not to reboot. */
+/** The files and units that would each need a node disruption policy to avoid the reboot. */
 export interface SparingPolicy {
   files: string[];
   units: string[];
@@ -29,7 +29,10 @@ export function sparingPolicyFor({
   return because.every((cause) => files.includes(cause) || units.includes(cause)) ? { files, units } : undefined;
 }
 
-/** The cluster does not publish a default policy while one of the administrator's hides it. */
+/**
+ * A removed policy may have replaced a default policy. The cluster does not publish a replaced default, so the cost
+ * after the removal is not certain.
+ */
 export function doubtAboutPolicies(
   effects: Effect[],
   to: MachineConfig,
@@ -40,11 +43,12 @@ export function doubtAboutPolicies(
     cause === 'passwd' ? removedPolicies.sshkey.actions.length > 0 : isCovered(cause, removedPolicies, to);
   const causes = effects.map(({ cause }) => cause).filter(isRemoved);
   if (causes.length === 0) return undefined;
-  return `The proposal removes the disruption policy for ${listed(causes, 5)}. If that policy hides a default one, the default decides the cost.`;
+  return `The proposal removes the node disruption policy for ${listed(causes, 5)}. If that policy replaced a default policy of OpenShift, the default applies again and decides the cost. Poolwarden cannot see such a default.`;
 }
 
 function isCovered(cause: string, policies: DisruptionPolicies, to: MachineConfig): boolean {
-  // With every action taken out, only what has no policy still reboots.
+  // To find out whether `cause` has a policy, empty the actions of all policies. Only a cause with no policy then
+  // reboots.
   const idle = <T>(entries: T[]): (T & { actions: [] })[] => entries.map((entry) => ({ ...entry, actions: [] }));
   const responses = responsesFor({ ...policies, files: idle(policies.files), units: idle(policies.units) }, to);
   return !(cause.startsWith('/') ? responses.toFile(cause) : responses.toUnit(cause))?.includes(REBOOT);

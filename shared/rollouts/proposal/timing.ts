@@ -23,20 +23,20 @@ export function timingOf(
   const notes: Timing['notes'] = [];
   const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
   if (liftsPause && pending) {
-    const message = `Lifting the pause starts the change that is already pending: ${left} ${predicate(pending.forecast)}.`;
+    const message = `The proposal unpauses the pool. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
     notes.push({ reason: 'StartsPending', message });
   }
   if (change && pool.spec.paused)
     notes.push({
       reason: 'HeldByPause',
-      message: 'The pool is paused, so no node is touched until someone unpauses it.',
+      message: 'The pool is paused, so this change reaches no node until someone unpauses the pool.',
     });
   if (change && pending && isTakenBack(pending, change)) {
     const message =
-      'This takes back the change that is pending. A node that has not begun that update has nothing to do.';
+      'The proposal takes back the change that is pending in the pool. A node that has not yet started the pending update will not need to update at all.';
     notes.push({ reason: 'TakesBackPending', message });
   } else if (change && pending?.forecast.reboot) {
-    const message = `A reboot is already pending for ${left}. On each that has not begun its update, this change rides along and costs no second reboot.`;
+    const message = `A reboot is already pending for ${left}. A node that has not yet started that update gets both changes in one reboot.`;
     notes.push({ reason: 'RidesAlong', message });
   }
   return { liftsPause, notes };

@@ -12,9 +12,9 @@ import { compact } from './tree.ts';
 
 export interface Calibration {
   operator: Operator;
-  /** Our rendering of the pool's present sources. */
+  /** Poolwarden's rendering of the pool's present sources. */
   present: Rendering;
-  /** Why that is not the pool's target, as whole sentences. Undefined if it is. */
+  /** A message that says why `present` differs from the pool's target. Undefined if they are the same. */
   mismatch: string | undefined;
 }
 
@@ -22,7 +22,10 @@ export function selectedBy(pool: Pool, configs: SourceConfig[]): SourceConfig[] 
   return configs.filter(({ metadata }) => mcoMatches(pool.spec.machineConfigSelector, metadata.labels));
 }
 
-/** Renders what a pool is made of today. Only if that gives its target can a rendering of something else be trusted. */
+/**
+ * Tests the renderer on one pool: it renders the pool's present sources, and compares the result with the target that
+ * the real operator rendered. A rendering of a proposal can be trusted only if these two are the same.
+ */
 export function calibrate(pool: Pool, target: SourceConfig, configs: SourceConfig[]): Calibration {
   // The pool may select more than it lists: a config that is new, or one that the operator has refused.
   const names = new Set(pool.spec.configuration.source.map(({ name }) => name));
@@ -33,7 +36,9 @@ export function calibrate(pool: Pool, target: SourceConfig, configs: SourceConfi
   return { operator, present, mismatch: whyMissing(missing, target) ?? whyDifferent(present, target, operator) };
 }
 
-/** Undecoded, and with every key of the target, so that a key which we do not know shows as a difference. */
+/**
+ * Compares every key of two specs without decoding them, so that a key which Poolwarden does not know is a difference.
+ */
 export function isSameSpec(one: ConfigSpec, other: ConfigSpec): boolean {
   const normal = (spec: ConfigSpec): unknown => compact({ ...spec, kernelType: spec.kernelType || 'default' });
   return isDeepStrictEqual(normal(one), normal(other));
@@ -41,21 +46,25 @@ export function isSameSpec(one: ConfigSpec, other: ConfigSpec): boolean {
 
 function whyMissing(names: string[], target: SourceConfig): string | undefined {
   if (names.length === 0) return undefined;
-  const what = `these sources of ${nameOf(target)}: ${listed(names, 5)}.`;
+  const what = `these MachineConfigs, from which MachineConfig ${nameOf(target)} was rendered: ${listed(names, 5)}.`;
   return target.mayBeStripped
-    ? `The files lack ${what} Add the output of: oc get machineconfigs -o yaml`
-    : `The cluster no longer has ${what} Try again once the operator has rendered the pool.`;
+    ? `The dump lacks ${what} Add the output of: oc get machineconfigs -o yaml`
+    : `The cluster no longer has ${what} Try again after the Machine Config Operator has rendered a new config for the pool.`;
 }
 
 function whyDifferent(present: Rendering, target: SourceConfig, operator: Operator): string | undefined {
   const { gap } = differences(operator.target, operator.target);
   if (gap) return gap.message;
   const [problem] = present.sourceProblems;
-  if (problem) return `A present source cannot be rendered. ${describeProblem(problem)}`;
+  if (problem)
+    return `Poolwarden cannot render a MachineConfig that the pool already uses. ${describeProblem(problem)}`;
   if (isSameSpec(present.spec, target.spec)) return undefined;
 
   const found = differences(operator.target, proposedConfig(present.spec, operator));
   const parts = distinct([...found.fields, ...found.files, ...found.units, ...(found.passwd ? ['passwd'] : [])]);
-  const where = parts.length > 0 ? `They differ in ${listed(parts, 5)}.` : 'They differ in order or in a rare field.';
-  return `The present sources do not render to ${shellWord(nameOf(target))}. ${where} A source may have changed since, or this release merges in a way that Poolwarden does not know.`;
+  const where =
+    parts.length > 0
+      ? `They differ in ${listed(parts, 5)}.`
+      : 'They differ in the order of their entries, or in a rarely used field.';
+  return `This answer is not exact. Poolwarden merged the pool's present MachineConfigs, and the result is not the same as MachineConfig ${shellWord(nameOf(target))}, which the Machine Config Operator rendered. ${where} A MachineConfig may have changed since then, or this OpenShift release merges in a way that Poolwarden does not know.`;
 }

@@ -25,7 +25,7 @@ export function ignitionFaults(config: IgnitionConfig): Fault[] {
       .filter(({ sshAuthorizedKeys: keys }) => keys && distinct(keys).length < keys.length)
       .map(({ name }) => ({
         field: `sshAuthorizedKeys of user ${name}`,
-        problem: 'has the same key twice',
+        problem: 'lists the same SSH key twice',
         cure: 'List each key once.',
       })),
   ];
@@ -40,7 +40,7 @@ function repeats(what: string, keys: string[]): Fault[] {
   return distinct(keys.filter((key, index) => lastPlace.get(key) !== index)).map((key) => ({
     field: `${what} ${key}`,
     problem: 'is listed more than once',
-    cure: 'Keep one entry.',
+    cure: 'Keep only one of the entries.',
   }));
 }
 
@@ -53,9 +53,9 @@ function pathFaults(path: string): Fault[] {
 function modeFaults({ path, mode }: Pick<FileEntry, 'path' | 'mode'>): Fault[] {
   if (typeof mode !== 'number' || (mode >= 0 && mode <= HIGHEST_MODE)) return [];
   const cure = /^[0-7]{3}$/.test(String(mode))
-    ? `The number is read as decimal. For the permissions 0${mode}, write ${Number.parseInt(String(mode), 8)}.`
+    ? `A mode with no leading zero is read as a decimal number. For the permissions 0${mode}, write ${Number.parseInt(String(mode), 8)}.`
     : 'Use plain permissions, with no setuid, setgid or sticky bit.';
-  return [{ field: `mode of ${path}`, problem: `is ${mode}, but must be from 0 to 511 (0777)`, cure }];
+  return [{ field: `the mode of ${path}`, problem: `is ${mode}, but must be from 0 to 511 (0777)`, cure }];
 }
 
 function contentsFaults({ path, contents }: FileEntry): Fault[] {
@@ -63,12 +63,12 @@ function contentsFaults({ path, contents }: FileEntry): Fault[] {
   const add = (field: string, problem: string, cure: string): void =>
     void faults.push({ field: `contents.${field} of ${path}`, problem, cure });
   const invalid = whySourceIsInvalid(contents?.source ?? '');
-  if (invalid) add('source', invalid, 'Write "data:;base64," and then the output of: base64 -w0 <file>');
+  if (invalid) add('source', invalid, 'Set it to "data:;base64," followed by the output of: base64 -w0 <file>');
   if (contents?.compression && contents.compression !== 'gzip')
     add('compression', 'is not gzip', 'Use gzip, or leave the field out.');
   const hash = contents?.verification?.hash;
   if (typeof hash === 'string' && !/^(sha256-.{64}|sha512-.{128})$/.test(hash))
-    add('verification.hash', 'is malformed', 'Write sha256- or sha512-, and then the whole sum.');
+    add('verification.hash', 'is malformed', 'Set it to sha256- or sha512-, followed by the whole checksum.');
   return faults;
 }
 
@@ -80,8 +80,8 @@ function unitFaults(unit: UnitEntry): Fault[] {
     return [
       ...(suffix.test(entry.name)
         ? []
-        : [{ field: `name of ${what}`, problem: 'has no valid suffix', cure: `End it with ${example}.` }]),
-      ...(line ? [{ field: `contents of ${what}`, problem: `cannot be parsed at line ${line}`, cure }] : []),
+        : [{ field: `the name of ${what}`, problem: 'has no valid suffix', cure: `End the name with ${example}.` }]),
+      ...(line ? [{ field: `the contents of ${what}`, problem: `cannot be parsed at line ${line}`, cure }] : []),
     ];
   };
   return [

@@ -6,7 +6,8 @@ import { generatorOf, type SourceConfig } from './source-config.ts';
 /** What the operator refuses because of the pool's own spec. */
 export function problemsOfPool(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {
   if (sources.length === 0 && areAllSeen) {
-    const cure = 'A proposed spec replaces the old one whole, so give the pool its selector.';
+    const cure =
+      "A proposed spec replaces the pool's whole spec, so it must include a selector that matches the pool's MachineConfigs.";
     return [{ field: `spec.machineConfigSelector of pool ${nameOf(pool)}`, problem: 'selects no MachineConfig', cure }];
   }
   return sources
@@ -14,7 +15,7 @@ export function problemsOfPool(pool: Pool, sources: SourceConfig[], areAllSeen: 
     .map((config) => ({
       config,
       field: 'spec.osImageURL',
-      problem: `cannot go with spec.osImageStream of pool ${nameOf(pool)}`,
+      problem: `cannot be used together with spec.osImageStream of pool ${nameOf(pool)}`,
       cure: 'Remove one of them.',
     }));
 }

@@ -3,8 +3,9 @@ export interface Fault {
   field: string;
   /** Continues a sentence that begins with the field. */
   problem: string;
+  /** What the user should do, as whole sentences. */
   cure: string;
-  /** We do not know what the operator makes of it. Otherwise the operator refuses it. */
+  /** Set if Poolwarden does not know what the operator does with the field. Otherwise the operator refuses it. */
   isUncertain?: boolean;
 }
 
@@ -16,6 +17,6 @@ export interface RenderProblem extends Fault {
 /** Such as "MachineConfig 50-a (in a.yaml): spec.kernelType is not a known type. Use default or realtime." */
 export function describeProblem({ config, field, problem, cure }: RenderProblem): string {
   const file = config?.origin ? ` (in ${config.origin})` : '';
-  const where = config ? `MachineConfig ${config.metadata.name}${file}` : 'For the pool as a whole';
+  const where = config ? `MachineConfig ${config.metadata.name}${file}` : "In the pool's merged config";
   return `${where}: ${field} ${problem}. ${cure}`;
 }

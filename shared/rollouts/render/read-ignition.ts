@@ -36,11 +36,21 @@ function read(source: SourceConfig): ReadIgnition {
   const ofVersion3 = version === '2.2.0' ? fromVersion2(raw) : raw;
   if (!ofVersion3) {
     const problem = 'uses parts of Ignition 2.2 that Poolwarden does not translate';
-    return { version, faults: [{ field: 'spec.config', problem, cure: 'Write it in Ignition 3.', isUncertain: true }] };
+    return {
+      version,
+      faults: [
+        {
+          field: 'spec.config',
+          problem,
+          cure: 'To get an exact answer, rewrite the config in Ignition 3.',
+          isUncertain: true,
+        },
+      ],
+    };
   }
   const { data, error } = ignitionConfig.safeParse(ofVersion3);
   if (error) return { version, faults: error.issues.map(typeFault) };
-  // Leaving out what is empty keeps the type, as every such field is optional.
+  // The cast is safe: `compact` removes only empty fields, and every such field is optional.
   const config = (compact(data) ?? {}) as IgnitionConfig;
   return { version, config, faults: ignitionFaults(config) };
 }
@@ -66,8 +76,9 @@ export function versionFaults(source: SourceConfig, rules: ReleaseRules): Fault[
   if (version === '2.2.0' || minor <= Math.min(minorOf(rules.ignitionVersion), LATEST_KNOWN_MINOR)) return [];
   if (/^2\.[01]\.0$/.test(version) || minor <= minorOf(rules.ignitionVersion))
     return fault(`${is}, which Poolwarden cannot render`, true);
-  if (Number.isNaN(minor) || rules.refusesLaterIgnition) return fault(`${is}, which this release does not support`);
-  return fault(`${is}, which this release may not support`, true);
+  if (Number.isNaN(minor) || rules.refusesLaterIgnition)
+    return fault(`${is}, which this OpenShift release does not support`);
+  return fault(`${is}, which this OpenShift release may not support`, true);
 }
 
 /** NaN for anything but a version of Ignition 3. */

@@ -8,11 +8,14 @@ import { leavesOf } from './tree.ts';
 
 const PROBLEM = 'cannot be changed on a node that is already installed';
 const CURES: [RegExp, string][] = [
-  [/^fips/, 'FIPS is chosen when the cluster is installed. Leave it as it is.'],
-  [/^ignition kernelArguments/, 'Use spec.kernelArguments, outside spec.config.'],
-  [/^storage\.(directories|links)/, 'Leave it as it is, and let a systemd unit or a tmpfiles.d file make the change.'],
+  [/^fips/, 'FIPS mode is chosen when the cluster is installed. Remove this change from the proposal.'],
+  [/^ignition kernelArguments/, 'Put kernel arguments into spec.kernelArguments, which is outside spec.config.'],
+  [
+    /^storage\.(directories|links)/,
+    'Remove this change from the proposal. Use a systemd unit or a tmpfiles.d file to manage the directory or link.',
+  ],
   [/^user /, 'Only the user core may be changed, and only its SSH keys and its password.'],
-  [/\(append\)$/, 'Give the whole file under contents.'],
+  [/\(append\)$/, 'Remove append, and give the whole file under contents.'],
 ];
 
 /** What the operator refuses when it compares a result with the pool's target. */
@@ -31,7 +34,7 @@ export function problemsAgainstTarget(
   }));
 }
 
-/** Undefined if the change is a removal, which no source that is left has asked for. */
+/** The source that causes a refused change. Undefined if the change is a removal, because that source is gone. */
 function culpritOf(what: string, sources: SourceConfig[]): SourceConfig | undefined {
   if (what.startsWith('/')) return lastToWrite(what.replace(/ \(append\)$/, ''), sources);
   const section = what.startsWith('user ') ? 'passwd.users' : what.replace('ignition ', '');

@@ -3,7 +3,7 @@ import { generatorOf } from './source-config.ts';
 
 /** Where the operator's releases differ in how they render. */
 export interface ReleaseRules {
-  /** Of the result. It is also the latest that a source may have. */
+  /** The Ignition version of the rendered config. It is also the latest version that a source may have. */
   ignitionVersion: string;
   /** Whether a later Ignition version is known to be refused. */
   refusesLaterIgnition: boolean;
@@ -11,14 +11,20 @@ export interface ReleaseRules {
   kernelTypes: string[];
   /** Undefined where the operator does not check them. */
   extensions: string[] | undefined;
-  /** Otherwise such a change is rendered, and the first node to get it goes Degraded. */
+  /**
+   * Whether the operator refuses to render a change that an installed node cannot apply. If it does not, the first node
+   * that gets the change becomes Degraded.
+   */
   refusesUnreconcilable: boolean;
   inheritsCompression: boolean;
   generatedConfigsSetImages: boolean;
   checksSize: boolean;
 }
 
-/** The rules of the operator that rendered `target`. If it names no release, today's, and calibration is the test. */
+/**
+ * The rules of the operator that rendered `target`. If the target names no release, the newest rules are assumed, and
+ * `calibrate` shows whether they fit.
+ */
 export function rulesOf(target: MachineConfig): ReleaseRules {
   const since = (minor: number): boolean => isAtLeast(target, minor) !== false;
   const { ignition, storage } = target.spec.config;
@@ -29,7 +35,7 @@ export function rulesOf(target: MachineConfig): ReleaseRules {
     ...(isAtLeast(target, 22) ? [] : ['wasm']),
   ];
   return {
-    // A dump may have stripped it. Such a target never calibrates.
+    // A dump may have stripped the version. `calibrate` then reports a mismatch, so this default is never trusted.
     ignitionVersion: ignition.version || '3.5.0',
     refusesLaterIgnition: isAtLeast(target, 14) === true,
     operatorVersion: generatorOf(target),

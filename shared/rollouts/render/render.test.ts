@@ -98,7 +98,7 @@ describe('releases', () => {
 
   test('4.18 refuses Ignition 3.5', () => {
     expect(rendered([ignition({}, '3.5.0')], '4.18.0', '3.4.0').said).toEqual([
-      'MachineConfig 50 (in a.yaml): spec.config.ignition.version is 3.5.0, which this release does not support. Set it to 3.4.0.',
+      'MachineConfig 50 (in a.yaml): spec.config.ignition.version is 3.5.0, which this OpenShift release does not support. Set it to 3.4.0.',
     ]);
   });
 

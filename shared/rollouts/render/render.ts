@@ -14,11 +14,13 @@ import { problemsOfSource } from './source-faults.ts';
 export const IMAGE_FIELDS = ['osImageURL', 'baseOSExtensionsContainerImage'] as const;
 export type ImageField = (typeof IMAGE_FIELDS)[number];
 
-/** The operator that is imitated, as far as a pool's target shows it. */
+/** What a pool's target shows about the operator that rendered it. `render` imitates that operator. */
 export interface Operator {
   target: MachineConfig;
   rules: ReleaseRules;
-  /** An image is missing here if an override hides it. */
+  /**
+   * The release's own images. One is missing here if a MachineConfig overrides it, as the target then does not show it.
+   */
   defaultImages: Partial<Record<ImageField, string>>;
 }
 
@@ -34,7 +36,7 @@ export interface Rendering {
   unknownImages: ImageField[];
 }
 
-/** The result has no name of its own: the operator's is a salted hash. */
+/** The name shown for a proposed config. The real name contains a salted hash, which Poolwarden cannot compute. */
 export const PROPOSED = '(proposed)';
 const DEFAULT_IMAGE = "(the release's own image)";
 
@@ -90,7 +92,10 @@ export function proposedConfig(spec: object, { target }: Operator): MachineConfi
   return asMachineConfig({ ...target, metadata: { ...target.metadata, name: PROPOSED } }, spec);
 }
 
-/** Empty on a release that renders such a change, and leaves it to a node to refuse it. */
+/**
+ * The changes that the operator refuses because an installed node cannot apply them. Empty on an older release, which
+ * renders such a change and leaves the refusal to the node.
+ */
 export function refusalsOf(
   result: MachineConfig,
   { sources }: Rendering,

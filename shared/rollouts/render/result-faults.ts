@@ -23,7 +23,11 @@ export function problemsOfResult(spec: RenderedSpec, sources: SourceConfig[], ru
     if (overwrite && contents?.source === undefined)
       add(`contents.source of ${path}`, 'is missing', 'For an empty file, write "data:," as the source.');
     if (unitPaths.has(path))
-      add(`the path ${path}`, 'is also written by a unit or a drop-in', 'Move the text to spec.config.systemd.units.');
+      add(
+        `the path ${path}`,
+        'is listed as a file, and is also written by a unit or a drop-in',
+        "Remove the file's entry, and put its text under spec.config.systemd.units.",
+      );
   }
   if (spec.kernelType !== 'default' && spec.extensions.includes('kernel-devel')) {
     problems.push({

@@ -20,7 +20,9 @@ export type SourceConfig = z.output<typeof sourceConfig> &
   KubeObject & {
     /** The file that proposes it. One that is already in the cluster has none. */
     origin?: string;
-    /** Made by us in place of one that the operator would generate. Its bytes will differ. */
+    /**
+     * Set if Poolwarden made this config to imitate one that the operator would generate. The real bytes will differ.
+     */
     isLikeness?: boolean;
   };
 export type ConfigSpec = SourceConfig['spec'];

@@ -17,7 +17,7 @@ export function problemsOfSource(config: SourceConfig, rules: ReleaseRules): Ren
 
 function kernelTypeFaults({ spec: { kernelType } }: SourceConfig, { kernelTypes }: ReleaseRules): Fault[] {
   if (!kernelType || kernelTypes.includes(kernelType)) return [];
-  const problem = `is ${clip(kernelType, 60)}, which this release does not know`;
+  const problem = `is ${clip(kernelType, 60)}, which this OpenShift release does not know`;
   return [{ field: 'spec.kernelType', problem, cure: `Use one of ${kernelTypes.join(', ')}.` }];
 }
 
@@ -29,7 +29,7 @@ function extensionFaults(config: SourceConfig, rules: ReleaseRules): Fault[] {
   // The operator checks them only in a config that has an Ignition part.
   return (hasIgnition(config) ? unknownExtensions(config, rules) : []).map((name) => ({
     field: 'spec.extensions',
-    problem: `has ${clip(name, 60)}, which this release does not know`,
+    problem: `has ${clip(name, 60)}, which this OpenShift release does not know`,
     cure: `Use only ${rules.extensions?.join(', ')}.`,
   }));
 }
@@ -40,8 +40,8 @@ function generatorFaults(config: SourceConfig, { operatorVersion }: ReleaseRules
   return [
     {
       field: 'the annotation generated-by-controller-version',
-      problem: "does not name the version of the operator that rendered the pool's target",
-      cure: 'Remove the annotation from a config of your own. During an upgrade, wait for the new target.',
+      problem: "does not match the version of the Machine Config Operator that last rendered the pool's config",
+      cure: 'If you wrote this MachineConfig, remove the annotation. During an upgrade, wait until the pool has its new rendered config.',
       isUncertain: !operatorVersion,
     },
   ];

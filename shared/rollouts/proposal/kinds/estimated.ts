@@ -11,9 +11,10 @@ import { describeEdit, estimated, type Finding } from '../findings.ts';
 import { type Manifest, parseAs, specOf } from '../manifest.ts';
 import { poolsSelectedBy } from './pool-selector.ts';
 
-const DRAINS = 'It may also drain the nodes, as only a new mirror for digests spares that. A reboot is not ruled out.';
+const DRAINS =
+  'The nodes may also be drained, because only the addition of a mirror for digests avoids the drain. Poolwarden cannot rule out a reboot.';
 
-/** For a kind from which an operator generates MachineConfigs that we cannot render: the likely cost. */
+/** Gives the likely cost for a kind from which an operator generates MachineConfigs that Poolwarden cannot render. */
 export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
   if (edit.before && edit.after && hasSameEffect(edit.before, edit.after)) return [];
   const subject = edit.isBeforeKnown ? describeEdit(edit) : `${describeEdit(edit)}, unless the cluster already has it,`;
@@ -21,7 +22,7 @@ export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
   if (edit.kind === 'PerformanceProfile') return judgeProfile(edit, draft, subject);
   const isSignaturePolicy = edit.kind.endsWith('ImagePolicy');
   const cause = isSignaturePolicy ? '/etc/containers/policy.json' : REGISTRIES_CONF;
-  const message = `${subject} probably changes ${cause}, which by default reloads crio. ${isSignaturePolicy ? 'A drain or a reboot is not ruled out.' : DRAINS}`;
+  const message = `${subject} probably changes ${cause}. By default, a change of that file reloads CRI-O. ${isSignaturePolicy ? 'Poolwarden cannot rule out a drain or a reboot.' : DRAINS}`;
   return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause }, message)];
 }
 
@@ -30,7 +31,7 @@ function judgeRuntimeConfig(edit: Edit, draft: Draft, subject: string): Finding[
   const [was, is] = [edit.before, edit.after].map((config) => specOf(config).containerRuntimeConfig);
   const sizeOf = (settings: unknown): unknown => (isTree(settings) ? settings.overlaySize : undefined);
   const cause = sizeOf(was) === sizeOf(is) ? '/etc/crio/crio.conf.d/01-ctrcfg' : '/etc/containers/storage.conf';
-  const message = `${subject} probably changes the configuration of crio, which by default reboots the nodes.`;
+  const message = `${subject} probably changes the configuration of CRI-O. By default, such a change reboots the nodes.`;
   return onPoolsOrUnknown(
     edit,
     draft,
@@ -52,12 +53,12 @@ function judgeProfile(edit: Edit, draft: Draft, subject: string): Finding[] {
     return poolsReachedFrom([...roles, ...selected.map(nameOf), machineConfigLabel[ROLE] ?? ''], draft);
   };
   const pools = distinct([edit.before, edit.after].flatMap((object) => (object ? reachedBy(object) : [])));
-  const message = `${subject} probably changes kernel arguments and kubelet settings, which reboots the nodes, perhaps more than once.`;
+  const message = `${subject} probably changes kernel arguments and kubelet settings. Such a change reboots the nodes, perhaps more than once.`;
   return onPoolsOrUnknown(edit, draft, estimated(edit, pools, { cost: 'reboot' }, message));
 }
 
 function onPoolsOrUnknown(edit: Edit, draft: Draft, finding: Finding): Finding[] {
   if (finding.pools.length > 0) return [finding];
-  const message = `${describeEdit(edit)} has an unknown cost, as Poolwarden cannot tell which pool it is for. Check its selector.`;
+  const message = `${describeEdit(edit)} has an unknown cost, because Poolwarden cannot tell which pool the object is for. Check the object's selector.`;
   return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
 }

@@ -13,7 +13,10 @@ import { poolsSelectedBy } from './pool-selector.ts';
 
 const HIGHEST_SUFFIX = 9;
 
-/** Puts a likeness of each config that the operator would generate into the draft. `kubeletEffects` says who wins. */
+/**
+ * Adds to the draft a likeness (Poolwarden's imitation) of each MachineConfig that the operator would generate from a
+ * KubeletConfig. `kubeletEffects` later works out which of them provides each pool's kubelet.conf.
+ */
 export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
   const { before, after } = edit;
   const owned = [...draft.configs.values()].filter(
@@ -28,14 +31,14 @@ export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
     return generateFor(pool, edit, after, own, draft);
   });
   if (pools.length === 0) {
-    const message = `The operator would refuse ${describeEdit(edit)}, as its machineConfigPoolSelector matches no pool. It must match the labels of a pool.`;
+    const message = `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches no pool. Change the selector so that it matches the labels of a MachineConfigPool.`;
     findings.push({ ...noted(edit, [], 'NoPoolSelects', message), blocks: true });
   }
   const left = owned
     .map((config) => config.metadata.labels[ROLE] ?? '')
     .filter((role) => !pools.map(nameOf).includes(role));
   if (left.length === 0) return findings;
-  const message = `${describeEdit(edit)} no longer selects pool ${left.join(', ')}. Its MachineConfig there may stay or go.`;
+  const message = `${describeEdit(edit)} no longer selects pool ${left.join(', ')}. Poolwarden cannot tell whether the MachineConfig that was generated for that pool is kept or deleted, so the cost is unknown.`;
   return [...findings, estimated(edit, poolsReachedFrom(left, draft), { cost: 'unknown' }, message)];
 }
 
@@ -45,7 +48,7 @@ function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Finding
   const pools = edit.before
     ? poolsReachedFrom(poolsSelectedBy(edit.before, draft).map(nameOf), draft)
     : everyPool(draft);
-  const message = `${describeEdit(edit)} has an unknown cost, as no MachineConfig of it was found. If the operator has refused it, the changes that were stuck behind it roll out.`;
+  const message = `${describeEdit(edit)} has an unknown cost, because Poolwarden found no MachineConfig that was generated from this KubeletConfig. If the Machine Config Operator has refused the KubeletConfig, other changes may be stuck behind it. They roll out once it is deleted.`;
   return [estimated(edit, pools, { cost: 'unknown' }, message)];
 }
 
@@ -55,11 +58,13 @@ function generateFor(pool: Pool, edit: Edit, config: Manifest, own: SourceConfig
   const refusals = [
     ...whyKubeletConfigIsRefused(config, pool, draft.configs.get(pool.spec.configuration.name)),
     ...(!own && suffix > HIGHEST_SUFFIX
-      ? [`Pool ${role} has used all ten places. Edit a KubeletConfig that it has.`]
+      ? [
+          `A pool can have at most ten KubeletConfigs, and pool ${role} has already used the last of the ten name suffixes. Put the settings into one of its existing KubeletConfigs.`,
+        ]
       : []),
   ];
   if (refusals.length > 0) {
-    const message = `The operator would refuse ${describeEdit(edit)}, and stop rendering the pool with no Degraded condition. ${refusals.join(' ')}`;
+    const message = `The Machine Config Operator would refuse ${describeEdit(edit)}. It would then render no new config for the pool, and the pool would show no Degraded condition. ${refusals.join(' ')}`;
     return [{ ...noted(edit, [role], 'RenderFails', message), blocks: true }];
   }
   const base = baseSettings(role, draft);
@@ -77,7 +82,7 @@ function generateFor(pool: Pool, edit: Edit, config: Manifest, own: SourceConfig
   return [];
 }
 
-/** Gaps are not filled: a new KubeletConfig always comes after the pool's others. */
+/** The number at the end of the generated MachineConfig's name. The operator takes the highest in use, plus one. */
 function nextSuffix(role: string, { configs }: Draft): number {
   const prefix = `99-${role}-generated-kubelet`;
   const suffixes = [...configs.keys()]

@@ -19,7 +19,10 @@ import {
   settingsIn,
 } from './kubelet-file.ts';
 
-/** Settings that the operator writes to files of their own, which a later KubeletConfig need not hide. */
+/**
+ * Settings that the operator writes to other files than kubelet.conf. They can reach the nodes even if a later
+ * KubeletConfig replaces kubelet.conf.
+ */
 const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
   '/etc/systemd/system/kubelet.service.d/20-logging.conf': (config) => specOf(config).logLevel,
   '/etc/node-sizing-enabled.env': (config) => ({
@@ -56,19 +59,19 @@ function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Finding[] {
   const pools = [nameOf(pool)];
   const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
   if (winner && kubeletOwnerOf(winner) !== edit.name) {
-    const message = `The settings of ${describeEdit(edit)} do not reach kubelet.conf, as ${describeWriter(winner)} comes later and replaces the whole file.`;
+    const message = `The settings of ${describeEdit(edit)} do not reach the nodes' kubelet.conf, because ${describeWriter(winner)} is merged later and replaces the whole file.`;
     return [{ ...noted(edit, pools, 'Overridden', message), isInexact: true }];
   }
   if (!winner?.isLikeness) {
-    const message = `${describeEdit(edit)} seems to leave kubelet.conf as it is, but only the operator can render that file.`;
+    const message = `${describeEdit(edit)} does not seem to change kubelet.conf. The cost is still unknown, because only the Machine Config Operator can generate that file exactly.`;
     return [estimated(edit, pools, { cost: 'unknown', cause: KUBELET_CONF }, message)];
   }
-  const message = `${describeEdit(edit)} wins, so kubelet.conf probably changes. Only the operator can render that file exactly.`;
+  const message = `${describeEdit(edit)} probably changes the nodes' kubelet.conf, because no MachineConfig that is merged later replaces that file. This is an estimate, because only the Machine Config Operator can generate the file exactly.`;
   const findings = [estimated(edit, pools, { cost: 'by-policy', cause: KUBELET_CONF }, message)];
   const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
   const lost = hidden && kubeletOwnerOf(hidden) !== edit.name ? settingsLost(hidden, edit, draft) : [];
   if (!hidden || lost.length === 0) return findings;
-  const loss = `KubeletConfigs are not merged, so ${edit.name} takes the place of ${describeWriter(hidden)}. These settings are lost: ${listed(lost, 20)}. To keep them, copy them into ${edit.name}.`;
+  const loss = `KubeletConfig ${edit.name} replaces the whole kubelet.conf of ${describeWriter(hidden)}, because KubeletConfigs are not merged with each other. The nodes lose these settings: ${listed(lost, 20)}. To keep them, copy them into KubeletConfig ${edit.name}.`;
   return [...findings, noted(edit, pools, 'SettingsLost', loss)];
 }
 

@@ -43,14 +43,20 @@ export function settingsIn(config: SourceConfig | undefined): Tree | undefined {
   }
 }
 
-/** What the operator lays a pool's KubeletConfigs over: its template, with the feature gates and the profile. */
+/**
+ * The settings that a pool's KubeletConfigs start from: the operator's template, with the feature gates and the latency
+ * profile applied.
+ */
 export function baseSettings(pool: string, { configs }: Draft): Tree | undefined {
   const role = ['master', 'arbiter'].includes(pool) ? pool : 'worker';
   const names = [pool, role].flatMap((name) => [`98-${name}-generated-kubelet`, `97-${name}-generated-kubelet`]);
   return [...names, `01-${role}-kubelet`].map((name) => settingsIn(configs.get(name))).find(Boolean);
 }
 
-/** As the operator merges them, but for keys that the kubelet does not have: the operator drops those. */
+/**
+ * Merges a KubeletConfig's settings into the base settings, as the operator does. One difference remains: the operator
+ * drops a key that the kubelet does not have, and this function keeps it.
+ */
 export function withPayload(base: Tree, payload: Tree): Tree {
   const { apiVersion: _version, kind: _kind, systemReserved, ...settings } = payload;
   const reserved = Object.entries(isTree(systemReserved) ? systemReserved : {}).filter(
@@ -80,7 +86,10 @@ function laidOver(base: Tree, settings: Tree): Tree {
   return { ...base, ...Object.fromEntries(given.map(([key, value]) => [key, valueFor(key, value)])) };
 }
 
-/** An Ignition config with these settings, in bytes of our own, and with the other files of the config that it replaces. */
+/**
+ * An Ignition config whose kubelet.conf has these settings, although not in the operator's exact bytes. It keeps the
+ * other files of the config that it replaces.
+ */
 export function ignitionWith(settings: Tree | undefined, replaced: SourceConfig | undefined): Tree {
   const others = filesOf(replaced && readIgnition(replaced).config).filter(({ path }) => path !== KUBELET_CONF);
   const source = `data:;base64,${Buffer.from(settings ? JSON.stringify(settings) : 'unknown').toString('base64')}`;

@@ -25,11 +25,13 @@ export function whyKubeletConfigIsRefused(config: Manifest, pool: Pool, target: 
     ...forbidden.map((name) => `spec.kubeletConfig.${name} may not be set. Remove it.`),
     autoSizingReserved === true &&
       sets('systemReserved') &&
-      'spec.kubeletConfig.systemReserved cannot go with spec.autoSizingReserved. Remove one of them.',
+      'spec.kubeletConfig.systemReserved cannot be used together with spec.autoSizingReserved. Remove one of them.',
     !!systemReservedCgroup &&
       !!systemCgroups &&
       systemReservedCgroup !== systemCgroups &&
       'spec.kubeletConfig.systemReservedCgroup differs from systemCgroups. Make them the same.',
-    typeof logLevel === 'number' && (logLevel < 0 || logLevel > 10) && 'spec.logLevel is out of range. Use 0 to 10.',
+    typeof logLevel === 'number' &&
+      (logLevel < 0 || logLevel > 10) &&
+      'spec.logLevel is out of range. Use a number from 0 to 10.',
   ].filter((reason) => typeof reason === 'string');
 }

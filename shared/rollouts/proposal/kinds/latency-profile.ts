@@ -9,7 +9,10 @@ import { estimated, type Finding, noted } from '../findings.ts';
 import type { Manifest } from '../manifest.ts';
 import { kubeletOwnerOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
 
-/** What a new profile, or a new consent to one, does to each pool that takes the kubelet.conf of `worker`. */
+/**
+ * What a new latency profile, or an annotation that allows its reboot, does to each pool that selects the role
+ * `worker`.
+ */
 export function profileFindings(
   edit: Edit,
   config: Manifest,
@@ -28,21 +31,26 @@ export function profileFindings(
     const winner = pool && winnerOf(KUBELET_CONF, pool, draft.configs);
     const spared = (why: string): Finding[] => [
       {
-        ...noted(edit, [name], 'NoEffect', `${goal.name} changes nothing in pool ${name}, as ${why}.`),
+        ...noted(
+          edit,
+          [name],
+          'NoEffect',
+          `The latency profile ${goal.name} changes nothing in pool ${name}, because ${why}.`,
+        ),
         isInexact: true,
       },
     ];
     const owner = winner && kubeletOwnerOf(winner);
     if (winner && (winner.metadata.labels[ROLE] !== 'worker' || !generatorOf(winner)))
-      return spared(`its kubelet.conf comes from MachineConfig ${nameOf(winner)}`);
+      return spared(`the pool's kubelet.conf comes from MachineConfig ${nameOf(winner)}`);
     const own = winner && payloadOfOwner(winner, draft)?.nodeStatusUpdateFrequency;
     if (own && own !== '0s') return spared(`KubeletConfig ${owner} sets nodeStatusUpdateFrequency itself`);
     const running = settingsIn(winner)?.nodeStatusUpdateFrequency;
     if (steps < 2 && typeof running === 'string' && intervalOf(running) === intervalOf(goal.frequency))
-      return spared(`its kubelets already report every ${goal.frequency}`);
+      return spared(`the pool's kubelets already report their status every ${goal.frequency}`);
 
-    const message = `${goal.name} sets nodeStatusUpdateFrequency to ${goal.frequency} in kubelet.conf, which by default reboots the nodes${steps > 1 ? `, once for each of ${steps} steps` : ''}.`;
-    const consent = `The operator does not bring the profile into the kubelet.conf of KubeletConfig ${owner}. Poolwarden does, once you allow the reboot with the annotation ${ALLOW_ROLLOUT}=${profile.name} on nodes.config/cluster.`;
+    const message = `The latency profile ${goal.name} sets nodeStatusUpdateFrequency to ${goal.frequency} in kubelet.conf. By default, a change of that file reboots the nodes.${steps > 1 ? ` The profile is reached in ${steps} steps, and each step needs its own reboot.` : ''}`;
+    const consent = `The nodes get their kubelet.conf from KubeletConfig ${owner}, and the Machine Config Operator does not update that file for a new latency profile. Poolwarden has it updated once you allow the reboot. To allow it, set the annotation ${ALLOW_ROLLOUT}=${profile.name} on nodes.config/cluster.`;
     return [
       estimated(edit, [name], { cost: 'by-policy', cause: KUBELET_CONF }, message),
       ...(owner && !hasConsent ? [noted(edit, [name], 'NeedsConsent', consent)] : []),

@@ -19,24 +19,26 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Finding[] {
   const findings: Finding[] = [];
   if (after && pools.length === 0) {
     const role = after.metadata.labels[ROLE];
-    const why = role ? `Its label ${ROLE} is ${role}.` : `It has no label ${ROLE}.`;
+    const why = role
+      ? `Check its label ${ROLE}, which is ${role}.`
+      : `It has no label ${ROLE}, which pools usually select by.`;
     findings.push(
-      noted(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, as no pool selects it. ${why}`),
+      noted(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, because no pool selects it. ${why}`),
     );
   }
   const ignored = Object.keys(specOf(after)).filter(
     (key) => key !== 'config' && !Object.hasOwn(draft.configs.get(name)?.spec ?? {}, key),
   );
   if (ignored.length > 0) {
-    const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. Check their spelling, as the cluster drops a field that it does not know either.`;
+    const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. The cost is therefore unknown. Check their spelling, because the cluster drops any field that it does not know.`;
     findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
   }
   if (before && generatorOf(before)) {
-    const message = `The operator generates MachineConfig ${name}, and may put it back as it was. The nodes would then update a second time.`;
+    const message = `The Machine Config Operator generates MachineConfig ${name}, and may undo your change. The nodes would then update a second time. Change the object that it is generated from, or use a MachineConfig of your own.`;
     findings.push(noted(edit, pools, 'GeneratedConfig', message));
   }
   if (!after && !edit.isBeforeKnown) {
-    const message = `The files lack MachineConfig ${name}, so the cost of deleting it is unknown. Add the output of: oc get machineconfigs -o yaml`;
+    const message = `Poolwarden could not read MachineConfig ${name}, so the cost of deleting it is unknown. If you use a dump, add the output of: oc get machineconfigs -o yaml`;
     findings.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, message));
   }
   return findings;

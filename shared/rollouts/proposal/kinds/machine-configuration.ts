@@ -16,7 +16,7 @@ function ownPolicies(object: Manifest | undefined): DisruptionPolicies {
 
 const ACTIONS = ['None', 'Reload', 'Restart', 'DaemonReload', 'Drain', 'Reboot'];
 
-/** The entries that must not be believed. The API server would refuse them, and the nodes would then reboot. */
+/** Names the invalid policy entries. The API server would refuse them, so they cannot prevent a reboot. */
 function faultsIn({ files, units, sshkey }: DisruptionPolicies): string[] {
   const isValid = ({ type, reload, restart }: DisruptionAction): boolean =>
     ACTIONS.includes(type) &&
@@ -34,20 +34,24 @@ function faultsIn({ files, units, sshkey }: DisruptionPolicies): string[] {
 /** A change of policies touches no node by itself. It decides what the rest of the proposal costs. */
 export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
   const say = (reason: string, what: string): Finding[] => [noted(edit, [], reason, `${describeEdit(edit)} ${what}`)];
-  if (edit.name !== CLUSTER) return say('NoEffect', `has no effect. Only the one named ${CLUSTER} is read.`);
+  if (edit.name !== CLUSTER)
+    return say(
+      'NoEffect',
+      `has no effect. The Machine Config Operator reads only the MachineConfiguration named ${CLUSTER}.`,
+    );
   const [old, own] = [ownPolicies(edit.before), ownPolicies(edit.after)];
   if (isSameValue(old, own)) return [];
   const faults = faultsIn(own);
   if (faults.length > 0) {
-    const cure = `An entry needs one of the actions ${ACTIONS.join(', ')}, and Reload and Restart need a serviceName.`;
-    const what = `is left out of the forecast, as the policy for ${listed(faults, 3)} is not valid. ${cure}`;
+    const cure = `Give each entry one of the actions ${ACTIONS.join(', ')}. The actions Reload and Restart also need a serviceName.`;
+    const what = `is left out of the forecast, because its node disruption policy for ${listed(faults, 3)} is not valid. ${cure}`;
     return say('InvalidPolicy', what).map((finding) => ({ ...finding, blocks: true }));
   }
   const { policies: cluster } = draft;
   if (!cluster)
     return say(
       'PoliciesUnavailable',
-      "is left out of the forecast, as the cluster's own disruption policies are not available.",
+      "is left out of the forecast, because Poolwarden could not read the cluster's present node disruption policies.",
     );
 
   const hasPath = (list: DisruptionPolicies, path: string): boolean => list.files.some((file) => file.path === path);
@@ -65,6 +69,6 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
   };
   return say(
     'PoliciesChanged',
-    'changes the node disruption policies, and this forecast uses the new ones. Apply it first, and wait until its status shows them.',
+    'changes the node disruption policies, and this forecast uses the new ones. Apply the MachineConfiguration before the rest of the proposal, and wait until its status shows the new policies.',
   );
 }

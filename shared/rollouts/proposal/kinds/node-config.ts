@@ -14,22 +14,32 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
   const unknown = (message: string): Finding => estimated(edit, everyPool(draft), { cost: 'unknown' }, message);
   const refused = (why: string): Finding[] => [
     {
-      ...noted(edit, ['worker'], 'ActionProhibited', `The cluster refuses ${describeEdit(edit)}. ${why}`),
+      ...noted(edit, ['worker'], 'ActionProhibited', `The cluster would refuse ${describeEdit(edit)}. ${why}`),
       blocks: true,
     },
   ];
-  if (!after) return [unknown(`${describeEdit(edit)} changes no config now, but may when the operator next restarts.`)];
-  if (edit.name !== CLUSTER) return refused(`Only the name ${CLUSTER} is allowed.`);
+  if (!after)
+    return [
+      unknown(
+        `${describeEdit(edit)} changes no config now, but it may change one when the Machine Config Operator next restarts.`,
+      ),
+    ];
+  if (edit.name !== CLUSTER) return refused(`An object of this kind must have the name ${CLUSTER}.`);
   if (!edit.isBeforeKnown)
     return [
-      unknown('The files lack nodes.config/cluster. Add the output of: oc get nodes.config.openshift.io -o yaml'),
+      unknown(
+        'Poolwarden could not read the present nodes.config/cluster, so the cost of changing it is unknown. If you use a dump, add the output of: oc get nodes.config.openshift.io -o yaml',
+      ),
     ];
 
   const [was, is] = [profileOf(before), profileOf(after)];
-  if (!is) return refused(`The profiles are ${PROFILES.map(({ name }) => name).join(', ')}.`);
+  if (!is)
+    return refused(
+      `Its spec.workerLatencyProfile is not a known profile. Use one of ${PROFILES.map(({ name }) => name).join(', ')}.`,
+    );
   if (was && Math.abs(PROFILES.indexOf(was) - PROFILES.indexOf(is)) > 1) {
-    const cure = `Go to ${PROFILES[1].name} first, or leave the spec as it is and set the annotation ${TARGET_PROFILE}=${is.name}. Either way the workers reboot twice.`;
-    return refused(`A jump from ${was.name} to ${is.name} is forbidden. ${cure}`);
+    const cure = `Change to ${PROFILES[1].name} first. Or leave the spec as it is and set the annotation ${TARGET_PROFILE}=${is.name}, so that Poolwarden makes both steps. In both cases the workers reboot twice.`;
+    return refused(`The latency profile may not change from ${was.name} to ${is.name} in one step. ${cure}`);
   }
   const isSet = (name: string): boolean =>
     name in after.metadata.annotations && after.metadata.annotations[name] !== before?.metadata.annotations[name];
@@ -53,14 +63,22 @@ function profileOf(config: Manifest | undefined): Profile | undefined {
 function cgroupFindings(edit: Edit, draft: Draft): Finding[] {
   const [was, is] = [edit.before, edit.after].map((config) => specOf(config).cgroupMode || '');
   if (was === is) return [];
-  // What an empty mode means depends on the release, so the nodes' own arguments are asked.
+  // The meaning of an empty mode depends on the release, so the kernel arguments of each pool's target decide.
   const argument = `systemd.unified_cgroup_hierarchy=${is === 'v1' ? 0 : 1}`;
   const pools = [...draft.pools.values()].filter(
     ({ spec }) => !draft.configs.get(spec.configuration.name)?.spec.kernelArguments.includes(argument),
   );
   if (pools.length === 0)
     return [
-      { ...noted(edit, everyPool(draft), 'NoEffect', 'The nodes already use that cgroup mode.'), isInexact: true },
+      {
+        ...noted(
+          edit,
+          everyPool(draft),
+          'NoEffect',
+          'The nodes already use the cgroup mode that the proposed nodes.config/cluster asks for.',
+        ),
+        isInexact: true,
+      },
     ];
   const message = `${describeEdit(edit)} changes the cgroup mode. That changes kernel arguments, which reboots the nodes.`;
   return [estimated(edit, pools.map(nameOf), { cost: 'reboot', cause: 'kernelArguments' }, message)];

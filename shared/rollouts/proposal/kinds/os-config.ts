@@ -6,13 +6,13 @@ import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
 
-/** A new or changed MachineOSConfig has an image built. Without one, a pool goes back to the release's image. */
+/** A new or changed MachineOSConfig starts an image build. Without one, a pool returns to the release's own image. */
 export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
   const { before, after } = edit;
   const poolOf = (config: Manifest | undefined): string | undefined => config && parseAs(OsConfigs.schema, config).pool;
   const [oldPool, newPool] = [poolOf(before), poolOf(after)];
   if (!edit.isBeforeKnown) {
-    const message = `The files do not show whether MachineOSConfig ${edit.name} exists. If it is new, changed or deleted, the nodes reboot into another image. Add the output of: oc get machineosconfigs -o yaml`;
+    const message = `Poolwarden cannot see whether MachineOSConfig ${edit.name} exists in the cluster. If the proposal creates, changes or deletes it, the nodes reboot into another OS image. If you use a dump, add the output of: oc get machineosconfigs -o yaml`;
     return [
       estimated(
         edit,
@@ -27,11 +27,26 @@ export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
 
   return distinct([oldPool, newPool].filter((pool) => pool !== undefined)).map((pool) => {
     if (!draft.pools.has(pool))
-      return noted(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, as there is no pool ${pool}.`);
+      return noted(
+        edit,
+        [],
+        'NoPoolSelects',
+        `${describeEdit(edit)} reaches no node, because there is no pool ${pool}.`,
+      );
     draft.images.set(pool, pool === newPool ? 'built' : 'dropped');
     return pool === newPool
-      ? noted(edit, [pool], 'ImageBuild', `${describeEdit(edit)} has a new image built, and the nodes reboot into it.`)
-      : noted(edit, [pool], 'ImageDropped', `${describeEdit(edit)} reboots the nodes into the release's own image.`);
+      ? noted(
+          edit,
+          [pool],
+          'ImageBuild',
+          `${describeEdit(edit)} starts the build of a new OS image. The nodes then reboot into that image.`,
+        )
+      : noted(
+          edit,
+          [pool],
+          'ImageDropped',
+          `${describeEdit(edit)} ends the use of a layered OS image in pool ${pool}. The nodes reboot into the standard image of the OpenShift release.`,
+        );
   });
 }
 

@@ -10,7 +10,7 @@ import { areNodesKnown } from '../present.ts';
 import { kubeletOwnerOf } from './kubelet-file.ts';
 import { poolSelectorOf } from './pool-selector.ts';
 
-/** Their effect is worked out elsewhere, or they have none on a node's config. */
+/** The fields of a pool's spec whose effect is worked out elsewhere, or that do not affect a node's config. */
 const UNDERSTOOD = [
   'configuration',
   'paused',
@@ -33,16 +33,17 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
   const findings: Finding[] = [];
   const say = (reason: string, message: string): void => void findings.push(noted(edit, [name], reason, message));
   const changed = changedSpecFields(before, after);
-  if (!after) say('PoolDeleted', `Pool ${name} is deleted. Its nodes go to any other pool that selects them.`);
+  if (!after)
+    say('PoolDeleted', `The proposal deletes pool ${name}. Its nodes move to any other pool that selects them.`);
   else if (!old) {
-    const message = `Pool ${name} is new. Later the operator generates a kubelet.conf for it, which hides the KubeletConfigs and the latency profile of pool worker. If those set anything, the nodes reboot then.`;
+    const message = `Pool ${name} is new. Some time later, the Machine Config Operator generates a kubelet.conf for this pool. That file replaces the kubelet.conf of pool worker, and lacks the settings from the KubeletConfigs and the latency profile of pool worker. If there are such settings, the nodes of pool ${name} reboot at that time.`;
     say('PoolCreated', message);
   } else {
     if (!!specOf(after).paused !== old.spec.paused)
       say('PauseChanged', `The proposal ${old.spec.paused ? 'unpauses' : 'pauses'} pool ${name}.`);
     if (changed.includes('maxUnavailable')) {
       const [was, is] = [before, after].map((pool) => clip(String(specOf(pool).maxUnavailable ?? 1), 20));
-      say('MaxUnavailableChanged', `The maxUnavailable of pool ${name} goes from ${was} to ${is}.`);
+      say('MaxUnavailableChanged', `The maxUnavailable of pool ${name} changes from ${was} to ${is}.`);
     }
     for (const field of changed.filter((key) => key.endsWith('Selector')))
       say('SelectorChanged', `The ${field} of pool ${name} ${specOf(after)[field] ? 'changes' : 'is removed'}.`);
@@ -55,25 +56,29 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
   const ofWorker = [...draft.configs.values()].filter(({ metadata }) => metadata.labels[ROLE] === 'worker');
   const hidden = after && !old ? ofWorker.flatMap((config) => kubeletOwnerOf(config) ?? []) : [];
   if (hidden.length > 0) {
-    const effect = 'They then lose its settings and reboot, unless a KubeletConfig for the new pool repeats them.';
+    const effect =
+      'The nodes then lose those settings and reboot. To keep the settings, repeat them in a KubeletConfig for the new pool.';
     unknown(
       [name],
-      `KubeletConfig ${listed(hidden, 3)} of pool worker will be hidden from the nodes of pool ${name}. ${effect}`,
+      `KubeletConfig ${listed(hidden, 3)} of pool worker will stop applying to the nodes of pool ${name}, once that pool gets its own kubelet.conf. ${effect}`,
     );
   }
   if (after && changesGeneratedConfigs(edit, draft))
     unknown(
       [name],
-      `The labels of pool ${name} decide anew which KubeletConfigs and ContainerRuntimeConfigs select it.`,
+      `The proposed labels of pool ${name} may change which KubeletConfigs and ContainerRuntimeConfigs select the pool, so the cost is unknown.`,
     );
   if (changed.includes('nodeSelector') && !areNodesKnown(draft.present)) {
-    const message = `The files lack nodes, so it is unknown which ones change their pool. Add the output of: oc get nodes -o yaml`;
+    const message =
+      'The dump lacks some or all nodes, so Poolwarden cannot tell which nodes would move to another pool. Add the output of: oc get nodes -o yaml';
     unknown(everyPool(draft), message);
   }
   return findings;
 }
 
-/** Whether an existing KubeletConfig or ContainerRuntimeConfig begins or ceases to select the pool, or may. */
+/**
+ * Whether the pool's new labels may change which of the existing KubeletConfigs and ContainerRuntimeConfigs select it.
+ */
 function changesGeneratedConfigs({ before, after }: Edit, { present }: Draft): boolean {
   if (!after || isSameValue(before?.metadata.labels, after.metadata.labels)) return false;
   const kinds = ['KubeletConfig', 'ContainerRuntimeConfig'];

@@ -4,7 +4,10 @@ import { describeEdit, estimated, type Finding } from '../findings.ts';
 
 /** For a kind that can change what the nodes run, in ways that only its own operator knows. */
 export function judgeUnknown(edit: Edit, draft: Draft): Finding[] {
-  const hint = edit.before || !edit.after ? '' : ' If it has not changed, show that with --base.';
+  const hint =
+    edit.before || !edit.after
+      ? ''
+      : ' If the object has not changed, give its earlier manifest with --base, so that Poolwarden can see that.';
   const message = `${describeEdit(edit)} can change what the nodes run, and Poolwarden cannot tell the cost.${hint}`;
   return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
 }

@@ -16,6 +16,6 @@ const HOW_TO_UNWRAP: Record<string, string> = {
 
 /** For a document from which another tool makes the objects that the cluster gets. */
 export function judgeWrapper(edit: Edit, draft: Draft): Finding[] {
-  const message = `${describeEdit(edit)} has an unknown cost, as Poolwarden does not look inside it. ${HOW_TO_UNWRAP[edit.kind]}`;
+  const message = `${describeEdit(edit)} has an unknown cost, because another tool makes the real objects from it, and Poolwarden does not run that tool. ${HOW_TO_UNWRAP[edit.kind]}`;
   return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
 }
