@@ -37,7 +37,10 @@ export async function headOf(chunks: Chunks): Promise<Buffer> {
   return head;
 }
 
-/** A whole file. Joining its chunks at the end would need twice the memory, while room that stays unused needs none. */
+/**
+ * Reads a whole file into one buffer that is allocated first. Joining chunks at the end would need twice the memory,
+ * whereas the unused part of a large buffer takes none.
+ */
 export async function readAll(chunks: Chunks, origin: string, knownSize = MAX_FILE_BYTES): Promise<Buffer> {
   checkFileSize(knownSize, origin);
   const bytes = Buffer.allocUnsafe(knownSize);

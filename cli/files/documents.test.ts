@@ -37,7 +37,7 @@ test('objects come back whole, however they were written and saved', async () =>
   );
 });
 
-test('anything else is read or refused with an error of ours', () => {
+test('anything else is read or refused with a PoolwardenError', () => {
   const texts = fc.oneof(fc.json(), damaged(fc.tuple(nodes, serialiser).map(([items, serialise]) => serialise(items))));
   const outcomes = fc
     .sample(

@@ -17,9 +17,9 @@ const named = z.looseObject({ name: z.string().min(1), namespace: z.string().nul
 const identified = z.looseObject({ apiVersion: z.string(), kind: z.string(), metadata: named });
 
 export interface Added {
-  /** The first object that another cluster's object had the name of. */
+  /** The first object with the same name as an earlier one but another UID. It may come from another cluster. */
   clash?: Found;
-  /** Why the first document that looks like one of ours was not read. */
+  /** Why the first document that looks like a wanted kind was not read. */
   lookAlike?: string;
   /** False if nothing in the file has a kind, even one that no rule reads. */
   hasObjects: boolean;
@@ -56,7 +56,9 @@ export function addFile(
     added.hasObjects ||= kind !== '';
     // `oc get` writes a list's kind and metadata after its items.
     if (apiVersion && 'items' in data && !kind.endsWith('List') && !('metadata' in data)) {
-      throw refuse("is cut off: it has a list's items, but not its kind. Save it again.");
+      throw refuse(
+        'is cut off. It has the items of a list, but the kind that should follow them is missing. Save the file again.',
+      );
     }
     if (!kind.endsWith('List')) onDocument?.(object, origin);
     if (kind.endsWith('List')) {
@@ -89,7 +91,10 @@ export function addFile(
     if (typeof document === 'object') add(document);
     // Tools that remove secrets from a must-gather leave a sentence in place of a file's contents.
     else if (place?.collection) return { ...added, hasEmptyList: false, kinds: new Set() };
-    else throw refuse('holds plain text, not objects. Save them with -o yaml or -o json.');
+    else
+      throw refuse(
+        'holds plain text, not Kubernetes objects. Save the objects with the option -o yaml or -o json of oc get.',
+      );
   }
   return added;
 }

@@ -12,7 +12,7 @@ import type { TreeFile } from './tree.ts';
 /** One text, or the files of a folder or an archive. */
 export type Input = { bytes: Buffer } | { files: TreeFile[]; close?(): void };
 
-/** Opens what one `-f` names. The layout notices every path in it. */
+/** Opens the file, folder or archive that one `-f` names. Every path in it is passed to `layout.notice`. */
 export async function openInput(path: string, origin: string, layout: Layout, progress: Progress): Promise<Input> {
   const stats = path === '-' ? undefined : statSync(path);
   if (stats?.isDirectory()) return { files: listFolder(path, layout) };
@@ -32,7 +32,7 @@ export async function openInput(path: string, origin: string, layout: Layout, pr
   const format = formatOf(head);
   // No text has four zero bytes in a row, not even in UTF-16.
   if (!format && ARCHIVE_NAME.test(path) && (head.length === 0 || head.includes(Buffer.alloc(4)))) {
-    throw damaged(origin, 'it does not begin as an archive does');
+    throw damaged(origin, 'it has the name of an archive, but does not begin like one');
   }
   if (!format) return { bytes: await readAll(chunks, origin, size) };
 
@@ -53,6 +53,6 @@ export async function openInput(path: string, origin: string, layout: Layout, pr
 }
 
 function unsupported(origin: string, what: string): PoolwardenError {
-  const formats = 'Poolwarden reads .tar, .tar.gz, .tar.xz and .zip.';
+  const formats = 'Poolwarden reads only .tar, .tar.gz, .tar.xz and .zip archives.';
   return new PoolwardenError('BadData', `${origin} is ${what}. ${formats} Unpack it first.`);
 }

@@ -16,10 +16,15 @@ export function overLimit(what: string, limit: string, cure: string): Poolwarden
 }
 
 export function checkFileSize(size: number, origin: string): void {
-  if (size > MAX_FILE_BYTES) throw overLimit(origin, `${MAX_FILE_BYTES / MIB} MiB`, 'Split it by kind.');
+  if (size > MAX_FILE_BYTES)
+    throw overLimit(
+      origin,
+      `${MAX_FILE_BYTES / MIB} MiB`,
+      'Split it into smaller files, such as one file for each kind.',
+    );
 }
 
-export const UNPACK_IT = 'Unpack it, and name the folder.';
+export const UNPACK_IT = 'Unpack the archive, and give Poolwarden the folder instead.';
 
 export function checkArchiveSize(unpackedBytes: number, entries: number, origin: string): void {
   if (entries > MAX_ARCHIVE_ENTRIES) throw overLimit(origin, `${MAX_ARCHIVE_ENTRIES} files`, UNPACK_IT);

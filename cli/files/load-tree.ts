@@ -32,7 +32,7 @@ export async function loadTree(
   for (const [index, file] of inWalkOrder(files).entries()) {
     progress.update(index, files.length);
     const { path } = file;
-    // A copy such as worker.yaml.bak hides nothing if worker.yaml is there, and that one is sorted first.
+    // Skip a backup such as worker.yaml.bak in silence if worker.yaml was read. The original is always sorted first.
     if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
     const [place, name] = [layout.placeOf(path), join(origin, path)];
     if (!place) {
@@ -67,7 +67,10 @@ export async function loadTree(
   }
 }
 
-/** False if the file does not hold what its place promises. An empty file is a gather that failed, not an empty list. */
+/**
+ * Returns false if the file does not hold the objects that its path says it should. An empty file means that the gather
+ * failed, and does not count as an empty list.
+ */
 async function loadFile(
   file: TreeFile,
   name: string,
@@ -75,7 +78,8 @@ async function loadFile(
   { reader, wanted, warnings, onDocument }: Loading,
 ): Promise<boolean> {
   if (!file.read || !DATA_FILE.test(file.path)) {
-    if (!place.collection) warnings.add('skipped', `${name} was skipped, as it is a link that cannot be followed.`);
+    if (!place.collection)
+      warnings.add('skipped', `${name} was skipped, because it is a link that cannot be followed.`);
     return false;
   }
   const bytes = await file.read();
@@ -89,14 +93,14 @@ async function loadFile(
 
 async function mentionIfMeant(file: TreeFile, name: string, warnings: Warnings): Promise<void> {
   if (ARCHIVE_NAME.test(name)) {
-    warnings.add('skipped', `${name} is an archive, and was skipped. To read it, give it to -f by itself.`);
+    warnings.add('skipped', `${name} is an archive, and was skipped. To read it, give its own path to -f.`);
   } else if (await file.looksLikeManifest()) {
     const why = DATA_FILE.test(name)
-      ? 'it is no part of the dump around it'
+      ? 'it lies inside a must-gather or Insights archive, where only the standard paths are read'
       : 'its name does not end in .yaml, .yml or .json';
     warnings.add(
       'skipped',
-      `${name} looks like a manifest, but was skipped, as ${why}. To read it, give it to -f by itself.`,
+      `${name} looks like a manifest, but was skipped, because ${why}. To read it, give its own path to -f.`,
     );
   }
 }

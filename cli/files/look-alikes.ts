@@ -14,7 +14,10 @@ export function beginsLikeManifest(head: Uint8Array): boolean {
   return /^[\s[{-]*"?(apiVersion|kind|metadata)"?\s*:/.test(content) && /\b(apiVersion|kind)"?\s*:/.test(content);
 }
 
-/** For a document of no wanted kind: the end of a sentence about it, if a slip of the hand may be the only reason. */
+/**
+ * For a document of no wanted kind, says what looks like a typing error in it. The text continues a sentence that
+ * begins with "it". Undefined if the document does not resemble a wanted kind.
+ */
 export function whyNotRead(document: Record<string, unknown>, wanted: WantedKinds): string | undefined {
   const { apiVersion, kind } = document;
   if (typeof kind !== 'string' || kind === '') {

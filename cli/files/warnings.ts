@@ -5,7 +5,10 @@ import type { Collection } from './layout/place.ts';
 
 const MAX_NAMED = 3;
 
-/** What a person should know of files that were not read as they may expect. A thousand such files are a few lines. */
+/**
+ * Collects warnings about files that were not read as the user may expect. It prints only a few, however many there
+ * are.
+ */
 export class Warnings {
   private readonly bySort = new Map<string, string[]>();
   private readonly gaps: { collection: Collection; unreadable: string[] }[] = [];
@@ -19,28 +22,31 @@ export class Warnings {
   }
 
   addEmptyFile(origin: string, problem: string): void {
-    this.add('no object', `${origin} ${problem}. Did the command that wrote it fail?`);
+    this.add('no object', `${origin} ${problem}. Check whether the command that wrote it failed.`);
   }
 
   addFile(origin: string, { clash, lookAlike }: Added): void {
     if (lookAlike)
-      this.add('skipped', `${origin} has a document that looks like a manifest. It was skipped, as it ${lookAlike}.`);
+      this.add(
+        'skipped',
+        `${origin} has a document that looks like a manifest. The document was skipped, because it ${lookAlike}.`,
+      );
     if (!clash) return;
     const { kind, metadata } = clash.object;
-    this.clash ??= `${origin} has a second ${kind} ${metadata.name} with another UID. If the files come from two clusters, plan each alone.`;
+    this.clash ??= `${origin} has a second ${kind} ${metadata.name} with another UID. The files may come from two clusters. If so, run Poolwarden on the files of each cluster separately.`;
   }
 
   addGap(collection: Collection, unreadable: string[]): void {
     this.gaps.push({ collection, unreadable });
   }
 
-  /** A gap that other files have closed is left out. */
+  /** A warning about unreadable files is left out if another input had the whole list of that kind. */
   messages(reader: FileReader): string[] {
     const gaps = this.gaps
       .filter(({ collection }) => reader.hasGap(collection.resource, collection.namespace))
       .map(({ collection: { resource }, unreadable }) => {
         const files = `${counted(unreadable.length, 'file')} with no readable ${resource.kind}`;
-        return `Some ${resource.plural} are unknown, as the dump has ${files}: ${listed(unreadable, 1)}.`;
+        return `Some ${resource.plural} are unknown, because the dump has ${files}: ${listed(unreadable, 1)}.`;
       });
     return [gaps, ...this.bySort.values(), this.clash ? [this.clash] : []].flatMap(firstFew);
   }

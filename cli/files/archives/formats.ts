@@ -18,7 +18,7 @@ const SIGNATURES = {
 };
 type Format = keyof typeof SIGNATURES | 'tar';
 
-/** By the first bytes, as a name may be wrong or absent. Undefined for text. */
+/** Tells the format from the first bytes, because the file's name may be wrong or absent. Undefined for text. */
 export function formatOf(head: Buffer): Format | undefined {
   if (/^ustar(\0| {2}\0)/.test(head.toString('latin1', 257, 265))) return 'tar';
   const start = head.toString('hex', 0, 10);

@@ -25,7 +25,7 @@ export async function* tarEntries(archive: Chunks, origin: string): AsyncGenerat
   async function* counted(): Chunks {
     for await (const chunk of archive) {
       bytesRead += chunk.length;
-      if (bytesRead - endOfEntries > MAX_PADDING_BYTES) throw new Error('it goes on long after its last file');
+      if (bytesRead - endOfEntries > MAX_PADDING_BYTES) throw new Error('it continues long after its last file');
       yield chunk;
     }
   }
@@ -44,7 +44,7 @@ export async function* tarEntries(archive: Chunks, origin: string): AsyncGenerat
     else yield { path, type: type === 'file' ? 'file' : 'other', size, chunks: entry as Chunks };
   }
   // The parser accepts an archive that stops between two files.
-  if (bytesRead < endOfEntries + BLOCK_BYTES) throw new Error('the mark that ends a tar archive is missing');
+  if (bytesRead < endOfEntries + BLOCK_BYTES) throw new Error('the end marker of the tar archive is missing');
 }
 
 async function* nothing(): Chunks {}

@@ -69,5 +69,9 @@ function skippedFile(path: string, looksLikeManifest: boolean): TreeFile {
 }
 
 function tooMuchToHold(origin: string, limit: number): Error {
-  return overLimit(origin, `${limit / MIB} MiB for the files in it that matter`, UNPACK_IT);
+  return overLimit(
+    origin,
+    `${limit / MIB} MiB for the files that Poolwarden must read from one tar archive`,
+    UNPACK_IT,
+  );
 }

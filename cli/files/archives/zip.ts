@@ -37,7 +37,10 @@ export async function listZip(
 function zippedFile(zip: ZipFile, entry: Entry, path: string, origin: string): TreeFile {
   async function read(): Promise<Buffer> {
     if (!entry.canDecodeFileData()) {
-      throw new PoolwardenError('BadData', `${origin} is encrypted, or compressed in a rare way. ${UNPACK_IT}`);
+      throw new PoolwardenError(
+        'BadData',
+        `${origin} is encrypted, or uses a compression method that Poolwarden cannot read. ${UNPACK_IT}`,
+      );
     }
     checkFileSize(entry.uncompressedSize, `${origin}/${path}`);
     const bytes = await readAll(await zip.openReadStreamPromise(entry), `${origin}/${path}`, entry.uncompressedSize);

@@ -29,7 +29,8 @@ export function placeInInsights([top, folder, ...below]: string[], wanted: Wante
     return resource && { impliedKind: resource, collection: { resource, namespace: '', isFolder: true } };
   }
   if (below.length === 2) {
-    // Of a namespaced kind it takes only some, such as the pods that are not healthy. So this is no collection.
+    // Insights gathers only some objects of a namespaced kind, such as the unhealthy pods. So the folder is no
+    // collection.
     const kinds = wanted.inNamespace(first);
     return implying(kinds.find((kind) => [singularOf(kind), SHORT_FOLDERS[kind.plural]].includes(folder)));
   }

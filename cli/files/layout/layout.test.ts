@@ -126,7 +126,7 @@ describe.each(
     });
     expect(warnings).toEqual(
       [
-        /extra\.yaml.*no part of the dump/,
+        /extra\.yaml.*only the standard paths are read/,
         /pool\.txt.*its name/,
         /sent\.tar\.gz is an archive/,
         /typo\.yaml.*not a MachineConfigPool/,

@@ -16,6 +16,7 @@ export function isHidden(name: string): boolean {
 export class Layout {
   private readonly wanted: WantedKinds;
   private readonly roots = new Set<string>();
+  /** A `namespaces` folder and a `timestamp` file mark a root only together. These are the ones seen so far. */
   private readonly halfSigns = new Set<string>();
 
   constructor(wanted: WantedKinds) {
@@ -32,7 +33,7 @@ export class Layout {
       const isMarker = index === parts.length - 2 && INSIGHTS_MARKERS.includes(`${name}/${parts.at(-1)}`);
       if (!isMarker && ![CLUSTER_SCOPED, NAMESPACES, 'timestamp'].includes(name)) continue;
       const folder = parts.slice(0, index).join('/');
-      // Many a repository has a folder called namespaces.
+      // A folder called namespaces is not enough, because many Git repositories have one.
       const hasOtherSign = this.halfSigns.has(`${folder}/${name === NAMESPACES ? 'timestamp' : NAMESPACES}`);
       if (isMarker || name === CLUSTER_SCOPED || hasOtherSign) this.roots.add(folder);
       else this.halfSigns.add(`${folder}/${name}`);

@@ -2,7 +2,9 @@ import type { Resource } from '../../../shared/openshift/meta.ts';
 
 export const DATA_FILE = /\.(ya?ml|json)$/i;
 
-/** A list or a folder that is meant to hold all there is of a kind: in one namespace, or with "" everywhere. */
+/**
+ * A list or a folder that should hold every object of a kind in one namespace, or in all of them if `namespace` is "".
+ */
 export interface Collection {
   resource: Resource;
   namespace: string;

@@ -16,7 +16,7 @@ export interface JsonItems extends Range {
 export function outlineJson(bytes: Buffer, start: number): { end: number; items?: JsonItems } | undefined {
   let [depth, lastString] = [0, start];
   let items: JsonItems | undefined;
-  /** The depth of the items while we are among them. */
+  /** The nesting depth of the items. It is set only while the scan is inside their list. */
   let itemDepth: number | undefined;
 
   for (let at = start; at < bytes.length; at++) {

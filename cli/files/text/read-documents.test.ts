@@ -51,9 +51,9 @@ test.each([
   [
     'a key typed twice',
     'apiVersion: v1\nkind: Node\nkind: Node\nspec: {}\n',
-    'the part from line 3 is no whole object',
+    'the part from line 3 is not a whole object',
   ],
-  ['an output that is cut off', `apiVersion: v1\nitems:\n- a\n${dump(first)}`, 'one is cut off'],
+  ['an output that is cut off', `apiVersion: v1\nitems:\n- a\n${dump(first)}`, 'one of them is cut off'],
   ['a no-break space', 'apiVersion:\u00a0v1\nkind: Node\n', 'line 1 has a no-break space'],
   ['a fault in a later document', '$ oc get\na: 1\n---\nb: 1\nb: 2\n', 'line 5: duplicated'],
   ['a fault in an item', 'items:\n- a: 1\n- b: 1\n  b: 2\nkind: List\n', 'line 4: duplicated'],

@@ -43,7 +43,7 @@ export function* readDocuments(file: Uint8Array, origin: string, batchBytes = BA
     if (section.isAppended && !documents.every((document) => typed.safeParse(document).success)) {
       throw new PoolwardenError(
         'BadData',
-        `${origin} repeats the key apiVersion or kind, but the part from line ${line} is no whole object. If outputs were appended, one is cut off. Otherwise remove the repeated key.`,
+        `${origin} repeats the key apiVersion or kind, but the part from line ${line} is not a whole object. If the file joins the outputs of several commands, one of them is cut off, so save it again. Otherwise remove the repeated key.`,
       );
     }
     yield* documents;
@@ -58,7 +58,8 @@ function parseSection(
   const size = section.end - section.start;
   const checkSize = (partSize: number): void => {
     if (partSize <= MAX_DOCUMENT_BYTES) return;
-    const cure = 'A list may be longer if it is not cut off, and its items share no aliases. Save it again with oc.';
+    const cure =
+      'Only a list may be larger, and only if it is not cut off and its items share no YAML aliases. Save the objects again with oc get.';
     throw overLimit(`The document at line ${line} of ${origin}`, `${MAX_DOCUMENT_BYTES / MIB} MiB`, cure);
   };
   const parseWhole = (): unknown[] => {

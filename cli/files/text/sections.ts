@@ -5,7 +5,9 @@ import { headOfLine, isBlankOrComment, nextLine, type Range, skipIndent } from '
 export interface Section extends Range {
   /** Set if it is JSON, and has items. */
   jsonItems?: JsonItems;
-  /** It was told from its neighbour only by a second `apiVersion` or `kind`, with no `---` between them. */
+  /**
+   * Set if no `---` separates it from its neighbour, and only a repeated `apiVersion` or `kind` showed the boundary.
+   */
   isAppended?: boolean;
 }
 

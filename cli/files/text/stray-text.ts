@@ -2,7 +2,10 @@ import { PoolwardenError } from '../../../shared/errors.ts';
 import { HEAD_BYTES } from '../chunks.ts';
 import { isBlankOrComment, type Range } from './lines.ts';
 
-/** For a document that cannot be parsed. The parser blames the line after a title or a prompt, which is not at fault. */
+/**
+ * Finds a better error for a document that cannot be parsed because of pasted text. After a title or a prompt, the
+ * parser blames the next line, which is not at fault.
+ */
 export function strayTextError(
   bytes: Buffer,
   { start, end }: Range,
@@ -14,10 +17,14 @@ export function strayTextError(
     new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: line ${firstLine + index} ${problem}`);
 
   const pasted = lines.findIndex((line) => /^[ -]*([\w./"-]+:)?\u00a0/.test(line));
-  if (pasted >= 0) return refuse(pasted, 'has a no-break space, as text from a web page may. Use ordinary spaces.');
+  if (pasted >= 0)
+    return refuse(
+      pasted,
+      'has a no-break space, which often comes from text copied from a web page. Replace it with an ordinary space.',
+    );
 
   const first = lines.findIndex((line) => !isBlankOrComment(line) && !line.startsWith('---'));
   const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[first] ?? '');
   if (isYaml || !lines.some((line) => /^(apiVersion:|kind:|\{)/.test(line))) return undefined;
-  return refuse(first, 'is other text, such as a shell prompt, a title or a log message. Remove it.');
+  return refuse(first, 'is other text, such as a shell prompt, a title or a log message. Remove that line.');
 }
