@@ -1,4 +1,4 @@
-# The mode is decimal here, so the pool cannot be rendered.
+# The mode 644 is read as a decimal number, which is too large. The pool's config cannot be rendered.
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfig
 metadata:

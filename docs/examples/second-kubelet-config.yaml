@@ -1,4 +1,4 @@
-# This hides the KubeletConfig max-pods, which the cluster already has.
+# The cluster already has KubeletConfig max-pods. This one replaces it, so the nodes lose its settings.
 apiVersion: machineconfiguration.openshift.io/v1
 kind: KubeletConfig
 metadata:

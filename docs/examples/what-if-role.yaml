@@ -26,7 +26,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list]
-  # Optional. They show a budget that would hold up a drain, and which master goes last.
+  # Optional. They show a PodDisruptionBudget that would block a drain, and which control plane node updates last.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list]
