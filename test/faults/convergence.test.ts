@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { functionNames } from '../../functions/index.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { osConfig } from '../../sandbox/objects/layering.ts';
@@ -9,35 +8,34 @@ import { crds } from '../support/conformance.ts';
 import { emptyCluster } from '../support/empty-cluster.ts';
 import { startProxy } from '../support/proxy.ts';
 import { clusterState } from './cluster-state.ts';
-import { Copies, Disturbance } from './disturbance.ts';
+import { Copies } from './copies.ts';
+import { Disturbance } from './disturbance.ts';
+import { chooseSeeds } from './draws.ts';
 import { forbiddenWrites } from './forbidden.ts';
+import { drawIncidents, INCIDENTS } from './incidents/index.ts';
+import { ProxyCa } from './proxy-ca.ts';
 import { PHASES, raced } from './scenario.ts';
 
-// SEEDS is one seed or a range, such as 17 or 1-200.
-const [first, last = first] = (process.env.SEEDS ?? '1-4').split('-').map(Number);
-const seeds = Array.from({ length: last - first + 1 }, (_, n) => first + n);
+const seeds = chooseSeeds(process.env);
 
 describe('under faults', () => {
   const [undisturbed, tally] = [[], {}];
-  let sandbox, admin, proxy, copies;
-
-  async function sweepAll() {
-    const answers = await Promise.all(functionNames.map(async (name) => (await copies.get(name, 0)).sweep()));
-    expect(answers.filter(({ status }) => status !== 202)).toEqual([]);
-  }
+  let sandbox, admin, ca, proxy, copies;
 
   beforeAll(async () => {
     sandbox = await Sandbox.start(await findBinaries(process.env, console.log), crds());
     ({ admin } = sandbox);
     await sandbox.install('hosted', 'numa');
-    proxy = await startProxy(sandbox);
-    copies = new Copies(sandbox, proxy);
+    ca = new ProxyCa(sandbox.folder);
+    proxy = await startProxy(sandbox, ca.replace());
+    copies = new Copies(sandbox, proxy, ca.file);
+    // The story is first played without faults. Every seed is compared with this run.
     const audit = watchAudit(sandbox);
     for (const { changeCluster, events } of PHASES) {
       await changeCluster(admin);
       for (const [name, objects] of Object.entries(events))
         for (const object of objects) await (await copies.get(name, 0)).notify(object);
-      await sweepAll();
+      await copies.sweepAll();
       undisturbed.push(await clusterState(admin));
     }
     // The story must give every rule work, or equal states would prove nothing.
@@ -63,7 +61,7 @@ describe('under faults', () => {
     await sandbox?.stop();
   });
 
-  /** A pod that dies without end, and is now and then replaced by a live one just as our delete arrives. */
+  /** An upgrade pod dies ten times. In three of the rounds, a live pod replaces it just as our delete arrives. */
   async function crashLoop(faults) {
     const replace = (status) => admin.remove(daemonPod('loop')).then(() => admin.apply(daemonPod('loop', status)));
     await admin.apply(hostedNode('loop', UPGRADING));
@@ -89,7 +87,7 @@ describe('under faults', () => {
     };
     await faults.deliver({ 'os-build': [osConfig('raced')], 'pool-paused': [raced.pool] });
     await admin.apply(...raced.ready);
-    await sweepAll();
+    await copies.sweepAll();
     expect((await admin.get(raced.pool)).spec.paused, "the administrator's pause").toBe(race !== undefined);
   }
 
@@ -97,15 +95,28 @@ describe('under faults', () => {
     await emptyCluster(admin);
     const [faults, audit] = [new Disturbance(seed, copies, tally), watchAudit(sandbox)];
     proxy.intercept = faults.intercept;
-    for (const [index, { changeCluster, events }] of PHASES.entries()) {
-      await changeCluster(admin);
-      await faults.deliver(events);
+    const incidents = drawIncidents(seed, { sandbox, admin, ca, proxy, copies, faults, undisturbed });
+    for (const [index, phase] of PHASES.entries()) {
+      const [current, events] = [incidents.filter((incident) => incident.phase === index), { ...phase.events }];
+      await phase.changeCluster(admin);
+      for (const incident of incidents) incident.changeEvents?.(events, index);
+      for (const incident of current) await incident.begin?.();
+      await Promise.all([faults.deliver(events), ...current.map((incident) => incident.duringEvents?.())]);
       await faults.maybeDamageLedger(admin);
-      await sweepAll();
+      await copies.sweepAll();
+      for (const incident of current) {
+        await incident.finish();
+        faults.count(incident.name);
+      }
       expect(await clusterState(admin), `phase ${index + 1}`).toEqual(undisturbed[index]);
     }
     await crashLoop(faults);
     await racedPause(faults);
     expect(forbiddenWrites(await audit.attempts(), faults.isLedgerIntact)).toEqual([]);
+  });
+
+  // A few seeds that were picked by hand need not meet them all.
+  test.runIf(!process.env.SEEDS || seeds.length >= 20)('between them, the seeds have met every incident', () => {
+    expect(Object.keys(INCIDENTS).filter((name) => !tally[name])).toEqual([]);
   });
 });

@@ -1,37 +1,6 @@
-import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tokenFileOf, tokenOf } from '../support/tokens.ts';
-
-/** Two copies of each function behind the proxy. One that was killed is started again when it is next needed. */
-export class Copies {
-  running = new Map();
-  revoked = new Set();
-
-  constructor(sandbox, proxy) {
-    Object.assign(this, { sandbox, proxy });
-  }
-
-  async get(name, copy) {
-    const id = `${name} ${copy}`;
-    const known = this.running.get(id);
-    if ((await known)?.child.process.killed !== false && this.running.get(id) === known) {
-      this.running.set(id, this.sandbox.startFunction(name, { server: this.proxy.url }));
-    }
-    return this.running.get(id);
-  }
-
-  async kill(authorization) {
-    const all = await Promise.all(this.running.values());
-    await all.find((fn) => authorization === `Bearer ${tokenOf(fn)}`)?.child.stop();
-  }
-
-  async rotateToken(fn) {
-    const fresh = await this.sandbox.admin.mintToken('poolwarden', `poolwarden-${fn.name}`);
-    this.revoked.add(`Bearer ${tokenOf(fn)}`);
-    writeFileSync(tokenFileOf(fn), fresh);
-  }
-}
+import { LEDGER_PATH } from './cluster-state.ts';
+import { Draws } from './draws.ts';
 
 const READ_FAULTS = ['429', '500', 'reset', 'slow'];
 const WRITE_FAULTS = [
@@ -44,39 +13,35 @@ const WRITE_FAULTS = [
   'killed after',
 ];
 
-/** The faults of one seed. The seed fixes the draws; which request meets which draw is up to the scheduler. */
+/**
+ * The faults that hit single events and requests. The seed fixes the sequence of random numbers. Requests arrive in
+ * another order each time, so the same seed does not always hit the same request.
+ */
 export class Disturbance {
+  /** Requests meet faults only while events are being delivered. The sweep that follows meets none. */
   isOn = false;
   isLedgerIntact = true;
-  /** Runs just before a write reaches the API server, to change the world under it. */
+  /** Runs just before a write reaches the API server, so that a test can change the object first. */
   beforeWrite = async (_request) => {};
-  #draws = 0;
+  /** Stands in for a mutating webhook. It returns another body for the request, or undefined to leave it alone. */
+  mutate = (_request) => undefined;
   #late = [];
 
   constructor(seed, copies, tally) {
-    Object.assign(this, {
-      seed,
-      copies,
-      tally,
-      hangsLeft: seed % 10 === 3 ? 1 : 0,
-      crdAbsentFor: seed % 3 === 0 ? 4 : 0,
-    });
+    const { random, pick } = new Draws(seed);
+    Object.assign(this, { random, pick, copies, tally });
+    // A hang lasts for a request's whole time limit of ten seconds, so only one seed in ten has one.
+    this.hangsLeft = seed % 10 === 3 ? 1 : 0;
+    this.crdAbsentFor = seed % 3 === 0 ? 4 : 0;
   }
-
-  random = () =>
-    createHash('sha256')
-      .update(`${this.seed} ${this.#draws++}`)
-      .digest()
-      .readUInt32BE() /
-    2 ** 32;
-  pick = (items) => items[Math.floor(this.random() * items.length)];
 
   count(fault) {
     this.tally[fault] = (this.tally[fault] ?? 0) + 1;
     return fault;
   }
 
-  intercept = async (request, forward) => {
+  intercept = async (request, send) => {
+    const forward = () => send(this.mutate(request));
     const { method, path, headers } = request;
     if (this.copies.revoked.has(headers.authorization)) return { status: 401 };
     if (!this.isOn) return forward();
@@ -120,9 +85,10 @@ export class Disturbance {
     await Promise.all(this.#late.splice(0));
   }
 
+  /** Now and then, replaces one ledger entry with text that cannot be read. */
   async maybeDamageLedger(admin) {
     if (this.random() > 0.08) return;
-    const entry = this.pick((await admin.api.call('GET', '/api/v1/namespaces/poolwarden/configmaps')).items);
+    const entry = this.pick((await admin.api.call('GET', LEDGER_PATH)).items);
     if (!entry) return;
     this.isLedgerIntact = !this.count('ledger damaged');
     await admin.patch(

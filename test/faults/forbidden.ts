@@ -2,7 +2,10 @@ import { isRecord } from '../support/audit.ts';
 
 const PROFILES = ['Default', 'MediumUpdateAverageReaction', 'LowUpdateSlowReaction'];
 
-/** What the audit log shows that must never happen. A write that only a role or policy stopped counts too. */
+/**
+ * Describes each write in the audit log that a function must never make. A write that a role or an admission policy
+ * refused is among them, because the function should not have tried it.
+ */
 export function forbiddenWrites(attempts, isLedgerIntact) {
   const found = [];
   const counts = new Map();
@@ -22,10 +25,11 @@ export function forbiddenWrites(attempts, isLedgerIntact) {
       if (Math.abs(next - profile) !== 1) found.push(`${what} went from ${PROFILES[profile]} to ${PROFILES[next]}`);
       profile = next;
     }
-    // A second repair of a ConfigMap needs ten minutes, which no seed lasts.
+    // The same repair of a ConfigMap is allowed once in ten minutes, and no seed runs that long.
     const limit = { pods: 5, configmaps: verb === 'create' ? 5 : 1 }[objectRef.resource];
     const wanted = `${what} ${JSON.stringify(requestObject?.data)}`;
     counts.set(wanted, (counts.get(wanted) ?? 0) + 1);
+    // The budget is kept in the ledger, so a damaged entry may rightly cost more writes.
     if (isLedgerIntact && counts.get(wanted) > limit) found.push(`${what} overran its budget`);
   }
   return found;

@@ -8,10 +8,13 @@ import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { merge } from '../support/memory.ts';
 
-const [held, theirs] = [layeredPool('held'), layeredPool('theirs')];
-const [cnf, rt] = ['cnf', 'rt'].map((name) =>
+// Poolwarden pauses the pool `held` until its image is built. An administrator pauses the pool `theirs`.
+export const [held, theirs] = [layeredPool('held'), layeredPool('theirs')];
+// These two pools have NUMA node groups, and are paused with a change pending.
+export const [cnf, rt] = ['cnf', 'rt'].map((name) =>
   merge(pool(name, 'old', { to: 'new', paused: true }), { spec: { machineConfigSelector: null } }),
 );
+/** Pools that select no MachineConfigs do not inherit from `worker`, which would block the change of profile. */
 const alone = (objects) =>
   objects.map((object) =>
     object.kind === 'MachineConfigPool' ? merge(object, { spec: { machineConfigSelector: null } }) : object,
@@ -20,12 +23,16 @@ const resource = numaOperator(
   { nodeGroups: [{ poolName: 'cnf' }, { poolName: 'rt' }] },
   numaStatus('4.15', ['cnf', 'rt'], { infoRefreshPeriod: '1s' }),
 );
-const worker = pool('worker', 'rendered-worker-0');
+export const worker = pool('worker', 'rendered-worker-0');
 const operatorsTakeProfile = (admin) =>
   play(admin, moves.generate97, moves.generate98, moves.observeProfile, moves.makeRevision, moves.rollControlPlane);
 
-/** What the world does, phase by phase, and the events that this sends. Each rule has work in it. */
+/**
+ * The story. In each phase, `changeCluster` does what people and operators do, and `events` lists the objects that
+ * each function is then told about. Every rule has something to do in at least one phase.
+ */
 export const PHASES = [
+  // An upgrade pod is evicted, two images are being built, and an administrator asks for a slower latency profile.
   {
     async changeCluster(admin) {
       await Promise.all([
@@ -68,6 +75,7 @@ export const PHASES = [
       'os-build': [osBuild('held-2', 'held', '')],
     },
   },
+  // The operators take the first step of the profile, the images are ready, `cnf` is unpaused, and `rt` cannot render.
   {
     async changeCluster(admin) {
       await Promise.all([
@@ -84,6 +92,7 @@ export const PHASES = [
       'os-build': [osConfig('held'), osConfig('theirs')],
     },
   },
+  // The pools `worker` and `held` finish their rollouts. `rt` recovers, and is unpaused.
   {
     async changeCluster(admin) {
       await play(admin, moves.render, moves.rebootWorkers);
@@ -93,7 +102,9 @@ export const PHASES = [
     },
     events: { 'pool-paused': [worker, held.pool, rt], 'numa-operator': [resource], 'node-config': [nodeConfig()] },
   },
+  // The operators take the second step of the profile.
   { changeCluster: operatorsTakeProfile, events: { 'node-config': [nodeConfig()] } },
 ];
 
+/** The pool that an administrator and Poolwarden pause at the same moment, after the story. */
 export const raced = layeredPool('raced');
