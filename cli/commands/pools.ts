@@ -17,6 +17,7 @@ import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
 import { keepHeapSmall } from '../small-heap.ts';
+import { describeUnreadableFiles } from './unreadable-files.ts';
 
 export interface PoolsOptions extends ClusterChoice {
   filename?: string[];
@@ -37,7 +38,7 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
   const look = await chooseLook(name, options);
   let isCostMet = false;
   const show = (report: PoolsReport): void => {
-    // At the end of a watch nothing is pending any more, so every look counts.
+    // At the end of a watch nothing is pending any more, so --fail-on must be checked against every report.
     isCostMet ||= report.pools.some((pool) => meetsCost(pool, options.failOn));
     print(report, name !== undefined, options);
   };
@@ -55,9 +56,13 @@ function meetsCost(pool: Outlook, failOn: FailOn | undefined): boolean {
 async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
   const { filename, allContexts, context, minutesPerNode } = options;
   if (name !== undefined && (name.includes('/') || /\.(ya?ml|json|tar|gz|xz|zip)$/.test(name)) && existsSync(name)) {
-    throw new PoolwardenError('BadUsage', `${JSON.stringify(name)} is no pool. Put -f before each file or folder.`);
+    throw new PoolwardenError(
+      'BadUsage',
+      `${JSON.stringify(name)} is a file or folder, not the name of a pool. Put -f before each file or folder.`,
+    );
   }
-  if (allContexts && context) throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts.');
+  if (allContexts && context)
+    throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
   const question = { name, minutesPerNode };
   if (!filename) {
     keepHeapSmall();
@@ -67,9 +72,7 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
   const look = lookAtFiles(files, question);
   if (name === undefined) await warnOfNodesWithoutPool(files);
   if (name !== undefined || !files.hasGap(Pools)) return look;
-  // Good news about the other pools must not pass for all clear.
-  const message =
-    'Some files of machineconfigpools cannot be read. Add the output of: oc get machineconfigpools -o yaml';
+  const message = describeUnreadableFiles(Pools);
   return async () => ({ ...(await look()), errors: [{ context: null, reason: 'NotCollected', message }] });
 }
 

@@ -2,11 +2,11 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { EVERY_KEY, type Report, toResult } from '../../shared/engine/report.ts';
 import type { Rule } from '../../shared/engine/rule.ts';
 import { commonVerdict } from '../../shared/engine/verdict.ts';
-import { resourceName } from '../../shared/openshift/meta.ts';
+import { describeUnreadableFiles } from './unreadable-files.ts';
 
 /**
- * A rule takes its keys from the objects that could be read, and so cannot know of a pool whose file is unreadable.
- * This adds a result for those, so that good news about the others does not pass for all clear.
+ * A rule checks only the objects that could be read, so it does not know about a pool whose file is unreadable. This
+ * adds a `NotCollected` result that represents such objects.
  */
 export function withUnreadKeys(report: Report, rules: Rule[], files: FileReader, name: string | undefined): Report {
   const results = rules.flatMap((rule) => {
@@ -17,7 +17,7 @@ export function withUnreadKeys(report: Report, rules: Rule[], files: FileReader,
 
     const found = own.filter(({ reason }) => reason !== 'NotChecked' && reason !== 'NotFound');
     if (name !== undefined && found.length > 0) return own;
-    const message = `Some files of ${kind.plural} cannot be read. Add the output of: oc get ${resourceName(kind)} -o yaml`;
+    const message = describeUnreadableFiles(kind);
     return [...found, toResult(rule, name ?? EVERY_KEY, commonVerdict('NotCollected', message))];
   });
   return { ...report, results };

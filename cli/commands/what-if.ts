@@ -16,6 +16,7 @@ import { readReport, type WhatIfReport } from '../what-if/report.ts';
 import { asText } from '../what-if/text.ts';
 import { forecastsOf, verdictOf } from '../what-if/words.ts';
 import { poolsReads } from './pools.ts';
+import { describeUnreadableFiles } from './unreadable-files.ts';
 
 export interface WhatIfOptions extends ClusterChoice {
   base?: string[];
@@ -28,9 +29,15 @@ export interface WhatIfOptions extends ClusterChoice {
 export async function whatIf(paths: string[], options: WhatIfOptions): Promise<number> {
   const { base, delete: deleted = [], filename, failOn, output } = options;
   if (paths.length + deleted.length === 0)
-    throw new PoolwardenError('BadUsage', 'Give the proposal: a file, a folder, - for standard input, or --delete.');
+    throw new PoolwardenError(
+      'BadUsage',
+      'There is no change to check. Give the proposal as a file, as a folder, or as - for standard input. To check a deletion, use --delete.',
+    );
   if (base && paths.length === 0)
-    throw new PoolwardenError('BadUsage', 'With --base, also give the files as they are after the change.');
+    throw new PoolwardenError(
+      'BadUsage',
+      '--base gives only the files as they are before the change. You must also give the files as they are after the change.',
+    );
   if ([paths, base, filename].filter((list) => list?.includes('-')).length > 1)
     throw new PoolwardenError('BadUsage', 'Standard input can be read only once. Put the other input in a file.');
 
@@ -38,7 +45,7 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
   const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
   if (output === 'json') printJson({ verdict: verdictOf(report), ...report });
   else console.log((output === 'markdown' ? asMarkdown : asText)(report));
-  // What was skipped has an unknown cost.
+  // The cost of a skipped file or object is unknown, and an unknown cost always meets --fail-on.
   const isSkipMet = !!failOn && proposal.skipped.length > 0;
   return Number(
     report.fails || isSkipMet || report.pools.flatMap(forecastsOf).some((forecast) => meets(failOn, forecast)),
@@ -53,10 +60,6 @@ function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<What
 async function askFiles(proposal: ReadProposal, paths: string[]): Promise<WhatIfReport> {
   const reads = kindsToRead(kindsIn(proposal), false).map((resource): ReadGrant => ({ resource, verbs: ['list'] }));
   const files = await loadFiles(paths, new WantedKinds([...reads, ...poolsReads], settings));
-  // Good news about the other pools must not pass for all clear.
-  if (files.hasGap(Pools)) {
-    const cure = 'Add the output of: oc get machineconfigpools -o yaml';
-    throw new PoolwardenError('NotCollected', `Some files of machineconfigpools cannot be read. ${cure}`);
-  }
+  if (files.hasGap(Pools)) throw new PoolwardenError('NotCollected', describeUnreadableFiles(Pools));
   return readReport(proposal, files, null);
 }

@@ -9,7 +9,10 @@ const OFTEN_UNREAD = new Map([
   ['PodDisruptionBudget', 'pdb,pods'],
 ]);
 
-/** The warnings that are in nobody's way, each said once. Those about a whole kind become one, to keep the page short. */
+/**
+ * The warnings that block nothing, without repeats. The warnings about whole kinds that could not be read are joined
+ * into one note, to keep the page short.
+ */
 export function notesOf(pools: Pick<Outlook, 'warnings' | 'context'>[]): string[] {
   const remarks = pools.flatMap(({ warnings }) => warnings.filter(({ brief }) => !brief));
   const isAboutKind = ({ reason, kind, name }: Obstacle): boolean =>
@@ -20,10 +23,10 @@ export function notesOf(pools: Pick<Outlook, 'warnings' | 'context'>[]): string[
   );
   if (kinds.length === 0) return others;
   const cause = pools.some(({ context }) => context === null)
-    ? `The files do not have them all. Add the output of: oc get ${kinds.map((kind) => OFTEN_UNREAD.get(kind))} -A -o yaml`
-    : 'You may not read them.';
+    ? `The files do not contain all of them. Add the output of: oc get ${kinds.map((kind) => OFTEN_UNREAD.get(kind))} -A -o yaml`
+    : 'You do not have permission to read them.';
   return [
     ...others,
-    `These can be in the way too, and could not be checked: ${kinds.map((kind) => `${kind}s`).join(', ')}. ${cause}`,
+    `Poolwarden could not check these objects, which can also block a pool: ${kinds.map((kind) => `${kind}s`).join(', ')}. ${cause}`,
   ];
 }

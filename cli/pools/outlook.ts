@@ -14,7 +14,7 @@ export interface Outlook {
   state: State;
   nodes: { total: number; left: number; atOnce: number };
   batches: string[][];
-  /** Null without `--minutes-per-node`, and where the rollout would not end as things stand. */
+  /** Null without `--minutes-per-node`, and if the rollout cannot finish until someone acts. */
   minutes: number | null;
   release: Releases;
   /** Null only if nothing would roll out. */
@@ -26,13 +26,16 @@ export interface Outlook {
 
 export type FailOn = 'reboot' | 'drain';
 
-/** An unknown cost always meets `--fail-on`. A reboot meets `drain` too, as it takes a single node's pods down as well. */
+/**
+ * Whether a forecast meets `--fail-on`. An unknown cost always does. A reboot also meets `drain`, because it stops the
+ * pods even on a single-node cluster, which is never drained.
+ */
 export function meets(failOn: FailOn | undefined, forecast: Forecast | null): boolean {
   if (!failOn || !forecast) return false;
   return forecast.reboot !== false || (failOn === 'drain' && forecast.drain !== false);
 }
 
-/** For a change that is coming, but cannot be compared. */
+/** The forecast for a change that is coming, but whose configs cannot be compared. */
 export function unknownCost(from: string, to: string): Forecast {
   const unknown = { drain: null, reboot: null, actions: [], causes: [] };
   return { from, to, imageHash: '', rebuild: false, ...unknown, ready: false, waitingFor: null };

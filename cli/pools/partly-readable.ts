@@ -3,7 +3,9 @@ import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
 import { type Kind, type KubeObject, type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 
-/** A cluster in which what the person may not read counts as not collected, so that the rest can still be shown. */
+/**
+ * Reads a cluster, and treats whatever the user is forbidden to read as not collected, so that the rest can be shown.
+ */
 export class PartlyReadable implements ObjectSource {
   readonly source = 'cluster';
   /** Each refusal so far, by its message. */
@@ -31,9 +33,9 @@ export class PartlyReadable implements ObjectSource {
   }
 
   private refuse(kind: Resource, error: unknown): never {
-    // Without the pools there is no rest to show.
+    // Without the pools there is nothing to show, so that refusal stays an error.
     if (!hasStatus(error, 403) || kind.kind === Pools.kind) throw error;
-    const message = `You may not read ${resourceName(kind)}.`;
+    const message = `You do not have permission to read ${resourceName(kind)}.`;
     this.refusals.set(message, kind);
     throw new PoolwardenError('NotCollected', message, 403);
   }

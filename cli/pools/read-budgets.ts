@@ -8,8 +8,9 @@ import {
   needsBudgetToLeave,
 } from '../../shared/openshift/disruption-budgets.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
+import { named } from '../../shared/rollouts/named.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
-import { listed, shellWord } from '../../shared/text.ts';
+import { shellWord } from '../../shared/text.ts';
 
 /** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
 export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Obstacle[]> {
@@ -21,7 +22,7 @@ export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promis
   const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
   if (!(all instanceof PoolwardenError)) return found;
   const cure = all.status ? all.message : 'Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
-  const message = `A PodDisruptionBudget can hold up a drain, and ${budgets.length > 0 ? 'only some were' : 'none was'} checked. ${cure}`;
+  const message = `A PodDisruptionBudget can block a drain, but Poolwarden could check ${budgets.length > 0 ? 'only some' : 'none'} of them. ${cure}`;
   return [...found, { reason: 'NotCollected', kind: DisruptionBudgets.kind, name: '', message }];
 }
 
@@ -35,13 +36,13 @@ async function warningOf(
   const [about, id] = [{ kind: DisruptionBudgets.kind, name, namespace }, `${namespace}/${name}`];
   const problem = `PodDisruptionBudget ${id} allows no disruption`;
   if (pods instanceof PoolwardenError) {
-    const message = `${problem}, and whether it covers a pod on these nodes is unknown. ${pods.message}`;
+    const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.message}`;
     return [{ reason: 'NotCollected', ...about, message }];
   }
   const held = pods.filter((pod) => nodes.has(pod.spec.nodeName) && needsBudgetToLeave(pod));
   if (held.length === 0) return [];
-  const where = listed(distinct(held.map((pod) => pod.spec.nodeName)), 3);
-  const next = `To see it: oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
-  const message = `${problem}, and covers pod ${listed(held.map(nameOf), 3)} on ${where}. The drain waits until that changes. ${next}`;
-  return [{ reason: 'DrainBlocked', ...about, brief: `budget ${id} allows no disruption`, message }];
+  const where = named('node', distinct(held.map((pod) => pod.spec.nodeName)), 3);
+  const next = `To see the PodDisruptionBudget: oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
+  const message = `${problem}, and covers ${named('pod', held.map(nameOf), 3)} on ${where}. The drain will wait until the PodDisruptionBudget allows a disruption. ${next}`;
+  return [{ reason: 'DrainBlocked', ...about, brief: `PodDisruptionBudget ${id} allows no disruption`, message }];
 }

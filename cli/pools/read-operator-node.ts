@@ -8,7 +8,7 @@ import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 
 const OPERATOR_PODS = { namespace: MCO_NAMESPACE, selector: withLabels({ 'k8s-app': 'machine-config-operator' }) };
 
-/** In pool `master`, the node that runs the operator's own pod goes last. */
+/** In pool `master`, the node that runs the operator's own pod updates last. */
 export async function readOperatorNode(
   reader: Reader,
   pool: Pool,
@@ -17,7 +17,7 @@ export async function readOperatorNode(
   if (nameOf(pool) !== 'master' || nodesLeft < 2) return { warnings: [] };
   const pods = await orUnknown(() => reader.list(Pods, OPERATOR_PODS));
   if (pods instanceof PoolwardenError) {
-    const message = `The order may differ, as the node that runs the operator's pod goes last. ${pods.message}`;
+    const message = `The real order of the nodes may differ. The node that runs the machine-config-operator pod updates last, and Poolwarden could not find out which node that is. ${pods.message}`;
     return { warnings: [{ reason: 'NotCollected', kind: Pods.kind, name: '', message }] };
   }
   return {

@@ -183,7 +183,7 @@ describe('the cause of a change', () => {
       ...{ from: [[chrony('b')]], to: [[chrony('a')]], before: ['10', '20'], after: ['10'] },
       others: [source('10', [chrony('a')])],
       sources: ['10', '20'],
-      note: 'Either MachineConfig 20, which is gone, overrode 10',
+      note: 'Either the deleted MachineConfig 20 used to override MachineConfig 10',
     },
     {
       name: 'a deletion cannot have added a value',
@@ -219,7 +219,7 @@ describe('the cause of a change', () => {
       ...{ from: [[chrony('a')]], to: [[chrony('b')]], before: ['10'], after: ['10'] },
       others: [source('10', [chrony('c')])],
       sources: ['10'],
-      note: 'edited since',
+      note: 'was edited after',
     },
     {
       name: 'what was edited out of a config has no source to name',
@@ -304,7 +304,7 @@ describe('a PodDisruptionBudget', () => {
       reason: 'DrainBlocked',
       name: 'db',
       namespace: 'shop',
-      message: expect.stringContaining('db-0 on w-0'),
+      message: expect.stringContaining('pod db-0 on node w-0'),
     };
     expect([state, warnings]).toMatchObject(['updating', Array(count).fill(warning)]);
   });

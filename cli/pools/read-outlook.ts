@@ -28,7 +28,7 @@ export async function readOutlook(
   pool: Pool,
   { context, minutesPerNode }: OutlookOptions,
 ): Promise<Outlook> {
-  // This lists the MachineConfigs' metadata, which then answers each question about one of them.
+  // This comes first because it lists the metadata of all MachineConfigs. Later reads of one of them use that list.
   const unrendered = await readUnrendered(reader, pool);
   const health = await readHealth(reader, pool, { forOrder: true });
   const { rollout, behind, gapInNodes } = health;
@@ -41,14 +41,15 @@ export async function readOutlook(
   ]);
 
   const found = findObstacles(health, new Date());
-  // The operator takes up a KubeletConfig within seconds, and one look cannot tell whether it is late.
-  const isPassing = ({ reason }: Blocker): boolean => reason === 'ConfigUnobserved';
-  // It is the rule `rollout` that is blocked by this one.
+  // The operator normally processes a KubeletConfig within seconds. One reading cannot tell whether it is late, so this
+  // is only a warning here.
+  const isTemporary = ({ reason }: Blocker): boolean => reason === 'ConfigUnobserved';
+  // A change that nodes cannot apply is a blocker too. `findObstacles` omits it, because the rule `rollout` reports it.
   const isRefused = ({ reason }: Obstacle): boolean => reason === 'Unreconcilable';
   const ofRollout = rolloutWarnings(health, unrendered);
-  const blockers = [...found.blockers.filter((blocker) => !isPassing(blocker)), ...ofRollout.filter(isRefused)];
+  const blockers = [...found.blockers.filter((blocker) => !isTemporary(blocker)), ...ofRollout.filter(isRefused)];
   const warnings = [
-    ...found.blockers.filter(isPassing),
+    ...found.blockers.filter(isTemporary),
     ...budgets,
     ...ofRollout.filter((warning) => !isRefused(warning)),
     ...found.warnings,
@@ -59,21 +60,21 @@ export async function readOutlook(
   const nodes = countNodes(health, change?.pending.nodesLeft);
   const batches = gapInNodes ? [] : batchesOf(health, operator.last);
   const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
-  const isCostOpen = health.isChangePending || isMoreComing || state === 'unknown' || isUnforecast(health);
+  const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state, nodes, batches },
     minutes: minutesPerNode && willEnd ? batches.length * minutesPerNode : null,
     release: releasesOf(health),
     forecast:
       change?.forecast ??
-      (isCostOpen ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
+      (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
     blockers: blockers.map(withoutWait),
     warnings: warnings.map(withoutWait),
   };
 }
 
-function isUnforecast({ rollout, nodes, gapInNodes }: Health): boolean {
+function isForecastIncomplete({ rollout, nodes, gapInNodes }: Health): boolean {
   return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes || nodes.some(hasNoConfig);
 }
 
@@ -81,7 +82,7 @@ function stateOf(health: Health, isMoreComing: boolean): State {
   // A node that was not seen may be the one that stalls the pool.
   if (health.gapInNodes) return 'unknown';
   if (health.isChangePending) return health.pool.spec.paused ? 'paused' : 'updating';
-  return isMoreComing || isUnforecast(health) ? 'unknown' : 'updated';
+  return isMoreComing || isForecastIncomplete(health) ? 'unknown' : 'updated';
 }
 
 function countNodes(

@@ -27,7 +27,7 @@ export interface Question {
 /** Each call reads everything anew. */
 export type Look = () => Promise<PoolsReport>;
 
-/** Each pool in hand holds its rendered configs and their sources in memory. */
+/** The limit saves memory: each pool that is being read keeps its rendered configs and their sources loaded. */
 const POOLS_AT_ONCE = 4;
 const CONTEXTS_AT_ONCE = 16;
 
@@ -85,12 +85,12 @@ export function noPoolIn(objects: ObjectSource): PoolwardenError {
   return new PoolwardenError(
     'NoSuchPool',
     objects.source === 'cluster'
-      ? 'This cluster has no MachineConfigPool. A hosted cluster has none, and neither has one that is not OpenShift.'
+      ? 'This cluster has no MachineConfigPool. Hosted clusters have no pools, and neither do clusters that are not OpenShift. Check that you are logged in to the right cluster.'
       : 'The files hold no MachineConfigPool. Add the output of: oc get machineconfigpools,machineconfigs,nodes -o yaml',
   );
 }
 
-/** Some reads have a fallback that says nothing. A refusal is named all the same. */
+/** Adds a warning for each forbidden read that no warning mentions yet. Some reads fall back silently when refused. */
 function withRefusals(pool: Outlook, { refusals }: PartlyReadable): Outlook {
   const concernsEveryPool = ({ namespaced }: { namespaced?: boolean }): boolean => !namespaced;
   const unsaid = [...refusals].filter(

@@ -77,7 +77,13 @@ function overview(pools: Outlook[]): string[][] {
     [colours.bold(paragraph(summaryOf(pools)))],
     table(pools),
     [...times, ...atMost(MOST_OBSTACLES, notesOf(pools)).map((note) => labelled('Note', note))],
-    first ? [paragraph(`For the causes and what to do next, add a pool's name, such as ${first.name}.`)] : [],
+    first
+      ? [
+          paragraph(
+            `To see the causes and what to do next, run this command again with the name of a pool, such as ${first.name}.`,
+          ),
+        ]
+      : [],
   ];
 }
 

@@ -7,15 +7,17 @@ import { awaitsRender, type Outlook } from './outlook.ts';
 import type { Look, PoolsReport } from './read-pools.ts';
 
 const LEAST_PAUSE_MS = 2000;
-/** On a large cluster a look is dear, so the pause grows with it. */
+/** Reading a large cluster is expensive, so the pause is this many times as long as the last reading took. */
 const PAUSE_PER_LOOK = 4;
-/** Between two nodes, a healthy pool can be without capacity for a moment. */
+/**
+ * After one node finishes and before the next starts, a healthy pool can briefly have no node that is able to update.
+ */
 const LOOKS_WITHOUT_CAPACITY = 5;
 /** The API server of a single node is away while that node reboots. */
 const LONGEST_OUTAGE_MS = 30 * MINUTE_MS;
-const PASSING_ERRORS = ['ApiUnreachable', 'ApiError'];
+const TEMPORARY_ERRORS = ['ApiUnreachable', 'ApiError'];
 
-/** Whether the pool will change with nobody's help. Our own hold ends when the image is ready. */
+/** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready. */
 function isUnderWay({ state, warnings }: Outlook): boolean {
   return state === 'updating' || warnings.some(({ reason }) => ['PoolHeld', 'StillUpdating'].includes(reason));
 }
@@ -32,14 +34,15 @@ export async function watch(
   for (;;) {
     const startedAt = performance.now();
     const report = await look().catch((error: unknown) => {
-      const isPassing = error instanceof PoolwardenError && PASSING_ERRORS.includes(error.reason);
-      if (!shown || !isPassing || outageMs >= LONGEST_OUTAGE_MS) throw error;
-      if (outageMs === 0) warn(`${error.message} Trying again for up to 30 minutes.`);
+      const isTemporary = error instanceof PoolwardenError && TEMPORARY_ERRORS.includes(error.reason);
+      if (!shown || !isTemporary || outageMs >= LONGEST_OUTAGE_MS) throw error;
+      if (outageMs === 0) warn(`${error.message} Poolwarden will keep trying for up to 30 minutes.`);
     });
     const tookMs = performance.now() - startedAt;
     const pauseMs = Math.max(LEAST_PAUSE_MS, report?.errors.length === 0 ? tookMs * PAUSE_PER_LOOK : 0);
     const isOutage =
-      !report || report.errors.some(({ context, reason }) => followed.has(context) && PASSING_ERRORS.includes(reason));
+      !report ||
+      report.errors.some(({ context, reason }) => followed.has(context) && TEMPORARY_ERRORS.includes(reason));
     outageMs = isOutage ? outageMs + tookMs + pauseMs : 0;
     if (report) {
       if (JSON.stringify(report) !== JSON.stringify(shown)) show(report);

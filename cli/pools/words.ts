@@ -42,28 +42,30 @@ export function summaryOf(pools: Outlook[]): string {
   return `${clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ` : ''}${clauses.at(-1)}.`;
 }
 
-/** Such as "cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
+/** Such as "Pool cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
 export function verdictOf(pool: Outlook): string {
   const { name, state, paused, nodes, batches, forecast, warnings } = pool;
   const has = (wanted: string): boolean => warnings.some(({ reason }) => reason === wanted);
-  if (state === 'updated') return `${name} is ${paused ? 'paused, and nothing is waiting' : 'updated'}.`;
+  if (state === 'updated') return `Pool ${name} is ${paused ? 'paused, and no change is waiting' : 'updated'}.`;
   const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
   const together = batches.length > 0 ? Math.max(...batches.map((batch) => batch.length)) : nodes.atOnce;
   const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${together} at a time` : ''}.`;
   const then = (opening: string): string => (nodes.left > 0 ? ` ${opening}, ${work}` : '');
   if (state === 'unknown')
-    return `${paused ? `${name} is paused, and its state` : `The state of ${name}`} is unknown.${then('As far as can be seen')}`;
-  if (state === 'updating') return `${name} is updating: ${work}`;
-  if (state === 'stalled' && forecast?.unreconcilable) return `${name} cannot take its pending change: ${work}`;
+    return `${paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`} is unknown.${then('As far as Poolwarden can see')}`;
+  if (state === 'updating') return `Pool ${name} is updating: ${work}`;
+  if (state === 'stalled' && forecast?.unreconcilable) return `Pool ${name} cannot take its pending change: ${work}`;
   if (state === 'stalled') {
     return paused
-      ? `${name} is paused, and something is in its way.${then('Once it moves')}`
-      : `${name} is stalled.${then('Once it moves again')}`;
+      ? `Pool ${name} is paused, and also has a problem.${then('Once that is fixed and the pool is unpaused')}`
+      : `Pool ${name} is stalled.${then('Once that is fixed')}`;
   }
-  if (has('PoolHeld')) return `Poolwarden has paused ${name} until its image is ready. After that, ${work}`;
-  if (has('NoCapacity')) return `${name} is paused, and unpausing it starts nothing. Once a node can start, ${work}`;
-  if (has('StillUpdating')) return `${name} is paused, but a node that has begun goes on. In all, ${work}`;
-  return `${name} is paused. When you unpause it, ${work}`;
+  if (has('PoolHeld')) return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
+  if (has('NoCapacity'))
+    return `Pool ${name} is paused, and unpausing it will not start any update. Once a node can start, ${work}`;
+  if (has('StillUpdating'))
+    return `Pool ${name} is paused, but a node that has already begun its update will finish it. In total, ${work}`;
+  return `Pool ${name} is paused. When you unpause it, ${work}`;
 }
 
 const MOST_BATCHES = 12;
@@ -120,7 +122,7 @@ export function valueLines({ before, after }: Change): string[] {
   const lines = Object.entries(after ?? {}).map(
     ([name, value]) => `${name}: ${spell(old.get(name))} -> ${spell(value)}`,
   );
-  return lines.length > 0 ? lines : ['no setting differs, but the file does'];
+  return lines.length > 0 ? lines : ['the file changes, but no setting in it changes'];
 }
 
 function spell(value: unknown): string {

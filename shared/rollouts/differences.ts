@@ -51,7 +51,7 @@ function hasRedactions({ spec: { config }, mayBeStripped }: MachineConfig): bool
   return !!mayBeStripped && [...config.storage.files, ...config.systemd.units].some(isRedacted);
 }
 
-/** Undecoded, as the node's daemon compares them: the same text in another encoding is a change. */
+/** Compares entries without decoding them, as the node's daemon does. The same text in another encoding is a change. */
 function changedEntries(before: Entry[], after: Entry[], idKey: string): string[] {
   const [was, is] = [before, after].map((entries) => new Map(entries.map((entry) => [String(entry[idKey]), entry])));
   return distinct([...before, ...after].map((entry) => String(entry[idKey])))
@@ -60,7 +60,7 @@ function changedEntries(before: Entry[], after: Entry[], idKey: string): string[
 }
 
 function isVisiblyDifferent(before: Entry | undefined, after: Entry | undefined): boolean {
-  // A marker on one side only says nothing about the contents behind it.
+  // If only one side is redacted, the contents cannot be compared, so only the other fields are.
   if (before && after && isRedacted(before) !== isRedacted(after)) {
     return !isDeepStrictEqual({ ...before, contents: null }, { ...after, contents: null });
   }

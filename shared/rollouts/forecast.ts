@@ -34,14 +34,14 @@ export function reusesImages(config: MachineConfig): boolean | undefined {
   return isAtLeast(config, 20);
 }
 
-/** A forecast, with what a sentence about it needs besides. */
+/** A forecast, with the extra facts that are needed to describe it in words. */
 export interface ExplainedForecast {
   forecast: Forecast;
   /** Every difference, with what it makes a node do. Unlike `causes`, it is not cut short. */
   effects: Effect[];
-  /** The causes that decide the heaviest action. */
+  /** The causes of the most disruptive action. */
   because: string[];
-  /** The nodes that reboot once into a config that was withdrawn or overtaken, and then again. */
+  /** The nodes that reboot twice: first into a config that is no longer the pool's target, and then into the target. */
   rebootingTwice: Node[];
   /** What the files lack. With it, the forecast never says that nothing reboots. */
   gap?: PoolwardenError;
@@ -49,7 +49,7 @@ export interface ExplainedForecast {
 
 export function forecastOf(pending: Pending, image: ImageState | undefined): ExplainedForecast {
   const { from, to, routes, policies } = pending;
-  // Where the release is unknown, the dearer behaviour is presumed.
+  // If the release is unknown, assume the more disruptive behaviour, in which every change rebuilds the image.
   const alwaysRebuilds = !!image && !reusesImages(to);
   const rebuild =
     !!image && (alwaysRebuilds || changedImageFields(from, to).length > 0 || isImageOnItsWay(pending, image));
@@ -111,12 +111,12 @@ function updatesOn(
   return [first, costOfUpdate(stop, to, responses, rebootsAnyway)];
 }
 
-/** A cluster of one node has nowhere to drain it to. */
+/** The only node of a cluster is never drained, because its pods have nowhere to go. */
 function isSingleNode({ nodes }: Pending): boolean {
   return nodes.length > 0 && nodes.every((node) => mcoAnnotation(node, 'controlPlaneTopology') === 'SingleReplica');
 }
 
-/** A first image, or an edited Containerfile, is built although no field of the configs differs. */
+/** A pool's first image, or the image for an edited Containerfile, is built even though the configs do not differ. */
 function isImageOnItsWay({ from, to }: Pending, image: ImageState): boolean {
   return !!image.waitingFor && (from === to || !image.osConfig.pullspec);
 }

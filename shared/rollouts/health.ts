@@ -29,6 +29,6 @@ export interface Health extends Lineup {
   notReady: Map<string, Unavailability>;
   kubeletConfigs: ConfigsOfKind;
   runtimeConfigs: ConfigsOfKind;
-  /** Set if some nodes were not seen, and the pool's status cannot stand in for them. */
+  /** Set if some nodes were not seen, and the pool's status does not tell enough about them. */
   gapInNodes: PoolwardenError | undefined;
 }

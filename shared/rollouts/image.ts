@@ -2,13 +2,15 @@ import { mcoAnnotation } from '../openshift/core.ts';
 import type { OsBuild, OsConfig } from '../openshift/layering.ts';
 import { nameOf } from '../openshift/meta.ts';
 
-/** Where a layered pool's image stands for one target config. */
+/** The state of a layered pool's image for one target config. */
 export interface ImageState {
   osConfig: OsConfig;
   build: OsBuild | undefined;
   /** Undefined once the image is ready. */
   waitingFor: string | undefined;
-  /** Whatever the configs say, a new image is coming: a Job has run for it, or there is no image yet. */
+  /**
+   * True if a new image is coming even when the configs do not differ: a build Job has run, or there is no image yet.
+   */
   isBeingBuilt: boolean;
   /** The build that the MachineOSConfig calls current, if there is no such build. */
   missingBuild: string | undefined;
@@ -28,7 +30,10 @@ export function imageState(osConfig: OsConfig, builds: OsBuild[], target: string
   return { osConfig, build, waitingFor, isBeingBuilt, missingBuild: currentName && !current ? currentName : undefined };
 }
 
-/** After a Containerfile edit several builds name one config. One under way is the news; else the one in use. */
+/**
+ * After a Containerfile edit, several builds name the same config. Prefer a build that is still running, then the build
+ * whose image is in use, then the newest.
+ */
 function likeliestBuild(osConfig: OsConfig, builds: OsBuild[], target: string): OsBuild | undefined {
   const newestFirst = builds
     .filter((build) => build.osConfig === nameOf(osConfig) && build.renderedConfig === target)

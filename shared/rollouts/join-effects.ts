@@ -6,7 +6,7 @@ export interface Cost {
   drain: boolean | null;
   reboot: boolean | null;
   actions: string[];
-  /** The causes that decide the heaviest action. */
+  /** The causes of the most disruptive action. */
   because: string[];
 }
 

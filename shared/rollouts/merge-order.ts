@@ -2,7 +2,10 @@ import { MCO } from '../openshift/core.ts';
 import { isAtLeast } from '../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../openshift/meta.ts';
 
-/** The order in which the operator of `rendered`'s release merges a pool's MachineConfigs. The later one wins. */
+/**
+ * Sorts a pool's MachineConfigs in the order in which the operator merges them, for the release of `rendered`. A later
+ * MachineConfig overrides an earlier one.
+ */
 export function inMergeOrder<T extends KubeObject>(sources: T[], rendered: KubeObject): T[] {
   const putsWorkerFirst = isAtLeast(rendered, 15) !== false;
   const place = (source: T): string =>

@@ -3,11 +3,11 @@ import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { isFailing, isUpdating, type Unavailability } from './node-state.ts';
 
-/** A pool's nodes, with what decides their turn. */
+/** A pool's nodes, with the facts that decide the order in which they update. */
 export interface Lineup {
   pool: Pool;
   nodes: Node[];
-  /** Those that have yet to reach the target. */
+  /** The nodes that have not reached the pool's target yet. */
   behind: Node[];
   /** By node name. */
   unavailable: Map<string, Unavailability>;
@@ -20,7 +20,10 @@ export function atOnce({ spec }: Pool, total: number): number {
   return Math.max(setting.endsWith('%') ? Math.floor((number * total) / 100) : number, 1);
 }
 
-/** The nodes that take up a place and will not give it back by themselves. One that counts twice is there twice. */
+/**
+ * The nodes that count against `maxUnavailable` until a person repairs them. The operator counts a node twice if it is
+ * unavailable and has also failed on the target, so such a node is listed twice.
+ */
 export function placeTakers({ pool, nodes, unavailable }: Lineup): Node[] {
   const failsOnTarget = (node: Node): boolean =>
     isFailing(node) && mcoAnnotation(node, 'desiredConfig') === pool.spec.configuration.name;
@@ -31,8 +34,9 @@ export function placeTakers({ pool, nodes, unavailable }: Lineup): Node[] {
 }
 
 /**
- * The nodes in the order in which the operator updates them, beginning with those that are updating now. It fills a
- * place as soon as it is free, so real batches overlap. Nodes that get no turn as things stand are left out.
+ * The nodes in the order in which the operator updates them, beginning with those that are updating now. The operator
+ * starts the next node as soon as one finishes, so real batches overlap. Nodes that cannot update at present are left
+ * out.
  *
  * `last` names the node that runs the operator's own pod.
  */
@@ -50,7 +54,10 @@ export function batchesOf(lineup: Lineup, last?: string): string[][] {
   return batches.filter((batch) => batch.length > 0);
 }
 
-/** By zone, with no zone last, and then oldest first. The operator has no fixed order for a tie, so it goes by name. */
+/**
+ * Sorts by zone, with nodes that have no zone last, and then oldest first. The operator has no fixed order for a tie,
+ * so ties are sorted by name here.
+ */
 function inOperatorOrder(nodes: Node[], last?: string): string[] {
   const place = ({ metadata: { name, labels, creationTimestamp } }: Node): string => {
     const zone = labels['topology.kubernetes.io/zone'];

@@ -16,7 +16,7 @@ export function isFailing(node: Node): boolean {
   return ['Degraded', 'Unreconcilable'].includes(mcoAnnotation(node, 'state'));
 }
 
-/** Whether the node has been sent to a config or an image, and has neither arrived nor given up. */
+/** Whether the node has been told to move to a config or an image, and has neither finished nor failed. */
 export function isUpdating(node: Node): boolean {
   const isSent = (what: string): boolean =>
     !['', mcoAnnotation(node, `current${what}`)].includes(mcoAnnotation(node, `desired${what}`));
@@ -36,7 +36,10 @@ const MUST_BE_FALSE = new Map([
   ['NetworkUnavailable', 'has no network'],
 ]);
 
-/** As the Machine Config Operator judges it. Such a node takes up one place of `maxUnavailable`, and is not updated. */
+/**
+ * Why the Machine Config Operator treats a node as unavailable. Such a node counts against `maxUnavailable`, and is not
+ * updated.
+ */
 export function whyUnavailable(node: WholeNode): Unavailability | undefined {
   const troubles = node.status.conditions.flatMap(({ type, status, lastTransitionTime }) => {
     const why = MUST_BE_FALSE.get(type);

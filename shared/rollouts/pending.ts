@@ -5,7 +5,7 @@ import type { MachineConfig } from '../openshift/machine-configs.ts';
 import type { ImageState } from './image.ts';
 import type { Effect } from './update-cost.ts';
 
-/** The way that some nodes still have to go to the pool's target. */
+/** The updates that a group of nodes must still make to reach the pool's target. */
 export interface Route {
   start: MachineConfig;
   /** The config that they were sent to before the target changed. They finish that update first. */
@@ -26,7 +26,9 @@ export interface Pending {
   policies: DisruptionPolicies | undefined;
   /** Set if there may be nodes on routes that were not seen. */
   gap?: PoolwardenError;
-  /** For files with neither MachineOSConfigs nor nodes. */
+  /**
+   * True if the files contain neither MachineOSConfigs nor nodes, so that nothing shows whether the pool is layered.
+   */
   mayBeLayered: boolean;
   /** For a proposal: effects that are expected, although no config shows them. */
   estimated?: Effect[];

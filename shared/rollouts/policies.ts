@@ -16,7 +16,7 @@ export interface Responses {
   toPasswd(): string[] | undefined;
 }
 
-/** By the cluster's own disruption policies, or up to 4.16 by the daemon's fixed list. */
+/** Uses the cluster's own node disruption policies. Up to 4.16 there are none, and the daemon's fixed list applies. */
 export function responsesFor(policies: DisruptionPolicies | undefined, target: MachineConfig): Responses {
   if (policies) return byPolicies(policies);
   if (isAtLeast(target, 17) === false) return byFixedList(target);
@@ -36,7 +36,7 @@ function byPolicies({ files, units, sshkey }: DisruptionPolicies): Responses {
   };
 }
 
-/** As the daemon has it: "/" covers nothing, and "/etc/a.conf/" does not cover "/etc/a.conf". */
+/** Matches paths as the daemon does: "/" covers nothing, and "/etc/a.conf/" does not cover "/etc/a.conf". */
 function covers(policyPath: string, path: string): boolean {
   return policyPath === path || path.startsWith(`${posix.normalize(policyPath).replace(/(?<=.)\/$/, '')}/`);
 }
@@ -57,7 +57,7 @@ const FIXED_FOLDERS_OF_4_16: Record<string, string[]> = {
 };
 
 function byFixedList(target: MachineConfig): Responses {
-  // Releases before 4.14 have shorter lists, so there an entry of ours may still reboot.
+  // Releases before 4.14 have shorter lists, so there a file on these lists may still cause a reboot.
   const ifListIsKnown = (actions: string[]): string[] | undefined => (isAtLeast(target, 14) ? actions : undefined);
   return {
     toFile(path) {

@@ -21,7 +21,7 @@ type RegistriesConf = z.output<typeof registriesConf>;
 /** `unreadable` is for a file that we cannot decode, and `invalid` for one on which the daemon fails too. */
 export type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
 
-/** An edit spares the drain if it only adds what cannot change which image a name means. */
+/** An edit needs no drain if it only adds entries that cannot change which image a name refers to. */
 export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): RegistriesEdit {
   const [before, after] = [read(from), read(to)];
   if (typeof after === 'string') return after;

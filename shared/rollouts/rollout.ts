@@ -4,7 +4,7 @@ import type { ExplainedForecast } from './forecast.ts';
 import type { ImageState } from './image.ts';
 import type { Pending } from './pending.ts';
 
-/** Where a pool's rollout stands. If none of the three optional fields is set, nothing is pending. */
+/** The state of a pool's rollout. If none of the three optional fields is set, nothing is pending. */
 export interface Rollout {
   pool: Pool;
   /** Only a layered pool has one. */

@@ -8,19 +8,22 @@ const two = [node('w-0'), node('w-1')];
 const FULL = { status: { unavailableMachineCount: 1 } };
 
 test.each([
-  [rollingPool([updatingNode('w-0'), node('w-1')], FULL), 'worker: 2 nodes will drain and reboot'],
+  [rollingPool([updatingNode('w-0'), node('w-1')], FULL), 'In pool worker, 2 nodes will drain and reboot'],
   [
     rollingPool(two, { spec: { paused: true } }),
-    'worker is paused. Once it is unpaused, 2 nodes will drain and reboot',
+    'Pool worker is paused. Once it is unpaused, 2 nodes will drain and reboot',
   ],
   [
     rollingPool([node('w-0', { state: 'Degraded' })]),
-    'worker is stalled, as node w-0 is Degraded. Once it moves again, 1 node will',
+    'Pool worker is stalled, because node w-0 is Degraded. Once that is fixed, 1 node will',
   ],
-  [rollingPool(two, FULL), 'worker is stalled, as unavailable nodes take up all of its maxUnavailable.'],
-  [settledPool(two, having('RenderDegraded', true)), 'worker is stalled, as it cannot render its MachineConfigs'],
-  [rollingPool([node('w-0', { desiredDrain: 'uncordon-a' })], FULL), 'worker: 1 node will'],
-  [rollingPool([]), 'worker: any node that is still on the old config will'],
+  [rollingPool(two, FULL), 'Pool worker is stalled, because unavailable nodes use all of its maxUnavailable.'],
+  [
+    settledPool(two, having('RenderDegraded', true)),
+    'Pool worker is stalled, because its MachineConfigs cannot be rendered',
+  ],
+  [rollingPool([node('w-0', { desiredDrain: 'uncordon-a' })], FULL), 'In pool worker, 1 node will'],
+  [rollingPool([]), 'In pool worker, any node that is still on the old config will'],
 ])('the sentence of rollout (%#)', async (objects, opening) => {
   const [{ message }] = await planWith(clusterOf(objects), rollout, 'worker');
   expect(message.slice(0, opening.length)).toBe(opening);

@@ -4,7 +4,10 @@ import type { Pool } from '../openshift/pools.ts';
 import { atOnce } from './node-order.ts';
 import { isFailing, isUpdating } from './node-state.ts';
 
-/** The pool's true conditions that report a fault. `Degraded` only sums up the others, so it counts when it is alone. */
+/**
+ * The pool's true conditions that report a fault. `Degraded` only sums up the others, so it is returned only when it is
+ * the only one.
+ */
 export function faultsOf({ status }: Pool): Pool['status']['conditions'] {
   const faults = status.conditions.filter(({ type, status }) => type.endsWith('Degraded') && status === 'True');
   return faults.length > 1 ? faults.filter(({ type }) => type !== 'Degraded') : faults;
@@ -15,11 +18,11 @@ export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean):
   const { conditions, degradedMachineCount, unavailableMachineCount, machineCount } = pool.status;
   const failing = nodes.find(isFailing);
   if (failing) return `node ${nameOf(failing)} is Degraded`;
-  if (isTrue(conditions, 'RenderDegraded')) return 'it cannot render its MachineConfigs';
+  if (isTrue(conditions, 'RenderDegraded')) return 'its MachineConfigs cannot be rendered';
   if (faultsOf(pool).length + degradedMachineCount > 0) return 'it is Degraded';
   const isIdle = isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || awaitsUncordon(node));
   const isFull = unavailableMachineCount >= atOnce(pool, machineCount);
-  return isIdle && isFull ? 'unavailable nodes take up all of its maxUnavailable' : undefined;
+  return isIdle && isFull ? 'unavailable nodes use all of its maxUnavailable' : undefined;
 }
 
 /** For a few seconds after its update, a node has asked to be uncordoned and still is not. */

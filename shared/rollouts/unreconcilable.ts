@@ -15,7 +15,7 @@ export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
   return [...sections, ...users, ...after.files.flatMap(whyFileIsRefused)];
 }
 
-/** Once anything about the users changes, each one that remains must pass. */
+/** If anything about the users changes, the daemon checks every user in the new config. */
 function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: Entry): string[] {
   if (name !== 'core') return [`user ${name}`];
   const fields = Object.keys(others);
@@ -23,7 +23,7 @@ function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: 
   return sshAuthorizedKeys === undefined && passwordHash === undefined ? ['user core (no key and no password)'] : [];
 }
 
-/** These count whether or not the file has changed. */
+/** The daemon refuses these files even if they have not changed. */
 function whyFileIsRefused(file: Entry): string[] {
   const { path, append, contents, overwrite } = file;
   if (append !== undefined) return [`${path} (append)`];

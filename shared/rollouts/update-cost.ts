@@ -14,7 +14,7 @@ export interface Effect {
 export interface UpdateCost {
   /** The fields that make a node reboot whatever the policies say, such as `kernelArguments`. */
   fields: string[];
-  /** Of the files, units and users, in the order in which a node joins them. */
+  /** The effects of the changed files, units and users, in the order in which a node combines them. */
   effects: Effect[];
   /** If there is any, the node applies nothing and goes Degraded. */
   unreconcilable: string[];

@@ -142,7 +142,7 @@ describe('on a cluster', () => {
       KUBECONFIG: await t.sandbox.kubeconfigOf(metadata.name, 'default'),
     });
     expect(json?.pools, stderr).toMatchObject([{ state, forecast: { reboot } }]);
-    expect(JSON.stringify(json.pools[0].warnings)).toContain('You may not read kubeletconfigs');
+    expect(JSON.stringify(json.pools[0].warnings)).toContain('You do not have permission to read kubeletconfigs');
   });
 
   test('--all-contexts shows the cluster that is up beside the one that is down', async () => {

@@ -7,7 +7,7 @@ import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ definitions: [] });
 
-test('we and the API server select the same nodes, and an invalid selector selects none', async () => {
+test('Poolwarden and the API server select the same nodes, and an invalid selector selects none', async () => {
   const keys = ['a', 'example.com/b', 'constructor', 'in'];
   const values = ['', 'x', 'y', 'notin'];
   const labelsOf = (key, value) => fc.dictionary(key, value, { maxKeys: 2, noNullPrototype: true });

@@ -1,19 +1,19 @@
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { listed } from '../../text.ts';
 import { inMergeOrder } from '../merge-order.ts';
+import { named } from '../named.ts';
 import type { Part } from './setters.ts';
 import type { SourceConfigs } from './sources.ts';
 
-/** A pool's sources, sorted by what has become of them since the nodes' config was rendered. */
+/** A pool's source MachineConfigs, grouped by what has happened to them since the nodes' config was rendered. */
 export interface Suspects {
-  /** Those of the target that could be read, in merge order, and the new ones among them. */
+  /** `present` has the target's sources that could be read, in merge order. `added` has the new ones among them. */
   present: MachineConfig[];
   added: MachineConfig[];
   /** Those that the pool no longer selects, but that still exist. */
   left: MachineConfig[];
-  /** The names of those that no longer exist, and of the target's that could not be read. */
+  /** `gone` names the sources that no longer exist. `unread` names the target's sources that could not be read. */
   gone: string[];
   unread: string[];
   unreadAndAdded: string[];
@@ -49,7 +49,10 @@ export function suspectsAmong(
   };
 }
 
-/** A cluster keeps no history of its MachineConfigs, so the further down this goes, the less is certain. */
+/**
+ * Finds the MachineConfig that caused one part of a change. A cluster keeps no history of its MachineConfigs, so each
+ * step below is less certain than the one before.
+ */
 export function blame(part: Part, suspects: Suspects): Blame {
   const { present, added, left, unread } = suspects;
   const newcomer = added.findLast(part.givesNewValue);
@@ -62,11 +65,14 @@ export function blame(part: Part, suspects: Suspects): Blame {
   if (!setter || unread.length > 0) return blameUnseen(suspects);
   return {
     names: [nameOf(setter)],
-    note: `MachineConfig ${nameOf(setter)} sets it today, but has been edited since the pool rendered it.`,
+    note: `MachineConfig ${nameOf(setter)} sets this value now, but was edited after the pool's target config was rendered.`,
   };
 }
 
-/** The new value is that of a config which the pool had before. It was edited, or nothing overrides it any more. */
+/**
+ * The new value comes from a MachineConfig that the pool already had. Either that MachineConfig was edited, or another
+ * one has stopped overriding it.
+ */
 function blameOldSource(
   winner: MachineConfig,
   { hadValue }: Part,
@@ -76,13 +82,13 @@ function blameOldSource(
   if (hadValue && gone.length > 0) {
     return {
       names: [...gone, name],
-      note: `Either MachineConfig ${listed(gone, 5)}, which is gone, overrode ${name}, or ${name} was edited.`,
+      note: `There are two possible causes. Either the deleted ${named('MachineConfig', gone, 5)} used to override MachineConfig ${name}, or MachineConfig ${name} was edited.`,
     };
   }
   if (unreadAndAdded.length > 0) {
     return {
       names: [name],
-      note: `It may also come from the new MachineConfig ${listed(unreadAndAdded, 3)}, which could not be read.`,
+      note: `The change may also come from the new ${named('MachineConfig', unreadAndAdded, 3)}, which Poolwarden could not read.`,
     };
   }
   const isOwnedByPerson = winner.metadata.ownerReferences.some(({ kind }) => kind !== 'ControllerConfig');
@@ -90,19 +96,25 @@ function blameOldSource(
   if (!hadValue || !isTemplate || isUpgrade) return { names: [name] };
   return {
     names: [name],
-    note: `The operator generates ${name}. Either a setting of the cluster changed it, or an override was edited out of another MachineConfig.`,
+    note: `The Machine Config Operator generates MachineConfig ${name}. Either a cluster setting has changed it, or someone has removed an override from another MachineConfig.`,
   };
 }
 
-/** For a change that no MachineConfig of today shows. */
+/** Explains a change that none of the pool's present MachineConfigs contains. */
 export function blameUnseen({ gone, unread }: Suspects): Blame {
   if (gone.length > 0) {
     return {
       names: gone,
-      note: `The likely cause is that MachineConfig ${listed(gone, 5)} is gone. What it held can no longer be read.`,
+      note: `The likely cause is the deletion of ${named('MachineConfig', gone, 5)}. Poolwarden cannot confirm this, because the deleted contents can no longer be read.`,
     };
   }
   if (unread.length > 0)
-    return { names: [], note: `It may come from MachineConfig ${listed(unread, 3)}, which could not be read.` };
-  return { names: [], note: 'No source shows it today, so one of them was edited or renamed.' };
+    return {
+      names: [],
+      note: `The change may come from ${named('MachineConfig', unread, 3)}, which Poolwarden could not read.`,
+    };
+  return {
+    names: [],
+    note: "None of the pool's present MachineConfigs explains this change, so one of them was edited or renamed.",
+  };
 }

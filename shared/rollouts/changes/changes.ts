@@ -23,7 +23,8 @@ export function changesOf(
   const starts = routes.flatMap(({ start, stop }) => (stop ? [start, stop] : [start]));
   const changes = [...actionsByCause].map(([cause, actions]): Change => {
     if (cause === 'image') return { cause, actions, sources: [], note: 'The nodes move to another layered image.' };
-    // A node that has joined from another pool, or that is on a withdrawn config, starts elsewhere than the pool.
+    // A node may start from another config than the pool does: it came from another pool, or it runs a config that is
+    // no longer the target.
     const start = [from, ...starts].find((config) => changedParts(cause, config, to).length > 0) ?? starts[0] ?? from;
     const known = start.metadata.name === from.metadata.name ? configs : { ...configs, namesBefore: [] };
     return { cause, actions, ...attribute(cause, start, to, known), ...valuesOf(cause, start, to) };

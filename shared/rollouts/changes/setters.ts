@@ -16,7 +16,10 @@ export interface Part {
 
 const normalForms = new WeakMap<MachineConfig, Ignition>();
 
-/** What a config says about a file, a unit or the user. An upgrade asks this of each source for dozens of causes. */
+/**
+ * What a config says about a file, a unit or the user. The parsed config is cached, because an upgrade asks this of
+ * each source for dozens of causes.
+ */
 function entryOf(config: MachineConfig, cause: string): Entry | undefined {
   const ignition = normalForms.get(config) ?? ignitionOf(config);
   normalForms.set(config, ignition);
@@ -45,7 +48,10 @@ export function changedParts(cause: string, from: MachineConfig, to: MachineConf
     }));
 }
 
-/** A repeated item is a part of its own, as a repeated kernel argument reboots too. Any config with the item can add it. */
+/**
+ * A repeated list item is a separate part, because repeating a kernel argument also causes a reboot. Any config that
+ * has the item can be the source of the repeat.
+ */
 const REPEAT = '\0';
 const firstOf = (id: string): string => id.split(REPEAT, 1)[0] ?? id;
 

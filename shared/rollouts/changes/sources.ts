@@ -29,7 +29,11 @@ export interface Attribution {
 
 /** Finds the MachineConfigs that caused one difference between two rendered configs. */
 export function attribute(cause: string, from: MachineConfig, to: MachineConfig, configs: SourceConfigs): Attribution {
-  if (configs.namesAfter.length === 0) return { sources: [], note: 'The pool does not list its sources.' };
+  if (configs.namesAfter.length === 0)
+    return {
+      sources: [],
+      note: 'The source of this change is unknown, because the pool does not list the MachineConfigs that it was rendered from.',
+    };
   const suspects = suspectsAmong(configs, from, to);
   const parts = changedParts(cause, from, to);
   const findings = parts.length > 0 ? parts.map((part) => blame(part, suspects)) : [blameUnseen(suspects)];

@@ -7,14 +7,14 @@ import type { Blocker } from './obstacle.ts';
 
 export function howToBuildAgain({ osConfig }: ImageState, isPaused: boolean): string {
   const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
-  return `${isPaused ? 'The pool stays paused. ' : ''}To build again: ${rebuild}`;
+  return `${isPaused ? 'The pool stays paused. ' : ''}To build the image again: ${rebuild}`;
 }
 
 export function describeEndedBuild(build: OsBuild): string {
-  return `Build ${nameOf(build)} ended as ${build.state} (${build.message ? quotedReason(build.message) : 'no message'}).`;
+  return `MachineOSBuild ${nameOf(build)} ended in the state ${build.state} (${build.message ? quotedReason(build.message) : 'no message'}).`;
 }
 
-/** A layered pool's image that will not come without a person. */
+/** Finds a failed or missing build of a layered pool's image. In both cases a person must start a new build. */
 export function brokenBuild(
   image: ImageState,
   isPaused: boolean,
@@ -32,6 +32,6 @@ export function brokenBuild(
     };
   }
   if (!missingBuild) return undefined;
-  const message = `MachineOSConfig ${nameOf(osConfig)} calls ${missingBuild} its current build, but there is no such build. ${cure}`;
+  const message = `MachineOSConfig ${nameOf(osConfig)} names MachineOSBuild ${missingBuild} as its current build, but that MachineOSBuild does not exist. ${cure}`;
   return { reason: 'BuildMissing', kind, name: missingBuild, brief: `build ${missingBuild} does not exist`, message };
 }

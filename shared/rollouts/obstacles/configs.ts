@@ -14,35 +14,39 @@ import { listed, quotedReason, shellWord } from '../../text.ts';
 import type { ConfigsOfKind, Health } from '../health.ts';
 import type { Blocker, Obstacle, Obstacles } from './obstacle.ts';
 
-/** From 4.14, one config that is failed or unobserved stops all rendering for its pools, and no condition says so. */
+/**
+ * Finds KubeletConfigs or ContainerRuntimeConfigs that have failed, or that the operator has not processed yet. From
+ * 4.14, one such config stops all rendering for its pools, and no condition of the pool says so.
+ */
 export function configsInTheWay(
   { kind: { kind, plural }, configs, gap }: ConfigsOfKind,
   { pool, target }: Health,
 ): Obstacles {
-  const unchecked = `A failed ${kind} would stop a pool from rendering, and that was not checked.`;
+  const unchecked = `Poolwarden could not check every ${kind}. One that has failed can stop all changes to its pool.`;
   const unseen = gap ? [{ reason: 'NotCollected', kind, name: '', message: `${unchecked} ${gap.message}` }] : [];
   const stopsRendering = !target || isAtLeast(target, 14) !== false;
   const found = configs.flatMap((config: KubeletConfig & KubeObject): Blocker[] => {
     const [name, acceptance] = [nameOf(config), acceptanceOf(config)];
     const effect = stopsRendering
-      ? 'Until then no change of any kind is rendered for the pool.'
-      : 'Until then it has no effect.';
-    const next = `To see it: oc get ${plural} ${shellWord(name)} -o yaml`;
+      ? 'Until then, the Machine Config Operator renders no change of any kind for the pool.'
+      : `Until then, the ${kind} has no effect.`;
+    const next = `To see the ${kind}: oc get ${plural} ${shellWord(name)} -o yaml`;
     if (acceptance === 'rejected') {
       const message = `${kind} ${name} has failed (${quotedReason(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
       return [{ reason: 'ConfigFailed', kind, name, brief: `${kind} ${name} has failed`, message }];
     }
-    // Among objects written by hand, no status says nothing. Beside a dumped pool, it marks a new manifest.
+    // If all the files were written by hand, a config without a status is normal and means nothing. If the pool comes
+    // from a dump (it has a uid), such a config is a new manifest that the operator has not seen.
     const saysNothing = config.mayBeStripped && !pool.metadata.uid && config.status.conditions.length === 0;
     if (acceptance === 'accepted' || saysNothing) return [];
-    const message = `The Machine Config Operator has yet to take up ${kind} ${name}. ${effect} ${next}`;
+    const message = `The Machine Config Operator has not processed ${kind} ${name} yet. ${effect} ${next}`;
     const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
-    return [{ reason: 'ConfigUnobserved', kind, name, brief: `${kind} ${name} is not yet taken up`, message, wait }];
+    return [{ reason: 'ConfigUnobserved', kind, name, brief: `${kind} ${name} is not processed yet`, message, wait }];
   });
   return stopsRendering ? { blockers: found, warnings: unseen } : { blockers: [], warnings: [...found, ...unseen] };
 }
 
-/** KubeletConfigs are never merged: the last one's kubelet.conf replaces that of the others whole. */
+/** KubeletConfigs are never merged. The kubelet.conf of the last one completely replaces that of the others. */
 export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Health): Obstacle[] {
   const winner = winnerOn(pool, configs);
   if (!winner) return [];
@@ -54,16 +58,19 @@ export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Heal
       kind: 'KubeletConfig',
       name: nameOf(config),
       brief: `KubeletConfig ${nameOf(winner)} hides ${nameOf(config)}`,
-      message: `${describeKubeletConfig(config)} is hidden by ${describeKubeletConfig(winner)}, so these settings of it do not reach the nodes: ${listed(lost, 10)}. To keep them, put them into ${whereToEdit(winner)}.`,
+      message: `${describeKubeletConfig(config)} is hidden by ${describeKubeletConfig(winner)}, because a pool uses only its last KubeletConfig. These settings of KubeletConfig ${nameOf(config)} do not reach the nodes: ${listed(lost, 10)}. To keep these settings, add them to ${whereToEdit(winner)}.`,
     };
   });
 }
 
-/** These go to a file of their own, which a later KubeletConfig replaces only if it sets one of them too. */
+/**
+ * These settings are written to a separate file. A later KubeletConfig replaces that file only if it also sets one of
+ * them.
+ */
 const IN_OWN_FILE = /^systemReserved\.(cpu|memory|ephemeral-storage)$/;
 
-/** The names of the settings that `hidden` makes and that `winner` does not make in the same way. */
-export function settingsLost(hidden: KubeletConfig, winner: KubeletConfig): string[] {
+/** The names of the settings in `hidden` that `winner`, the KubeletConfig in effect, lacks or sets to another value. */
+function settingsLost(hidden: KubeletConfig, winner: KubeletConfig): string[] {
   const settingsOf = ({ spec }: KubeletConfig): [string, unknown][] =>
     byDottedName({ ...spec.kubeletConfig, tlsSecurityProfile: spec.tlsSecurityProfile });
   const kept = new Map(settingsOf(winner));

@@ -17,14 +17,14 @@ export function degradedNodes({ nodes }: Health): Blocker[] {
       quotedReason(mcoAnnotation(node, 'reason')),
     ];
     const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
-    // Since 4.11 the controller drains, and only its log names the pod that will not leave.
+    // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
     const log = /drain/i.test(reason) ? CONTROLLER_LOG : `${pod} -c machine-config-daemon`;
     return {
       reason: 'NodeDegraded',
       kind: 'Node',
       name,
       brief: `${name} is ${state}: ${reason}`,
-      message: `Node ${name} is ${state} (${reason}). To see more: oc logs -n ${MCO_NAMESPACE} ${log}`,
+      message: `Node ${name} is ${state} (${reason}). To read the log: oc logs -n ${MCO_NAMESPACE} ${log}`,
     };
   });
 }
@@ -35,16 +35,16 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
     const names = (node: Node): boolean =>
       ['currentConfig', 'desiredConfig'].some((key) => mcoAnnotation(node, key) === config);
     const [node, ...others] = nodes.filter(names);
-    // The operator renders its target again within seconds.
+    // If the pool's target is deleted, the operator normally renders it again within seconds.
     const wait = config === target ? { about: `render of ${config}` } : undefined;
     if (!node) {
-      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. To see why it is not rendered again: oc logs -n ${MCO_NAMESPACE} ${CONTROLLER_LOG}`;
+      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine Config Operator normally renders it again within seconds. To see why it has not: oc logs -n ${MCO_NAMESPACE} ${CONTROLLER_LOG}`;
       return [
         {
           reason: 'NodeConfigMissing',
           kind: 'MachineConfig',
           name: config,
-          brief: 'its target config does not exist',
+          brief: 'the target config does not exist',
           message,
           wait,
         },
@@ -52,22 +52,22 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
     }
     const who =
       others.length > 0
-        ? `Node ${nameOf(node)} and ${counted(others.length, 'other')} name`
-        : `Node ${nameOf(node)} names`;
+        ? `Node ${nameOf(node)} and ${counted(others.length, 'other node')} refer to`
+        : `Node ${nameOf(node)} refers to`;
     return [
       {
         reason: 'NodeConfigMissing',
         kind: 'Node',
         name: nameOf(node),
-        brief: `${nameOf(node)} names a config that does not exist`,
-        message: `${who} MachineConfig ${config}, which does not exist. A node cannot update without it. Restore it from a backup, or from the file /etc/machine-config-daemon/currentconfig on a node that runs it: oc debug ${shellWord(`node/${nameOf(node)}`)}`,
+        brief: `${nameOf(node)} refers to a config that does not exist`,
+        message: `${who} MachineConfig ${config}, which does not exist. A node cannot update without that MachineConfig. Restore it from a backup, or from the file /etc/machine-config-daemon/currentconfig on a node that runs it. To open a shell on the node: oc debug ${shellWord(`node/${nameOf(node)}`)}`,
         wait,
       },
     ];
   });
 }
 
-/** What the pool's own status reports. It is left out where a node or a build has already said the same. */
+/** The faults that the pool's own status reports. A fault is left out if a blocker in `known` already describes it. */
 export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
   const isKnown = (...reasons: string[]): boolean => known.some(({ reason }) => reasons.includes(reason));
   const { degradedMachineCount } = pool.status;
@@ -92,7 +92,7 @@ export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
         kind: 'MachineConfigPool',
         name,
         brief: `${cannotRender ? 'cannot render' : type}: ${quote}`,
-        message: `Pool ${name} has the condition ${type} (${quote}).${effect} To see more: oc describe machineconfigpool ${shellWord(name)}`,
+        message: `Pool ${name} has the condition ${type} (${quote}).${effect} To see the details: oc describe machineconfigpool ${shellWord(name)}`,
       },
     ];
   });

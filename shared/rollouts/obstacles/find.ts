@@ -7,14 +7,14 @@ import { noCapacity, nodesInTwoPools, nodesThatDidNotReturn, unavailableNodes } 
 import type { Obstacles } from './obstacle.ts';
 import { heldCertificate } from './pause.ts';
 
-/** All that stalls a pool, with the nearest cause first, and what a person should know besides. */
+/** Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. */
 export function findObstacles(health: Health, now: Date): Obstacles {
   const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
   const causes = [...degradedNodes(health), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
   const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
-  // With nodes missing, a percentage of them and the places left cannot be counted.
+  // If some nodes were not seen, it is impossible to work out how much of maxUnavailable is in use.
   const full = health.gapInNodes ? undefined : noCapacity(health);
   return {
     blockers: [

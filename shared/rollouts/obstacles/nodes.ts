@@ -15,7 +15,7 @@ export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): B
   return nodes.filter(isUpdating).flatMap((node): Blocker[] => {
     const [name, since] = [nameOf(node), notReady.get(nameOf(node))?.since ?? ''];
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
-    const message = `Node ${name} is in mid-update, and has been not ready for over an hour, since ${since}. It may have failed to boot. Look at its console, and at: oc describe node ${shellWord(name)}`;
+    const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}). It may have failed to boot. Check its console. To see its conditions: oc describe node ${shellWord(name)}`;
     return [
       { reason: 'NodeNotReady', kind: 'Node', name, brief: `${name} has not come back from its update`, message },
     ];
@@ -28,11 +28,14 @@ export function nodesInTwoPools({ contested }: Health): Blocker[] {
     kind: 'Node',
     name: nameOf(node),
     brief: `${nameOf(node)} is in pools ${listed(pools, 3)}`,
-    message: `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, so none of them manages it and it gets no update. Remove the labels of all but one. To see them: oc get node ${shellWord(nameOf(node))} --show-labels`,
+    message: `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, so no pool manages the node and it gets no updates. Remove labels from the node until it matches only one custom pool. To see its labels: oc get node ${shellWord(nameOf(node))} --show-labels`,
   }));
 }
 
-/** No node is updating, and none can start. A failing node is left to its own blocker, which says more. */
+/**
+ * Finds the stall in which no node is updating and none can start. A Degraded node is left out, because it has its own
+ * blocker with more detail.
+ */
 export function noCapacity(lineup: Lineup): Blocker | undefined {
   const { pool, nodes, behind, unavailable } = lineup;
   if (behind.length === 0 || nodes.some(isUpdating) || batchesOf(lineup).length > 0) return undefined;
@@ -42,9 +45,10 @@ export function noCapacity(lineup: Lineup): Blocker | undefined {
   const [first] = culprits;
   if (!first) return undefined;
   const states = culprits.map((node) => stateOf(node, lineup));
+  const causes = states.map((state) => `node ${state}`);
   const effect = isFull
-    ? `That takes up all of maxUnavailable (${places}).`
-    : 'The operator updates only nodes that are available.';
+    ? `The pool's maxUnavailable is ${places}, and unavailable nodes already use all of it.`
+    : 'The Machine Config Operator updates only nodes that are available.';
   const updatingSince = pool.status.conditions.find(({ type, status }) => type === 'Updating' && status === 'True');
   const times = [updatingSince?.lastTransitionTime, ...culprits.map((node) => unavailable.get(nameOf(node))?.since)];
   return {
@@ -52,16 +56,19 @@ export function noCapacity(lineup: Lineup): Blocker | undefined {
     kind: 'Node',
     name: nameOf(first),
     brief: listed(states, 2),
-    message: `${pool.spec.paused ? 'Unpausing the pool starts nothing' : 'No node can start its update'}, because ${listed(states, 5)}. ${effect} ${cureFor(first, lineup)}`,
+    message: `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`,
     wait: {
-      // Each node that arrives starts the wait anew, so that short gaps in a long rollout never add up.
+      // The wait starts again each time a node finishes, so that short gaps in a long rollout never add up.
       about: `capacity for ${behind.length} nodes to reach ${pool.spec.configuration.name}`,
       since: times.every(Boolean) ? times.sort().at(-1) : undefined,
     },
   };
 }
 
-/** Each of these slows or stalls the next rollout, and keeps one from ending if the node has yet to be updated. */
+/**
+ * Warns of each unavailable node. Such a node slows or stalls the next rollout. If it still needs the update itself,
+ * the rollout cannot finish.
+ */
 export function unavailableNodes(lineup: Lineup): Obstacle[] {
   const { nodes, behind, unavailable } = lineup;
   const idle = nodes.filter((node) => unavailable.has(nameOf(node)) && !isUpdating(node) && !isFailing(node));
@@ -70,7 +77,7 @@ export function unavailableNodes(lineup: Lineup): Obstacle[] {
     kind: 'Node',
     name: nameOf(node),
     brief: stateOf(node, lineup),
-    message: `Node ${stateOf(node, lineup)}, so it takes up one place of maxUnavailable${behind.includes(node) ? ' and is not updated' : ''}. ${cureFor(node, lineup)}`,
+    message: `Node ${stateOf(node, lineup)}, so it counts against the pool's maxUnavailable${behind.includes(node) ? ' and does not get the update' : ''}. ${cureFor(node, lineup)}`,
   }));
 }
 
@@ -81,6 +88,6 @@ function stateOf(node: Node, { unavailable }: Lineup): string {
 function cureFor(node: Node, { unavailable }: Lineup): string {
   const name = shellWord(nameOf(node));
   return unavailable.get(nameOf(node))?.why === CORDONED
-    ? `If the work on ${nameOf(node)} is done: oc adm uncordon ${name}`
+    ? `If the work on node ${nameOf(node)} is finished, uncordon it: oc adm uncordon ${name}`
     : `To see why: oc describe node ${name}`;
 }

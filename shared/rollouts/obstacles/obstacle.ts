@@ -15,7 +15,7 @@ export type BlockerReason =
   | 'NodeInTwoPools'
   | 'CertificateHeld';
 
-/** Something that stands in a pool's way, or that a person should know before it rolls out. */
+/** Something that blocks a pool, or that a person should know before the pool rolls out a change. */
 export interface Obstacle<Reason extends string = string> {
   reason: Reason;
   /** The object to look at. */
@@ -24,12 +24,12 @@ export interface Obstacle<Reason extends string = string> {
   namespace?: string;
   /** Whole sentences. It ends with the next command, if there is one. */
   message: string;
-  /** A few words for a table. A remark on what could not be read has none, as it is in nobody's way. */
+  /** A few words for a table. A note about data that could not be read has none, because it blocks nothing. */
   brief?: string;
 }
 
 export interface Blocker extends Obstacle<BlockerReason> {
-  /** Set if it may well pass by itself, so that nobody is paged for the first 15 minutes. */
+  /** Set if the problem often ends by itself. Then nobody is paged for the first 15 minutes. */
   wait?: Omit<Deadline, 'overdue'>;
 }
 

@@ -15,13 +15,13 @@ export function heldCertificate({ pool, rollout }: Health): Blocker[] {
   if (change.pending.routes.every(({ start }) => isAtLeast(start, 13))) return [];
   const name = nameOf(pool);
   const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
-  const message = `The pause of pool ${name} holds back a new ${KUBELET_CA}. When the old one expires, logs, exec and debug fail on its nodes. Before that, see what else is waiting with \`poolwarden pools\`, and unpause the pool: ${unpause}`;
+  const message = `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. Run \`poolwarden pools\` to see what else will roll out. Then unpause the pool before the certificate expires: ${unpause}`;
   return [
     {
       reason: 'CertificateHeld',
       kind: 'MachineConfigPool',
       name,
-      brief: "the pause holds back the kubelet's CA",
+      brief: "the pause blocks the kubelet's new CA",
       message,
     },
   ];
@@ -30,8 +30,8 @@ export function heldCertificate({ pool, rollout }: Health): Blocker[] {
 export function describePause(health: Health): string {
   const { from, to } = releasesOf(health);
   const paused = `Pool ${nameOf(health.pool)} is paused`;
-  if (!health.isChangePending) return `${paused}, and nothing is waiting.${from ? ` Its nodes run ${from}.` : ''}`;
+  if (!health.isChangePending) return `${paused}, and no change is waiting.${from ? ` Its nodes run ${from}.` : ''}`;
   if (from === to)
-    return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and the change is no upgrade.` : ''}`;
-  return `${paused}. Its nodes run ${from ?? 'an unknown release'}, and ${to ?? 'an unknown release'} is waiting.`;
+    return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and the change is not an upgrade.` : ''}`;
+  return `${paused}. Its nodes run ${from ?? 'an unknown release'}, and an update to ${to ?? 'an unknown release'} is waiting.`;
 }

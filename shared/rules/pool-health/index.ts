@@ -13,7 +13,7 @@ import { reasons } from './reasons.ts';
 
 export const poolHealth: Rule<Health> = defineRule<Health>({
   name: 'pool-health',
-  summary: 'a pool that has stalled says why, and what to do next',
+  summary: 'reports why a pool has stalled, and what to do next',
   reasons,
   keyKind: Pools,
   access: {

@@ -92,14 +92,14 @@ describe('a Degraded pool', () => {
       name: 'a failed build is named with the command that builds again',
       objects: [...layered.building, osBuild('worker-2', 'worker', 'rendered-worker-2', 'Failed')],
       verdict: 'blocked BuildFailed',
-      says: ['Build worker-2', 'oc annotate machineosconfig worker'],
+      says: ['MachineOSBuild worker-2', 'oc annotate machineosconfig worker'],
     },
     { name: 'a build under way is no stall', objects: layered.building, verdict: FINE, later: FINE },
     {
       name: 'a node names a config that does not exist',
       objects: rollingPool([poolNode('w-0', ['worker'], 'gone')]),
       verdict: 'blocked NodeConfigMissing',
-      says: ['Node w-0 names MachineConfig gone'],
+      says: ['Node w-0 refers to MachineConfig gone'],
     },
     {
       name: 'the operator gets time to render a deleted target again',
@@ -270,13 +270,13 @@ describe('a pause', () => {
       name: 'is reported with both releases',
       objects: rollingPool(two, PAUSED, { from: '4.16.20', to: '4.18.5' }),
       verdict: 'unchanged PoolPaused',
-      says: ['Its nodes run 4.16.20, and 4.18.5 is waiting'],
+      says: ['Its nodes run 4.16.20, and an update to 4.18.5 is waiting'],
     },
     {
       name: 'is reported with nothing waiting',
       objects: settledPool(two, PAUSED),
       verdict: 'unchanged PoolPaused',
-      says: ['nothing is waiting'],
+      says: ['no change is waiting'],
     },
     {
       name: 'pages nobody for a cordoned node',
@@ -292,6 +292,15 @@ describe('a pause', () => {
     },
     { name: 'but not on 4.13', objects: withNewCa('4.13.0'), verdict: 'unchanged PoolPaused' },
   ]);
+});
+
+test("other blockers with long reasons do not push the main blocker's command out of an Event", async () => {
+  const nodes = [0, 1, 2, 3, 4].map((n) =>
+    node(`ip-10-0-100-${n}.eu-central-1.compute.internal`, { state: 'Degraded', reason: 'x'.repeat(400) }),
+  );
+  const [{ message }] = await planWith(clusterOf(rollingPool(nodes)), poolHealth, 'worker');
+  expect(message).toMatch(/^Several problems.*ip-10-0-100-3.* and 1 more\..*-c machine-config-daemon$/);
+  expect(Buffer.byteLength(message)).toBeLessThanOrEqual(1000);
 });
 
 test('a healthy sweep reads nodes as metadata only', async () => {

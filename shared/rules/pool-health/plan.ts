@@ -7,7 +7,7 @@ import { isHeldByUs } from '../../rollouts/hold-marker.ts';
 import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import type { Blocker, Obstacle } from '../../rollouts/obstacles/obstacle.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
-import { listed } from '../../text.ts';
+import { clip, listed } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
 export function plan(health: Health, now: Date): Plan {
@@ -18,13 +18,24 @@ export function plan(health: Health, now: Date): Plan {
   return noWrites(gap ? verdictOf(gap) : notStalled(health, warnings));
 }
 
-/** The first blocker comes last, so that the message ends with its command. */
+/** An Event's message is cut at 1,024 bytes. This much is left for the blockers after the fixed sentences. */
+const ROOM_FOR_BLOCKERS = 850;
+const SHORTEST_BRIEF = 40;
+const MOST_OTHERS = 3;
+
+/**
+ * The main blocker comes last, so that the message ends with its command. The other blockers are shortened, so that
+ * they do not push that command out of an Event.
+ */
+function withOtherBlockers(message: string, others: Blocker[]): string {
+  if (others.length === 0) return message;
+  const room = (ROOM_FOR_BLOCKERS - Buffer.byteLength(message)) / Math.min(others.length, MOST_OTHERS);
+  const briefs = others.map(({ brief }) => clip(brief ?? '', Math.max(Math.floor(room), SHORTEST_BRIEF)));
+  return `Several problems block this pool. Also found: ${listed(briefs, MOST_OTHERS)}. Start with this problem. ${message}`;
+}
+
 function stalled({ reason, message, wait }: Blocker, others: Blocker[]): Verdict {
-  const briefs = others.map(({ brief }) => brief ?? '');
-  const all =
-    others.length > 0
-      ? `Several things are in the way. Besides the one below: ${listed(briefs, 3)}. ${message}`
-      : message;
+  const all = withOtherBlockers(message, others);
   if (!wait) return verdict(reason, all);
   const overdue = verdict(reason, `The pool has been stalled for over 15 minutes. ${all}`);
   return withDeadline(verdict(reason === 'NoCapacity' ? 'AwaitingCapacity' : 'AwaitingOperator', all), {
@@ -39,11 +50,13 @@ function notStalled(health: Health, warnings: Obstacle[]): Verdict {
   const unseen = having('NotCollected').map(({ kind }) => `${kind}s`);
   const notes = [
     ...hidden.map(({ message }) => message),
-    ...(unseen.length > 0 ? [`${unseen.join(' and ')} were not available, so a failed one would not show.`] : []),
+    ...(unseen.length > 0
+      ? [`Poolwarden could not read all ${unseen.join(' and ')}, so it may have missed one that has failed.`]
+      : []),
   ].join(' ');
-  // The rule `rollout` reports a pause that is our own hold.
+  // If Poolwarden paused the pool itself, the rule `rollout` reports the pause.
   if (health.pool.spec.paused && !isHeldByUs(health.pool))
     return withNote(verdict('PoolPaused', describePause(health)), notes);
   if (having('KubeletConfigHidden').length > 0) return verdict('KubeletConfigHidden', notes);
-  return withNote(verdict('NotStalled', `Nothing was found that stalls pool ${nameOf(health.pool)}.`), notes);
+  return withNote(verdict('NotStalled', `Poolwarden found nothing that stalls pool ${nameOf(health.pool)}.`), notes);
 }

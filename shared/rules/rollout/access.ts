@@ -28,19 +28,19 @@ export const access: Access = {
       verbs: ['patch'],
       limits: [
         ...onlyChange({ fields: ['spec'], annotations: [ROLLOUT, HOLD] }),
-        { expression: changesOnly('spec', ['paused']), message: 'may change only spec.paused' },
+        { expression: changesOnly('spec', ['paused']), message: "may change only spec.paused in a pool's spec" },
         {
           expression: `!${pauses} || (${mayBeHeld} && ${holds('object')})`,
-          message: 'may pause only a pool that has opted in, and must mark it',
+          message: `may pause a pool only if the pool has the annotation ${HOLD_OPT_IN}=true and is not part of the control plane, and must set the annotation ${HOLD} in the same write`,
         },
         {
           expression: `${paused('object')} || !${paused('oldObject')} || ${holds('oldObject')}`,
-          message: 'may unpause only a pool that it has marked',
+          message: `may unpause a pool only if the annotation ${HOLD} shows that Poolwarden paused it`,
         },
-        // Or two writes would lift anybody's pause.
+        // Without this limit, one write could add the annotation to someone else's pause, and a second could unpause.
         {
           expression: `!${holds('object')} || ${holds('oldObject')} || ${pauses}`,
-          message: 'may mark a pool only as it pauses it',
+          message: `may claim a pause with the annotation ${HOLD} only in the write that pauses the pool`,
         },
       ],
     },

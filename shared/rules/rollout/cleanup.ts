@@ -5,7 +5,7 @@ import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { isHeldByUs } from '../../rollouts/hold-marker.ts';
-import { whyNotLift } from './hold.ts';
+import { whyNotUnpause } from './hold.ts';
 import { whenWritesAreOff, whyHoldIsUnproven } from './marker.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
@@ -19,13 +19,13 @@ export const cleanup: Cleanup = {
     const isHeld = isHeldByUs(pool);
     const blocked =
       whyHoldIsUnproven(pool) ??
-      (isHeld ? whyNotLift(pool, await reader.get(MachineConfigs, pool.spec.configuration.name)) : undefined);
+      (isHeld ? whyNotUnpause(pool, await reader.get(MachineConfigs, pool.spec.configuration.name)) : undefined);
     const hold = blocked || !(HOLD in annotations) ? {} : { marker: null, ...(isHeld && { paused: false }) };
     const why = cleanupVerdict(
       'Removed',
       'paused' in hold
-        ? 'The pause is ours, and is lifted: the pending rollout may start.'
-        : 'These annotations are ours, and would go stale.',
+        ? 'Poolwarden paused this pool, and now unpauses it. A pending rollout may start.'
+        : 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
     );
     const step = poolWrite(pool, hold, ROLLOUT in annotations ? null : undefined, why);
     const plan = { steps: step.changes.length > 0 ? [step] : [], verdict: blocked ?? CLEAN.verdict };

@@ -10,7 +10,8 @@ import { reasons } from './reasons.ts';
 
 export const rollout: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'rollout',
-  summary: 'a pool says what its pending change will cost, and on request waits for its layered image',
+  summary:
+    'reports whether a pending change will drain or reboot nodes, and can pause a pool until its layered image is ready',
   reasons,
   access,
   keyKind: Pools,

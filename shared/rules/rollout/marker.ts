@@ -8,8 +8,8 @@ import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
 /**
- * A restored pool still has our annotation, but the record of who paused it is gone. Then the tool that restored it
- * manages both fields, or nobody does.
+ * A pool that was restored from a backup still has the hold annotation, but has lost the record of who paused it. Its
+ * managedFields then name the restoring tool for both the annotation and `spec.paused`, or name nobody.
  */
 export function whyHoldIsUnproven(pool: Pool): Verdict | undefined {
   if (!pool.spec.paused || !(HOLD in pool.metadata.annotations) || markerOf(pool)?.yielded) return undefined;
@@ -18,13 +18,14 @@ export function whyHoldIsUnproven(pool: Pool): Verdict | undefined {
     ofMarker.length > 0 &&
     [...ofMarker, ...managersOf(pool, 'paused')].every(({ manager }) => manager !== FIELD_MANAGER);
   if (!isRestored && !lacksManagers(pool)) return undefined;
-  const problem = `This pool is paused and has our annotation ${HOLD}, but its managedFields do not show that the pause is ours. That happens when a pool is restored from a backup.`;
+  const problem = `This pool is paused and has Poolwarden's annotation ${HOLD}, but its metadata.managedFields do not show that Poolwarden paused it. Poolwarden therefore will not unpause it. This happens when a pool is restored from a backup.`;
   return verdict(
     'HoldStranded',
-    `${problem} To keep the pause as yours, remove that annotation. To release it: ${releaseCommand(pool)}`,
+    `${problem} To keep the pool paused and unpause it yourself later, remove the annotation. To unpause the pool now: ${releaseCommand(pool)}`,
   );
 }
 
+/** The command that unpauses the pool. It removes the hold annotation, or sets it to `leaving`. */
 export function releaseCommand(pool: Pool, leaving?: Marker): string {
   const patch = JSON.stringify({
     metadata: { annotations: { [HOLD]: leaving ? JSON.stringify(leaving) : null } },
@@ -36,11 +37,11 @@ export function releaseCommand(pool: Pool, leaving?: Marker): string {
 export function stranded(pool: Pool, cause: string): Verdict {
   return verdict(
     'HoldStranded',
-    `We paused this pool, and cannot lift the pause: ${cause}. To release it: ${releaseCommand(pool)}`,
+    `Poolwarden paused this pool and cannot unpause it, because ${cause}. To unpause the pool yourself: ${releaseCommand(pool)}`,
   );
 }
 
 export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
-  const cause = 'its annotations turn our writes off, or Poolwarden is in observe mode';
+  const cause = "an annotation on the pool turns Poolwarden's writes off, or Poolwarden runs in observe mode";
   return whyHoldIsUnproven(pool) ?? (isHeldByUs(pool) ? stranded(pool, cause) : undefined);
 }

@@ -112,7 +112,7 @@ ruleTable(rollout, 'worker', [
     name: 'a file with no policy reboots',
     objects: plain([kubeletConf({})]),
     ...foresees({ ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
-    says: ['worker: 2 nodes will drain and reboot, because kubelet.conf changed'],
+    says: ['In pool worker, 2 nodes will drain and reboot, because kubelet.conf changed'],
   },
   {
     name: "a file with one takes the policy's action",
@@ -223,7 +223,7 @@ ruleTable(rollout, 'worker', [
       poolNode('other', ['worker'], 'a'),
     ],
     ...foresees({ to: 'a', ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
-    says: ['1 node will drain and reboot', 'n will reboot twice'],
+    says: ['1 node will drain and reboot', 'Node n will reboot twice'],
   },
   {
     name: 'one that refused the withdrawn config has applied nothing of it',
@@ -425,7 +425,7 @@ ruleTable(rollout, 'worker', [
   },
   ...['master', 'arbiter'].map((name) => ({
     name: `hold: never ${name}, and it says why`,
-    says: ['does nothing on this pool: pausing a pool of the control plane'],
+    says: ['does nothing on this pool. Poolwarden never pauses a pool of the control plane'],
     key: name,
     objects: [
       ...building,
@@ -453,7 +453,7 @@ ruleTable(rollout, 'worker', [
     name: 'hold: any other value stops every write, so a pause of ours stays',
     objects: [...built, held({ 'hold-until-image-ready': 'yes' })],
     verdict: 'blocked BadAnnotation',
-    says: ['must be true or false', 'To release it'],
+    says: ['must be true or false', 'To unpause the pool yourself'],
   },
   ...Object.entries({ 'by the tool that restored it': [holdManagedBy('velero-server')], 'by nobody': [] }).map(
     ([how, managedFields]) => ({

@@ -5,12 +5,12 @@ import { noWrites, type Plan } from '../../engine/plan.ts';
 import { whyUnreadable } from '../../engine/switches.ts';
 import { commonVerdict, verdictOf, withNote } from '../../engine/verdict.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
+import { currentVerdict, describeUnrendered } from './current-verdict.ts';
 import { planHold, whyHoldDoesNothing } from './hold.ts';
 import { whenWritesAreOff } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 import { verdict } from './reasons.ts';
-import { describeUnrendered, standing } from './standing.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
 
@@ -24,25 +24,29 @@ export function plan(snapshot: Snapshot): Plan {
   const notes = [describeUnrendered(snapshot), whyHoldDoesNothing(snapshot)].filter(Boolean).join(' ');
   const sentence = change ? describeForecast(pool, change.pending, change) : '';
   const hold = planHold(snapshot);
-  const current = withNote(hold.blocked ?? standing(snapshot, forecast, sentence), notes);
-  // In the cluster the cost is known, so what a function would write there cannot be shown.
+  const current = withNote(hold.blocked ?? currentVerdict(snapshot, forecast, sentence), notes);
+  // The files lack something that a function in the cluster would see. That function would know the cost, so the
+  // annotation that it would write cannot be shown.
   if (change?.gap && forecast?.reboot === null) {
     return noWrites(current.outcome === 'blocked' ? current : withNote(commonVerdict('NotCollected', sentence), notes));
   }
 
   const stored = pool.metadata.annotations[ROLLOUT] ?? null;
-  const wanted = forecast ? JSON.stringify(forecast) : stillHolds(stored, snapshot) ? stored : null;
+  const wanted = forecast ? JSON.stringify(forecast) : isStillValid(stored, snapshot) ? stored : null;
   if (wanted === stored && !hold.why) return noWrites(current);
 
   const news = forecast
     ? withNote(verdict('ForecastUpdated', sentence), notes)
-    : verdict('ForecastRemoved', `The forecast is out of date, and goes. ${current.message}`);
+    : verdict(
+        'ForecastRemoved',
+        `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
+      );
   const why = hold.why ? { ...hold.why, message: `${hold.why.message} ${sentence} ${notes}`.trim() } : news;
   return { steps: [poolWrite(pool, hold, wanted === stored ? undefined : wanted, why)], verdict: current };
 }
 
-/** A config that has since been pruned does not make the forecast for it wrong. */
-function stillHolds(stored: string | null, { pool, missingConfig }: Snapshot): boolean {
+/** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */
+function isStillValid(stored: string | null, { pool, missingConfig }: Snapshot): boolean {
   const { data } = storedForecast.safeParse(parseJson(stored ?? ''));
   return !!missingConfig && data?.from === pool.status.configuration.name && data.to === pool.spec.configuration.name;
 }

@@ -5,7 +5,7 @@ import type { Verdict } from '../../engine/verdict.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import type { HoldChange } from './hold.ts';
 
-/** The pause, its marker and the forecast go in one patch. An undefined `forecast` is left alone. */
+/** Writes the pause, the hold annotation and the forecast in one patch. An undefined `forecast` is left as it is. */
 export function poolWrite(
   pool: Pool,
   { paused, marker }: HoldChange,
@@ -24,7 +24,8 @@ export function poolWrite(
       ...(paused === undefined ? [] : [{ label: 'spec.paused', before: String(!paused), after: String(paused) }]),
       ...Object.entries(annotations).map(([name, value]) => annotationChange(pool, name, value)),
     ],
-    // Each node that joins a layered pool brings the same forecast anew, and that is no fight.
+    // Each node that joins a layered pool causes the same forecast to be written again. The node count is included so
+    // that these repeats are not taken for a fight with another controller.
     charge: { wanted: [pool.spec.configuration.name, pool.status.machineCount, patch] },
   };
 }

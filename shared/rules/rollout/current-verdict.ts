@@ -1,24 +1,25 @@
 import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { CANNOT_LIST_MACHINE_CONFIGS, describeMissingConfig, describeNotYetRendered } from '../../rollouts/caveats.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { ImageState } from '../../rollouts/image.ts';
 import { brokenBuild, describeEndedBuild, howToBuildAgain } from '../../rollouts/obstacles/builds.ts';
 import { whyStalled } from '../../rollouts/standstill.ts';
-import { listed, shellWord } from '../../text.ts';
+import { shellWord } from '../../text.ts';
 import { whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 
-/** What stands for the pool, besides the hold and the annotation. */
-export function standing(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
+/** The verdict on the pool as it is now, apart from the hold and from any write of the forecast annotation. */
+export function currentVerdict(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
   const { pool, image, missingConfig } = snapshot;
   if (forecast?.unreconcilable) return verdict('Unreconcilable', sentence);
   const trouble = image && buildTrouble(image, pool.spec.paused, sentence);
   if (trouble) return trouble;
   if (missingConfig) {
-    const problem = `MachineConfig ${missingConfig} does not exist, so what the change will cost is unknown.`;
+    const problem = describeMissingConfig(missingConfig);
     const cure =
-      'This has lasted over 15 minutes. A node cannot update from or to a config that does not exist: check the conditions of the pool.';
+      'The MachineConfig has been missing for over 15 minutes. A node cannot update from or to a config that does not exist. Check the conditions of the pool.';
     return withDeadline(verdict('RenderedConfigMissing', problem), {
       about: missingConfig,
       overdue: verdict('RenderedConfigOverdue', `${problem} ${cure}`),
@@ -32,29 +33,27 @@ function whileNothingIsPending(snapshot: Snapshot): Verdict {
   const { pool, unrendered } = snapshot;
   const stall = whyStalled(pool, [], false);
   if (stall) {
-    const problem = `${nameOf(pool)} is stalled, as ${stall}, so a change may be stuck.`;
+    const problem = `Pool ${nameOf(pool)} is stalled, because ${stall}. A change may be stuck.`;
     return verdict('PoolStalled', `${problem} To see why: poolwarden pools ${shellWord(nameOf(pool))}`);
   }
   if (unrendered !== 'forbidden' && unrendered.length > 0) {
     const overdue = verdict(
       'NotRenderedOverdue',
-      'The pool has not rendered a change in over 15 minutes. Check its conditions, and those of its KubeletConfigs.',
+      'A change to the pool has waited over 15 minutes to be rendered. Check the conditions of the pool and of its KubeletConfigs.',
     );
-    return withDeadline(verdict('NotYetRendered', 'The pool has yet to render a change.'), {
+    return withDeadline(verdict('NotYetRendered', 'A change to the pool is waiting to be rendered.'), {
       about: `render of ${unrendered}`,
       overdue,
     });
   }
   const isStatusBehind = ![pool.spec.configuration.name, ''].includes(pool.status.configuration.name);
-  const message = `No change is pending.${isStatusBehind ? " Every node has the pool's target config, and its status has yet to say so." : ''}`;
+  const message = `No change is pending.${isStatusBehind ? " Every node already runs the pool's target config, but the pool's status does not show that yet." : ''}`;
   return verdict(whyHoldDoesNothing(snapshot) ? 'HoldNotPossible' : 'NothingPending', message);
 }
 
 export function describeUnrendered({ unrendered }: Snapshot): string | undefined {
-  if (unrendered === 'forbidden')
-    return 'You may not list MachineConfigs, so whether the pool has rendered all of them was not checked.';
-  if (unrendered.length === 0) return undefined;
-  return `The pool selects MachineConfig ${listed(unrendered, 5)}, which is not yet rendered, so the cost of that change is unknown.`;
+  if (unrendered === 'forbidden') return CANNOT_LIST_MACHINE_CONFIGS;
+  return unrendered.length > 0 ? describeNotYetRendered(unrendered) : undefined;
 }
 
 function buildTrouble(image: ImageState, isPaused: boolean, sentence: string): Verdict | undefined {
@@ -63,12 +62,12 @@ function buildTrouble(image: ImageState, isPaused: boolean, sentence: string): V
   const { build, osConfig, waitingFor } = image;
   const [waiting, cure] = [verdict('AwaitingImage', sentence), howToBuildAgain(image, isPaused)];
   if (build?.state === 'Succeeded' && waitingFor) {
-    const problem = `Build ${nameOf(build)} succeeded over 15 minutes ago, but MachineOSConfig ${nameOf(osConfig)} does not name its image, so no node can get it.`;
+    const problem = `MachineOSBuild ${nameOf(build)} succeeded over 15 minutes ago, but the status of MachineOSConfig ${nameOf(osConfig)} still does not name the new image. Until it does, no node can get that image.`;
     const overdue = verdict('ImageNotNamed', `${problem} ${cure}`);
     return withDeadline(waiting, { about: `image of ${nameOf(build)}`, overdue });
   }
   if (build?.state !== 'Interrupted') return undefined;
-  // The operator may start another by itself.
+  // The operator may replace an interrupted build by itself, so it gets some time to do that.
   return withDeadline(waiting, {
     about: nameOf(build),
     overdue: verdict('BuildFailed', `${describeEndedBuild(build)} ${cure}`),
