@@ -14,7 +14,7 @@ export interface CommonOptions extends ClusterChoice {
 /** A person's shell may use names such as `LOG_LEVEL` for other programs, so a command asks only for what it uses. */
 export const settings = new Settings(process.env);
 
-/** With the caller's own kubeconfig. Every command reaches its cluster through this. */
+/** Connects with the caller's own kubeconfig. Every command reaches its cluster through this. */
 export function connect(choice: ClusterChoice): Api {
   return new Api(findCredentials(choice, process.env));
 }
@@ -29,7 +29,7 @@ export function filesRuntime(objects: ObjectSource): Runtime {
   return { ...commandRuntime(modeOfDryRun()), objects, clock: systemClock };
 }
 
-/** A dry run can show what a function in observe mode would report. Any other value of `MODE` is not meant for it. */
+/** With `MODE=observe`, a dry run shows what a function in observe mode would report. It ignores any other value. */
 function modeOfDryRun(): Mode {
   return process.env[MODE.variable] === 'observe' ? 'observe' : 'enforce';
 }

@@ -13,8 +13,10 @@ export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Pr
   const runtime = clusterRuntime(api, options);
   const deployed = (await deployedFunctions(api, settings.get(OWN_NAMESPACE))) ?? [];
   if (deployed.length > 0)
-    warn(`${deployed.map(nameOf).join(', ')} still deployed: what is removed now may be written again.`);
-  // With no ledger, which is gone or going with the rest.
+    warn(
+      `These functions are still deployed: ${deployed.map(nameOf).join(', ')}. They may write again what cleanup removes now. Uninstall them first.`,
+    );
+  // Cleanup uses no ledger, because an uninstall deletes the namespace that holds it.
   const engine = new Engine({ ...runtime, ledger: undefined }, cleanupRoutes(rules));
   return finish(await engine.runByHand({ dryRun: options.dryRun }), options);
 }

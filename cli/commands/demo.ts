@@ -28,14 +28,14 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
     await sandbox.install('hosted', 'numa');
     for (const name of functionNames) await stage.start(name);
     console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
-    console.log("Small stand-ins play Knative and OpenShift's operators.");
+    console.log("Knative and OpenShift's operators do not run here. Small stand-in programs imitate them.");
     for (const [index, story] of STORIES.entries()) await stage.perform(story, `${index + 1}/${STORIES.length}`);
     console.log(`\n${colours.green('Every check held.')}`);
     if (!keep) return;
     const stopped = new Promise((resolve) => {
       stop = resolve;
     });
-    await printWaysIn(stage);
+    await printHowToConnect(stage);
     await stopped;
   } finally {
     stage.stop();
@@ -43,7 +43,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   }
 }
 
-async function printWaysIn({ sandbox, functions }: Stage): Promise<void> {
+async function printHowToConnect({ sandbox, functions }: Stage): Promise<void> {
   const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : shellWord(path));
   const urls = [...functions.values()].map(({ name, url }) => `  ${name.padEnd(16)}${url}`);
   console.log(`

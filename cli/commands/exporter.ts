@@ -11,7 +11,7 @@ import { metricsOf } from '../exporter/metrics.ts';
 import { type Reading, readAgain } from '../exporter/reading.ts';
 import { keepHeapSmall } from '../small-heap.ts';
 
-/** The alerts take a reading that is five minutes old for a failure. */
+/** The interval must stay well below five minutes: the alerts treat a reading of that age as a failure. */
 const MAX_INTERVAL_SECONDS = 120;
 
 export function intervalSeconds(text: string): number {
@@ -19,7 +19,10 @@ export function intervalSeconds(text: string): number {
   throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
 }
 
-/** Reads the cluster on its own clock, until SIGTERM or SIGINT. A scrape gets the last page, and causes no request. */
+/**
+ * Reads the cluster at a fixed interval, until SIGTERM or SIGINT. A scrape gets the result of the last reading, and
+ * causes no request to the API server.
+ */
 export async function exporter(options: CommonOptions & { interval: number }): Promise<void> {
   const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
   const address = { host: settings.get(HOST), port: settings.get(PORT) };
@@ -41,7 +44,7 @@ export async function exporter(options: CommonOptions & { interval: number }): P
 
   const app: App = new Hono();
   app.get('/metrics', (c) => c.body(page, 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }));
-  // Also while the cluster cannot be read: Prometheus must reach us to learn that.
+  // The probes succeed even while the cluster cannot be read, because Prometheus must reach this pod to learn that.
   app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
   app.notFound((c) => c.json({ reason: 'NoRoute', message: 'The routes are GET /metrics and GET /health/*.' }, 404));
 

@@ -34,7 +34,7 @@ export async function retry(
     authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',
     [FUNCTION_HEADER]: functionName,
-    // The gateway routes by this name. A URL with TLS is a route, which has its own.
+    // The Knative gateway picks the function by this host name. An https URL is a route, with a host name of its own.
     ...(url.protocol === 'http:' && { host: `${functionName}.${namespace}.svc.cluster.local` }),
   };
   const body = JSON.stringify({ name: selection.name, dryRun: options.dryRun, force: options.force });
@@ -48,8 +48,11 @@ export async function retry(
   }
   const said = refusal.safeParse(json).data?.message;
   if (said) throw new PoolwardenError('Refused', `${url.origin} answered ${answer.status}: ${clip(said, 800)}`);
-  const hint = `Check that it is deployed and ready: oc get ksvc -n ${namespace}`;
-  throw unreachable(url, `${url.origin} answered ${answer.status}, but not as ${functionName} would. ${hint}`);
+  const hint = `Check that the function is deployed and ready: oc get ksvc -n ${namespace}`;
+  throw unreachable(
+    url,
+    `${url.origin} answered ${answer.status}, but not as ${functionName} would. Something else may have answered. ${hint}`,
+  );
 }
 
 async function post(url: URL, headers: Record<string, string>, body: string): Promise<Answer> {
@@ -67,7 +70,7 @@ async function post(url: URL, headers: Record<string, string>, body: string): Pr
 function retryUrl(base: string): URL {
   const url = URL.canParse(base) ? new URL(base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new PoolwardenError('BadUsage', `--url ${JSON.stringify(base)} is no URL such as http://127.0.0.1:8080.`);
+    throw new PoolwardenError('BadUsage', `--url ${JSON.stringify(base)} is not a URL such as http://127.0.0.1:8080.`);
   }
   url.pathname = url.pathname.replace(/\/(retry)?$|$/, '/retry');
   return url;
@@ -80,15 +83,15 @@ async function retryToken(api: Api, namespace: string): Promise<string> {
     if (hasStatus(error, 404)) {
       throw new PoolwardenError(
         'NotInstalled',
-        `There is no account ${RETRY_ACCOUNT} in namespace ${namespace}. Install Poolwarden, or use \`poolwarden run\`.`,
+        `There is no ServiceAccount ${RETRY_ACCOUNT} in namespace ${namespace}. Install Poolwarden, or use \`poolwarden run\`.`,
       );
     }
-    // A terminating namespace is a 403 too, which no role cures.
+    // A namespace that is being deleted also gives a 403, and no role would help with that.
     if (!hasStatus(error, 403) || !messageOf(error).includes('serviceaccounts/token')) throw error;
     const cure = `oc create rolebinding <name> -n ${namespace} --role poolwarden-operator --user <you>`;
     throw new PoolwardenError(
       'Forbidden',
-      `No permission to mint a token for ${RETRY_ACCOUNT}. An administrator can grant it: ${cure}`,
+      `You have no permission to create a token for ServiceAccount ${RETRY_ACCOUNT}. An administrator can grant it: ${cure}`,
     );
   }
 }
@@ -96,7 +99,7 @@ async function retryToken(api: Api, namespace: string): Promise<string> {
 function unreachable(url: URL, problem: string): PoolwardenError {
   const lines = [
     problem,
-    'The functions are reached through the Knative gateway. In another terminal:',
+    'The functions are reached through the Knative gateway. Run this in another terminal, and then try again:',
     `  oc port-forward -n knative-serving-ingress svc/kourier-internal ${url.port || 8080}:80`,
     'On upstream Knative the namespace is kourier-system.',
   ];

@@ -20,7 +20,7 @@ export interface Invocation {
   files?: string[];
 }
 
-/** Without a function or a rule, each rule runs once, however many functions have it. */
+/** If no function or rule is named, each rule runs once, even if several functions have it. */
 export function select(word: string | undefined, name: string | undefined, invocation: Invocation): Selection {
   const fn = functions.find((candidate) => candidate.name === word);
   const chosen = invocation.command === 'retry' ? [] : rules.filter((rule) => word === undefined || rule.name === word);
@@ -39,7 +39,8 @@ function whyNotSelected(word: string, name: string | undefined, { command, files
     const cure = ['poolwarden retry', host.name, ...(name === undefined ? [] : [shellWord(name)])].join(' ');
     return `${quoted} is a rule, and retry calls a whole function. Use: ${cure}`;
   }
-  if (command === 'plan' && existsSync(word)) return `${quoted} is no function. Put -f before each file or folder.`;
+  if (command === 'plan' && existsSync(word))
+    return `${quoted} is not a function or a rule. Put -f before each file or folder.`;
   const ofRules = command === 'retry' ? '' : ` The rules are ${rules.map((rule) => rule.name).join(', ')}.`;
   const known = `There is no function ${ofRules && 'or rule '}${quoted}. The functions are ${functionNames.join(', ')}.${ofRules}`;
   if (name !== undefined || !isObjectName(word)) return known;

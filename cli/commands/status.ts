@@ -12,10 +12,11 @@ export async function status(options: CommonOptions): Promise<number> {
   const now = new Date();
   const found = statusOf(installation, now);
   if (installation.entries.length === 0 && found.functions.length === 0) {
-    const cure = 'Install Poolwarden or set POOLWARDEN_NAMESPACE; `poolwarden plan` works without it.';
+    const cure =
+      'Install Poolwarden, or set POOLWARDEN_NAMESPACE to the namespace where it is installed. `poolwarden plan` works without an installation.';
     const problem = installation.services
-      ? `Namespace ${namespace} has no function and no ledger.`
-      : `Namespace ${namespace} shows no function and no ledger. ${installation.gaps[0]}`;
+      ? `Namespace ${namespace} has no function of Poolwarden, and none of the ConfigMaps in which the functions record their findings.`
+      : `Namespace ${namespace} shows no function of Poolwarden, and none of the ConfigMaps in which the functions record their findings. ${installation.gaps[0]}`;
     throw new PoolwardenError('NotInstalled', `${problem} ${cure}`);
   }
   if (options.output === 'json') printJson(found);

@@ -8,7 +8,7 @@ import { metadata, nameOf, type Resource } from '../../shared/openshift/meta.ts'
 import { warn } from '../output/warn.ts';
 import type { Selection } from './selection.ts';
 
-/** A mistyped name gives "unchanged" and exit 0, which must not be taken for good news about the object meant. */
+/** A mistyped name gives "unchanged" and exit code 0. The warning keeps a person from reading that as good news. */
 export async function warnOfUnknownName(
   selection: Selection,
   { results }: Report,
@@ -27,7 +27,10 @@ export async function warnOfUnknownName(
   warn(`No ${resource?.kind ?? 'object'} named ${key} was found.${nearest}`);
 }
 
-/** A name is a rule's key, unless every rule of the function translates it from the name of the trigger's object. */
+/**
+ * The kind of object that the typed name refers to. That is a rule's `keyKind`. If every rule of the function
+ * translates the name into other keys, it is the kind that triggers the function.
+ */
 function kindThatIsNamed({ routes, triggers }: Selection): Resource | undefined {
   const byKey = routes.find((route) => !route.keysForName);
   return byKey ? byKey.rule.keyKind : triggers[0]?.resource;

@@ -9,10 +9,12 @@ export interface Candidate {
 /** `files` leaves it to the shell to offer file names. */
 export type Offer = Candidate[] | 'files';
 
-/** By the name that the usage gives to a value, such as `path` in `--base <path>`, or by the name of its flag. */
+/**
+ * Where the completions of a value come from. The key is a flag, or a placeholder such as `path` in `--base <path>`.
+ */
 export type ValueSources = Record<string, (line: Line) => Offer>;
 
-/** What may stand in place of the last word, which is the one being typed and may be empty. */
+/** The completions for the last word, which is the one being typed and may be empty. */
 export function candidatesFor(program: Command, words: string[], sources: ValueSources): Offer {
   const typed = words.at(-1) ?? '';
   const line = readLine(program, words.slice(0, -1));

@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 
-/** What the words before the cursor have settled. */
+/** What is known from the words before the cursor. */
 export interface Line {
   command: Command;
   /** The command's own options and the global ones. After `--` there are none. */
@@ -34,7 +34,7 @@ export function readLine(program: Command, words: string[]): Line {
   return line;
 }
 
-/** Such as `--output`, or `--output=json`. */
+/** Splits a word such as `--output` or `--output=json` into its option and its value. */
 export function splitFlag(word: string, options: Option[]): { option?: Option; value?: string } {
   const [, flag, value] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
   return { option: options.find(({ long, short }) => flag === long || flag === short), value };

@@ -18,7 +18,7 @@ const explanation = z.object({
   links: z.array(z.string()),
 });
 
-/** One row of a table in the manual. A reason has as many as there are tables that list it. */
+/** One row of a table in the manual. A reason that several tables list has several explanations. */
 export type Explanation = z.infer<typeof explanation>;
 
 /** The build writes this file from the manual, and puts it beside the bundle. */
@@ -32,7 +32,7 @@ export function reasonsOf(explanations: Explanation[]): string[] {
   return distinct(explanations.map(({ reason }) => reason));
 }
 
-/** In any letter case. */
+/** Finds a reason in any letter case. For an unknown one, it throws an error that offers the nearest. */
 export function explanationsOf(word: string, all: Explanation[]): Explanation[] {
   const matching = (wanted: string): Explanation[] => all.filter(({ reason }) => reason.toLowerCase() === wanted);
   const found = matching(word.trim().toLowerCase());

@@ -8,18 +8,22 @@ const MAX_LABEL_BYTES = 512;
 
 /** Public: metrics and labels may be added, never changed or removed. Each name begins with `poolwarden_`. */
 export const METRICS = {
-  exporter_read_success: '1 if the last reading of the cluster was whole. While it is 0, only bad news is served.',
-  exporter_last_success_timestamp_seconds: 'When the cluster was last read whole, or 0.',
+  exporter_read_success:
+    '1 if the last reading of the cluster was complete. While it is 0, only the series that show a problem are served.',
+  exporter_last_success_timestamp_seconds: 'When the cluster was last read completely, or 0 if it never was.',
   healthy: '1 if `poolwarden status` would exit 0.',
   unknowns: 'How many things `poolwarden status` names as unknown.',
   functions_deployed: 'How many functions are deployed.',
-  finding_since_timestamp_seconds: 'A finding in the ledger, and when it began.',
-  function_info: "A function's version by its label, and by its last sweep.",
-  function_ready: "1 if Knative calls the function's present spec Ready.",
-  function_last_sweep_timestamp_seconds: 'When a function with a timer last swept.',
-  function_overdue: '1 if the function has missed three sweeps.',
-  function_sweep_failed: "1 if the function's last sweep could not find a rule's keys.",
-  source_ready: "1 if Knative calls the source's present spec Ready.",
+  finding_since_timestamp_seconds:
+    'When a finding began. A finding is what a rule last reported about one object, which the label `key` names.',
+  function_info:
+    "Always 1. The labels give the version on the function's Service, and the version that made its last sweep.",
+  function_ready: "1 if Knative reports that the function's current spec is Ready.",
+  function_last_sweep_timestamp_seconds:
+    'When a function with a timer last made a sweep, which is its timed check of every object.',
+  function_overdue: '1 if the function has missed three sweeps (timed checks).',
+  function_sweep_failed: "1 if the function's last sweep (timed check) could not list the objects of a rule.",
+  source_ready: "1 if Knative reports that the event source's current spec is Ready.",
   rule_swept: '1 if a function with a timer runs this deployed rule.',
   pool_pending_cost: "Always 1. The label `cost` says what the pool's pending change costs its nodes.",
 };
@@ -28,8 +32,8 @@ type Labels = Record<string, string>;
 type Sample = [metric: keyof typeof METRICS, labels: Labels, value: number | boolean, isBadNews: boolean];
 
 /**
- * After a failed reading, the bad news stays, so that no alert resolves because we have gone blind. The good news goes,
- * as nothing shows that it still holds.
+ * After a failed reading, the series that show a problem are kept, so that no alert resolves only because the cluster
+ * cannot be read. The series that show health are dropped, because they may no longer be true.
  */
 export function metricsOf({ status, partial, pools, succeededAt, failure }: Reading): Registry {
   const isFresh = failure === undefined && status !== undefined;

@@ -19,7 +19,10 @@ const storedForecast = z.object({
   unreconcilable: z.boolean().optional(),
 });
 
-/** From the forecast on the pool. Neither it nor its absence counts unless the rule `rollout` keeps it up to date. */
+/**
+ * Reads the cost from the pool's forecast annotation. If the rule `rollout` is not keeping that annotation up to date,
+ * the cost is unknown, whether or not the pool has one.
+ */
 export function pendingCost(pool: Pool, { functions, results }: Status): Cost {
   const isSwept = functions.some(
     (fn) => fn.rules.includes(rollout.name) && fn.hasTimer && fn.lastSweep && !fn.overdue && !fn.failure,
@@ -30,8 +33,8 @@ export function pendingCost(pool: Pool, { functions, results }: Status): Cost {
 
   const stored = pool.metadata.annotations[ROLLOUT];
   if (stored === undefined) {
-    const isCalm = !finding || finding.outcome === 'changed' || finding.reason === 'HoldNotPossible';
-    return isCalm && isUpdated(pool) ? 'none' : 'unknown';
+    const hasNoOpenFinding = !finding || finding.outcome === 'changed' || finding.reason === 'HoldNotPossible';
+    return hasNoOpenFinding && isUpdated(pool) ? 'none' : 'unknown';
   }
   const forecast = storedForecast.safeParse(parseJson(stored)).data;
   if (forecast?.from !== pool.status.configuration.name || forecast.to !== pool.spec.configuration.name)

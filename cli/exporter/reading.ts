@@ -8,13 +8,13 @@ import { type Status, statusOf } from '../status/status.ts';
 import { type Cost, pendingCost } from './pool-cost.ts';
 
 export interface Reading {
-  /** When the cluster was last read whole. `status` and `pools` are from then. */
+  /** When the cluster was last read completely. `status` and `pools` are from that reading. */
   succeededAt?: Date;
   status?: Status;
   pools: { name: string; cost: Cost }[];
-  /** Why the latest reading was not whole. */
+  /** Why the latest reading was not complete. */
   failure?: string;
-  /** What could still be read since. */
+  /** The newest status that could be worked out, while the readings are incomplete. */
   partial?: Status;
 }
 

@@ -9,7 +9,10 @@ export function printJsonLine(value: unknown): void {
   printEscaped(JSON.stringify(value));
 }
 
-/** `JSON.stringify` leaves direction characters and some control characters as they are. Escapes read back the same. */
+/**
+ * `JSON.stringify` does not escape direction characters and some control characters, which could drive a terminal. This
+ * escapes them too. A JSON parser reads the same value either way.
+ */
 function printEscaped(json: string): void {
   console.log(json.replace(/[^\n -~]+/g, printable));
 }

@@ -1,8 +1,8 @@
 import { printable } from '../../shared/text.ts';
 
 /**
- * Text that stays text in a pull request comment: it makes no markup, no HTML, no table cell and no link, and it
- * mentions nobody. A backslash does not stop GitHub from linking a word, so such a word is set as code.
+ * Escapes text for a pull request comment, so that it makes no markup, HTML, table cell, link or mention. A backslash
+ * does not stop GitHub from linking a word, so such a word is set as code.
  */
 export function markdownText(text: string): string {
   return printable(text).replace(/\S+/g, (word) =>

@@ -17,7 +17,7 @@ export function printReport(report: Report, format: 'text' | 'json' = 'text'): v
 
 function renderReport({ results }: Report): string {
   if (results.length === 0) return 'Nothing to do: no object that these rules look after was found.';
-  // Five hundred nodes with the same news are one entry.
+  // Keys with the same message share one entry, so that five hundred healthy nodes do not fill the screen.
   const groups = new Map<string, { result: Result; keys: string[] }>();
   for (const result of results.filter(({ reason }) => reason !== 'NotChecked')) {
     const id = JSON.stringify([result.rule, result.outcome, result.message, result.writes.length > 0 && result.key]);

@@ -5,7 +5,7 @@ export function warn(message: string): void {
   console.error(`warning: ${printable(message)}`);
 }
 
-/** The report says all that a function's log would, except what went wrong beside the work. */
+/** The log of a command. The report already shows each result, so this prints only errors that the report lacks. */
 export const terminalLog: Log = {
   info: () => {},
   warn: (fields, message) => {

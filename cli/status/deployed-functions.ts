@@ -9,6 +9,6 @@ import { listOrWhyNot } from './installation.ts';
 export async function deployedFunctions(api: Api, namespace: string): Promise<KnativeService[] | undefined> {
   const services = await listOrWhyNot(api, KnativeServices, namespace);
   if (services === 'forbidden')
-    warn('No permission to list Knative Services, so which functions are deployed is unknown.');
+    warn('No permission to list Knative Services, so it is unknown which functions are deployed.');
   return Array.isArray(services) ? services.filter((service) => functionNames.includes(nameOf(service))) : undefined;
 }

@@ -30,9 +30,9 @@ export interface FunctionStatus extends Readiness {
   skippedRules: string[];
   /** Null if the PingSources could not be listed. */
   hasTimer: boolean | null;
-  /** By the Service's label. */
+  /** The version in the Service's label. */
   version: string | null;
-  /** By the running code's own word. Null unless the function is sweeping. */
+  /** The version that the running code recorded in its last sweep. Null unless the function is sweeping. */
   sweptByVersion: string | null;
 }
 
@@ -43,7 +43,7 @@ interface Evidence {
   sweep: SweepEntry | undefined;
   /** The sweep, unless it is left over from a timer that is gone. Nothing would ever correct such a record. */
   currentSweep: SweepEntry | undefined;
-  isQuiet: boolean;
+  hasMissed: boolean;
 }
 
 export function functionStatuses(installation: Installation, now: Date): FunctionStatus[] {
@@ -54,15 +54,15 @@ export function functionStatuses(installation: Installation, now: Date): Functio
     const service = services?.find((candidate) => nameOf(candidate) === fn.name);
     const isItsOwn = (source: KnativeSource): boolean => sinkOf(source) === fn.name;
     const ownTimers = timers?.filter(isItsOwn);
-    // Where the Services are unknown, the ledger and the sources are all there is to go by.
+    // If the Services cannot be listed, only the ledger and the sources show that a function is deployed.
     if (!(services ? service : sweep || ownTimers?.length || eventSources.some(isItsOwn))) return [];
     const hasTimer = ownTimers ? ownTimers.length > 0 : null;
-    const isQuiet = hasMissedSweeps(fn, sweep, service, ownTimers ?? [], now);
-    return [{ fn, service, hasTimer, sweep, isQuiet, currentSweep: (hasTimer ?? !isQuiet) ? sweep : undefined }];
+    const hasMissed = hasMissedSweeps(fn, sweep, service, ownTimers ?? [], now);
+    return [{ fn, service, hasTimer, sweep, hasMissed, currentSweep: (hasTimer ?? !hasMissed) ? sweep : undefined }];
   });
   return deployed.map((evidence) => {
     const isExpectedToSweep = evidence.hasTimer ?? isLastToSweepARule(evidence, deployed);
-    return describe(evidence, isExpectedToSweep && evidence.isQuiet, now);
+    return describe(evidence, isExpectedToSweep && evidence.hasMissed, now);
   });
 }
 
@@ -81,8 +81,8 @@ function hasMissedSweeps(
 }
 
 /**
- * Where the timers are unknown, each rule must still be swept by some function. The one that swept it last is held to
- * that; if none has, the first that runs it.
+ * If the PingSources cannot be listed, each rule must still be swept by some function. The function that swept it last
+ * is expected to go on. If none has swept it, the first function that runs it is expected to.
  */
 function isLastToSweepARule(evidence: Evidence, all: Evidence[]): boolean {
   const latestFirst = all.toSorted((a, b) => (b.sweep?.at ?? '').localeCompare(a.sweep?.at ?? ''));

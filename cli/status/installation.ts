@@ -39,7 +39,7 @@ export async function listOrWhyNot<T extends KubeObject>(
   }
 }
 
-/** The one reading of the cluster behind both `status` and the exporter. */
+/** The one reading of the cluster behind both `status` and the metrics exporter. */
 export async function readInstallation(api: Api, namespace: string): Promise<Installation> {
   const entries = await new ConfigMapStore(new LiveReader(api), apiWriter(api), namespace).list();
   for (const entry of entries) refuseNewer(entry);
@@ -49,7 +49,8 @@ export async function readInstallation(api: Api, namespace: string): Promise<Ins
     listOrWhyNot(api, PingSources, namespace),
   ]);
   if (services === 'not-served') {
-    const gap = 'The cluster has no Knative Serving, so only the ledger shows which functions run.';
+    const gap =
+      'The cluster has no Knative Serving, so only the records that the functions keep in ConfigMaps show which of them run.';
     return { entries, services: undefined, eventSources: undefined, timers: undefined, gaps: [gap] };
   }
 

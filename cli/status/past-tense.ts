@@ -1,7 +1,10 @@
-/** What a write did, by its reason. A rule words its own message before the write, and the ledger keeps that wording. */
+/**
+ * What a write did, in the past tense, by its reason. The ledger keeps the rule's own message, but that was worded
+ * before the write.
+ */
 export const DEEDS: Record<string, string> = {
   PodDead: 'deleted the dead upgrade pod',
-  PodMissing: 'nudged HyperShift to start an upgrade pod',
+  PodMissing: 'annotated the node to make HyperShift start an upgrade pod',
   ConfigMissing: "created the topology exporter's ConfigMap",
   ConfigDrifted: "corrected the topology exporter's ConfigMap",
   DeadOwnerRemoved: "took over the topology exporter's ConfigMap",
@@ -13,9 +16,9 @@ export const DEEDS: Record<string, string> = {
   StepRecordObsolete: 'removed the record of its last latency step',
   ForecastUpdated: "updated the pool's forecast",
   ForecastRemoved: "removed the pool's old forecast",
-  PoolHeld: 'held the pool for its image',
-  HoldReleased: 'lifted its pause of the pool',
-  HoldYielded: 'gave up its hold on the pool',
+  PoolHeld: 'paused the pool to wait for its image',
+  HoldReleased: 'ended its own pause of the pool',
+  HoldYielded: "stopped managing the pool's pause",
 };
 
 export function deedOf(reason: string): string {

@@ -4,13 +4,13 @@ import { type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { quotedReason, shellWord } from '../../shared/text.ts';
 
 export interface Readiness {
-  /** Null while it is unknown. After 15 minutes without Knative's word, it is false. */
+  /** Null while it is unknown. It becomes false if Knative has not reported readiness for 15 minutes. */
   ready: boolean | null;
   /** Set unless it is ready, or the object could not be read. */
   whyNotReady: string | null;
 }
 
-/** From the condition `Ready`, which stays true while a Service is scaled to zero. */
+/** Reads the condition `Ready`, which stays true while a Service is scaled to zero. */
 export function readinessOf(resource: Resource, object: KnativeService | KnativeSource, now: Date): Readiness {
   const { metadata, status } = object;
   // A condition about an earlier spec says nothing of this one.

@@ -159,13 +159,13 @@ describe('timers', () => {
 
 test('a label that the running code does not bear out is pointed out', () => {
   expect(look({ entries: [sweep('pool-paused', 1, { release: undefined })] }).text).toContain(
-    'Its label says 0.2.0, but version 0.1.0 made its last sweep.',
+    'Its label says 0.2.0, but version 0.1.0 made its last sweep (timed check).',
   );
 });
 
 test('a repair is told in the past tense, with its time', () => {
   expect(look({ entries: [finding('changed', 'HoldReleased')] }).text).toContain(
-    'Poolwarden lifted its pause of the pool at 2026-03-01 11:55 UTC. It said then: "It is so."',
+    'Poolwarden ended its own pause of the pool at 2026-03-01 11:55 UTC. It said then: "It is so."',
   );
   const writes = rules.flatMap(({ reasons }) => Object.keys(reasons).filter((reason) => reasons[reason] === 'changed'));
   expect(writes).toEqual(expect.arrayContaining(Object.keys(DEEDS)));

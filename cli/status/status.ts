@@ -13,7 +13,7 @@ export type KeyFinding = { rule: string; key: string } & Finding;
 
 /** Public: fields may be added, never changed or removed. */
 export interface Status {
-  /** Nothing is known to need attention. It is all well only if `unknown` is empty too. */
+  /** True if nothing is known to need attention. All is well only if `unknown` is empty too. */
   healthy: boolean;
   functions: FunctionStatus[];
   results: KeyFinding[];
@@ -50,10 +50,16 @@ export function statusOf(installation: Installation, now: Date): Status {
     ...[...functions, ...sources].flatMap(({ ready, whyNotReady }) => (ready === null && whyNotReady) || []),
     ...functions
       .filter(awaitsFirstSweep)
-      .map(({ name }) => `Function ${name} has not swept yet, so its rules may not have checked anything.`),
+      .map(
+        ({ name }) =>
+          `Function ${name} has not swept yet: its first timed check is still to come. So its rules may not have checked anything.`,
+      ),
     ...entries
       .filter((entry) => !decodeEntry(keyEntry, entry) && !decodeEntry(sweepEntry, entry))
-      .map(({ location }) => `Ledger entry ${location} is damaged, so what it held is unknown. Delete that ConfigMap.`),
+      .map(
+        ({ location }) =>
+          `Poolwarden's record ${location} is damaged, so its contents are unknown. Delete that ConfigMap.`,
+      ),
   ];
   const healthy =
     (!services || functions.length > 0) &&
@@ -68,7 +74,7 @@ function awaitsFirstSweep({ hasTimer, lastSweep, overdue }: FunctionStatus): boo
   return hasTimer === true && lastSweep === null && !overdue;
 }
 
-/** Also of a source whose function is gone, which Knative then calls not ready. */
+/** This includes a source whose function is gone. Knative reports such a source as not ready. */
 function sourceStatuses(resource: Resource, sources: KnativeSource[] | undefined, now: Date): SourceStatus[] {
   return (sources ?? []).flatMap((source) => {
     const sink = sinkOf(source);
@@ -77,7 +83,7 @@ function sourceStatuses(resource: Resource, sources: KnativeSource[] | undefined
   });
 }
 
-/** Nothing would ever clear the finding of a rule that no function runs any more. */
+/** Whether some function still runs the finding's rule. If none does, nothing would ever clear the finding. */
 function isKeptUpToDate(
   rule: string,
   { since }: Finding,

@@ -12,12 +12,12 @@ const INDENT = ' '.repeat(16);
 
 export function renderStatus(status: Status, now: Date): string {
   const { functions, sources, unsweptRules, results, unknown } = status;
-  const strays = sources.filter((source) => !functions.some(({ name }) => name === source.function));
+  const sourcesWithoutFunction = sources.filter((source) => !functions.some(({ name }) => name === source.function));
   const problems = [
-    ...strays.flatMap(whyBroken),
+    ...sourcesWithoutFunction.flatMap(whyBroken),
     ...unsweptRules.map(
       (rule) =>
-        `No function with a timer runs the rule ${rule}, so a lost event is never made up for. Add a PingSource for ${runnersOf(rule, functions)}.`,
+        `No function with a timer runs the rule ${rule}, so Poolwarden may never notice a change whose event was lost. Add a PingSource for ${runnersOf(rule, functions)}.`,
     ),
   ];
   return [
@@ -47,11 +47,12 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
     version &&
       sweptByVersion &&
       version !== sweptByVersion &&
-      `Its label says ${version}, but version ${sweptByVersion} made its last sweep. If the next sweep does not change that, correct the image tag in your kustomization.`,
+      `Its label says ${version}, but version ${sweptByVersion} made its last sweep (timed check). If the next sweep does not change that, correct the image tag in your kustomization.`,
   ];
   const problems = [
     ...[fn, ...sources.filter((source) => source.function === name)].flatMap(whyBroken),
-    overdue && 'It has missed three sweeps. Check its PingSource and its Service.',
+    overdue &&
+      'It has missed three sweeps (timed checks), so its findings may be out of date. Check its PingSource and its Service.',
     failure,
   ];
   const indented = (lines: unknown[]): string[] =>

@@ -4,21 +4,29 @@ import { pools } from '../commands/pools.ts';
 import { select } from '../commands/selection.ts';
 import { whatIf } from '../commands/what-if.ts';
 import { FUNCTION_OR_RULE, failOn, files, minutes, NAME, output, repeated } from './options.ts';
-import { addCommand, exitWith } from './program.ts';
+import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
 
 /** The commands that read a cluster or a dump, and write nothing. */
 export function addLookingCommands(program: Command): void {
   addCommand(
     program,
     'pools',
-    'Show what every pool will do, and why one is stuck. Writes nothing.',
-    '0 nothing is stalled; 1 a pool is stalled or unknown, or --fail-on is met; 2 error',
+    'Show what each machine config pool will do to its nodes, and why a pool is stuck. It writes nothing.',
+    {
+      0: 'No pool is stalled.',
+      1: 'A pool is stalled, its state is unknown, or the --fail-on condition is met.',
+      2: ERROR,
+    },
   )
-    .argument('[pool]', 'show this pool in full; default: a table of all')
+    .argument('[pool]', 'show the details of this pool (default: a table of all pools)')
     .addOption(files().conflicts(['watch', 'allContexts']))
     .option('-w, --watch', 'follow a rollout until it ends or stalls')
-    .option('--all-contexts', 'ask the cluster of every context in the kubeconfig')
-    .option('--minutes-per-node <minutes>', 'how long one node takes; with it, a rollout gets a duration', minutes)
+    .option('--all-contexts', 'show the pools of every context in the kubeconfig')
+    .option(
+      '--minutes-per-node <minutes>',
+      'how long one node takes to update, to estimate how long a rollout will take',
+      minutes,
+    )
     .addOption(failOn())
     .addOption(output('markdown'))
     .action(async (name, _, self: Command) => exitWith(await pools(name, self.optsWithGlobals())));
@@ -26,27 +34,33 @@ export function addLookingCommands(program: Command): void {
   addCommand(
     program,
     'what-if',
-    'Show what a change would cost the nodes, before it is applied. Writes nothing.',
-    '0 it can be applied; 1 it would fail to render or be refused, or --fail-on is met; 2 error',
+    'Show whether a change would drain or reboot nodes, before you apply it. It writes nothing.',
+    {
+      0: 'The change can be applied.',
+      1: 'The change would fail to render or be refused, or the --fail-on condition is met.',
+      2: ERROR,
+    },
   )
-    .argument('[path...]', 'the proposal: a YAML or JSON file, a folder, or - for standard input')
+    .argument(
+      '[path...]',
+      'the manifests that you want to apply: a YAML or JSON file, a folder, or - for standard input',
+    )
     .option(
       '--base <path>',
-      'the same files before the change; what only they hold is deleted; may be repeated',
+      'the same manifests before the change. An object that is only there counts as deleted (may be repeated)',
       repeated,
     )
-    .option('--delete <Kind/name>', 'an object that the proposal deletes; may be repeated', repeated)
+    .option('--delete <Kind/name>', 'an object that the change deletes (may be repeated)', repeated)
     .addOption(files())
     .addOption(failOn())
     .addOption(output('markdown'))
     .action(async (paths: string[], _, self: Command) => exitWith(await whatIf(paths, self.optsWithGlobals())));
 
-  addCommand(
-    program,
-    'plan',
-    'Show what would be written and why. Writes nothing.',
-    '0 nothing to do; 1 writes pending, blocked, not collected, not yet rendered, or no rule could be checked; 2 error',
-  )
+  addCommand(program, 'plan', "Show what Poolwarden's rules would write to the cluster, and why. It writes nothing.", {
+    0: 'There is nothing to do.',
+    1: 'A write is pending, a person must act (blocked), the files lack an input, a change is not rendered yet, or no rule could be checked.',
+    2: RUN_EXIT_CODES[2],
+  })
     .argument('[function|rule]', FUNCTION_OR_RULE)
     .argument('[name]', NAME)
     .addOption(files())

@@ -7,15 +7,21 @@ import { select } from '../commands/selection.ts';
 import { status } from '../commands/status.ts';
 import { serve } from '../serve.ts';
 import { FORCE, FUNCTION, FUNCTION_OR_RULE, NAME, output } from './options.ts';
-import { addCommand, exitWith } from './program.ts';
+import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
+
+const SERVER_EXIT_CODES = {
+  0: 'It was stopped with SIGTERM.',
+  2: 'It could not start, for example because of a bad setting.',
+};
+const DRY_RUN = 'show what would be written, and write nothing';
 
 /** The commands that run the rules, or look after an installed Poolwarden. */
 export function addOperatingCommands(program: Command): void {
   addCommand(
     program,
     'run',
-    'Run once with your own kubeconfig. Nothing has to be installed.',
-    '0 done; 1 blocked; 2 failure',
+    'Run the rules once and make their writes, with your own kubeconfig. Nothing has to be installed in the cluster.',
+    RUN_EXIT_CODES,
   )
     .argument('[function|rule]', FUNCTION_OR_RULE)
     .argument('[name]', NAME)
@@ -28,33 +34,32 @@ export function addOperatingCommands(program: Command): void {
   addCommand(
     program,
     'retry',
-    'Call a deployed function by hand, through a port-forward to the Knative gateway.',
-    '0 done; 1 blocked; 2 failure',
+    'Make a deployed function run its rules now, through a port-forward to the Knative gateway.',
+    RUN_EXIT_CODES,
   )
     .argument('<function>', FUNCTION)
     .argument('[name]', NAME)
-    .option('--dry-run', 'show what it would write, and write nothing')
+    .option('--dry-run', DRY_RUN)
     .option('--force', FORCE)
-    .option('--url <url>', 'the forwarded gateway, or the function itself', 'http://127.0.0.1:8080')
+    .option('--url <url>', 'the URL of the forwarded gateway, or of the function itself', 'http://127.0.0.1:8080')
     .addOption(output())
     .action(async (functionName: string, name, _, self: Command) =>
       exitWith(await retry(functionName, select(functionName, name, { command: 'retry' }), self.optsWithGlobals())),
     );
 
-  addCommand(
-    program,
-    'status',
-    'Show whether the deployed functions work, and what they last found.',
-    '0 nothing is known to need attention; 1 a key is blocked or failed, a function or source is not ready, or sweeps fail or are missing; 2 error',
-  )
+  addCommand(program, 'status', 'Show whether the deployed functions work, and what they last found.', {
+    0: 'Nothing is known to need attention.',
+    1: 'A finding is blocked or failed, a function or event source is not ready, or the sweeps (timed checks) fail or are missing.',
+    2: ERROR,
+  })
     .addOption(output())
     .action(async (_, self: Command) => exitWith(await status(self.optsWithGlobals())));
 
   addCommand(
     program,
     'exporter',
-    'Serve what `status` shows as Prometheus metrics, on HOST and PORT. It only reads.',
-    '0 after SIGTERM; 2 bad setting',
+    'Serve what `status` shows as Prometheus metrics, at the address in the variables HOST and PORT. It writes nothing.',
+    SERVER_EXIT_CODES,
   )
     .option('--interval <seconds>', 'how long to wait between two readings of the cluster', intervalSeconds, 30)
     .action((_, self: Command) => exporter(self.optsWithGlobals()));
@@ -62,19 +67,14 @@ export function addOperatingCommands(program: Command): void {
   addCommand(
     program,
     'cleanup',
-    'After an uninstall: lift our own pauses, and remove our own annotations and condition.',
-    '0 done; 1 blocked; 2 failure',
+    "After an uninstall, unpause the pools that Poolwarden paused, and remove Poolwarden's annotations and status condition.",
+    RUN_EXIT_CODES,
   )
-    .option('--dry-run', 'show what it would write, and write nothing')
+    .option('--dry-run', DRY_RUN)
     .addOption(output())
     .action(async (_, self: Command) => exitWith(await cleanup(self.optsWithGlobals())));
 
-  addCommand(
-    program,
-    'serve',
-    'Run one function over HTTP. This is what the image runs.',
-    '0 after SIGTERM; 2 bad setting',
-  )
+  addCommand(program, 'serve', 'Run one function over HTTP. This is what the container image runs.', SERVER_EXIT_CODES)
     .argument('<function>', FUNCTION)
     .action((name: string, _, self: Command) => serve(name, self.optsWithGlobals()));
 }

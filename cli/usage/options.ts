@@ -2,9 +2,10 @@ import { InvalidArgumentError, Option } from 'commander';
 import { functionNames, rules } from '../../functions/index.ts';
 
 export const FUNCTION = `one of ${functionNames.join(', ')}`;
-export const FUNCTION_OR_RULE = `${FUNCTION}, or one of the rules ${rules.map(({ name }) => name).join(', ')}; default: all`;
-export const NAME = "a node, pool or resource, as the function's trigger or the rule's key has it; default: every key";
-export const FORCE = 'reset the write budget; never overrides consent, ignore or observe mode';
+export const FUNCTION_OR_RULE = `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). Without one, every rule runs`;
+export const NAME = 'the name of the one node, pool or other object to check (default: all objects)';
+export const FORCE =
+  'reset the limit on repeating the same write (see `poolwarden explain BudgetSpent`). It never replaces your consent to a reboot, and never overrides poolwarden.dev/ignore or observe mode';
 
 export function output(...moreFormats: string[]): Option {
   return new Option('-o, --output <format>', 'how to print the result')
@@ -18,15 +19,15 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 
 export function files(): Option {
   const description =
-    'read a YAML or JSON file, a folder, a must-gather, an archive or - for standard input, and no cluster; may be repeated';
+    'read the cluster from files instead of connecting to it: a YAML or JSON file, a folder, a must-gather, an archive, or - for standard input (may be repeated)';
   return new Option('-f, --filename <path>', description).argParser(repeated);
 }
 
 export function failOn(): Option {
-  return new Option('--fail-on <cost>', 'exit 1 if nodes would bear this cost, or if the cost is unknown').choices([
-    'reboot',
-    'drain',
-  ]);
+  return new Option(
+    '--fail-on <cost>',
+    'exit with code 1 if this would happen to any node, or if that is unknown',
+  ).choices(['reboot', 'drain']);
 }
 
 export function minutes(text: string): number {

@@ -1,18 +1,31 @@
 import { Command, InvalidArgumentError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { fold } from '../output/wrap.ts';
 import { repeated } from './options.ts';
+
+/** What each exit code of a command means, as a sentence for its help. */
+type ExitCodes = Partial<Record<0 | 1 | 2, string>>;
+
+export const ERROR = 'There was an error.';
+export const RUN_EXIT_CODES = {
+  0: 'Nothing is blocked, and nothing failed.',
+  1: 'Something is blocked: a person must act.',
+  2: 'There was an error, or a rule failed.',
+};
 
 /** The program with the options that every command takes, and no command yet. */
 export function createProgram(): Command {
   return new Command('poolwarden')
-    .description("Closes the gaps that OpenShift's operators leave around machine config pools.")
+    .description(
+      "Poolwarden shows what OpenShift's machine config pools will do to their nodes, and repairs known problems that the operators leave behind. Start with: poolwarden pools",
+    )
     .version(manifest.version)
-    .option('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config')
-    .option('--context <name>', "default: the kubeconfig's current context")
+    .option('--kubeconfig <file>', 'the kubeconfig to use (default: KUBECONFIG, then ~/.kube/config)')
+    .option('--context <name>', "the context to use (default: the kubeconfig's current context)")
     .option('--as <user>', 'act as this user, or as system:serviceaccount:<namespace>:<name>', notEmpty)
     .option(
       '--as-group <group>',
-      'with --as, act as a member of this group; may be repeated',
+      'with --as, act as a member of this group (may be repeated)',
       (group, earlier?: string[]) => repeated(notEmpty(group), earlier),
     )
     .option('--as-uid <uid>', 'with --as, act with this UID', notEmpty)
@@ -27,8 +40,12 @@ function notEmpty(value: string): string {
   throw new InvalidArgumentError('It must not be empty.');
 }
 
-export function addCommand(program: Command, name: string, description: string, exitCodes: string): Command {
-  return program.command(name).description(description).addHelpText('after', `\nExit codes: ${exitCodes}`);
+export function addCommand(program: Command, name: string, description: string, exitCodes: ExitCodes): Command {
+  const rows = Object.entries(exitCodes).map(([code, meaning]) => `  ${code}  ${fold(meaning, 75).join('\n     ')}`);
+  return program
+    .command(name)
+    .description(description)
+    .addHelpText('after', `\nExit codes:\n${rows.join('\n')}`);
 }
 
 export function exitWith(code: number): void {
