@@ -25,7 +25,10 @@ export function firstIssue(error: { issues: { path: PropertyKey[]; message: stri
   return [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ');
 }
 
-/** For a read that only adds to a report. Data that is missing or damaged is returned as an error, and stops no write. */
+/**
+ * For a read that only adds detail to a report. If the data is missing or damaged, the error is returned instead of
+ * thrown, so that it stops no write.
+ */
 export async function orUnknown<T>(read: () => Promise<T>): Promise<T | PoolwardenError> {
   try {
     return await read();

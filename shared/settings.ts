@@ -84,7 +84,7 @@ export function skipRulesSetting(ruleNames: string[]): Setting<string[]> {
   return { variable: 'SKIP_RULES', schema };
 }
 
-// Knative refuses `fieldRef` in `env`, so the mount is the only source.
+// Knative refuses `fieldRef` in `env`, so the pod's namespace can only be read from the ServiceAccount's files.
 function podNamespace(): string | undefined {
   const file = `${SERVICE_ACCOUNT_DIR}/namespace`;
   return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;

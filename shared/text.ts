@@ -30,11 +30,11 @@ export function counted(count: number, noun: string): string {
 }
 
 /**
- * A controller's own reason, for a message. Only its first line is safe: the rest may show the contents of a file. A
- * reason that was quoted once already has its line breaks spelled out.
+ * Makes a controller's own error text safe to quote in a message. Only its first line is kept, because the rest may
+ * show the contents of a file. In text that was quoted once already, a line break is a backslash and an `n` or `r`.
  */
 export function quotedReason(reason: string): string {
   const [firstLine = ''] = reason.trim().split(/[\r\n]|\\+[rn]/, 1);
-  // In a message, a colon and a command are laid out as our own advice.
+  // A colon followed by a command would be printed as a command that Poolwarden suggests, so the colon is replaced.
   return clip(firstLine, 300).replace(/:\s+(?=(oc|poolwarden)\s)/g, ', ') || 'no reason given';
 }

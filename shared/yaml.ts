@@ -53,7 +53,10 @@ function parseYamlDocuments(text: string, origin: string, firstLine: number): un
   }
 }
 
-/** js-yaml's reason repeats the name of an alias or a tag, and a password that begins with * or ! is taken for one. */
+/**
+ * js-yaml's error quotes the name of an alias or a tag. A password that begins with * or ! is read as such a name, so
+ * the name must not be shown.
+ */
 function withoutNames(reason: string): string {
   if (/\btag\b/.test(reason)) return 'a value begins with !, but has no tag that fits it. Put it in quotes.';
   return /["<]/.test(reason) ? 'a value cannot be read.' : reason;

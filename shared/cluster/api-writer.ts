@@ -20,7 +20,10 @@ async function send(api: Api, write: Write): Promise<unknown> {
   const { uid, resourceVersion } = write;
   // The API server reads an empty precondition as none.
   if (!uid || !resourceVersion) {
-    throw new PoolwardenError('BadData', `${resource.kind} ${name} has no UID or version to make a write depend on.`);
+    throw new PoolwardenError(
+      'BadData',
+      `${resource.kind} ${name} has no UID or no resourceVersion, so Poolwarden cannot write to it safely.`,
+    );
   }
   if (write.verb === 'delete') {
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions: { uid, resourceVersion } };

@@ -27,13 +27,16 @@ type Type = Pick<Resource, 'apiVersion' | 'kind'>;
 export class FileReader implements ObjectSource {
   source: ObjectSource['source'] = 'manifests';
   private readonly objects = new Map<string, Map<string, Stored>>();
-  /** By kind and namespace. A single object only suggests that its kind is whole, so a known gap outweighs it. */
+  /**
+   * Whether the files have all objects of a kind, by kind and namespace. One object only suggests that they do, so a
+   * known gap overrides it.
+   */
   private readonly coverage = new Map<string, 'suggested' | 'gap' | 'whole'>();
   private readonly edited = new Set<string>();
 
   /**
-   * Of two copies the one with the higher version counts; without versions, the later is laid over the earlier.
-   * Returns the earlier copy.
+   * Adds an object, and returns the earlier copy of it if there is one. Of two copies, the one with the higher
+   * `resourceVersion` is kept. If one has no version, the later copy is laid over the earlier.
    */
   add(found: Found, wasListed = false): Found | undefined {
     const { origin, object } = found;
@@ -80,7 +83,7 @@ export class FileReader implements ObjectSource {
   covers(kind: Resource, namespace = ''): boolean {
     if ([namespace, ''].some((scope) => this.isCovered(scopeOf(kind, scope)))) return true;
     if (this.hasGap(kind, namespace)) return false;
-    // A Namespace written by hand has just the contents written with it. A dumped one says nothing of them.
+    // Hand-written manifests that include a Namespace are taken to include all its contents. A dump need not.
     return this.source === 'manifests' && !!this.objects.get('Namespace.')?.has(`/${namespace}`);
   }
 

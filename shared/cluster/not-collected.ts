@@ -11,7 +11,7 @@ export function notCollected(
     what ?? `${name ? `${kind.kind} ${name}` : kind.plural}${namespace ? ` of namespace ${namespace}` : ''}`;
   const safeNamespace = namespace && /^[-a-z0-9]+$/.test(namespace) ? namespace : '';
   const cure = `Add the output of: oc get ${resourceName(kind)}${safeNamespace && ` -n ${safeNamespace}`} -o yaml`;
-  // An empty answer of `oc get` does not say what it is empty of.
+  // An empty list from `oc get` does not name its kind, so it cannot prove that there are none. These outputs can.
   const proof = kind.namespaced
     ? `oc adm inspect ns/${safeNamespace || '<namespace>'}`
     : `oc get --raw ${pathOf(kind)}`;

@@ -57,7 +57,10 @@ export function mergePatch(resource: Resource, object: Versioned, patch: MergePa
   return { verb: 'patch', ...existing(resource, object), subresource, patch: { ...patch, metadata } };
 }
 
-/** Replacing the version makes a stale patch a 409; a failed `test` operation would be a 422. */
+/**
+ * A JSON patch that replaces one value. It also sets the `resourceVersion`, so that a stale patch gets a 409 and is
+ * planned again. A failed `test` operation would get a 422 instead.
+ */
 export function replaceValue(resource: Resource, object: Versioned, path: string, value: unknown): Write {
   const patch: JsonPatchOperation[] = [
     { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },

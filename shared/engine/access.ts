@@ -12,7 +12,9 @@ export interface Grant {
 export interface ReadGrant extends Grant {
   resource: Kind;
   verbs: ('get' | 'list')[];
-  /** For a grant on the whole cluster: the namespaces that matter, so that the others in a must-gather stay unopened. */
+  /**
+   * For a grant on the whole cluster: whether the rule needs this namespace. `-f` skips the others in a must-gather.
+   */
   mattersIn?(namespace: string): boolean;
 }
 
@@ -28,13 +30,15 @@ export interface Access {
   writes: (Grant & { verbs: ('create' | 'patch' | 'delete')[]; limits: Limit[] })[];
 }
 
-/** CEL: two maps are equal but for `keys`. It lists what may change, so that a field added later is protected. */
+/**
+ * CEL that is true if two maps differ only in `keys`. It lists what may change, so a field added later is protected.
+ */
 export function sameExcept(after: string, before: string, keys: string[]): string {
   const free = `k in [${keys.map((key) => `'${key}'`).join(', ')}]`;
   return `${after}.all(k, ${free} || (k in ${before} && ${after}[k] == ${before}[k])) && ${before}.all(k, ${free} || k in ${after})`;
 }
 
-/** CEL: the map at `path` of the object is unchanged but for `keys`. */
+/** CEL that is true if an update changes nothing but `keys` in the map at `path` of the object. */
 export function changesOnly(path: string, keys: string[]): string {
   const at = (root: string): string =>
     path ? `dyn(${root}).?${path.replaceAll('.', '.?')}.orValue({})` : `dyn(${root})`;
@@ -54,13 +58,13 @@ export function onlyChange(may: {
     message,
   });
   const only = (what: string, names: string[]): string =>
-    names.length > 0 ? `may change no ${what} but ${names.join(', ')}` : `may change no ${what}`;
+    names.length > 0 ? `may not change any ${what} except ${names.join(', ')}` : `may not change any ${what}`;
   return [
-    limit('', ['metadata', ...fields], only('section', ['metadata', ...fields])),
+    limit('', ['metadata', ...fields], only('top-level field', ['metadata', ...fields])),
     limit(
       'metadata',
       ['annotations', 'labels', 'generation', 'managedFields', ...(owners ? ['ownerReferences'] : [])],
-      `may change no ${owners ? '' : 'owner or '}finalizer`,
+      `may not change any ${owners ? '' : 'owner or '}finalizer`,
     ),
     limit('metadata.annotations', annotations, only('annotation', annotations)),
     limit('metadata.labels', labels, only('label', labels)),

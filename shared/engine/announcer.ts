@@ -33,7 +33,7 @@ export class Announcer {
     type: EventText['type'],
     { reason, message, since }: Pick<Finding, 'reason' | 'message' | 'since'>,
   ): Promise<void> {
-    // Without a stored entry, every run is the first to see the finding. There it gets one Event an hour.
+    // Without a ledger entry, every run takes the finding for new. The hour then limits it to one Event an hour.
     const hour = since.slice(0, 13);
     const identity = [this.record.about.rule, this.record.isStored ? since : hour];
     return this.send(subject, { type, reason, message, identity });

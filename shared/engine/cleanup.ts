@@ -8,9 +8,14 @@ import { type Reasons, verdictsFor } from './verdict.ts';
 
 export const cleanupReasons = { Removed: 'changed', Clean: 'unchanged' } as const satisfies Reasons;
 export const cleanupVerdict = verdictsFor(cleanupReasons);
-export const CLEAN = noWrites(cleanupVerdict('Clean', 'Nothing of ours is left here.'));
+export const CLEAN = noWrites(
+  cleanupVerdict('Clean', 'Poolwarden has left nothing on this object that needs to be removed.'),
+);
 
-/** Each rule's cleanup as a rule of its own, so that it takes the one path: preconditions, conflicts, `ignore`. */
+/**
+ * Turns each rule's cleanup into a rule of its own. The engine then gives it the same preconditions, conflict handling
+ * and `ignore` annotation as any other write.
+ */
 export function cleanupRoutes(rules: Rule[]): Route[] {
   return rules.flatMap(({ cleanup, ...rule }) => {
     if (!cleanup) return [];
@@ -29,7 +34,7 @@ export function removeAnnotation({ resource, object }: Subject, annotation: stri
   if (object.metadata.annotations[annotation] === undefined) return CLEAN;
   return withWrites({
     write: mergePatch(resource, object, { metadata: { annotations: { [annotation]: null } } }),
-    why: cleanupVerdict('Removed', `Annotation ${annotation} is ours, and is no longer needed.`),
+    why: cleanupVerdict('Removed', `Poolwarden added the annotation ${annotation}, which is no longer needed.`),
     changes: [annotationChange(object, annotation, null)],
     charge: { wanted: 'cleanup' },
   });

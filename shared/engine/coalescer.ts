@@ -16,7 +16,10 @@ export class Coalescer<T> {
     return this.lanes.has(id);
   }
 
-  /** Only callers with the same `sharedWith` share a run: a forced run is not a dry run. `work` is told if it had to wait. */
+  /**
+   * Only callers with the same `sharedWith` share a run, so that a forced run is never answered with a dry run. `work`
+   * is told whether it had to wait for an earlier run.
+   */
   run(id: string, work: (waited: boolean) => Promise<T>, sharedWith = ''): Promise<T> {
     const busy = this.lanes.get(id);
     const shared = busy?.waiting.get(sharedWith);

@@ -8,16 +8,16 @@ import type { Log } from './runtime.ts';
 import { whyIgnored } from './switches.ts';
 import { commonReasons, commonVerdict, type Verdict, verdictOf, withNote } from './verdict.ts';
 
-/** The rule's plan, under the switches that hold for every rule. */
+/** Asks the rule for its plan, unless the object is ignored, or observe mode leaves it in a harmful state. */
 export function decide(rule: Rule, snapshot: { subject: Subject }, mode: Mode, now: Date): Plan {
   const switchedOff = whyIgnored(snapshot.subject);
-  const stranded = switchedOff || mode === 'observe' ? rule.whenWritesAreOff?.(snapshot) : undefined;
-  if (switchedOff?.outcome === 'blocked') return noWrites(withNote(switchedOff, stranded?.message));
-  const instead = stranded ?? switchedOff;
+  const harmOfNotWriting = switchedOff || mode === 'observe' ? rule.whenWritesAreOff?.(snapshot) : undefined;
+  if (switchedOff?.outcome === 'blocked') return noWrites(withNote(switchedOff, harmOfNotWriting?.message));
+  const instead = harmOfNotWriting ?? switchedOff;
   return instead ? noWrites(instead) : rule.plan(snapshot, now);
 }
 
-/** A run's one verdict, from the steps that it made or would make and from what stands after them. */
+/** Joins the steps that a run made, or would make, and the verdict that remains after them into one verdict. */
 export function conclude(standing: Verdict, steps: Step[], outcome: 'changed' | 'planned'): Verdict {
   const [first] = steps;
   if (!first || standing.outcome === 'failed' || standing.outcome === 'blocked') return standing;
@@ -26,13 +26,14 @@ export function conclude(standing: Verdict, steps: Step[], outcome: 'changed' | 
   return withNote(verdict, standing.notice?.message);
 }
 
-/** What stands when the budget forbids a plan's next step. */
+/** The verdict when the write budget forbids a plan's next step. */
 export function overBudget({ verdict }: Plan, { write, why, charge }: Step, refusal: Refusal): Verdict {
-  const problem = `The same write to ${write.resource.kind} ${write.name} keeps being needed, so something undoes it, or an admission webhook drops it.`;
-  const cure = 'Find out what, then retry with --force.';
-  const spent = charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The write: ${why.message}`);
+  const problem = `Poolwarden has stopped writing to ${write.resource.kind} ${write.name}, because the same write is needed again and again. Something undoes it, or an admission webhook drops it.`;
+  const cure = 'Find and stop the cause, then retry with --force.';
+  const spent =
+    charge.whenSpent ?? commonVerdict('BudgetSpent', `${problem} ${cure} The reason for the write was: ${why.message}`);
   const refused = refusal === 'too-soon' && charge.spacing ? charge.spacing.whenTooSoon : spent;
-  // A wait of ours must not hide that a person is needed.
+  // Waiting for the budget must not hide a verdict that says a person must act.
   return verdict.outcome === 'blocked' && refused.outcome !== 'blocked' ? verdict : refused;
 }
 

@@ -20,7 +20,7 @@ const MAX_OBJECTS_IN_FLIGHT = 256;
 
 interface EngineOptions {
   onRunFinished?(run: FinishedRun): void;
-  /** For a process that stays up. A command ends with its report, so it ignores a plan's wish for another look. */
+  /** Set this for a process that stays up. A command ends with its report, so it ignores `lookAgainIn`. */
   looksAgain?: boolean;
 }
 
@@ -53,12 +53,17 @@ export class Engine {
   handleEvent(object: ChangedObject): Promise<Report> {
     const id = [object.resource.kind, object.namespace, object.name].join('/');
     if (this.requests.size >= MAX_OBJECTS_IN_FLIGHT && !this.requests.has(id)) {
-      throw new PoolwardenError('TooBusy', `Already working on ${MAX_OBJECTS_IN_FLIGHT} objects. Try again.`);
+      throw new PoolwardenError(
+        'TooBusy',
+        `The function is already working on ${MAX_OBJECTS_IN_FLIGHT} objects, which is its limit. Try again.`,
+      );
     }
     return this.requests.run(id, () => this.run({ kind: 'event', object }));
   }
 
-  /** A timed sweep. Only these are recorded, so that a manual call cannot hide a dead timer. */
+  /**
+   * Runs every key, for a tick of the timer. Only these runs are recorded, so a manual call cannot hide a dead timer.
+   */
   sweep(functionName: string): Promise<Report> {
     return this.requests.run('sweep', async () => {
       const report = await this.run({ kind: 'sweep' });
@@ -73,7 +78,13 @@ export class Engine {
         skippedRules: this.skippedRules,
         failure,
       };
-      if (ledger) await logOnFailure(log, {}, recordSweep(ledger, sweep), 'could not record the sweep');
+      if (ledger)
+        await logOnFailure(
+          log,
+          {},
+          recordSweep(ledger, sweep),
+          'could not record the sweep (timed check) for `poolwarden status`',
+        );
       return report;
     });
   }
@@ -82,7 +93,7 @@ export class Engine {
     return this.run({ kind: 'manual', ...request });
   }
 
-  /** Drops the looks that have not begun. Runs that are under way still finish. */
+  /** Cancels the repeated runs that `lookAgainIn` asked for. Runs that have begun still finish. */
   stopLookingAgain(): void {
     this.timers?.stop();
   }
@@ -90,7 +101,7 @@ export class Engine {
   private async run(request: RunRequest): Promise<Report> {
     const shared = await this.startReading(request);
     const tasks = (await Promise.all(this.routes.map((route) => this.tasksOf(route, request, shared)))).flat();
-    // The rules of one pool run side by side, while its rendered configs are still at hand.
+    // Sorting by key makes the rules of one pool run together, while its rendered configs are still in the cache.
     tasks.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
     const results = await pLimit(KEYS_AT_ONCE).map(tasks, (task) => ('outcome' in task ? task : this.runTask(task)));
     const order = this.routes.map(({ rule }) => rule.name);
@@ -119,7 +130,7 @@ export class Engine {
         : explainNoKeys(rule, request, objects);
     } catch (error) {
       const result = toResult(rule, EVERY_KEY, verdictOfError(error, log));
-      log.error(result, 'could not find the keys');
+      log.error(result, 'could not list the objects that this rule looks after');
       this.options.onRunFinished?.({ result, wasEnforced: false });
       return [result];
     }
@@ -134,7 +145,7 @@ export class Engine {
       if (!dryRun) this.planNextLook(task, run);
       return run.result;
     };
-    // An event that shared the run of a look would not start the time for further looks anew.
+    // An event must not share the run of a timer: only an event's own run restarts the 45 seconds of `lookAgainIn`.
     const sharedWith = JSON.stringify([task.request.kind === 'look-again', !!dryRun, !!force]);
     return this.keyRuns.run(idOf(task), work, sharedWith);
   }
@@ -148,7 +159,7 @@ export class Engine {
     if (this.timers?.afterRun(idOf(next), end, look) === false) {
       this.runtime.log.warn(
         { rule: rule.name, key },
-        'too many keys wait for another look; the next sweep takes this one',
+        'too many objects are waiting to be checked again, so this one is left to the next sweep (timed check)',
       );
     }
   }

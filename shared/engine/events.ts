@@ -14,7 +14,7 @@ export interface EventText {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
-  /** Texts with the same identity are one Event, whichever copy sends them. */
+  /** Texts with the same identity become one Event, even if two pods of a function send them. */
   identity: unknown;
 }
 

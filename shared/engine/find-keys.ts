@@ -37,7 +37,7 @@ async function defaultKeysForName(rule: Rule, name: string, scope: Scope): Promi
   return hasNamespace ? [name] : (await rule.keys(scope)).filter((key) => splitKey(key).name === name);
 }
 
-/** A key that has gone must be visited once more, or its last finding would stand for ever. */
+/** The keys in the ledger. A deleted object must be run once more, or its last finding would never be cleared. */
 function recordedKeys(rule: Rule, ledger: LedgerListing | undefined): string[] {
   return [...(ledger?.values() ?? [])].flatMap((stored) => {
     const entry = decodeEntry(keyEntry, stored);
@@ -51,9 +51,11 @@ export function explainNoKeys(rule: Rule, request: RunRequest, objects: ObjectSo
   const name = request.kind === 'manual' ? request.name : undefined;
   if (!objects.coversAnywhere(requiredKind)) {
     if (name !== undefined) throw notCollected(requiredKind);
-    const message = `not checked, as the files hold no ${requiredKind.kind} of ${requiredKind.apiVersion}.`;
+    const message = `not checked, because the files contain no ${requiredKind.kind} of ${requiredKind.apiVersion}.`;
     return [toResult(rule, EVERY_KEY, commonVerdict('NotChecked', message))];
   }
   if (name === undefined) return [];
-  return [toResult(rule, name, commonVerdict('NotFound', `Rule ${rule.name} has no key for ${name}.`))];
+  return [
+    toResult(rule, name, commonVerdict('NotFound', `Rule ${rule.name} found nothing to check for the name ${name}.`)),
+  ];
 }

@@ -18,8 +18,8 @@ export interface Trigger {
 }
 
 /**
- * One rule in one function, with the way from an event or a name to that rule's keys. A sweep needs neither: it runs
- * every key.
+ * One rule in one function, and how an event or a name is turned into that rule's keys. A sweep needs no such
+ * translation, because it runs every key.
  *
  * @example
  * routes: [{ rule: rollout }]

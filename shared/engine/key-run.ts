@@ -54,7 +54,7 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   async function remember(last: Verdict, events: Announcer): Promise<void> {
     const now = runtime.clock.now();
     if (last.reason === 'NotFound') return record.forget(now);
-    // Anyone can post a name, so only one that is known to exist may leave a trace.
+    // Any pod can post an event with a made-up name. So only a key that is known to exist gets a ledger entry.
     if (!observer.subject && !record.exists && !coversEveryKey(request)) return;
     const news = await record.remember({ ...last, message: presentable(last.message) }, now);
     if (news.blocked) await events.announceFinding(observer.subject, 'Warning', news.blocked);

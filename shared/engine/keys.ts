@@ -12,7 +12,7 @@ export function splitKey(key: string): { name: string; namespace: string | undef
   return { name: key.slice(slash + 1), namespace: slash < 0 ? undefined : key.slice(0, slash) };
 }
 
-/** Whether a name that a person gave could be a key of one of these rules. `mcp/worker`, as `oc` takes it, is none. */
+/** Whether a name that a person gave could be a key of one of these rules. The `oc` form `mcp/worker` is not. */
 export function isWellFormedKey(key: string, routes: Route[]): boolean {
   const { name, namespace } = splitKey(key);
   if (namespace === undefined) return isObjectName(name);

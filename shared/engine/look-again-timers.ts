@@ -16,7 +16,10 @@ export interface RunEnd {
   lookAgainInMs: number | undefined;
 }
 
-/** The looks that plans have asked for: one timer for each key. A look that is dropped is left to the next sweep. */
+/**
+ * The timers behind `lookAgainIn`, one for each key. A *look* is the extra run of a key that such a timer starts. If a
+ * look is dropped, the next sweep checks that key.
+ */
 export class LookAgainTimers {
   private readonly clock: Clock;
   private readonly pending = new Map<string, { windowEndMs: number; cancel(): void }>();

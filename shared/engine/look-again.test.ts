@@ -71,7 +71,10 @@ test('at most 256 keys wait for a look, and the log names the others', async () 
     Array.from({ length: 258 }, (_, n) => configMap(`team/a${n}`)),
   );
   await engine.sweep('any');
-  expect([clock.timers.size, logged.filter(({ msg }) => msg.startsWith('too many keys')).length]).toEqual([256, 2]);
+  expect([
+    clock.timers.size,
+    logged.filter(({ msg }) => msg.startsWith('too many objects are waiting')).length,
+  ]).toEqual([256, 2]);
 });
 
 test('stopping drops the timers, also that of a run still under way', async () => {

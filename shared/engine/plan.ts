@@ -22,7 +22,7 @@ export interface Step {
 export interface Plan {
   /** In order. Only the first is made before the key is observed again. */
   steps: Step[];
-  /** What stands besides the steps. If it is `blocked`, that is the outcome even when they are made. */
+  /** The verdict apart from the steps. If it is `blocked`, that is the outcome even when the steps are made. */
   verdict: Verdict;
 }
 

@@ -11,7 +11,7 @@ export interface Scope {
   settings: Settings;
 }
 
-/** The object that a key stands for: it carries `ignore` and gets the Events. */
+/** The object that a key names. The `ignore` annotation is read from it, and Events are recorded on it. */
 export interface Subject {
   resource: Resource;
   object: KubeObject;
@@ -59,7 +59,9 @@ export interface Rule<Snapshot = unknown> {
   summary: string;
   /** The kind of object that a key names. */
   keyKind: Kind;
-  /** Files that hold none of this kind, and give no key, are reported as not checked. Default: `keyKind`. */
+  /**
+   * With `-f`, the rule is `NotChecked` if the files have no object of this kind and give no key. Default: `keyKind`.
+   */
   requiredKind: Kind;
   /** Every reason that `plan` can give, with its level. The rule's page in the manual must list the same. */
   reasons: Reasons;
@@ -78,8 +80,8 @@ export interface Rule<Snapshot = unknown> {
    */
   observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
   /**
-   * A pure function. Once its writes are made, it must give no more: the engine calls it until it does.
-   * A verdict that waits can ask for another look, with `lookAgainIn`.
+   * A pure function. Once its writes are made, it must plan no more, because the engine calls it until no write is
+   * left. A verdict that waits can ask to be run again soon, with `lookAgainIn`.
    */
   plan(snapshot: Snapshot, now: Date): Plan;
   /**

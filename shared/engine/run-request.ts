@@ -26,7 +26,7 @@ export type RunRequest =
   /** A person asked, at the command line or through `POST /retry`. */
   | ({ kind: 'manual' } & ManualRequest);
 
-/** Such a run takes its keys from the cluster and the ledger, so none of them was made up by a caller. */
+/** Whether the request runs every key. Its keys then come from the cluster and the ledger, and not from a caller. */
 export function coversEveryKey(request: RunRequest): boolean {
   return request.kind === 'sweep' || (request.kind === 'manual' && request.name === undefined);
 }

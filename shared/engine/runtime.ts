@@ -28,7 +28,10 @@ export interface Runtime {
   settings: Settings;
 }
 
-/** The cluster's side of a runtime. A function must not write without its ledger; a person may lack access to it. */
+/**
+ * The parts of a runtime that talk to a cluster. A function must not write without its ledger. A person may have no
+ * access to the ledger, and can write anyway.
+ */
 export function liveCluster(
   api: Api,
   ledgerNamespace: string,
@@ -39,7 +42,7 @@ export function liveCluster(
   return { objects, writer, ledger: new Ledger(store, systemClock), clock: systemClock };
 }
 
-/** For bookkeeping, whose failure must not hide what became of the work itself. */
+/** Logs a failure to write an Event or the ledger. Such a failure must not hide the result of the work itself. */
 export function logOnFailure(
   log: Log,
   about: object,

@@ -12,7 +12,10 @@ export function isSwitchedOn({ metadata }: KubeObject, name: string): boolean {
   return metadata.annotations[name]?.toLowerCase() === 'true';
 }
 
-/** A `blocked` verdict if the switch has another value, or if a key is within `typos` letters of its name. */
+/**
+ * A `blocked` verdict if the switch is neither true nor false, or if another annotation's name differs from `name` by
+ * at most `typos` letters.
+ */
 export function whyUnreadable({ resource, object }: Subject, name: string, typos = 0): Verdict | undefined {
   const { annotations, namespace, name: objectName } = object.metadata;
   const where = `${resource.kind} ${objectName}`;
@@ -44,5 +47,8 @@ export function whyUnreadable({ resource, object }: Subject, name: string, typos
 export function whyIgnored(subject: Subject): Verdict | undefined {
   const { resource, object } = subject;
   if (!isSwitchedOn(object, IGNORE)) return whyUnreadable(subject, IGNORE, 2);
-  return commonVerdict('Ignored', `${resource.kind} ${object.metadata.name} is annotated ${IGNORE}.`);
+  return commonVerdict(
+    'Ignored',
+    `${resource.kind} ${object.metadata.name} has the annotation ${IGNORE}, so Poolwarden writes nothing for it.`,
+  );
 }

@@ -23,7 +23,7 @@ export type Reasons = Record<string, keyof typeof LEVELS>;
 export interface Deadline {
   /** Names what is awaited. When it changes, the wait starts anew. */
   about: string;
-  /** When the wait began, by the object's own record. It began no later than when the ledger first saw it. */
+  /** When the wait began, if the object records that. If the ledger saw the wait earlier, the ledger's time counts. */
   since?: string;
   /** What the wait becomes after 15 minutes. */
   overdue: Verdict;
@@ -51,8 +51,8 @@ export interface Verdict {
 export const DEADLINE_MS = 15 * MINUTE_MS;
 
 /**
- * For a wait for a controller's next step. Do not use it for a rollout, an upgrade, a build or a pause, which may
- * rightly take days.
+ * Makes a wait turn into `deadline.overdue` after 15 minutes. Use it when waiting for a controller's next step. Do not
+ * use it for a rollout, an upgrade, a build or a pause, which may rightly take days.
  *
  * @example
  * const overdue = verdict('PodStuck', 'The pod has been terminating for over 15 minutes.');
@@ -62,7 +62,7 @@ export function withDeadline(verdict: Verdict, deadline: Deadline): Verdict {
   return { ...verdict, deadline };
 }
 
-/** Adds a fact to the message, and has it recorded in one Event for as long as it stays the same. */
+/** Adds a fact to the message. The fact also gets an Event, which is not repeated while the fact stays the same. */
 export function withNotice(verdict: Verdict, notice: Notice | undefined): Verdict {
   return notice ? { ...withNote(verdict, notice.message), notable: true, notice } : verdict;
 }

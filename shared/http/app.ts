@@ -25,7 +25,7 @@ const MAX_ERROR_BYTES = 767;
 /** A pod's name is a prefix and a node's, which alone may have 253 characters. */
 const MAX_EVENT_NAME = 300;
 
-// Anything else is 503, never 500: an ApiServerSource retries the one and drops the other.
+// Any other error is answered with 503. An ApiServerSource retries an event after a 503, but drops it after a 500.
 const STATUSES: Record<string, ContentfulStatusCode> = {
   BadRequest: 400,
   BadToken: 401,
@@ -67,9 +67,12 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
   app.post('/retry', async (c) => {
     const user = await authorize(api, c.req.header('authorization'), { name: fn.name, namespace });
     if ((c.req.header(FUNCTION_HEADER) ?? fn.name) !== fn.name) {
-      throw new PoolwardenError('BadRequest', `This URL leads to ${fn.name}, not to the function that was meant.`);
+      throw new PoolwardenError(
+        'BadRequest',
+        `This URL leads to ${fn.name}, but the request is for another function. Check the URL.`,
+      );
     }
-    // Only now, so that no body is held while a stranger's token is reviewed.
+    // The body is read only after the token is accepted, so that an unknown caller cannot make the function hold one.
     const body = (await bodies.read(c.env.incoming)).trim();
     const json = body === '' ? {} : parseJson(body);
     if (json === undefined) throw new PoolwardenError('BadRequest', 'The body is not valid JSON.');
@@ -87,7 +90,8 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
     return c.json(report, firstFailure(report) ? 503 : 200);
   });
 
-  // Neither asks the API server: its outage is no reason to restart us, or to hide our 503 behind the gateway's.
+  // Neither probe asks the API server. Its outage is no reason to restart this pod. And if the pod were unready,
+  // callers would get the gateway's 503 instead of ours, which names the cause.
   app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
   app.get('/metrics', async (c) =>
     c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),

@@ -3,7 +3,7 @@ import type { Api } from '../cluster/api.ts';
 import { PoolwardenError } from '../errors.ts';
 import { flag, listOf, section, text } from '../openshift/meta.ts';
 
-/** The API server takes no token with this audience, so one that leaks gives no access to the cluster. */
+/** The API server accepts no token with this audience, so a token that leaks gives no access to the cluster. */
 export const AUDIENCE = 'poolwarden';
 export const RETRY_ACCOUNT = 'poolwarden-retry';
 /** Names the function that a caller of `/retry` means, as a URL may lead to another. */

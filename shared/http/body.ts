@@ -3,8 +3,9 @@ import { PoolwardenError } from '../errors.ts';
 
 const MIB = 1024 * 1024;
 const MAX_BODY_BYTES = 4 * MIB;
-const MAX_BYTES_IN_HAND = 24 * MIB;
-// About what Node itself keeps. Without these, many tiny bodies, or one sent byte by byte, would cost next to nothing.
+const MAX_UNFINISHED_BYTES = 24 * MIB;
+// Roughly the memory that Node itself uses for a request and for a chunk. They are counted too, or many tiny bodies, or
+// a body sent byte by byte, would never reach the limit.
 const BYTES_PER_REQUEST = 16 * 1024;
 const BYTES_PER_CHUNK = 256;
 
@@ -14,15 +15,15 @@ interface UnfinishedBody {
 }
 
 /**
- * Reads request bodies, within a limit for each and a limit for all that are unfinished. Past the second, the oldest is
- * refused. A real event arrives within milliseconds, so bodies that stall cannot keep it out.
+ * Reads request bodies, within a limit for each and a limit for all that are unfinished. Over the second limit, the
+ * oldest is refused. A real event arrives within milliseconds, so bodies that stall cannot keep it out.
  *
  * It reads Node's own stream: hono's `bodyLimit` goes through web streams, which cost each request time and memory.
  */
 export class BodyReader {
   /** The oldest comes first. */
   private readonly unfinished = new Set<UnfinishedBody>();
-  private bytesInHand = 0;
+  private unfinishedBytes = 0;
 
   read(request: IncomingMessage): Promise<string> {
     return new Promise((resolve, reject) => {
@@ -32,7 +33,7 @@ export class BodyReader {
       const chunks: Buffer[] = [];
       let size = 0;
       const release = (): void => {
-        if (this.unfinished.delete(body)) this.bytesInHand -= body.heldBytes;
+        if (this.unfinished.delete(body)) this.unfinishedBytes -= body.heldBytes;
         request.off('data', keep);
         chunks.length = 0;
       };
@@ -64,9 +65,9 @@ export class BodyReader {
 
   private charge(body: UnfinishedBody, bytes: number): void {
     body.heldBytes += bytes;
-    this.bytesInHand += bytes;
+    this.unfinishedBytes += bytes;
     for (const oldest of this.unfinished) {
-      if (this.bytesInHand <= MAX_BYTES_IN_HAND) return;
+      if (this.unfinishedBytes <= MAX_UNFINISHED_BYTES) return;
       oldest.giveUp(
         new PoolwardenError('TooBusy', 'Unfinished request bodies are over the limit of 24 MiB. Try again.'),
       );

@@ -44,7 +44,7 @@ export function parseDelivery(header: (name: string) => string | undefined, body
     refuse('The body is not valid JSON.');
   }
   const { data: event, error } = envelope.safeParse(isStructured ? json : { ...attributesOf(header), data: json });
-  if (error) refuse(`This is no CloudEvent: ${isStructured ? '' : 'header ce-'}${firstIssue(error)}.`);
+  if (error) refuse(`The request is not a CloudEvent: ${isStructured ? '' : 'header ce-'}${firstIssue(error)}.`);
 
   if (event.type === 'dev.knative.sources.ping') return { type: 'tick' };
   if (!/^dev\.knative\.apiserver\.(ref|resource)\.(add|update|delete)$/.test(event.type)) return { type: 'other' };

@@ -6,13 +6,13 @@ export class Metrics {
   readonly registry = new Registry();
   private readonly runs = new Counter({
     name: 'poolwarden_runs_total',
-    help: 'Runs of a rule for one key.',
+    help: 'How often a rule has checked one object.',
     labelNames: ['rule', 'outcome', 'reason'],
     registers: [this.registry],
   });
   private readonly writes = new Counter({
     name: 'poolwarden_writes_total',
-    help: 'Writes made, not counting Events and the ledger.',
+    help: 'Writes made to the cluster. Events and the records that Poolwarden keeps for itself are not counted.',
     labelNames: ['rule', 'verb', 'kind'],
     registers: [this.registry],
   });

@@ -49,7 +49,10 @@ export async function listen(
   try {
     await once(server.listen(port, host || undefined), 'listening');
   } catch (error) {
-    throw new PoolwardenError('BadSetting', `Cannot listen as HOST and PORT ask: ${messageOf(error)}`);
+    throw new PoolwardenError(
+      'BadSetting',
+      `Cannot listen on the address in the variables HOST and PORT: ${messageOf(error)}`,
+    );
   }
   return {
     port: (server.address() as AddressInfo).port,

@@ -9,7 +9,7 @@ export function decodeContents(source: string, compression: string, origin: stri
     throw new PoolwardenError('BadData', `Cannot read ${origin}: ${cause}.`);
   };
   const comma = source.indexOf(',');
-  if (!source.startsWith('data:') || comma < 0) refuse('its source is no data URL');
+  if (!source.startsWith('data:') || comma < 0) refuse('its source is not a data URL');
   const payload = source.slice(comma + 1);
   if (/%(?![0-9a-f]{2})/i.test(payload)) refuse('its percent-encoding is broken');
 
@@ -29,7 +29,7 @@ export function decodeContents(source: string, compression: string, origin: stri
   return bytes.length > MAX_UNPACKED_BYTES ? refuse('it is over 4 MiB unpacked') : bytes;
 }
 
-// To bytes, as gzipped content is no UTF-8. A "+" is a plus.
+// Decodes to bytes, because gzipped content is not UTF-8. A "+" stays a plus sign, and is not a space.
 function percentDecode(payload: string): Buffer {
   const raw = Buffer.from(payload).toString('latin1');
   return Buffer.from(

@@ -28,7 +28,9 @@ export const MachineConfigurations: Kind<MachineConfiguration> = {
   schema: machineConfiguration,
 };
 
-/** The defaults merged with the administrator's. Undefined where they are absent or stale. */
+/**
+ * The node disruption policies: the defaults merged with the administrator's. Undefined if they are absent or stale.
+ */
 export function policiesOf(configuration: MachineConfiguration | undefined): DisruptionPolicies | undefined {
   const found = configuration?.status.nodeDisruptionPolicyStatus.clusterPolicies;
   const isCurrent = configuration?.status.observedGeneration === configuration?.metadata.generation;

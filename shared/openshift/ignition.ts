@@ -15,7 +15,8 @@ export interface Ignition {
 type Shape = true | { [key: string]: Shape };
 
 const keys = (names: string): Record<string, Shape> => Object.fromEntries(names.split(' ').map((name) => [name, true]));
-// A marker's `length` is kept, as a different length still shows a different content.
+// `_REDACTED` and `length` replace the contents in a sanitised dump. A different length still shows a different
+// content.
 const RESOURCE: Shape = { ...keys('source compression httpHeaders _REDACTED length'), verification: keys('hash') };
 const NODE = { ...keys('path overwrite'), user: keys('id name'), group: keys('id name') };
 const FILE: Shape = { ...NODE, mode: true, contents: RESOURCE, append: RESOURCE };
@@ -24,7 +25,10 @@ const USER = keys(
   'name passwordHash sshAuthorizedKeys uid gecos homeDir noCreateHome primaryGroup groups noUserGroup noLogInit shell system shouldExist',
 );
 
-/** As the operator reads a config before it compares two: spelling and the Ignition version make no difference. */
+/**
+ * Normalises a config as the operator does before it compares two. Spelling and the Ignition version then do not
+ * matter.
+ */
 export function ignitionOf({ spec: { config } }: MachineConfig): Ignition {
   const { version } = config.ignition;
   const isVersion2 = version.startsWith('2.');

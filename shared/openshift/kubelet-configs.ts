@@ -28,7 +28,9 @@ export const KubeletConfigs: Kind<KubeletConfig> = {
   schema: kubeletConfig,
 };
 
-/** It has the selector and the status of a KubeletConfig, and we need no more of it. */
+/**
+ * A ContainerRuntimeConfig is read as a KubeletConfig: only its selector and status are needed, and those are alike.
+ */
 export const ContainerRuntimeConfigs: Kind<KubeletConfig> = {
   ...KubeletConfigs,
   kind: 'ContainerRuntimeConfig',
@@ -39,7 +41,7 @@ export function selectsPool(config: KubeletConfig, pool: Pool): boolean {
   return mcoMatches(config.spec.machineConfigPoolSelector, pool.metadata.labels);
 }
 
-/** What the Machine Config Operator made of the present spec. The last condition counts, by its type. */
+/** Whether the Machine Config Operator has accepted the current spec. The type of the last condition decides. */
 export function acceptanceOf({ metadata, status }: KubeletConfig): 'accepted' | 'rejected' | 'pending' {
   const last = status.conditions.at(-1);
   // Releases before March 2025 leave `observedGeneration` at 0.
@@ -51,7 +53,11 @@ export function rejectionOf(config: KubeletConfig): string {
   return config.status.conditions.at(-1)?.message || 'no reason given';
 }
 
-/** Undefined until the Machine Config Operator has given it a MachineConfig. */
+/**
+ * The number at the end of the name of this KubeletConfig's MachineConfig, such as 1 for
+ * `99-worker-generated-kubelet-1`, or 0 if the name has none. Undefined until the Machine Config Operator has given it
+ * a MachineConfig.
+ */
 export function suffixOf({ metadata }: KubeletConfig): number | undefined {
   const suffix = metadata.annotations[`${MCO}/mc-name-suffix`];
   if (suffix !== undefined) return Number(suffix) || 0;
@@ -60,7 +66,10 @@ export function suffixOf({ metadata }: KubeletConfig): number | undefined {
   return finalizer === undefined ? undefined : Number(/-kubelet-(\d)$/.exec(finalizer)?.[1] ?? 0);
 }
 
-/** The last one's file wins whole on the nodes. One without a suffix will get the next. */
+/**
+ * The order in which their MachineConfigs are merged. The nodes get the whole kubelet.conf of the last one. A
+ * KubeletConfig that has no suffix yet will get the next free one, so it comes last.
+ */
 function inMergeOrder(configs: KubeletConfig[]): KubeletConfig[] {
   const place = (config: KubeletConfig): string =>
     `${suffixOf(config) ?? 'next'} ${config.metadata.creationTimestamp} ${nameOf(config)}`;

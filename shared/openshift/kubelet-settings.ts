@@ -30,7 +30,7 @@ export function kubeletSettingsOf(rendered: MachineConfig): KubeletSettings | un
   for (const file of dropInsOf(rendered)) {
     const origin = `${file.path} in MachineConfig ${nameOf(rendered)}`;
     const { data } = dropIn.safeParse(parseDocuments(fileText(file, rendered), origin)[0] ?? {});
-    if (!data) throw new PoolwardenError('BadData', `Cannot read ${origin}: it is no KubeletConfiguration.`);
+    if (!data) throw new PoolwardenError('BadData', `Cannot read ${origin}: it is not a KubeletConfiguration.`);
     for (const name of NAMES.filter((candidate) => data[candidate] !== undefined)) {
       settings.values[name] = data[name] ?? '';
       settings.dropIns[name] = file.path;

@@ -11,7 +11,7 @@ export const PROFILES = [
 export type Profile = (typeof PROFILES)[number];
 export const [DEFAULT_PROFILE] = PROFILES;
 
-/** No profile and `Default` are one position. */
+/** An empty name means `Default`. */
 export function profileNamed(name: string): Profile | undefined {
   return PROFILES.find((profile) => profile.name === (name || DEFAULT_PROFILE.name));
 }
@@ -48,7 +48,7 @@ export type StaticPodOperator = z.output<typeof staticPodOperator>;
 /** A part of the control plane that a profile reaches. */
 export interface Operand {
   kind: Kind<StaticPodOperator>;
-  /** Holds `config-<revision>`. */
+  /** The namespace of its ConfigMaps `config-<revision>`. */
   namespace: string;
   section: keyof OperandConfig;
   flags: string[];
@@ -75,7 +75,7 @@ export const OPERANDS: Operand[] = [
   },
 ];
 
-/** An absent flag is as good as `Default`'s value. */
+/** Whether the operand's flags have the profile's value. An absent flag counts as the value of `Default`. */
 export function holdsProfile(operand: Operand, config: OperandConfig, profile: Profile): boolean {
   return operand.flags.every(
     (flag) => String(config[operand.section]?.[flag] ?? DEFAULT_PROFILE[operand.value]) === profile[operand.value],

@@ -58,7 +58,7 @@ export const MachineConfigs: Kind<MachineConfig> = {
   bulky: true,
 };
 
-/** For a command that lists them: rendered configs are large, and hold secrets. */
+/** MachineConfigs with their metadata only, for listing them. Whole rendered configs are large, and hold secrets. */
 export const MachineConfigNames: Kind = {
   ...MachineConfigs,
   schema: z.object({ metadata }),
@@ -66,7 +66,10 @@ export const MachineConfigNames: Kind = {
   bulky: false,
 };
 
-/** An Insights archive has no file of any config. A real rendered or generated config always has some. */
+/**
+ * Whether the files were taken out of a dumped config, as an Insights archive does. A real rendered or generated config
+ * always has some files.
+ */
 export function areFilesStripped({ spec, mayBeStripped }: MachineConfig): boolean {
   return !!mayBeStripped && spec.config.storage.files.every(({ contents }) => !contents);
 }
@@ -115,7 +118,7 @@ export function kubeletConfOf(config: MachineConfig): KubeletConf | undefined {
   const content = fileText(found, config);
   const origin = `${KUBELET_CONF} in MachineConfig ${nameOf(config)}`;
   const { data: values } = kubeletValues.safeParse(parseDocuments(content, origin)[0]);
-  if (!values) throw new PoolwardenError('BadData', `Cannot read ${origin}: it is no KubeletConfiguration.`);
+  if (!values) throw new PoolwardenError('BadData', `Cannot read ${origin}: it is not a KubeletConfiguration.`);
   return { index, file: found, text: content, values };
 }
 

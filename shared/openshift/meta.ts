@@ -42,7 +42,7 @@ export const metadata = z.object({
   labels: stringMap,
   annotations: stringMap,
   finalizers: listOf(z.string()),
-  // Whole, as removing one owner writes the others back.
+  // Unknown fields are kept, because removing one owner means writing the others back.
   ownerReferences: listOf(z.looseObject({ kind: text, name: text, uid: text })),
 });
 
@@ -102,7 +102,7 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   metadataOnly?: boolean;
   /** Too large to keep for the length of a sweep. */
   bulky?: boolean;
-  /** For a kind of which the schema keeps little: a smaller page has less to hold while it is parsed. Default: 500. */
+  /** Objects per page of a list. Lower it for large objects of which the schema keeps little. Default: 500. */
   pageSize?: number;
 }
 
@@ -128,7 +128,7 @@ export function isObjectName(name: string, maxLength = 253): boolean {
   return name.length <= maxLength && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
 }
 
-/** By name, and by UID too where both sides have one. */
+/** Whether an owner reference points to this object. The UID is compared only if both sides have one. */
 export function isOwner(reference: { name: string; uid: string }, object: KubeObject): boolean {
   const { name, uid } = object.metadata;
   return reference.name === name && (!reference.uid || !uid || reference.uid === uid);

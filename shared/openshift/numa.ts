@@ -6,9 +6,9 @@ import { labelSelector, matches } from './selectors.ts';
 
 export const NUMA_NAMESPACE = namespaceSetting('NUMA_NAMESPACE', 'openshift-numaresources');
 
-/** The operator heeds no resource of another name. */
+/** The operator ignores a NUMAResourcesOperator with any other name. */
 export const NUMA_RESOURCE_NAME = 'numaresourcesoperator';
-/** A pool's exporter DaemonSet and its ConfigMap are both named this, followed by the pool's name. */
+/** A pool's topology exporter DaemonSet and its ConfigMap both have this name, followed by the pool's name. */
 export const EXPORTER_PREFIX = `${NUMA_RESOURCE_NAME}-`;
 export const PAUSED_CONDITION = 'MachineConfigPoolPaused';
 /** Release 0.1 added that condition with this reason, and clusters may still hold it. */
@@ -91,7 +91,10 @@ export function progressingOn(operator: NumaOperator): string | undefined {
   return progressing?.status === 'True' ? /^(\S+) is updating/.exec(progressing.message ?? '')?.[1] : undefined;
 }
 
-/** The status names no release, so this works it out from which fields are there. Undefined where they do not show. */
+/**
+ * Works out the operator's release from the fields in its status, which does not name it. Undefined if they do not
+ * tell.
+ */
 export function operatorReleaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17' | 'from 4.18' | undefined {
   const { status } = operator;
   const progressing = conditionOf(operator, 'Progressing');

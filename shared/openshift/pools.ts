@@ -97,12 +97,18 @@ export function isStatusStripped({ status, mayBeStripped }: Pool): boolean {
   return isEmpty && !!mayBeStripped;
 }
 
-/** The API server records no manager on an object that has none. In files, `oc` leaves the managers out anyway. */
+/**
+ * Whether a live pool has no `managedFields`. The API server then records no manager for later writes either. In files
+ * their absence means nothing, because `oc` leaves them out.
+ */
 export function lacksManagers({ metadata, mayBeStripped }: Pool): boolean {
   return metadata.managedFields.length === 0 && !mayBeStripped;
 }
 
-/** The status names the target, and yet the operator says that some node is not on it: a change has been withdrawn. */
+/**
+ * Whether a change was withdrawn during its rollout. The status then names the target config, but the operator says
+ * that some node does not have it.
+ */
 export function isBeingTakenBack({ spec, status }: Pool): boolean {
   const isNotUpdated = status.conditions.some(
     (condition) => condition.type === 'Updated' && condition.status === 'False',

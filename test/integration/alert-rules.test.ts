@@ -105,7 +105,7 @@ test('every reason that pages links to the page with its cure', () => {
     exp_labels: { ...labels, key: 'cnf', namespace: 'poolwarden', severity: 'warning' },
     exp_annotations: {
       summary: `Poolwarden's rule ${labels.rule} needs attention for cnf: ${labels.reason}.`,
-      description: `The outcome has been "${labels.outcome}" for at least 15 minutes. Run \`poolwarden status\` for the details, and \`poolwarden explain ${labels.reason}\` for the cure.`,
+      description: `The outcome has been "${labels.outcome}" for at least 15 minutes. Run \`poolwarden status\` for the details, and \`poolwarden explain ${labels.reason}\` for what to do.`,
       runbook_url: `docs/${page}`,
     },
   }));

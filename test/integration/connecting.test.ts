@@ -85,7 +85,7 @@ describe('proxies', () => {
   }
   test.each([
     ['http', 'does not accept the user name and password (it answered 407)', () => tunnelProxy(0, { login: 'a:b' })],
-    ['http', 'did not connect us (it answered 403)', () => tunnelProxy(0, { status: 403 })],
+    ['http', 'did not connect to the server (it answered 403)', () => tunnelProxy(0, { status: 403 })],
     ['http', 'failed (connect ECONNREFUSED', stopped],
     ['socks5h', 'failed (connect ECONNREFUSED', stopped],
     ['http', 'failed (no answer within 8 s)', () => addressOf(createServer())],
@@ -110,7 +110,7 @@ describe('certificates', () => {
   );
 
   test.each([
-    ['not signed by a CA that we trust', {}, {}],
+    ['not signed by a trusted CA', {}, {}],
     ['has expired', { days: [-2, -1] }, withCa],
     ['is not valid yet', { days: [1, 2] }, withCa],
     ['is for api.lab.test, and not for 127.0.0.1', { hosts: ['api.lab.test'] }, withCa],

@@ -97,7 +97,7 @@ test('status is 1 while a key is blocked, and when a function has missed three s
   }
   expect(await t.cli(['status'], { POOLWARDEN_NAMESPACE: 'elsewhere' })).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('no function and no ledger'),
+    stderr: expect.stringContaining('no function of Poolwarden, and none of the ConfigMaps'),
   });
 });
 

@@ -70,7 +70,7 @@ spec:
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata'] || (k in dyn(oldObject) &&
         dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata'] || k in dyn(object)))
-      message: Poolwarden may change no section but metadata
+      message: Poolwarden may not change any top-level field except metadata
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -78,7 +78,7 @@ spec:
         dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
         dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
         'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+      message: Poolwarden may not change any owner or finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
@@ -87,7 +87,7 @@ spec:
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/nudged-at'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation but poolwarden.dev/nudged-at
+      message: Poolwarden may not change any annotation except poolwarden.dev/nudged-at
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -95,7 +95,7 @@ spec:
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
         dyn(object).?metadata.?labels.orValue({})))
-      message: Poolwarden may change no label
+      message: Poolwarden may not change any label
       reason: Forbidden
     - expression: oldObject.metadata.?labels[?'hypershift.openshift.io/nodePool'].hasValue()
       message: Poolwarden may nudge only the nodes of a NodePool

@@ -26,7 +26,7 @@ spec:
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'spec'] || (k in dyn(oldObject)
         && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'spec'] || k in
         dyn(object)))
-      message: Poolwarden may change no section but metadata, spec
+      message: Poolwarden may not change any top-level field except metadata, spec
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -34,7 +34,7 @@ spec:
         dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
         dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
         'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+      message: Poolwarden may not change any owner or finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in [] || (k
@@ -43,7 +43,7 @@ spec:
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in [] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation
+      message: Poolwarden may not change any annotation
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -51,7 +51,7 @@ spec:
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
         dyn(object).?metadata.?labels.orValue({})))
-      message: Poolwarden may change no label
+      message: Poolwarden may not change any label
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.orValue({}).all(k, k in ['config'] || (k in dyn(oldObject).?spec.orValue({}) &&
@@ -148,7 +148,7 @@ spec:
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'spec'] || (k in dyn(oldObject)
         && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'spec'] || k in
         dyn(object)))
-      message: Poolwarden may change no section but metadata, spec
+      message: Poolwarden may not change any top-level field except metadata, spec
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -156,7 +156,7 @@ spec:
         dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
         dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
         'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+      message: Poolwarden may not change any owner or finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
@@ -165,7 +165,7 @@ spec:
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/latency-step'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation but poolwarden.dev/latency-step
+      message: Poolwarden may not change any annotation except poolwarden.dev/latency-step
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -173,7 +173,7 @@ spec:
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
         dyn(object).?metadata.?labels.orValue({})))
-      message: Poolwarden may change no label
+      message: Poolwarden may not change any label
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.orValue({}).all(k, k in ['workerLatencyProfile'] || (k in

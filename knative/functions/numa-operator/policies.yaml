@@ -129,7 +129,7 @@ spec:
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
         && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'data'] || k in
         dyn(object)))
-      message: Poolwarden may change no section but metadata, data
+      message: Poolwarden may not change any top-level field except metadata, data
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -138,7 +138,7 @@ spec:
         dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
         ['annotations', 'labels', 'generation', 'managedFields', 'ownerReferences'] || k in
         dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no finalizer
+      message: Poolwarden may not change any finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
@@ -147,7 +147,7 @@ spec:
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/managed'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation but poolwarden.dev/managed
+      message: Poolwarden may not change any annotation except poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
@@ -160,7 +160,7 @@ spec:
         'nodegroup.nodetopology.openshift.io/machineconfigpool'] || k in
         dyn(object).?metadata.?labels.orValue({})))
       message: >-
-        Poolwarden may change no label but numaresourcesoperator.nodetopology.openshift.io/name,
+        Poolwarden may not change any label except numaresourcesoperator.nodetopology.openshift.io/name,
         nodegroup.nodetopology.openshift.io/machineconfigpool
       reason: Forbidden
     - expression: >-

@@ -49,7 +49,7 @@ spec:
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
         && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'data'] || k in
         dyn(object)))
-      message: Poolwarden may change no section but metadata, data
+      message: Poolwarden may not change any top-level field except metadata, data
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -58,7 +58,7 @@ spec:
         dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
         ['annotations', 'labels', 'generation', 'managedFields', 'ownerReferences'] || k in
         dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no finalizer
+      message: Poolwarden may not change any finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
@@ -67,7 +67,7 @@ spec:
         dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/managed'] || k in
         dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation but poolwarden.dev/managed
+      message: Poolwarden may not change any annotation except poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
@@ -80,7 +80,7 @@ spec:
         'nodegroup.nodetopology.openshift.io/machineconfigpool'] || k in
         dyn(object).?metadata.?labels.orValue({})))
       message: >-
-        Poolwarden may change no label but numaresourcesoperator.nodetopology.openshift.io/name,
+        Poolwarden may not change any label except numaresourcesoperator.nodetopology.openshift.io/name,
         nodegroup.nodetopology.openshift.io/machineconfigpool
       reason: Forbidden
     - expression: >-
@@ -218,7 +218,7 @@ spec:
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'spec'] || (k in dyn(oldObject)
         && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'spec'] || k in
         dyn(object)))
-      message: Poolwarden may change no section but metadata, spec
+      message: Poolwarden may not change any top-level field except metadata, spec
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
@@ -226,7 +226,7 @@ spec:
         dyn(object).?metadata.orValue({})[k] == dyn(oldObject).?metadata.orValue({})[k])) &&
         dyn(oldObject).?metadata.orValue({}).all(k, k in ['annotations', 'labels', 'generation',
         'managedFields'] || k in dyn(object).?metadata.orValue({})))
-      message: Poolwarden may change no owner or finalizer
+      message: Poolwarden may not change any owner or finalizer
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
@@ -235,7 +235,7 @@ spec:
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/rollout',
         'poolwarden.dev/hold'] || k in dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may change no annotation but poolwarden.dev/rollout, poolwarden.dev/hold
+      message: Poolwarden may not change any annotation except poolwarden.dev/rollout, poolwarden.dev/hold
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -243,7 +243,7 @@ spec:
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
         dyn(object).?metadata.?labels.orValue({})))
-      message: Poolwarden may change no label
+      message: Poolwarden may not change any label
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.orValue({}).all(k, k in ['paused'] || (k in dyn(oldObject).?spec.orValue({}) &&

@@ -11,7 +11,7 @@ export interface ChosenProxy {
 
 export const PROXY_FIELD = "the kubeconfig's proxy-url";
 
-/** The kubeconfig's `proxy-url` wins. The variables are read as Go, and so `oc`, reads them. */
+/** The kubeconfig's `proxy-url` comes first. The variables are read by the same rules as in Go, and so in `oc`. */
 export function chooseProxy(server: URL, env: NodeJS.ProcessEnv, proxyUrl?: string): ChosenProxy | undefined {
   // client-node does not check the field's type.
   if (proxyUrl) return parseProxy(typeof proxyUrl === 'string' ? proxyUrl : '', PROXY_FIELD);
@@ -25,7 +25,7 @@ export function chooseProxy(server: URL, env: NodeJS.ProcessEnv, proxyUrl?: stri
   return exceptions.some((entry) => matches(entry.trim(), host, port)) ? undefined : parseProxy(value, setting);
 }
 
-/** Without the user name and the password. */
+/** The proxy's URL for a message, without the user name and the password. */
 export function describeProxy({ url, setting }: ChosenProxy): string {
   return `${url.protocol}//${url.host} (from ${setting})`;
 }

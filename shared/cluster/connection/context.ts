@@ -61,7 +61,7 @@ function usableCluster({ config, contextNames }: Kubeconfig, name: string): Clus
   if (cluster && /^https?:\/\//i.test(cluster.server) && URL.canParse(cluster.server)) return cluster;
   const wanted = name ? `context ${JSON.stringify(name)}` : 'current context';
   let why = ` (its contexts: ${contextNames.join(', ') || 'none'})`;
-  // What stands before an @ may be a password.
+  // The part before an @ may be a password.
   const shown = JSON.stringify(String(cluster?.server).replace(/^.*@/s, ''));
   if (cluster) why = `: its server ${shown} is not a URL such as https://api.example.com:6443`;
   else if (contextNames.includes(name)) why = ': its cluster is missing, or has no server';

@@ -1,7 +1,10 @@
 import { type Login, type Plugin, runPlugin } from './exec-plugin.ts';
 
-/** A command makes many calls. If logging in does not help, the person is not asked again for each of them. */
-const REST_MS = 10_000;
+/**
+ * How long a plugin is not run again after it failed, or after its new login was refused too. A command makes many
+ * calls, and the person must not be asked to log in for each of them.
+ */
+const COOL_DOWN_MS = 10_000;
 
 interface Run {
   result: Promise<Login>;
@@ -9,10 +12,10 @@ interface Run {
   /** Infinity while the plugin runs. */
   usableUntil: number;
   /** Until then a 401 does not start another run. */
-  restsUntil: number;
+  coolsDownUntil: number;
 }
 
-/** By all that a plugin is told, so contexts with the same user share a login. Nothing is written to disk. */
+/** The key is the plugin's whole input, so contexts with the same user share a login. Nothing is written to disk. */
 const runs = new Map<string, Run>();
 
 /** Runs the plugin only if there is no login yet, or it has expired, or it is the one that was `refused`. */
@@ -24,18 +27,18 @@ export function logIn(
 ): Promise<Login> {
   const key = JSON.stringify([plugin, cluster]);
   const last = runs.get(key);
-  const isRefused = !!refused && last?.login === refused && Date.now() >= last.restsUntil;
+  const isRefused = !!refused && last?.login === refused && Date.now() >= last.coolsDownUntil;
   if (last && !isRefused && Date.now() < last.usableUntil) return last.result;
 
-  const run: Run = { result: runPlugin(plugin, cluster, env), usableUntil: Infinity, restsUntil: 0 };
+  const run: Run = { result: runPlugin(plugin, cluster, env), usableUntil: Infinity, coolsDownUntil: 0 };
   run.result.then(
     (login) => {
       run.login = login;
       run.usableUntil = login.expiresAt;
-      if (isRefused) run.restsUntil = Date.now() + REST_MS;
+      if (isRefused) run.coolsDownUntil = Date.now() + COOL_DOWN_MS;
     },
     () => {
-      run.usableUntil = Date.now() + REST_MS;
+      run.usableUntil = Date.now() + COOL_DOWN_MS;
     },
   );
   runs.set(key, run);

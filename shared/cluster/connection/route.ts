@@ -34,7 +34,7 @@ function isSocks({ url }: ChosenProxy): boolean {
   return url.protocol.startsWith('socks');
 }
 
-/** client-node has the agent, and gives it out only for a kubeconfig. */
+/** client-node includes a SOCKS agent, but creates one only for a kubeconfig. So this makes up a kubeconfig. */
 async function socksAgent(proxy: URL, server: URL, options: AgentOptions): Promise<HttpAgent> {
   // With `oc` the proxy resolves the server's name, which this agent calls socks5h.
   const proxyUrl = proxy.href.replace(/^socks5:/, 'socks5h:');

@@ -14,7 +14,9 @@ const BUNDLES = [
 ];
 const FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs'];
 
-/** The CAs that `oc` finds, and those that Node trusts by itself: naming any CA to Node replaces its own. */
+/**
+ * The CAs that `oc` finds, and Node's own. Those must be listed too, because Node drops them when it is given any CA.
+ */
 export function systemCas(env: NodeJS.ProcessEnv): string[] {
   const bundles = env.SSL_CERT_FILE ? [env.SSL_CERT_FILE] : BUNDLES;
   const folders = env.SSL_CERT_DIR ? env.SSL_CERT_DIR.split(delimiter) : FOLDERS;

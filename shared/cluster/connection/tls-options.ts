@@ -26,7 +26,7 @@ export function tlsOptions(host: string, settings: TlsSettings, env: NodeJS.Proc
     return {
       // Made once, as reading the system's CAs for each connection is slow.
       secureContext: createSecureContext({ ca: isInsecure ? undefined : (ca ?? systemCas(env)), cert, key }),
-      // TLS does not allow an address here.
+      // TLS does not allow an IP address as the server name.
       servername: isIP(name) ? '' : name,
       checkServerIdentity: (_, certificate) => checkName(name, certificate),
       ...(isInsecure && { rejectUnauthorized: false }),

@@ -17,7 +17,7 @@ export interface CertificateCures {
   wrongName: string;
 }
 
-/** Whether a newer CA could cure it. */
+/** Whether the error could go away by reading the kubeconfig's CA again, after the CA has rotated. */
 export function isUntrusted(error: unknown): boolean {
   return UNTRUSTED.test(codeOf(error)) || codeOf(error) === 'CERT_HAS_EXPIRED';
 }
@@ -28,7 +28,7 @@ export function whyUnreachable(error: unknown, route: Route, cures: CertificateC
   // The SOCKS client marks its errors with the options that it was given.
   if (route.proxy && (error instanceof ProxyFault || (error instanceof Error && 'options' in error)))
     return whyProxyFails(route.proxy, said, error instanceof ProxyFault ? error.status : undefined);
-  if (UNTRUSTED.test(code)) return `its certificate is not signed by a CA that we trust (${said}). ${cures.untrusted}`;
+  if (UNTRUSTED.test(code)) return `its certificate is not signed by a trusted CA (${said}). ${cures.untrusted}`;
   if (code === WRONG_NAME) return `${said}. ${cures.wrongName}`;
   if (code === 'CERT_HAS_EXPIRED')
     return "its certificate, or that of its CA, has expired. Check this machine's clock, and then renew the certificate.";
@@ -52,9 +52,9 @@ export function whyProxyFails(proxy: ChosenProxy, said: string, status: number |
     const form = `${proxy.url.protocol}//<user>:<password>@${proxy.url.host}`;
     return `${subject} ${problem} (${said}). Set ${proxy.setting} to ${form}, with both percent-encoded.`;
   }
-  if (status) return `${subject} did not connect us (${said}). ${checkProxy(proxy)}`;
+  if (status) return `${subject} did not connect to the server (${said}). ${checkProxy(proxy)}`;
   if (said.includes('certificate'))
-    return `${subject} has a certificate that we cannot accept (${said}). Check the proxy's name. ${TRUST_IT}`;
+    return `${subject} has a certificate that Poolwarden cannot accept (${said}). Check the proxy's name. ${TRUST_IT}`;
   return `${subject} failed (${said}). ${checkProxy(proxy)}`;
 }
 
