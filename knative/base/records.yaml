@@ -1,4 +1,5 @@
-# What every function may write, also in observe mode: the ledger and Events.
+# Every function may write these, also in observe mode: Events, and the ledger. The ledger is the ConfigMaps in which
+# Poolwarden records its findings and counts its writes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

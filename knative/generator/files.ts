@@ -43,7 +43,8 @@ function componentsOf(fn: KnativeFunction): [string, string][] {
     'rbac.yaml': functionRbac(fn),
     'policies.yaml': functionPolicies(fn),
   });
-  // Apart, because the adapter of a version that is not served restarts for ever.
+  // The sources for an older API version are a separate component. Where the cluster does not serve that version, their
+  // adapter pod would restart for ever.
   const older = apiServerSources(fn, 'olderApiVersion');
   return older.length > 0 ? [...main, ...component(fn, `${fn.name}-older-api`, { 'sources.yaml': older })] : main;
 }

@@ -55,7 +55,7 @@ function eventGrants({ keyKind, access }: Rule): (Grant & { verbs: string[] })[]
   }));
 }
 
-/** Reading and writing are separate roles, so that observe mode can leave the second out. */
+/** Reading and writing are separate roles, so that observe mode can leave out the role that writes. */
 export function functionRbac(fn: KnativeFunction): Document[] {
   const account = accountOf(fn.name);
   return [

@@ -18,7 +18,7 @@ export function functionService(fn: KnativeFunction): Document {
     ],
     // From the measurements in docs/performance.md.
     resources: { requests: { cpu: '50m', memory: '100Mi' }, limits: { memory: '512Mi' } },
-    // Without `periodSeconds`, Knative polls fast at start.
+    // `periodSeconds` is left out on purpose: Knative then probes very often while the pod starts.
     readinessProbe: { httpGet: { path: '/health/readiness' } },
     livenessProbe: { httpGet: { path: '/health/liveness' }, periodSeconds: 30, timeoutSeconds: 10 },
     securityContext: {

@@ -34,7 +34,7 @@ subjects:
     name: poolwarden-exporter
     namespace: poolwarden
 ---
-# Each pool carries its forecast in an annotation.
+# The metrics exporter reads the cost of each pool's pending change from the annotation poolwarden.dev/rollout.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

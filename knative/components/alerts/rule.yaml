@@ -1,7 +1,7 @@
-# Each `runbook_url` is a path in the package. docs/monitoring.md shows how a site puts a URL in place of `docs`.
-# Every rule aggregates away the pod's own labels, so that a new exporter pod does not make a new alert.
-# The lines `or ... ALERTS ... unless` keep an alert firing while the exporter is away or cannot read, as nothing shows
-# then that its cause has gone.
+# Each `runbook_url` is a path in the package. docs/monitoring.md shows how to put your own URL in place of `docs`.
+# Every rule drops the pod's own labels, so that a new pod of the metrics exporter does not make a new alert.
+# The lines `or ... ALERTS ... unless` keep an alert firing while the metrics exporter is down or cannot read the
+# cluster. During that time, nothing shows that the alert's cause has gone.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -11,7 +11,7 @@ spec:
   groups:
     - name: poolwarden
       rules:
-        # The age is the ledger's, so no restart sets it back.
+        # The time at which a finding began is stored in the cluster, so no restart resets these 15 minutes.
         - alert: PoolwardenNeedsAttention
           expr: |
             time() - max by (namespace, rule, key, outcome, reason) (
@@ -25,7 +25,7 @@ spec:
             summary: "Poolwarden's rule {{ $labels.rule }} needs attention for {{ $labels.key }}: {{ $labels.reason }}."
             description: >-
               The outcome has been "{{ $labels.outcome }}" for at least 15 minutes.
-              Run `poolwarden status` for the details, and `poolwarden explain {{ $labels.reason }}` for the cure.
+              Run `poolwarden status` for the details, and `poolwarden explain {{ $labels.reason }}` for what to do.
             runbook_url: >-
               docs/{{ if match "^(ApiUnreachable|ApiError|Unauthorized|Forbidden|KeepsChanging|LedgerTooNew|InternalError|BadData|BadAnnotation|BudgetSpent)$" $labels.reason
               }}reference.md#outcomes{{ else }}rules/{{ $labels.rule }}.md#reasons{{ end }}
@@ -38,9 +38,9 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: Poolwarden's function {{ $labels.function }} has missed three sweeps.
+            summary: Poolwarden's function {{ $labels.function }} has missed three sweeps (timed checks).
             description: >-
-              Its findings are out of date, and a lost event is not made up for.
+              Its findings may be out of date, and it does not notice a change whose event was lost.
               Check its PingSource and its Service. `poolwarden status` shows both.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSweepFailing
@@ -52,9 +52,9 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: The sweeps of Poolwarden's function {{ $labels.function }} fail.
+            summary: The sweeps (timed checks) of Poolwarden's function {{ $labels.function }} are failing.
             description: >-
-              It cannot list the objects that one of its rules looks after. Run `poolwarden status` for the error.
+              The function cannot list the objects that one of its rules looks after. Run `poolwarden status` for the error.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenRuleNotSwept
           expr: |
@@ -67,7 +67,8 @@ spec:
           annotations:
             summary: No function with a timer runs Poolwarden's rule {{ $labels.rule }}.
             description: >-
-              A lost event is never made up for. Add a PingSource for a function that `poolwarden status` names.
+              The rule may never notice a change whose event was lost.
+              Add a PingSource for a function that `poolwarden status` names.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenFunctionNotReady
           expr: |
@@ -80,7 +81,8 @@ spec:
           annotations:
             summary: Poolwarden's function {{ $labels.function }} is not ready.
             description: >-
-              Knative has not called its Service Ready for 15 minutes. Run `poolwarden status` for Knative's reason.
+              Knative has not reported the function's Service as Ready for 15 minutes.
+              Run `poolwarden status` for Knative's reason.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSourceNotReady
           expr: |
@@ -93,7 +95,8 @@ spec:
           annotations:
             summary: Poolwarden's {{ $labels.kind }} {{ $labels.source }} is not ready.
             description: >-
-              It may not wake the function {{ $labels.function }}. Run `poolwarden status` for Knative's reason.
+              The function {{ $labels.function }} may get no events from this source.
+              Run `poolwarden status` for Knative's reason.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenNothingDeployed
           expr: |
@@ -106,7 +109,7 @@ spec:
           annotations:
             summary: No function of Poolwarden is deployed.
             description: >-
-              Nothing is being checked. Apply your overlay again, or remove the exporter too.
+              Nothing is being checked. Apply your overlay again, or remove the metrics exporter too.
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenExporterCannotRead
           expr: time() - max by (namespace) (poolwarden_exporter_last_success_timestamp_seconds{namespace="poolwarden"}) > 300
@@ -114,7 +117,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: Poolwarden's exporter cannot read the cluster.
+            summary: Poolwarden's metrics exporter cannot read the cluster.
             description: >-
               New problems may raise no alert. For the cause, run `oc logs -n poolwarden deployment/poolwarden-exporter`.
             runbook_url: docs/monitoring.md#the-alerts
@@ -124,8 +127,8 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: Prometheus gets no metrics from Poolwarden's exporter.
+            summary: Prometheus gets no metrics from Poolwarden's metrics exporter.
             description: >-
-              No other alert of Poolwarden can fire. Run `oc describe -n poolwarden deployment/poolwarden-exporter`.
+              Poolwarden can raise no new alert. Run `oc describe -n poolwarden deployment/poolwarden-exporter`.
               If its pod runs, check that no NetworkPolicy keeps Prometheus out.
             runbook_url: docs/monitoring.md#the-alerts

@@ -1,4 +1,4 @@
-# It names no file, such as a token or a CA: monitoring for user-defined projects refuses a ServiceMonitor that does.
+# This ServiceMonitor must name no file, such as a token or a CA. Monitoring for user-defined projects would refuse it.
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -12,7 +12,7 @@ spec:
     - port: metrics
       interval: 30s
 ---
-# Platform monitoring may not look for targets in a namespace without this. The other stack needs no role.
+# Platform monitoring needs this role to find targets in the namespace. Monitoring for user-defined projects does not.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

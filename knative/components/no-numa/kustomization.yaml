@@ -1,4 +1,4 @@
-# pool-paused without its NUMA rules, or their roles and policies.
+# Turns off the NUMA rules in the function pool-paused, and removes their roles and admission policies.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

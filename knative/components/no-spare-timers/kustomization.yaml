@@ -1,4 +1,5 @@
-# Removes the timers of the functions whose rules pool-paused sweeps anyway. Use it only together with pool-paused.
+# Removes the PingSource of each function whose rules the function pool-paused also runs on its own timer.
+# Use this component only together with pool-paused.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

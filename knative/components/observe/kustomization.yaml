@@ -1,4 +1,4 @@
-# Report only: the functions lose their write roles, and no admission policy denies anybody anything.
+# Observe mode: the functions only report. This removes their write roles, and every admission policy.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 components:

@@ -1,4 +1,4 @@
-# The standard labels. components/settings includes this, so that every mix has them.
+# Adds the standard labels. components/settings includes this component, so that every installation has them.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 labels:
@@ -13,7 +13,7 @@ labels:
         kind: Service
         path: spec/template/metadata/labels
         create: true
-  # This one is not on the templates, so the revisions and pods that come from them do not have it.
-  # The upgrade steps in docs/install.md delete by it.
+  # This label is not on the templates, so Knative's revisions and pods do not get it.
+  # The upgrade steps in docs/install.md use it to select the objects that they delete.
   - pairs:
       app.kubernetes.io/managed-by: kustomize

@@ -1,4 +1,4 @@
-# The labels, and the defaults of what differs from site to site. List this component last.
+# Adds the standard labels, the default image and the default NUMA namespace. List this component last.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 
