@@ -29,7 +29,7 @@ export function createProgram(): Command {
       (group, earlier?: string[]) => repeated(notEmpty(group), earlier),
     )
     .option('--as-uid <uid>', 'with --as, act with this UID', notEmpty)
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, minWidthToWrap: 30 })
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
 }
