@@ -24,7 +24,7 @@ async function behindProxy(intercept) {
   return t.start('mcd-pod', { server: proxy.url });
 }
 
-test('an event recovers the pod by UID, the Event keeps its last words, and a replay writes nothing at all', async () => {
+test('an event recovers the pod by UID, the Event says why it died, and a replay writes nothing at all', async () => {
   const [fn, audit, { metadata }] = [await t.start('mcd-pod'), watchAudit(t.sandbox), await t.admin.get(dead)];
   expect(await fn.notify(dead)).toMatchObject({ status: 202, text: '' });
   expect(await audit.writes()).toEqual(RECOVERY);
@@ -200,7 +200,7 @@ test('after one event and with no sweep, a pod that died young is replaced', asy
   expect(await audit.writes()).toEqual(RECOVERY);
 });
 
-test('SIGTERM drops a look that is still to come', async () => {
+test('SIGTERM cancels a check that the function had scheduled', async () => {
   await t.admin.remove(dead);
   await t.admin.apply(daemonPod('a', { ...EVICTED, startTime: new Date().toISOString() }));
   const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];

@@ -98,7 +98,7 @@ spec:
       message: Poolwarden may not change any label
       reason: Forbidden
     - expression: oldObject.metadata.?labels[?'hypershift.openshift.io/nodePool'].hasValue()
-      message: Poolwarden may nudge only the nodes of a NodePool
+      message: Poolwarden may annotate only the nodes of a HyperShift NodePool
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -3,7 +3,7 @@ import { type Access, onlyChange } from '../../engine/access.ts';
 import { Namespaces, NODE_POOL_LABEL, Nodes, Pods } from '../../openshift/core.ts';
 import { MANAGED_LABEL, NAMESPACE_SUFFIX, POD_PREFIX } from './observe.ts';
 
-// The upgrade namespaces appear at run time, so the role is cluster-wide and the limits do the narrowing.
+// The upgrade namespaces appear at run time, so the role must be cluster-wide. The admission policy narrows it.
 export const access: Access = {
   reads: [
     { resource: Nodes, verbs: ['get', 'list'] },
@@ -32,7 +32,7 @@ export const access: Access = {
         ...onlyChange({ annotations: [NUDGED_AT] }),
         {
           expression: `oldObject.metadata.?labels[?'${NODE_POOL_LABEL}'].hasValue()`,
-          message: 'may nudge only the nodes of a NodePool',
+          message: 'may annotate only the nodes of a HyperShift NodePool',
         },
       ],
     },

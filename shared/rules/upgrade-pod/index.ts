@@ -10,7 +10,7 @@ import { reasons } from './reasons.ts';
 
 export const upgradePod: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'upgrade-pod',
-  summary: 'an in-place upgrade is not stalled by a dead daemon pod',
+  summary: 'a dead upgrade pod does not stall a HyperShift in-place upgrade',
   reasons,
   access,
   keyKind: Nodes,

@@ -11,23 +11,27 @@ export const MANAGED_LABEL = 'hypershift.openshift.io/managed';
 export interface Snapshot {
   subject: Subject;
   node: Node;
-  /** Read only for a hosted node that is in flight. */
+  /** Set only for a node of a NodePool that is being upgraded. */
   upgrade?: { namespaceActive: boolean; pod: Pod | undefined; poolNodes: Node[] };
 }
 
-export function isInFlight(node: Node): boolean {
+/** True while the node does not have its desired config, or a request to drain or uncordon it is still open. */
+function isBeingUpgraded(node: Node): boolean {
   return (
     mcoAnnotation(node, 'currentConfig') !== mcoAnnotation(node, 'desiredConfig') ||
     mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain')
   );
 }
 
-/** From the pod's name, as `spec.nodeName` is empty until it is scheduled. Empty for any other pod. */
+/**
+ * The node that an upgrade pod is for, or an empty list for any other pod. It is taken from the pod's name, because
+ * `spec.nodeName` is empty until the pod is scheduled.
+ */
 export function nodesOfPod({ name, namespace }: { name: string; namespace?: string }): string[] {
   return name.startsWith(POD_PREFIX) && namespace?.endsWith(NAMESPACE_SUFFIX) ? [name.slice(POD_PREFIX.length)] : [];
 }
 
-/** Files may hold an upgrade pod without its node, and that must not pass for all clear. */
+/** A dump may hold an upgrade pod without its node. The result for that node must be "unknown", not "all is well". */
 async function nodesWithPods(reader: Reader): Promise<string[]> {
   return (await reader.tracesInFiles(Pods)).flatMap((pod) => nodesOfPod(pod.metadata));
 }
@@ -47,7 +51,7 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   }
   const subject = { resource: Nodes, object: node };
   const pool = node.metadata.labels[NODE_POOL_LABEL];
-  if (!pool || !isInFlight(node)) return { subject, node };
+  if (!pool || !isBeingUpgraded(node)) return { subject, node };
 
   const namespace = pool + NAMESPACE_SUFFIX;
   const [namespaceActive, pod, poolNodes] = await Promise.all([

@@ -35,13 +35,13 @@ ruleTable(upgradePod, 'a', [
     writes: [deletion, nudge()],
   },
   {
-    name: 'so is a pod that exited early',
+    name: 'a pod that exited early is deleted, then the node nudged',
     objects: [home, node, daemonPod('a', { ...RUNNING, phase: 'Succeeded' })],
     verdict: 'planned PodDead',
     writes: [deletion, nudge()],
   },
   {
-    name: 'an outstanding uncordon is in flight too',
+    name: 'a node with an open uncordon request is still being upgraded',
     objects: [home, hostedNode('a', { ...UPGRADED, desiredDrain: 'uncordon-5', lastAppliedDrain: 'drain-5' }), dead],
     verdict: 'planned PodDead',
     writes: [deletion, nudge()],
@@ -84,7 +84,7 @@ ruleTable(upgradePod, 'a', [
     writes: [nudge()],
   },
   {
-    name: 'a nudge dated next year does not hold us off',
+    name: 'a nudge dated next year does not delay the next one',
     objects: [home, nudgedAgo(-3e7)],
     verdict: 'planned PodMissing',
     writes: [nudge()],
@@ -128,7 +128,7 @@ ruleTable(upgradePod, 'a', [
     verdict: 'unchanged NotUpgrading',
   },
   {
-    name: 'a node that is neither in flight nor Done is not nudged',
+    name: 'a node that is neither being upgraded nor Done is not nudged',
     objects: [home, hostedNode('a', { ...UPGRADED, state: 'Working', reason: 'why' }), dead],
     verdict: 'waiting NodeNotDone',
     says: ['is Working and not Done (why)'],
@@ -183,7 +183,7 @@ ruleTable(upgradePod, 'a', [
     verdict: 'unchanged PodAlive',
   },
   {
-    name: 'a node in flight with a running pod is never late',
+    name: 'a node with a running upgrade pod is never reported as stuck',
     objects: [home, node, notRunning({ running: {} }, 8, secondsAgo(86_400))],
     verdict: 'unchanged PodAlive',
     later: 'unchanged PodAlive',
@@ -194,7 +194,7 @@ ruleTable(upgradePod, 'a', [
     verdict: 'unchanged NotUpgrading',
   },
   {
-    name: 'any Degraded node of the pool stops us',
+    name: 'any Degraded node of the pool stops every write',
     objects: [home, node, dead, hostedNode('b', degraded)],
     verdict: 'blocked PoolDegraded',
     says: ['b (disk validation failed)'],
@@ -222,7 +222,7 @@ ruleTable(upgradePod, 'a', [
     'without the managed label': { metadata: { labels: null } },
     'placed on another node': { spec: { nodeSelector: { 'kubernetes.io/hostname': 'b' } } },
   }).map(([what, patch]) => ({
-    name: `a pod ${what} is not ours to judge`,
+    name: `a pod ${what} is not taken for an upgrade pod`,
     objects: [home, node, merge(dead, patch)],
     verdict: 'unchanged ForeignPod',
   })),
@@ -232,7 +232,7 @@ ruleTable(upgradePod, 'a', [
     verdict: 'unchanged NotApplicable',
   },
   {
-    name: 'so does a terminating one',
+    name: 'a terminating namespace means that the rule does not apply',
     objects: [merge(home, { metadata: { deletionTimestamp: NOW } }), node, dead],
     verdict: 'unchanged NotApplicable',
   },

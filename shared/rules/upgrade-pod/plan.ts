@@ -6,20 +6,23 @@ import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip, listed, shellWord } from '../../text.ts';
-import { MANAGED_LABEL, type Snapshot } from './observe.ts';
+import { MANAGED_LABEL, NAMESPACE_SUFFIX, type Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { waitForDone, waitForPod } from './stalls.ts';
 
-/** Without it, a node that rejects every pod would drive a tight loop. */
+/** The least time between two attempts. Without it, a node that rejects every pod would cause a tight loop. */
 const SPACING_MS = 30_000;
 const MAX_LABEL_VALUE = 63;
 
 export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
   const pool = node.metadata.labels[NODE_POOL_LABEL];
-  if (!pool) return noWrites(commonVerdict('NotApplicable', 'The node belongs to no HyperShift NodePool.'));
+  if (!pool) return noWrites(commonVerdict('NotApplicable', `Node ${nameOf(node)} is not in a HyperShift NodePool.`));
   if (upgrade?.namespaceActive === false) {
     return noWrites(
-      commonVerdict('NotApplicable', `The upgrade namespace of NodePool ${pool} is absent or terminating.`),
+      commonVerdict(
+        'NotApplicable',
+        `Namespace ${pool}${NAMESPACE_SUFFIX}, where HyperShift runs the upgrade pods of NodePool ${pool}, does not exist or is being deleted.`,
+      ),
     );
   }
   const degraded = (upgrade?.poolNodes ?? [node]).filter((peer) => mcoAnnotation(peer, 'state') === 'Degraded');
@@ -27,15 +30,20 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
     const causes = degraded.map(
       (peer) => `${nameOf(peer)} (${clip(mcoAnnotation(peer, 'reason'), 200) || 'no reason'})`,
     );
-    const cure = 'HyperShift starts no upgrade pod until that is repaired, so the pods and their logs are left alone.';
+    const cure =
+      'HyperShift starts no upgrade pod while a node of the NodePool is Degraded. Repair each Degraded node. Until then, Poolwarden deletes no upgrade pod, so that you can read its log.';
     return noWrites(verdict('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
   }
-  if (!upgrade) return noWrites(waitForDone(node) ?? verdict('NotUpgrading', 'The node is not being upgraded.'));
+  if (!upgrade)
+    return noWrites(waitForDone(node) ?? verdict('NotUpgrading', `Node ${nameOf(node)} is not being upgraded.`));
 
   const nudgeWaitMs = remainingSpacingMs(node.metadata.annotations[NUDGED_AT], now);
   if (upgrade.pod) return planForPod(node, upgrade.pod, nudgeWaitMs === 0, now);
   if (nudgeWaitMs === 0) return withWrites(nudge(node, now));
-  const waiting = verdict('NudgedRecently', 'The node was nudged under 30 s ago. HyperShift should now start its pod.');
+  const waiting = verdict(
+    'NudgedRecently',
+    `Node ${nameOf(node)} has no upgrade pod yet. Poolwarden annotated the node less than 30 seconds ago to wake HyperShift, and now waits for HyperShift to start the pod.`,
+  );
   return noWrites(lookAgainIn(nudgeWaitMs, waiting));
 }
 
@@ -44,19 +52,22 @@ function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
   const name = `${metadata.namespace}/${metadata.name}`;
   if (!isUpgradePod(pod, nameOf(node))) {
     return noWrites(
-      verdict('ForeignPod', `Pod ${name} lacks the marks of HyperShift's upgrade pod, and is left alone.`),
+      verdict(
+        'ForeignPod',
+        `Pod ${name} has the name of an upgrade pod, but its label, its owner or its node differs from what HyperShift sets. Poolwarden leaves the pod alone. Find out who created it.`,
+      ),
     );
   }
   const stalled = waitForPod(pod);
   if (stalled) return noWrites(stalled);
   if (status.phase !== 'Failed' && status.phase !== 'Succeeded') {
-    return noWrites(verdict('PodAlive', `Pod ${name} is ${status.phase || 'Pending'}.`));
+    return noWrites(verdict('PodAlive', `The upgrade pod ${name} is ${status.phase || 'Pending'}.`));
   }
   const deletionWaitMs = remainingSpacingMs(status.startTime || metadata.creationTimestamp, now);
   if (deletionWaitMs > 0) {
     const waiting = verdict(
       'PodTooYoung',
-      `Pod ${name} ended within 30 s of its start. It is deleted once they are over.`,
+      `The upgrade pod ${name} has ended, less than 30 seconds after it started. Poolwarden waits until the pod is 30 seconds old, and then deletes it.`,
     );
     return noWrites(lookAgainIn(deletionWaitMs, waiting));
   }
@@ -64,28 +75,28 @@ function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
     write: remove(Pods, pod),
     why: verdict(
       'PodDead',
-      `The upgrade pod is dead (${evidenceOf(pod)}). Deleting ${name} lets HyperShift replace it.`,
+      `The upgrade pod is dead (${evidenceOf(pod)}). Poolwarden deletes Pod ${name}, so that HyperShift can start a new one.`,
     ),
     changes: [],
-    charge: recovery(node, false),
+    charge: recoveryCharge(node, false),
   };
   return mayNudge ? withWrites(deletion, nudge(node, now)) : withWrites(deletion);
 }
 
-/** Standalone OpenShift's DaemonSet pods share the prefix, so every mark is required. */
+/** On standalone OpenShift, the pods of a DaemonSet have the same name prefix. So the name alone proves nothing. */
 function isUpgradePod({ metadata, spec }: Pod, nodeName: string): boolean {
-  // A name too long for a label cannot be in a selector.
+  // A node name that is too long for a label value cannot be in the pod's nodeSelector.
   const placedOn = nodeName.length > MAX_LABEL_VALUE ? spec.nodeName : spec.nodeSelector['kubernetes.io/hostname'];
   return metadata.labels[MANAGED_LABEL] === 'true' && metadata.ownerReferences.length === 0 && placedOn === nodeName;
 }
 
-/** A time far in the future is a wrong clock or a hand edit, and must not hold us off for ever. */
+/** A time far in the future comes from a wrong clock or a manual edit. It is ignored, or the wait would never end. */
 function remainingSpacingMs(time: string | undefined, now: Date): number {
   const ageMs = now.getTime() - Date.parse(time ?? '');
   return Math.abs(ageMs) < SPACING_MS ? SPACING_MS - ageMs : 0;
 }
 
-/** The pod is gone afterwards, so the Event has to keep this. Each part is clipped, so that all of them fit. */
+/** Why the pod ended. After the deletion only the Event has these facts, so each part is clipped to fit in one. */
 function evidenceOf({ status }: Pod): string {
   const [container] = status.containerStatuses;
   const ended = container?.state.terminated ?? container?.lastState.terminated;
@@ -94,30 +105,34 @@ function evidenceOf({ status }: Pod): string {
     status.reason && `reason ${clip(status.reason, 60)}`,
     status.message && `message "${clip(status.message.trim(), 250)}"`,
     ended && `exit code ${ended.exitCode ?? 'unknown'}${ended.reason && ` ${clip(ended.reason, 40)}`}`,
-    ended?.message && `termination message "${ends(ended.message.trim())}"`,
+    ended?.message && `termination message "${clipMiddle(ended.message.trim())}"`,
   ]
     .filter(Boolean)
     .join(', ');
 }
 
-// The termination message is often the log's tail, whose last lines say most.
-function ends(message: string): string {
+// The termination message is often the end of the log, and its last lines are the most useful.
+function clipMiddle(message: string): string {
   return message.length <= 400 ? message : `${clip(message, 150)} ${message.slice(-250)}`;
 }
 
+/** HyperShift watches nodes and not pods. A "nudge" changes an annotation of the node, so that HyperShift wakes up. */
 function nudge(node: Node, now: Date): Step {
   const time = now.toISOString();
   return {
     write: mergePatch(Nodes, node, { metadata: { annotations: { [NUDGED_AT]: time } } }),
-    why: verdict('PodMissing', 'The node is mid-upgrade without a pod: a nudge wakes HyperShift to start one.'),
+    why: verdict(
+      'PodMissing',
+      `Node ${nameOf(node)} is being upgraded, but has no upgrade pod. Poolwarden sets the annotation ${NUDGED_AT} on the node, because a change to a node makes HyperShift start the missing pod.`,
+    ),
     changes: [annotationChange(node, NUDGED_AT, time)],
-    charge: recovery(node, true),
+    charge: recoveryCharge(node, true),
   };
 }
 
-function recovery(node: Node, followUp: boolean): Charge {
+function recoveryCharge(node: Node, followUp: boolean): Charge {
   const target = mcoAnnotation(node, 'desiredConfig');
-  const problem = `Five recoveries within an hour have not brought the node to config ${target}.`;
-  const cure = `Its Events say why the pods died; if none came, check that the NodePool is upgrading. Then: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
+  const problem = `Poolwarden has tried five times within an hour to get a new upgrade pod for node ${nameOf(node)}, but the node still has not finished its upgrade to config ${target}. Poolwarden has stopped trying for now.`;
+  const cure = `Read the Events of the node to see why the pods died. If no pod was started, check that the NodePool is upgrading. When you have removed the cause, run: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
   return { wanted: target, followUp, whenSpent: commonVerdict('BudgetSpent', `${problem} ${cure}`) };
 }

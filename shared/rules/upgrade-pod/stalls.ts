@@ -4,7 +4,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { quotedReason, shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
-// The ways in which an upgrade stalls that no write of ours can cure.
+// The ways in which an upgrade can stall that Poolwarden cannot repair. They are only reported.
 
 /** A reboot restarts the container once or twice. The kubelet's back-off needs five minutes to reach this many. */
 const RESTARTS_OF_A_CRASH_LOOP = 5;
@@ -15,7 +15,7 @@ export function waitForPod(pod: Pod): Verdict | undefined {
   if (!trouble) return undefined;
   const { name, namespace, uid, deletionTimestamp } = pod.metadata;
   const problem = `The upgrade pod ${namespace}/${name} ${trouble.problem}.`;
-  const cure = `This has lasted over 15 minutes, and the upgrade of the NodePool cannot go on. Replacing the pod would not help. To see more: oc describe pod -n ${shellWord(namespace)} ${shellWord(name)}`;
+  const cure = `This has lasted for more than 15 minutes, and the upgrade of the NodePool cannot continue. A new pod would not help, so Poolwarden does not replace this one. To find the cause, run: oc describe pod -n ${shellWord(namespace)} ${shellWord(name)}`;
   return withDeadline(verdict(deletionTimestamp ? 'PodTerminating' : 'PodNotRunning', problem), {
     about: `pod ${uid}`,
     since: trouble.since,
@@ -45,12 +45,14 @@ function troubleOf({ metadata, status }: Pod): { problem: string; since?: string
   const [container] = status.containerStatuses;
   if (!container) return status.phase === 'Pending' ? { problem: 'has not been started by the kubelet' } : undefined;
   const { waiting, terminated } = container.state;
-  // A crashing container is ready for a moment after each restart, so the pod's condition is never old.
+  // A crashing container is ready for a moment after each restart. That resets the time of the pod's Ready condition,
+  // so the restart count is needed to see how long the trouble has lasted.
   const keepsCrashing = container.restartCount >= RESTARTS_OF_A_CRASH_LOOP;
   const stopped = waiting ?? (keepsCrashing && terminated?.reason === 'Error' ? terminated : undefined);
   if (!stopped) return undefined;
   const problem = `is not running (${describe(stopped)})`;
-  // A container that is only being created has no time of its own: the pod's include a reboot of any length.
+  // A container that is still being created has no timestamp. The pod's timestamps would count the node's reboot too,
+  // however long that took. So this wait is timed from when Poolwarden first saw it.
   if (!/Err|BackOff|Invalid/.test(stopped.reason)) return { problem };
   return { problem, since: keepsCrashing ? started : falseCondition('Ready')?.lastTransitionTime || started };
 }
@@ -59,12 +61,12 @@ function describe({ reason, message }: { reason: string; message: string }): str
   return quotedReason([reason, message].filter(Boolean).join(': '));
 }
 
-/** For a node that has no work outstanding. HyperShift counts it as upgraded only once its state is `Done`. */
+/** For a node that has its desired config. HyperShift counts it as upgraded only once its state is `Done`. */
 export function waitForDone(node: Node): Verdict | undefined {
   const state = mcoAnnotation(node, 'state');
   if (state === '' || state === 'Done') return undefined;
   const problem = `Node ${nameOf(node)} has its desired config, but its state is ${state} and not Done (${quotedReason(mcoAnnotation(node, 'reason'))}).`;
-  const cure = `This has lasted over 15 minutes, and the upgrade of the NodePool cannot end. Only the upgrade pod sets that state, and a nudge would not keep one there. To see more: oc describe node ${shellWord(nameOf(node))}`;
+  const cure = `This has lasted for more than 15 minutes, and the upgrade of the NodePool cannot finish. Only the upgrade pod sets the state to Done. Poolwarden cannot bring that pod back, because HyperShift keeps no pod on a node that has its desired config. To find the cause, run: oc describe node ${shellWord(nameOf(node))}`;
   return withDeadline(verdict('NodeNotDone', problem), {
     about: `state of ${mcoAnnotation(node, 'desiredConfig')}`,
     overdue: verdict('NodeStuck', `${problem} ${cure}`),
