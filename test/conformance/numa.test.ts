@@ -26,14 +26,17 @@ test.each(casesIn('numa'))("%s: we write the operator's bytes and labels", async
   );
 });
 
-test.each(casesIn('numa'))('%s: what the operator wrote is left alone, but for its bug', async (name) => {
-  await loadCase(
-    t.admin,
-    ['given.yaml', 'expected.yaml'].flatMap((file) => readShared('cases/numa', name, file)),
-  );
-  const audit = watchAudit(t.sandbox);
-  await sweepAll();
-  expect(await audit.writes()).toEqual(
-    name === 'paused-pool-bug' ? ['patch configmaps/numaresourcesoperator-worker-cnf'] : [],
-  );
-});
+test.each(casesIn('numa'))(
+  '%s: what the operator wrote is left alone, except where it shows the paused-pool bug',
+  async (name) => {
+    await loadCase(
+      t.admin,
+      ['given.yaml', 'expected.yaml'].flatMap((file) => readShared('cases/numa', name, file)),
+    );
+    const audit = watchAudit(t.sandbox);
+    await sweepAll();
+    expect(await audit.writes()).toEqual(
+      name === 'paused-pool-bug' ? ['patch configmaps/numaresourcesoperator-worker-cnf'] : [],
+    );
+  },
+);

@@ -28,7 +28,7 @@ async function setPool(name, patch, isHeld) {
   const isRefused = () =>
     client.api.call('POST', '/api/v1/namespaces/openshift-numaresources/configmaps?dryRun=All', { body }).then(
       () => false,
-      (error) => error.message.includes('Poolwarden holds'),
+      (error) => error.message.includes('Poolwarden keeps the topology settings'),
     );
   await waitFor('the policy to see the pool', async () => (await isRefused()) === isHeld);
   return client;
@@ -104,7 +104,7 @@ test('without the policy, the fight ends after our second undone write, whicheve
   await t.admin.patch(cnf, { spec: { paused: true } });
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
   const [operator, audit] = [await NumaOperatorStandIn.start(t.sandbox), watchAudit(t.sandbox)];
-  // Nothing here takes up the KubeletConfig, which that rule would report.
+  // No Machine Config Operator processes the KubeletConfig here, and pool-health would report that.
   const env = { SKIP_RULES: 'pool-health' };
   const functions = await Promise.all(
     ['pool-paused', 'kubelet-config', 'numa-operator'].map((name) => t.start(name, { env })),
@@ -134,7 +134,7 @@ test('a deleted ConfigMap is made again, five times an hour', async () => {
   expect(verdicts(await t.retry(fn, { name: 'typo', force: true }))).toEqual(['rte-config typo unchanged NotFound']);
 });
 
-test('after an unpause, one patch makes a ConfigMap whose owner is gone follow the nodes, and ours', async () => {
+test('after an unpause, one patch makes a ConfigMap whose owner is gone follow the nodes, and marks it as managed', async () => {
   await pause('cnf', false);
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
   await (await NumaOperatorStandIn.start(t.sandbox)).reconcile();
@@ -150,7 +150,7 @@ test('after an unpause, one patch makes a ConfigMap whose owner is gone follow t
   ]);
 });
 
-test('going back to earlier pod excludes is a new wish, not a fight', async () => {
+test('going back to earlier pod excludes counts as a new request, and not as an undone repair', async () => {
   const [fn, outcomes] = [await t.start('numa-operator'), []];
   for (const podExcludes of [null, [{ namespace: 'a', name: 'b' }], null]) {
     await t.admin.patch(resource, { spec: { podExcludes } });

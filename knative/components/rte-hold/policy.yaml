@@ -1,5 +1,6 @@
-# The only policy here that binds somebody else. While a pool is paused, the NUMA operator may not change the
-# topology settings in that pool's exporter ConfigMap, nor create or delete it. See docs/rules/rte-config.md.
+# Poolwarden's other admission policies limit Poolwarden itself. This one limits the NUMA operator and the garbage
+# collector. While a pool is paused, they may not change the topology settings in the topology exporter's ConfigMap for
+# that pool, and may not create or delete that ConfigMap. See docs/rules/rte-config.md.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -8,7 +9,7 @@ metadata:
     poolwarden.dev/rule: rte-config
     poolwarden.dev/numa-namespace: "true"
 spec:
-  # A fault of ours must never stop the operator.
+  # An error in this policy must never stop the NUMA operator.
   failurePolicy: Ignore
   paramKind:
     apiVersion: machineconfiguration.openshift.io/v1
@@ -28,12 +29,12 @@ spec:
         - key: nodegroup.nodetopology.openshift.io/machineconfigpool
           operator: Exists
   matchConditions:
-    # The collector would delete the ConfigMap along with its owner, the KubeletConfig.
+    # The garbage collector would delete the ConfigMap when its owner, the KubeletConfig, is deleted.
     - name: the-operator-or-the-garbage-collector
       expression: >-
         request.userInfo.username == 'system:serviceaccount:' + request.namespace + ':numaresources-controller-manager' ||
         request.userInfo.username == 'system:serviceaccount:kube-system:generic-garbage-collector'
-    # The binding passes in each pool in turn.
+    # The API server evaluates the policy once for each pool, with that pool as `params`.
     - name: the-pool-of-this-configmap
       expression: >-
         params.metadata.name == (request.operation == 'CREATE' ? object : oldObject)
@@ -43,7 +44,8 @@ spec:
         params.?spec.?paused.orValue(false) &&
         params.metadata.?annotations[?'poolwarden.dev/ignore'].orValue('').lowerAscii() != 'true'
   variables:
-    # Pod excludes and the layout do not depend on the nodes, so they may change.
+    # Only these lines are protected. The pod excludes and the file's layout do not depend on the nodes, so they may
+    # change.
     - name: topologyLines
       expression: >-
         [oldObject, object].map(o, o.?data[?'config.yaml'].orValue('').split('\n')
@@ -51,7 +53,9 @@ spec:
   validations:
     - expression: request.operation == 'UPDATE' && variables.topologyLines[0] == variables.topologyLines[1]
       messageExpression: >-
-        'Poolwarden holds these topology settings while MachineConfigPool ' + params.metadata.name + ' is paused'
+        'Poolwarden keeps the topology settings in this ConfigMap unchanged while MachineConfigPool ' +
+        params.metadata.name + ' is paused, because the nodes of a paused pool do not get new settings. ' +
+        'Unpause the pool to allow this change.'
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

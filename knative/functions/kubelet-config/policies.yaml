@@ -30,7 +30,7 @@ spec:
       message: Poolwarden may delete no ConfigMap
       reason: Forbidden
     - expression: object.metadata.name.startsWith('numaresourcesoperator-')
-      message: Poolwarden may write only the exporter's ConfigMaps
+      message: Poolwarden may write only the topology exporter's ConfigMaps
       reason: Forbidden
     - expression: >-
         request.operation == 'CREATE' ? (dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])
@@ -43,7 +43,9 @@ spec:
         dyn(oldObject).?data.orValue({}) && dyn(object).?data.orValue({})[k] ==
         dyn(oldObject).?data.orValue({})[k])) && dyn(oldObject).?data.orValue({}).all(k, k in ['config.yaml']
         || k in dyn(object).?data.orValue({})))
-      message: Poolwarden may write only config.yaml, the operator's labels and its own marker
+      message: >-
+        Poolwarden may write only config.yaml, the NUMA operator's labels and the annotation
+        poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
@@ -95,8 +97,8 @@ spec:
         dyn(object).metadata.?ownerReferences.orValue([])) ==
         dyn(object).metadata.?ownerReferences.orValue([]))
       message: >-
-        Poolwarden may add poolwarden.dev/managed only as it removes a KubeletConfig from the owners, and may
-        change no other owner
+        Poolwarden may add the annotation poolwarden.dev/managed only in a write that removes a KubeletConfig
+        from the owners, and may change no other owner
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -30,7 +30,7 @@ spec:
       message: Poolwarden may delete no ConfigMap
       reason: Forbidden
     - expression: object.metadata.name.startsWith('numaresourcesoperator-')
-      message: Poolwarden may write only the exporter's ConfigMaps
+      message: Poolwarden may write only the topology exporter's ConfigMaps
       reason: Forbidden
     - expression: >-
         request.operation == 'CREATE' ? (dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])
@@ -43,7 +43,9 @@ spec:
         dyn(oldObject).?data.orValue({}) && dyn(object).?data.orValue({})[k] ==
         dyn(oldObject).?data.orValue({})[k])) && dyn(oldObject).?data.orValue({}).all(k, k in ['config.yaml']
         || k in dyn(object).?data.orValue({})))
-      message: Poolwarden may write only config.yaml, the operator's labels and its own marker
+      message: >-
+        Poolwarden may write only config.yaml, the NUMA operator's labels and the annotation
+        poolwarden.dev/managed
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
@@ -95,8 +97,8 @@ spec:
         dyn(object).metadata.?ownerReferences.orValue([])) ==
         dyn(object).metadata.?ownerReferences.orValue([]))
       message: >-
-        Poolwarden may add poolwarden.dev/managed only as it removes a KubeletConfig from the owners, and may
-        change no other owner
+        Poolwarden may add the annotation poolwarden.dev/managed only in a write that removes a KubeletConfig
+        from the owners, and may change no other owner
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -146,7 +148,9 @@ spec:
         [dyn(object).?status.?conditions.orValue([]).map(e, e)].all(kept,
         dyn(oldObject).?status.?conditions.orValue([]).filter(e, e in kept || !(e.type ==
         'MachineConfigPoolPaused' && e.?reason.orValue('') == 'ReportedByPoolwarden')).map(e, e) == kept)
-      message: Poolwarden may remove its own condition, and change no other
+      message: >-
+        Poolwarden may remove the condition MachineConfigPoolPaused that it added itself, and may change no
+        other condition
       reason: Forbidden
     - expression: >-
         [dyn(object).?status.?machineconfigpools.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
@@ -154,7 +158,9 @@ spec:
         e.?selector, e.?conditions, e.?daemonsets] in kept ||
         !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, '' + g.?poolName.orValue('') ==
         e.name))).map(e, [e.?name, e.?selector, e.?conditions, e.?daemonsets]) == kept)
-      message: Poolwarden may add nothing to machineconfigpools, and remove only what a removed group has left
+      message: >-
+        Poolwarden may add nothing to status.machineconfigpools, and may remove only the entries of a node
+        group that no longer exists
       reason: Forbidden
     - expression: >-
         [dyn(object).?status.?nodeGroups.orValue([]).map(e, [e.?name, e.?selector, e.?conditions,
@@ -162,21 +168,27 @@ spec:
         e.?selector, e.?conditions, e.?daemonsets] in kept ||
         !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, '' + g.?poolName.orValue('') ==
         e.selector))).map(e, [e.?name, e.?selector, e.?conditions, e.?daemonsets]) == kept)
-      message: Poolwarden may add nothing to nodeGroups, and remove only what a removed group has left
+      message: >-
+        Poolwarden may add nothing to status.nodeGroups, and may remove only the entries of a node group that
+        no longer exists
       reason: Forbidden
     - expression: >-
         [dyn(object).?status.?daemonsets.orValue([]).map(e, e)].all(kept,
         dyn(oldObject).?status.?daemonsets.orValue([]).filter(e, e in kept ||
         !(!dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, 'numaresourcesoperator-' +
         g.?poolName.orValue('') == e.name))).map(e, e) == kept)
-      message: Poolwarden may add nothing to daemonsets, and remove only what a removed group has left
+      message: >-
+        Poolwarden may add nothing to status.daemonsets, and may remove only the entries of a node group that
+        no longer exists
       reason: Forbidden
     - expression: >-
         [dyn(object).?status.?relatedObjects.orValue([]).map(e, e)].all(kept,
         dyn(oldObject).?status.?relatedObjects.orValue([]).filter(e, e in kept || !(e.resource == 'daemonsets'
         && !dyn(oldObject).?spec.?nodeGroups.orValue([]).exists(g, 'numaresourcesoperator-' +
         g.?poolName.orValue('') == e.name))).map(e, e) == kept)
-      message: Poolwarden may add nothing to relatedObjects, and remove only what a removed group has left
+      message: >-
+        Poolwarden may add nothing to status.relatedObjects, and may remove only the entries of a node group
+        that no longer exists
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

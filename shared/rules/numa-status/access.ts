@@ -10,7 +10,10 @@ import { Pools } from '../../openshift/pools.ts';
 
 const listIn = (root: string, list: string): string => `dyn(${root}).?status.?${list}.orValue([])`;
 
-/** The list may lose the entries for which `mayGo` holds, and gain none. Only the fields in `compared` count. */
+/**
+ * A limit under which a write may add no entry to a list of the status, and may remove only the entries for which
+ * `mayGo` is true. Both `mayGo` and `compared` are CEL over an entry `e`. Fields outside `compared` may change freely.
+ */
 function onlyLoses(list: string, mayGo: string, message: string, compared = 'e'): Limit {
   const remaining = `${listIn('oldObject', list)}.filter(e, ${compared} in kept || !(${mayGo})).map(e, ${compared})`;
   return { expression: `[${listIn('object', list)}.map(e, ${compared})].all(kept, ${remaining} == kept)`, message };
@@ -22,7 +25,7 @@ const isInNoGroup = (name: string, prefix = ''): string =>
 const isRemovedDaemonSet = isInNoGroup('e.name', EXPORTER_PREFIX);
 const ALL_BUT_CONFIG = '[e.?name, e.?selector, e.?conditions, e.?daemonsets]';
 const onlyRemovedGroups = (list: string): string =>
-  `may add nothing to ${list}, and remove only what a removed group has left`;
+  `may add nothing to status.${list}, and may remove only the entries of a node group that no longer exists`;
 
 export const access: Access = {
   reads: [
@@ -49,7 +52,7 @@ export const access: Access = {
         onlyLoses(
           'conditions',
           `e.type == '${PAUSED_CONDITION}' && e.?reason.orValue('') == '${OUR_PAUSED_REASON}'`,
-          'may remove its own condition, and change no other',
+          `may remove the condition ${PAUSED_CONDITION} that it added itself, and may change no other condition`,
         ),
         onlyLoses('machineconfigpools', isInNoGroup('e.name'), onlyRemovedGroups('machineconfigpools'), ALL_BUT_CONFIG),
         onlyLoses('nodeGroups', isInNoGroup('e.selector'), onlyRemovedGroups('nodeGroups'), ALL_BUT_CONFIG),

@@ -17,7 +17,7 @@ import { verdict } from './reasons.ts';
 export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGroup>): Step | undefined {
   const { status, spec } = operator;
   const isOld = operatorReleaseOf(operator) === 'to 4.15';
-  // While a group finds no pool, any entry could be the one that it used to find.
+  // If a node group selects no pool, any entry could belong to the pool that it selected before. Then none is removed.
   const mayRemove = new Set(groups.values()).size === spec.nodeGroups.length;
   const patch: Record<string, unknown> = {};
   const changes: Change[] = [];
@@ -38,7 +38,8 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
         changes.push({ label, before: JSON.stringify(entry), after: '' });
         return [];
       }
-      // The operator leaves a config out while it waits for a pool. That is not stale, and hides the release.
+      // The operator leaves the config out while it waits for a pool. That is not stale, and without a config the
+      // operator's release, and so its defaults, may be unknown.
       const existing = (entry as { config?: GroupConfig | null }).config;
       const config = group && existing && mergedConfig(group.config ?? {}, existing, isOld, pool);
       if (!config || isDeepStrictEqual(config, existing)) return [entry];
@@ -59,8 +60,11 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
   if (changes.length === 0) return undefined;
 
   const message = [
-    outdated.size > 0 && `The status shows settings for ${listed([...outdated])} that differ from the spec's.`,
-    removed.size > 0 && `The status still lists ${listed([...removed])}, which no node group selects any more.`,
+    outdated.size > 0 &&
+      `The status of the NUMAResourcesOperator shows settings for pool ${listed([...outdated])} that differ from its spec.`,
+    removed.size > 0 &&
+      `The status of the NUMAResourcesOperator still lists pool ${listed([...removed])}, which no node group selects any more.`,
+    'Poolwarden corrects the status.',
   ];
   return {
     write: mergePatch(NumaOperators, operator, { status: patch }, 'status'),

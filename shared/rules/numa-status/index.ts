@@ -2,7 +2,7 @@ import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
 import { defineRule } from '../../engine/define-rule.ts';
 import { withWrites } from '../../engine/plan.ts';
 import type { Rule } from '../../engine/rule.ts';
-import { NumaOperators } from '../../openshift/numa.ts';
+import { NumaOperators, PAUSED_CONDITION } from '../../openshift/numa.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
 import { withdrawCondition } from './paused-condition.ts';
@@ -22,7 +22,10 @@ export const numaStatus: Rule<Snapshot> = defineRule<Snapshot>({
     keys,
     async observe(name, scope) {
       const snapshot = await observe(name, scope);
-      const why = cleanupVerdict('Removed', 'The paused condition is ours, and would go stale.');
+      const why = cleanupVerdict(
+        'Removed',
+        `Poolwarden added the condition ${PAUSED_CONDITION}, and nothing would keep it up to date. Poolwarden removes it.`,
+      );
       const step = snapshot && withdrawCondition(snapshot.operator, why);
       return snapshot && { subject: snapshot.subject, plan: step ? withWrites(step) : CLEAN };
     },

@@ -20,7 +20,7 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
     reader.list(Pools, { ifUncollected: 'none' }),
   ]);
   if (!operator) return undefined;
-  // The status names the pools that files must hold. On HyperShift it names none.
+  // If the status names a pool that is not in a dump, the dump may be incomplete. On HyperShift it names no pool.
   const found = new Set(pools.map(nameOf));
   const absent = operator.status.machineconfigpools.find(
     ({ name }) => !found.has(name) && mayBeInGroup(operator, name, pools),
@@ -29,7 +29,9 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   return { subject: { resource: NumaOperators, object: operator }, operator, pools };
 }
 
-/** For a pool that was not found: a group may name it, or be the one whose selector finds nothing. */
+/**
+ * Whether a pool that was not found could be in a node group: a group names it, or a group's selector finds no pool.
+ */
 function mayBeInGroup({ spec }: NumaOperator, name: string, pools: Pool[]): boolean {
   return spec.nodeGroups.some((group) => group.poolName === name || poolsOfGroup(group, pools).length === 0);
 }

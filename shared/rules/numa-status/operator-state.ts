@@ -7,7 +7,10 @@ import { verdict } from './reasons.ts';
 
 const PAUSE_RECONCILIATION = 'config.numa-operator.openshift.io/pause-reconciliation';
 
-/** Why the status is the operator's to write for now. `differsFromSpec` is false if there is nothing to correct. */
+/**
+ * Why Poolwarden must leave the status to the operator for now, or undefined if it need not.
+ * `differsFromSpec` is false if there is nothing to correct.
+ */
 export function waitForOperator(operator: NumaOperator, differsFromSpec: boolean): Verdict | undefined {
   const { generation, annotations } = operator.metadata;
   const [available, degraded, progressing] = ['Available', 'Degraded', 'Progressing'].map((type) => {
@@ -15,19 +18,22 @@ export function waitForOperator(operator: NumaOperator, differsFromSpec: boolean
     return condition?.status === 'True' ? condition : undefined;
   });
   if (available && !differsFromSpec) return undefined;
-  // The DaemonSets keep their old settings too, so the status is true to them.
+  // A paused operator leaves its DaemonSets with their old settings too, so the old status still describes them.
   if (annotations[PAUSE_RECONCILIATION] === 'enabled')
     return notReady(`is paused by the annotation ${PAUSE_RECONCILIATION}`);
 
   if (available) {
-    // Releases up to 4.17 never set this field, so only a value that is there is waited for.
+    // Releases up to 4.17 never set this field, so there is no wait when it is absent.
     const isBehind = !!available.observedGeneration && available.observedGeneration !== generation;
     return isBehind
-      ? notReadyForLong(`has not yet observed generation ${generation}`, `generation ${generation}`)
+      ? notReadyForLong(
+          `has not yet processed generation ${generation} of the NUMAResourcesOperator`,
+          `generation ${generation}`,
+        )
       : undefined;
   }
   if (degraded) return notReadyForLong(`is Degraded (${reasonOf(degraded)})`, 'Degraded', degraded.lastTransitionTime);
-  // It is Progressing for as long as a pool or a DaemonSet rolls out, so that wait has no deadline.
+  // The operator is Progressing for as long as a pool or a DaemonSet rolls out, so that wait has no deadline.
   if (progressing) return notReady(`is Progressing (${reasonOf(progressing)})`);
   return notReadyForLong('is not Available', 'Available');
 }
@@ -37,16 +43,25 @@ function reasonOf({ message, reason }: NumaCondition): string {
 }
 
 function notReady(state: string): Verdict {
-  return verdict('OperatorNotReady', `The NUMA operator ${state}, so its status is left to it.`);
+  return verdict(
+    'OperatorNotReady',
+    `The NUMA operator ${state}. Poolwarden does not correct the operator's status while this lasts.`,
+  );
 }
 
 function notReadyForLong(state: string, about: string, since?: string | null): Verdict {
-  const cure = 'Correct what it names, or check that its pod is running.';
-  const overdue = verdict('OperatorStuck', `The NUMA operator ${state}, and this has lasted over 15 minutes. ${cure}`);
+  const cure =
+    "Read the conditions of the NUMAResourcesOperator, and correct any problem that they name. Check also that the operator's pod is running.";
+  const overdue = verdict(
+    'OperatorStuck',
+    `The NUMA operator ${state}. This has lasted for more than 15 minutes. ${cure}`,
+  );
   return withDeadline(notReady(state), { about, since: since ?? undefined, overdue });
 }
 
-/** Old releases do not say what they wait for, but stop at the first pool that is not updated. */
+/**
+ * The pool that the operator is waiting for. Old releases do not name it, but stop at the first that is not updated.
+ */
 export function awaitedPool(operator: NumaOperator, pools: Pool[]): Pool | undefined {
   const progressing = conditionOf(operator, 'Progressing');
   if (progressing?.status !== 'True') return undefined;

@@ -103,7 +103,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     later: 'blocked OperatorStuck',
   },
   {
-    name: 'but only for 15 minutes',
+    name: 'an operator that has been Degraded for 15 minutes is stuck',
     objects: [running, resource(degraded(900))],
     verdict: 'blocked OperatorStuck',
     says: ['missing any pool specifier'],
@@ -112,7 +112,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     name: "a removed group's pool and DaemonSet leave every list",
     objects: [running, pool('gone', 'a'), resource(numaStatus('4.15', ['gone', 'cnf']))],
     verdict: 'planned StatusStale',
-    says: ['still lists gone'],
+    says: ['still lists pool gone'],
     writes: [write({ ...old, conditions: undefined })],
   },
   {
@@ -179,7 +179,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     writes: [write({ conditions: old.conditions })],
   },
   {
-    name: 'and after one',
+    name: 'the condition of release 0.1 is removed after a pause',
     objects: [running, resource(withOurs(old))],
     verdict: 'planned PauseEnded',
     writes: [write({ conditions: old.conditions })],

@@ -20,27 +20,31 @@ export function plan({ operator, pools }: Snapshot): Plan {
     .sort();
   const correction = correctStatus(operator, groups);
   const unlisted = groupsWithoutEntry(operator, pools);
-  // On 4.20 the generation can stay behind for good. If the pools are right, the operator has seen the spec.
+  // On 4.20, observedGeneration can stay behind for ever. If the pools' entries are right, the operator has seen the
+  // spec.
   const showsOldSpec = !!correction?.changes.some(({ label }) => !/^status\.(daemonsets|relatedObjects)/.test(label));
   const waiting = waitForOperator(operator, showsOldSpec || unlisted.length > 0);
 
-  const standing =
+  const finding =
     stuckOnPool(awaitedPool(operator, inGroups), correction !== undefined) ??
     waiting ??
     reportUnlisted(unlisted) ??
-    verdict(paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent', 'The status agrees with the spec.');
+    verdict(
+      paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent',
+      'The status of the NUMAResourcesOperator agrees with its spec.',
+    );
   const notice = {
     reason: 'PoolsPaused',
     message: `These pools of the NUMA node groups are paused: ${listed(paused, 50)}.`,
   };
   const whyWithdraw = verdict(
     paused.length > 0 ? 'ConditionRetired' : 'PauseEnded',
-    'An earlier release of Poolwarden added the condition MachineConfigPoolPaused. It is no longer kept, so it is removed.',
+    'An earlier release of Poolwarden added the condition MachineConfigPoolPaused. This release does not keep the condition up to date, so Poolwarden removes it.',
   );
   const steps = [waiting ? undefined : correction, withdrawCondition(operator, whyWithdraw)];
   return {
     steps: steps.filter((step) => step !== undefined),
-    verdict: withNotice(standing, paused.length > 0 ? notice : undefined),
+    verdict: withNotice(finding, paused.length > 0 ? notice : undefined),
   };
 }
 
@@ -48,11 +52,11 @@ function stuckOnPool(awaited: Pool | undefined, isStale: boolean): Verdict | und
   if (awaited?.status.machineCount === 0) {
     return verdict(
       'ProgressingOnEmptyPool',
-      `The operator is Progressing on pool ${nameOf(awaited)}, which has no nodes to wait for.`,
+      `The NUMA operator is Progressing because it waits for pool ${nameOf(awaited)}, but that pool has no nodes. Check the conditions of the pool.`,
     );
   }
   if (!awaited?.spec.paused || isStale) return undefined;
-  const problem = `The operator stays Progressing, and does nothing for any pool, until pool ${nameOf(awaited)} is unpaused and updated.`;
+  const problem = `The NUMA operator is waiting for pool ${nameOf(awaited)}, which is paused. The operator stays Progressing, and does no work for any pool, until you unpause that pool and its nodes are updated.`;
   return verdict('ProgressingOnPausedPool', problem);
 }
 
@@ -71,6 +75,6 @@ function groupsWithoutEntry({ spec, status }: NumaOperator, pools: Pool[]): stri
 
 function reportUnlisted(unlisted: string[]): Verdict | undefined {
   if (unlisted.length === 0) return undefined;
-  const problem = `The status has no entry for ${listed(unlisted)}. Only the operator can add one, and up to 4.15 it does so only when its conditions change.`;
-  return verdict('GroupNotInStatus', `${problem} Check that the exporter's DaemonSet exists.`);
+  const problem = `The status of the NUMAResourcesOperator has no entry for ${listed(unlisted)}. Only the NUMA operator can add an entry. Up to release 4.15, it does so only when its conditions change.`;
+  return verdict('GroupNotInStatus', `${problem} Check that the node group has a DaemonSet of the topology exporter.`);
 }

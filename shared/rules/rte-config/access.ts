@@ -9,6 +9,7 @@ import { CONFIG_KEY } from './config-file.ts';
 import { HOSTED_NAMESPACE } from './hosted-source.ts';
 import { OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
 
+/** A new ConfigMap may have nothing but the config file, the operator's two labels and the `managed` annotation. */
 const isBare = [
   "dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])",
   '!has(object.metadata.ownerReferences) && !has(object.metadata.finalizers)',
@@ -47,16 +48,16 @@ export const access: Access = {
         { expression: "request.operation != 'DELETE'", message: 'may delete no ConfigMap' },
         {
           expression: `object.metadata.name.startsWith('${EXPORTER_PREFIX}')`,
-          message: "may write only the exporter's ConfigMaps",
+          message: "may write only the topology exporter's ConfigMaps",
         },
         {
           expression: `request.operation == 'CREATE' ? (${isBare}) : (${changesOnly('data', [CONFIG_KEY])})`,
-          message: `may write only ${CONFIG_KEY}, the operator's labels and its own marker`,
+          message: `may write only ${CONFIG_KEY}, the NUMA operator's labels and the annotation ${MANAGED}`,
         },
         ...onlyChange({ fields: ['data'], labels: [OPERATOR_LABEL, POOL_LABEL], annotations: [MANAGED], owners: true }),
         {
           expression: `request.operation != 'UPDATE' || (${keepsOwners}) || (${replacesOwnerWithMarker})`,
-          message: `may add ${MANAGED} only as it removes a KubeletConfig from the owners, and may change no other owner`,
+          message: `may add the annotation ${MANAGED} only in a write that removes a KubeletConfig from the owners, and may change no other owner`,
         },
       ],
     },

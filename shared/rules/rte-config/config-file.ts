@@ -6,7 +6,7 @@ import { compareKeys, scalar } from './go-yaml.ts';
 
 export const CONFIG_KEY = 'config.yaml';
 
-/** Flat up to 4.17, nested after. */
+/** Up to 4.17 the topology settings are at the top of the file (flat). Later they are under `kubelet` (nested). */
 export type Layout = 'flat' | 'nested';
 
 /** An unset value is "", and is left out of the file. */
@@ -30,14 +30,16 @@ export function isUnset(topology: Topology): boolean {
   return !topology.topologyManagerPolicy && !topology.topologyManagerScope;
 }
 
-/** As the kubelet and the exporter understand them: to both, an unset value is the default one. */
+/**
+ * The kubelet and the topology exporter both treat an unset value as the default value, so this comparison does too.
+ */
 export function meansTheSame(one: Topology, other: Topology): boolean {
   const inEffect = (topology: Topology): string =>
     `${topology.topologyManagerPolicy || 'none'} ${topology.topologyManagerScope || 'container'}`;
   return inEffect(one) === inEffect(other);
 }
 
-/** Byte for byte what the operator writes. */
+/** The topology exporter's config file, byte for byte as the NUMA operator writes it. */
 export function renderConfig(
   layout: Layout,
   topology: Topology,
@@ -82,7 +84,7 @@ function parseConfig(
     );
     return layout && { layout, values: LAYOUTS[layout].parse(document) };
   } catch {
-    // A file that cannot be read is drift like any other.
+    // A file that cannot be parsed counts as wrong, and is repaired like any other wrong file.
     return undefined;
   }
 }
@@ -97,7 +99,7 @@ export function topologyIn(content: string | undefined): Topology | undefined {
   return values && topologyOf('kubelet' in values ? values.kubelet : values);
 }
 
-/** By layout and values, so that a difference in spelling alone is never fought over. */
+/** Compares the layout and the parsed values, so that Poolwarden never rewrites a file only for its formatting. */
 export function saysTheSame(existing: string | undefined, wanted: string): boolean {
   return existing === wanted || isDeepStrictEqual(parseConfig(existing), parseConfig(wanted));
 }

@@ -18,34 +18,40 @@ import type { PoolInputs } from './observe.ts';
 import { verdict } from './reasons.ts';
 import type { Wanted } from './wanted.ts';
 
-/** For a pool that the NUMA operator keeps. Any other values than its own would start a fight that we lose. */
+/**
+ * The settings for a pool whose ConfigMap the NUMA operator writes. Poolwarden must want what the operator wants,
+ * because the operator would undo any other values at once.
+ */
 export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
   const { pool, exported, everyKubeletConfig } = inputs;
   const winner = winnerOn(pool, everyKubeletConfig);
   const topology = topologyOf(winner?.spec.kubeletConfig);
   const onNodes = winner
-    ? `On the nodes ${describeKubeletConfig(winner)} wins (${describeTopology(topology)}).`
-    : 'The nodes keep what they had.';
+    ? `The nodes of pool ${nameOf(pool)} get their settings from ${describeKubeletConfig(winner)} (${describeTopology(topology)}).`
+    : `The nodes of pool ${nameOf(pool)} keep the settings that they had.`;
 
   const rejected = exported.find((config) => !selectsPool(config, pool) || acceptanceOf(config) === 'rejected');
   if (rejected) {
     const cause = selectsPool(rejected, pool) ? clip(rejectionOf(rejected), 300) : 'its selector is empty';
-    const problem = `${describeKubeletConfig(rejected)} was rejected (${cause}), but the NUMA operator uses it anyway.`;
-    return verdict('KubeletConfigRejected', `${problem} ${onNodes} Correct or delete ${nameOf(rejected)}.`);
+    const problem = `The Machine Config Operator rejected ${describeKubeletConfig(rejected)} (${cause}), but the NUMA operator still gives its settings to the topology exporter.`;
+    return verdict(
+      'KubeletConfigRejected',
+      `${problem} ${onNodes} Correct or delete KubeletConfig ${nameOf(rejected)}.`,
+    );
   }
-  const losers = exported.filter(
+  const overridden = exported.filter(
     (config) => describeTopology(topologyOf(config.spec.kubeletConfig)) !== describeTopology(topology),
   );
-  if (losers.length > 0 || !winner) {
-    const problem = `The NUMA operator uses ${listed(losers.map(describeKubeletConfig))}, with other values.`;
+  if (overridden.length > 0 || !winner) {
+    const problem = `But the NUMA operator gives the topology exporter different settings, from ${listed(overridden.map(describeKubeletConfig))}.`;
     return verdict(
       'KubeletConfigsDisagree',
-      `${onNodes} ${problem} ${howToMerge([...losers, ...(winner ? [winner] : [])])}`,
+      `${onNodes} ${problem} ${howToMerge([...overridden, ...(winner ? [winner] : [])])}`,
     );
   }
   return {
     topology,
-    source: `KubeletConfig ${nameOf(winner)} asks`,
+    source: `These settings come from KubeletConfig ${nameOf(winner)}.`,
     requestVersion: [pool.metadata.generation, winner.metadata.uid, winner.metadata.generation],
     caveat: compareWithNodes(inputs, winner),
   };
@@ -53,35 +59,43 @@ export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
 
 function howToMerge(configs: KubeletConfig[]): string {
   const owned = configs.find(({ metadata }) => metadata.ownerReferences.length > 0);
-  if (!owned) return 'Merge them into one KubeletConfig.';
-  return `Each replaces the whole kubelet.conf, so keep one: put the other settings in ${whereToEdit(owned)}, and delete the other KubeletConfigs.`;
+  if (!owned) return 'Merge these KubeletConfigs into one.';
+  return `Each KubeletConfig replaces the whole kubelet.conf, so keep only one. Put the other settings in ${whereToEdit(owned)}. Then delete the other KubeletConfigs.`;
 }
 
-/** A MachineConfig of the administrator's, or a drop-in, can override the KubeletConfig. The operator sees neither. */
+/**
+ * An administrator's own MachineConfig, or a drop-in file, can override the KubeletConfig unseen by the NUMA operator.
+ */
 function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig): Verdict | undefined {
   if (rendered instanceof PoolwardenError) return verdictOf(rendered);
   if (!isUpdated(pool)) return undefined;
   const [name, exported] = [pool.status.configuration.name, topologyOf(winner.spec.kubeletConfig)];
-  const asked = `KubeletConfig ${nameOf(winner)} gives the exporter ${describeTopology(exported)}`;
+  const asked = `KubeletConfig ${nameOf(winner)} gives the topology exporter its settings (${describeTopology(exported)})`;
   if (!rendered) {
     return verdict(
       'NodesNotChecked',
-      `${asked}. Whether the nodes run that is unknown, as the kubelet.conf of MachineConfig ${name} was not found.`,
+      `${asked}. Poolwarden cannot tell whether the nodes of pool ${nameOf(pool)} run the same settings, because it did not find the kubelet.conf of MachineConfig ${name}.`,
     );
   }
   if (meansTheSame(rendered.values, exported)) return undefined;
 
-  const problem = `${asked}, but the nodes run ${describeTopology(rendered.values)} (MachineConfig ${name}).`;
+  const problem = `${asked}, but the nodes of pool ${nameOf(pool)} run other settings (${describeTopology(rendered.values)}), from MachineConfig ${name}.`;
   const dropIn = rendered.dropIns.topologyManagerPolicy ?? rendered.dropIns.topologyManagerScope;
   const cure = dropIn
-    ? `The drop-in ${dropIn} overrides the KubeletConfig. Make the two agree.`
+    ? `The kubelet drop-in file ${dropIn} overrides the KubeletConfig. Give both the same settings.`
     : 'Look for a MachineConfig of your own that replaces kubelet.conf, or for an error that stops the pool from rendering.';
-  return withDeadline(verdict('RenderPending', `${problem} The pool should render the change within seconds.`), {
-    about: `render of ${winner.metadata.uid} ${winner.metadata.generation}`,
-    since: acceptedAt(winner),
-    overdue: verdict(
-      'NodesDiffer',
-      `${problem} The pool has not taken the change in over 15 minutes, so the scheduler is misled. ${cure}`,
+  return withDeadline(
+    verdict(
+      'RenderPending',
+      `${problem} The Machine Config Operator should render a new config for the pool within seconds.`,
     ),
-  });
+    {
+      about: `render of ${winner.metadata.uid} ${winner.metadata.generation}`,
+      since: acceptedAt(winner),
+      overdue: verdict(
+        'NodesDiffer',
+        `${problem} This has lasted for more than 15 minutes, and the NUMA scheduler places pods with wrong information. ${cure}`,
+      ),
+    },
+  );
 }

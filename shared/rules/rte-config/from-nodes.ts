@@ -2,6 +2,7 @@ import { MANAGED } from '../../annotations.ts';
 import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
 import { requireKubeletConf } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import {
   CONFIG_KEY,
@@ -22,7 +23,10 @@ interface OnNodes {
   topology: Topology;
 }
 
-/** For a pool that the NUMA operator does not keep: our policy holds it off, or it exports nothing for the pool. */
+/**
+ * The settings for a pool whose ConfigMap the NUMA operator does not write. Either the pool is paused and the admission
+ * policy refuses the operator's writes, or the operator uses no KubeletConfig for the pool.
+ */
 export function wantedByNodes(
   inputs: PoolInputs,
   { configMap, operator }: Exporter,
@@ -32,31 +36,36 @@ export function wantedByNodes(
   const { paused } = pool.spec;
   const found: OnNodes[] = [];
   for (const { name, nodeCount, config } of running) {
-    if (!config) return waitForRenderedConfig(`MachineConfig ${name} does not exist`);
+    if (!config) return waitForRenderedConfig(`MachineConfig ${name} does not exist`, nameOf(pool));
     if (configMap || paused) requireKubeletConf(config);
     found.push({ name, nodeCount, topology: topologyOf(kubeletSettingsOf(config)?.values) });
   }
   const commonest = commonestOf(found, pool.status.configuration.name);
-  if (!commonest) return waitForRenderedConfig('The pool names no rendered config yet');
+  if (!commonest) return waitForRenderedConfig('The pool names no rendered config yet', nameOf(pool));
 
-  // Each change restarts the exporter, so values that are right for some nodes stay.
+  // Each change restarts the topology exporter, so the present settings stay as long as some node runs them.
   const present = topologyIn(configMap?.data[CONFIG_KEY]);
   const topology = present && found.some((each) => meansTheSame(each.topology, present)) ? present : commonest;
   const agreeing = found.filter((each) => meansTheSame(each.topology, topology));
-  const caveat = agreeing.length < found.length ? mixedNodes(found, topology) : undefined;
+  const caveat = agreeing.length < found.length ? mixedNodes(found, topology, nameOf(pool)) : undefined;
 
-  // Creating one restarts the exporter, which already assumes the defaults.
+  // Without a ConfigMap the topology exporter assumes the defaults. Creating one with the defaults would only restart
+  // it.
   const isNeeded = !isUnset(topology) || (paused && (exported.length > 0 || operator.spec.podExcludes.length > 0));
   if (!configMap && !isNeeded) {
-    return caveat ?? verdict('NothingToExport', 'The kubelets have no topology settings, so no ConfigMap is needed.');
+    return (
+      caveat ??
+      verdict(
+        'NothingToExport',
+        `The kubelets of pool ${nameOf(pool)} have no topology settings, so the topology exporter needs no ConfigMap.`,
+      )
+    );
   }
-  const who = `${caveat ? 'some of ' : ''}the ${paused ? "paused pool's " : ''}nodes`;
+  const who = `${caveat ? 'Some' : 'The'} nodes of ${paused ? 'paused ' : ''}pool ${nameOf(pool)}`;
+  const configNames = agreeing.map(({ name }) => name);
   return {
     topology,
-    source: `${who} run it (${listed(
-      agreeing.map(({ name }) => name),
-      3,
-    )})`,
+    source: `${who} run these settings, from MachineConfig ${listed(configNames, 3)}.`,
     requestVersion: pool.metadata.generation,
     reportOnly: !paused && !hasDeadOwner && configMap && !(MANAGED in configMap.metadata.annotations),
     caveat,
@@ -72,19 +81,19 @@ function commonestOf(found: OnNodes[], nameInStatus: string): Topology | undefin
   return found.toSorted((a, b) => weightOf(b) - weightOf(a))[0]?.topology;
 }
 
-function mixedNodes(found: OnNodes[], chosen: Topology): Verdict {
+function mixedNodes(found: OnNodes[], chosen: Topology, poolName: string): Verdict {
   const each = listed(
-    found.map(({ name, topology }) => `${name} (${describeTopology(topology)})`),
+    found.map(({ name, topology }) => `MachineConfig ${name} (${describeTopology(topology)})`),
     4,
   );
-  const problem = `The nodes disagree: they run ${each}. No ConfigMap is right for all until the rollout ends.`;
-  return verdict('MixedNodes', `${problem} The exporter has ${describeTopology(chosen)}.`);
+  const problem = `The nodes of pool ${poolName} do not all have the same topology settings. They run ${each}. The topology exporter has one ConfigMap for the whole pool, so it is wrong for some nodes until the rollout ends.`;
+  return verdict('MixedNodes', `${problem} For now, it uses ${describeTopology(chosen)}.`);
 }
 
-function waitForRenderedConfig(problem: string): Verdict {
-  const unknown = `${problem}, so what the kubelets run is unknown.`;
-  const cure =
-    "This has lasted over 15 minutes, and nobody keeps the exporter's ConfigMap. Check the conditions of the pool.";
+/** The ledger stores `problem` as the name of the wait, so a change to its words restarts the 15 minutes. */
+function waitForRenderedConfig(problem: string, poolName: string): Verdict {
+  const unknown = `${problem}, so Poolwarden cannot tell which topology settings the nodes of pool ${poolName} run.`;
+  const cure = `This has lasted for more than 15 minutes, and nothing keeps the topology exporter's ConfigMap up to date. Check the conditions of pool ${poolName}.`;
   return withDeadline(verdict('RenderedConfigMissing', unknown), {
     about: problem,
     overdue: verdict('RenderedConfigOverdue', `${unknown} ${cure}`),

@@ -1,5 +1,5 @@
-// The exporter restarts on any change of bytes, so we must spell YAML as the operator's library (go-yaml 2) does.
-// JavaScript's libraries choose other quotes and another order of keys.
+// The topology exporter restarts when any byte of its config changes. So Poolwarden must write YAML exactly as the
+// NUMA operator's library (go-yaml 2) does. JavaScript's libraries choose other quotes and another order of keys.
 
 const NOT_A_STRING = [
   /^(|~|<<|null|Null|NULL|[yYnN]|yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF)$/,
@@ -14,7 +14,8 @@ export function scalar(value: string): string {
   const isNumber =
     /^[-+.\d]/.test(value) && NUMBER.test(value.replaceAll('_', '')) && Math.abs(Number(value)) !== Infinity;
   if (isNumber || NOT_A_STRING.some((pattern) => pattern.test(value))) return `"${value}"`;
-  // No pod's name holds these, so here it is enough that they read back the same.
+  // No pod's name has characters outside printable ASCII. They need not match go-yaml, and only have to read back the
+  // same.
   if (/[^ -~]/.test(value))
     return JSON.stringify(value).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return NOT_PLAIN.test(value) ? `'${value.replaceAll("'", "''")}'` : value;

@@ -12,7 +12,8 @@ import { describeTopology, type Topology, topologyOf } from './config-file.ts';
 import { verdict } from './reasons.ts';
 import type { Wanted } from './wanted.ts';
 
-// HyperShift has no KubeletConfig objects: it mirrors each into a labelled ConfigMap.
+// A hosted cluster has no KubeletConfig objects. HyperShift copies each KubeletConfig into a labelled ConfigMap
+// instead.
 export const HOSTED_NAMESPACE = 'openshift-config-managed';
 export const HOSTED_LABELS = { 'hypershift.openshift.io/kubeletconfig-config': 'true' };
 
@@ -29,11 +30,11 @@ export async function hostedSourcesOf(
   return sources.filter(({ metadata }) => metadata.labels[NODE_POOL_LABEL] === pool && !metadata.deletionTimestamp);
 }
 
-/** Undefined for a KubeletConfig with no payload. */
+/** Undefined for a KubeletConfig that has no `spec.kubeletConfig`. */
 function hostedTopology(source: ConfigMap): Topology | undefined {
-  const origin = `Key config of ConfigMap ${HOSTED_NAMESPACE}/${nameOf(source)}`;
+  const origin = `The field data.config of ConfigMap ${HOSTED_NAMESPACE}/${nameOf(source)}`;
   const { data } = z.object({ spec: kubeletConfigSpec }).safeParse(parseDocuments(source.data.config ?? '', origin)[0]);
-  if (!data) throw new PoolwardenError('BadData', `${origin} holds no KubeletConfig.`);
+  if (!data) throw new PoolwardenError('BadData', `${origin} does not contain a valid KubeletConfig.`);
   return data.spec.kubeletConfig ? topologyOf(data.spec.kubeletConfig) : undefined;
 }
 
@@ -46,19 +47,19 @@ export function wantedForHostedPool(sources: ConfigMap[], poolName: string): Wan
   if (!first)
     return verdict(
       'NothingToExport',
-      `There is no MachineConfigPool ${poolName}, and no KubeletConfig for a NodePool of that name.`,
+      `There is no MachineConfigPool ${poolName}, and no HyperShift NodePool of that name has a KubeletConfig. So there are no settings to give to the topology exporter.`,
     );
   if (found.some(({ topology }) => describeTopology(topology) !== describeTopology(first.topology))) {
     const names = listed(found.map(({ source }) => nameOf(source)));
     return verdict(
       'KubeletConfigsDisagree',
-      `ConfigMaps ${names} disagree about NodePool ${poolName}. HyperShift allows one: keep one.`,
+      `ConfigMaps ${names} in namespace ${HOSTED_NAMESPACE} hold KubeletConfigs with different topology settings for NodePool ${poolName}. HyperShift allows only one KubeletConfig for a NodePool. Keep one, and remove the others.`,
     );
   }
   const { uid, resourceVersion } = first.source.metadata;
   return {
     topology: first.topology,
-    source: `ConfigMap ${nameOf(first.source)} asks`,
+    source: `These settings come from ConfigMap ${HOSTED_NAMESPACE}/${nameOf(first.source)}.`,
     requestVersion: [uid, resourceVersion],
   };
 }

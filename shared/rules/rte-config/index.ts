@@ -25,7 +25,7 @@ export const rteConfig: Rule<Snapshot> = defineRule<Snapshot>({
   cleanup: {
     keys: async ({ reader, settings }) =>
       poolsOfConfigMaps(await reader.list(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) })),
-    // The ConfigMap itself stays: the exporter is reading it.
+    // Only the annotation is removed. The ConfigMap must stay, because the topology exporter reads it.
     async observe(pool, { reader, settings }) {
       const object = await reader.get(ConfigMaps, EXPORTER_PREFIX + pool, { namespace: settings.get(NUMA_NAMESPACE) });
       const subject = object && { resource: ConfigMaps, object };

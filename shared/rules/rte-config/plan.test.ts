@@ -170,7 +170,7 @@ ruleTable(rteConfig, 'cnf', [
     never: ['withheld'],
   },
   {
-    name: 'paused: with no change, none is',
+    name: 'paused: with no change, nothing is said to be withheld',
     objects: [...paused, kubeletConfig('k', 'cnf', SINGLE_NODE), exported(OLD)],
     verdict: 'unchanged InSync',
     never: ['withheld'],
@@ -313,7 +313,7 @@ ruleTable(rteConfig, 'cnf', [
     name: 'running: a rejected KubeletConfig blocks',
     objects: [...running, rejected(kubeletConfig('k', 'cnf', RESTRICTED)), kubeletConfig('good', 'cnf', SINGLE_NODE)],
     verdict: 'blocked KubeletConfigRejected',
-    says: ['not allowed', 'good wins'],
+    says: ['not allowed', 'get their settings from KubeletConfig good ('],
   },
   {
     name: 'running: a rejection of an earlier spec does not',
@@ -336,7 +336,7 @@ ruleTable(rteConfig, 'cnf', [
       suffixed(kubeletConfig('b', 'cnf', RESTRICTED), ''),
     ],
     verdict: 'blocked KubeletConfigsDisagree',
-    says: ['KubeletConfig a wins'],
+    says: ['get their settings from KubeletConfig a ('],
   },
   {
     name: 'running: a later one with no payload resets the nodes',
@@ -346,7 +346,7 @@ ruleTable(rteConfig, 'cnf', [
       suffixed(kubeletConfig('b', 'cnf', RESTRICTED), ''),
     ],
     verdict: 'blocked KubeletConfigsDisagree',
-    says: ['KubeletConfig a wins'],
+    says: ['get their settings from KubeletConfig a ('],
   },
   {
     name: 'running: one with a finalizer and no suffix is old, not next',
@@ -356,7 +356,7 @@ ruleTable(rteConfig, 'cnf', [
       suffixed(kubeletConfig('a', 'cnf', RESTRICTED), '1'),
     ],
     verdict: 'blocked KubeletConfigsDisagree',
-    says: ['KubeletConfig a wins', 'Merge them'],
+    says: ['get their settings from KubeletConfig a (', 'Merge these KubeletConfigs'],
   },
   {
     name: "running: a PerformanceProfile's KubeletConfig is merged into through its owner",
@@ -383,7 +383,10 @@ ruleTable(rteConfig, 'cnf', [
     name: "running: after 15 minutes it is blocked, with both values, and the nodes' are not written",
     objects: [...running, acceptedAgo(900), exported(NEW, OWNED)],
     verdict: 'blocked NodesDiffer',
-    says: ['the exporter policy restricted, scope pod', 'the nodes run policy single-numa-node, scope container'],
+    says: [
+      'the topology exporter its settings (policy restricted, scope pod)',
+      'the nodes of pool cnf run other settings (policy single-numa-node, scope container)',
+    ],
   },
   {
     name: "running: the operator's values are written all the same",
@@ -571,7 +574,7 @@ ruleTable(rteConfig, 'cnf', [
     verdict: 'unchanged Ignored',
   },
   {
-    name: 'so is every pool of an ignored resource',
+    name: 'every pool of an ignored resource is left alone',
     objects: [...running, merge(numaOperator(groups), IGNORE)],
     verdict: 'unchanged Ignored',
   },

@@ -4,6 +4,7 @@ import { whyIgnored } from '../../engine/switches.ts';
 import { commonVerdict, type Notice, type Verdict, withNotice } from '../../engine/verdict.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { describeKubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
 import { NumaOperators } from '../../openshift/numa.ts';
 import { listed, shellWord } from '../../text.ts';
 import { CONFIG_KEY, describeTopology, type Topology, topologyIn, topologyOf } from './config-file.ts';
@@ -13,10 +14,10 @@ import { wantedForHostedPool } from './hosted-source.ts';
 import type { Exporter, PoolInputs, Snapshot } from './observe.ts';
 import { deadOwnersOf, waitForDeletion } from './owners.ts';
 import { verdict } from './reasons.ts';
-import type { Hold } from './repair-budget.ts';
-import { writeConfigMap } from './write-config-map.ts';
+import type { PauseFacts } from './repair-budget.ts';
+import { describeConfigMap, writeConfigMap } from './write-config-map.ts';
 
-const NOT_HELD: Hold = { isPaused: false, canHavePolicy: undefined, isAboutOperatorsTopology: false };
+const NOT_PAUSED: PauseFacts = { isPaused: false, canHavePolicy: undefined, isAboutOperatorsTopology: false };
 
 export function plan(snapshot: Snapshot): Plan {
   if ('notApplicable' in snapshot) return noWrites(commonVerdict('NotApplicable', snapshot.notApplicable));
@@ -24,11 +25,12 @@ export function plan(snapshot: Snapshot): Plan {
   const ignored = whyIgnored({ resource: NumaOperators, object: exporter.operator });
   if (!ignored) return planForExporter(snapshot);
 
-  // The hold policy cannot see that the resource is ignored, so it goes on refusing the operator.
+  // The admission policy cannot see the ignore annotation on the NUMAResourcesOperator, so it still refuses the
+  // operator.
   const isHeld = 'pool' in snapshot && snapshot.pool.spec.paused && snapshot.canHavePolicy !== false;
   if (!isHeld || ignored.outcome === 'blocked') return noWrites(ignored);
-  const { steps, verdict: standing } = planForExporter(snapshot);
-  const isWrong = steps.length > 0 || (!exporter.configMap && standing.outcome === 'waiting');
+  const { steps, verdict: unignored } = planForExporter(snapshot);
+  const isWrong = steps.length > 0 || (!exporter.configMap && unignored.outcome === 'waiting');
   return noWrites(isWrong ? heldAndIgnored(exporter, snapshot.exported.length > 0) : ignored);
 }
 
@@ -39,18 +41,18 @@ function planForExporter(snapshot: Exclude<Snapshot, { notApplicable: string }>)
   if ('pool' in snapshot)
     return (snapshot.pool.spec.paused ? planForPausedPool : planForRunningPool)(snapshot, exporter);
   const wanted = wantedForHostedPool(snapshot.hostedSources, exporter.poolName);
-  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_HELD);
+  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_PAUSED);
 }
 
 function planForRunningPool(inputs: PoolInputs, exporter: Exporter): Plan {
-  const going = inputs.exported.find(({ metadata }) => metadata.deletionTimestamp);
-  if (going) return noWrites(waitForDeletion(KubeletConfigs.kind, going));
+  const beingDeleted = inputs.exported.find(({ metadata }) => metadata.deletionTimestamp);
+  if (beingDeleted) return noWrites(waitForDeletion(KubeletConfigs.kind, beingDeleted));
   const deadOwners = deadOwnersOf(exporter.configMap, inputs.everyKubeletConfig);
   const wanted =
     inputs.exported.length > 0
       ? wantedByKubeletConfigs(inputs)
       : wantedByNodes(inputs, exporter, deadOwners.length > 0);
-  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_HELD, deadOwners);
+  return 'outcome' in wanted ? noWrites(wanted) : writeConfigMap(exporter, wanted, NOT_PAUSED, deadOwners);
 }
 
 function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
@@ -69,7 +71,7 @@ function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
   return { ...planned, verdict: withNotice(planned.verdict, inputs.canHavePolicy === false ? undefined : withheld) };
 }
 
-function withheldChange({ exported }: PoolInputs, onNodes: Topology): Notice | undefined {
+function withheldChange({ pool, exported }: PoolInputs, onNodes: Topology): Notice | undefined {
   const changes = exported.flatMap((config) => {
     const asked = describeTopology(topologyOf(config.spec.kubeletConfig));
     return asked === describeTopology(onNodes) ? [] : [`${describeKubeletConfig(config)} asks for ${asked}`];
@@ -77,12 +79,18 @@ function withheldChange({ exported }: PoolInputs, onNodes: Topology): Notice | u
   if (changes.length === 0) return undefined;
   return {
     reason: 'ChangeWithheld',
-    message: `${listed(changes, 3)}. That change is withheld from the exporter until the pool is unpaused.`,
+    message: `${listed(changes, 3)}. That change is withheld from the topology exporter until you unpause pool ${nameOf(pool)}, because the nodes do not run it yet.`,
   };
 }
 
-function heldAndIgnored({ poolName, configMap }: Exporter, operatorWouldWrite: boolean): Verdict {
-  const problem = `The exporter's ConfigMap is ${configMap ? 'wrong' : 'missing'}, and nobody can write it. The policy poolwarden-rte-hold refuses the NUMA operator while the pool is paused, and the NUMAResourcesOperator is annotated ${IGNORE}.`;
-  const cure = `Remove that annotation, or hand this pool back to the operator: oc annotate machineconfigpool ${shellWord(poolName)} ${IGNORE}=true`;
-  return verdict('HeldAndIgnored', `${problem} ${operatorWouldWrite ? cure : 'Remove that annotation.'}`);
+function heldAndIgnored(exporter: Exporter, operatorWouldWrite: boolean): Verdict {
+  const { poolName, configMap } = exporter;
+  const problem = [
+    `${describeConfigMap(exporter)} is ${configMap ? 'wrong' : 'missing'}, and neither the NUMA operator nor Poolwarden may write it.`,
+    `The admission policy poolwarden-rte-hold refuses the operator's writes while pool ${poolName} is paused.`,
+    `Poolwarden does not write because the NUMAResourcesOperator has the annotation ${IGNORE}.`,
+  ].join(' ');
+  const cure = 'Remove that annotation from the NUMAResourcesOperator.';
+  const otherCure = ` Or let the operator write the ConfigMap of this pool again: oc annotate machineconfigpool ${shellWord(poolName)} ${IGNORE}=true`;
+  return verdict('HeldAndIgnored', `${problem} ${cure}${operatorWouldWrite ? otherCure : ''}`);
 }

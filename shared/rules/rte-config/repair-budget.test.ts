@@ -26,7 +26,7 @@ function fight({ release = '4.18.1', paused = true, content = AHEAD, asked = RES
   };
 }
 
-test('an undone repair earns one more after ten minutes, and then the 30 days stand', async () => {
+test('an undone repair is made once more after ten minutes, and then not for 30 days', async () => {
   const [undoneAfter, reasons] = [fight(), []];
   for (const ms of [0, 10 * MINUTE_MS - 1, 1, 0, 29 * DAY_MS, DAY_MS]) reasons.push((await undoneAfter(ms)).reason);
   expect(reasons).toEqual([
@@ -41,7 +41,11 @@ test('an undone repair earns one more after ten minutes, and then the 30 days st
 
 test.each([
   ["the operator's values came back on a paused pool", {}, 'poolwarden-rte-hold is probably missing'],
-  ['the release has no policies', { release: '4.16.9' }, 'nothing can hold the NUMA operator off. Unpause'],
+  [
+    'the release has no policies',
+    { release: '4.16.9' },
+    'nothing can stop the NUMA operator from writing the new settings. Unpause',
+  ],
   ['the pool is not paused', { paused: false, asked: SINGLE_NODE }, 'what else writes'],
   ['the operator wants what we wrote', { asked: SINGLE_NODE }, 'what else writes'],
   ['only the excludes came back, which the policy allows', { content: WITH_OLD_EXCLUDES }, 'what else writes'],
@@ -51,5 +55,5 @@ test.each([
   await undoneAfter(10 * MINUTE_MS);
   const { reason, message } = await undoneAfter(0);
   expect([reason, message]).toEqual(['BudgetSpent', expect.stringContaining(cause)]);
-  expect(message.includes('admission policy')).toBe(cause.includes('poolwarden-rte-hold'));
+  expect(message.includes('admission policy poolwarden-rte-hold')).toBe(cause.includes('poolwarden-rte-hold'));
 });

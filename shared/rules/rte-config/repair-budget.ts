@@ -1,39 +1,47 @@
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
+import { EXPORTER_PREFIX } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
-/** What decides who can have undone a repair. */
-export interface Hold {
+/** The facts from which Poolwarden works out who has probably undone a repair. */
+export interface PauseFacts {
   isPaused: boolean;
-  /** Undefined if nothing shows the release. */
+  /** Whether this release of OpenShift has admission policies. Undefined if the release is unknown. */
   canHavePolicy: boolean | undefined;
-  /** The policy guards only the topology values, and the operator must want other ones for there to be a fight. */
+  /**
+   * True if the ConfigMap has the wrong topology settings, and a KubeletConfig asks for settings that the nodes do not
+   * run. Only then is the NUMA operator the likely writer, and only then would the admission policy have stopped it.
+   */
   isAboutOperatorsTopology: boolean;
 }
 
 /**
- * Each change restarts the exporter's pods, and the operator undoes an edit in milliseconds, so insisting only harms.
- * There is one more try, because a new policy takes a moment to come into force.
+ * Limits how often the same repair is made. Each change restarts the topology exporter's pods, and the NUMA operator
+ * undoes an edit within milliseconds, so repeating a repair only does harm. A second attempt is allowed, because a
+ * newly installed admission policy takes a moment to come into force.
  */
-export function repairCharge(wanted: unknown, poolName: string, hold: Hold): Charge {
-  const undone = "Our repair of the exporter's ConfigMap was undone";
-  const retry = `poolwarden retry ${hold.isPaused ? `pool-paused ${shellWord(poolName)}` : 'numa-operator'} --force`;
+export function repairCharge(wanted: unknown, poolName: string, pause: PauseFacts): Charge {
+  const undone = `Something has undone Poolwarden's repair of the topology exporter's ConfigMap ${EXPORTER_PREFIX}${poolName}`;
+  const retry = `poolwarden retry ${pause.isPaused ? `pool-paused ${shellWord(poolName)}` : 'numa-operator'} --force`;
   const whenTooSoon = verdict(
     'RepairUndone',
-    `${undone}. It is made once more, ten minutes after the first at the earliest. ${likelyCause(hold)}`,
+    `${undone}. Poolwarden will repair it once more, at least ten minutes after the first repair. ${likelyCause(pause)}`,
   );
-  const whenSpent = commonVerdict('BudgetSpent', `${undone} twice. ${likelyCause(hold)} Then: ${retry}`);
+  const whenSpent = commonVerdict(
+    'BudgetSpent',
+    `${undone} twice, so Poolwarden has stopped repairing it. ${likelyCause(pause)} When you have removed the cause, run: ${retry}`,
+  );
   return { wanted, limit: 2, windowMs: 30 * DAY_MS, spacing: { ms: 10 * MINUTE_MS, whenTooSoon }, whenSpent };
 }
 
-function likelyCause({ isPaused, canHavePolicy, isAboutOperatorsTopology }: Hold): string {
+function likelyCause({ isPaused, canHavePolicy, isAboutOperatorsTopology }: PauseFacts): string {
   if (!isPaused || !isAboutOperatorsTopology)
-    return "Find out what else writes to it: the ConfigMap's managedFields name the last writer.";
+    return 'Find out what else writes to the ConfigMap. Its metadata.managedFields name the last writer.';
   if (canHavePolicy === false) {
-    return 'On this release of OpenShift nothing can hold the NUMA operator off. Unpause the pool, or set the KubeletConfig back to what the nodes run.';
+    return 'This release of OpenShift has no admission policies, so nothing can stop the NUMA operator from writing the new settings. Unpause the pool, or set the KubeletConfig back to the settings that the nodes run.';
   }
   const onlyIf = canHavePolicy ? '' : ', if this is OpenShift 4.17 or later';
-  return `The admission policy poolwarden-rte-hold is probably missing, so nothing holds the NUMA operator off: install it${onlyIf}.`;
+  return `The admission policy poolwarden-rte-hold is probably missing, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
 }

@@ -1,15 +1,15 @@
 import type { Verdict } from '../../engine/verdict.ts';
 import type { Topology } from './config-file.ts';
 
-/** The values that the exporter should have. */
+/** The topology settings that the topology exporter should have. */
 export interface Wanted {
   topology: Topology;
-  /** Completes "..., as <source>". */
+  /** A whole sentence that says where the settings come from. */
   source: string;
-  /** Changes when a person asks for something anew, which earns a new repair. */
+  /** Changes when a person edits the objects that the settings come from. The count of repairs then starts again. */
   requestVersion: unknown;
-  /** Set where the ConfigMap is nobody's to keep, and a difference is only reported. */
+  /** Set if neither the NUMA operator nor Poolwarden manages the ConfigMap. A difference is then only reported. */
   reportOnly?: boolean;
-  /** Said in place of `InSync`, if having these values is not all that there is to know. */
+  /** Reported instead of `InSync`, if there is still a problem when the ConfigMap has these settings. */
   caveat?: Verdict;
 }

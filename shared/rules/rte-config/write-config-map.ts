@@ -9,10 +9,15 @@ import { OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
 import type { Exporter } from './observe.ts';
 import type { Owner } from './owners.ts';
 import { verdict } from './reasons.ts';
-import { type Hold, repairCharge } from './repair-budget.ts';
+import { type PauseFacts, repairCharge } from './repair-budget.ts';
 import type { Wanted } from './wanted.ts';
 
-/** What the running operator reads. It may have been upgraded while the pool was paused. */
+/** For the start of a sentence. */
+export function describeConfigMap({ namespace, poolName }: Exporter): string {
+  return `The topology exporter's ConfigMap ${namespace}/${EXPORTER_PREFIX}${poolName}`;
+}
+
+/** The layout of the operator that runs now. The operator may have been upgraded while the pool was paused. */
 function layoutFor({ operator, configMap }: Exporter): Layout {
   const release = operatorReleaseOf(operator);
   if (release) return release === 'from 4.18' ? 'nested' : 'flat';
@@ -20,19 +25,19 @@ function layoutFor({ operator, configMap }: Exporter): Layout {
 }
 
 /** At most one write, which gives the exporter's ConfigMap the wanted values and removes its dead owners. */
-export function writeConfigMap(exporter: Exporter, wanted: Wanted, hold: Hold, deadOwners: Owner[] = []): Plan {
+export function writeConfigMap(exporter: Exporter, wanted: Wanted, pause: PauseFacts, deadOwners: Owner[] = []): Plan {
   const { poolName, namespace, operator, configMap } = exporter;
   const before = configMap?.data[CONFIG_KEY];
   const content = renderConfig(layoutFor(exporter), wanted.topology, operator.spec.podExcludes);
-  const values = `${describeTopology(wanted.topology)}, as ${wanted.source}`;
-  const standing = wanted.caveat ?? verdict('InSync', `The exporter has ${values}.`);
+  const [subject, values] = [describeConfigMap(exporter), describeTopology(wanted.topology)];
+  const afterwards = wanted.caveat ?? verdict('InSync', `${subject} is correct (${values}). ${wanted.source}`);
   const isRight = !!configMap && saysTheSame(before, content);
-  if (isRight && deadOwners.length === 0) return noWrites(standing);
+  if (isRight && deadOwners.length === 0) return noWrites(afterwards);
 
   const name = EXPORTER_PREFIX + poolName;
   if (wanted.reportOnly) {
-    const problem = `The ConfigMap should have ${values}, but neither a KubeletConfig nor Poolwarden keeps it.`;
-    const cure = `To have it kept right: oc annotate -n ${namespace} configmap ${shellWord(name)} ${MANAGED}=true`;
+    const problem = `${subject} is out of date, and should have ${values}. ${wanted.source} Neither the NUMA operator nor Poolwarden manages this ConfigMap, so nothing corrects it.`;
+    const cure = `To let Poolwarden manage it, run: oc annotate -n ${namespace} configmap ${shellWord(name)} ${MANAGED}=true`;
     return noWrites(verdict('NotManaged', `${problem} ${cure}`));
   }
   const labels = { [OPERATOR_LABEL]: NUMA_RESOURCE_NAME, [POOL_LABEL]: poolName };
@@ -40,37 +45,40 @@ export function writeConfigMap(exporter: Exporter, wanted: Wanted, hold: Hold, d
   const data = { [CONFIG_KEY]: content };
   const changes = isRight ? [] : [{ label: CONFIG_KEY, before: before ?? '', after: content }];
   const wantedState = [content, wanted.requestVersion, operator.metadata.generation];
-  const plan = (step: Step): Plan => ({ steps: [step], verdict: standing });
+  const plan = (step: Step): Plan => ({ steps: [step], verdict: afterwards });
 
   if (!configMap) {
     return plan({
-      // With no owner: the operator adopts it.
+      // The ConfigMap gets no owner, so that the NUMA operator can adopt it later.
       write: create(ConfigMaps, { metadata: { name, namespace, labels, annotations }, data }),
-      why: verdict('ConfigMissing', `The exporter has no ConfigMap. It gets one with ${values}.`),
+      why: verdict(
+        'ConfigMissing',
+        `${subject} does not exist. Poolwarden creates it with ${values}. ${wanted.source}`,
+      ),
       changes,
       charge: { wanted: ['create', ...wantedState] },
     });
   }
-  const drifted = `The exporter's ConfigMap is out of step. It gets ${values}.`;
+  const drifted = `${subject} is out of date. Poolwarden rewrites it with ${values}. ${wanted.source}`;
   if (deadOwners.length === 0) {
     const write = mergePatch(ConfigMaps, configMap, { metadata: { labels }, data });
     return plan({
       write,
       why: verdict('ConfigDrifted', drifted),
       changes,
-      charge: repairCharge(wantedState, poolName, hold),
+      charge: repairCharge(wantedState, poolName, pause),
     });
   }
   const living = configMap.metadata.ownerReferences.filter((owner) => !deadOwners.includes(owner));
   const dead = deadOwners.map((owner) => `${owner.kind} ${owner.name}`).join(', ');
-  const takeover = `Its owner, ${dead}, is gone. Poolwarden keeps the ConfigMap from now on, so that the garbage collector does not delete it.`;
+  const takeover = `The ConfigMap's owner, ${dead}, has been deleted. Poolwarden removes that owner and manages the ConfigMap from now on, so that the garbage collector does not delete it.`;
   const metadata = { labels, annotations, ownerReferences: living.length > 0 ? living : null };
   return plan({
     write: mergePatch(ConfigMaps, configMap, { metadata, ...(!isRight && { data }) }),
     why: isRight
-      ? verdict('DeadOwnerRemoved', `The exporter's ConfigMap is right. ${takeover}`)
+      ? verdict('DeadOwnerRemoved', `${subject} is correct. ${takeover}`)
       : verdict('ConfigDrifted', `${drifted} ${takeover}`),
     changes: [...changes, { label: 'owner', before: dead, after: '' }],
-    charge: repairCharge(['takeover', ...wantedState], poolName, hold),
+    charge: repairCharge(['takeover', ...wantedState], poolName, pause),
   });
 }
