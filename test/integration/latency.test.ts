@@ -19,7 +19,7 @@ const aimAt = (name) => t.admin.annotate(object, { 'poolwarden.dev/target-latenc
 const running = async () => frequencyIn(t.admin, (await t.admin.get(pool('worker', ''))).status.configuration.name);
 const settle = () => play(t.admin, ...Object.values(moves));
 
-/** A new process each time: nothing may depend on what one remembers. */
+/** Sweeps in a new process each time, to prove that nothing depends on what a process remembers. */
 async function sweep() {
   expect((await (await t.start('node-config')).sweep()).status).toBe(202);
   await t.sandbox.stopFunctions();

@@ -57,14 +57,14 @@ spec:
         dyn(object).?spec.orValue({}).all(k, k in ['config'] || (k in dyn(oldObject).?spec.orValue({}) &&
         dyn(object).?spec.orValue({})[k] == dyn(oldObject).?spec.orValue({})[k])) &&
         dyn(oldObject).?spec.orValue({}).all(k, k in ['config'] || k in dyn(object).?spec.orValue({}))
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.?config.orValue({}).all(k, k in ['storage'] || (k in
         dyn(oldObject).?spec.?config.orValue({}) && dyn(object).?spec.?config.orValue({})[k] ==
         dyn(oldObject).?spec.?config.orValue({})[k])) && dyn(oldObject).?spec.?config.orValue({}).all(k, k in
         ['storage'] || k in dyn(object).?spec.?config.orValue({}))
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.?config.?storage.orValue({}).all(k, k in ['files'] || (k in
@@ -72,14 +72,14 @@ spec:
         == dyn(oldObject).?spec.?config.?storage.orValue({})[k])) &&
         dyn(oldObject).?spec.?config.?storage.orValue({}).all(k, k in ['files'] || k in
         dyn(object).?spec.?config.?storage.orValue({}))
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).spec.config.storage.files.map(f, f.path == '/etc/kubernetes/kubelet.conf' ? dyn(f.path) :
         f) == dyn(oldObject).spec.config.storage.files.map(f, f.path == '/etc/kubernetes/kubelet.conf' ?
         dyn(f.path) : f) && size(dyn(object).spec.config.storage.files.filter(f, f.path ==
         '/etc/kubernetes/kubelet.conf')) == 1
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).spec.config.storage.files.filter(f, f.path == '/etc/kubernetes/kubelet.conf')[0].all(k, k
@@ -89,7 +89,7 @@ spec:
         '/etc/kubernetes/kubelet.conf')[0][k])) && dyn(oldObject).spec.config.storage.files.filter(f, f.path
         == '/etc/kubernetes/kubelet.conf')[0].all(k, k in ['contents'] || k in
         dyn(object).spec.config.storage.files.filter(f, f.path == '/etc/kubernetes/kubelet.conf')[0])
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).spec.config.storage.files.filter(f, f.path ==
@@ -101,12 +101,12 @@ spec:
         '/etc/kubernetes/kubelet.conf')[0].contents[k])) && dyn(oldObject).spec.config.storage.files.filter(f,
         f.path == '/etc/kubernetes/kubelet.conf')[0].contents.all(k, k in ['source'] || k in
         dyn(object).spec.config.storage.files.filter(f, f.path == '/etc/kubernetes/kubelet.conf')[0].contents)
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
     - expression: >-
         dyn(object).spec.config.storage.files.filter(f, f.path ==
         '/etc/kubernetes/kubelet.conf')[0].contents.source.startsWith('data:text/plain')
-      message: Poolwarden may change only the source of /etc/kubernetes/kubelet.conf
+      message: Poolwarden may change only the contents of the file /etc/kubernetes/kubelet.conf
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -180,13 +180,15 @@ spec:
         dyn(oldObject).?spec.orValue({}) && dyn(object).?spec.orValue({})[k] ==
         dyn(oldObject).?spec.orValue({})[k])) && dyn(oldObject).?spec.orValue({}).all(k, k in
         ['workerLatencyProfile'] || k in dyn(object).?spec.orValue({}))
-      message: Poolwarden may change only the profile
+      message: Poolwarden may change only spec.workerLatencyProfile
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.?workerLatencyProfile.orValue('') ==
         dyn(oldObject).?spec.?workerLatencyProfile.orValue('') ||
         oldObject.metadata.?annotations[?'poolwarden.dev/target-latency-profile'].hasValue()
-      message: Poolwarden may change the profile only while poolwarden.dev/target-latency-profile is set
+      message: >-
+        Poolwarden may change spec.workerLatencyProfile only while the annotation
+        poolwarden.dev/target-latency-profile is set
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -6,7 +6,7 @@ import { generatedName, TEMPLATE, type Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { waitForGeneratedConfig } from './waits.ts';
 
-const THROUGH_MEDIUM = `Set the profile to ${PROFILES[1].name} or back, and let that roll out first.`;
+const THROUGH_MEDIUM = `Set spec.workerLatencyProfile to ${PROFILES[1].name}, or back to its earlier value, and wait until that has rolled out.`;
 
 /** The frequency that the Machine Config Operator has accepted for this profile, or why it has not. */
 export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Workers): string | Verdict {
@@ -17,16 +17,18 @@ export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, work
   if (!template) return pending(`MachineConfig ${TEMPLATE} is missing`);
   const wanted = frequencyAskedBy(nodeConfig, template);
 
-  // Up to 4.12 there is no 97 while nothing is set. Ignition 3.2 or older is the nearest sign of such a release.
+  // Up to 4.12, 97-worker-generated-kubelet does not exist while no profile is set. The best available sign of such a
+  // release is Ignition 3.2 or older.
   if (!config97 && !isSet && template.spec.config.ignition.version < '3.3') return wanted;
   if (!config97) return pending(`MachineConfig ${generatedName(97)} is missing`);
 
   const applied = PROFILES.find((candidate) => hasFrequency(config97, candidate.frequency));
   if (applied && Math.abs(PROFILES.indexOf(applied) - PROFILES.indexOf(profile)) > 1) {
-    const problem = `The profile went from ${applied.name} straight to ${profile.name}, which OpenShift forbids.`;
+    const problem = `The worker latency profile was changed from ${applied.name} directly to ${profile.name}. OpenShift does not allow that change in one step.`;
     return verdict('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
   }
-  // Two quick edits pass the API server, and reach the 97, but are a jump to this operator.
+  // Two quick edits (Default, Medium, Low) are each accepted by the API server and the Machine Config Operator. But the
+  // KubeControllerManager's operator may see only the last one, and refuse it as a direct change.
   const manager = workers.controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER)?.operator;
   const isRefused = manager?.status.conditions.some(({ reason }) => reason === 'ProfileUpdateProhibited');
   if (
@@ -37,15 +39,19 @@ export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, work
   ) {
     return verdict(
       'ActionProhibited',
-      `The KubeControllerManager refuses ${profile.name} as a jump from the profile that it runs. ${THROUGH_MEDIUM}`,
+      `KubeControllerManager cluster refuses the profile ${profile.name}, because it cannot change to that profile in one step from the one that it runs. ${THROUGH_MEDIUM}`,
     );
   }
-  // The 98 comes seconds after the 97, and loses to any 99. Waiting for it would miss the pool's next render.
+  // There is no wait for 98-worker-generated-kubelet. It is written seconds later, and any KubeletConfig's
+  // MachineConfig overrides it. A repair that waited for it would miss the pool's next render, and cost a second
+  // reboot.
   if (hasFrequency(config97, wanted)) return frequencyOf(config97) || wanted;
-  return pending(`MachineConfig ${nameOf(config97)} has ${frequencyOf(config97) || 'no frequency'}, not ${wanted}`);
+  return pending(
+    `In MachineConfig ${nameOf(config97)}, nodeStatusUpdateFrequency is ${frequencyOf(config97) || 'not set'}, but should be ${wanted}`,
+  );
 }
 
-/** No earlier than the profile was last set. Removing the field leaves no time. */
+/** When the profile was last set, or a later time. Undefined if the field was removed, which leaves no timestamp. */
 function setAt(nodeConfig: NodeConfig): string | undefined {
   const { generation, creationTimestamp } = nodeConfig.metadata;
   const times = managersOf(nodeConfig, 'workerLatencyProfile').map(({ time }) => time);

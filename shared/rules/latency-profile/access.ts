@@ -38,7 +38,7 @@ export const access: Access = {
   ],
   writes: [
     {
-      // Patching a MachineConfig is root on every node of its pools.
+      // The right to patch a MachineConfig gives root access to every node of its pools, so the limits are strict.
       resource: MachineConfigs,
       verbs: ['patch'],
       names: NAMES_OF_99S,
@@ -46,7 +46,7 @@ export const access: Access = {
         ...onlyChange({ fields: ['spec'] }),
         ...onlyTheSource.map((expression) => ({
           expression,
-          message: `may change only the source of ${KUBELET_CONF}`,
+          message: `may change only the contents of the file ${KUBELET_CONF}`,
         })),
       ],
     },
@@ -56,10 +56,13 @@ export const access: Access = {
       names: [CLUSTER],
       limits: [
         ...onlyChange({ fields: ['spec'], annotations: [LATENCY_STEP] }),
-        { expression: changesOnly('spec', ['workerLatencyProfile']), message: 'may change only the profile' },
+        {
+          expression: changesOnly('spec', ['workerLatencyProfile']),
+          message: 'may change only spec.workerLatencyProfile',
+        },
         {
           expression: `${profileOf('object')} == ${profileOf('oldObject')} || oldObject.metadata.?annotations[?'${TARGET_PROFILE}'].hasValue()`,
-          message: `may change the profile only while ${TARGET_PROFILE} is set`,
+          message: `may change spec.workerLatencyProfile only while the annotation ${TARGET_PROFILE} is set`,
         },
       ],
     },

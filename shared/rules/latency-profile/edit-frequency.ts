@@ -8,8 +8,9 @@ const PERCENT = 'data:text/plain,';
 const VALUE = new RegExp(`(?<=^${KEY}: +["']?|"${KEY}"\\s*:\\s*")[\\w.]+`, 'm');
 
 /**
- * The file with that one value changed and every other byte kept: any other difference from what the Machine Config
- * Operator will generate next reboots the workers a second time. Undefined unless the file is in a form that it generates.
+ * Returns kubelet.conf with a new frequency, and with every other byte unchanged. The Machine Config Operator will
+ * generate this file again one day, and any difference from its version would reboot the workers a second time.
+ * Returns undefined if the file is not in a form that the operator generates.
  */
 export function withFrequency(
   { file, text, values }: KubeletConf,

@@ -23,7 +23,7 @@ export function frequencyAskedBy({ spec }: NodeConfig, template: MachineConfig):
   return asked || DEFAULT_PROFILE.frequency;
 }
 
-/** A KubeletConfig's own frequency beats the profile, unless it is zero. */
+/** A frequency that a KubeletConfig sets itself overrides the profile, unless it is zero. */
 export function ownFrequency(config: KubeletConfig | undefined): string | undefined {
   const frequency = config?.spec.kubeletConfig?.nodeStatusUpdateFrequency;
   return frequency && parseDuration(frequency) !== 0n ? frequency : undefined;

@@ -10,7 +10,7 @@ import { reasons } from './reasons.ts';
 
 export const latencyProfile: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'latency-profile',
-  summary: 'every worker kubelet config has the profile, and a far profile is reached in safe steps',
+  summary: 'the worker latency profile reaches every worker, and changes in safe steps',
   reasons,
   access,
   keyKind: NodeConfigs,

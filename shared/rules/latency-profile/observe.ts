@@ -26,9 +26,16 @@ import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/
 import { frequencyAskedBy, hasFrequency } from './frequency.ts';
 import { type FrequenciesOnNodes, readFrequenciesOnNodes } from './on-nodes.ts';
 
+// Four kinds of MachineConfig hold a whole kubelet.conf for pool worker. They merge in the order of their names, and
+// the nodes get the file from the last one. The code calls them by their numbers:
+//
+//   01-worker-kubelet                 the Machine Config Operator's template
+//   97-worker-generated-kubelet       generated from nodes.config/cluster, and so the first to have a new profile
+//   98-worker-generated-kubelet       generated from the feature gates, and gets the profile some seconds later
+//   99-worker-generated-kubelet[-N]   one for each KubeletConfig, and not updated when the profile changes
 export const TEMPLATE = '01-worker-kubelet';
 export const generatedName = (family: 97 | 98 | 99, pool = 'worker'): string => `${family}-${pool}-generated-kubelet`;
-/** In merge order: the last that exists wins. */
+/** In merge order. The nodes get their kubelet.conf from the last one that exists. */
 export const NAMES_OF_99S = Array.from(
   { length: 10 },
   (_, suffix) => generatedName(99) + (suffix > 0 ? `-${suffix}` : ''),
@@ -39,7 +46,7 @@ export interface ControlPlanePart {
   operator: StaticPodOperator | undefined;
   /** Set if a dump lacks the operator, so that nothing is known about it. */
   gap?: PoolwardenError;
-  /** `config-<revision>` of each revision in use. Read only while a target is set. */
+  /** The ConfigMap `config-<revision>` of each revision in use. They are read only while a target profile is set. */
   revisions: ConfigMap[];
 }
 
@@ -51,13 +58,13 @@ export interface Workers {
   config97: MachineConfig | undefined;
   config98: MachineConfig | undefined;
   configs99: { config: MachineConfig; owner: KubeletConfig | undefined }[];
-  /** Those that select `worker`. */
+  /** The KubeletConfigs that select pool `worker`. */
   kubeletConfigs: KubeletConfig[];
   customPools: { pool: Pool; config97: MachineConfig | undefined; winner: KubeletConfig | undefined }[];
   /** The pools whose nodes take their kubelet.conf from `worker`. */
   affected: { pool: Pool; nodes: string[] }[];
   controlPlane: ControlPlanePart[];
-  /** For `worker` and each custom pool, by name. It is empty while we wait for the 97, when nothing depends on it. */
+  /** For `worker` and each custom pool, by name. Empty while the 97 does not have the profile yet. */
   onNodes: Map<string, FrequenciesOnNodes>;
 }
 
@@ -70,7 +77,7 @@ export interface Snapshot {
 export async function keys({ reader }: Scope): Promise<string[]> {
   const nodeConfigs = await reader.list(NodeConfigs, { ifUncollected: 'none' });
   if (nodeConfigs.length > 0) return nodeConfigs.map(nameOf);
-  // Files with a 99 show that the rule applies, even without the profile.
+  // If a dump has a KubeletConfig's MachineConfig, the rule applies, even if nodes.config/cluster was not collected.
   const configs = await reader.tracesInFiles(MachineConfigNames);
   return configs.some((config) => NAMES_OF_99S.includes(nameOf(config))) ? [CLUSTER] : [];
 }
@@ -124,7 +131,8 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   const inheriting = customPools
     .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97 && !custom.winner)
     .map((custom) => custom.pool);
-  // We look every half second while the 97 is behind, so the nodes and the rendered configs are left out then.
+  // While the 97 lacks the profile, this runs every half second. The nodes and the rendered configs are not needed
+  // then, so they are not read.
   const isWaiting = !template || (!!config97 && !hasFrequency(config97, frequencyAskedBy(nodeConfig, template)));
   const judged = isWaiting ? [] : [pool, ...customPools.map((custom) => custom.pool)];
   const [affected, onNodes] = await Promise.all([
@@ -151,7 +159,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   };
 }
 
-/** In files, the pool's own list of inputs tells a config that was not collected from one that does not exist. */
+/** Reads a MachineConfig. If a dump lacks it, the pool's list of sources shows whether it exists in the cluster. */
 function getInput(reader: Reader, pool: Pool, name: string, isUsual: boolean): Promise<MachineConfig | undefined> {
   const inputs = pool.spec.configuration.source;
   const shouldExist = inputs.length > 0 ? inputs.some((input) => input.name === name) : isUsual;

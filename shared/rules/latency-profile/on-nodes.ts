@@ -10,11 +10,11 @@ import type { Pool } from '../../openshift/pools.ts';
 export interface RenderedFrequency {
   configName: string;
   frequency: string;
-  /** The drop-in that sets it, if kubelet.conf does not decide. */
+  /** The path of the kubelet drop-in file that sets the frequency, if one overrides kubelet.conf. */
   dropIn: string | undefined;
 }
 
-/** An error for files that lack something, or a config that cannot be read. Undefined if the config does not exist. */
+/** An error if a dump is incomplete or a config cannot be read. Undefined if a rendered config does not exist. */
 export type FrequenciesOnNodes =
   { running: RenderedFrequency[]; target: RenderedFrequency | undefined } | PoolwardenError | undefined;
 

@@ -10,21 +10,24 @@ import { generatedName, type Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { upgradeUnderWay, waitForGeneratedConfig } from './waits.ts';
 
-/** A frequency that somebody has set on purpose, and that beats the profile on the workers. */
+/** A frequency that somebody has set on purpose, and that overrides the profile on the workers. */
 export function overrideOnWorkers({ onNodes, configs99 }: Workers): { frequency: string; place: string } | undefined {
   const found = onNodes.get('worker');
   const target = found instanceof PoolwardenError ? undefined : found?.target;
-  if (target?.dropIn) return { frequency: target.frequency, place: `the drop-in ${target.dropIn}` };
+  if (target?.dropIn) return { frequency: target.frequency, place: `the kubelet drop-in file ${target.dropIn}` };
   const winner = configs99.at(-1)?.owner;
   const frequency = ownFrequency(winner);
   return winner && frequency ? { frequency, place: whereToEdit(winner) } : undefined;
 }
 
 export function poolRolling(profile: Profile, pool: Pool, state: string): Verdict {
-  return verdict('PoolRolling', `Waiting for ${profile.name} to reach the nodes: pool ${nameOf(pool)} ${state}.`);
+  return verdict(
+    'PoolRolling',
+    `The profile ${profile.name} has not finished rolling out to the nodes. Pool ${nameOf(pool)} ${state}.`,
+  );
 }
 
-/** Why a pool's nodes are not all at rest on its target. Undefined if they are. */
+/** Completes "Pool X ...". Undefined if the pool is not paused or degraded, and all its nodes are updated and ready. */
 export function whyNotAtRest(pool: Pool): string | undefined {
   const { metadata, spec, status } = pool;
   if (spec.paused) return 'is paused';
@@ -34,24 +37,25 @@ export function whyNotAtRest(pool: Pool): string | undefined {
   return isAtRest ? undefined : 'is updating';
 }
 
-/** For generated configs that are all right. Undefined if every worker runs the frequency that they give it. */
+/** Why the workers do not run the frequency, although the 97 and the 99s are correct. Undefined if they all run it. */
 export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
   const { pool, onNodes, config98, configs99 } = workers;
   const found = onNodes.get('worker');
   if (found instanceof PoolwardenError) return verdictOf(found);
-  // Without a KubeletConfig, the 98 is the last of the generated configs, and wins.
+  // Without a KubeletConfig, the 98 is the last of the generated configs, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
     return waitForGeneratedConfig(
-      `MachineConfig ${nameOf(config98)} has ${frequencyOf(config98)}, not ${frequency}`,
+      `In MachineConfig ${nameOf(config98)}, nodeStatusUpdateFrequency is ${frequencyOf(config98) || 'not set'}, but should be ${frequency}`,
       workers,
       `98 ${frequency}`,
     );
   }
   if (!found) {
-    const unknown = 'Whether the workers run it is unknown, as their rendered config was not found.';
+    const unknown =
+      'Poolwarden cannot tell whether the workers run that profile, because it did not find their rendered MachineConfig.';
     return verdict(
       'NodesNotChecked',
-      `The generated kubelet configs of pool worker are right for ${profile.name} (${frequency}). ${unknown}`,
+      `The generated kubelet MachineConfigs of pool worker are correct for the profile ${profile.name} (nodeStatusUpdateFrequency ${frequency}). ${unknown}`,
     );
   }
   const expected = overrideOnWorkers(workers)?.frequency ?? frequency;
@@ -59,24 +63,32 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
   const wrongTarget = found.target && !isSameFrequency(found.target.frequency, expected) ? found.target : undefined;
   if (!wrongTarget) {
     return (
-      behind && poolRolling(profile, pool, `${whyNotAtRest(pool) ?? 'is updating'}, and still runs ${behind.frequency}`)
+      behind &&
+      poolRolling(
+        profile,
+        pool,
+        `${whyNotAtRest(pool) ?? 'is updating'}, and has nodes that still report their status every ${behind.frequency}`,
+      )
     );
   }
-  const problem = `Pool worker is rendered as ${wrongTarget.configName}, which has ${wrongTarget.frequency} and not ${expected}.`;
+  const problem = `In MachineConfig ${wrongTarget.configName}, the rendered config of pool worker, nodeStatusUpdateFrequency is ${wrongTarget.frequency} and not ${expected}.`;
   if (!workers.isProfileWanted)
     return verdict(
       'OwnFrequency',
-      `${problem} No profile is set, so a MachineConfig of your own may well decide this.`,
+      `${problem} No latency profile is set, so the value may come from one of your own MachineConfigs. If you set it on purpose, there is nothing to do.`,
     );
   const later = pool.spec.configuration.source
     .map(({ name }) => name)
     .filter((name) => name > generatedName(97) && !name.includes('-generated-'));
   const suspects = later.length > 0 ? `, such as ${listed(later.toReversed(), 5)}` : '';
-  const cure = `Look for a MachineConfig of your own that replaces kubelet.conf${suspects}, or for an error that stops the pool from rendering.`;
-  const waiting = withDeadline(verdict('RenderPending', `${problem} It should render again within seconds.`), {
-    about: `render of ${expected}`,
-    overdue: verdict('ProfileMasked', `${problem} This has lasted over 15 minutes. ${cure}`),
-  });
+  const cure = `Look for a MachineConfig of your own that replaces kubelet.conf${suspects}. If there is none, look for an error that stops the pool from rendering.`;
+  const waiting = withDeadline(
+    verdict('RenderPending', `${problem} The Machine Config Operator should render a new config within seconds.`),
+    {
+      about: `render of ${expected}`,
+      overdue: verdict('ProfileMasked', `${problem} This has lasted for more than 15 minutes. ${cure}`),
+    },
+  );
   return (
     upgradeUnderWay(
       workers,

@@ -186,7 +186,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...repairs('20s', [B]),
   },
   {
-    name: 'it is reported',
+    name: "a KubeletConfig's own frequency is reported",
     objects: [
       ...cluster('20s', '20s'),
       nodeConfig(MEDIUM),
@@ -195,19 +195,19 @@ ruleTable(latencyProfile, 'cluster', [
       rendered('rendered', '15s'),
     ],
     verdict: 'unchanged OwnFrequency',
-    says: ['15s is set in KubeletConfig b, and wins'],
+    says: ['do not follow the profile, because nodeStatusUpdateFrequency 15s is set in KubeletConfig b.'],
   },
   {
-    name: "so is a drop-in's",
+    name: "a drop-in's own frequency is reported",
     objects: [...settled, rendered('rendered', '20s', dropIn('10s'))],
     verdict: 'unchanged OwnFrequency',
-    says: ['10s is set in the drop-in /etc/openshift/kubelet.conf.d/a.conf'],
+    says: ['10s is set in the kubelet drop-in file /etc/openshift/kubelet.conf.d/a.conf'],
   },
   {
-    name: 'so is a custom pool that misses the profile',
+    name: 'a custom pool that misses the profile is reported',
     objects: withInfra('10s'),
     verdict: 'unchanged CustomPoolMissesProfile',
-    says: ['Pool infra has 10s', 'give it a KubeletConfig'],
+    says: ['Pool infra has nodeStatusUpdateFrequency 10s', 'give it a KubeletConfig'],
   },
   {
     name: 'if a PerformanceProfile tunes it, the cure is its annotation',
@@ -225,7 +225,7 @@ ruleTable(latencyProfile, 'cluster', [
     name: "right generated configs are no proof: the administrator's own MachineConfig may win",
     objects: [...settled, rendered('rendered', '10s')],
     verdict: 'waiting RenderPending',
-    says: ['has 10s and not 20s'],
+    says: ['is 10s and not 20s'],
     later: 'blocked ProfileMasked',
   },
   {
@@ -258,7 +258,7 @@ ruleTable(latencyProfile, 'cluster', [
     later: 'waiting PoolRolling',
   },
   {
-    name: 'nor without a rendered config to show it',
+    name: 'the profile is not called applied without a rendered config to show it',
     objects: without(settled, 'rendered'),
     verdict: 'unchanged NodesNotChecked',
   },
@@ -270,7 +270,7 @@ ruleTable(latencyProfile, 'cluster', [
     later: 'blocked GeneratedConfigOverdue',
   },
   {
-    name: 'but only for 15 minutes',
+    name: 'a 97 that has been stale for 15 minutes blocks',
     objects: [...cluster('10s', '10s'), setAgo(900)],
     verdict: 'blocked GeneratedConfigOverdue',
     says: ['machine-config-controller'],
@@ -281,7 +281,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...repairs('20s'),
   },
   {
-    name: 'with no 99 it wins, and is',
+    name: 'with no 99, the nodes use the 98, so a stale 98 is waited for',
     objects: [...without(stale, 'a', 'b', A, B), config(N98, '10s')],
     verdict: 'waiting GeneratedConfigPending',
     says: [N98],
@@ -295,7 +295,7 @@ ruleTable(latencyProfile, 'cluster', [
     later: 'blocked GeneratedConfigOverdue',
   })),
   {
-    name: 'a missing 98 is not',
+    name: 'a missing 98 is not waited for',
     objects: without(stale, N98),
     ...repairs('20s'),
   },
@@ -431,14 +431,14 @@ ruleTable(latencyProfile, 'cluster', [
       'it looks done but runs the old value',
       machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: '10s' })]),
       'RenderPending',
-      'has 10s and not 20s',
+      'is 10s and not 20s',
       'ProfileMasked',
     ],
     [
       'the API server has the old values',
       operator(apiServer, 0),
       'ControlPlaneRolling',
-      'KubeAPIServer has not taken',
+      'KubeAPIServer cluster does not have the values',
       'ControlPlaneOverdue',
     ],
     [
@@ -544,13 +544,13 @@ ruleTable(latencyProfile, 'cluster', [
     ...steps(LOW, LOW),
   },
   {
-    name: 'a drop-in that would make the workers NotReady does',
+    name: 'a drop-in that would make the workers NotReady blocks the step',
     objects: [...halfWay, rendered('rendered', '20s', dropIn('1m')), heading(MEDIUM, DEFAULT)],
     verdict: 'blocked OwnFrequencyTooSlow',
     says: ['kubelet.conf.d/a.conf'],
   },
   {
-    name: 'one with its own 97 does not',
+    name: 'a pool with its own 97 does not block the step',
     objects: [...halfWay, pool('infra', 'x'), config('97-infra-generated-kubelet', '10s')],
     ...steps(LOW, LOW),
   },
@@ -599,6 +599,26 @@ ruleTable(latencyProfile, 'cluster', [
     ...repairs('20s', [B]),
   },
 ]);
+
+test.each([
+  ['the last MachineConfig is stale', [], 'the repair drains and reboots 9 nodes of pool worker, '],
+  ['only earlier ones are', [config(`${A}-9`, '1m0s', 'k9')], 'the repair should reboot no node'],
+])('with many long names, an Event still has room for the command that gives consent: %s', async (_, more, cost) => {
+  const nine = Array.from({ length: 9 }, (_, n) => n + 1);
+  const { engine } = engineBench(latencyProfile, [
+    ...cluster('1m0s', '20s'),
+    nodeConfig(LOW),
+    ...nine.flatMap((n) => [
+      ...(n > 1 ? [accepted(`k${n}`), config(`${A}-${n}`, '20s', `k${n}`)] : []),
+      poolNode(`${'w'.repeat(100)}${n}`, ['worker'], 'rendered'),
+      pool(`${'p'.repeat(62)}${n}`, 'x'),
+    ]),
+    ...more,
+  ]);
+  const [{ message }] = (await engine.runByHand({ name: 'cluster' })).results;
+  expect(message).toContain(cost);
+  expect(message.slice(0, 1000)).toContain(`poolwarden.dev/allow-rollout=${LOW} --overwrite`);
+});
 
 test.each([
   ['the 97', config(N97, '10s'), config(N97, '20s')],

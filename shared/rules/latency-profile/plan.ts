@@ -20,7 +20,7 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
     return noWrites(
       verdict(
         'ActionProhibited',
-        `Only the object named ${CLUSTER} sets a profile. Delete ${name}, and edit that one.`,
+        `OpenShift reads the latency profile only from nodes.config/${CLUSTER}. Delete nodes.config/${name}, and set the profile in nodes.config/${CLUSTER}.`,
       ),
     );
   }
@@ -29,8 +29,9 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
   const [profileName, targetName] = [nodeConfig.spec.workerLatencyProfile, annotations[TARGET_PROFILE]];
   const profile = profileNamed(profileName);
   const target = PROFILES.find((candidate) => candidate.name === targetName);
-  if (!profile) return noWrites(unknownProfile('spec.workerLatencyProfile', profileName));
-  if (targetName !== undefined && !target) return noWrites(unknownProfile(TARGET_PROFILE, targetName));
+  if (!profile) return noWrites(unknownProfile('The field spec.workerLatencyProfile', profileName));
+  if (targetName !== undefined && !target)
+    return noWrites(unknownProfile(`The annotation ${TARGET_PROFILE}`, targetName));
 
   const frequency = acceptedFrequency(nodeConfig, profile, workers);
   const undone = target && stepUndone(nodeConfig, profile, target);
@@ -53,7 +54,8 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
         ),
     );
   }
-  // A target is consent for the steps that we take, not for where somebody else puts the spec after them.
+  // The target annotation allows the reboots of Poolwarden's own steps. It does not cover a profile that someone else
+  // sets afterwards.
   const hasConsent = annotations[ALLOW_ROLLOUT] === profile.name || (target !== undefined && !undone);
   const repairs = repair(workers, profile, frequency, hasConsent);
   if (undone) return { steps: repairs?.steps ?? [], verdict: undone };
@@ -66,5 +68,8 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
 
 function unknownProfile(where: string, name: string): Verdict {
   const known = PROFILES.map((profile) => profile.name).join(', ');
-  return verdict('UnknownProfile', `${where} is "${clip(name, 100)}". The profiles are ${known}.`);
+  return verdict(
+    'UnknownProfile',
+    `${where} of nodes.config/${CLUSTER} is "${clip(name, 100)}", which is not a latency profile. Use one of these: ${known}.`,
+  );
 }

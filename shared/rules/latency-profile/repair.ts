@@ -10,14 +10,20 @@ import {
   requireKubeletConf,
 } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { counted, listed } from '../../text.ts';
+import { clip, counted, listed } from '../../text.ts';
 import { withFrequency } from './edit-frequency.ts';
 import { frequencyOf, hasFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
-import { unsettled, upgradeUnderWay, waitForControlPlane, waitForKubeletController } from './waits.ts';
+import { upgradeUnderWay, waitForControlPlane, waitForKubeletController, whyNotProcessed } from './waits.ts';
 
-/** Undefined if no 99 is stale. It is all or nothing: a repair done in part could cost a second reboot. */
+/** An Event's message is cut at about 1,000 bytes. This much is left for the pools, so that the command always fits. */
+const MAX_POOLS_BYTES = 350;
+
+/**
+ * Gives the profile's frequency to each KubeletConfig's MachineConfig that lacks it. Undefined if none does.
+ * If one of them cannot be written, none is, because a partial repair could cost a second reboot.
+ */
 export function repair(workers: Workers, profile: Profile, frequency: string, hasConsent: boolean): Plan | undefined {
   const stale = workers.configs99.filter(
     ({ config, owner }) => !ownFrequency(owner) && !hasFrequency(config, frequency),
@@ -29,7 +35,7 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
     waitForKubeletController(`remove MachineConfig ${nameOf(config)}, which no KubeletConfig owns`, nameOf(config));
   const edits = configs.map((config) => edit(config, profile, frequency));
   const obstacles = [
-    ...stale.map(({ config, owner }) => (owner ? unsettled(owner) : orphan(config))),
+    ...stale.map(({ config, owner }) => (owner ? whyNotProcessed(owner) : orphan(config))),
     upgradeUnderWay(workers, configs),
     ...edits.filter((entry) => 'outcome' in entry),
   ].filter((obstacle) => obstacle !== undefined);
@@ -39,7 +45,8 @@ export function repair(workers: Workers, profile: Profile, frequency: string, ha
 
   const lengthens = configs.some((config) => intervalOf(frequency) > intervalOf(frequencyOf(config)));
   const lag = lengthens ? waitForGracePeriod(workers, profile) : undefined;
-  // They are in merge order, so the winner is written last and the workers reboot once.
+  // The edits are in merge order. The MachineConfig that the nodes use is written last, so the workers reboot only
+  // once.
   const [first, ...others] = edits.filter((entry) => 'write' in entry);
   return lag ? noWrites(lag) : first && withWrites(first, ...others);
 }
@@ -48,8 +55,11 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
   const conf = requireKubeletConf(config);
   const edited = withFrequency(conf, frequency);
   if (!edited) {
-    const problem = `${nameOf(config)} is stale, but its kubelet.conf is not in a form that the Machine Config Operator generates.`;
-    return verdict('UnknownEncoding', `${problem} Edit the spec of its KubeletConfig, which has it generated anew.`);
+    const problem = `MachineConfig ${nameOf(config)} does not have the nodeStatusUpdateFrequency of the profile ${profile.name}. Poolwarden cannot edit it safely, because its kubelet.conf is not in a form that the Machine Config Operator generates.`;
+    return verdict(
+      'UnknownEncoding',
+      `${problem} Make any change to the spec of the KubeletConfig that owns it, so that the operator generates the MachineConfig again.`,
+    );
   }
   return {
     write: replaceValue(
@@ -60,7 +70,7 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
     ),
     why: verdict(
       'FrequencyStale',
-      `${nameOf(config)} goes from ${frequencyOf(config)} to ${frequency}, as ${profile.name} asks.`,
+      `Poolwarden changes nodeStatusUpdateFrequency in MachineConfig ${nameOf(config)} from ${frequencyOf(config)} to ${frequency}, the value of the profile ${profile.name}.`,
     ),
     changes: [{ label: KUBELET_CONF, before: conf.text, after: edited.text }],
     charge: { wanted: [nameOf(config), frequency] },
@@ -73,21 +83,28 @@ function needsConsent(
   profile: Profile,
   frequency: string,
 ): Verdict {
-  const names = listed(stale.map((config) => `${nameOf(config)} (${frequencyOf(config)})`));
-  const pools = affected.map(({ pool, nodes }) => {
-    const size = nodes.length || pool.status.machineCount;
-    const count = size > 0 ? counted(size, 'node') : 'any nodes';
-    return `${count} of pool ${nameOf(pool)}${nodes.length > 0 ? ` (${listed(nodes, 5)})` : ''}`;
-  });
+  const names = stale.map((config) => `${nameOf(config)} (${frequencyOf(config)})`);
+  const problem = `The profile ${profile.name} sets nodeStatusUpdateFrequency to ${frequency}, but the value is different in MachineConfig ${listed(names, 4)}.`;
   const cost =
     stale.at(-1) === configs99.at(-1)?.config
-      ? 'The repair drains and reboots'
-      : 'None of them wins today, so the repair should spare';
+      ? `Poolwarden can correct this, but the repair drains and reboots ${describeNodes(affected)}.`
+      : `Poolwarden can correct this. The nodes get their kubelet.conf from a later MachineConfig, so the repair should reboot no node. If that changes, the repair reboots ${describeNodes(affected)}.`;
   const consent = `oc annotate nodes.config/cluster ${ALLOW_ROLLOUT}=${profile.name} --overwrite`;
-  return verdict(
-    'NeedsConsent',
-    `${profile.name} asks for ${frequency}, which has not reached ${names}. ${cost} ${listed(pools, 5)}. To allow it: ${consent}`,
-  );
+  return verdict('NeedsConsent', `${problem} ${cost} To allow the repair, run: ${consent}`);
+}
+
+/** Such as "2 nodes of pool worker (a, b)". The names of the nodes are left out if they make the text too long. */
+function describeNodes(affected: Workers['affected']): string {
+  const describe = (withNames: boolean): string => {
+    const pools = affected.map(({ pool, nodes }) => {
+      const size = nodes.length || pool.status.machineCount;
+      const count = size > 0 ? counted(size, 'node') : 'any nodes';
+      return `${count} of pool ${nameOf(pool)}${withNames && nodes.length > 0 ? ` (${listed(nodes, 5)})` : ''}`;
+    });
+    return listed(pools, 5);
+  };
+  const full = describe(true);
+  return full.length <= MAX_POOLS_BYTES ? full : clip(describe(false), MAX_POOLS_BYTES);
 }
 
 /** A kubelet that reports more slowly than the control plane's grace period goes NotReady. */
@@ -96,7 +113,10 @@ function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdic
   if (part?.gap) return verdictOf(part.gap);
   if (!part?.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
   return waitForControlPlane(
-    `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
+    {
+      about: `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
+      message: `KubeControllerManager cluster does not yet have the node grace period of the profile ${profile.name} (${profile.gracePeriod}). Poolwarden waits for that before it makes the kubelets report less often, because the nodes could otherwise become NotReady.`,
+    },
     part,
   );
 }

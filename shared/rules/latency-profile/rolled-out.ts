@@ -5,12 +5,15 @@ import { parseDocuments } from '../../yaml.ts';
 import type { ControlPlanePart, Workers } from './observe.ts';
 import { poolRolling, whyNotAtRest, whyNotOnWorkers } from './on-workers.ts';
 import { verdict } from './reasons.ts';
-import { unsettled, upgradeUnderWay, waitForControlPlane } from './waits.ts';
+import { upgradeUnderWay, waitForControlPlane, whyNotProcessed } from './waits.ts';
 
-/** What is still awaited before this profile has truly rolled out. Conditions alone still speak of the previous one. */
+/**
+ * What must still happen before this profile has rolled out, or undefined if nothing must. The operators' conditions
+ * are not enough to tell, because just after a change they still describe the previous profile.
+ */
 export function awaitedFor(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
   const earlier =
-    workers.kubeletConfigs.map(unsettled).find(Boolean) ??
+    workers.kubeletConfigs.map(whyNotProcessed).find(Boolean) ??
     upgradeUnderWay(
       workers,
       workers.configs99.map(({ config }) => config),
@@ -18,9 +21,10 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
     workers.controlPlane.map((part) => waitForOperand(part, profile)).find(Boolean);
   if (earlier) return earlier;
   const [onWorkers, state] = [whyNotOnWorkers(workers, profile, frequency), whyNotAtRest(workers.pool)];
-  // A step needs proof, so what would only be reported at the end of the way is a wait here.
+  // The next step needs proof that the workers run this profile. So an unknown state, which is otherwise only reported,
+  // is a reason to wait here.
   if (onWorkers?.outcome === 'unchanged')
-    return poolRolling(profile, workers.pool, state ?? 'runs no rendered config that exists');
+    return poolRolling(profile, workers.pool, state ?? 'runs a rendered MachineConfig that Poolwarden did not find');
   return onWorkers ?? (state ? poolRolling(profile, workers.pool, state) : undefined);
 }
 
@@ -29,15 +33,20 @@ function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | und
   if (gap) return verdictOf(gap);
   if (!operator) return undefined;
   const message = (state: string): string =>
+    `The profile ${profile.name} has not finished rolling out to the control plane. ${operand.kind.kind} cluster ${state}.`;
+  const about = (state: string): string =>
     `Waiting for ${profile.name} to reach the control plane: ${operand.kind.kind} ${state}.`;
   const rolling = (state: string): Verdict => verdict('ControlPlaneRolling', message(state));
 
   const { conditions, nodeStatuses, latestAvailableRevision } = operator.status;
-  // It is degraded for a while whenever a control-plane node reboots, so this wait has no deadline.
+  // The operator is degraded for a while whenever a control-plane node reboots, so this wait has no deadline.
   const degraded = conditions.find(({ type, status }) => type.endsWith('Degraded') && status === 'True');
   if (degraded) return rolling(`is degraded (${degraded.type})`);
   if (!holdsProfile(operand, operator.spec.observedConfig, profile))
-    return waitForControlPlane(message('has not taken its values'), part);
+    return waitForControlPlane(
+      { about: about('has not taken its values'), message: message('does not have the values of the profile yet') },
+      part,
+    );
   if (nodeStatuses.some((node) => node.currentRevision !== latestAvailableRevision))
     return rolling(`is rolling out revision ${latestAvailableRevision}`);
 
@@ -45,10 +54,20 @@ function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | und
     ({ type, status }) => type === 'WorkerLatencyProfileComplete' && status !== 'True',
   );
   if (isIncomplete || isTrue(conditions, 'WorkerLatencyProfileProgressing')) return rolling('is still progressing');
-  // Just after the values are taken, no new revision exists yet and every test above passes.
+  // Just after the operator takes the new values, it has made no new revision yet, and every check above passes. So the
+  // revisions in use are checked too.
   const old = revisions.find((revision) => {
     const [config] = parseDocuments(revision.data['config.yaml'] ?? '', `ConfigMap ${nameOf(revision)}`);
     return !holdsProfile(operand, operandConfig.safeParse(config).data ?? {}, profile);
   });
-  return old && waitForControlPlane(message(`still runs ${nameOf(old)}, which has other values`), part);
+  return (
+    old &&
+    waitForControlPlane(
+      {
+        about: about(`still runs ${nameOf(old)}, which has other values`),
+        message: message(`still runs the revision in ConfigMap ${nameOf(old)}, which has other values`),
+      },
+      part,
+    )
+  );
 }

@@ -26,7 +26,7 @@ export function settled(workers: Workers, profile: Profile, frequency: string): 
     all.find(({ outcome }) => outcome === 'waiting') ??
     findings[0] ??
     onWorkers;
-  const applied = `The workers run ${profile.name} (${frequency}).`;
+  const applied = `The workers run the profile ${profile.name}, and report their status every ${frequency}.`;
   if (!first) return verdict('ProfileApplied', applied);
 
   const others = all.filter((finding) => finding !== first).map(({ message }) => message);
@@ -37,14 +37,18 @@ export function settled(workers: Workers, profile: Profile, frequency: string): 
 
 function ownFrequencies(workers: Workers): Verdict[] {
   const override = overrideOnWorkers(workers);
-  const losers = workers.configs99.slice(0, -1).flatMap(({ owner }) => (owner && ownFrequency(owner) ? [owner] : []));
+  const overridden = workers.configs99
+    .slice(0, -1)
+    .flatMap(({ owner }) => (owner && ownFrequency(owner) ? [owner] : []));
   const messages = [
     ...(override
-      ? [`A frequency of ${override.frequency} is set in ${override.place}, and wins over the profile on the workers.`]
+      ? [
+          `The workers do not follow the profile, because nodeStatusUpdateFrequency ${override.frequency} is set in ${override.place}. Remove that setting if you did not intend this.`,
+        ]
       : []),
-    ...losers.map(
+    ...overridden.map(
       (owner) =>
-        `${describeKubeletConfig(owner)} sets its own frequency, ${ownFrequency(owner)}, but a later config wins on the nodes.`,
+        `${describeKubeletConfig(owner)} sets nodeStatusUpdateFrequency to ${ownFrequency(owner)}. This has no effect, because the nodes get their kubelet.conf from a later MachineConfig.`,
     ),
   ];
   return messages.map((message) => verdict('OwnFrequency', message));
@@ -59,24 +63,27 @@ function judgeCustomPool(
   const [name, found] = [nameOf(pool), workers.onNodes.get(nameOf(pool))];
   if (found instanceof PoolwardenError) return verdictOf(found);
   if (!found)
-    return verdict('NodesNotChecked', `What pool ${name} runs is unknown, as its rendered config was not found.`);
+    return verdict(
+      'NodesNotChecked',
+      `Poolwarden cannot tell how often the nodes of pool ${name} report their status, because it did not find their rendered MachineConfig.`,
+    );
   const other = [...found.running, ...(found.target ? [found.target] : [])].findLast(
     (each) => !isSameFrequency(each.frequency, frequency),
   );
   if (!other) return undefined;
   if (found.target && other !== found.target) return poolRolling(profile, pool, whyNotAtRest(pool) ?? 'is updating');
 
-  const problem = `Pool ${name} has ${other.frequency} and not ${frequency}.`;
+  const problem = `Pool ${name} has nodeStatusUpdateFrequency ${other.frequency}, and not the ${frequency} of the profile ${profile.name}.`;
   if (workers.affected.some((each) => each.pool === pool) && !other.dropIn) {
-    return verdict('CustomPoolMissesProfile', `${problem} It inherits kubelet.conf from worker.`);
+    return verdict('CustomPoolMissesProfile', `${problem} The pool inherits its kubelet.conf from pool worker.`);
   }
   // The later of two KubeletConfigs replaces the whole file, so a second one would wipe the first one's tuning.
-  const existing = other.dropIn ? `the drop-in ${other.dropIn}` : winner && whereToEdit(winner);
+  const existing = other.dropIn ? `the kubelet drop-in file ${other.dropIn}` : winner && whereToEdit(winner);
   const cure = existing
     ? `set nodeStatusUpdateFrequency in ${existing}. Do not add another KubeletConfig, which would replace all of the pool's kubelet settings`
     : 'give it a KubeletConfig with that nodeStatusUpdateFrequency';
   return verdict(
     'CustomPoolMissesProfile',
-    `${problem} OpenShift gives no profile to a custom pool. If the pool needs it, ${cure}.`,
+    `${problem} OpenShift does not apply the profile to a custom pool. If the pool needs the profile, ${cure}.`,
   );
 }

@@ -13,26 +13,31 @@ import { overrideOnWorkers, whyNotOnWorkers } from './on-workers.ts';
 import { verdict } from './reasons.ts';
 import { awaitedFor } from './rolled-out.ts';
 
-/** The value of `latency-step`. Clusters store it. */
+/** The value of the annotation `latency-step`. It is stored in clusters, so its shape must not change. */
 const stepRecord = z.object({ target: z.string(), step: z.string() });
 
 function recordOf({ metadata }: NodeConfig): z.output<typeof stepRecord> | undefined {
   return stepRecord.safeParse(parseJson(metadata.annotations[LATENCY_STEP])).data;
 }
 
-/** A person or Argo CD has changed the spec since our step. Stepping again would be a fight that reboots the workers. */
+/**
+ * Blocks if a person or Argo CD has changed the profile since Poolwarden's last step. If Poolwarden took the step
+ * again, the two would keep undoing each other's change, and each round would reboot the workers.
+ */
 export function stepUndone(nodeConfig: NodeConfig, profile: Profile, target: Profile): Verdict | undefined {
   if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
   const record = recordOf(nodeConfig);
   if (record && (record.target !== target.name || record.step === profile.name)) return undefined;
   const problem = record
-    ? `We set the profile to ${record.step} on the way to ${target.name}, and something has since made it ${profile.name}.`
-    : `The record of our last step, ${LATENCY_STEP}, cannot be read.`;
-  const cure = `If Argo CD manages the field, have it ignore the difference. Then change the target, or go on: oc annotate nodes.config/cluster ${LATENCY_STEP}-`;
+    ? `Poolwarden set the latency profile to ${record.step}, as a step towards ${target.name}. Something else has since changed it to ${profile.name}, so Poolwarden takes no more steps.`
+    : `Poolwarden cannot read the annotation ${LATENCY_STEP}, in which it records its last change of the latency profile. So it takes no more steps.`;
+  const cure = `If Argo CD manages spec.workerLatencyProfile, tell Argo CD to ignore that field. Then either change the annotation ${TARGET_PROFILE}, or continue towards the same target with: oc annotate nodes.config/cluster ${LATENCY_STEP}-`;
   return verdict('StepUndone', `${problem} ${cure}`);
 }
 
-/** For a profile whose configs are all right. Undefined once there is nothing more to do or to wait for. */
+/**
+ * The next step towards the target, once no MachineConfig needs a repair. Undefined if nothing is left to do or await.
+ */
 export function stepTowards(
   nodeConfig: NodeConfig,
   workers: Workers,
@@ -48,7 +53,7 @@ export function stepTowards(
     const awaited = whyNotOnWorkers(workers, profile, frequency) && awaitedFor(workers, profile, frequency);
     return awaited ? noWrites(awaited) : undefined;
   }
-  const obstacle = dangerOf(workers, next) ?? awaitedFor(workers, profile, frequency);
+  const obstacle = whyStepIsUnsafe(workers, next) ?? awaitedFor(workers, profile, frequency);
   if (obstacle) return noWrites(obstacle);
 
   const record = JSON.stringify({ target: target.name, step: next.name });
@@ -57,7 +62,7 @@ export function stepTowards(
     write: mergePatch(NodeConfigs, nodeConfig, patch),
     why: verdict(
       'ProfileStepped',
-      `${profile.name} has rolled out, so the profile moves to ${next.name}${next === target ? ', the target' : `, on the way to ${target.name}`}.`,
+      `The profile ${profile.name} has rolled out. Poolwarden now sets the profile to ${next.name}, which is ${next === target ? 'the target' : `the next step towards ${target.name}`}.`,
     ),
     changes: [
       { label: 'spec.workerLatencyProfile', before: nodeConfig.spec.workerLatencyProfile, after: next.name },
@@ -67,27 +72,28 @@ export function stepTowards(
   });
 }
 
-function dangerOf(workers: Workers, next: Profile): Verdict | undefined {
+function whyStepIsUnsafe(workers: Workers, next: Profile): Verdict | undefined {
   const inheriting = workers.affected.map(({ pool }) => nameOf(pool)).filter((name) => name !== 'worker');
   if (inheriting.length > 0) {
     const winner = workers.configs99.at(-1)?.owner;
     const lost = winner ? `the settings of ${describeKubeletConfig(winner)}` : "the workers' profile";
-    const problem = `Pool ${listed(inheriting)} inherits kubelet.conf from worker. Any profile change gives it a generated kubelet config of its own, and it then loses ${lost}.`;
+    const problem = `Pool ${listed(inheriting)} inherits its kubelet.conf from pool worker. On any change of the profile, OpenShift generates a separate kubelet MachineConfig for that pool, and the pool then loses ${lost}. So Poolwarden does not change the profile.`;
     const hasProfile = winner?.metadata.ownerReferences.some(({ kind }) => kind === 'PerformanceProfile');
     const cure = hasProfile
-      ? 'Give the pool a PerformanceProfile of its own, with any further kubelet settings in its annotation kubeletconfig.experimental. A KubeletConfig alone would replace the tuning, as the later file wins whole.'
+      ? "Give the pool a PerformanceProfile of its own, and put any other kubelet settings in that profile's annotation kubeletconfig.experimental. Do not use a KubeletConfig alone, because it would replace the whole kubelet.conf and so remove the tuning."
       : 'Give the pool one KubeletConfig of its own, with every setting that it should keep.';
     return verdict('InheritingPool', `${problem} ${cure}`);
   }
   const own = overrideOnWorkers(workers);
   if (!own || intervalOf(own.frequency) < intervalOf(next.gracePeriod)) return undefined;
-  const problem = `The workers are set to report every ${own.frequency}, and under ${next.name} they would go NotReady after ${next.gracePeriod}.`;
+  const problem = `The workers are set to report their status every ${own.frequency}. With the profile ${next.name}, a node becomes NotReady after ${next.gracePeriod} without a report. So Poolwarden does not change the profile.`;
   return verdict('OwnFrequencyTooSlow', `${problem} Remove nodeStatusUpdateFrequency from ${own.place}.`);
 }
 
 /**
- * The record of an abandoned target would call a later journey there undone. If the new target is where we stand, it
- * says so, so that a later edit of the spec does not pass for one that the target consents to.
+ * Removes or replaces the step record after the target was removed or changed. An old record would make a later request
+ * for the old target end in `StepUndone`. If the new target is the present profile, the record says that it has been
+ * reached. A later manual edit of the profile then does not count as a step that the target allows.
  */
 function renewRecord(nodeConfig: NodeConfig, target: Profile | undefined): Plan {
   const record = target ? JSON.stringify({ target: target.name, step: target.name }) : null;
@@ -95,7 +101,7 @@ function renewRecord(nodeConfig: NodeConfig, target: Profile | undefined): Plan 
     write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: record } } }),
     why: verdict(
       'StepRecordObsolete',
-      `${TARGET_PROFILE} has changed or gone, and the record of our last step follows it.`,
+      `The annotation ${TARGET_PROFILE} was ${target ? 'changed' : 'removed'}. Poolwarden ${target ? 'updates' : 'removes'} the annotation ${LATENCY_STEP}, in which it records its last change of the profile.`,
     ),
     changes: [annotationChange(nodeConfig, LATENCY_STEP, record)],
     charge: { wanted: ['obsolete', nodeConfig.metadata.annotations[LATENCY_STEP]] },
