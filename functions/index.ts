@@ -17,13 +17,15 @@ export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
 export const SKIP_RULES: Setting<string[]> = skipRulesSetting(rules.map((rule) => rule.name));
 
-/** All that the rules read, and the kinds among it. Both follow from each rule's `access`. */
+/**
+ * Every read that some rule needs, and the kinds of object that those reads cover. Both come from the rules' `access`.
+ */
 export const ruleReads: ReadGrant[] = rules.flatMap((rule) => rule.access.reads);
 export const ruleKinds: Kind[] = [...new Map(ruleReads.map(({ resource }) => [kindId(resource), resource])).values()];
 
 export function findFunction(name: string): KnativeFunction {
   const found = functions.find((fn) => fn.name === name);
   if (found) return found;
-  const message = `There is no function ${JSON.stringify(name)}. The functions are ${functionNames.join(', ')}.`;
+  const message = `Poolwarden has no function named ${JSON.stringify(name)}. The functions are ${functionNames.join(', ')}.`;
   throw new PoolwardenError('BadUsage', message);
 }

@@ -4,7 +4,7 @@ import { NUMA_RESOURCE_NAME, NumaOperators } from '../shared/openshift/numa.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
 
-/** The operator heeds no resource of another name. */
+/** The pools of the node groups. The NUMA operator ignores a NUMAResourcesOperator that has any other name. */
 async function poolsOf(name: string, scope: Scope): Promise<string[]> {
   return name === NUMA_RESOURCE_NAME ? rteConfig.keys(scope) : [];
 }

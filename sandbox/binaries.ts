@@ -10,7 +10,10 @@ export type Binaries = Record<(typeof NAMES)[number], string>;
 
 const CONDA_PACKAGES = ['kubernetes-server=1.34', 'kubernetes-client=1.34', 'etcd'];
 
-/** Looks in KUBEBUILDER_ASSETS, PATH and our cache; then fills the cache from conda-forge or the envtest release. */
+/**
+ * Looks for the binaries in KUBEBUILDER_ASSETS, on PATH and in Poolwarden's cache. If they are not there, it fills the
+ * cache from conda-forge, or else from the envtest release.
+ */
 export async function findBinaries(
   env: NodeJS.ProcessEnv,
   tell: (news: string) => void,
@@ -28,33 +31,34 @@ export async function findBinaries(
     {
       name: 'conda-forge',
       fetch: conda && ((folder: string) => installWithConda(conda, folder, env)),
-      lack: 'no micromamba, mamba or conda on PATH',
+      lack: 'micromamba, mamba and conda were not found on PATH',
     },
     {
       name: 'the envtest release',
       fetch: release && ((folder: string) => downloadRelease(release, folder)),
-      lack: 'there is none for this platform',
+      lack: 'no release exists for this operating system and processor',
     },
   ];
   const failures: string[] = [];
   for (const { name, fetch, lack } of sources) {
     try {
       if (!fetch) throw new Error(lack);
-      tell(`Fetching etcd, kube-apiserver and kubectl from ${name}, once...`);
+      tell(`Downloading etcd, kube-apiserver and kubectl from ${name}. They are cached for later runs...`);
       return await fillCache(cacheRoot, cache, fetch);
     } catch (error) {
       const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
       failures.push(`  ${name}: ${messageOf(error)}${cause}`);
     }
   }
-  const cure = `Put them on PATH, set KUBEBUILDER_ASSETS to a folder that has them, or install micromamba and try again.`;
+  const cure =
+    'Put the three programs on PATH, or set KUBEBUILDER_ASSETS to a folder that has them, or install micromamba. Then try again.';
   throw new PoolwardenError(
     'Sandbox',
-    [`The sandbox needs ${NAMES.join(', ')}, and could not get them.`, ...failures, cure].join('\n'),
+    [`The sandbox needs ${NAMES.join(', ')}, but could not find or download them.`, ...failures, cure].join('\n'),
   );
 }
 
-/** The cache appears whole or not at all, so an interrupted fetch leaves nothing to trip over. */
+/** The cache folder is renamed into place at the end, so an interrupted download leaves no half-filled cache. */
 async function fillCache(root: string, cache: string, fetch: (folder: string) => Promise<void>): Promise<Binaries> {
   mkdirSync(root, { recursive: true });
   const work = temporaryFolder(root);
@@ -71,7 +75,7 @@ async function fillCache(root: string, cache: string, fetch: (folder: string) =>
     work.remove();
   }
   const binaries = binariesIn([cache]);
-  if (!binaries) throw new Error(`what was put in ${cache} cannot be run`);
+  if (!binaries) throw new Error(`the programs that were downloaded to ${cache} cannot be run`);
   return binaries;
 }
 

@@ -13,7 +13,7 @@ const discovery = z.object({
 
 const list = z.object({ items: z.array(z.looseObject({})) });
 
-/** How the sandbox, its stand-ins and the tests change the cluster: any kind, and no preconditions. */
+/** The client of the sandbox, its stand-ins and the tests. It can write any kind of object, without preconditions. */
 export class Client implements ClusterView {
   readonly api: Api;
   readonly reader: LiveReader;
@@ -30,13 +30,13 @@ export class Client implements ClusterView {
     return manifest.optional().parse(await this.api.call('GET', await this.path(object)).catch(allowMissing));
   }
 
-  /** From every namespace. */
+  /** Lists the objects of every namespace. */
   async list({ apiVersion, kind }: ObjectType): Promise<Manifest[]> {
     const { items } = list.parse(await this.api.call('GET', pathOf(await this.resourceOf({ apiVersion, kind }))));
     return items.map((item) => manifest.parse({ ...item, apiVersion, kind }));
   }
 
-  /** A strict server-side apply, then the status if there is one. */
+  /** Applies each object with a strict server-side apply, and then writes its status if it has one. */
   async apply(...objects: Manifest[]): Promise<void> {
     for (const { status, ...body } of objects) {
       const query = `${this.manager}&force=true&fieldValidation=Strict`;
@@ -48,7 +48,7 @@ export class Client implements ClusterView {
     }
   }
 
-  /** Creates the object, or lays these fields over the one that exists. */
+  /** Creates the object, or merges these fields into it if it exists. */
   async merge(object: Manifest): Promise<void> {
     if (!(await this.get(object))) return this.apply(object);
     const { status, ...body } = object;
@@ -56,7 +56,7 @@ export class Client implements ClusterView {
     if (status) await this.patch(object, { status }, 'status');
   }
 
-  /** A merge patch, or with a list a JSON patch. */
+  /** Sends a JSON patch if `body` is an array, and a merge patch otherwise. */
   async patch(object: Reference, body: object, subresource?: 'status'): Promise<void> {
     const contentType = Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';
     await this.api.call('PATCH', `${await this.path(object, subresource)}?${this.manager}`, { body, contentType });
@@ -66,7 +66,7 @@ export class Client implements ClusterView {
     return this.patch(object, { metadata: { annotations } });
   }
 
-  /** At once: there is no kubelet to end a pod gracefully. */
+  /** Deletes with no grace period, because there is no kubelet to end a pod gracefully. */
   async remove(object: Reference): Promise<void> {
     await this.api.call('DELETE', `${await this.path(object)}?gracePeriodSeconds=0`).catch(allowMissing);
   }

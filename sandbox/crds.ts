@@ -13,7 +13,7 @@ const OTHERS: Resource[] = [
 
 const SHORT_NAMES: Record<string, string[]> = { Service: ['ksvc'], MachineConfigPool: ['mcp'], MachineConfig: ['mc'] };
 
-/** Our own stand-in for a CRD: the right names and subresource, and no schema. */
+/** A stand-in for a real CRD. It has the right names and the status subresource, but no schema. */
 export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifest {
   const group = groupOf(apiVersion);
   const version = {

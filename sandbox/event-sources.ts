@@ -31,9 +31,9 @@ const VERBS = { ADDED: 'add', MODIFIED: 'update', DELETED: 'delete' } as const;
 const RETRIED = [404, 413, 425, 429, 502, 503, 504];
 const WAITS_MS = [0, 100, 200, 400, 800, 1600];
 
-/** A stand-in for Knative Eventing: it watches and ticks as the installed sources describe, under their accounts. */
+/** A stand-in for Knative Eventing. It runs the watches and timers of the installed sources, under their accounts. */
 export class EventSources {
-  /** Deliveries under way. */
+  /** The number of events that are being delivered. */
   pending = 0;
   private readonly sandbox: Sandbox;
   private readonly stopping = new AbortController();
@@ -73,7 +73,7 @@ export class EventSources {
     const labels = new URLSearchParams({ labelSelector: (selector && selectorQuery(selector)) ?? '' });
     const path = `${pathOf(await client.resourceOf(kind), scope)}?${labels}`;
 
-    // Like the real adapter, it says nothing of the objects that are already there.
+    // Like the real adapter, the stand-in sends no event for the objects that already exist.
     const { resourceVersion } = listVersion.parse(await client.api.call('GET', path)).metadata;
     const credentials = findCredentials({ kubeconfig }, {});
     const url = new URL(
@@ -84,7 +84,11 @@ export class EventSources {
     const stream = await new Promise<IncomingMessage>((resolve, reject) =>
       get(url, options, resolve).on('error', reject),
     );
-    if (stream.statusCode !== 200) throw new PoolwardenError('Sandbox', `Watching ${path} gave ${stream.statusCode}.`);
+    if (stream.statusCode !== 200)
+      throw new PoolwardenError(
+        'Sandbox',
+        `The sandbox could not watch ${path}. The API server answered with status ${stream.statusCode}.`,
+      );
     this.stopping.signal.addEventListener('abort', () => stream.destroy());
 
     let queue = Promise.resolve();
@@ -101,7 +105,7 @@ export class EventSources {
     });
   }
 
-  /** Knative restarts the adapter with the list of selected namespaces. The stand-in asks for each event instead. */
+  /** Knative restarts the adapter with the list of selected namespaces. The stand-in checks each event instead. */
   private async isInSelectedNamespace(
     { namespaceSelector }: z.output<typeof sourceSpec>,
     { metadata }: Reference,

@@ -14,7 +14,11 @@ import { waitFor } from './processes.ts';
 /** Where `knative/` and `dist/` are, whether we run from source or from the bundle. */
 export function packageRoot(from: string = import.meta.dirname): string {
   if (existsSync(join(from, 'knative', 'overlays'))) return from;
-  if (dirname(from) === from) throw new PoolwardenError('Sandbox', 'The demo needs the whole package, with knative/.');
+  if (dirname(from) === from)
+    throw new PoolwardenError(
+      'Sandbox',
+      "The demo did not find Poolwarden's folder knative/. Run the demo from a complete copy of the package.",
+    );
   return packageRoot(dirname(from));
 }
 
@@ -49,7 +53,10 @@ export async function installManifests(admin: Client, objects: Manifest[]): Prom
   await policiesInForce(admin);
 }
 
-/** The API server loads policies in the background. Once one made last is in force, so is every earlier change. */
+/**
+ * Waits until every admission policy is in force. The API server loads policies in the background, so this creates one
+ * more as a probe. When the probe refuses a request, every earlier change has been loaded too.
+ */
 export async function policiesInForce(admin: Client): Promise<void> {
   const name = `sandbox-probe-${Date.now()}`;
   const head = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name } };

@@ -12,7 +12,7 @@ export interface ObjectType {
   kind: string;
 }
 
-/** Enough to find an object. Any manifest is one. */
+/** The fields that identify an object. A whole manifest can be used as a reference too. */
 export interface Reference extends ObjectType {
   metadata: { name: string; namespace?: string };
 }

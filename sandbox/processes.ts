@@ -8,10 +8,11 @@ import { PoolwardenError } from '../shared/errors.ts';
 const TAIL_CHARS = 3000;
 
 /**
- * Runs `script` if this process dies, even by SIGKILL, before the returned function is called: a shell waits on a
- * pipe from us. It has its own process group, so that Ctrl-C does not take it too.
+ * Runs `script` if this process dies, even by SIGKILL. Call the returned function to cancel that.
+ * A shell waits on a pipe from this process, and runs the script if the pipe closes without a line. The shell has its
+ * own process group, so that Ctrl-C does not end it too.
  */
-function onOurDeath(script: string, argument: string): () => void {
+function runIfThisProcessDies(script: string, argument: string): () => void {
   const guard = spawn('/bin/sh', ['-c', `read _ || { ${script}; }`, argument], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -22,7 +23,7 @@ function onOurDeath(script: string, argument: string): () => void {
 
 export function temporaryFolder(parent = tmpdir()): { path: string; remove(): void } {
   const path = mkdtempSync(join(parent, 'poolwarden-'));
-  const release = onOurDeath('sleep 1; rm -rf "$0"', path);
+  const release = runIfThisProcessDies('sleep 1; rm -rf "$0"', path);
   return {
     path,
     remove() {
@@ -32,7 +33,7 @@ export function temporaryFolder(parent = tmpdir()): { path: string; remove(): vo
   };
 }
 
-/** A child process that cannot outlive us. */
+/** A child process that is killed when this process ends. */
 export class Child {
   readonly process: ChildProcess;
   /** Resolves to the exit code, or to null after a signal or a failure to start. */
@@ -43,7 +44,7 @@ export class Child {
 
   constructor(command: string, args: string[], env: NodeJS.ProcessEnv) {
     this.process = spawn(command, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
-    const release = this.process.pid ? onOurDeath('kill -9 "$0"', String(this.process.pid)) : () => {};
+    const release = this.process.pid ? runIfThisProcessDies('kill -9 "$0"', String(this.process.pid)) : () => {};
     const keep = (output: unknown): void => {
       this.tail = (this.tail + String(output)).slice(-TAIL_CHARS);
     };
@@ -73,7 +74,8 @@ export async function waitFor<T>(
   for (;;) {
     const found = await probe();
     if (found) return found as Exclude<NonNullable<T>, false>;
-    if (Date.now() > deadline) throw new PoolwardenError('Sandbox', `Waited ${limitMs / 1000} s in vain for ${what}.`);
+    if (Date.now() > deadline)
+      throw new PoolwardenError('Sandbox', `The sandbox gave up after waiting ${limitMs / 1000} seconds for ${what}.`);
     await sleep(40);
   }
 }

@@ -63,7 +63,11 @@ export class RunningFunction {
           resolve(this);
         });
       }
-      void this.child.exited.then(() => reject(new PoolwardenError('Sandbox', `${name} stopped:\n${this.child.tail}`)));
+      void this.child.exited.then(() =>
+        reject(
+          new PoolwardenError('Sandbox', `The function ${name} stopped. Its last output was:\n${this.child.tail}`),
+        ),
+      );
     });
   }
 
@@ -75,7 +79,7 @@ export class RunningFunction {
     return this.post(changeEvent(object, verb));
   }
 
-  /** What a PingSource sends. */
+  /** Sends what a PingSource sends, which makes the function check every object. */
   sweep(): Promise<Answer> {
     return this.post({
       headers: envelope('dev.knative.sources.ping', `/apis/v1/namespaces/poolwarden/pingsources/${this.name}`),

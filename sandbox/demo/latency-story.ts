@@ -14,7 +14,7 @@ export const latencyStory: Story = {
   title: 'A latency profile never reaches the workers',
   rule: 'latency-profile',
   problem:
-    'A new profile skips the configs that KubeletConfigs generate, and those win. From Default to Low it also takes two steps that someone must time.',
+    'The worker latency profile sets how often the kubelets report their status. When the profile changes, OpenShift does not update the MachineConfigs that it generated from KubeletConfigs, so the workers keep the old value. Also, a change from Default to LowUpdateSlowReaction needs two steps, and the second must wait for the first. Poolwarden corrects the MachineConfigs, and takes each step at the right time.',
   async tell(stage) {
     const { admin } = stage;
     const worker = pool('worker', 'rendered-worker-0');
@@ -34,21 +34,26 @@ export const latencyStory: Story = {
       await admin.apply(nodeConfig('Default'));
       await play(admin, ...Object.values(moves));
     });
-    await stage.does('you', `Ask for ${low.name}, with one annotation.`, () =>
-      admin.annotate(nodeConfig(), { [TARGET_PROFILE]: low.name }),
+    await stage.does(
+      'you',
+      `Ask for the profile ${low.name}: set the annotation ${TARGET_PROFILE} on nodes.config/cluster.`,
+      () => admin.annotate(nodeConfig(), { [TARGET_PROFILE]: low.name }),
     );
     await operators(
-      'The operators take the profile, and leave both 99s at 10s.',
+      "OpenShift's operators accept the new profile, but leave the MachineConfigs of both KubeletConfigs at 10s.",
       'generate97',
       'generate98',
       'observeProfile',
       'makeRevision',
     );
-    await operators('The control plane finishes rolling.', 'rollControlPlane', 'render');
-    await stage.check('No second step while the workers still run 10s.', profileIs(medium.name));
-    await operators('The workers reboot into 20s.', 'rebootWorkers');
+    await operators('The control plane finishes rolling out the new profile.', 'rollControlPlane', 'render');
+    await stage.check(
+      'Poolwarden has not taken the second step, because the workers still report every 10s.',
+      profileIs(medium.name),
+    );
+    await operators('The workers reboot, and now report every 20s.', 'rebootWorkers');
     await operators(
-      'The operators take that profile too.',
+      "OpenShift's operators accept the second profile, and the control plane rolls it out.",
       'generate97',
       'generate98',
       'observeProfile',

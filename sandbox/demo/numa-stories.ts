@@ -11,7 +11,7 @@ export const exporterStory: Story = {
   title: 'A paused pool misleads the NUMA scheduler',
   rule: 'rte-config',
   problem:
-    "The NUMA operator hands a new topology policy to the scheduler's exporter even while the pool is paused, and the kubelets still run the old one.",
+    "The topology exporter tells the NUMA scheduler which topology policy the nodes use. The NUMA operator gives the exporter a new policy at once, even if the pool is paused and its nodes still run the old policy. Poolwarden makes the exporter's policy wait until the pool is unpaused.",
   async tell(stage) {
     const { admin } = stage;
     const operator = await NumaOperatorStandIn.start(stage.sandbox);
@@ -31,30 +31,36 @@ export const exporterStory: Story = {
       );
       await operator.reconcile();
     });
-    await stage.does('you', 'Change the policy from single-numa-node to restricted.', () =>
-      admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
+    await stage.does(
+      'you',
+      'In KubeletConfig tuning, change the topology policy from single-numa-node to restricted.',
+      () => admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
     );
-    await stage.does('you', 'Pause the pool, before any node has the change.', () =>
+    await stage.does('you', 'Pause pool cnf, before any of its nodes has the change.', () =>
       admin.patch(cnf, { spec: { paused: true } }),
     );
-    await stage.does('stand-in', 'The NUMA operator tries to export restricted.', () => operator.reconcile());
+    await stage.does(
+      'stand-in',
+      "The NUMA operator tries to write the policy restricted into the topology exporter's ConfigMap.",
+      () => operator.reconcile(),
+    );
     await stage.check(
-      'The admission policy refuses it, and the exporter keeps single-numa-node.',
+      "Poolwarden's admission policy refuses the operator's write. The ConfigMap has single-numa-node, which the nodes run.",
       async () => (await operator.reconcile()).length === 1 && exports(SINGLE_NODE),
     );
-    await stage.does('you', 'Unpause the pool.', () => admin.patch(cnf, { spec: { paused: false } }));
+    await stage.does('you', 'Unpause pool cnf.', () => admin.patch(cnf, { spec: { paused: false } }));
     await stage.check(
-      "The exporter has restricted, and the ConfigMap is the operator's again.",
+      'The ConfigMap now has the policy restricted, and the NUMA operator may write to it again.',
       async () => (await exports(RESTRICTED)) && (await operator.reconcile()).length === 0,
     );
   },
 };
 
 export const statusStory: Story = {
-  title: "The NUMA operator's status goes stale",
+  title: "The NUMA operator's status is out of date",
   rule: 'numa-status',
   problem:
-    'Up to 4.15, a setting removed from a node group stays in the status for ever, and so does a group that was removed.',
+    'Up to release 4.15, the NUMA operator does not clean up its status. If you remove a setting from a node group, or remove the whole group, the status still shows it. Poolwarden corrects the status.',
   async tell(stage) {
     const { admin } = stage;
     const config = { tolerations: [{ key: 'dedicated', operator: 'Exists' }] };
@@ -70,18 +76,23 @@ export const statusStory: Story = {
       await admin.remove(resource);
       await admin.apply(resource);
     });
-    await stage.does('you', "Remove the node group's toleration.", () =>
-      admin.patch(resource, {
-        spec: { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels } }] },
-      }),
+    await stage.does(
+      'you',
+      'In the NUMAResourcesOperator, remove the toleration from the node group of pool cnf.',
+      () =>
+        admin.patch(resource, {
+          spec: { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels } }] },
+        }),
     );
     await stage.check(
-      'The status has lost it too.',
+      'The status no longer shows the toleration.',
       holds(({ status }) => status.machineconfigpools.some(({ config }) => config && !config.tolerations)),
     );
-    await stage.does('you', 'Remove the node group.', () => admin.patch(resource, { spec: { nodeGroups: null } }));
+    await stage.does('you', 'Remove the whole node group.', () =>
+      admin.patch(resource, { spec: { nodeGroups: null } }),
+    );
     await stage.check(
-      'Its pool and its DaemonSet have left the status.',
+      'The status no longer lists pool cnf or its DaemonSet.',
       holds(({ status }) => status.machineconfigpools.length + status.daemonsets.length === 0),
     );
     await stage.prepare(async () => {

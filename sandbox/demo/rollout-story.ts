@@ -12,10 +12,10 @@ import { file, pool, poolNode } from '../objects/machine-config.ts';
 import type { Story } from './stage.ts';
 
 export const rolloutStory: Story = {
-  title: 'A rollout reboots nodes unannounced',
+  title: 'A rollout reboots nodes without warning',
   rule: 'rollout',
   problem:
-    'Nothing says whether a pending change means a restart or a reboot, and on the older layering API nodes can move before their image is built.',
+    'OpenShift does not say whether a pending change will only restart a service or will reboot the nodes. Also, with the older API for on-cluster image layering, nodes can start to update before their new OS image is built. Poolwarden writes a forecast on the pool. If you ask for it, Poolwarden also pauses the pool until the image is ready.',
   async tell(stage) {
     const { admin } = stage;
     const edge = pool('edge', 'rendered-edge-1');
@@ -42,18 +42,28 @@ export const rolloutStory: Story = {
       );
       await admin.annotate(edge, { [HOLD_OPT_IN]: 'true' });
     });
-    await stage.does('you', 'Change chrony.conf on the layered pool edge, which has opted in to the hold.', () =>
-      target('rendered-edge-2'),
+    await stage.does(
+      'you',
+      `Change chrony.conf on pool edge. The pool uses image layering, and its annotation ${HOLD_OPT_IN} allows Poolwarden to pause it.`,
+      () => target('rendered-edge-2'),
     );
-    await stage.check('The forecast says no reboot, and the pool is not held.', poolIs(false, '"reboot":false'));
-    await stage.does('you', 'Add an extension too.', () => target('rendered-edge-3'));
-    await stage.does('stand-in', 'The build succeeds, but the MachineOSConfig still names the old image.', () =>
+    await stage.check(
+      'The forecast says that no node will reboot. Poolwarden has not paused the pool.',
+      poolIs(false, '"reboot":false'),
+    );
+    await stage.does('you', 'Also add the extension usbguard, which needs a new OS image.', () =>
+      target('rendered-edge-3'),
+    );
+    await stage.does('stand-in', 'The image build succeeds, but the MachineOSConfig still names the old image.', () =>
       admin.apply(osBuild('edge-3', 'edge', 'rendered-edge-3', 'Succeeded', imageNamed('3'))),
     );
-    await stage.check('The pool is still held.', poolIs(true, '"ready":false'));
-    await stage.does('stand-in', 'The MachineOSConfig catches up.', () =>
+    await stage.check('Poolwarden keeps the pool paused.', poolIs(true, '"ready":false'));
+    await stage.does('stand-in', 'The MachineOSConfig now names the new image.', () =>
       admin.apply(osConfig('edge', imageNamed('3'))),
     );
-    await stage.check('Our pause is lifted, and the pool says that it is ready.', poolIs(false, '"ready":true'));
+    await stage.check(
+      'Poolwarden has unpaused the pool, and the forecast says that the image is ready.',
+      poolIs(false, '"ready":true'),
+    );
   },
 };

@@ -32,6 +32,15 @@ const loggedRun = report.shape.results.element.extend({
 });
 const GUTTER = 13;
 
+/** The labels at the start of the demo's lines. */
+const LEGEND: [label: string, meaning: string, paint: (text: string) => string][] = [
+  ['you', 'An administrator does this.', colours.magenta],
+  ['stand-in', 'A small program does this, in the place of an OpenShift component.', colours.magenta],
+  ['event', "This starts one of Poolwarden's functions. The next line is the function's decision.", colours.cyan],
+  ['write', 'Poolwarden makes this change in the cluster.', colours.bold],
+  ['checked', 'The demo has read the cluster, and found that this is true.', colours.green],
+];
+
 /** Prints what happens in the sandbox, as it happens. Decisions and writes come from the functions' own logs. */
 export class Stage {
   readonly sandbox: Sandbox;
@@ -39,8 +48,9 @@ export class Stage {
   readonly functions = new Map<string, RunningFunction>();
   private readonly sources: EventSources;
   private readonly lastShown = new Map<string, string>();
-  /** The rule whose story is being told; undefined shows them all. */
+  /** Only the runs of this rule are printed. If it is undefined, the runs of every rule are. */
   private rule: string | undefined;
+  private hasShownLegend = false;
 
   constructor(sandbox: Sandbox) {
     this.sandbox = sandbox;
@@ -49,7 +59,7 @@ export class Stage {
   }
 
   async start(name: string): Promise<void> {
-    // Runs that change nothing are shown too, once the stories are over.
+    // At the debug level, runs that change nothing are logged too. They are printed after the last story, with --keep.
     const fn = await this.sandbox.startFunction(name, { env: { LOG_LEVEL: 'debug' } });
     fn.onLog = (line) => this.showRun(line);
     this.functions.set(name, fn);
@@ -62,14 +72,15 @@ export class Stage {
   }
 
   async perform(story: Story, position: string): Promise<void> {
-    console.log(`\n${colours.bold(`${position} ${story.title}`)}  ${colours.dim(story.rule)}`);
+    if (!this.hasShownLegend) this.showLegend();
+    console.log(`\n${colours.bold(`${position} ${story.title}`)}  ${colours.dim(`rule ${story.rule}`)}`);
     console.log(`${colours.dim(wrap(story.problem, '  ', process.stdout.columns ?? 110))}\n`);
     this.rule = story.rule;
     await story.tell(this);
     this.rule = undefined;
   }
 
-  /** Makes the scene of a story, saying nothing of the half-made states on the way. */
+  /** Creates the objects that a story starts from. What the functions do in the meantime is not printed. */
   async prepare(work: () => Promise<unknown>): Promise<void> {
     const { rule } = this;
     this.rule = 'none';
@@ -92,7 +103,7 @@ export class Stage {
     console.log(`\n${output.trimEnd().replace(/^(?=.)/gm, ' '.repeat(GUTTER))}\n`);
   }
 
-  /** A PingSource tick, without the minutes of waiting for it. */
+  /** Sends the function the event that its timer would send, so that the demo need not wait minutes for it. */
   async sweep(name: string): Promise<void> {
     await this.functions.get(name)?.sweep();
     await this.settle();
@@ -100,11 +111,23 @@ export class Stage {
 
   async check(claim: string, holds: () => Promise<unknown>): Promise<void> {
     await waitFor(claim, holds, 10_000).catch(() => {
-      throw new PoolwardenError('Sandbox', `The API server does not bear this out: ${claim}`);
+      throw new PoolwardenError(
+        'Sandbox',
+        `A check of the demo failed. After 10 seconds, this was still not true in the cluster: ${claim}`,
+      );
     });
     this.line('checked', claim, colours.green);
   }
 
+  private showLegend(): void {
+    this.hasShownLegend = true;
+    console.log(
+      '\nEach story shows one problem in OpenShift, and what Poolwarden does about it. How to read the lines:\n',
+    );
+    for (const [label, meaning, paint] of LEGEND) this.line(label, meaning, paint);
+  }
+
+  /** Waits until no event has been on its way to a function for 200 ms. */
   private async settle(): Promise<void> {
     for (let calm = 0; calm < 4; calm = this.sources.pending === 0 ? calm + 1 : 0) await sleep(50);
   }
@@ -116,7 +139,7 @@ export class Stage {
     const isRepeat = run.writes.length === 0 && this.lastShown.get(id) === run.reason;
     if (isRepeat || (run.outcome === 'unchanged' && this.rule !== undefined)) return;
     this.lastShown.set(id, run.reason);
-    this.line('event', `${run.trigger} -> ${run.function}`, colours.cyan);
+    this.line('event', `${run.trigger} -> function ${run.function}`, colours.cyan);
     this.line(run.outcome, `${run.reason}: ${run.message}`, outcomeColour[run.outcome]);
     for (const write of run.writes) this.line('write', describeWrite(write), colours.bold);
   }

@@ -19,7 +19,7 @@ export const stalledStory: Story = {
   title: 'A pool stalls, and no condition says so',
   rule: 'pool-health',
   problem:
-    'One cordoned node takes up the whole of maxUnavailable. The pool says that it is updating, and no node ever starts.',
+    'A cordoned node counts as unavailable. If maxUnavailable is 1, that one node stops the update of the whole pool, but the pool only says that it is updating. Poolwarden reports the stall, and names the node that causes it.',
   async tell(stage) {
     const { admin } = stage;
     const operator = new NodeControllerStandIn(admin, 'gpu');
@@ -39,13 +39,17 @@ export const stalledStory: Story = {
         gpu,
       ),
     );
-    await stage.does('stand-in', 'Pool gpu rendered a change long ago, when gpu-1 was already cordoned.', async () => {
-      const configuration = { name: 'rendered-gpu-2', source: [{ name: '50-gpu-hugepages' }] };
-      const machineConfigSelector = { matchLabels: { [`${MCO}/role`]: 'gpu' } };
-      await admin.patch(gpu, { spec: { configuration, machineConfigSelector } });
-      await operator.step();
-    });
-    await stage.check('poolwarden status shows the pool as blocked.', async () =>
+    await stage.does(
+      'stand-in',
+      'Pool gpu got a new config long ago. Node gpu-1 was already cordoned then, so no node has started to update.',
+      async () => {
+        const configuration = { name: 'rendered-gpu-2', source: [{ name: '50-gpu-hugepages' }] };
+        const machineConfigSelector = { matchLabels: { [`${MCO}/role`]: 'gpu' } };
+        await admin.patch(gpu, { spec: { configuration, machineConfigSelector } });
+        await operator.step();
+      },
+    );
+    await stage.check('The command "poolwarden status" shows pool gpu as blocked.', async () =>
       /blocked +pool-health gpu/.test(await findings()),
     );
     stage.shows('poolwarden pools gpu', await poolwarden(stage, 'pools', 'gpu'));
@@ -55,7 +59,7 @@ export const stalledStory: Story = {
     await stage.does('stand-in', 'The nodes drain and reboot, one at a time.', async () => {
       while (await operator.step());
     });
-    await stage.check('The pool is updated, and the finding is gone.', async () => {
+    await stage.check('Pool gpu is updated, and "poolwarden status" no longer reports a problem with it.', async () => {
       return (
         (await poolwarden(stage, 'pools', 'gpu')).includes('gpu is updated') &&
         !(await findings()).includes('pool-health gpu')

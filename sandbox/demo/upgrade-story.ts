@@ -5,10 +5,10 @@ import { UpgraderStandIn } from '../stand-ins/hypershift.ts';
 import type { Story } from './stage.ts';
 
 export const upgradeStory: Story = {
-  title: 'A hosted upgrade stalls on a dead pod',
+  title: 'A HyperShift upgrade stalls because its pod has died',
   rule: 'upgrade-pod',
   problem:
-    'HyperShift upgrades a node with one bare pod. Up to 4.21 it never replaces that pod if it dies, and the whole pool stalls.',
+    'HyperShift runs one pod on each node to upgrade it. Up to release 4.21, HyperShift does not replace that pod if it dies, so the upgrade of the whole NodePool stops. Poolwarden deletes the dead pod, and makes HyperShift start a new one.',
   async tell(stage) {
     const { admin } = stage;
     const upgrader = new UpgraderStandIn(admin);
@@ -24,7 +24,9 @@ export const upgradeStory: Story = {
     await stage.does('stand-in', 'The kubelet evicts the upgrade pod. HyperShift does not notice.', () =>
       admin.patch(pod, { status: EVICTED }, 'status'),
     );
-    await stage.does('stand-in', 'HyperShift wakes, as it does only when a node changes.', () => upgrader.reconcile());
+    await stage.does('stand-in', 'HyperShift sees that the node has changed, and starts the missing pod.', () =>
+      upgrader.reconcile(),
+    );
     await stage.check('A new pod runs in place of the dead one.', async () => {
       const second = await readPod();
       return second?.status.phase === 'Running' && second.metadata.uid !== first?.metadata.uid;
@@ -33,7 +35,7 @@ export const upgradeStory: Story = {
       await admin.annotate(node, mcoAnnotations(UPGRADED));
       await upgrader.reconcile();
     });
-    await stage.check("The node is upgraded, and an Event keeps the dead pod's exit code.", async () => {
+    await stage.check('The node is upgraded. An Event on the node records the exit code of the dead pod.', async () => {
       const upgraded = await admin.reader.get(Nodes, 'blue-0');
       const events = await admin.api.call('GET', '/api/v1/namespaces/default/events?fieldSelector=reason=PodDead');
       return (

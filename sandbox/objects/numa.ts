@@ -19,7 +19,7 @@ export function numaOperator(spec: object = {}, status?: object): Manifest {
   };
 }
 
-/** The status of an Available operator of that release, with `config` over its defaults. */
+/** The status of an Available operator of that release, with `config` merged into its defaults. */
 export function numaStatus(release: NumaRelease, pools: string[], config: object = {}, generation = 1): object {
   const defaults =
     release === '4.15'

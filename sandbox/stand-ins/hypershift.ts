@@ -3,7 +3,10 @@ import { MCO } from '../objects/core.ts';
 import { daemonPod, NODE_POOL_LABEL, RUNNING } from '../objects/hosted.ts';
 import { listNodes } from './reading.ts';
 
-/** A stand-in for HyperShift's upgrader up to 4.21: only a node's change wakes it, and any pod passes for alive. */
+/**
+ * A stand-in for HyperShift's upgrader up to 4.21. It acts only when a node changes, and it treats any pod that exists
+ * as alive.
+ */
 export class UpgraderStandIn {
   private readonly client: Client;
   private readonly seen = new Map<string, string | undefined>();

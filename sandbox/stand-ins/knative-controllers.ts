@@ -12,7 +12,9 @@ const knativeObject = z.object({
   spec: z.object({ sink: z.object({ ref: z.object({ name: z.string() }) }).optional() }),
 });
 
-/** A stand-in for Knative's controllers: it calls a Service and its sources Ready. Without a name, all of them. */
+/**
+ * A stand-in for Knative's controllers. It marks one Service and its sources as Ready, or all of them if none is named.
+ */
 export async function reportReady(admin: Client, service?: string): Promise<void> {
   for (const object of (await Promise.all(KINDS.map((kind) => admin.list(kind)))).flat()) {
     const { metadata, spec } = knativeObject.parse(object);

@@ -18,8 +18,10 @@ import {
 import { kubeletConf, MCO_V1, machineConfig, poolStatus } from '../objects/machine-config.ts';
 import { frequencyIn, kubeletSettingsIn, listKubeletConfigs, listPools, type Pool, selects } from './reading.ts';
 
-// Stand-ins for the Machine Config Operator and the two control-plane operators. Each move is one thing that they do
-// at a moment of their own choosing. It returns objects to create, or to merge into those that exist.
+// Stand-ins for the Machine Config Operator and the two control-plane operators. A move is one thing that an operator
+// does, and a test chooses when. A move returns objects to create, or to merge into those that exist.
+// "The 97", "the 98" and "a 99" are the MachineConfigs 97-, 98- and 99-worker-generated-kubelet. There is one 99 for
+// each KubeletConfig.
 export type Move = (cluster: ClusterView) => Promise<Manifest[]>;
 
 const WORKER = { apiVersion: MCO_V1, kind: 'MachineConfigPool', metadata: { name: 'worker' } };
@@ -82,7 +84,7 @@ const generate99: Move = async (cluster) => {
   ];
 };
 
-/** The configs merge by name, and the last kubelet.conf wins whole. */
+/** The configs merge in the order of their names, and the last kubelet.conf replaces the earlier ones completely. */
 const render: Move = async (cluster) => {
   const names = [NAME_OF_97, NAME_OF_98, ...Array.from({ length: 10 }, (_, suffix) => nameOf99(suffix))];
   const inputs = await Promise.all(names.map((name) => kubeletSettingsIn(cluster, name)));

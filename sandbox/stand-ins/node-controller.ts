@@ -37,14 +37,16 @@ export class NodeControllerStandIn {
   private readonly pool: Manifest;
   private readonly bootMs: number;
 
-  /** A node that is down says that it has been so for `bootMs`, so that a slow boot needs no waiting. */
+  /** When a node goes down, its Ready condition is dated `bootMs` ago. A test of a slow boot then need not wait. */
   constructor(client: Client, poolName: string, bootMs = 0) {
     this.client = client;
     this.pool = { ...ref({ apiVersion: MCO_V1, kind: 'MachineConfigPool' }, poolName) };
     this.bootMs = bootMs;
   }
 
-  /** Moves each updating node one phase on, or else fills the free places. It returns false if nothing could move. */
+  /**
+   * Moves each updating node to its next phase, and starts as many as maxUnavailable allows. False if nothing moved.
+   */
   async step(): Promise<boolean> {
     const { spec, nodes } = await this.read();
     const target = spec.configuration.name;

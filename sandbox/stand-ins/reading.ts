@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { type ClusterView, type ObjectType, ref } from '../manifest.ts';
 import { KUBELET_CONF, MCO_V1 } from '../objects/machine-config.ts';
 
-// What the stand-ins read from a cluster. The product has schemas for the same objects, and they are not used here: a
-// wrong fact in them would then agree with itself.
+// What the stand-ins read from a cluster. The product's schemas for the same objects are not used here on purpose. If
+// both sides shared a schema, the tests could not find a mistake in it.
 
 const strings = z.record(z.string(), z.string()).default({});
 const metadata = z.object({

@@ -9,7 +9,7 @@ import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { restore } from '../upgrade/restore.ts';
 
-// Release 0.1 itself wrote everything that these tests start from. test/upgrade/scenes.ts tells how.
+// Release 0.1 itself wrote everything that these tests start from. test/upgrade/scenes.ts shows how.
 const t = useSandbox({ overlays: ['hosted', 'numa'] });
 let stored;
 
