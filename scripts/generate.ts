@@ -1,7 +1,10 @@
-// `npm run generate`: rewrites all that follows from functions/ and the rules.
+// `npm run generate`: rewrites the functions' manifests, the README's table of rules and its picture, and the output that
+// the README and the guides quote.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generatedFiles } from '../knative/generator/files.ts';
+import { pagesWithExamples, withRealOutput } from './examples/pages.ts';
+import { PICTURE, picture } from './examples/picture.ts';
 import { withRuleTable } from './readme-tables.ts';
 
 const root = join(import.meta.dirname, '..');
@@ -12,5 +15,10 @@ for (const [path, content] of generatedFiles()) {
   writeFileSync(join(manifests, path), content);
 }
 
-const readme = join(root, 'README.md');
-writeFileSync(readme, withRuleTable(readFileSync(readme, 'utf8')));
+function rewrite(page: string, change: (text: string) => string): void {
+  writeFileSync(join(root, page), change(readFileSync(join(root, page), 'utf8')));
+}
+
+rewrite('README.md', withRuleTable);
+for (const page of pagesWithExamples()) rewrite(page, withRealOutput);
+writeFileSync(join(root, PICTURE), picture());
