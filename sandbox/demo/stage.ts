@@ -36,7 +36,11 @@ const GUTTER = 13;
 const LEGEND: [label: string, meaning: string, paint: (text: string) => string][] = [
   ['you', 'An administrator does this.', colours.magenta],
   ['stand-in', 'A small program does this, in the place of an OpenShift component.', colours.magenta],
-  ['event', "This starts one of Poolwarden's functions. The next line is the function's decision.", colours.cyan],
+  [
+    'event',
+    `This starts one of Poolwarden's functions: a change to an object, the regular timer ("sweep"), or a short wait that the function set itself ("look-again"). The next line is the function's decision.`,
+    colours.cyan,
+  ],
   ['write', 'Poolwarden makes this change in the cluster.', colours.bold],
   ['checked', 'The demo has read the cluster, and found that this is true.', colours.green],
 ];
