@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The package's `bin`. A function starts from zero while an event waits, so `serve` loads a bundle of its own,
+// The package's `bin`. An event waits while a function starts, so `serve` loads a bundle of its own,
 // through V8's code cache. V8 ignores a cache that another version of it wrote.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';

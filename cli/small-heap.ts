@@ -1,10 +1,11 @@
 import { runInNewContext } from 'node:vm';
 
 /**
- * Left alone, V8 lets garbage grow past our memory targets (docs/performance.md). Node warns against
- * setting flags in a running process, but this one only tunes the collector, and works however Node was started.
- * It counts from the next full collection, so one is made.
- * Both wait until a first event, or a small cluster, is likely answered: after a change of flags, V8 refuses Node's own code caches.
+ * Tells V8 to favour a small heap. Otherwise garbage grows past the memory targets in docs/performance.md. Node warns
+ * against setting flags in a running process, but this flag only tunes the collector, and it works however Node was started.
+ *
+ * The flag takes effect at the next full collection, so one is started here. Both steps wait a moment, until the first event
+ * has probably been answered: after a change of flags, V8 refuses Node's own code caches, and modules load more slowly.
  */
 export function keepHeapSmall(): void {
   setTimeout(() => {

@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 import { componentsOf } from './contents/components.mjs';
 import { noticesOf } from './contents/notices.mjs';
 import { sbomOf } from './contents/sbom.mjs';
+import { lazyFetchClasses } from './lazy-fetch-classes.mjs';
 import { reasonsInManual } from './manual-reasons.mjs';
 import { LAZY, trim } from './trim.mjs';
 
@@ -33,7 +34,7 @@ const { metafile } = await build({
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
-  plugins: [trim()],
+  plugins: [trim(), lazyFetchClasses()],
 });
 for (const program of ['poolwarden', 'complete']) chmodSync(`dist/${program}.cjs`, 0o755);
 writeFileSync('dist/reasons.json', JSON.stringify(reasonsInManual('.')));

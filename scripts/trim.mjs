@@ -31,7 +31,7 @@ const STUBS = {
   // We serve HTTP/1.1, so no request is an instance of this.
   '@hono/node-server': { 'node:http2': '{ Http2ServerRequest: class {} }' },
   // We log to standard output, with no transport.
-  pino: { 'thread-stream': UNUSED },
+  pino: { 'thread-stream': UNUSED, worker_threads: '{ isMainThread: true }' },
   'sonic-boom': { assert: "(...args) => require('assert')(...args)" },
   // We keep counters and a histogram, and push nothing.
   'prom-client': {

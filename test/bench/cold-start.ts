@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { packageRoot } from '../../sandbox/install.ts';
@@ -17,15 +17,11 @@ require('https').get(url, { ca: require('fs').readFileSync(ca), headers: { autho
 async function unbundled() {
   const root = packageRoot();
   const outdir = join(root, 'node_modules', '.cache', 'poolwarden-unbundled');
-  const sources = ['shared', 'functions'].flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)),
-  );
-  const entryPoints = [
-    join(root, 'cli', 'serve.ts'),
-    join(root, 'cli', 'small-heap.ts'),
-    join(root, 'cli', 'zod-without-jit.ts'),
-    ...sources.filter((path) => /(?<!\.test)\.ts$/.test(path)),
-  ];
+  const options = { absWorkingDir: root, bundle: true, packages: 'external', platform: 'node', write: false };
+  const { metafile } = await build({ ...options, entryPoints: ['cli/serve.ts'], metafile: true });
+  const entryPoints = Object.keys(metafile.inputs)
+    .filter((path) => path.endsWith('.ts'))
+    .map((path) => join(root, path));
   const { outputFiles } = await build({
     entryPoints,
     outdir,
@@ -79,7 +75,7 @@ export async function coldStart(sandbox) {
     serving([process.execPath, await unbundled()]),
   );
   return [
-    ratioRow('Cold start / bare Node with one GET', bundled, floor, 2),
+    ratioRow('Cold start / bare Node with one GET', bundled, floor, 1.7),
     ratioRow('Cold start / the same code unbundled', bundled, loose, 0.4),
   ];
 }
