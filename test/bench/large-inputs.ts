@@ -75,7 +75,7 @@ async function writeArchive(path) {
   await written;
 }
 
-export async function archive(folder) {
+export async function archive({ folder }) {
   const path = join(folder, 'gather.tar.gz');
   await writeArchive(path);
   let peak = 0;
@@ -84,10 +84,10 @@ export async function archive(folder) {
     0,
     () =>
       timed(async () => {
-        peak = Math.max(peak, await peakOfPlan(path));
+        peak = Math.max(peak, await peakOfCommand(['pools', '-f', path]));
       }),
     () => timed(() => execFileSync('tar', ['tzf', path], { stdio: 'ignore' })),
   );
-  const title = `plan -f on a .tar.gz of ${Math.round(statSync(path).size / 1e6)} MB / tar tzf`;
+  const title = `pools -f on a .tar.gz of ${Math.round(statSync(path).size / 1e6)} MB / tar tzf`;
   return [ratioRow(title, ours, floor, 3), limitRow('  peak memory', peak, 200, 'MiB')];
 }

@@ -4,6 +4,7 @@ import { findBinaries } from '../../sandbox/binaries.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
+import { archive } from './large-inputs.ts';
 import { pools } from './pools.ts';
 import { offline, sweep } from './scale.ts';
 import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
@@ -19,6 +20,7 @@ const MEASURES = {
   pools,
   'what-if': whatIf,
   offline,
+  archive,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!chosen.every((name) => name in MEASURES)) throw new Error(`The measures are ${Object.keys(MEASURES).join(', ')}.`);

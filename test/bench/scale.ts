@@ -2,16 +2,24 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dump } from 'js-yaml';
+import { pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
 import { create, pausedPool } from './fleet.ts';
-import { archive, longLists } from './large-inputs.ts';
+import { longLists } from './large-inputs.ts';
 import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
 
 const NODES_PER_POOL = 25;
 const names = (count) => Array.from({ length: count }, (_, n) => `p${n}`);
+
+/** Removes the forecasts, the topology exporter's ConfigMaps and the ledger, so that the next sweep is a first one. */
+async function undoWrites(admin, count) {
+  for (const namespace of ['poolwarden', 'openshift-numaresources'])
+    await admin.api.call('DELETE', `/api/v1/namespaces/${namespace}/configmaps`);
+  await inParallel(count, 4, (n) => admin.annotate(pool(`p${n}`, ''), { 'poolwarden.dev/rollout': null }));
+}
 
 async function sweepOf(sandbox, count, existing) {
   const { admin } = sandbox;
@@ -22,22 +30,30 @@ async function sweepOf(sandbox, count, existing) {
       numaStatus('4.22', names(count), {}, existing ? 2 : 1),
     ),
   );
-  const fn = await sandbox.startFunction('pool-paused');
-  const first = await timed(() => accepted(fn.sweep()));
-  // Only then does the ledger go from "changed" to "a change is pending".
+  let fn;
+  let peak = 0;
+  // In a process of its own each time, because a function is scaled to zero between sweeps.
+  async function sweepInNewProcess() {
+    await sandbox.stopFunctions();
+    fn = await sandbox.startFunction('pool-paused');
+    const took = await timed(() => accepted(fn.sweep()));
+    peak = Math.max(peak, memoryOf(fn, 'VmHWM'));
+    return took;
+  }
+  const [first] = await sideBySide(3, 0, async () => {
+    await undoWrites(admin, count);
+    const audit = watchAudit(sandbox);
+    const took = await sweepInNewProcess();
+    const { length } = await audit.writes();
+    if (length !== 2 * count) throw new Error(`The first sweep of ${count} pools made ${length} writes`);
+    return took;
+  });
+  // After this wait, the findings in the ledger go from "changed" to "a change is pending".
   await sleep(WRITE_IS_NEWS_MS);
   await accepted(fn.sweep());
 
-  // In a process of its own each time: a function sleeps between sweeps.
   const audit = watchAudit(sandbox);
-  let peak = memoryOf(fn, 'VmHWM');
-  const [ms] = await sideBySide(3, 0, async () => {
-    await sandbox.stopFunctions();
-    const fresh = await sandbox.startFunction('pool-paused');
-    const took = await timed(() => accepted(fresh.sweep()));
-    peak = Math.max(peak, memoryOf(fresh, 'VmHWM'));
-    return took;
-  });
+  const [ms] = await sideBySide(3, 0, sweepInNewProcess);
   const others = (await audit.attempts()).filter(({ objectRef }) => objectRef.name !== 'poolwarden-sweep-pool-paused');
   return { first, ms, peak, otherWrites: others.length };
 }
@@ -46,7 +62,7 @@ export async function sweep(sandbox) {
   const [small, large] = [await sweepOf(sandbox, 20, 0), await sweepOf(sandbox, 200, 20)];
   return [
     ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', large.ms, small.ms, 15),
-    ratioRow('  the first, which writes twice for each new pool', large.first, small.first, 15),
+    ratioRow('  the first, which writes twice for each pool', large.first, small.first, 13),
     limitRow('  peak memory', large.peak, 256, 'MiB'),
     limitRow('  writes besides its own time, once settled', large.otherWrites, 0),
   ];
@@ -78,9 +94,5 @@ export async function offline({ folder }) {
       });
   };
   const [small, large] = await sideBySide(3, 1, planning(2000), planning(20_000));
-  return [
-    ratioRow('plan -f on 20,000 files / 2,000', large, small, 10),
-    ...(await longLists(folder)),
-    ...(await archive(folder)),
-  ];
+  return [ratioRow('plan -f on 20,000 files / 2,000', large, small, 10), ...(await longLists(folder))];
 }

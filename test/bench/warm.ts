@@ -69,7 +69,7 @@ export async function eventToWrite(sandbox) {
   );
   if (arrivals.length !== sentAt.length) throw new Error(`${sentAt.length} edits gave ${arrivals.length} writes`);
   const [delay] = await sideBySide(rounds, warmUp, (round) => arrivals[round] - sentAt[round]);
-  return [ratioRow('Event to the write arriving, kubelet-config / one GET', delay, floor, 12)];
+  return [ratioRow('Event to the write arriving, kubelet-config / one GET', delay, floor, 6)];
 }
 
 export async function memory(sandbox) {
