@@ -10,7 +10,7 @@ import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connecti
 import type { Credentials, Setback } from './credentials.ts';
 import { type Answer, exchange } from './exchange.ts';
 
-/** Also our name in `managedFields`, which the API server takes from the user agent. */
+/** Poolwarden's user agent. The API server also records it as the manager in `managedFields`. */
 export const FIELD_MANAGER = 'poolwarden';
 
 const REQUEST_LIMIT_MS = 10_000;
@@ -33,7 +33,14 @@ export function pathOf(resource: Resource, namespace?: string, name?: string, su
   return `/${root}/${resource.apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
-/** JSON over kept-alive connections to the API server. Anything but a 2xx is thrown. */
+export type MetadataKind = 'PartialObjectMetadata' | 'PartialObjectMetadataList';
+
+/** The `accept` header that asks for the metadata of objects alone. A server that cannot do that sends them whole. */
+export function acceptMetadata(as: MetadataKind): string {
+  return `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
+}
+
+/** Sends JSON requests to the API server over kept-alive connections. Any answer but a 2xx is thrown as an error. */
 export class Api {
   /** The name of the kubeconfig's context. */
   readonly context: string;
@@ -72,7 +79,7 @@ export class Api {
     try {
       const request = { ...options, ...target, method, headers };
       const answer = await exchange(url, request, JSON.stringify(call.body), this.limitMs);
-      // A late answer says nothing about credentials that were loaded since.
+      // Other credentials may have been loaded while this request was under way. Its 401 says nothing about those.
       if (answer.status === 401 && this.loaded?.options === loading) this.loaded.isRefused = true;
       return answer;
     } catch (error) {
@@ -129,7 +136,10 @@ export class Api {
   private bodyOf(answer: Answer): unknown {
     const body = parseJson(answer.text);
     if (body !== undefined) return body;
-    throw new PoolwardenError('ApiError', `${this.credentials.server.origin} sent no JSON. Is it an API server?`);
+    throw new PoolwardenError(
+      'ApiError',
+      `${this.credentials.server.origin} sent no JSON. Check that it is a Kubernetes API server.`,
+    );
   }
 }
 
@@ -148,7 +158,7 @@ function refusal(method: string, path: string, { status, text }: Answer): Poolwa
   const said = clip(statusBody.safeParse(parseJson(text)).data?.message ?? text.trim(), 600);
   if (status === 401) {
     const cure = 'Log in again with `oc login`.';
-    return new PoolwardenError('Unauthorized', `The API server does not accept our credentials. ${cure}`, status);
+    return new PoolwardenError('Unauthorized', `The API server does not accept the credentials. ${cure}`, status);
   }
   if (status === 403) {
     return new PoolwardenError('Forbidden', `No permission: ${said}. ${cureOfForbidden(said)}`, status);
@@ -164,5 +174,5 @@ function cureOfForbidden(said: string): string {
   if (said.includes('User "system:anonymous"')) return 'You are not logged in. Log in with `oc login`.';
   if (said.includes('cannot impersonate'))
     return 'Use an account that may impersonate, or leave out --as and the "as" fields of the kubeconfig.';
-  return 'Use an account that may, or apply the shipped roles again.';
+  return "Use an account that has this right. If the account is one of Poolwarden's own, apply Poolwarden's manifests again.";
 }

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { hasStatus, PoolwardenError } from '../errors.ts';
 import { groupOf, type Kind, type KubeObject, listOf, section, text } from '../openshift/meta.ts';
 import { selectorQuery } from '../openshift/selectors.ts';
-import { type Api, pathOf } from './api.ts';
+import { type Api, acceptMetadata, type MetadataKind, pathOf } from './api.ts';
 import { type ObjectSource, parseObject, type Query } from './object-source.ts';
 
 const PAGE_SIZE = 500;
 const page = z.object({ kind: z.string(), metadata: section({ continue: text }), items: listOf(z.unknown()) });
 
-function acceptFor(kind: Kind, as: string): string | undefined {
-  return kind.metadataOnly ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
+function acceptFor(kind: Kind, as: MetadataKind): string | undefined {
+  return kind.metadataOnly ? acceptMetadata(as) : undefined;
 }
 
 export class LiveReader implements ObjectSource {
@@ -44,7 +44,7 @@ export class LiveReader implements ObjectSource {
     try {
       return await this.listPages(kind, query);
     } catch (error) {
-      // The core group has no CRD to be absent: a 404 there comes from something that is no API server.
+      // A 404 means that the CRD is absent. The core kinds have no CRD, so there it means that this is no API server.
       if (!hasStatus(error, 404) || !groupOf(kind.apiVersion)) throw error;
       const older = olderVersionOf(kind);
       return older ? this.list(older, query) : [];
@@ -64,7 +64,11 @@ export class LiveReader implements ObjectSource {
       const { data } = page.safeParse(
         await this.api.call('GET', `${pathOf(kind, namespace)}?${parameters}`, { accept }),
       );
-      if (!data) throw new PoolwardenError('ApiError', `The answer to listing ${kind.plural} is no list.`);
+      if (!data)
+        throw new PoolwardenError(
+          'ApiError',
+          `Poolwarden asked for a list of ${kind.plural}, and the answer was not a list. Check that the server is a Kubernetes API server.`,
+        );
       for (const item of data.items) objects.push(parseObject(kind, item));
       if (!data.metadata.continue) return objects;
       parameters.set('continue', data.metadata.continue);

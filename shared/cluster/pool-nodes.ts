@@ -8,12 +8,18 @@ import type { ReadCache } from './read-cache.ts';
 /**
  * The nodes that the Machine Config Operator counts as this pool's.
  *
- * A selector makes the API server go through every node, and a sweep may write to every pool. So `earlier` reads
- * stand if no node was updating then, the pool has not moved since, and each config still has a node that runs it.
+ * To list nodes by a selector, the API server goes through every node, and a sweep may look again at every pool. So the
+ * list from `earlier` is used again if three things hold: no node was updating then, the pool has not changed since, and
+ * each config is still run by a node that ran it then.
  */
-export async function readPoolNodes(reader: ReadCache, pool: Pool, earlier?: ReadCache): Promise<Node[]> {
-  if (earlier && isUnmoved(await earlier.get(Pools, nameOf(pool)), pool)) {
-    const nodes = await readPoolNodes(earlier, pool);
+export function readPoolNodes(reader: ReadCache, pool: Pool, earlier?: ReadCache): Promise<Node[]> {
+  return reader.derived(pool, 'nodes', () => findPoolNodes(reader, pool, earlier));
+}
+
+async function findPoolNodes(reader: ReadCache, pool: Pool, earlier: ReadCache | undefined): Promise<Node[]> {
+  const before = await earlier?.get(Pools, nameOf(pool));
+  if (earlier && before && isUnmoved(before, pool)) {
+    const nodes = await readPoolNodes(earlier, before);
     if (nodes.every(isAtRest) && (await areConfigsStillRun(reader, nodes))) return nodes;
   }
   const selector = pool.spec.nodeSelector;
@@ -22,9 +28,9 @@ export async function readPoolNodes(reader: ReadCache, pool: Pool, earlier?: Rea
   return nodesOf(pool, pools, nodes);
 }
 
-function isUnmoved(before: Pool | undefined, now: Pool): boolean {
+function isUnmoved(before: Pool, now: Pool): boolean {
   const state = ({ metadata, status }: Pool): unknown => [metadata.uid, metadata.generation, status];
-  return !!before && isDeepStrictEqual(state(before), state(now));
+  return isDeepStrictEqual(state(before), state(now));
 }
 
 function isAtRest(node: Node): boolean {
@@ -33,7 +39,7 @@ function isAtRest(node: Node): boolean {
   );
 }
 
-/** A pool's status lags its nodes, and does not show one node swapped for another. So one node of each config is read. */
+/** Reads one node for each config. The pool's status is not enough: it lags behind, and hides a node that was replaced. */
 async function areConfigsStillRun(reader: ReadCache, nodes: Node[]): Promise<boolean> {
   const witnesses = [...new Map(nodes.map((node) => [mcoAnnotation(node, 'currentConfig'), node])).values()];
   const state = (node: Node | undefined): unknown => [node?.metadata.labels, node?.metadata.annotations];

@@ -9,6 +9,7 @@ export class ReadCache {
   private readonly objects: ObjectSource;
   private readonly listsWhole: boolean;
   private readonly reads = new Map<string, Promise<unknown>>();
+  private readonly derivations = new WeakMap<KubeObject, Map<string, Promise<unknown>>>();
   private readonly bulkyIds: string[] = [];
 
   /** With `listsWhole`, as in a sweep, a cluster-scoped kind is listed once, and every selector is applied here. */
@@ -30,12 +31,25 @@ export class ReadCache {
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
-    if (query.selector && this.listsWhole && !kind.namespaced) {
-      return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
-    }
-    return this.once(listId(kind, query), async () =>
-      (await this.objects.list(kind, query)).map((object) => this.marked(object)),
-    );
+    return this.once(listId(kind, query), async () => {
+      if (query.selector && this.listsWhole && !kind.namespaced) {
+        return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
+      }
+      return (await this.objects.list(kind, query)).map((object) => this.marked(object));
+    });
+  }
+
+  /** Remembers the result of `work` for one object that was read, so that several rules need not work it out again. */
+  derived<T>(object: KubeObject, name: string, work: () => Promise<T>): Promise<T> {
+    const results = this.derivations.get(object) ?? new Map<string, Promise<unknown>>();
+    this.derivations.set(object, results);
+    if (!results.has(name)) results.set(name, work());
+    return results.get(name) as Promise<T>;
+  }
+
+  /** As `derived`, for a large result. It is shared only by those who ask while it is being worked out. */
+  derivedForNow<T>(object: KubeObject, name: string, work: () => Promise<T>): Promise<T> {
+    return this.derived(object, name, () => work().finally(() => this.derivations.get(object)?.delete(name)));
   }
 
   private marked<T extends KubeObject>(object: T): T {

@@ -15,13 +15,13 @@ export async function readPoolConfigs(reader: Reader, kind: Kind<KubeletConfig>,
     return { kind, configs: ofPool(await reader.list(kind)) };
   } catch (error) {
     if (!(error instanceof PoolwardenError)) throw error;
-    // A function's role is ours to get right, but a person may rightly have less.
+    // A person may lack the right to list these. A function has it, so there a refusal is an error.
     if (error.reason !== 'NotCollected' && !(reader.isCommand && hasStatus(error, 403))) throw error;
     return { kind, configs: ofPool(await reader.tracesInFiles(kind)), gap: error };
   }
 }
 
-/** The status is then about the spec before the edit. */
+/** Makes the status say that the operator has not seen the edited spec yet. */
 function asAfterEdit({ metadata, spec, status }: KubeletConfig): KubeletConfig {
   const { generation } = metadata;
   return {

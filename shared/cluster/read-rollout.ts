@@ -14,7 +14,11 @@ import type { Rollout } from '../rollouts/rollout.ts';
 import type { Reader } from './reader.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
-export async function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
+export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
+  return reader.shareWork(pool, 'rollout', () => readAndForecast(reader, pool));
+}
+
+async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
   const { status } = pool;
   const [fromName, toName] = [status.configuration.name, pool.spec.configuration.name];
   // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
@@ -31,7 +35,8 @@ export async function readRollout(reader: Reader, pool: Pool): Promise<Rollout> 
   const nodes = all.filter((node) => mcoAnnotation(node, 'currentConfig'));
   if (isLayeringUnknown && (await showsLayering(reader, pool, nodes))) throw osConfigs;
 
-  // The status says what the nodes run, but not which image, nor whether one is on its way to a config that it does not name.
+  // The pool's status names the config that the nodes run. It does not name their image, and it does not show a node that
+  // is on its way to a third config.
   const isStatusEnough =
     !image &&
     !isBeingTakenBack(pool) &&
@@ -74,7 +79,7 @@ export async function readRollout(reader: Reader, pool: Pool): Promise<Rollout> 
   return { pool, image, change: { pending, ...forecastOf(pending, image) } };
 }
 
-/** Undefined where the cluster has none, or where they could not be had. The cost of a file is then unknown. */
+/** The node disruption policies. Undefined if the cluster has none or the files lack them; a file's cost is then unknown. */
 export async function readPolicies(reader: Reader): Promise<DisruptionPolicies | undefined> {
   try {
     return policiesOf(await reader.get(MachineConfigurations, CLUSTER));

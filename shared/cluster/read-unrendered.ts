@@ -9,8 +9,8 @@ import type { Reader } from './reader.ts';
 export type Unrendered = string[] | 'forbidden';
 
 /**
- * The MachineConfigs that a pool selects but does not list among its sources, or that a manifest has changed. No
- * function may list them to find out.
+ * The MachineConfigs that a pool selects but does not list among its sources, or that a manifest has changed. Only a
+ * command can find them, because no function may list MachineConfigs.
  */
 export async function readUnrendered(reader: Reader, { spec }: Pool): Promise<Unrendered> {
   if (!reader.isCommand) return [];

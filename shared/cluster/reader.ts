@@ -62,6 +62,22 @@ export class Reader {
     return new Reader(this.objects, { isCommand: this.isCommand, earlier: this.cache });
   }
 
+  /**
+   * Starts reads whose answers will probably be needed, so that they run beside the present ones. The answers are
+   * remembered. An error is not thrown here, but to whoever makes the same read later.
+   *
+   * @example
+   * reader.readAhead(reader.list(KubeletConfigs));
+   */
+  readAhead(...reads: Promise<unknown>[]): void {
+    void Promise.allSettled(reads);
+  }
+
+  /** Lets the rules that run side by side for one object share a costly piece of work. */
+  shareWork<T>(object: KubeObject, name: string, work: () => Promise<T>): Promise<T> {
+    return this.cache.derivedForNow(object, name, work);
+  }
+
   async get<T extends KubeObject>(
     kind: Kind<T>,
     name: string,
@@ -88,12 +104,15 @@ export class Reader {
     return object;
   }
 
-  /** For an object that was not found, although other objects say that it exists. Only a cluster's word is final. */
+  /** Call this when an object was not found although others refer to it. It throws unless a live cluster gave the answer. */
   confirmAbsent(kind: Resource, name: string): void {
     if (this.objects.source !== 'cluster') throw notCollected(kind, { name });
   }
 
-  /** What files hold of a kind, as a sign that a key exists whose own object was left out. A cluster leaves none out. */
+  /**
+   * Lists a kind in files, to find signs of an object that the files leave out. A live cluster leaves nothing out, so
+   * there the list is empty and no request is made.
+   */
   async tracesInFiles<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]> {
     return this.objects.source === 'cluster' ? [] : this.cache.list(kind, query);
   }
@@ -122,19 +141,22 @@ export class Reader {
     if (nodes.length === 0 || lacking <= 0) return { nodes };
     const bare = nodes.filter((node) => !mcoAnnotation(node, 'currentConfig')).map(nameOf);
     if (bare.length >= lacking) {
-      const message = `Node ${listed(bare, 3)} does not say which config it runs. It has only just joined, or its annotations were taken out of the files.`;
+      const message = `Node ${listed(bare, 3)} does not say which config it runs. Either it has only just joined the cluster, or its annotations were removed from the files.`;
       return { nodes, gap: new PoolwardenError('NotCollected', message) };
     }
     const what = `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}`;
     return { nodes, gap: notCollected(Nodes, { what }) };
   }
 
-  /** As `nodesOf`, but a cluster is not asked about a pool that is updated: it would change that status within seconds. */
+  /**
+   * Like `nodesOf`, but reads no node of a live pool whose status says that it is updated. If a node were not, the
+   * operator would correct that status within seconds.
+   */
   async nodesUnlessUpdated(pool: Pool): Promise<PoolNodes> {
     return this.objects.source === 'cluster' && isUpdated(pool) ? { nodes: [] } : this.nodesOf(pool);
   }
 
-  /** For a pool of which no node was found, although its status alone does not say enough. */
+  /** The error to give when files hold no node of a pool, and the pool's status alone does not say enough. */
   gapWithoutNodes(pool: Pool): PoolwardenError | undefined {
     const isGap = this.objects.source !== 'cluster' && pool.status.machineCount > 0;
     return isGap ? notCollected(Nodes, { what: `the nodes of pool ${nameOf(pool)}` }) : undefined;

@@ -11,7 +11,7 @@ export interface RunningConfig {
   config: MachineConfig | undefined;
 }
 
-/** The rendered configs that a pool's nodes run, by name. With no node to say, it is the one in the pool's status. */
+/** The rendered configs that a pool's nodes run, by name. If no node names one, the pool's status is believed. */
 export async function readRunningConfigs(reader: Reader, pool: Pool): Promise<RunningConfig[]> {
   const { configuration, updatedMachineCount } = pool.status;
   const { nodes, gap } = await reader.nodesOf(pool);

@@ -10,7 +10,7 @@ export type Applied =
   /** `overtaken` means that the object has changed since it was read. */
   | { state: 'written' | 'overtaken' }
   | { state: 'over-budget'; refusal: Refusal }
-  /** With `unconfirmed`, the answer was lost or unclear, and the write may have landed. */
+  /** With `unconfirmed`, the answer was lost or unclear, and the write may have been made. */
   | { state: 'refused' | 'unconfirmed'; error: unknown };
 
 export type WritingRuntime = Runtime & { writer: Writer };
@@ -19,7 +19,7 @@ export function attemptOf({ write, charge }: Step): Attempt {
   return { id: randomUUID().slice(0, 13), write, charge };
 }
 
-/** Makes one write. It is charged to the budget first, and refunded only if it surely did not land. */
+/** Makes one write. It is charged to the budget first, and refunded only if it certainly was not made. */
 export async function apply({ writer, clock, log }: WritingRuntime, record: KeyRecord, step: Step): Promise<Applied> {
   const attempt = attemptOf(step);
   const refusal = await record.reserve(attempt, clock.now());

@@ -16,7 +16,7 @@ interface KeyParts {
   announcer: Announcer;
 }
 
-/** Makes a plan's first write and plans again, until no write is left. Returns the steps made, and what then stands. */
+/** Makes a plan's first write and plans again, until no write is left. Returns the steps made and the last verdict. */
 export async function converge(runtime: WritingRuntime, parts: KeyParts, resetsBudget: boolean): Promise<Plan> {
   const steps: Step[] = [];
   const verdict = await writeUntilDone(runtime, parts, resetsBudget, steps).catch((error: unknown) =>
@@ -44,14 +44,17 @@ async function writeUntilDone(
     const needsEvent = !step.charge.followUp || written.length === 0;
     if (applied.state === 'written') written.push(step);
     if (needsEvent && (applied.state === 'written' || applied.state === 'unconfirmed')) {
-      // At once, not at the end of the run: the Event may be the only record of what was deleted.
+      // Record the Event now and not at the end of the run, because it may be the only record of what was deleted.
       await announcer.announceWrite(observer.subject, step, applied.state);
     }
     if ('error' in applied) {
       const failure = verdictOfError(applied.error, runtime.log);
-      return { ...failure, message: `${failure.message} The write: ${step.why.message}` };
+      return {
+        ...failure,
+        message: `${failure.message} Poolwarden was trying to make this change: ${step.why.message}`,
+      };
     }
-    // The first time, plan again: another copy may have spent the budget on this very repair.
+    // The first time, plan again. Another copy of the function may have used the last of the budget for this same repair.
     if (applied.state === 'over-budget' && wasOverBudget) return overBudget(plan, step, applied.refusal);
     wasOverBudget = applied.state === 'over-budget';
     if (applied.state === 'overtaken') await runtime.clock.sleep(Math.random() * 20 * conflicts++);
@@ -60,6 +63,6 @@ async function writeUntilDone(
   if (plan.steps.length === 0) return plan.verdict;
   return commonVerdict(
     'KeepsChanging',
-    'The objects changed under every attempt to write. The next sweep tries again.',
+    'Poolwarden could not write, because something else changed the objects during every try. It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
   );
 }

@@ -9,12 +9,15 @@ import type { Subject } from './rule.ts';
 import type { Runtime } from './runtime.ts';
 import { commonVerdict } from './verdict.ts';
 
-/** A precondition guards only the object written. Consent and the rest must have been read just now. */
+/**
+ * A write's precondition protects only the object that is written. So all else that the plan depends on, such as an
+ * annotation that gives consent, must have been read within this time.
+ */
 const FRESH_MS = 1000;
 
 /** Reads what one key depends on, with its ledger entry, and asks the rule for a plan. */
 export class KeyObserver {
-  /** As it was last observed. */
+  /** What the rule saw when it last observed the key. */
   snapshot: { subject: Subject } | undefined;
   private readonly runtime: Runtime;
   private readonly task: KeyTask;
@@ -30,7 +33,7 @@ export class KeyObserver {
     return this.snapshot?.subject;
   }
 
-  /** From the reads that the event or sweep has already made. In a long sweep they may be minutes old. */
+  /** Plans from the reads that the event or sweep has already made. In a long sweep they may be minutes old. */
   planFromSharedReads(): Promise<Plan> {
     const { shared } = this.task;
     return shared ? this.observeAndPlan(shared.reader, shared.ledger) : this.planFromNewReads();
@@ -41,7 +44,7 @@ export class KeyObserver {
     return this.observeAndPlan(this.task.shared?.reader.fresh() ?? new Reader(objects, { isCommand }));
   }
 
-  /** A first plan whose writes are safe to make. */
+  /** Plans from the shared reads. If the plan has writes and those reads are old, it plans again from new ones. */
   async planForWriting(): Promise<Plan> {
     const { shared } = this.task;
     const plan = await this.planFromSharedReads();
@@ -55,12 +58,12 @@ export class KeyObserver {
       checkKey(key, rule.keyKind);
       return rule.observe(key, { reader, settings });
     });
-    // Both must settle first: a failure is remembered on top of the entry as read.
+    // Wait for both, even if one fails. The failure is stored in the ledger entry, which must have been read by then.
     const [loaded] = await Promise.allSettled([this.record.load(ledger), observing]);
     const snapshot = await observing;
     this.snapshot = snapshot;
     if (loaded.status === 'rejected') throw loaded.reason;
-    if (!snapshot) return noWrites(commonVerdict('NotFound', `Rule ${rule.name} finds nothing named ${key}.`));
+    if (!snapshot) return noWrites(commonVerdict('NotFound', `The rule ${rule.name} finds nothing named ${key}.`));
     return decide(rule, snapshot, mode, clock.now());
   }
 }

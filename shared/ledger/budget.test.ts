@@ -62,3 +62,12 @@ test('with spacing, the second write must wait, and the third is refused', () =>
   const second = reserve(first, attempt('b', '2', charge), at(600_000));
   expect(reserve(second, attempt('c', '3', charge), at(1_200_000))).toBe('spent');
 });
+
+test('a fight that goes round 40 states is still stopped, and older states are forgotten', () => {
+  const write = (held, round, states) =>
+    reserve(held, attempt(`a${round}`, `${round}`, { wanted: round % states }), at(round));
+  const after = (rounds, states) =>
+    Array.from({ length: rounds }).reduce((held, _, round) => write(held, round, states), []);
+  expect(write(after(200, 40), 200, 40)).toBe('spent');
+  expect(after(100, 100).map(({ holders }) => holders[0])).toEqual(Array.from({ length: 40 }, (_, n) => `a${60 + n}`));
+});

@@ -1,25 +1,31 @@
 import * as z from 'zod';
 import { HOUR_MS, MINUTE_MS } from '../clock.ts';
 import type { Write } from '../cluster/planned-writes.ts';
-import { digest } from '../data.ts';
+import { digest, distinct } from '../data.ts';
 import type { Verdict } from '../engine/verdict.ts';
 
 const DEFAULT_LIMIT = 5;
 const FOLLOW_UP_WITHIN_MS = 10 * MINUTE_MS;
 const HOLDERS_KEPT = 8;
 const RESERVATIONS_KEPT = 200;
+/** A fight that goes round more states than this could not be counted within the reservations that are kept. */
+const WANTED_STATES_KEPT = RESERVATIONS_KEPT / DEFAULT_LIMIT;
 const ACCEPTED = 'accepted/';
 
-/** How a write counts against its key's budget. By default, 5 times an hour for one wanted state. */
+/**
+ * How a write counts against the budget of its key. The budget stops a fight with another controller: by default, a rule
+ * may write the same wanted state 5 times in an hour.
+ */
 export interface Charge {
+  /** Any JSON value that describes the state which the write asks for. Writes with the same value share one count. */
   wanted: unknown;
   limit?: number;
   windowMs?: number;
-  /** Free when it comes straight after a write that is no follow-up: the two are one repair. */
+  /** Marks the second write of a repair. It is not counted if it comes soon after the first. */
   followUp?: boolean;
   /** The least time between two such writes, and what to say until it has passed. */
   spacing?: { ms: number; whenTooSoon: Verdict };
-  /** Said in place of the general `BudgetSpent`. */
+  /** The verdict to give in place of the general `BudgetSpent`. */
   whenSpent?: Verdict;
 }
 
@@ -30,7 +36,7 @@ export const reservation = z.looseObject({
   at: z.iso.datetime(),
   expires: z.iso.datetime(),
   followUp: z.boolean(),
-  /** The attempts that may have landed. The loser of a race takes back its own, and leaves the winner's. */
+  /** The ids of the attempts that may have made this write. An attempt that is refused removes only its own id. */
   holders: z.array(z.string()),
 });
 export type Reservation = z.output<typeof reservation>;
@@ -48,7 +54,7 @@ export function unexpired(reservations: Reservation[], now: Date): Reservation[]
 
 export type Refusal = 'spent' | 'too-soon';
 
-/** The reservations with this attempt among them, or why the budget forbids it. */
+/** Adds the attempt to the reservations and returns them, or returns why the budget forbids the attempt. */
 export function reserve(all: Reservation[], { id, write, charge }: Attempt, now: Date): Reservation[] | Refusal {
   const held = unexpired(all, now);
   const wanted = digest(charge.wanted);
@@ -59,7 +65,7 @@ export function reserve(all: Reservation[], { id, write, charge }: Attempt, now:
     const holders = [...twin.holders, id].slice(-HOLDERS_KEPT);
     return held.map((entry) => (entry === twin ? { ...twin, holders } : entry));
   }
-  // Until it is confirmed it counts for an hour at most: a write that never landed must not block a key for a month.
+  // A write that is not confirmed counts for an hour at most. If it never arrived, it must not block a key for a month.
   const expires = new Date(now.getTime() + HOUR_MS).toISOString();
   const next = [
     ...held,
@@ -69,7 +75,14 @@ export function reserve(all: Reservation[], { id, write, charge }: Attempt, now:
   if (spent > (charge.limit ?? DEFAULT_LIMIT)) return 'spent';
   const previous = held.findLast((entry) => entry.wanted === wanted);
   const isTooSoon = charge.spacing && previous && now.getTime() - Date.parse(previous.at) < charge.spacing.ms;
-  return isTooSoon ? 'too-soon' : next.slice(-RESERVATIONS_KEPT);
+  return isTooSoon ? 'too-soon' : withoutOldest(next);
+}
+
+/** The whole entry is sent before every write, so it is kept small. The states that were wanted longest ago go first. */
+function withoutOldest(all: Reservation[]): Reservation[] {
+  const newestFirst = distinct(all.toReversed().map(({ wanted }) => wanted));
+  const kept = new Set(newestFirst.slice(0, WANTED_STATES_KEPT));
+  return all.filter(({ wanted }) => kept.has(wanted)).slice(-RESERVATIONS_KEPT);
 }
 
 function countRepairs(entries: Reservation[]): number {
@@ -87,8 +100,10 @@ export function refund(all: Reservation[], { id }: Attempt): Reservation[] {
 }
 
 /**
- * Gives an accepted write its whole window, and a target of its own. Until now, the same target meant that another
- * copy was making the same write. From now on it would mean that this write changed nothing, so the next one counts.
+ * Records that the API server accepted the write. The reservation now lasts for the charge's whole window.
+ *
+ * It also gets a `target` that no later attempt can have. Before, an attempt with the same target was another copy of the
+ * function making the same write. After, it would mean that the write changed nothing, and that must count again.
  */
 export function confirm(all: Reservation[], attempt: Attempt): Reservation[] {
   const { id, charge } = attempt;

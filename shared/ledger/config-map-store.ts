@@ -6,7 +6,7 @@ import { type ConfigMap, ConfigMaps } from '../openshift/core.ts';
 import type { Selector } from '../openshift/selectors.ts';
 import type { LedgerStore, StoredEntry, Swap } from './store.ts';
 
-// Clusters store these two names.
+// Clusters already hold entries with this label and this data key, so neither may change.
 const LABEL = 'poolwarden.dev/ledger';
 const DATA_KEY = 'entry.json';
 
@@ -61,7 +61,8 @@ export class ConfigMapStore implements LedgerStore {
     const write = existing
       ? mergePatch(ConfigMaps, existing, { metadata: { labels }, data })
       : create(ConfigMaps, { metadata: { name, namespace, labels }, data });
-    return toEntry(parseObject(ConfigMaps, await this.writer.send(write)));
+    const answer = await this.writer.send(write, { answer: 'metadata' });
+    return toEntry({ ...parseObject(ConfigMaps, answer), data });
   }
 
   private allowNoStore(error: unknown): undefined {

@@ -25,9 +25,9 @@ export const keyEntry = z.looseObject({
   key: z.string(),
   reservations: z.array(reservation),
   last: finding.optional(),
-  /** The wait with a deadline that is going on. */
+  /** What the key is waiting for and since when, if that wait has a deadline. */
   clock: occurrence.optional(),
-  /** The notice that already has its Event. */
+  /** The last notice for which an Event was recorded, so that it is not recorded twice. */
   announced: occurrence.optional(),
 });
 export type KeyEntry = z.output<typeof keyEntry>;
@@ -55,17 +55,17 @@ export function sweepEntryName(functionName: string): string {
   return `poolwarden-sweep-${functionName}`;
 }
 
-/** Undefined for an entry that is absent, damaged or of another sort. */
+/** Returns undefined if the entry is absent or damaged, or does not fit this schema. */
 export function decodeEntry<T>(schema: z.ZodType<T>, stored: StoredEntry | undefined): T | undefined {
   return schema.safeParse(parseJson(stored?.text)).data;
 }
 
 const newerEntry = z.object({ version: z.number().gt(LEDGER_VERSION) });
 
-/** A damaged entry is replaced, but one from a later release is not ours to destroy. */
+/** Throws for an entry that a later release wrote. A damaged entry may be replaced, but this one must be left intact. */
 export function refuseNewer(stored: StoredEntry | undefined): void {
   const newer = decodeEntry(newerEntry, stored);
   if (!newer || !stored) return;
-  const problem = `Ledger entry ${stored.location} has format ${newer.version}, and this release knows ${LEDGER_VERSION}.`;
+  const problem = `A later release of Poolwarden wrote ConfigMap ${stored.location}. It has format ${newer.version}, and this release reads only format ${LEDGER_VERSION}.`;
   throw new PoolwardenError('LedgerTooNew', `${problem} Upgrade Poolwarden, or delete that ConfigMap.`);
 }

@@ -5,7 +5,7 @@ import { type Attempt, confirm, type Refusal, type Reservation, refund, reserve,
 import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION, type Occurrence } from './format.ts';
 import type { KnownEntry, Ledger, LedgerListing } from './ledger.ts';
 
-/** For this long a write stays the news, so that the events it causes, and a replay, store nothing. */
+/** For this long, the finding of a write is not replaced by a quieter one. The events that the write causes then store nothing. */
 export const WRITE_IS_NEWS_MS = MINUTE_MS;
 
 interface News {
@@ -41,7 +41,7 @@ export class KeyRecord {
     if (this.ledger) this.known = await this.ledger.read(this.known.name, keyEntry, listing);
   }
 
-  /** Why the budget forbids this attempt. Undefined if it does not. */
+  /** Returns why the budget forbids this attempt, or undefined if it allows it. */
   refusalOf(attempt: Attempt, now: Date): Refusal | undefined {
     const reserved = reserve(this.known.value?.reservations ?? [], attempt, now);
     return Array.isArray(reserved) ? undefined : reserved;
@@ -70,7 +70,7 @@ export class KeyRecord {
     return this.changeReservations(() => []);
   }
 
-  /** The verdict, or what it has become if its wait has lasted too long. */
+  /** Returns the verdict as it is, or its `overdue` verdict if the wait has passed its deadline. */
   afterDeadline(verdict: Verdict, now: Date): Verdict {
     const { deadline, notice } = verdict;
     const clock = this.known.value?.clock;
@@ -79,7 +79,7 @@ export class KeyRecord {
     return isOverdue ? { ...deadline.overdue, deadline, notice } : verdict;
   }
 
-  /** Stores the verdict if it is news. Returns what this run is the first to see, and must therefore announce. */
+  /** Stores the verdict if it differs from the last. Returns what no earlier run has seen, so that it gets one Event. */
   async remember(verdict: Verdict, now: Date): Promise<News> {
     const { deadline, notice, outcome } = verdict;
     let news: News = {};
@@ -103,7 +103,7 @@ export class KeyRecord {
     return news;
   }
 
-  /** For a key that names nothing any more. Its counts stay until they expire, as the object may come back. */
+  /** For a key whose object no longer exists. Its reservations stay until they expire, as the object may come back. */
   forget(now: Date): Promise<void> {
     return this.change((value) => {
       const reservations = unexpired(value?.reservations ?? [], now);

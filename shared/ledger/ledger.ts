@@ -19,8 +19,9 @@ export interface KnownEntry<T> {
 }
 
 /**
- * What must outlive a process, changed by compare-and-swap. Where Poolwarden is not installed, entries are kept in
- * memory, so that a budget still ends a fight.
+ * The ledger holds what must outlive a process: write budgets, findings and the times of sweeps. An entry is replaced only
+ * if nobody has changed it since it was read. Where Poolwarden is not installed, the entries are kept in memory, so that
+ * a budget still ends a fight with another controller.
  */
 export class Ledger {
   private readonly store: LedgerStore;
@@ -36,13 +37,16 @@ export class Ledger {
     return new Map((await this.store.list()).map((entry) => [entry.name, entry]));
   }
 
-  /** From `listing` where there is one, which saves a request. */
+  /** Takes the entry from `listing` if one is given, which saves a request. */
   async read<T>(name: string, schema: z.ZodType<T>, listing?: LedgerListing): Promise<KnownEntry<T>> {
     const stored = listing ? listing.get(name) : await this.store.get(name);
     return { name, schema, stored, value: schema.safeParse(this.memory.get(name)).data ?? decodeEntry(schema, stored) };
   }
 
-  /** Stores what `change` makes of the entry; undefined deletes it. After a lost race, `change` is asked again. */
+  /**
+   * Stores what `change` returns, or deletes the entry if it returns undefined. If another copy of the function changed the
+   * entry first, the entry is read again and `change` is called again.
+   */
   async update<T>(lastKnown: KnownEntry<T>, change: (value: T | undefined) => T | undefined): Promise<KnownEntry<T>> {
     const { name, schema } = lastKnown;
     let known = lastKnown;
@@ -62,6 +66,9 @@ export class Ledger {
       await this.clock.sleep(Math.random() * 10 * attempt);
       known = await this.read(name, schema);
     }
-    throw new PoolwardenError('KeepsChanging', `Ledger entry ${name} changed under each of ${MAX_SWAPS} writes.`);
+    throw new PoolwardenError(
+      'KeepsChanging',
+      `Poolwarden could not update its own ConfigMap ${name}, because something else changed it during each of ${MAX_SWAPS} tries. If this goes on, find out what writes to that ConfigMap.`,
+    );
   }
 }

@@ -25,7 +25,7 @@ export async function keys({ reader }: Scope): Promise<string[]> {
   return pools.length > 0 ? pools.map(nameOf) : (await reader.tracesInFiles(OsConfigs)).map(({ pool }) => pool);
 }
 
-/** The pools that a build or a MachineOSConfig can matter to. One that was deleted no longer says which. */
+/** The pools that a build or a MachineOSConfig can matter to. A deleted one no longer names its pool. */
 export async function layeredOrAnnotatedPools({ reader }: Scope): Promise<string[]> {
   const [pools, osConfigs] = await Promise.all([reader.list(Pools), reader.list(OsConfigs)]);
   return pools
@@ -34,8 +34,8 @@ export async function layeredOrAnnotatedPools({ reader }: Scope): Promise<string
 }
 
 export async function observe(name: string, { reader }: Scope): Promise<Snapshot | undefined> {
-  // The second read is only started here, so that it runs beside the first.
-  const [pool] = await Promise.all([reader.get(Pools, name), reader.list(OsConfigs, { ifUncollected: 'none' })]);
+  reader.readAhead(reader.list(OsConfigs));
+  const pool = await reader.get(Pools, name);
   if (!pool) return undefined;
   const [rollout, unrendered] = await Promise.all([readRollout(reader, pool), readUnrendered(reader, pool)]);
   const isNeeded = rollout.missingConfig !== undefined || HOLD in pool.metadata.annotations;

@@ -3,6 +3,7 @@ import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts'
 import { numaOperator } from '../../../sandbox/objects/numa.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import { Reader } from '../../cluster/reader.ts';
+import { Settings } from '../../settings.ts';
 import { keysForKubeletConfigEvent } from './keys.ts';
 
 const objects = [
@@ -19,5 +20,7 @@ test.each([
   ['of-apart', ['apart']],
   ['deleted', ['heir', 'apart']],
 ])('an event for KubeletConfig %s wakes %j', async (name, keys) => {
-  expect(await keysForKubeletConfigEvent({ name }, { reader: new Reader(clusterOf(objects)) })).toEqual(keys);
+  expect(
+    await keysForKubeletConfigEvent({ name }, { reader: new Reader(clusterOf(objects)), settings: new Settings({}) }),
+  ).toEqual(keys);
 });

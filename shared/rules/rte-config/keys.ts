@@ -31,7 +31,7 @@ export async function keys({ reader, settings }: Scope): Promise<string[]> {
   // Files with the exporter's ConfigMaps show that the rule applies, even without the resource.
   if (!operator)
     return poolsOfConfigMaps(await reader.tracesInFiles(ConfigMaps, { namespace: settings.get(NUMA_NAMESPACE) }));
-  // A group that finds no pool means nothing until we know that the pools were collected.
+  // If a group selects no pool, the files may lack the pools. The second list throws in that case.
   const findsNone = operator.spec.nodeGroups.some((group) => poolsOfGroup(group, pools).length === 0);
   return [...groupsByPool(operator, findsNone ? await reader.list(Pools) : pools).keys()];
 }
@@ -51,8 +51,10 @@ async function poolsOfKubeletConfig(name: string, scope: Scope): Promise<string[
   return selected.length > 0 ? every.filter((pool) => selected.includes(pool) || heirs.includes(pool)) : every;
 }
 
-/** What a deleted KubeletConfig selected is lost with it, so every pool is checked. */
+/** If the KubeletConfig was deleted, nothing shows which pools it selected, so every pool is checked. */
 export async function keysForKubeletConfigEvent({ name }: { name: string }, scope: Scope): Promise<string[]> {
+  const { reader, settings } = scope;
+  reader.readAhead(reader.isNamespaceActive(settings.get(NUMA_NAMESPACE)));
   return (await poolsOfKubeletConfig(name, scope)) ?? keys(scope);
 }
 

@@ -32,11 +32,11 @@ export interface Exporter {
 export interface PoolInputs {
   pool: Pool;
   everyKubeletConfig: KubeletConfig[];
-  /** Those that the NUMA operator exports for this pool. */
+  /** The KubeletConfigs whose values the NUMA operator gives to this pool's topology exporter. */
   exported: KubeletConfig[];
-  /** Read only where the nodes decide: while the pool is paused, or if the operator exports nothing for it. */
+  /** The configs that the nodes run. They are read only while the pool is paused, or if `exported` is empty. */
   running: RunningConfig[];
-  /** Where the operator decides and the pool is updated: what its rendered config has, or why that is unknown. */
+  /** Otherwise, for an updated pool: the kubelet settings in its rendered config, or why they are unknown. */
   rendered?: KubeletSettings | PoolwardenError;
   /** For a paused pool: whether the cluster's release has admission policies. Undefined if nothing shows the release. */
   canHavePolicy?: boolean;
@@ -56,9 +56,15 @@ export async function observe(poolName: string, scope: Scope): Promise<Snapshot 
     reader.get(Pools, poolName, { ifUncollected: 'none' }),
   ]);
   if (!operator || !groupsByPool(operator, pool ? [pool] : []).has(poolName)) {
-    return pool && { subject: { resource: Pools, object: pool }, notApplicable: 'The pool is in no NUMA node group.' };
+    return (
+      pool && {
+        subject: { resource: Pools, object: pool },
+        notApplicable: `Pool ${poolName} is not in any node group of the NUMAResourcesOperator.`,
+      }
+    );
   }
   const subject = pool ? { resource: Pools, object: pool } : { resource: NumaOperators, object: operator };
+  if (pool) readAheadFor(reader, pool);
   const [isActive, configMap] = await Promise.all([
     reader.isNamespaceActive(namespace),
     reader.get(ConfigMaps, EXPORTER_PREFIX + poolName, { namespace }),
@@ -67,7 +73,7 @@ export async function observe(poolName: string, scope: Scope): Promise<Snapshot 
   const exporter = { poolName, namespace, operator, configMap };
   if (pool) return { subject, exporter, ...(await observePool(reader, pool, exporter)) };
 
-  // A name that is no MachineConfigPool's must be a NodePool's. A cluster with pools has none of those.
+  // No MachineConfigPool has this name, so it must be a HyperShift NodePool. A cluster never has both kinds of pool.
   const hasPools = (await reader.tracesInFiles(Pools)).length > 0;
   const found = await hostedSourcesOf(reader, poolName, 'none');
   if (found.length === 0 && hasPools) reader.confirmAbsent(Pools, poolName);
@@ -76,6 +82,13 @@ export async function observe(poolName: string, scope: Scope): Promise<Snapshot 
     exporter,
     hostedSources: found.length > 0 ? found : await hostedSourcesOf(reader, poolName, 'unknown'),
   };
+}
+
+/** What `observePool` will ask for, as far as the pool alone shows it. */
+function readAheadFor(reader: Reader, pool: Pool): void {
+  reader.readAhead(reader.list(KubeletConfigs));
+  if (pool.spec.paused) reader.readAhead(readRunningConfigs(reader, pool));
+  else if (isUpdated(pool)) reader.readAhead(reader.get(MachineConfigs, pool.status.configuration.name));
 }
 
 async function observePool(reader: Reader, pool: Pool, { operator, configMap }: Exporter): Promise<PoolInputs> {
@@ -106,7 +119,7 @@ async function readKubeletConfigs(
   const living = async (from: Reader): Promise<KubeletConfig[]> =>
     (await from.list(KubeletConfigs, { ifUncollected })).filter((config) => !awaitsCollector(config));
   const configs = await living(reader);
-  // The list may be older than the ConfigMap, and then a new owner would pass for a dead one.
+  // The list may be older than the ConfigMap. A new owner would then look like a deleted one, so list again.
   return !paused && deadOwnersOf(configMap, configs).length > 0 ? living(reader.fresh()) : configs;
 }
 
