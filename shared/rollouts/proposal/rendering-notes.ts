@@ -1,5 +1,6 @@
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
+import { POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../caveats.ts';
 import { describeProblem } from '../render/problem.ts';
 import { rulesOf } from '../render/release-rules.ts';
 import { unknownExtensions } from '../render/source-faults.ts';
@@ -40,13 +41,11 @@ export function renderingNotes(
     !change.pending.policies &&
     change.effects.length > (change.pending.estimated?.length ?? 0)
   ) {
-    const message =
-      "The cost depends on the cluster's node disruption policies, which Poolwarden could not read. If you use a dump, add the output of: oc get machineconfiguration cluster -o yaml";
+    const message = `${POLICIES_UNKNOWN} If you use a dump, add the output of: oc get machineconfiguration cluster -o yaml`;
     notes.push(about('MachineConfigPool', pool, 'PoliciesUnavailable', message));
   }
   if (change?.pending.mayBeLayered) {
-    const message =
-      'The dump has no node of the pool, so Poolwarden cannot see whether the pool runs a layered OS image. This answer assumes that it does not. To be sure, add the output of: oc get nodes -o yaml';
+    const message = `${PRESUMED_NOT_LAYERED} To be sure, add the output of: oc get nodes -o yaml`;
     notes.push(about('MachineConfigPool', pool, 'MayBeLayered', message));
   }
   return notes;
