@@ -87,7 +87,7 @@ describe('under faults', () => {
     };
     await faults.deliver({ 'os-build': [osConfig('raced')], 'pool-paused': [raced.pool] });
     await admin.apply(...raced.ready);
-    await copies.sweepAll();
+    await copies.sweepAll(['os-build', 'pool-paused']);
     expect((await admin.get(raced.pool)).spec.paused, "the administrator's pause").toBe(race !== undefined);
   }
 
@@ -110,8 +110,9 @@ describe('under faults', () => {
       }
       expect(await clusterState(admin), `phase ${index + 1}`).toEqual(undisturbed[index]);
     }
-    await crashLoop(faults);
-    await racedPause(faults);
+    // Incidents take time, so a seed that has several plays only one of the two races.
+    const races = [crashLoop, racedPause];
+    for (const race of incidents.length < 2 ? races : [races[seed % 2]]) await race(faults);
     expect(forbiddenWrites(await audit.attempts(), faults.isLedgerIntact)).toEqual([]);
   });
 

@@ -41,8 +41,8 @@ export class Copies {
     expect(status, `the sweep of ${name} ${text}`).toBe(202);
   }
 
-  sweepAll() {
-    return Promise.all(functionNames.map((name) => this.sweep(name)));
+  sweepAll(names = functionNames) {
+    return Promise.all(names.map((name) => this.sweep(name)));
   }
 
   /** Kills the copy that sent a request with this header. */

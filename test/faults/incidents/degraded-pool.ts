@@ -48,7 +48,8 @@ export function degradedPool({ pick }, { admin, copies, faults, undisturbed }) {
       expect(await stalledPools(admin), 'while the pool is degraded').toEqual([...stalled, report].sort());
       await recover();
       await faults.deliver({ 'pool-paused': [pool] });
-      await copies.sweepAll();
+      // The latency profile waits for a degraded `worker`, and may go on now.
+      await copies.sweepAll(pool === worker ? ['pool-paused', 'node-config'] : ['pool-paused']);
       expect(await stalledPools(admin), 'after the pool has recovered').toEqual(stalled);
     },
   };

@@ -51,8 +51,8 @@ export function writeWithoutEffect({ pick }, { sandbox, admin, copies, faults })
       faults.mutate = () => undefined;
       const retry = await (await copies.get(fn, 0)).retry(await sandbox.retryToken(), { name: key, force: true });
       expect(retry.status, retry.text).toBe(200);
-      // The write that has now landed would send events, and other rules may have work because of it.
-      await copies.sweepAll();
+      // The write that has now landed would send events, and the function's other rules may have work because of it.
+      await copies.sweep(fn);
     },
   };
 }
