@@ -17,6 +17,7 @@ export function callsOf(script, programs, cwd) {
     cwd,
     env,
     encoding: 'utf8',
+    stdio: 'pipe',
   });
   return recorded
     .split('\0')
