@@ -57,7 +57,7 @@ spec:
         dyn(object).?spec.orValue({}).all(k, k in ['paused'] || (k in dyn(oldObject).?spec.orValue({}) &&
         dyn(object).?spec.orValue({})[k] == dyn(oldObject).?spec.orValue({})[k])) &&
         dyn(oldObject).?spec.orValue({}).all(k, k in ['paused'] || k in dyn(object).?spec.orValue({}))
-      message: Poolwarden may change only spec.paused
+      message: Poolwarden may change only spec.paused in a pool's spec
       reason: Forbidden
     - expression: >-
         !(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
@@ -66,13 +66,18 @@ spec:
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))
-      message: Poolwarden may pause only a pool that has opted in, and must mark it
+      message: >-
+        Poolwarden may pause a pool only if the pool has the annotation
+        poolwarden.dev/hold-until-image-ready=true and is not part of the control plane, and must set the
+        annotation poolwarden.dev/hold in the same write
       reason: Forbidden
     - expression: >-
         dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true'))
-      message: Poolwarden may unpause only a pool that it has marked
+      message: >-
+        Poolwarden may unpause a pool only if the annotation poolwarden.dev/hold shows that Poolwarden paused
+        it
       reason: Forbidden
     - expression: >-
         !(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
@@ -80,7 +85,9 @@ spec:
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')) ||
         (dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false))
-      message: Poolwarden may mark a pool only as it pauses it
+      message: >-
+        Poolwarden may claim a pause with the annotation poolwarden.dev/hold only in the write that pauses the
+        pool
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
