@@ -30,7 +30,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
     console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
     console.log("Knative and OpenShift's operators do not run here. Small stand-in programs imitate them.");
     for (const [index, story] of STORIES.entries()) await stage.perform(story, `${index + 1}/${STORIES.length}`);
-    console.log(`\n${colours.green('Every check held.')}`);
+    console.log(`\n${colours.green('Every check passed.')}`);
     if (!keep) return;
     const stopped = new Promise((resolve) => {
       stop = resolve;

@@ -21,9 +21,16 @@ export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promis
   const spent = budgets.filter(({ spec, status }) => spec.selector && status.disruptionsAllowed === 0);
   const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
   if (!(all instanceof PoolwardenError)) return found;
-  const cure = all.status ? all.message : 'Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
-  const message = `A PodDisruptionBudget can block a drain, but Poolwarden could check ${budgets.length > 0 ? 'only some' : 'none'} of them. ${cure}`;
+  const message = `A PodDisruptionBudget can block a drain. ${whyNotAllWereChecked(all, budgets.length > 0)}`;
   return [...found, { reason: 'NotCollected', kind: DisruptionBudgets.kind, name: '', message }];
+}
+
+function whyNotAllWereChecked({ status, message }: PoolwardenError, hasSome: boolean): string {
+  if (status) return `Poolwarden could check none of them. ${message}`;
+  // The output of `oc get` does not say whether it came from every namespace.
+  return hasSome
+    ? 'Poolwarden checked those in the files, but files cannot show that they hold all of them. To be sure, run this command on the live cluster.'
+    : 'The files hold none, so Poolwarden could check none of them. Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
 }
 
 async function warningOf(

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { certificate } from '../../test/support/certificates.ts';
 import { loopbackServer } from '../../test/support/proxy.ts';
 import { Nodes } from '../openshift/core.ts';
 import { Api, pathOf } from './api.ts';
@@ -70,6 +71,23 @@ test('after a reset a read is repeated, and a write is not', async () => {
   for (const method of ['GET', 'PATCH'])
     await expect(api.call(method, '/')).rejects.toMatchObject({ reason: 'ApiUnreachable' });
   expect(seen).toEqual(['GET', 'GET', 'PATCH']);
+});
+
+test('a read that is reset, and then meets a new CA, still succeeds', async () => {
+  const [first, second] = ['first', 'second'].map((name) => certificate(name));
+  const servedBy = (issuer) => certificate('127.0.0.1', { issuer });
+  let hasRestarted = false;
+  const { url, server, close } = await loopbackServer((request, response) => {
+    if (hasRestarted) return response.end('1');
+    hasRestarted = true;
+    server.setSecureContext(servedBy(second));
+    write('ca', second.cert);
+    request.socket.destroy();
+  }, servedBy(first));
+  onTestFinished(close);
+  write('token', 'first');
+  const config = kubeconfig(url).replace('server:', `certificate-authority: ${write('ca', first.cert)}, server:`);
+  expect(await new Api(findCredentials({ kubeconfig: write('config', config) }, {})).call('GET', '/')).toBe(1);
 });
 
 test('a rotated token is picked up', async () => {

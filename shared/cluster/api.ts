@@ -24,6 +24,9 @@ export interface Call {
   accept?: string;
 }
 
+/** A request is sent again once for each of these. A server that restarts with a new CA causes both in a row. */
+type Retried = 'reset' | 'untrusted';
+
 export function pathOf(resource: Resource, namespace?: string, name?: string, subresource?: string): string {
   const root = resource.apiVersion.includes('/') ? 'apis' : 'api';
   const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
@@ -56,7 +59,7 @@ export class Api {
 
   async call(method: string, path: string, call: Call = {}): Promise<unknown> {
     for (let attempt = 1; ; attempt++) {
-      const answer = await this.send(method, path, call, attempt);
+      const answer = await this.send(method, path, call);
       if (answer.status >= 200 && answer.status < 300) return this.bodyOf(answer);
       const waitSeconds = secondsToRetry(answer, attempt);
       if (waitSeconds === undefined) throw this.refusalByProxy(answer) ?? refusal(method, path, answer);
@@ -64,7 +67,7 @@ export class Api {
     }
   }
 
-  private async send(method: string, path: string, call: Call, attempt: number): Promise<Answer> {
+  private async send(method: string, path: string, call: Call, retriedFor: Retried[] = []): Promise<Answer> {
     const { server } = this.credentials;
     const loading = this.options();
     const options = await loading;
@@ -85,10 +88,12 @@ export class Api {
     } catch (error) {
       // A kept-alive connection may have been closed just now. Only a read is safe to repeat: a write may have landed.
       const { code = '' } = error as NodeJS.ErrnoException;
-      if (code === 'ECONNRESET' && method === 'GET' && attempt === 1) return this.send(method, path, call, attempt + 1);
+      if (code === 'ECONNRESET' && method === 'GET' && !retriedFor.includes('reset'))
+        return this.send(method, path, call, [...retriedFor, 'reset']);
       // The cluster's CA may have rotated. Nothing was sent before the handshake failed, so a write may be repeated too.
       if (isUntrusted(error) && this.loaded?.options === loading) await this.load('untrusted');
-      if (isUntrusted(error) && attempt === 1) return this.send(method, path, call, attempt + 1);
+      if (isUntrusted(error) && !retriedFor.includes('untrusted'))
+        return this.send(method, path, call, [...retriedFor, 'untrusted']);
       throw this.unreachable(this.causeOf(error));
     }
   }

@@ -60,7 +60,7 @@ test.each([
   const { code, stdout, stderr } = await t.cli([...command.split(' '), '--as', 'nobody']);
   expect([code, (stdout + stderr).replace(/\s+/g, ' ')]).toEqual([
     2,
-    expect.stringMatching(/User "nobody" cannot|You may not read/),
+    expect.stringMatching(/User "nobody" cannot|You do not have permission to read/),
   ]);
 });
 

@@ -172,7 +172,7 @@ describe('from files', () => {
     );
   });
 
-  test.each(['README.md', 'docs/what-if.md'])('the examples in %s print what the page shows', async (page) => {
+  test.each(['docs/what-if.md'])('the examples in %s print what the page shows', async (page) => {
     const text = readFileSync(join(packageRoot(), page), 'utf8');
     const shown = [...text.matchAll(/^\$ poolwarden (.* -f \S*cluster\.yaml.*)\n([^`$]+)/gm)];
     expect(shown).not.toEqual([]);

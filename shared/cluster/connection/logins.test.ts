@@ -57,7 +57,7 @@ test('many 401s lead to one new login', async () => {
 });
 
 test.each([
-  ['is refused', '{ token: "t" + run }', 'does not accept our credentials', 2],
+  ['is refused', '{ token: "t" + run }', 'does not accept the credentials', 2],
   ['fails', 'process.exit(3)', 'failed with exit code 3', 1],
 ])('a login that %s is not repeated for each call, but is after a rest', async (_, status, words, count) => {
   const { calls, runs } = await withPlugin(status, { statusOf: () => 401 });
