@@ -42,7 +42,7 @@ async function stalled() {
 test('bad events are refused with the cause, and without asking the API server', async () => {
   const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
   for (const [delivery, status, cause] of [
-    [{ headers: {}, body: '{}' }, 400, 'no CloudEvent'],
+    [{ headers: {}, body: '{}' }, 400, 'not a CloudEvent'],
     [{ ...event, headers: { ...event.headers, 'ce-specversion': '0.3' } }, 400, 'must be 1.0'],
     [{ ...event, body: '{"kind":' }, 400, 'not valid JSON'],
     [{ ...structured({}), body: '{' }, 400, 'not valid JSON'],
