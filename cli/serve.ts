@@ -22,7 +22,7 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    destination({ sync: true }),
+    destination({ dest: 1, sync: true }),
   );
   const api = new Api(findCredentials(choice, process.env));
   const runtime = { ...liveCluster(api, settings.get(OWN_NAMESPACE), 'function'), log, mode, skippedRules, settings };

@@ -52,7 +52,7 @@ export class Ledger {
     let known = lastKnown;
     for (let attempt = 0; attempt < MAX_SWAPS; attempt++) {
       const value = change(known.value);
-      if (isDeepStrictEqual(value, known.value)) return known;
+      if (value === known.value || isDeepStrictEqual(value, known.value)) return known;
       refuseNewer(known.stored);
       const swap = await this.store.swap(name, known.stored, value === undefined ? undefined : JSON.stringify(value));
       if (swap.state === 'stored') {
