@@ -5,6 +5,10 @@ import { accountOf, type Document, LABEL } from './documents.ts';
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 const OPERATIONS = { create: 'CREATE', patch: 'UPDATE', delete: 'DELETE' };
+/** The ConfigMaps of the ledger are not limited. A selector costs each write to them less time than a condition would. */
+const OUTSIDE_OWN_NAMESPACE = {
+  matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [DEFAULT_NAMESPACE] }],
+};
 
 /** One policy for each thing that the function may write. It binds that function's account and nobody else. */
 export function functionPolicies(fn: KnativeFunction): Document[] {
@@ -22,13 +26,11 @@ export function functionPolicies(fn: KnativeFunction): Document[] {
       const isOurs = `request.userInfo.username == 'system:serviceaccount:${DEFAULT_NAMESPACE}:${account}'`;
       const spec = {
         failurePolicy: 'Fail',
-        matchConstraints: { resourceRules: [resourceRule] },
-        matchConditions: [
-          { name: 'our-account', expression: isOurs },
-          ...(resource.kind === 'ConfigMap'
-            ? [{ name: 'not-the-ledger', expression: `request.namespace != '${DEFAULT_NAMESPACE}'` }]
-            : []),
-        ],
+        matchConstraints: {
+          resourceRules: [resourceRule],
+          namespaceSelector: resource.kind === 'ConfigMap' ? OUTSIDE_OWN_NAMESPACE : undefined,
+        },
+        matchConditions: [{ name: 'our-account', expression: isOurs }],
         validations: limits.map(({ expression, message }) => ({
           expression,
           message: `Poolwarden ${message}`,

@@ -20,11 +20,15 @@ spec:
           - CREATE
           - UPDATE
           - DELETE
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - poolwarden
   matchConditions:
     - name: our-account
       expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-kubelet-config'
-    - name: not-the-ledger
-      expression: request.namespace != 'poolwarden'
   validations:
     - expression: request.operation != 'DELETE'
       message: Poolwarden may delete no ConfigMap

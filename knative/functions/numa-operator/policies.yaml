@@ -110,11 +110,15 @@ spec:
           - CREATE
           - UPDATE
           - DELETE
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - poolwarden
   matchConditions:
     - name: our-account
       expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-numa-operator'
-    - name: not-the-ledger
-      expression: request.namespace != 'poolwarden'
   validations:
     - expression: request.operation != 'DELETE'
       message: Poolwarden may delete no ConfigMap

@@ -272,7 +272,7 @@ ruleTable(rteConfig, 'cnf', [
     ...repairs(OLD),
   },
   ...Object.entries({
-    'no data URL': { source: 'https://example.com/kubelet.conf' },
+    'not a data URL': { source: 'https://example.com/kubelet.conf' },
     'base64 is broken': { source: 'data:;base64,a!b@' },
     'percent-encoding is broken': { source: 'data:,100%' },
     'gzip is broken': { compression: 'gzip', source: 'data:,plain' },
@@ -281,7 +281,7 @@ ruleTable(rteConfig, 'cnf', [
       source: `data:;base64,${gzipSync(Buffer.alloc(5 << 20, 32)).toString('base64')}`,
     },
     'line 1': { source: 'data:,a:%20b:%20c' },
-    'no KubeletConfiguration': { source: 'data:,words' },
+    'not a KubeletConfiguration': { source: 'data:,words' },
   }).map(([cause, contents]) => ({
     name: `kubelet.conf: ${cause}`,
     objects: withContents(contents),
