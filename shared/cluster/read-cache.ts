@@ -1,19 +1,23 @@
-import { type Kind, type KubeObject, kindId, nameOf } from '../openshift/meta.ts';
+import * as z from 'zod';
+import { type Kind, type KubeObject, kindId, metadata, nameOf } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 
 const BULKY_OBJECTS_KEPT = 24;
+const onlyMetadata = z.object({ metadata });
 
 /** Asks for each thing once and remembers the answer, so that the keys of one event or sweep share their requests. */
 export class ReadCache {
   private readonly objects: ObjectSource;
   private readonly listsWhole: boolean;
+  private readonly earlier: ReadCache | undefined;
   private readonly reads = new Map<string, Promise<unknown>>();
   private readonly derivations = new WeakMap<KubeObject, Map<string, Promise<unknown>>>();
   private readonly bulkyIds: string[] = [];
 
   /** With `listsWhole`, as in a sweep, a cluster-scoped kind is listed once, and every selector is applied here. */
-  constructor(objects: ObjectSource, listsWhole: boolean) {
+  constructor(objects: ObjectSource, listsWhole: boolean, earlier?: ReadCache) {
+    this.earlier = earlier;
     this.objects = objects;
     this.listsWhole = listsWhole;
   }
@@ -25,7 +29,8 @@ export class ReadCache {
       this.reads.delete(this.bulkyIds.shift() ?? '');
     }
     return this.once(id, async () => {
-      const object = await this.objects.get(kind, name, namespace);
+      const object =
+        (await this.ifUnchanged(kind, id, name, namespace)) ?? (await this.objects.get(kind, name, namespace));
       return object && this.marked(object);
     });
   }
@@ -50,6 +55,20 @@ export class ReadCache {
   /** As `derived`, for a large result. It is shared only by those who ask while it is being worked out. */
   derivedForNow<T>(object: KubeObject, name: string, work: () => Promise<T>): Promise<T> {
     return this.derived(object, name, () => work().finally(() => this.derivations.get(object)?.delete(name)));
+  }
+
+  /** The object as the earlier reads had it, if the cluster confirms that this is still its present version. */
+  private async ifUnchanged<T extends KubeObject>(
+    kind: Kind<T>,
+    id: string,
+    name: string,
+    namespace?: string,
+  ): Promise<T | undefined> {
+    if (!kind.checksVersionFirst || this.objects.source !== 'cluster') return undefined;
+    const before = (await this.earlier?.reads.get(id)?.catch(() => undefined)) as T | undefined;
+    if (!before?.metadata.resourceVersion) return undefined;
+    const now = await this.objects.get({ ...kind, schema: onlyMetadata, metadataOnly: true }, name, namespace);
+    return now?.metadata.resourceVersion === before.metadata.resourceVersion ? before : undefined;
   }
 
   private marked<T extends KubeObject>(object: T): T {

@@ -52,12 +52,12 @@ export class Reader {
 
   constructor(objects: ObjectSource, { listsWhole = false, isCommand = false, earlier }: ReaderOptions = {}) {
     this.objects = objects;
-    this.cache = new ReadCache(objects, listsWhole);
+    this.cache = new ReadCache(objects, listsWhole, earlier);
     this.isCommand = isCommand;
     this.earlier = earlier;
   }
 
-  /** A reader that reads everything again. Only a list of nodes may be reused, once it is shown to be still right. */
+  /** A reader that reads everything again. It reuses an earlier answer only after the cluster has confirmed it. */
   fresh(): Reader {
     return new Reader(this.objects, { isCommand: this.isCommand, earlier: this.cache });
   }

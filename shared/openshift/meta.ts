@@ -104,6 +104,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   bulky?: boolean;
   /** Objects per page of a list. Lower it for large objects of which the schema keeps little. Default: 500. */
   pageSize?: number;
+  /** Set for an object that grows with the cluster. A second read asks for its version first, and stops if that is the same. */
+  checksVersionFirst?: boolean;
 }
 
 export function groupOf(apiVersion: string): string {

@@ -60,6 +60,7 @@ export const NumaOperators: Kind<NumaOperator> = {
   kind: 'NUMAResourcesOperator',
   plural: 'numaresourcesoperators',
   schema: numaOperator,
+  checksVersionFirst: true,
 };
 
 /** A `poolName` need not name a MachineConfigPool: HyperShift has none. */
