@@ -4,7 +4,7 @@ export const HOLD_OPT_IN = 'poolwarden.dev/hold-until-image-ready';
 export const ALLOW_ROLLOUT = 'poolwarden.dev/allow-rollout';
 export const TARGET_PROFILE = 'poolwarden.dev/target-latency-profile';
 
-/** Set by us. Clusters store these, so every later release must read them. */
+/** Set by Poolwarden. Clusters store these, so every later release must read them. */
 export const NUDGED_AT = 'poolwarden.dev/nudged-at';
 export const LATENCY_STEP = 'poolwarden.dev/latency-step';
 export const ROLLOUT = 'poolwarden.dev/rollout';

@@ -1,4 +1,4 @@
-/** Every error that we raise. `reason` is CamelCase, and `status` is the API server's answer where there was one. */
+/** Every error that Poolwarden raises. `reason` is CamelCase, and `status` is the API server's answer, if any. */
 export class PoolwardenError extends Error {
   readonly reason: string;
   readonly status: number | undefined;

@@ -38,3 +38,8 @@ export function quotedReason(reason: string): string {
   // A colon followed by a command would be printed as a command that Poolwarden suggests, so the colon is replaced.
   return clip(firstLine, 300).replace(/:\s+(?=(oc|poolwarden)\s)/g, ', ') || 'no reason given';
 }
+
+/** Such as "node w-0" or "nodes w-0, w-1". `noun` is the singular. */
+export function named(noun: string, names: string[], most: number): string {
+  return `${noun}${names.length === 1 ? '' : 's'} ${listed(names, most)}`;
+}

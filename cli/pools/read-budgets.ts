@@ -8,9 +8,8 @@ import {
   needsBudgetToLeave,
 } from '../../shared/openshift/disruption-budgets.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
-import { named } from '../../shared/rollouts/named.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
-import { shellWord } from '../../shared/text.ts';
+import { named, shellWord } from '../../shared/text.ts';
 
 /** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
 export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Obstacle[]> {

@@ -13,10 +13,9 @@ import {
 } from '../../shared/rollouts/caveats.ts';
 import type { Health } from '../../shared/rollouts/health.ts';
 import { isHeldByUs } from '../../shared/rollouts/hold-marker.ts';
-import { named } from '../../shared/rollouts/named.ts';
 import { hasNoConfig, isUpdating } from '../../shared/rollouts/node-state.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
-import { listed } from '../../shared/text.ts';
+import { listed, named } from '../../shared/text.ts';
 
 /** The warnings that go with a pool's forecast, including what the forecast could not see. */
 export function rolloutWarnings({ pool, nodes, rollout, gapInNodes }: Health, unrendered: Unrendered): Obstacle[] {

@@ -3,8 +3,8 @@ import { Nodes } from '../../shared/openshift/core.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { mcoMatches } from '../../shared/openshift/selectors.ts';
-import { named } from '../../shared/rollouts/named.ts';
 import { hasNoConfig } from '../../shared/rollouts/node-state.ts';
+import { named } from '../../shared/text.ts';
 import { warn } from '../output/warn.ts';
 
 /**

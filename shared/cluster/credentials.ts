@@ -13,7 +13,7 @@ export interface ClusterChoice extends ImpersonationFlags {
   context?: string;
 }
 
-/** The API server did not accept the last credentials, or we did not accept its certificate. */
+/** The API server did not accept the last credentials, or its certificate was not trusted. */
 export type Setback = 'refused' | 'untrusted';
 
 export interface Credentials extends Route {
@@ -90,7 +90,7 @@ export function contextNames(choice: ClusterChoice, env: NodeJS.ProcessEnv): str
 
 function readToken(file: string): string {
   const token = readFileSync(file, 'utf8').trim();
-  // A file that is being rewritten is empty for a moment. The API server would take us for anonymous, and not say 401.
+  // A file that is being rewritten is empty for a moment. The request would then be anonymous, and get no 401.
   if (!token) throw new Error(`the token file ${file} is empty`);
   return token;
 }

@@ -1,12 +1,12 @@
 import type { KubeObject, Resource } from '../openshift/meta.ts';
 
-export interface JsonPatchOperation {
+interface JsonPatchOperation {
   op: 'replace';
   path: string;
   value: unknown;
 }
 
-export interface MergePatch {
+interface MergePatch {
   metadata?: {
     annotations?: Record<string, string | null>;
     labels?: Record<string, string>;

@@ -3,7 +3,7 @@ import { distinct } from '../data.ts';
 import { orUnknown, PoolwardenError } from '../errors.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
-import { OsBuilds, OsConfigs } from '../openshift/layering.ts';
+import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
@@ -24,9 +24,7 @@ async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
   // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
   const osConfigs = await orUnknown(() => reader.list(OsConfigs));
   const isLayeringUnknown = osConfigs instanceof PoolwardenError;
-  const osConfig = isLayeringUnknown
-    ? undefined
-    : osConfigs.find((config) => config.pool === nameOf(pool) && !config.metadata.deletionTimestamp);
+  const osConfig = isLayeringUnknown ? undefined : osConfigFor(nameOf(pool), osConfigs);
   const image = osConfig && imageState(osConfig, await reader.list(OsBuilds), toName);
   const awaitsImage = toName !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
 

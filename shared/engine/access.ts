@@ -18,7 +18,7 @@ export interface ReadGrant extends Grant {
   mattersIn?(namespace: string): boolean;
 }
 
-/** A CEL expression that an admission policy requires of our own writes. */
+/** A CEL expression that an admission policy requires of Poolwarden's own writes. */
 export interface Limit {
   expression: string;
   message: string;

@@ -6,7 +6,7 @@ import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Step } from './plan.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
 
-export type Applied =
+type Applied =
   /** `overtaken` means that the object has changed since it was read. */
   | { state: 'written' | 'overtaken' }
   | { state: 'over-budget'; refusal: Refusal }

@@ -9,7 +9,7 @@ const MAX_KEYS = 256;
 const LOOKS_AT_ONCE = 6;
 
 /** How a run ended, as far as the next look depends on it. */
-export interface RunEnd {
+interface RunEnd {
   /** False for a run that an event, a sweep or a retry asked for. */
   wasLookAgain: boolean;
   hasFailed: boolean;

@@ -86,7 +86,7 @@ export interface Rule<Snapshot = unknown> {
   plan(snapshot: Snapshot, now: Date): Plan;
   /**
    * Asked when the object is ignored, or in observe mode. It returns a verdict only if writing nothing does harm,
-   * such as leaving a pool paused by us.
+   * such as leaving Poolwarden's own pause on a pool.
    */
   whenWritesAreOff?(snapshot: Snapshot): Verdict | undefined;
   /** Public fields that every result of this rule has. The snapshot is undefined if the key could not be observed. */
@@ -96,7 +96,7 @@ export interface Rule<Snapshot = unknown> {
 }
 
 export interface Cleanup {
-  /** The keys on which something of ours may be left. */
+  /** The keys on which the rule may have left something. */
   keys(scope: Scope): Promise<string[]>;
   observe(key: string, scope: Scope): Promise<Leftover | undefined>;
 }

@@ -91,7 +91,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
   });
 
   // Neither probe asks the API server. Its outage is no reason to restart this pod. And if the pod were unready,
-  // callers would get the gateway's 503 instead of ours, which names the cause.
+  // callers would get the gateway's 503 instead of the function's own, which names the cause.
   app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
   app.get('/metrics', async (c) =>
     c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),

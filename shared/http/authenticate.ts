@@ -32,7 +32,7 @@ export async function authorize(
   const { status } = tokenReview.parse(
     await review(api, 'authentication.k8s.io/v1', 'TokenReview', { token, audiences: [AUDIENCE] }),
   );
-  // An authenticator that knows no audiences may accept the token without naming ours.
+  // An authenticator that knows no audiences may accept the token without naming this one.
   if (!status.authenticated || !status.audiences.includes(AUDIENCE)) {
     throw new PoolwardenError('BadToken', `The token is not valid for the audience ${AUDIENCE}. Get one with: ${mint}`);
   }

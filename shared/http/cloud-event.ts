@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { parseJson } from '../data.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
 
-export interface ObjectReference {
+interface ObjectReference {
   apiVersion: string;
   kind: string;
   name: string;

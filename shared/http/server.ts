@@ -8,7 +8,7 @@ import type { App } from './app.ts';
 const ARRIVAL_LIMIT_MS = 30_000;
 const CHECK_EVERY_MS = 500;
 
-export interface Listening {
+interface Listening {
   port: number;
   /** Takes no new request, and resolves once those that have arrived whole are answered. */
   drain(): Promise<void>;

@@ -40,6 +40,11 @@ export function mcoAnnotation(object: KubeObject, name: string): string {
   return object.metadata.annotations[`${MCO}/${name}`] ?? '';
 }
 
+/** Whether a request to drain or uncordon the node is still open, as it is for a few seconds after each update. */
+export function hasOpenDrainRequest(node: Node): boolean {
+  return mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain');
+}
+
 export const Namespaces: Kind = {
   apiVersion: 'v1',
   kind: 'Namespace',

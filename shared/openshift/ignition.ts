@@ -32,7 +32,7 @@ const USER = keys(
 export function ignitionOf({ spec: { config } }: MachineConfig): Ignition {
   const { version } = config.ignition;
   const isVersion2 = version.startsWith('2.');
-  // A later version may have keys that we do not know, and a change in one of them counts.
+  // A later version may have keys that are not listed here, and a change in one of them counts.
   const isKnownVersion = isVersion2 || /^(3\.[0-5]\.|$)/.test(version);
   const normal = (entries: unknown[], shape: Shape): Entry[] =>
     (normalise(entries, isKnownVersion ? shape : true) as Entry[] | undefined) ?? [];

@@ -4,7 +4,7 @@ import { conditions, count, type Kind, managersOf, metadataWithManagers, nameOf,
 import type { Pool } from './pools.ts';
 import { labelSelector, mcoMatches } from './selectors.ts';
 
-// The CRD takes any payload. A value of the wrong type is the Machine Config Operator's to refuse, not ours.
+// The CRD takes any payload. Refusing a value of the wrong type is left to the Machine Config Operator.
 const setting = text.catch('');
 export const kubeletConfigSpec = section({
   machineConfigPoolSelector: labelSelector.nullish(),
@@ -109,3 +109,9 @@ export function whereToEdit(config: KubeletConfig): string {
   const place = owner.kind === 'PerformanceProfile' ? 'the annotation kubeletconfig.experimental of ' : '';
   return `${place}${owner.kind} ${owner.name}, which owns KubeletConfig ${nameOf(config)}`;
 }
+
+/**
+ * These settings are written to a separate file, and not to kubelet.conf. A later KubeletConfig replaces that file only
+ * if it also sets one of them.
+ */
+export const IN_OWN_FILE = ['systemReserved.cpu', 'systemReserved.memory', 'systemReserved.ephemeral-storage'];

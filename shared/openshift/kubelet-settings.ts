@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { PoolwardenError } from '../errors.ts';
+import { isTree, leavesOf } from '../json-tree.ts';
 import { parseDocuments } from '../yaml.ts';
 import { fileText, type IgnitionFile, isAtLeast, kubeletConfOf, type MachineConfig } from './machine-configs.ts';
 import { nameOf } from './meta.ts';
@@ -48,10 +49,7 @@ function dropInsOf(rendered: MachineConfig): IgnitionFile[] {
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
-/** Kubelet settings by dotted name, such as `evictionHard.memory.available`. A list is one value. */
-export function byDottedName(settings: unknown, name = ''): [string, unknown][] {
-  if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
-    return settings === undefined || settings === null || settings === '' ? [] : [[name, settings]];
-  }
-  return Object.entries(settings).flatMap(([key, inner]) => byDottedName(inner, name ? `${name}.${key}` : key));
+/** The kubelet settings that have a value, by dotted name, such as `evictionHard.memory.available`. */
+export function byDottedName(settings: unknown): [string, unknown][] {
+  return leavesOf(isTree(settings) ? settings : {}).filter(([, setting]) => (setting ?? '') !== '');
 }

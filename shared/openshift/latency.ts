@@ -16,6 +16,11 @@ export function profileNamed(name: string): Profile | undefined {
   return PROFILES.find((profile) => profile.name === (name || DEFAULT_PROFILE.name));
 }
 
+/** How many moves between neighbours lead from one profile to the other. */
+export function stepsBetween(one: Profile, other: Profile): number {
+  return Math.abs(PROFILES.indexOf(one) - PROFILES.indexOf(other));
+}
+
 /** Nanoseconds between a kubelet's reports. Unset or zero means its built-in 10 s. */
 export function intervalOf(frequency: string): bigint {
   return parseDuration(frequency) || 10_000_000_000n;
@@ -32,7 +37,7 @@ export const NodeConfigs: Kind<NodeConfig> = {
 
 const flags = z.record(z.string(), z.unknown()).nullish();
 export const operandConfig = section({ extendedArguments: flags, apiServerArguments: flags });
-export type OperandConfig = z.output<typeof operandConfig>;
+type OperandConfig = z.output<typeof operandConfig>;
 
 const staticPodOperator = z.object({
   metadata,

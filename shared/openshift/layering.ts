@@ -52,3 +52,8 @@ export const OsBuilds: Kind<OsBuild> = {
   plural: 'machineosbuilds',
   schema: osBuild,
 };
+
+/** The MachineOSConfig that makes a pool layered. One that is being deleted no longer counts. */
+export function osConfigFor(poolName: string, configs: OsConfig[]): OsConfig | undefined {
+  return configs.find(({ pool, metadata }) => pool === poolName && !metadata.deletionTimestamp);
+}

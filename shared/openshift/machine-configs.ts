@@ -138,3 +138,8 @@ export function isAtLeast(config: KubeObject, minor: number): boolean | undefine
   const [, major, itsMinor] = /^(\d+)\.(\d+)/.exec(openShiftReleaseOf(config)) ?? [];
   return major === undefined ? undefined : Number(major) > 4 || (Number(major) === 4 && Number(itsMinor) >= minor);
 }
+
+/** The version of the operator that generated this config. Empty if a person or another operator wrote it. */
+export function generatorOf(config: KubeObject): string {
+  return mcoAnnotation(config, 'generated-by-controller-version');
+}

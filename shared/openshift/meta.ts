@@ -46,6 +46,9 @@ export const metadata = z.object({
   ownerReferences: listOf(z.looseObject({ kind: text, name: text, uid: text })),
 });
 
+/** The annotation in which `oc apply` keeps the manifest that it was last given. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 const fieldSet = z.record(z.string(), z.unknown()).optional();
 
 /** For the few kinds where it matters who last set a field of the spec, and when. */

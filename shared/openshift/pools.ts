@@ -47,7 +47,9 @@ export const Pools: Kind<Pool> = {
   schema: pool,
 };
 
-const CONTROL_PLANE = ['master', 'arbiter'];
+/** The label by which pools usually select their MachineConfigs. */
+export const ROLE = `${MCO}/role`;
+export const CONTROL_PLANE = ['master', 'arbiter'];
 export const REQUIRED_FOR_UPGRADE = `operator.${MCO}/required-for-upgrade`;
 
 export function isControlPlane(pool: Pool): boolean {
@@ -59,7 +61,7 @@ export function isCustom(pool: Pool): boolean {
 }
 
 export function inheritsFromWorker(pool: Pool): boolean {
-  return isCustom(pool) && mcoMatches(pool.spec.machineConfigSelector, { [`${MCO}/role`]: 'worker' });
+  return isCustom(pool) && mcoMatches(pool.spec.machineConfigSelector, { [ROLE]: 'worker' });
 }
 
 /**

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { distinct } from '../data.ts';
 import { isObjectName, listOf, stringMap, text } from './meta.ts';
 
 export const labelSelector = z.object({
@@ -68,7 +69,7 @@ export function selectorQuery(selector: Selector): string | undefined {
       if (values.length === 0) return operator === 'Exists' ? key : `!${key}`;
       if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
       // The server's parser takes an empty value at the start of a set, but not twice in a row.
-      return `${key} ${operator.toLowerCase()} (${[...new Set(values)].sort().join(',')})`;
+      return `${key} ${operator.toLowerCase()} (${distinct(values).sort().join(',')})`;
     })
     .join(',');
 }

@@ -1,6 +1,6 @@
 import type { Node } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
-import { named } from './named.ts';
+import { named } from '../text.ts';
 
 // Sentences that go with a forecast. The rule `rollout` and the commands `pools` and `what-if` share them.
 

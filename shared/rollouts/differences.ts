@@ -7,7 +7,7 @@ import { changedImageFields } from './image-fields.ts';
 import { whyUnreconcilable } from './unreconcilable.ts';
 
 /** What a node's daemon finds different between two rendered configs. Names only: the contents may be secret. */
-export interface Differences {
+interface Differences {
   fields: string[];
   files: string[];
   units: string[];

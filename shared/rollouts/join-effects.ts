@@ -2,7 +2,7 @@ import { DRAIN, NONE, REBOOT } from './policies.ts';
 import type { Effect } from './update-cost.ts';
 
 /** What nodes do about all their differences together. `drain` and `reboot` are null where that is not known. */
-export interface Cost {
+interface Cost {
   drain: boolean | null;
   reboot: boolean | null;
   actions: string[];

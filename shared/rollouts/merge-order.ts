@@ -1,6 +1,6 @@
-import { MCO } from '../openshift/core.ts';
 import { isAtLeast } from '../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../openshift/meta.ts';
+import { ROLE } from '../openshift/pools.ts';
 
 /**
  * Sorts a pool's MachineConfigs in the order in which the operator merges them, for the release of `rendered`. A later
@@ -9,6 +9,6 @@ import { type KubeObject, nameOf } from '../openshift/meta.ts';
 export function inMergeOrder<T extends KubeObject>(sources: T[], rendered: KubeObject): T[] {
   const putsWorkerFirst = isAtLeast(rendered, 15) !== false;
   const place = (source: T): string =>
-    `${putsWorkerFirst && source.metadata.labels[`${MCO}/role`] === 'worker' ? 0 : 1}${nameOf(source)}`;
+    `${putsWorkerFirst && source.metadata.labels[ROLE] === 'worker' ? 0 : 1}${nameOf(source)}`;
   return sources.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
 }

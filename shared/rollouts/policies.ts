@@ -7,6 +7,8 @@ export const DRAIN = 'Drain';
 export const NONE = 'None';
 /** Reloads crio, and drains unless the edit of registries.conf is harmless. */
 export const SPECIAL = 'Special';
+export const KUBELET_CA = '/etc/kubernetes/kubelet-ca.crt';
+export const SIGNATURE_POLICY = '/etc/containers/policy.json';
 export const REGISTRIES_CONF = '/etc/containers/registries.conf';
 
 /** What a node does about each sort of change. Undefined where that is not known. */
@@ -41,12 +43,12 @@ function covers(policyPath: string, path: string): boolean {
   return policyPath === path || path.startsWith(`${posix.normalize(policyPath).replace(/(?<=.)\/$/, '')}/`);
 }
 
-const RELOAD_CRIO = ['Reload crio.service'];
+export const RELOAD_CRIO = ['Reload crio.service'];
 const FIXED_FILES: Record<string, string[]> = {
   '/var/lib/kubelet/config.json': [NONE],
-  '/etc/kubernetes/kubelet-ca.crt': [NONE],
+  [KUBELET_CA]: [NONE],
   [REGISTRIES_CONF]: [SPECIAL],
-  '/etc/containers/policy.json': RELOAD_CRIO,
+  [SIGNATURE_POLICY]: RELOAD_CRIO,
   '/etc/machine-config-daemon/no-reboot/containers-gpg.pub': RELOAD_CRIO,
   '/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt': ['Restart crio.service'],
 };

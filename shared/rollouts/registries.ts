@@ -18,8 +18,8 @@ type Registry = z.output<typeof registry>;
 const registriesConf = z.object({ 'unqualified-search-registries': listOf(z.string()), registry: listOf(registry) });
 type RegistriesConf = z.output<typeof registriesConf>;
 
-/** `unreadable` is for a file that we cannot decode, and `invalid` for one on which the daemon fails too. */
-export type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
+/** `unreadable` is for a file that Poolwarden cannot decode, and `invalid` for one on which the daemon fails too. */
+type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
 
 /** An edit needs no drain if it only adds entries that cannot change which image a name refers to. */
 export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): RegistriesEdit {

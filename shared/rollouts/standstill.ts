@@ -1,4 +1,4 @@
-import { mcoAnnotation, type Node } from '../openshift/core.ts';
+import { hasOpenDrainRequest, type Node } from '../openshift/core.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { atOnce } from './node-order.ts';
@@ -20,12 +20,8 @@ export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean):
   if (failing) return `node ${nameOf(failing)} is Degraded`;
   if (isTrue(conditions, 'RenderDegraded')) return 'its MachineConfigs cannot be rendered';
   if (faultsOf(pool).length + degradedMachineCount > 0) return 'it is Degraded';
-  const isIdle = isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || awaitsUncordon(node));
+  const isIdle =
+    isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || hasOpenDrainRequest(node));
   const isFull = unavailableMachineCount >= atOnce(pool, machineCount);
   return isIdle && isFull ? 'unavailable nodes use all of its maxUnavailable' : undefined;
-}
-
-/** For a few seconds after its update, a node has asked to be uncordoned and still is not. */
-function awaitsUncordon(node: Node): boolean {
-  return mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain');
 }

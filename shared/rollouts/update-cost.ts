@@ -1,7 +1,7 @@
 import type { PoolwardenError } from '../errors.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { differences } from './differences.ts';
-import { DRAIN, REBOOT, REGISTRIES_CONF, type Responses, SPECIAL } from './policies.ts';
+import { DRAIN, REBOOT, REGISTRIES_CONF, RELOAD_CRIO, type Responses, SPECIAL } from './policies.ts';
 import { judgeRegistriesEdit } from './registries.ts';
 
 /** What one difference makes a node do. `actions` is undefined where that is not known. */
@@ -38,7 +38,7 @@ export function costOfUpdate(
   // The daemon opens registries.conf only if nothing else has decided on a drain.
   const isOpened = has(SPECIAL) && !has(REBOOT) && !has(DRAIN) && fields.length === 0 && !rebootsAnyway;
   const edit = isOpened ? judgeRegistriesEdit(from, to) : 'harmless';
-  const special = ['Reload crio.service', ...(edit === 'harmless' ? [] : [DRAIN])];
+  const special = [...RELOAD_CRIO, ...(edit === 'harmless' ? [] : [DRAIN])];
   const fails = edit === 'invalid' && !gap && effects.every(({ actions }) => actions);
   return {
     fields,

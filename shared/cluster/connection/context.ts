@@ -36,7 +36,7 @@ export function chooseContext(
   const { tokenFile, plugin, impersonation } = entry ? readUserEntry(entry) : {};
 
   const config = new KubeConfig();
-  // client-node also makes an agent, which we do not use. For plain HTTP it does so only with `skipTLSVerify`.
+  // client-node also makes an agent, which is not used. For plain HTTP it does so only with `skipTLSVerify`.
   config.loadFromClusterAndUser(
     { ...cluster, proxyUrl: undefined, skipTLSVerify: true },
     { ...user, exec: undefined, impersonateUser: undefined },

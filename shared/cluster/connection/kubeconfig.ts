@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-// The package's index loads every generated API class; this file has all that we use.
+// The package's index loads every generated API class; this file has all that is needed.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import * as z from 'zod';
 import { decodeText, distinct } from '../../data.ts';
@@ -24,7 +24,7 @@ export interface Kubeconfig {
   users: Entry[];
   /** Also those that cannot be used. */
   contextNames: string[];
-  /** There is no file, and these are the credentials of the pod that we run in. */
+  /** There is no file, and these are the credentials of Poolwarden's own pod. */
   isPod: boolean;
 }
 

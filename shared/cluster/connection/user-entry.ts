@@ -6,7 +6,7 @@ import type { Impersonation } from './impersonation.ts';
 import { type Entry, fieldsOf } from './kubeconfig.ts';
 
 /** What client-node overlooks in a kubeconfig's user, or does not treat as `oc` does. */
-export interface UserEntry {
+interface UserEntry {
   tokenFile?: string;
   plugin?: Plugin;
   impersonation?: Impersonation;

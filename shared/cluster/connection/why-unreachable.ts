@@ -5,14 +5,14 @@ import { ProxyFault } from './http-proxy.ts';
 import type { Route } from './route.ts';
 import { WRONG_NAME } from './tls-options.ts';
 
-/** OpenSSL's codes for a server certificate that our CAs did not sign. */
+/** OpenSSL's codes for a server certificate that no trusted CA has signed. */
 const UNTRUSTED =
   /^(UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(SIGNATURE_FAILURE|UNTRUSTED))/;
 
 export const TRUST_IT = "Add its CA to the system's CAs, or name the CA's file in SSL_CERT_FILE.";
 
 /** What to do where the server's certificate is not trusted, or is for another name. */
-export interface CertificateCures {
+interface CertificateCures {
   untrusted: string;
   wrongName: string;
 }

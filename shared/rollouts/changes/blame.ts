@@ -1,13 +1,12 @@
-import { mcoAnnotation } from '../../openshift/core.ts';
-import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { named } from '../../text.ts';
 import { inMergeOrder } from '../merge-order.ts';
-import { named } from '../named.ts';
 import type { Part } from './setters.ts';
 import type { SourceConfigs } from './sources.ts';
 
 /** A pool's source MachineConfigs, grouped by what has happened to them since the nodes' config was rendered. */
-export interface Suspects {
+interface Suspects {
   /** `present` has the target's sources that could be read, in merge order. `added` has the new ones among them. */
   present: MachineConfig[];
   added: MachineConfig[];
@@ -21,7 +20,7 @@ export interface Suspects {
 }
 
 /** The names of MachineConfigs. `note` is set where they are not certain. */
-export interface Blame {
+interface Blame {
   names: string[];
   note?: string;
 }
@@ -92,7 +91,7 @@ function blameOldSource(
     };
   }
   const isOwnedByPerson = winner.metadata.ownerReferences.some(({ kind }) => kind !== 'ControllerConfig');
-  const isTemplate = mcoAnnotation(winner, 'generated-by-controller-version') !== '' && !isOwnedByPerson;
+  const isTemplate = generatorOf(winner) !== '' && !isOwnedByPerson;
   if (!hadValue || !isTemplate || isUpgrade) return { names: [name] };
   return {
     names: [name],

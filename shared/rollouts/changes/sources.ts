@@ -5,7 +5,7 @@ import { blame, blameUnseen, suspectsAmong } from './blame.ts';
 import { changedParts } from './setters.ts';
 
 /** The object to edit in order to take a change back. `machineConfig` is the one through which it reaches the pool. */
-export interface Source {
+interface Source {
   kind: string;
   name: string;
   machineConfig: string;

@@ -10,8 +10,8 @@ export interface Values {
   after: unknown;
 }
 
-export const SPEC_FIELDS = ['kernelArguments', 'extensions', 'kernelType', 'osImageURL', 'fips'] as const;
-export type SpecField = (typeof SPEC_FIELDS)[number];
+const SPEC_FIELDS = ['kernelArguments', 'extensions', 'kernelType', 'osImageURL', 'fips'] as const;
+type SpecField = (typeof SPEC_FIELDS)[number];
 
 export function isSpecField(cause: string): cause is SpecField {
   return (SPEC_FIELDS as readonly string[]).includes(cause);
@@ -31,7 +31,7 @@ export function valuesOf(cause: string, from: MachineConfig, to: MachineConfig):
   return before && after && changedSettings(before, after);
 }
 
-export function changedSettings(before: Map<string, unknown>, after: Map<string, unknown>): Values {
+function changedSettings(before: Map<string, unknown>, after: Map<string, unknown>): Values {
   const changed = distinct([...before.keys(), ...after.keys()])
     .filter((name) => !isDeepStrictEqual(before.get(name), after.get(name)))
     .sort();

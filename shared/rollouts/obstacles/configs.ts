@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   acceptanceOf,
   describeKubeletConfig,
+  IN_OWN_FILE,
   type KubeletConfig,
   rejectionOf,
   whereToEdit,
@@ -63,21 +64,15 @@ export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Heal
   });
 }
 
-/**
- * These settings are written to a separate file. A later KubeletConfig replaces that file only if it also sets one of
- * them.
- */
-const IN_OWN_FILE = /^systemReserved\.(cpu|memory|ephemeral-storage)$/;
-
 /** The names of the settings in `hidden` that `winner`, the KubeletConfig in effect, lacks or sets to another value. */
 function settingsLost(hidden: KubeletConfig, winner: KubeletConfig): string[] {
   const settingsOf = ({ spec }: KubeletConfig): [string, unknown][] =>
     byDottedName({ ...spec.kubeletConfig, tlsSecurityProfile: spec.tlsSecurityProfile });
   const kept = new Map(settingsOf(winner));
-  const replacesOwnFile = [...kept.keys()].some((name) => IN_OWN_FILE.test(name));
+  const replacesOwnFile = [...kept.keys()].some((name) => IN_OWN_FILE.includes(name));
   return settingsOf(hidden)
     .filter(
-      ([name, value]) => !isDeepStrictEqual(value, kept.get(name)) && (replacesOwnFile || !IN_OWN_FILE.test(name)),
+      ([name, value]) => !isDeepStrictEqual(value, kept.get(name)) && (replacesOwnFile || !IN_OWN_FILE.includes(name)),
     )
     .map(([name]) => name)
     .sort();

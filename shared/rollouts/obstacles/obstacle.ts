@@ -1,7 +1,7 @@
 import type { Deadline } from '../../engine/verdict.ts';
 
 /** These stall a pool. Each is also a `blocked` reason of the rule `pool-health`. */
-export type BlockerReason =
+type BlockerReason =
   | 'NodeDegraded'
   | 'NodeConfigMissing'
   | 'RenderDegraded'

@@ -3,10 +3,9 @@ import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
+import { KUBELET_CA } from '../policies.ts';
 import { releasesOf } from '../releases.ts';
 import type { Blocker } from './obstacle.ts';
-
-const KUBELET_CA = '/etc/kubernetes/kubelet-ca.crt';
 
 /** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
 export function heldCertificate({ pool, rollout }: Health): Blocker[] {

@@ -1,7 +1,6 @@
-import { MCO } from '../../openshift/core.ts';
 import type { DisruptionPolicies } from '../../openshift/disruption.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { type Pool, ROLE } from '../../openshift/pools.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import { selectedBy } from '../render/calibrate.ts';
@@ -9,8 +8,6 @@ import { lastToWrite } from '../render/result-faults.ts';
 import { type SourceConfig, sourceConfig } from '../render/source-config.ts';
 import { parseAs } from './manifest.ts';
 import type { Present } from './present.ts';
-
-export const ROLE = `${MCO}/role`;
 
 /** The cluster as the proposal would leave it. Each kind's judge makes its own edits here. */
 export interface Draft {

@@ -2,7 +2,7 @@ import type { Edit } from './edits.ts';
 import { titleOf } from './manifest.ts';
 
 /** The object that a finding is about. */
-export interface Subject {
+interface Subject {
   kind: string;
   name: string;
 }

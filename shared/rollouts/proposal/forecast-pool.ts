@@ -16,7 +16,7 @@ import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
 import type { Member } from './membership.ts';
 import type { RenderedPool } from './render-pool.ts';
 
-export interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
+interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
   pool: Pool;
   members: Member[];
   estimates: Estimate[];

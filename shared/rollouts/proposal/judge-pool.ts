@@ -31,7 +31,7 @@ export interface PoolOutcome {
   sparingPolicy: SparingPolicy | undefined;
 }
 
-export interface Context {
+interface Context {
   draft: Draft;
   editedConfigs: Set<string>;
   members: Member[];

@@ -19,7 +19,7 @@ import { idOf, isNodeConfig } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
 
-export interface Judgement {
+interface Judgement {
   pools: PoolOutcome[];
   /** The findings about the proposal as a whole, which belong to no single pool. */
   findings: Finding[];

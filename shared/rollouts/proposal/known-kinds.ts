@@ -7,7 +7,7 @@ import { type Manifest, manifestBody } from './manifest.ts';
  * of an `estimated` kind. An `unknown` kind can change the nodes in ways that Poolwarden cannot tell. A `wrapper` is a
  * document from which another tool makes the real objects.
  */
-export type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
+type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
 
 export interface KnownKind extends Kind<Pick<Manifest, 'metadata' | 'content'>> {
   treatment: Treatment;

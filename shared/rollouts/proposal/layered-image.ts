@@ -1,5 +1,5 @@
 import { MCO, type Node } from '../../openshift/core.ts';
-import { type OsConfig, OsConfigs } from '../../openshift/layering.ts';
+import { type OsConfig, OsConfigs, osConfigFor } from '../../openshift/layering.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { type ImageState, imageState } from '../image.ts';
@@ -7,7 +7,7 @@ import { PROPOSED } from '../render/render.ts';
 import type { Draft } from './draft.ts';
 
 export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined {
-  return present.osConfigs?.find((config) => config.pool === nameOf(pool) && !config.metadata.deletionTimestamp);
+  return osConfigFor(nameOf(pool), present.osConfigs ?? []);
 }
 
 /**

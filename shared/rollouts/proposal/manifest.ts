@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../../data.ts';
 import { firstIssue, PoolwardenError } from '../../errors.ts';
+import { compact, isTree, leavesOf, type Tree } from '../../json-tree.ts';
 import { NodeConfigs } from '../../openshift/latency.ts';
-import { type KubeObject, kindId, metadata } from '../../openshift/meta.ts';
-import { compact, isTree, leavesOf, type Tree } from '../render/tree.ts';
+import { type KubeObject, kindId, LAST_APPLIED, metadata } from '../../openshift/meta.ts';
 
 /** An object of any kind, with all its fields. */
 export interface Manifest extends KubeObject {
@@ -80,5 +80,5 @@ const applied = z.object({ metadata: z.object({ labels: keys, annotations: keys 
 
 /** What `oc apply` was last given for this object. A field that was there, and is now left out, gets removed. */
 export function lastAppliedOf({ metadata }: Manifest): z.output<typeof applied> | undefined {
-  return applied.safeParse(parseJson(metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'])).data;
+  return applied.safeParse(parseJson(metadata.annotations[LAST_APPLIED])).data;
 }

@@ -1,11 +1,11 @@
 import { distinct } from '../../data.ts';
+import { leavesOf } from '../../json-tree.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import { filesOf, unitsOf } from '../render/ignition-schema.ts';
 import { readIgnition } from '../render/read-ignition.ts';
 import { IMAGE_FIELDS } from '../render/render.ts';
 import type { SourceConfig } from '../render/source-config.ts';
-import { leavesOf } from '../render/tree.ts';
 import type { Note } from './findings.ts';
 import { isSameValue } from './manifest.ts';
 

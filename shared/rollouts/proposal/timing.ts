@@ -6,7 +6,7 @@ import type { Rollout } from '../rollout.ts';
 import { predicate } from '../sentence.ts';
 import type { PresentPool } from './present.ts';
 
-export interface Timing {
+interface Timing {
   liftsPause: boolean;
   notes: { reason: string; message: string }[];
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../data.ts';
+import { compact } from '../../json-tree.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
@@ -8,9 +9,8 @@ import { differences } from '../differences.ts';
 import { describeProblem } from './problem.ts';
 import { type Operator, operatorOf, proposedConfig, type Rendering, render } from './render.ts';
 import type { ConfigSpec, SourceConfig } from './source-config.ts';
-import { compact } from './tree.ts';
 
-export interface Calibration {
+interface Calibration {
   operator: Operator;
   /** Poolwarden's rendering of the pool's present sources. */
   present: Rendering;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { distinct } from '../../data.ts';
+import { compact, isTree, leavesOf, type Tree } from '../../json-tree.ts';
 import { listOf, section } from '../../openshift/meta.ts';
-import { compact, isTree, leavesOf, type Tree } from './tree.ts';
 
 const named = z.looseObject({ name: z.string() });
 const file = z.looseObject({

@@ -1,6 +1,6 @@
+import { compact, isTree, type Tree } from '../../json-tree.ts';
 import { type FileEntry, filesOf, type IgnitionConfig } from './ignition-schema.ts';
 import type { ReleaseRules } from './release-rules.ts';
-import { compact, isTree, type Tree } from './tree.ts';
 
 const CONCATENATED = ['append', 'options', 'mountOptions', 'openOptions'];
 /** The field that identifies an entry of a list, where it is not `name`. */

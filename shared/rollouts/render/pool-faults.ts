@@ -1,7 +1,8 @@
+import { generatorOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { RenderProblem } from './problem.ts';
-import { generatorOf, type SourceConfig } from './source-config.ts';
+import type { SourceConfig } from './source-config.ts';
 
 /** What the operator refuses because of the pool's own spec. */
 export function problemsOfPool(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {

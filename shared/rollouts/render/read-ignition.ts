@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { compact, isTree } from '../../json-tree.ts';
 import { clip } from '../../text.ts';
 import { fromVersion2 } from './ignition-2.ts';
 import { ignitionFaults } from './ignition-faults.ts';
@@ -6,9 +7,8 @@ import { type IgnitionConfig, ignitionConfig } from './ignition-schema.ts';
 import type { Fault } from './problem.ts';
 import type { ReleaseRules } from './release-rules.ts';
 import { hasIgnition, type SourceConfig } from './source-config.ts';
-import { compact, isTree } from './tree.ts';
 
-export interface ReadIgnition {
+interface ReadIgnition {
   version: string;
   /** In its normal form. Undefined if the source has none, or one that cannot be read. */
   config?: IgnitionConfig;

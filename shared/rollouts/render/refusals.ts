@@ -1,10 +1,10 @@
+import { leavesOf } from '../../json-tree.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { differences } from '../differences.ts';
 import type { RenderProblem } from './problem.ts';
 import { readIgnition } from './read-ignition.ts';
 import { lastToWrite } from './result-faults.ts';
 import type { SourceConfig } from './source-config.ts';
-import { leavesOf } from './tree.ts';
 
 const PROBLEM = 'cannot be changed on a node that is already installed';
 const CURES: [RegExp, string][] = [

@@ -1,5 +1,4 @@
-import { isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
-import { generatorOf } from './source-config.ts';
+import { generatorOf, isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
 
 /** Where the operator's releases differ in how they render. */
 export interface ReleaseRules {

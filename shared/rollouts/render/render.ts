@@ -1,5 +1,5 @@
 import { parseObject } from '../../cluster/object-source.ts';
-import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import { mergeIgnition } from './merge-ignition.ts';
@@ -8,11 +8,11 @@ import { readIgnition } from './read-ignition.ts';
 import { problemsAgainstTarget } from './refusals.ts';
 import { type ReleaseRules, rulesOf } from './release-rules.ts';
 import { problemsOfResult, type RenderedSpec } from './result-faults.ts';
-import { generatorOf, type SourceConfig } from './source-config.ts';
+import type { SourceConfig } from './source-config.ts';
 import { problemsOfSource } from './source-faults.ts';
 
 export const IMAGE_FIELDS = ['osImageURL', 'baseOSExtensionsContainerImage'] as const;
-export type ImageField = (typeof IMAGE_FIELDS)[number];
+type ImageField = (typeof IMAGE_FIELDS)[number];
 
 /** What a pool's target shows about the operator that rendered it. `render` imitates that operator. */
 export interface Operator {

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { mcoAnnotation } from '../../openshift/core.ts';
 import { flag, type KubeObject, listOf, metadata, section, text } from '../../openshift/meta.ts';
 
 /** A MachineConfig as the operator receives it. Its Ignition part is still unread, as it may be invalid. */
@@ -26,11 +25,6 @@ export type SourceConfig = z.output<typeof sourceConfig> &
     isLikeness?: boolean;
   };
 export type ConfigSpec = SourceConfig['spec'];
-
-/** The version of the operator that generated this config. Empty if a person or another operator wrote it. */
-export function generatorOf(config: KubeObject): string {
-  return mcoAnnotation(config, 'generated-by-controller-version');
-}
 
 export function hasIgnition({ spec }: SourceConfig): boolean {
   return spec.config !== undefined && spec.config !== null;

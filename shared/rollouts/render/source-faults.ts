@@ -1,8 +1,9 @@
+import { generatorOf } from '../../openshift/machine-configs.ts';
 import { clip } from '../../text.ts';
 import type { Fault, RenderProblem } from './problem.ts';
 import { readIgnition, versionFaults } from './read-ignition.ts';
 import type { ReleaseRules } from './release-rules.ts';
-import { generatorOf, hasIgnition, type SourceConfig } from './source-config.ts';
+import { hasIgnition, type SourceConfig } from './source-config.ts';
 
 /** What the operator refuses in one MachineConfig, before it merges any. */
 export function problemsOfSource(config: SourceConfig, rules: ReleaseRules): RenderProblem[] {

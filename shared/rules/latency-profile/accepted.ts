@@ -1,8 +1,16 @@
 import type { Verdict } from '../../engine/verdict.ts';
-import { CONTROLLER_MANAGER, holdsProfile, type NodeConfig, PROFILES, type Profile } from '../../openshift/latency.ts';
-import { managersOf, nameOf } from '../../openshift/meta.ts';
-import { frequencyAskedBy, frequencyOf, hasFrequency } from './frequency.ts';
-import { generatedName, TEMPLATE, type Workers } from './observe.ts';
+import {
+  CONTROLLER_MANAGER,
+  holdsProfile,
+  type NodeConfig,
+  PROFILES,
+  type Profile,
+  stepsBetween,
+} from '../../openshift/latency.ts';
+import { managersOf } from '../../openshift/meta.ts';
+import { generatedName, TEMPLATE } from './config-names.ts';
+import { describeWrongFrequency, frequencyAskedBy, frequencyOf, hasFrequency } from './frequency.ts';
+import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { waitForGeneratedConfig } from './waits.ts';
 
@@ -23,7 +31,7 @@ export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, work
   if (!config97) return pending(`MachineConfig ${generatedName(97)} is missing`);
 
   const applied = PROFILES.find((candidate) => hasFrequency(config97, candidate.frequency));
-  if (applied && Math.abs(PROFILES.indexOf(applied) - PROFILES.indexOf(profile)) > 1) {
+  if (applied && stepsBetween(applied, profile) > 1) {
     const problem = `The worker latency profile was changed from ${applied.name} directly to ${profile.name}. OpenShift does not allow that change in one step.`;
     return verdict('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
   }
@@ -46,9 +54,7 @@ export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, work
   // MachineConfig overrides it. A repair that waited for it would miss the pool's next render, and cost a second
   // reboot.
   if (hasFrequency(config97, wanted)) return frequencyOf(config97) || wanted;
-  return pending(
-    `In MachineConfig ${nameOf(config97)}, nodeStatusUpdateFrequency is ${frequencyOf(config97) || 'not set'}, but should be ${wanted}`,
-  );
+  return pending(describeWrongFrequency(config97, wanted));
 }
 
 /** When the profile was last set, or a later time. Undefined if the field was removed, which leaves no timestamp. */

@@ -5,7 +5,7 @@ import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { NodeConfigs, OPERANDS } from '../../openshift/latency.ts';
 import { KUBELET_CONF, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { NAMES_OF_99S } from './observe.ts';
+import { NAMES_OF_99S } from './config-names.ts';
 
 const files = (root: string): string => `dyn(${root}).spec.config.storage.files`;
 const others = (root: string): string => `${files(root)}.map(f, f.path == '${KUBELET_CONF}' ? dyn(f.path) : f)`;

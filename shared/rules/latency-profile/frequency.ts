@@ -2,6 +2,7 @@ import { parseDuration } from '../../openshift/durations.ts';
 import type { KubeletConfig } from '../../openshift/kubelet-configs.ts';
 import { DEFAULT_PROFILE, intervalOf, type NodeConfig, profileNamed } from '../../openshift/latency.ts';
 import { type MachineConfig, requireKubeletConf } from '../../openshift/machine-configs.ts';
+import { nameOf } from '../../openshift/meta.ts';
 
 // "Frequency" is the kubelet's `nodeStatusUpdateFrequency`, the only one of its settings that a profile changes.
 
@@ -27,4 +28,8 @@ export function frequencyAskedBy({ spec }: NodeConfig, template: MachineConfig):
 export function ownFrequency(config: KubeletConfig | undefined): string | undefined {
   const frequency = config?.spec.kubeletConfig?.nodeStatusUpdateFrequency;
   return frequency && parseDuration(frequency) !== 0n ? frequency : undefined;
+}
+
+export function describeWrongFrequency(config: MachineConfig, wanted: string): string {
+  return `In MachineConfig ${nameOf(config)}, nodeStatusUpdateFrequency is ${frequencyOf(config) || 'not set'}, but should be ${wanted}`;
 }

@@ -7,7 +7,7 @@ import { type MachineConfig, MachineConfigs } from '../../openshift/machine-conf
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 
-export interface RenderedFrequency {
+interface RenderedFrequency {
   configName: string;
   frequency: string;
   /** The path of the kubelet drop-in file that sets the frequency, if one overrides kubelet.conf. */

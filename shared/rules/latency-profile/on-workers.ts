@@ -5,8 +5,9 @@ import type { Profile } from '../../openshift/latency.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { isUpdated, type Pool } from '../../openshift/pools.ts';
 import { listed } from '../../text.ts';
-import { frequencyOf, hasFrequency, isSameFrequency, ownFrequency } from './frequency.ts';
-import { generatedName, type Workers } from './observe.ts';
+import { generatedName } from './config-names.ts';
+import { describeWrongFrequency, hasFrequency, isSameFrequency, ownFrequency } from './frequency.ts';
+import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { upgradeUnderWay, waitForGeneratedConfig } from './waits.ts';
 
@@ -44,11 +45,7 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
   if (found instanceof PoolwardenError) return verdictOf(found);
   // Without a KubeletConfig, the 98 is the last of the generated configs, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
-    return waitForGeneratedConfig(
-      `In MachineConfig ${nameOf(config98)}, nodeStatusUpdateFrequency is ${frequencyOf(config98) || 'not set'}, but should be ${frequency}`,
-      workers,
-      `98 ${frequency}`,
-    );
+    return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`);
   }
   if (!found) {
     const unknown =

@@ -1,13 +1,13 @@
 import { distinct } from '../../data.ts';
 import { lookAgainIn, type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { mcoAnnotation } from '../../openshift/core.ts';
+import { MCO_NAMESPACE } from '../../openshift/core.ts';
 import {
   acceptanceOf,
   describeKubeletConfig,
   type KubeletConfig,
   rejectionOf,
 } from '../../openshift/kubelet-configs.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { clip } from '../../text.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
@@ -17,16 +17,14 @@ import { verdict } from './reasons.ts';
  * So these waits poll. No event source watches MachineConfigs, because its account could read every secret in them.
  */
 const LOOK_EVERY_MS = 500;
-const RESTART = 'oc delete pod -n openshift-machine-config-operator -l k8s-app=machine-config-controller';
+const RESTART = `oc delete pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-controller`;
 
 export function describeFailure(config: KubeletConfig): string {
   return `${describeKubeletConfig(config)} has failed (${clip(rejectionOf(config), 300)}). This stops the Machine Config Operator from rendering any change for its pools. Correct or delete the KubeletConfig.`;
 }
 
 export function upgradeUnderWay({ template, config97 }: Workers, configs99: MachineConfig[]): Verdict | undefined {
-  const versions = [template, config97, ...configs99].flatMap((config) =>
-    config ? [mcoAnnotation(config, 'generated-by-controller-version')] : [],
-  );
+  const versions = [template, config97, ...configs99].flatMap((config) => (config ? [generatorOf(config)] : []));
   if (distinct(versions).length <= 1) return undefined;
   return verdict(
     'UpgradeUnderWay',
@@ -34,7 +32,7 @@ export function upgradeUnderWay({ template, config97 }: Workers, configs99: Mach
   );
 }
 
-/** For a MachineConfig that the operator has yet to write. Without `since`, the wait began when we first saw it. */
+/** For a MachineConfig that the operator has yet to write. Without `since`, the wait began when it was first seen. */
 export function waitForGeneratedConfig(problem: string, workers: Workers, about: string, since?: string): Verdict {
   const failed = workers.kubeletConfigs.find((config) => acceptanceOf(config) === 'rejected');
   const cure = `${failed ? `${describeFailure(failed)} ` : ''}To make the Machine Config Operator generate the MachineConfig, restart its controller: ${RESTART}`;

@@ -31,7 +31,7 @@ function withOtherBlockers(message: string, others: Blocker[]): string {
   if (others.length === 0) return message;
   const room = (ROOM_FOR_BLOCKERS - Buffer.byteLength(message)) / Math.min(others.length, MOST_OTHERS);
   const briefs = others.map(({ brief }) => clip(brief ?? '', Math.max(Math.floor(room), SHORTEST_BRIEF)));
-  return `Several problems block this pool. Also found: ${listed(briefs, MOST_OTHERS)}. Start with this problem. ${message}`;
+  return `Several problems block this pool. Fix these later: ${listed(briefs, MOST_OTHERS)}. Fix this one first. ${message}`;
 }
 
 function stalled({ reason, message, wait }: Blocker, others: Blocker[]): Verdict {

@@ -6,9 +6,9 @@ import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { isHeldByUs } from '../../rollouts/hold-marker.ts';
 import { whyNotUnpause } from './hold.ts';
-import { whenWritesAreOff, whyHoldIsUnproven } from './marker.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
+import { whenWritesAreOff, whyHoldIsUnproven } from './stranded.ts';
 
 export const cleanup: Cleanup = {
   keys: async ({ reader }) => (await reader.list(Pools)).filter(hasOurAnnotations).map(nameOf),

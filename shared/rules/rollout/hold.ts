@@ -6,9 +6,9 @@ import { isControlPlane, lacksManagers, type Pool } from '../../openshift/pools.
 import { reusesImages } from '../../rollouts/forecast.ts';
 import { isHeldByUs, type Marker, markerOf } from '../../rollouts/hold-marker.ts';
 import { changedImageFields } from '../../rollouts/image-fields.ts';
-import { releaseCommand, stranded, whyHoldIsUnproven } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
+import { releaseCommand, stranded, whyHoldIsUnproven } from './stranded.ts';
 
 /**
  * What to do about the hold, which is the pause that Poolwarden puts on a pool until its new image is ready. `marker`

@@ -10,7 +10,7 @@ import type { Rollout } from '../../rollouts/rollout.ts';
 
 export interface Snapshot extends Rollout {
   subject: Subject;
-  /** Read if a change is pending, or the pool has our hold annotation. */
+  /** Read if a change is pending, or the pool has the hold annotation. */
   target: MachineConfig | undefined;
   unrendered: Unrendered;
 }

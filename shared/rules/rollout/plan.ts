@@ -7,10 +7,10 @@ import { commonVerdict, verdictOf, withNote } from '../../engine/verdict.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
 import { currentVerdict, describeUnrendered } from './current-verdict.ts';
 import { planHold, whyHoldDoesNothing } from './hold.ts';
-import { whenWritesAreOff } from './marker.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 import { verdict } from './reasons.ts';
+import { whenWritesAreOff } from './stranded.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
 

@@ -1,6 +1,14 @@
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
+import {
+  hasOpenDrainRequest,
+  mcoAnnotation,
+  NODE_POOL_LABEL,
+  type Node,
+  Nodes,
+  type Pod,
+  Pods,
+} from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { withLabels } from '../../openshift/selectors.ts';
 
@@ -17,10 +25,7 @@ export interface Snapshot {
 
 /** True while the node does not have its desired config, or a request to drain or uncordon it is still open. */
 function isBeingUpgraded(node: Node): boolean {
-  return (
-    mcoAnnotation(node, 'currentConfig') !== mcoAnnotation(node, 'desiredConfig') ||
-    mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain')
-  );
+  return mcoAnnotation(node, 'currentConfig') !== mcoAnnotation(node, 'desiredConfig') || hasOpenDrainRequest(node);
 }
 
 /**

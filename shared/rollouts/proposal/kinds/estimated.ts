@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { distinct } from '../../../data.ts';
+import { isTree } from '../../../json-tree.ts';
 import { nameOf, section, stringMap } from '../../../openshift/meta.ts';
+import { ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches, withLabels } from '../../../openshift/selectors.ts';
-import { REGISTRIES_CONF } from '../../policies.ts';
-import { isTree } from '../../render/tree.ts';
+import { REGISTRIES_CONF, SIGNATURE_POLICY } from '../../policies.ts';
 import { hasSameEffect } from '../apply.ts';
-import { type Draft, everyPool, poolsReachedFrom, ROLE } from '../draft.ts';
+import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding } from '../findings.ts';
 import { type Manifest, parseAs, specOf } from '../manifest.ts';
@@ -21,7 +22,7 @@ export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
   if (edit.kind === 'ContainerRuntimeConfig') return judgeRuntimeConfig(edit, draft, subject);
   if (edit.kind === 'PerformanceProfile') return judgeProfile(edit, draft, subject);
   const isSignaturePolicy = edit.kind.endsWith('ImagePolicy');
-  const cause = isSignaturePolicy ? '/etc/containers/policy.json' : REGISTRIES_CONF;
+  const cause = isSignaturePolicy ? SIGNATURE_POLICY : REGISTRIES_CONF;
   const message = `${subject} probably changes ${cause}. By default, a change of that file reloads CRI-O. ${isSignaturePolicy ? 'Poolwarden cannot rule out a drain or a reboot.' : DRAINS}`;
   return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause }, message)];
 }

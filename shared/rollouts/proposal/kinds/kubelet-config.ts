@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mcoAnnotation } from '../../../openshift/core.ts';
 import { nameOf } from '../../../openshift/meta.ts';
-import type { Pool } from '../../../openshift/pools.ts';
+import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import { type SourceConfig, sourceConfig } from '../../render/source-config.ts';
-import { type Draft, everyPool, poolsReachedFrom, ROLE } from '../draft.ts';
+import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, type Manifest } from '../manifest.ts';

@@ -1,23 +1,17 @@
+import { leavesOf } from '../../../json-tree.ts';
+import { IN_OWN_FILE } from '../../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
-import type { Pool } from '../../../openshift/pools.ts';
+import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import { clip, listed } from '../../../text.ts';
 import { shown } from '../../changes/values.ts';
 import { selectedBy } from '../../render/calibrate.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
-import { leavesOf } from '../../render/tree.ts';
-import { type Draft, ROLE, winnerOf } from '../draft.ts';
+import { type Draft, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, type Manifest, specOf } from '../manifest.ts';
-import {
-  baseSettings,
-  kubeletOwnerOf,
-  payloadOf,
-  payloadOfOwner,
-  RESERVED_ELSEWHERE,
-  settingsIn,
-} from './kubelet-file.ts';
+import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
 
 /**
  * Settings that the operator writes to other files than kubelet.conf. They can reach the nodes even if a later
@@ -31,7 +25,7 @@ const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
   }),
 };
 
-const NEVER_LOST = ['apiVersion', 'kind', ...RESERVED_ELSEWHERE.map((resource) => `systemReserved.${resource}`)];
+const NEVER_LOST = ['apiVersion', 'kind', ...IN_OWN_FILE];
 
 /** What a new or changed KubeletConfig does to each pool, once the draft has all the proposal's configs. */
 export function kubeletEffects(edit: Edit, draft: Draft): Finding[] {

@@ -1,19 +1,18 @@
 import { decodeText } from '../../../data.ts';
 import { PoolwardenError } from '../../../errors.ts';
+import { isTree, type Tree } from '../../../json-tree.ts';
 import { MCO } from '../../../openshift/core.ts';
 import { decodeContents } from '../../../openshift/data-url.ts';
 import { formatDuration, parseDuration } from '../../../openshift/durations.ts';
+import { IN_OWN_FILE } from '../../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
+import { CONTROL_PLANE } from '../../../openshift/pools.ts';
 import { parseDocuments } from '../../../yaml.ts';
 import { filesOf } from '../../render/ignition-schema.ts';
 import { readIgnition } from '../../render/read-ignition.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
-import { isTree, type Tree } from '../../render/tree.ts';
 import type { Draft } from '../draft.ts';
 import { type Manifest, specOf } from '../manifest.ts';
-
-/** These parts of `systemReserved` go to a file of their own. */
-export const RESERVED_ELSEWHERE = ['cpu', 'memory', 'ephemeral-storage'];
 
 /** The name of the KubeletConfig from which this config was generated. */
 export function kubeletOwnerOf({ metadata }: SourceConfig): string | undefined {
@@ -48,7 +47,7 @@ export function settingsIn(config: SourceConfig | undefined): Tree | undefined {
  * profile applied.
  */
 export function baseSettings(pool: string, { configs }: Draft): Tree | undefined {
-  const role = ['master', 'arbiter'].includes(pool) ? pool : 'worker';
+  const role = CONTROL_PLANE.includes(pool) ? pool : 'worker';
   const names = [pool, role].flatMap((name) => [`98-${name}-generated-kubelet`, `97-${name}-generated-kubelet`]);
   return [...names, `01-${role}-kubelet`].map((name) => settingsIn(configs.get(name))).find(Boolean);
 }
@@ -60,7 +59,7 @@ export function baseSettings(pool: string, { configs }: Draft): Tree | undefined
 export function withPayload(base: Tree, payload: Tree): Tree {
   const { apiVersion: _version, kind: _kind, systemReserved, ...settings } = payload;
   const reserved = Object.entries(isTree(systemReserved) ? systemReserved : {}).filter(
-    ([resource]) => !RESERVED_ELSEWHERE.includes(resource),
+    ([resource]) => !IN_OWN_FILE.includes(`systemReserved.${resource}`),
   );
   const merged = laidOver(base, {
     ...settings,

@@ -1,7 +1,7 @@
+import { leavesOf } from '../../../json-tree.ts';
 import { isAtLeast } from '../../../openshift/machine-configs.ts';
 import type { KubeObject } from '../../../openshift/meta.ts';
 import { isControlPlane, type Pool } from '../../../openshift/pools.ts';
-import { leavesOf } from '../../render/tree.ts';
 import { type Manifest, specOf } from '../manifest.ts';
 import { payloadOf } from './kubelet-file.ts';
 

@@ -1,9 +1,9 @@
 import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
-import { intervalOf, PROFILES, type Profile } from '../../../openshift/latency.ts';
-import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
+import { intervalOf, PROFILES, type Profile, stepsBetween } from '../../../openshift/latency.ts';
+import { generatorOf, KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
-import { generatorOf } from '../../render/source-config.ts';
-import { type Draft, poolsReachedFrom, ROLE, winnerOf } from '../draft.ts';
+import { ROLE } from '../../../openshift/pools.ts';
+import { type Draft, poolsReachedFrom, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { estimated, type Finding, noted } from '../findings.ts';
 import type { Manifest } from '../manifest.ts';
@@ -24,7 +24,7 @@ export function profileFindings(
   const target = PROFILES.find(({ name }) => name === annotations[TARGET_PROFILE]);
   const goal = isNew ? profile : (target ?? profile);
   const hasConsent = annotations[ALLOW_ROLLOUT] === profile.name || !!target;
-  const steps = Math.abs(PROFILES.indexOf(target ?? profile) - PROFILES.indexOf(profile)) + Number(isNew);
+  const steps = stepsBetween(target ?? profile, profile) + Number(isNew);
 
   return poolsReachedFrom(['worker'], draft).flatMap((name): Finding[] => {
     const pool = draft.pools.get(name);

@@ -1,8 +1,10 @@
+import { generatorOf } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
+import { ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import { listed } from '../../../text.ts';
-import { generatorOf, sourceConfig } from '../../render/source-config.ts';
-import { type Draft, everyPool, ROLE } from '../draft.ts';
+import { sourceConfig } from '../../render/source-config.ts';
+import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { parseAs, specOf } from '../manifest.ts';

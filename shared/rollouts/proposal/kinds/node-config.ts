@@ -1,6 +1,6 @@
 import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
 import { CLUSTER } from '../../../openshift/core.ts';
-import { NodeConfigs, PROFILES, type Profile, profileNamed } from '../../../openshift/latency.ts';
+import { NodeConfigs, PROFILES, type Profile, profileNamed, stepsBetween } from '../../../openshift/latency.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
@@ -37,7 +37,7 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
     return refused(
       `Its spec.workerLatencyProfile is not a known profile. Use one of ${PROFILES.map(({ name }) => name).join(', ')}.`,
     );
-  if (was && Math.abs(PROFILES.indexOf(was) - PROFILES.indexOf(is)) > 1) {
+  if (was && stepsBetween(was, is) > 1) {
     const cure = `Change to ${PROFILES[1].name} first. Or leave the spec as it is and set the annotation ${TARGET_PROFILE}=${is.name}, so that Poolwarden makes both steps. In both cases the workers reboot twice.`;
     return refused(`The latency profile may not change from ${was.name} to ${is.name} in one step. ${cure}`);
   }

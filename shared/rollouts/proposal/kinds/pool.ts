@@ -1,8 +1,8 @@
 import { MCO } from '../../../openshift/core.ts';
-import { Pools } from '../../../openshift/pools.ts';
+import { Pools, ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import { clip, listed } from '../../../text.ts';
-import { type Draft, everyPool, ROLE } from '../draft.ts';
+import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
