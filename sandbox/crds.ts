@@ -14,7 +14,7 @@ const OTHERS: Resource[] = [
 const SHORT_NAMES: Record<string, string[]> = { Service: ['ksvc'], MachineConfigPool: ['mcp'], MachineConfig: ['mc'] };
 
 /** A stand-in for a real CRD. It has the right names and the status subresource, but no schema. */
-export function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifest {
+function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifest {
   const group = groupOf(apiVersion);
   const version = {
     name: apiVersion.slice(group.length + 1),

@@ -11,7 +11,7 @@ import { type Manifest, manifest } from './manifest.ts';
 import { namespace } from './objects/core.ts';
 import { waitFor } from './processes.ts';
 
-/** Where `knative/` and `dist/` are, whether we run from source or from the bundle. */
+/** Where `knative/` and `dist/` are, whether this code runs from source or from the bundle. */
 export function packageRoot(from: string = import.meta.dirname): string {
   if (existsSync(join(from, 'knative', 'overlays'))) return from;
   if (dirname(from) === from)

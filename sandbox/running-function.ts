@@ -12,7 +12,7 @@ import { Child } from './processes.ts';
 const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });
 export type LogLine = z.output<typeof logLine>;
 
-export interface Delivery {
+interface Delivery {
   headers: Record<string, string>;
   body?: string;
 }

@@ -18,7 +18,7 @@ const service = z.object({
   }),
 });
 
-export interface FunctionOptions {
+interface FunctionOptions {
   env?: NodeJS.ProcessEnv;
   /** In place of the API server's own address, such as a proxy's. */
   server?: string;

@@ -16,7 +16,7 @@ import { colours } from '../output/colours.ts';
 const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory, stalledStory];
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
-  // Whenever we exit, the sandbox's guards end its processes and remove its folder.
+  // However this process ends, the sandbox's guards end its processes and remove its folder.
   let stop = (signal: NodeJS.Signals): void => process.exit(128 + constants.signals[signal]);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => stop(signal));
 

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InvalidArgumentError } from 'commander';
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
 import type { App } from '../../shared/http/app.ts';
@@ -10,14 +9,6 @@ import { type CommonOptions, connect, settings } from '../connect.ts';
 import { metricsOf } from '../exporter/metrics.ts';
 import { type Reading, readAgain } from '../exporter/reading.ts';
 import { keepHeapSmall } from '../small-heap.ts';
-
-/** The interval must stay well below five minutes: the alerts treat a reading of that age as a failure. */
-const MAX_INTERVAL_SECONDS = 120;
-
-export function intervalSeconds(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_INTERVAL_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
-}
 
 /**
  * Reads the cluster at a fixed interval, until SIGTERM or SIGINT. A scrape gets the result of the last reading, and

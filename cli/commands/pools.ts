@@ -1,25 +1,22 @@
 import { existsSync } from 'node:fs';
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
-import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { Pods } from '../../shared/openshift/core.ts';
-import { DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { poolHealth } from '../../shared/rules/pool-health/index.ts';
 import { settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
+import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
 import { asMarkdown } from '../pools/markdown.ts';
 import { awaitsRender, type FailOn, meets, type Outlook } from '../pools/outlook.ts';
 import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/read-pools.ts';
+import { poolsReads } from '../pools/reads.ts';
 import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
 import { keepHeapSmall } from '../small-heap.ts';
-import { describeUnreadableFiles } from './unreadable-files.ts';
 
-export interface PoolsOptions extends ClusterChoice {
+interface PoolsOptions extends ClusterChoice {
   filename?: string[];
   watch?: boolean;
   allContexts?: boolean;
@@ -27,12 +24,6 @@ export interface PoolsOptions extends ClusterChoice {
   failOn?: FailOn;
   output?: 'text' | 'json' | 'markdown';
 }
-
-export const poolsReads: ReadGrant[] = [
-  ...poolHealth.access.reads,
-  { resource: DisruptionBudgets, verbs: ['list'] },
-  { resource: Pods, verbs: ['list'] },
-];
 
 export async function pools(name: string | undefined, options: PoolsOptions): Promise<number> {
   const look = await chooseLook(name, options);

@@ -13,9 +13,9 @@ import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/auth
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
-import { finish } from './run.ts';
-import type { Selection } from './selection.ts';
-import { warnOfUnknownName } from './unknown-name.ts';
+import { finish } from '../rule-runs/run-selection.ts';
+import type { Selection } from '../rule-runs/selection.ts';
+import { warnOfUnknownName } from '../rule-runs/unknown-name.ts';
 
 const TOKEN_SECONDS = 600;
 /** A little over the Service's own `timeoutSeconds`. */

@@ -5,20 +5,20 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { connect, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
+import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson } from '../output/json.ts';
 import { type FailOn, meets } from '../pools/outlook.ts';
 import { PartlyReadable } from '../pools/partly-readable.ts';
+import { poolsReads } from '../pools/reads.ts';
 import { asMarkdown } from '../what-if/markdown.ts';
 import { kindsToRead } from '../what-if/read-present.ts';
 import { kindsIn, type ReadProposal, readProposal } from '../what-if/read-proposal.ts';
 import { readReport, type WhatIfReport } from '../what-if/report.ts';
 import { asText } from '../what-if/text.ts';
 import { forecastsOf, verdictOf } from '../what-if/words.ts';
-import { poolsReads } from './pools.ts';
-import { describeUnreadableFiles } from './unreadable-files.ts';
 
-export interface WhatIfOptions extends ClusterChoice {
+interface WhatIfOptions extends ClusterChoice {
   base?: string[];
   delete?: string[];
   filename?: string[];

@@ -7,7 +7,7 @@ export interface Candidate {
 }
 
 /** `files` leaves it to the shell to offer file names. */
-export type Offer = Candidate[] | 'files';
+type Offer = Candidate[] | 'files';
 
 /**
  * Where the completions of a value come from. The key is a flag, or a placeholder such as `path` in `--base <path>`.

@@ -10,7 +10,7 @@ import type { Layout } from './layout/layout.ts';
 import type { TreeFile } from './tree.ts';
 
 /** One text, or the files of a folder or an archive. */
-export type Input = { bytes: Buffer } | { files: TreeFile[]; close?(): void };
+type Input = { bytes: Buffer } | { files: TreeFile[]; close?(): void };
 
 /** Opens the file, folder or archive that one `-f` names. Every path in it is passed to `layout.notice`. */
 export async function openInput(path: string, origin: string, layout: Layout, progress: Progress): Promise<Input> {

@@ -6,8 +6,8 @@ export const MIB = 1024 * 1024;
 export const MAX_FILE_BYTES = 256 * MIB;
 /** A document that is parsed in one piece takes about 15 times its size in memory. */
 export const MAX_DOCUMENT_BYTES = 64 * MIB;
-export const MAX_UNPACKED_BYTES = 16 * 1024 * MIB;
-export const MAX_ARCHIVE_ENTRIES = 1_000_000;
+const MAX_UNPACKED_BYTES = 16 * 1024 * MIB;
+const MAX_ARCHIVE_ENTRIES = 1_000_000;
 /** The files of a tar archive come in any order, so those that matter wait in memory until it ends. */
 export const MAX_HELD_BYTES = 512 * MIB;
 

@@ -58,8 +58,10 @@ export async function loadTree(
 
   for (const { collection, unreadable } of collections.values()) {
     if (unreadable.length === 0) reader.cover(collection.resource, collection.namespace);
-    else reader.noteGap(collection.resource, collection.namespace);
-    if (unreadable.length > 0) warnings.addGap(collection, unreadable);
+    else {
+      reader.noteGap(collection.resource, collection.namespace);
+      warnings.addGap(collection, unreadable);
+    }
   }
   if (!layout.hasRoot && wasRead.size === 0) {
     const expected = 'no must-gather, no Insights archive, and no .yaml, .yml or .json file';

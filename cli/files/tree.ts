@@ -15,7 +15,7 @@ export function treePath(entryName: string): string {
     .join('/');
 }
 
-/** As a walk through sorted folders would find them. The order decides which copy is laid over which. */
+/** Sorts files as a walk through sorted folders would. The order matters if two files hold the same object. */
 export function inWalkOrder(files: TreeFile[]): TreeFile[] {
   return files
     .map((file) => ({ file, key: file.path.replaceAll('/', '\0') }))

@@ -24,3 +24,6 @@ export function folded(summary: string, blocks: string[]): string {
   const html = printable(summary).replace(/[^\w ,.:/()-]/gu, (char) => `&#${char.codePointAt(0)};`);
   return [`<details><summary><code>${html}</code></summary>`, ...blocks.filter(Boolean), '</details>'].join('\n\n');
 }
+
+/** One item of a list, with a bold label. */
+export const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;

@@ -4,6 +4,7 @@ import type { Change } from '../../shared/engine/plan.ts';
 import { EVERY_KEY, type Report, type ReportedWrite, type Result } from '../../shared/engine/report.ts';
 import { OUTCOMES } from '../../shared/engine/verdict.ts';
 import { counted, listed, printable } from '../../shared/text.ts';
+import { joinBlocks } from './blocks.ts';
 import { colours, outcomeColour } from './colours.ts';
 import { printJson } from './json.ts';
 import { wrap } from './wrap.ts';
@@ -27,13 +28,12 @@ function renderReport({ results }: Report): string {
   }
   const entries = [...groups.values()].flatMap(({ result, keys }) => [
     ...renderVerdict(result, `${result.rule} ${listed(keys, 4)}`.trim()),
-    ...result.writes.flatMap((write) => renderWrite(write, INDENT)),
+    ...result.writes.flatMap(renderWrite),
   ]);
   const skipped = results
     .filter(({ reason }) => reason === 'NotChecked')
     .map(({ rule, message }) => colours.dim(printable(`${rule}: ${message}`)));
-  const blocks = [entries, skipped, [summarise(results)]].filter((lines) => lines.length > 0);
-  return blocks.map((lines) => lines.join('\n')).join('\n\n');
+  return joinBlocks([entries, skipped, [summarise(results)]]);
 }
 
 export function renderVerdict(verdict: Pick<Result, 'outcome' | 'reason' | 'message'>, title: string): string[] {
@@ -51,9 +51,9 @@ export function describeWrite(
   );
 }
 
-function renderWrite(write: ReportedWrite, indent: string): string[] {
-  const diff = write.changes.flatMap(renderChange).map((line) => `${indent}  ${line}`);
-  return [indent + colours.bold(describeWrite(write)), ...diff];
+function renderWrite(write: ReportedWrite): string[] {
+  const diff = write.changes.flatMap(renderChange).map((line) => `${INDENT}  ${line}`);
+  return [INDENT + colours.bold(describeWrite(write)), ...diff];
 }
 
 function renderChange({ label, before, after }: Change): string[] {

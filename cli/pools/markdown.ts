@@ -1,11 +1,9 @@
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import { folded, markdownTable, markdownText } from '../output/markdown.ts';
+import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { notesOf } from './notes.ts';
 import type { Outlook } from './outlook.ts';
 import type { PoolsReport } from './read-pools.ts';
 import { costOf, factsOf, inTheWay, shortCause, sourcesOf, summaryOf, valueLines, verdictOf } from './words.ts';
-
-export const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;
 
 export function changeTable(changes: Change[]): string {
   const rows = changes.map((change) => [
@@ -17,7 +15,7 @@ export function changeTable(changes: Change[]): string {
   return rows.length > 0 ? markdownTable(['Change', 'Action', 'Values', 'From'], rows) : '';
 }
 
-export function factList(pool: Outlook): string {
+function factList(pool: Outlook): string {
   return [
     ...factsOf(pool).map(([label, text]) => item(label, text)),
     ...pool.blockers.map(({ message }) => item('Blocked', message)),

@@ -1,6 +1,7 @@
 import { distinct } from '../../shared/data.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 import type { Outlook } from './outlook.ts';
+import { ONLY_THOSE_IN_FILES } from './read-budgets.ts';
 
 /** The kinds that most dumps lack, with what `oc get` needs to collect each. */
 const OFTEN_UNREAD = new Map([
@@ -15,8 +16,9 @@ const OFTEN_UNREAD = new Map([
  */
 export function notesOf(pools: Pick<Outlook, 'warnings' | 'context'>[]): string[] {
   const remarks = pools.flatMap(({ warnings }) => warnings.filter(({ brief }) => !brief));
-  const isAboutKind = ({ reason, kind, name }: Obstacle): boolean =>
-    reason === 'NotCollected' && !name && OFTEN_UNREAD.has(kind);
+  // If the files already hold budgets, it would not help to ask for them again.
+  const isAboutKind = ({ reason, kind, name, message }: Obstacle): boolean =>
+    reason === 'NotCollected' && !name && OFTEN_UNREAD.has(kind) && !message.endsWith(ONLY_THOSE_IN_FILES);
   const others = distinct(remarks.filter((remark) => !isAboutKind(remark)).map(({ message }) => message));
   const kinds = [...OFTEN_UNREAD.keys()].filter((kind) =>
     remarks.some((remark) => isAboutKind(remark) && remark.kind === kind),

@@ -9,7 +9,7 @@ import { Pools } from '../../shared/openshift/pools.ts';
 export class PartlyReadable implements ObjectSource {
   readonly source = 'cluster';
   /** Each refusal so far, by its message. */
-  readonly refusals = new Map<string, Resource>();
+  private readonly refusals = new Map<string, Resource>();
   private readonly objects: ObjectSource;
 
   constructor(objects: ObjectSource) {
@@ -30,6 +30,13 @@ export class PartlyReadable implements ObjectSource {
 
   list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]> {
     return this.objects.list(kind, query).catch((error: unknown) => this.refuse(kind, error));
+  }
+
+  /** A warning for each refusal so far. Namespaced kinds are left out, because they do not concern every pool. */
+  warnings(): { reason: string; kind: string; name: string; message: string }[] {
+    return [...this.refusals]
+      .filter(([, { namespaced }]) => !namespaced)
+      .map(([message, { kind }]) => ({ reason: 'NotCollected', kind, name: '', message }));
   }
 
   private refuse(kind: Resource, error: unknown): never {

@@ -11,6 +11,9 @@ import { nameOf } from '../../shared/openshift/meta.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 import { named, shellWord } from '../../shared/text.ts';
 
+export const ONLY_THOSE_IN_FILES =
+  'Poolwarden checked those in the files, but files cannot show that they hold all of them. To be sure, run this command on the live cluster.';
+
 /** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
 export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Obstacle[]> {
   const all = await orUnknown(() => reader.list(DisruptionBudgets));
@@ -28,7 +31,7 @@ function whyNotAllWereChecked({ status, message }: PoolwardenError, hasSome: boo
   if (status) return `Poolwarden could check none of them. ${message}`;
   // The output of `oc get` does not say whether it came from every namespace.
   return hasSome
-    ? 'Poolwarden checked those in the files, but files cannot show that they hold all of them. To be sure, run this command on the live cluster.'
+    ? ONLY_THOSE_IN_FILES
     : 'The files hold none, so Poolwarden could check none of them. Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
 }
 

@@ -14,6 +14,7 @@ import {
   sourceList,
   updatingNode,
 } from '../../test/support/rolling-pool.ts';
+import { notesOf } from './notes.ts';
 import { lookAtFiles } from './read-pools.ts';
 
 const outlookOf = async (objects, question = {}) => (await lookAtFiles(clusterOf(objects), question)()).pools[0];
@@ -307,5 +308,15 @@ describe('a PodDisruptionBudget', () => {
       message: expect.stringContaining('pod db-0 on node w-0'),
     };
     expect([state, warnings]).toMatchObject(['updating', Array(count).fill(warning)]);
+  });
+
+  test.each([
+    ['is asked for if the files hold none', [], true],
+    ['is not asked for again if the files hold one', [budget, pod], false],
+  ])('%s', async (_, objects, isAskedFor) => {
+    const files = new FileReader();
+    for (const object of [...rollingPool([node('w-0')]), ...objects]) files.add({ origin: 'dump.yaml', object }, true);
+    const notes = notesOf((await lookAtFiles(files, {})()).pools).join('\n');
+    expect([notes.includes('pdb,pods'), notes.includes('on the live cluster')]).toEqual([isAskedFor, !isAskedFor]);
   });
 });

@@ -18,7 +18,7 @@ export interface PoolsReport {
   errors: { context: string | null; reason: string; message: string }[];
 }
 
-export interface Question {
+interface Question {
   /** Undefined for every pool. */
   name: string | undefined;
   minutesPerNode?: number;
@@ -91,11 +91,9 @@ export function noPoolIn(objects: ObjectSource): PoolwardenError {
 }
 
 /** Adds a warning for each forbidden read that no warning mentions yet. Some reads fall back silently when refused. */
-function withRefusals(pool: Outlook, { refusals }: PartlyReadable): Outlook {
-  const concernsEveryPool = ({ namespaced }: { namespaced?: boolean }): boolean => !namespaced;
-  const unsaid = [...refusals].filter(
-    ([message, kind]) => concernsEveryPool(kind) && !pool.warnings.some((warning) => warning.message.includes(message)),
-  );
-  const warnings = unsaid.map(([message, { kind }]) => ({ reason: 'NotCollected', kind, name: '', message }));
-  return { ...pool, warnings: [...pool.warnings, ...warnings] };
+function withRefusals(pool: Outlook, objects: PartlyReadable): Outlook {
+  const unsaid = objects
+    .warnings()
+    .filter(({ message }) => !pool.warnings.some((warning) => warning.message.includes(message)));
+  return { ...pool, warnings: [...pool.warnings, ...unsaid] };
 }

@@ -36,7 +36,7 @@ export function rolloutWarnings({ pool, nodes, rollout, gapInNodes }: Health, un
   const updating = nodes.filter(isUpdating).map(nameOf);
   if (joining.length > 0 && !gapInNodes) {
     const message = `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`;
-    warn('NodeWithoutConfig', message, `${listed(joining, 3)} has no config yet`);
+    warn('NodeWithoutConfig', message, `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`);
   }
   if (isHeldByUs(pool)) {
     warn(
@@ -49,7 +49,7 @@ export function rolloutWarnings({ pool, nodes, rollout, gapInNodes }: Health, un
     warn(
       'StillUpdating',
       `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`,
-      `${listed(updating, 3)} is still updating`,
+      `${listed(updating, 3)} ${updating.length > 1 ? 'are' : 'is'} still updating`,
     );
   if (!pool.spec.configuration.name) warn('NotYetRendered', 'The pool has no rendered config yet.');
   if (known?.missingConfig) {

@@ -2,6 +2,7 @@ import { distinct } from '../../shared/data.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
 import { printable } from '../../shared/text.ts';
+import { andMore, atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { wrap } from '../output/wrap.ts';
 import { notesOf } from './notes.ts';
@@ -36,7 +37,7 @@ export function changeLines(changes: Change[]): string[] {
   return changes.length > MOST_CHANGES ? [...lines, labelled('', andMore(changes.length - MOST_CHANGES))] : lines;
 }
 
-export function obstacleLines(pool: Pick<Outlook, 'blockers' | 'warnings' | 'context'>): string[] {
+function obstacleLines(pool: Outlook): string[] {
   const { blockers, warnings } = pool;
   const lines = (label: string, obstacles: Obstacle[]): string[] =>
     atMost(
@@ -51,14 +52,6 @@ export function obstacleLines(pool: Pick<Outlook, 'blockers' | 'warnings' | 'con
     ),
     ...atMost(MOST_OBSTACLES, notesOf([pool])).map((note) => labelled('Note', note)),
   ];
-}
-
-function andMore(count: number): string {
-  return `and ${count} more (see -o json)`;
-}
-
-export function atMost(most: number, lines: string[]): string[] {
-  return lines.length > most ? [...lines.slice(0, most), andMore(lines.length - most)] : lines;
 }
 
 function onePool(pool: Outlook): string[][] {
@@ -97,5 +90,5 @@ export function asText({ pools, errors }: PoolsReport, { isOnePool = false, name
     }),
     ...errors.flatMap(({ context, message }) => [...heading(context), [colours.red(labelled('Error', message))]]),
   ];
-  return blocks.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
+  return joinBlocks(blocks);
 }

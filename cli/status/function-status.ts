@@ -104,7 +104,7 @@ function rulesOf({ fn, service, sweep, currentSweep }: Evidence): Pick<FunctionS
   };
 }
 
-/** Undefined if the Service takes its mode from somewhere that we cannot see, such as a ConfigMap. */
+/** Undefined if the Service takes its mode from somewhere that Poolwarden does not read, such as a ConfigMap. */
 function modeOf(service: KnativeService): string | undefined {
   return mayTakeFromElsewhere(service, MODE.variable)
     ? undefined
@@ -124,7 +124,7 @@ function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStat
     ...rulesOf(evidence),
     hasTimer,
     version: (service && versionOf(service)) ?? null,
-    // Only release 0.1 wrote none.
+    // Only release 0.1.0 did not record its version.
     sweptByVersion: sweep ? (sweep.release ?? '0.1.0') : null,
     ...(service ? readinessOf(KnativeServices, service, now) : { ready: null, whyNotReady: null }),
   };

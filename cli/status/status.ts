@@ -8,7 +8,7 @@ import { type FunctionStatus, functionStatuses } from './function-status.ts';
 import type { Installation } from './installation.ts';
 import { type Readiness, readinessOf } from './readiness.ts';
 
-export type SourceStatus = { kind: string; name: string; function: string } & Readiness;
+type SourceStatus = { kind: string; name: string; function: string } & Readiness;
 export type KeyFinding = { rule: string; key: string } & Finding;
 
 /** Public: fields may be added, never changed or removed. */
@@ -92,7 +92,7 @@ function isKeptUpToDate(
 ): boolean {
   if (functions.some((fn) => fn.rules.includes(rule))) return true;
   const skipping = functions.filter(({ skippedRules }) => skippedRules.includes(rule));
-  // Without the Services, a function that has not swept is unknown to us.
+  // Without the Services, a function that has not swept cannot be seen, and it may run the rule.
   if (skipping.length === 0) return !servicesAreKnown && rules.some(({ name }) => name === rule);
   // A finding that is newer than the sweep shows that the rule has been turned on again.
   // `sweptByVersion` is null for a record that is left over from a timer that is gone, which shows nothing.

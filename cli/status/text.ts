@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../../shared/clock.ts';
 import { printable } from '../../shared/text.ts';
+import { joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { renderVerdict } from '../output/report.ts';
 import { wrap } from '../output/wrap.ts';
@@ -20,15 +21,13 @@ export function renderStatus(status: Status, now: Date): string {
         `No function with a timer runs the rule ${rule}, so Poolwarden may never notice a change whose event was lost. Add a PingSource for ${runnersOf(rule, functions)}.`,
     ),
   ];
-  return [
+  return joinBlocks([
     functions.flatMap((fn) => renderFunction(fn, status, now)),
     problems.map((problem) => colours.red(wrap(printable(problem), ''))),
     results.flatMap((result) => renderFinding(result, now)),
     unknown.map((sentence) => colours.yellow(wrap(printable(sentence), ''))),
     [summary(status)],
-  ]
-    .flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : []))
-    .join('\n\n');
+  ]);
 }
 
 function summary({ healthy, functions, results, unknown }: Status): string {

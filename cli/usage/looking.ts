@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { plan } from '../commands/plan.ts';
 import { pools } from '../commands/pools.ts';
-import { select } from '../commands/selection.ts';
 import { whatIf } from '../commands/what-if.ts';
+import { select } from '../rule-runs/selection.ts';
 import { FUNCTION_OR_RULE, failOn, files, minutes, NAME, output, repeated } from './options.ts';
 import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
 

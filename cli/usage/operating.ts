@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { cleanup } from '../commands/cleanup.ts';
-import { exporter, intervalSeconds } from '../commands/exporter.ts';
+import { exporter } from '../commands/exporter.ts';
 import { retry } from '../commands/retry.ts';
 import { run } from '../commands/run.ts';
-import { select } from '../commands/selection.ts';
 import { status } from '../commands/status.ts';
+import { select } from '../rule-runs/selection.ts';
 import { serve } from '../serve.ts';
-import { FORCE, FUNCTION, FUNCTION_OR_RULE, NAME, output } from './options.ts';
+import { FORCE, FUNCTION, FUNCTION_OR_RULE, intervalSeconds, NAME, output } from './options.ts';
 import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
 
 const SERVER_EXIT_CODES = {

@@ -34,3 +34,11 @@ export function minutes(text: string): number {
   if (/^\d{1,5}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('Give a number of minutes above 0, such as 12.');
 }
+
+/** The interval must stay well below five minutes: the alerts treat a reading of that age as a failure. */
+const MAX_INTERVAL_SECONDS = 120;
+
+export function intervalSeconds(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_INTERVAL_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
+}

@@ -49,8 +49,8 @@ export function forReading(changes: Change[]): Change[] {
 function editedSources({ before, after }: PoolOutcome['sources']): SourceConfigs {
   const keyBefore = (config: SourceConfig): string => `${nameOf(config)}${after.includes(config) ? '' : ' (before)'}`;
   const entry = (key: string, config: SourceConfig): [string, MachineConfig][] => {
-    const parsed = asMachineConfig(config);
-    return parsed ? [[key, parsed]] : [];
+    const machineConfig = asMachineConfig(config);
+    return machineConfig ? [[key, machineConfig]] : [];
   };
   return {
     namesBefore: before.map(keyBefore),
@@ -63,7 +63,7 @@ function editedSources({ before, after }: PoolOutcome['sources']): SourceConfigs
   };
 }
 
-// Most sources belong to several pools.
+// Most sources belong to several pools, so each is parsed only once.
 const parsed = new WeakMap<SourceConfig, MachineConfig | undefined>();
 
 function asMachineConfig(config: SourceConfig): MachineConfig | undefined {

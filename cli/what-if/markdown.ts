@@ -1,13 +1,12 @@
-import { folded, markdownTable, markdownText } from '../output/markdown.ts';
-import { changeTable, item } from '../pools/markdown.ts';
-import { atMost } from '../pools/text.ts';
+import { atMost } from '../output/blocks.ts';
+import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import { changeTable } from '../pools/markdown.ts';
 import { factsOf } from '../pools/words.ts';
 import { forReading } from './changes.ts';
-import { remarksOf } from './remarks.ts';
+import { MOST_REMARKS, remarksOf } from './remarks.ts';
 import type { WhatIfReport } from './report.ts';
 import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
 
-const MOST_REMARKS = 20;
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 65_000;
 

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
+import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { KNOWN_KINDS, type KnownKind, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
 import { idOf, isSameValue, type Manifest, titleOf } from '../../shared/rollouts/proposal/manifest.ts';
@@ -38,7 +39,7 @@ export async function readProposal(
 
 /** The kinds that a proposal names, each once. */
 export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[] {
-  return [...new Set([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []))];
+  return distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
 }
 
 async function readManifests(paths: string[], skipped: string[]): Promise<Manifest[]> {

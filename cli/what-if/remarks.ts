@@ -5,6 +5,10 @@ import type { WhatIfReport } from './report.ts';
 
 export type Remark = [label: 'Blocked' | 'Warning' | 'Note', message: string];
 
+/** How many remarks of one list are printed. */
+export const MOST_REMARKS = 20;
+
+/** The reasons that get the label Warning even though they have no `brief`. */
 const WARNINGS = [
   'SettingsLost',
   'PoolCreated',
@@ -15,7 +19,7 @@ const WARNINGS = [
   'NoPoolSelects',
 ];
 
-export interface Remarks {
+interface Remarks {
   /** The pools that have something of their own to show. */
   pools: { pool: Entry; remarks: Remark[] }[];
   /** About the proposal, or the same for several pools. */

@@ -38,8 +38,6 @@ export async function readReport(
     }),
   );
   const blockers = findings.filter(({ blocks }) => blocks).map(({ note }) => note);
-  const refusals =
-    source instanceof PartlyReadable ? [...source.refusals].filter(([, { namespaced }]) => !namespaced) : [];
   return {
     pools: entries,
     fails: blockers.length > 0 || entries.some(({ fails }) => fails),
@@ -47,7 +45,7 @@ export async function readReport(
     warnings: [
       ...findings.filter(({ blocks }) => !blocks).map(({ note }) => note),
       ...proposal.skipped.map((message) => ({ reason: 'InputSkipped', kind: '', name: '', message })),
-      ...refusals.map(([message, { kind }]) => ({ reason: 'NotCollected', kind, name: '', message })),
+      ...(source instanceof PartlyReadable ? source.warnings() : []),
     ],
     notChecked: distinct(unchecked.map(({ kind }) => kind))
       .sort()

@@ -1,13 +1,12 @@
 import { printable } from '../../shared/text.ts';
+import { atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
-import { atMost, changeLines, labelled, paragraph } from '../pools/text.ts';
+import { changeLines, labelled, paragraph } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
 import { forReading } from './changes.ts';
-import { type Remark, remarksOf } from './remarks.ts';
+import { MOST_REMARKS, type Remark, remarksOf } from './remarks.ts';
 import type { WhatIfReport } from './report.ts';
 import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
-
-const MOST_REMARKS = 20;
 
 export function asText(report: WhatIfReport): string {
   const { pools, general } = remarksOf(report);
@@ -25,7 +24,7 @@ export function asText(report: WhatIfReport): string {
         : []),
     ]),
   ];
-  return blocks.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
+  return joinBlocks(blocks);
 }
 
 function remarkLines(remarks: Remark[]): string[] {

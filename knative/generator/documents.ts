@@ -1,3 +1,4 @@
+import type { Resource } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE, type NamespaceSetting } from '../../shared/settings.ts';
 
 export interface Document {
@@ -31,4 +32,9 @@ export function serviceAccount(name: string): Document {
 /** Says which function an object belongs to. `components/release` adds the other standard labels. */
 export function componentLabel(functionName: string): Record<string, string> {
   return { 'app.kubernetes.io/component': functionName };
+}
+
+/** A resource as roles and admission policies name it, such as `nodes` or `nodes/status`. */
+export function resourcePath({ plural }: Resource, subresource: string | undefined): string {
+  return subresource ? `${plural}/${subresource}` : plural;
 }

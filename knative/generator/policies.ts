@@ -1,7 +1,7 @@
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL } from './documents.ts';
+import { accountOf, type Document, LABEL, resourcePath } from './documents.ts';
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 const OPERATIONS = { create: 'CREATE', patch: 'UPDATE', delete: 'DELETE' };
@@ -20,7 +20,7 @@ export function functionPolicies(fn: KnativeFunction): Document[] {
       const resourceRule = {
         apiGroups: [groupOf(resource.apiVersion)],
         apiVersions: ['*'],
-        resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
+        resources: [resourcePath(resource, subresource)],
         operations: verbs.map((verb) => OPERATIONS[verb]),
       };
       const isOurs = `request.userInfo.username == 'system:serviceaccount:${DEFAULT_NAMESPACE}:${account}'`;

@@ -5,7 +5,7 @@ import type { KnativeFunction } from '../../shared/engine/function.ts';
 import type { Rule } from '../../shared/engine/rule.ts';
 import { groupOf, kindId } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL, labelsOfSetting, serviceAccount } from './documents.ts';
+import { accountOf, type Document, LABEL, labelsOfSetting, resourcePath, serviceAccount } from './documents.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -36,7 +36,7 @@ export function roles(
       .filter((grant) => grant.namespace === namespace)
       .map(({ resource, subresource, names, verbs }) => ({
         apiGroups: [groupOf(resource.apiVersion)],
-        resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
+        resources: [resourcePath(resource, subresource)],
         resourceNames: names,
         verbs,
       }));

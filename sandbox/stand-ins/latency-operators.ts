@@ -22,7 +22,7 @@ import { frequencyIn, kubeletSettingsIn, listKubeletConfigs, listPools, type Poo
 // does, and a test chooses when. A move returns objects to create, or to merge into those that exist.
 // "The 97", "the 98" and "a 99" are the MachineConfigs 97-, 98- and 99-worker-generated-kubelet. There is one 99 for
 // each KubeletConfig.
-export type Move = (cluster: ClusterView) => Promise<Manifest[]>;
+type Move = (cluster: ClusterView) => Promise<Manifest[]>;
 
 const WORKER = { apiVersion: MCO_V1, kind: 'MachineConfigPool', metadata: { name: 'worker' } };
 const SUFFIX = `${MCO}/mc-name-suffix`;

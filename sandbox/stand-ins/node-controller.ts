@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import type { Client } from '../client.ts';
-import { type Manifest, ref } from '../manifest.ts';
+import { type Reference, ref } from '../manifest.ts';
 import { condition, MCO, mcoAnnotations } from '../objects/core.ts';
 import { MCO_V1 } from '../objects/machine-config.ts';
-import { selector } from './reading.ts';
+import { selector, strings } from './reading.ts';
 
-const strings = z.record(z.string(), z.string()).default({});
 const poolSchema = z.object({
   metadata: z.object({ generation: z.number() }),
   spec: z.object({
@@ -34,13 +33,13 @@ type Node = z.output<typeof nodeSchema>;
 /** A stand-in for the Machine Config Operator's node controller and its daemons, for one pool. */
 export class NodeControllerStandIn {
   private readonly client: Client;
-  private readonly pool: Manifest;
+  private readonly pool: Reference;
   private readonly bootMs: number;
 
   /** When a node goes down, its Ready condition is dated `bootMs` ago. A test of a slow boot then need not wait. */
   constructor(client: Client, poolName: string, bootMs = 0) {
     this.client = client;
-    this.pool = { ...ref({ apiVersion: MCO_V1, kind: 'MachineConfigPool' }, poolName) };
+    this.pool = ref({ apiVersion: MCO_V1, kind: 'MachineConfigPool' }, poolName);
     this.bootMs = bootMs;
   }
 

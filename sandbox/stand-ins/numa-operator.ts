@@ -31,7 +31,7 @@ function configYaml(release: NumaRelease, settings: Record<string, unknown>, exc
  * The ConfigMaps that the NUMA operator wants: one for each KubeletConfig with a payload, for the first pool that it
  * selects, in the order of the node groups. It never looks at a pause.
  */
-export async function configMapsOfOperator(cluster: ClusterView, release: NumaRelease): Promise<Manifest[]> {
+async function configMapsOfOperator(cluster: ClusterView, release: NumaRelease): Promise<Manifest[]> {
   const { nodeGroups, podExcludes } = resource.parse(await cluster.get(numaOperator())).spec;
   const everyPool = await listPools(cluster);
   const pools = nodeGroups.flatMap(({ poolName, machineConfigPoolSelector }) =>

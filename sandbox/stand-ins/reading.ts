@@ -6,7 +6,7 @@ import { KUBELET_CONF, MCO_V1 } from '../objects/machine-config.ts';
 // What the stand-ins read from a cluster. The product's schemas for the same objects are not used here on purpose. If
 // both sides shared a schema, the tests could not find a mistake in it.
 
-const strings = z.record(z.string(), z.string()).default({});
+export const strings = z.record(z.string(), z.string()).default({});
 const metadata = z.object({
   name: z.string(),
   uid: z.string().optional(),
@@ -40,7 +40,7 @@ const machineConfig = z.object({
 });
 
 export type Pool = z.output<typeof pool>;
-export type KubeletConfig = z.output<typeof kubeletConfig>;
+type KubeletConfig = z.output<typeof kubeletConfig>;
 
 async function listAs<T>(cluster: ClusterView, type: ObjectType, schema: z.ZodType<T>): Promise<T[]> {
   return z.array(schema).parse(await cluster.list(type));

@@ -6,7 +6,7 @@ const mit = (holder) => `${holder}\n\n${readFileSync(new URL('mit.txt', import.m
 
 /**
  * By package:
- * - `unused`: dependencies of which no code is in the files that we bundle.
+ * - `unused`: dependencies of which no code is in the files that are bundled.
  * - `embeds`: code of others that is in those files. Without a `notice`, the installed package of that name gives it.
  *   `version` is that of the embedded copy, where the code shows it. It need not be the one in the lock file.
  * - `notice`: for a package that has no licence file.

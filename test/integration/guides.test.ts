@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { select } from '../../cli/commands/selection.ts';
+import { select } from '../../cli/rule-runs/selection.ts';
 import { addLearningCommands } from '../../cli/usage/learning.ts';
 import { addLookingCommands } from '../../cli/usage/looking.ts';
 import { addOperatingCommands } from '../../cli/usage/operating.ts';

@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { temporaryFolder } from '../../sandbox/processes.ts';
+import { expect, test } from 'vitest';
 import { launcher } from '../../sandbox/running-function.ts';
+import { folderWith } from '../support/files.ts';
 
 test('an edit of the bundle counts even if it keeps the length, for which V8 would take the old code cache', () => {
-  const { path, remove } = temporaryFolder();
-  onTestFinished(remove);
+  const path = folderWith({});
   cpSync(dirname(launcher()), path, { recursive: true });
   const bundle = join(path, 'serve.cjs');
   writeFileSync(bundle, readFileSync(bundle, 'utf8').replace('There is no function', 'THERE IS NO FUNCTION'));

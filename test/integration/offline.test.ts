@@ -9,8 +9,9 @@ import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects
 import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { tarOf, zipOf } from '../support/archives.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
-import { folderWith, tarOf, zipOf } from '../support/files.ts';
+import { folderWith } from '../support/files.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { kindsOfRules, merge, planWith } from '../support/memory.ts';
 

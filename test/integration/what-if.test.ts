@@ -1,13 +1,13 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { packageRoot } from '../../sandbox/install.ts';
 import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
+import { folderWithJson } from '../support/files.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { config, edited, ignition, MCO, named, object, smallCluster, textFile, withFiles } from '../support/what-if.ts';
 
@@ -16,19 +16,8 @@ const cluster = smallCluster();
 const newArgument = config('60-new', { kernelArguments: ['quiet'] });
 const free = config('60-free', withFiles(textFile('/etc/free')));
 
-/** Writes files by their relative paths, and returns the folder. What is not text is written as JSON. */
-function folderOf(files) {
-  const folder = mkdtempSync(join(tmpdir(), 'what-if-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), typeof content === 'string' ? content : JSON.stringify(content));
-  }
-  return folder;
-}
-
 function fromDump(dump, proposal, ...words) {
-  const args = ['what-if', '-', '-f', folderOf({ 'dump.json': dump }), ...words];
+  const args = ['what-if', '-', '-f', folderWithJson({ 'dump.json': dump }), ...words];
   return poolwarden(args, {}, typeof proposal === 'string' ? proposal : JSON.stringify(proposal));
 }
 
@@ -81,7 +70,7 @@ describe('from files', () => {
         { ...before, ...common, ...more },
         { ...before, ...common },
       ].map(folderOf);
-      const dump = folderOf({ 'dump.json': cluster });
+      const dump = folderWithJson({ 'dump.json': cluster });
       return (await poolwarden(['what-if', folders[0], '--base', folders[1], '-f', dump, '-o', 'json'])).json;
     };
 
@@ -102,7 +91,7 @@ describe('from files', () => {
 
     test('meets --fail-on if a manifest was skipped', async () => {
       const [proposal, dump] = [{ ...before, 'new.yaml.j2': newArgument }, { 'dump.json': cluster }].map(folderOf);
-      const words = ['what-if', proposal, '--base', folderOf(before), '-f', dump];
+      const words = ['what-if', proposal, '--base', folderWithJson(before), '-f', dump];
       expect([(await poolwarden(words)).code, (await poolwarden([...words, '--fail-on', 'reboot'])).code]).toEqual([
         0, 1,
       ]);

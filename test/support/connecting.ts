@@ -7,8 +7,8 @@ import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { onTestFinished } from 'vitest';
-import { temporaryFolder } from '../../sandbox/processes.ts';
 import { certificate } from './certificates.ts';
+import { folderWith } from './files.ts';
 
 export const hasIpv6 = Object.values(networkInterfaces()).some((all) => all.some(({ address }) => address === '::1'));
 export const ca = certificate('test CA');
@@ -16,8 +16,7 @@ export const withCa = { 'certificate-authority-data': btoa(ca.cert) };
 
 /** Returns a function that writes a file into a folder of this test, and returns its path. */
 export function testFiles() {
-  const { path, remove } = temporaryFolder();
-  onTestFinished(remove);
+  const path = folderWith({});
   return (name, content, mode = 0o700) => {
     const file = join(path, name);
     mkdirSync(dirname(file), { recursive: true });

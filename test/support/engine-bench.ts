@@ -61,7 +61,7 @@ class MemoryCluster {
   }
 }
 
-export class MemoryStore {
+class MemoryStore {
   entries = new Map();
   #version = 0;
 

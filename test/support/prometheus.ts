@@ -1,10 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { packageRoot } from '../../sandbox/install.ts';
-import { temporaryFolder } from '../../sandbox/processes.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
+import { folderWithJson } from './files.ts';
 
 /** Skips the test if the program is not on PATH. Under `.ci/run`, that fails it. */
 export function needs(program, { skip }) {
@@ -20,12 +19,7 @@ export const shippedRules = parseDocuments(readFileSync(ruleFile, 'utf8'), ruleF
 
 /** A folder for this test, with the shipped rules in `rules.json`, and each of `files` as JSON, which is YAML too. */
 export function folderWithRules(files = {}) {
-  const { path, remove } = temporaryFolder();
-  onTestFinished(remove);
-  for (const [name, content] of Object.entries({ 'rules.json': shippedRules, ...files })) {
-    writeFileSync(join(path, name), JSON.stringify(content));
-  }
-  return path;
+  return folderWithJson({ 'rules.json': shippedRules, ...files });
 }
 
 export function promtool(args, options) {

@@ -3,7 +3,7 @@ import { PoolwardenError } from '../../shared/errors.ts';
 
 export const SEEDED = { seed: 20261225, numRuns: 500 };
 
-/** Bad input may be refused, but only with an error of ours. Returns undefined for a refusal. */
+/** Bad input may be refused, but only with a PoolwardenError. Returns undefined for a refusal. */
 export function orRefused(work) {
   try {
     return work();

@@ -1,12 +1,14 @@
 import { parseDeletion } from '../../cli/what-if/deletion.ts';
 import { readReport } from '../../cli/what-if/report.ts';
 import { toManifest } from '../../cli/what-if/to-manifest.ts';
+import { MCO } from '../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../sandbox/objects/layering.ts';
 import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { clusterOf } from './memory.ts';
 
-export const MCO = 'machineconfiguration.openshift.io';
+export { MCO };
+
 const GENERATED = { [`${MCO}/generated-by-controller-version`]: 'v1' };
 
 export const textFile = (path, text = 'x', more = {}) => ({

@@ -5,7 +5,8 @@ import { dump } from 'js-yaml';
 import { pack } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { Nodes } from '../../../shared/openshift/core.ts';
-import { fileWith, loadWithWarnings, tarOf, xzOf, zipOf } from '../../../test/support/files.ts';
+import { tarOf, xzOf, zipOf } from '../../../test/support/archives.ts';
+import { fileWith, loadWithWarnings } from '../../../test/support/files.ts';
 import { tarEntries } from './tar-entries.ts';
 
 const node = (name) => dump({ apiVersion: 'v1', kind: 'Node', metadata: { name } });

@@ -9,7 +9,7 @@ const BLOCK_BYTES = 512;
 const MAX_PADDING_BYTES = 64 * MIB;
 const MAX_PATH_LENGTH = 4096;
 
-export interface TarEntry {
+interface TarEntry {
   path: string;
   type: 'file' | 'folder' | 'other';
   size: number;
@@ -29,7 +29,7 @@ export async function* tarEntries(archive: Chunks, origin: string): AsyncGenerat
       yield chunk;
     }
   }
-  // The parser is a stream of another library, which Node's own accept. An error reaches the loop below through it.
+  // The parser is not a Node stream, but `pipeline` accepts it. An error reaches the loop below through the parser.
   pipeline(Readable.from(counted(), { objectMode: false }), parser as unknown as Writable, () => {});
 
   for await (const entry of parser) {

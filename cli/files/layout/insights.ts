@@ -17,7 +17,8 @@ const singularOf = ({ kind }: Resource): string => kind.toLowerCase();
 export function placeInInsights([top, folder, ...below]: string[], wanted: WantedKinds): Place | undefined {
   if (top !== INSIGHTS_TOP || folder === undefined) return undefined;
   const [first = '', second] = below;
-  // OpenShift's own settings, such as config/infrastructure.json. Another kind is called Node too.
+  // OpenShift's own settings, such as config/infrastructure.json. Two kinds are called Node: config/node.json holds the
+  // setting, and the folder config/node/ holds the machines.
   const isSetting = ({ apiVersion }: Resource): boolean => groupOf(apiVersion) === 'config.openshift.io';
 
   if (below.length === 0) {

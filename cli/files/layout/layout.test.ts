@@ -4,7 +4,8 @@ import { ConfigMaps, Nodes, Pods } from '../../../shared/openshift/core.ts';
 import { NodeConfigs } from '../../../shared/openshift/latency.ts';
 import { nameOf } from '../../../shared/openshift/meta.ts';
 import { Pools } from '../../../shared/openshift/pools.ts';
-import { fileWith, folderWith, loadWithWarnings, tarOf, xzOf, zipOf } from '../../../test/support/files.ts';
+import { tarOf, xzOf, zipOf } from '../../../test/support/archives.ts';
+import { fileWith, folderWith, loadWithWarnings } from '../../../test/support/files.ts';
 
 const object = ({ apiVersion, kind }, name, namespace?) => ({
   apiVersion,

@@ -1,5 +1,5 @@
 const NEWLINE = 0x0a;
-/** No key, prompt or marker that we look for is longer. */
+/** No key, prompt or marker that the loader looks for is longer. */
 const MAX_LINE_HEAD = 500;
 
 /** From `start`, up to but not including `end`. */

@@ -2,7 +2,7 @@ import { countLineEnds, headOfLine, isBlankOrComment, nextLine, type Range, skip
 import type { Section } from './sections.ts';
 
 /** A list cut into texts that can each be parsed alone. */
-export interface LongList {
+interface LongList {
   /** The document without its items. Its other lines keep their numbers. */
   frame: string;
   /** Each is a list of some items. `line` counts from 0, at the start of the document. */

@@ -59,8 +59,10 @@ export function* sectionsOf(bytes: Buffer): Generator<Section> {
       section = begin(end);
     } else if (/^---(\s|$)/.test(line)) {
       // Directives, which come before the marker, belong to the document after it.
-      if (section.hasContent) yield { ...section, end: at };
-      if (section.hasContent) section = begin(at);
+      if (section.hasContent) {
+        yield { ...section, end: at };
+        section = begin(at);
+      }
       section.hasContent = !isBlankOrComment(line.slice(3));
     } else if (typeKey && section.typeKeys.has(typeKey)) {
       yield { ...section, end: at, isAppended: true };

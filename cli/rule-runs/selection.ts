@@ -15,7 +15,7 @@ export interface Selection {
 }
 
 /** The command as it was typed, so that an error can give the right one. */
-export interface Invocation {
+interface Invocation {
   command: 'plan' | 'run' | 'retry';
   files?: string[];
 }

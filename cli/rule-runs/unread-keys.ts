@@ -2,7 +2,7 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { EVERY_KEY, type Report, toResult } from '../../shared/engine/report.ts';
 import type { Rule } from '../../shared/engine/rule.ts';
 import { commonVerdict } from '../../shared/engine/verdict.ts';
-import { describeUnreadableFiles } from './unreadable-files.ts';
+import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 
 /**
  * A rule checks only the objects that could be read, so it does not know about a pool whose file is unreadable. This
