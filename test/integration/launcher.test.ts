@@ -9,10 +9,10 @@ test('an edit of the bundle counts even if it keeps the length, for which V8 wou
   const path = folderWith({});
   cpSync(dirname(launcher()), path, { recursive: true });
   const bundle = join(path, 'serve.cjs');
-  writeFileSync(bundle, readFileSync(bundle, 'utf8').replace('There is no function', 'THERE IS NO FUNCTION'));
+  writeFileSync(bundle, readFileSync(bundle, 'utf8').replace('has no function named', 'HAS NO FUNCTION NAMED'));
   const { stderr } = spawnSync(process.execPath, [join(path, 'poolwarden.cjs'), 'serve', 'typo'], {
     encoding: 'utf8',
     env: {},
   });
-  expect(stderr).toContain('THERE IS NO FUNCTION "typo"');
+  expect(stderr).toContain('HAS NO FUNCTION NAMED "typo"');
 });

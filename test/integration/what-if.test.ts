@@ -69,7 +69,7 @@ describe('from files', () => {
       const folders = [
         { ...before, ...common, ...more },
         { ...before, ...common },
-      ].map(folderOf);
+      ].map(folderWithJson);
       const dump = folderWithJson({ 'dump.json': cluster });
       return (await poolwarden(['what-if', folders[0], '--base', folders[1], '-f', dump, '-o', 'json'])).json;
     };
@@ -90,7 +90,9 @@ describe('from files', () => {
     });
 
     test('meets --fail-on if a manifest was skipped', async () => {
-      const [proposal, dump] = [{ ...before, 'new.yaml.j2': newArgument }, { 'dump.json': cluster }].map(folderOf);
+      const [proposal, dump] = [{ ...before, 'new.yaml.j2': newArgument }, { 'dump.json': cluster }].map(
+        folderWithJson,
+      );
       const words = ['what-if', proposal, '--base', folderWithJson(before), '-f', dump];
       expect([(await poolwarden(words)).code, (await poolwarden([...words, '--fail-on', 'reboot'])).code]).toEqual([
         0, 1,
