@@ -19,7 +19,7 @@ const EDITS = {
     ['globalThis.Headers === GlobalHeaders', 'true'],
     ['const GlobalRequest = global.Request;', 'const GlobalRequest = LazyRequest;'],
     ['const GlobalResponse = global.Response;', 'const GlobalResponse = LazyResponse;'],
-    // The WebSocket classes load the same client, and we serve no WebSocket.
+    // The WebSocket classes load the same client, and no function serves a WebSocket.
     ['globalThis.CloseEvent ?? ', ''],
     ['globalThis.ErrorEvent ?? ', ''],
     // The adapter would replace the global classes with its light ones. hono imports the one that it needs instead.

@@ -2,15 +2,12 @@ import { existsSync } from 'node:fs';
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { settings } from '../connect.ts';
-import { loadFiles } from '../files/load.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
-import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
+import { loadDump } from '../pools/load-dump.ts';
 import { asMarkdown } from '../pools/markdown.ts';
 import { awaitsRender, type FailOn, meets, type Outlook } from '../pools/outlook.ts';
 import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/read-pools.ts';
-import { poolsReads } from '../pools/reads.ts';
 import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
@@ -59,7 +56,7 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
     keepHeapSmall();
     return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
   }
-  const files = await loadFiles(filename, new WantedKinds(poolsReads, settings));
+  const files = await loadDump(filename);
   const look = lookAtFiles(files, question);
   if (name === undefined) await warnOfNodesWithoutPool(files);
   if (name !== undefined || !files.hasGap(Pools)) return look;

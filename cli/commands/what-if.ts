@@ -3,14 +3,12 @@ import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { connect, settings } from '../connect.ts';
-import { loadFiles } from '../files/load.ts';
+import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
-import { WantedKinds } from '../files/wanted-kinds.ts';
 import { printJson } from '../output/json.ts';
+import { loadDump } from '../pools/load-dump.ts';
 import { type FailOn, meets } from '../pools/outlook.ts';
 import { PartlyReadable } from '../pools/partly-readable.ts';
-import { poolsReads } from '../pools/reads.ts';
 import { asMarkdown } from '../what-if/markdown.ts';
 import { kindsToRead } from '../what-if/read-present.ts';
 import { kindsIn, type ReadProposal, readProposal } from '../what-if/read-proposal.ts';
@@ -59,7 +57,7 @@ function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<What
 
 async function askFiles(proposal: ReadProposal, paths: string[]): Promise<WhatIfReport> {
   const reads = kindsToRead(kindsIn(proposal), false).map((resource): ReadGrant => ({ resource, verbs: ['list'] }));
-  const files = await loadFiles(paths, new WantedKinds([...reads, ...poolsReads], settings));
+  const files = await loadDump(paths, reads);
   if (files.hasGap(Pools)) throw new PoolwardenError('NotCollected', describeUnreadableFiles(Pools));
   return readReport(proposal, files, null);
 }

@@ -3,6 +3,7 @@ import { distinct } from '../../shared/data.ts';
 import { orUnknown, PoolwardenError } from '../../shared/errors.ts';
 import { type Node, Pods } from '../../shared/openshift/core.ts';
 import {
+  allowsNoDisruption,
   type DisruptionBudget,
   DisruptionBudgets,
   needsBudgetToLeave,
@@ -20,7 +21,7 @@ export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promis
   // A must-gather has the budgets of some namespaces only, and those are still worth a warning.
   const budgets = all instanceof PoolwardenError ? await reader.tracesInFiles(DisruptionBudgets) : all;
   const names = new Set(nodes.map(nameOf));
-  const spent = budgets.filter(({ spec, status }) => spec.selector && status.disruptionsAllowed === 0);
+  const spent = budgets.filter(allowsNoDisruption);
   const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
   if (!(all instanceof PoolwardenError)) return found;
   const message = `A PodDisruptionBudget can block a drain. ${whyNotAllWereChecked(all, budgets.length > 0)}`;

@@ -365,6 +365,13 @@ describe('nodes.config/cluster', () => {
     expect(said(stale.worker, 'NeedsConsent')).toContain(`poolwarden.dev/allow-rollout=${MEDIUM}`);
   });
 
+  test('reboots a pool that inherits from worker, with no consent, and takes its settings away', async () => {
+    const inheriting = tuned.filter(({ metadata }) => metadata.name !== '98-cnf-generated-kubelet');
+    const { cnf } = await whatIf(inheriting, [nodeConfig({ workerLatencyProfile: MEDIUM })]);
+    expect([cnf.forecast.reboot, said(cnf, 'NeedsConsent')]).toEqual([true, '']);
+    expect(said(cnf, 'InheritingPool')).toContain('would lose the kubelet settings');
+  });
+
   test('is never called "Node cluster", which reads like a machine, except in the fields of the JSON', async () => {
     const reports = [
       await whatIf(cluster, [nodeConfig({ cgroupMode: 'v1', minimumKubeletVersion: '1.30.0' })]),

@@ -18,7 +18,7 @@ const CREDENTIALS_MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_AFTER_S = 10;
 
-export interface Call {
+interface Call {
   body?: unknown;
   contentType?: string;
   accept?: string;
@@ -149,7 +149,7 @@ export class Api {
 }
 
 function secondsToRetry(answer: Answer, attempt: number): number | undefined {
-  // The token may have rotated since we read it.
+  // The token may have rotated since it was read.
   if (answer.status === 401 && attempt === 1) return 0;
   if (answer.status !== 429 || attempt >= MAX_ATTEMPTS) return undefined;
   const header = answer.headers['retry-after'] ?? '1';

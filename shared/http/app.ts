@@ -79,10 +79,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
     const { data, error } = retryRequest.safeParse(json);
     if (error) throw new PoolwardenError('BadRequest', `Expected {name, dryRun, force}: ${firstIssue(error)}.`);
     if (data.name !== undefined && !isWellFormedKey(data.name, fn.routes)) {
-      throw new PoolwardenError(
-        'BadRequest',
-        'Expected {name, dryRun, force}: name: is not the name of a Kubernetes object.',
-      );
+      throw new PoolwardenError('BadRequest', 'The field "name" in the body is not the name of a Kubernetes object.');
     }
 
     log.info({ user, ...data }, 'manual retry');

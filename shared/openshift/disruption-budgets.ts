@@ -25,3 +25,8 @@ export function needsBudgetToLeave({ metadata, status }: Pod): boolean {
     metadata.ownerReferences.some(({ kind }) => kind === 'DaemonSet');
   return !stays && !metadata.deletionTimestamp && !['Pending', 'Succeeded', 'Failed'].includes(status.phase);
 }
+
+/** A budget without a selector covers no pod. */
+export function allowsNoDisruption({ spec, status }: DisruptionBudget): boolean {
+  return !!spec.selector && status.disruptionsAllowed === 0;
+}

@@ -118,3 +118,8 @@ export function operatorReleaseOf(operator: NumaOperator): 'to 4.15' | 'to 4.17'
   const hasPools = status.machineconfigpools.length + status.daemonsets.length > 0;
   return (isAvailable && hasPools) || wasAvailable || waitsForPool ? 'to 4.17' : undefined;
 }
+
+/** The pool that a topology exporter's DaemonSet or ConfigMap is named after. Undefined for any other name. */
+export function poolOfExporter({ name }: { name?: string | null }): string | undefined {
+  return name?.startsWith(EXPORTER_PREFIX) ? name.slice(EXPORTER_PREFIX.length) : undefined;
+}

@@ -1,5 +1,5 @@
+import { readRunningConfigs } from '../../cluster/read-running-configs.ts';
 import type { Reader } from '../../cluster/reader.ts';
-import { readRunningConfigs } from '../../cluster/running-configs.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
 import { DEFAULT_PROFILE } from '../../openshift/latency.ts';

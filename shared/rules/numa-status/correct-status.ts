@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import type { Change, Step } from '../../engine/plan.ts';
 import {
-  EXPORTER_PREFIX,
   type GroupConfig,
   type NodeGroup,
   type NumaOperator,
   NumaOperators,
   operatorReleaseOf,
+  poolOfExporter,
 } from '../../openshift/numa.ts';
 import { listed } from '../../text.ts';
 import { mergedConfig } from './configs.ts';
@@ -53,9 +53,9 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
 
   correct('machineconfigpools', status.machineconfigpools, ({ name }) => name);
   correct('nodeGroups', status.nodeGroups, ({ selector }) => selector);
-  correct('daemonsets', status.daemonsets, poolOfDaemonSet);
+  correct('daemonsets', status.daemonsets, poolOfExporter);
   correct('relatedObjects', status.relatedObjects, (entry) =>
-    entry.resource === 'daemonsets' ? poolOfDaemonSet(entry) : undefined,
+    entry.resource === 'daemonsets' ? poolOfExporter(entry) : undefined,
   );
   if (changes.length === 0) return undefined;
 
@@ -72,8 +72,4 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
     changes,
     charge: { wanted: ['configs', operator.metadata.generation] },
   };
-}
-
-function poolOfDaemonSet({ name }: { name?: string | null }): string | undefined {
-  return name?.startsWith(EXPORTER_PREFIX) ? name.slice(EXPORTER_PREFIX.length) : undefined;
 }

@@ -124,7 +124,7 @@ export function whyNotUnpause(pool: Pool, target: MachineConfig | undefined): Ve
     release: openShiftReleaseOf(target),
     yielded: true,
   });
-  const problem = `Poolwarden paused this pool at OpenShift ${marker.release}, but the pool's target config now belongs to OpenShift ${openShiftReleaseOf(target)}. Someone may rely on the pause during the upgrade, so Poolwarden leaves the pool paused.`;
+  const problem = `Poolwarden paused this pool at OpenShift ${marker.release || 'of an unknown release'}, but the pool's target config now belongs to OpenShift ${openShiftReleaseOf(target) || 'of an unknown release'}. Someone may rely on the pause during the upgrade, so Poolwarden leaves the pool paused.`;
   return verdict(
     'ReleaseChanged',
     `${problem} To keep the pool paused and unpause it yourself later, remove the annotation ${HOLD}. To unpause the pool now: ${release}`,

@@ -3,11 +3,11 @@ import { type ConfigMap, ConfigMaps, NODE_POOL_LABEL } from '../../openshift/cor
 import { KubeletConfigs, selectsPool } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {
-  EXPORTER_PREFIX,
   groupsByPool,
   NUMA_NAMESPACE,
   NUMA_RESOURCE_NAME,
   NumaOperators,
+  poolOfExporter,
   poolsOfGroup,
 } from '../../openshift/numa.ts';
 import { inheritsFromWorker, Pools } from '../../openshift/pools.ts';
@@ -17,9 +17,7 @@ export const POOL_LABEL = 'nodegroup.nodetopology.openshift.io/machineconfigpool
 export const OPERATOR_LABEL = 'numaresourcesoperator.nodetopology.openshift.io/name';
 
 export function poolsOfConfigMaps(configMaps: ConfigMap[]): string[] {
-  return configMaps
-    .map(nameOf)
-    .flatMap((name) => (name.startsWith(EXPORTER_PREFIX) ? [name.slice(EXPORTER_PREFIX.length)] : []));
+  return configMaps.flatMap(({ metadata }) => poolOfExporter(metadata) ?? []);
 }
 
 /** The pools of every node group. */

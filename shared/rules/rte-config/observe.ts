@@ -1,6 +1,6 @@
 import { notCollected } from '../../cluster/not-collected.ts';
+import { type RunningConfig, readRunningConfigs } from '../../cluster/read-running-configs.ts';
 import type { Reader } from '../../cluster/reader.ts';
-import { type RunningConfig, readRunningConfigs } from '../../cluster/running-configs.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';

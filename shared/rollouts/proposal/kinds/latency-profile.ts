@@ -2,7 +2,7 @@ import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
 import { intervalOf, PROFILES, type Profile, stepsBetween } from '../../../openshift/latency.ts';
 import { generatorOf, KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
-import { ROLE } from '../../../openshift/pools.ts';
+import { isCustom, ROLE } from '../../../openshift/pools.ts';
 import { type Draft, poolsReachedFrom, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { estimated, type Finding, noted } from '../findings.ts';
@@ -41,6 +41,20 @@ export function profileFindings(
       },
     ];
     const owner = winner && kubeletOwnerOf(winner);
+    if (isNew && pool && isCustom(pool) && winner?.metadata.labels[ROLE] === 'worker') {
+      const problem = `Pool ${name} inherits its kubelet.conf from MachineConfig ${nameOf(winner)} of pool worker. On any change of the latency profile, OpenShift generates a separate kubelet MachineConfig for pool ${name}, with the default settings and without the profile.`;
+      const effect = 'That can reboot its nodes at once, without any annotation.';
+      const cure = 'Pause the pool first, and give it its own KubeletConfig or PerformanceProfile.';
+      return [
+        estimated(edit, [name], { cost: 'by-policy', cause: KUBELET_CONF }, `${problem} ${effect}`),
+        noted(
+          edit,
+          [name],
+          'InheritingPool',
+          `Pool ${name} would lose the kubelet settings that it inherits from pool worker. ${cure}`,
+        ),
+      ];
+    }
     if (winner && (winner.metadata.labels[ROLE] !== 'worker' || !generatorOf(winner)))
       return spared(`the pool's kubelet.conf comes from MachineConfig ${nameOf(winner)}`);
     const own = winner && payloadOfOwner(winner, draft)?.nodeStatusUpdateFrequency;
@@ -50,7 +64,7 @@ export function profileFindings(
       return spared(`the pool's kubelets already report their status every ${goal.frequency}`);
 
     const message = `The latency profile ${goal.name} sets nodeStatusUpdateFrequency to ${goal.frequency} in kubelet.conf. By default, a change of that file reboots the nodes.${steps > 1 ? ` The profile is reached in ${steps} steps, and each step needs its own reboot.` : ''}`;
-    const consent = `The nodes get their kubelet.conf from KubeletConfig ${owner}, and the Machine Config Operator does not update that file for a new latency profile. Poolwarden has it updated once you allow the reboot. To allow it, set the annotation ${ALLOW_ROLLOUT}=${profile.name} on nodes.config/cluster.`;
+    const consent = `The nodes get their kubelet.conf from KubeletConfig ${owner}, and the Machine Config Operator does not update that file for a new latency profile. Poolwarden updates it once you allow the reboot. To allow it, set the annotation ${ALLOW_ROLLOUT}=${profile.name} on nodes.config/cluster.`;
     return [
       estimated(edit, [name], { cost: 'by-policy', cause: KUBELET_CONF }, message),
       ...(owner && !hasConsent ? [noted(edit, [name], 'NeedsConsent', consent)] : []),

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { pool } from '../../sandbox/objects/machine-config.ts';
+import { Pods } from '../../shared/openshift/core.ts';
+import { folderWith } from '../../test/support/files.ts';
+import { loadDump } from './load-dump.ts';
+
+function namespaceWith(namespace, disruptionsAllowed) {
+  const metadata = { name: 'db', namespace };
+  const budget = {
+    apiVersion: 'policy/v1',
+    kind: 'PodDisruptionBudget',
+    metadata,
+    spec: { selector: {} },
+    status: { disruptionsAllowed },
+  };
+  return {
+    [`namespaces/${namespace}/policy/poddisruptionbudgets.yaml`]: JSON.stringify(budget),
+    [`namespaces/${namespace}/core/pods.yaml`]: JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata }),
+  };
+}
+
+test("a must-gather's pods are loaded only where a budget allows no disruption", async () => {
+  const folder = folderWith({
+    'cluster-scoped-resources/machineconfiguration.openshift.io/machineconfigpools/worker.yaml': JSON.stringify(
+      pool('worker', 'r'),
+    ),
+    ...namespaceWith('tight', 0),
+    ...namespaceWith('roomy', 1),
+  });
+  const pods = await (await loadDump([folder])).list(Pods);
+  expect(pods.map(({ metadata }) => metadata.namespace)).toEqual(['tight']);
+});
