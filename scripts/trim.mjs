@@ -15,7 +15,7 @@ const lazyStubs = Object.entries(LAZY).map(([module, names]) => [
 
 /** By importing package, what each import is replaced with. */
 const STUBS = {
-  // We use it for kubeconfigs and credentials, and send requests with node:https.
+  // It only reads kubeconfigs and credentials. Requests are sent with node:https.
   '@kubernetes/client-node': {
     // Reached only from `makeApiClient` and `applySecurityAuthentication`.
     undici: UNUSED,

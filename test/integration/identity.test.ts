@@ -78,7 +78,10 @@ test("retry mints its token as the user of --as, and calls an https URL by the p
         ...env,
       })
     ).stderr;
-  expect([await retry({}, '--as', 'nobody'), targets]).toEqual([expect.stringContaining('No permission to mint'), []]);
+  expect([await retry({}, '--as', 'nobody'), targets]).toEqual([
+    expect.stringContaining('no permission to create a token'),
+    [],
+  ]);
   expect(await retry({})).toContain('Cannot reach https://route.lab.test: its certificate is not signed');
   expect(await retry({ SSL_CERT_FILE: testFiles()('ca', ca.cert) })).toContain('answered 200, but not as pool-paused');
 });
