@@ -30,7 +30,10 @@ export function rolloutWarnings({ pool, nodes, rollout, gapInNodes }: Health, un
     if (gap) warn(gap.reason, gap.message);
   }
   if (nodes.length === 0 && pool.status.machineCount > 0 && !gapInNodes) {
-    warn('NotCollected', "Poolwarden saw none of the pool's nodes, so this report relies on the pool's own status.");
+    warn(
+      'NotCollected',
+      `Poolwarden saw no node of pool ${nameOf(pool)}, so this report relies on the pool's own status.`,
+    );
   }
   const joining = nodes.filter(hasNoConfig).map(nameOf);
   const updating = nodes.filter(isUpdating).map(nameOf);

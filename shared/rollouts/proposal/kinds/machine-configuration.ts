@@ -43,7 +43,7 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
   if (isSameValue(old, own)) return [];
   const faults = faultsIn(own);
   if (faults.length > 0) {
-    const cure = `Give each entry one of the actions ${ACTIONS.join(', ')}. The actions Reload and Restart also need a serviceName.`;
+    const cure = `Give each entry one of the actions ${ACTIONS.join(', ')}. Restart also needs restart.serviceName, and Reload needs reload.serviceName.`;
     const what = `is left out of the forecast, because its node disruption policy for ${listed(faults, 3)} is not valid. ${cure}`;
     return say('InvalidPolicy', what).map((finding) => ({ ...finding, blocks: true }));
   }
