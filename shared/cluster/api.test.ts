@@ -73,6 +73,15 @@ test('after a reset a read is repeated, and a write is not', async () => {
   expect(seen).toEqual(['GET', 'GET', 'PATCH']);
 });
 
+test('a read gets through when the server has closed every kept-alive connection', async () => {
+  const used = new Set();
+  const { api } = await apiFor(({ socket }, response) =>
+    used.has(socket) ? socket.destroy() : used.add(socket) && response.end('1'),
+  );
+  await Promise.all(Array.from({ length: 5 }, () => api.call('GET', '/')));
+  expect([await api.call('GET', '/'), used.size]).toEqual([1, 6]);
+});
+
 test('a read that is reset, and then meets a new CA, still succeeds', async () => {
   const [first, second] = ['first', 'second'].map((name) => certificate(name));
   const servedBy = (issuer) => certificate('127.0.0.1', { issuer });

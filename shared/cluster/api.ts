@@ -5,10 +5,10 @@ import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import type { Resource } from '../openshift/meta.ts';
 import { clip } from '../text.ts';
-import { isForwarded } from './connection/route.ts';
+import { isForwarded, MAX_CONNECTIONS } from './connection/route.ts';
 import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
 import type { Credentials, Setback } from './credentials.ts';
-import { type Answer, exchange } from './exchange.ts';
+import { type Answer, type ExchangeError, exchange } from './exchange.ts';
 
 /** Poolwarden's user agent. The API server also records it as the manager in `managedFields`. */
 export const FIELD_MANAGER = 'poolwarden';
@@ -24,8 +24,8 @@ interface Call {
   accept?: string;
 }
 
-/** A request is sent again once for each of these. A server that restarts with a new CA causes both in a row. */
-type Retried = 'reset' | 'untrusted';
+/** Why a request was sent again. A server that restarts with a new CA can cause all three in a row. */
+type Retried = 'closed' | 'reset' | 'untrusted';
 
 export function pathOf(resource: Resource, namespace?: string, name?: string, subresource?: string): string {
   const root = resource.apiVersion.includes('/') ? 'apis' : 'api';
@@ -87,9 +87,11 @@ export class Api {
       return answer;
     } catch (error) {
       // A kept-alive connection may have been closed just now. Only a read is safe to repeat: a write may have landed.
-      const { code = '' } = error as NodeJS.ErrnoException;
-      if (code === 'ECONNRESET' && method === 'GET' && !retriedFor.includes('reset'))
-        return this.send(method, path, call, [...retriedFor, 'reset']);
+      const { code, wasConnectionReused } = error as ExchangeError;
+      // A server closes its idle connections together, so the next one in the pool may be closed too.
+      const mayRepeat = wasConnectionReused ? retriedFor.length <= MAX_CONNECTIONS : !retriedFor.includes('reset');
+      if (code === 'ECONNRESET' && method === 'GET' && mayRepeat)
+        return this.send(method, path, call, [...retriedFor, wasConnectionReused ? 'closed' : 'reset']);
       // The cluster's CA may have rotated. Nothing was sent before the handshake failed, so a write may be repeated too.
       if (isUntrusted(error) && this.loaded?.options === loading) await this.load('untrusted');
       if (isUntrusted(error) && !retriedFor.includes('untrusted'))

@@ -7,6 +7,9 @@ export interface Answer {
   text: string;
 }
 
+/** What `exchange` throws. */
+export type ExchangeError = NodeJS.ErrnoException & { wasConnectionReused?: boolean };
+
 /** One HTTP request. The time limit covers all of it, from waiting for a connection to the body's last byte. */
 export function exchange(
   url: URL,
@@ -33,7 +36,7 @@ export function exchange(
     const timer = setTimeout(() => fail(new Error(`no answer within ${limitMs / 1000} s`)), limitMs);
     function fail(error: Error): void {
       clearTimeout(timer);
-      reject(error);
+      reject(Object.assign(error, { wasConnectionReused: request.reusedSocket }));
       request.destroy();
     }
     // With a string, Node would encode the headers as UTF-8 too.

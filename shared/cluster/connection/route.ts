@@ -11,7 +11,7 @@ export interface Route {
   proxy: ChosenProxy | undefined;
 }
 
-const MAX_CONNECTIONS = 16;
+export const MAX_CONNECTIONS = 16;
 /** Just over the limit of a request. The agent's own default would keep a command from exiting for 30 s. */
 const SOCKS_SILENCE_MS = 11_000;
 
