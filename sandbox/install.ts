@@ -1,26 +1,13 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { distinct } from '../shared/data.ts';
-import { hasStatus, PoolwardenError } from '../shared/errors.ts';
+import { hasStatus } from '../shared/errors.ts';
 import { parseDocuments } from '../shared/yaml.ts';
 import { allowMissing, type Client } from './client.ts';
 import { type Manifest, manifest } from './manifest.ts';
 import { namespace } from './objects/core.ts';
 import { waitFor } from './processes.ts';
-
-/** Where `knative/` and `dist/` are, whether this code runs from source or from the bundle. */
-export function packageRoot(from: string = import.meta.dirname): string {
-  if (existsSync(join(from, 'knative', 'overlays'))) return from;
-  if (dirname(from) === from)
-    throw new PoolwardenError(
-      'Sandbox',
-      "The demo did not find Poolwarden's folder knative/. Run the demo from a complete copy of the package.",
-    );
-  return packageRoot(dirname(from));
-}
 
 export async function kustomize(kubectl: string, folder: string): Promise<Manifest[]> {
   const options = { env: { ...process.env, KUBECONFIG: '/dev/null' }, maxBuffer: 16 * 1024 * 1024 };

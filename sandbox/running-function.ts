@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { type Answer, exchange } from '../shared/cluster/exchange.ts';
 import { parseJson } from '../shared/data.ts';
 import { PoolwardenError } from '../shared/errors.ts';
-import { packageRoot } from './install.ts';
 import type { Reference } from './manifest.ts';
+import { launcher } from './package-files.ts';
 import { Child } from './processes.ts';
 
 const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });
@@ -15,10 +14,6 @@ export type LogLine = z.output<typeof logLine>;
 interface Delivery {
   headers: Record<string, string>;
   body?: string;
-}
-
-export function launcher(): string {
-  return join(packageRoot(), 'dist', 'poolwarden.cjs');
 }
 
 function envelope(type: string, source: string): Record<string, string> {

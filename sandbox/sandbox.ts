@@ -6,8 +6,9 @@ import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
 import type { Binaries } from './binaries.ts';
 import { Client } from './client.ts';
 import { ControlPlane } from './control-plane.ts';
-import { installCrds, installManifests, kustomize, packageRoot } from './install.ts';
+import { installCrds, installManifests, kustomize } from './install.ts';
 import { type Manifest, ref } from './manifest.ts';
+import { packageRoot } from './package-files.ts';
 import { temporaryFolder } from './processes.ts';
 import { RunningFunction } from './running-function.ts';
 

@@ -1,5 +1,5 @@
-// Libraries load more at start than we use, and a function starts while an event waits. This esbuild plugin swaps
-// those imports for stubs.
+// Libraries load more at the start than Poolwarden uses, and a function starts while an event waits. This esbuild
+// plugin replaces the unused imports with stubs.
 
 const UNUSED = '{}';
 /** Packages that only some kubeconfigs need. Each is a bundle of its own, loaded when one of these names is read. */
@@ -22,18 +22,18 @@ const STUBS = {
     socks: UNUSED,
     './gen/index.js': UNUSED,
     './middleware.js': UNUSED,
-    // We connect to HTTP proxies ourselves, and never tell it of one.
+    // Poolwarden connects to HTTP proxies by itself, and never tells this package about one.
     hpagent: UNUSED,
     // Only an `auth-provider` starts a program through it.
     'node:child_process': `{ ${['spawn', 'execSync'].map((name) => `${name}: (...args) => require('node:child_process').${name}(...args)`).join(', ')} }`,
     ...Object.fromEntries(lazyStubs),
   },
-  // We serve HTTP/1.1, so no request is an instance of this.
+  // A function serves only HTTP/1.1, so no request is an instance of this class.
   '@hono/node-server': { 'node:http2': '{ Http2ServerRequest: class {} }' },
-  // We log to standard output, with no transport.
+  // The log goes straight to standard output, so pino needs no worker thread.
   pino: { 'thread-stream': UNUSED, worker_threads: '{ isMainThread: true }' },
   'sonic-boom': { assert: "(...args) => require('assert')(...args)" },
-  // We keep counters and a histogram, and push nothing.
+  // Poolwarden uses only counters, gauges and a histogram, and pushes no metrics.
   'prom-client': {
     './lib/cluster': UNUSED,
     './lib/defaultMetrics': UNUSED,

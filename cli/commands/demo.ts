@@ -8,7 +8,7 @@ import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
 import { Stage, type Story } from '../../sandbox/demo/stage.ts';
 import { stalledStory } from '../../sandbox/demo/stalled-story.ts';
 import { upgradeStory } from '../../sandbox/demo/upgrade-story.ts';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';

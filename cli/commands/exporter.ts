@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
-import type { App } from '../../shared/http/app.ts';
-import { listen } from '../../shared/http/server.ts';
+import { type App, answerProbes, listen } from '../../shared/http/server.ts';
 import { HOST, OWN_NAMESPACE, PORT } from '../../shared/settings.ts';
 import { printable } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
@@ -35,8 +34,7 @@ export async function exporter(options: CommonOptions & { interval: number }): P
 
   const app: App = new Hono();
   app.get('/metrics', (c) => c.body(page, 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }));
-  // The probes succeed even while the cluster cannot be read, because Prometheus must reach this pod to learn that.
-  app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
+  answerProbes(app);
   app.notFound((c) => c.json({ reason: 'NoRoute', message: 'The routes are GET /metrics and GET /health/*.' }, 404));
 
   await refresh();

@@ -1,10 +1,9 @@
 import { closest } from 'fastest-levenshtein';
-import * as z from 'zod';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { splitKey } from '../../shared/engine/keys.ts';
 import type { Report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { metadata, nameOf, type Resource } from '../../shared/openshift/meta.ts';
+import { nameOf, onlyMetadataOf, type Resource } from '../../shared/openshift/meta.ts';
 import { warn } from '../output/warn.ts';
 import type { Selection } from './selection.ts';
 
@@ -38,7 +37,7 @@ function kindThatIsNamed({ routes, triggers }: Selection): Resource | undefined 
 
 async function namesOf(resource: Resource, objects: ObjectSource): Promise<string[]> {
   try {
-    return (await objects.list({ ...resource, schema: z.object({ metadata }), metadataOnly: true })).map(nameOf);
+    return (await objects.list(onlyMetadataOf(resource))).map(nameOf);
   } catch (error) {
     // The caller may have no right to list them. The warning is still worth giving.
     if (error instanceof PoolwardenError) return [];

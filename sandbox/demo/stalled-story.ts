@@ -3,7 +3,7 @@ import type { Manifest } from '../manifest.ts';
 import { MCO } from '../objects/core.ts';
 import { renderedConfig } from '../objects/layering.ts';
 import { cordoned, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
-import { launcher } from '../running-function.ts';
+import { launcher } from '../package-files.ts';
 import { NodeControllerStandIn } from '../stand-ins/node-controller.ts';
 import type { Stage, Story } from './stage.ts';
 

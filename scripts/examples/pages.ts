@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { runExample } from './run.ts';
 
 const CONSOLE_BLOCK = /^(```console\n)(.*?)^(```)$/gms;

@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { packageRoot } from '../../sandbox/install.ts';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher, packageRoot } from '../../sandbox/package-files.ts';
 
 /**
  * Runs one line of the manual as a reader would, in the root of the checkout, with the built command. It gets no

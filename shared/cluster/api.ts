@@ -3,15 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import type { Resource } from '../openshift/meta.ts';
+import { FIELD_MANAGER, type Resource } from '../openshift/meta.ts';
 import { clip } from '../text.ts';
 import { isForwarded, MAX_CONNECTIONS } from './connection/route.ts';
 import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
 import type { Credentials, Setback } from './credentials.ts';
 import { type Answer, type ExchangeError, exchange } from './exchange.ts';
-
-/** Poolwarden's user agent. The API server also records it as the manager in `managedFields`. */
-export const FIELD_MANAGER = 'poolwarden';
 
 const REQUEST_LIMIT_MS = 10_000;
 const CREDENTIALS_MAX_AGE_MS = 60_000;

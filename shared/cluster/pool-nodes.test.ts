@@ -6,7 +6,7 @@ import { Pools } from '../openshift/pools.ts';
 import { readPoolNodes } from './pool-nodes.ts';
 import { ReadCache } from './read-cache.ts';
 
-const cacheOf = (objects) => new ReadCache(clusterOf(objects), false);
+const cacheOf = (objects, earlier) => new ReadCache(clusterOf(objects), false, earlier);
 const cnf = pool('cnf', 'rendered-1', { to: 'rendered-2', paused: true });
 
 const node = (name, role = 'cnf', config = 'rendered-1', more = {}) => poolNode(name, [role], config, more);
@@ -29,8 +29,8 @@ test.each([
 ])(
   'earlier reads of the nodes $name',
   async ({ before = [node('a')], now = [node('a')], change = {}, wanted = ['a', 'new'] }) => {
-    const reader = cacheOf([merge(cnf, change), ...now, node('new')]);
-    const nodes = await readPoolNodes(reader, await reader.get(Pools, 'cnf'), cacheOf([cnf, ...before]));
+    const reader = cacheOf([merge(cnf, change), ...now, node('new')], cacheOf([cnf, ...before]));
+    const nodes = await readPoolNodes(reader, await reader.get(Pools, 'cnf'));
     expect(nodes.map(nameOf)).toEqual(wanted);
   },
 );

@@ -9,14 +9,15 @@ import type { ReadCache } from './read-cache.ts';
  * The nodes that the Machine Config Operator counts as this pool's.
  *
  * To list nodes by a selector, the API server goes through every node, and a sweep may look again at every pool. So the
- * list from `earlier` is used again if three things hold: no node was updating then, the pool has not changed since, and
+ * list from the earlier reads is used again if three things hold: no node was updating then, the pool has not changed since, and
  * each config is still run by a node that ran it then.
  */
-export function readPoolNodes(reader: ReadCache, pool: Pool, earlier?: ReadCache): Promise<Node[]> {
-  return reader.derived(pool, 'nodes', () => findPoolNodes(reader, pool, earlier));
+export function readPoolNodes(reader: ReadCache, pool: Pool): Promise<Node[]> {
+  return reader.derived(pool, 'nodes', () => findPoolNodes(reader, pool));
 }
 
-async function findPoolNodes(reader: ReadCache, pool: Pool, earlier: ReadCache | undefined): Promise<Node[]> {
+async function findPoolNodes(reader: ReadCache, pool: Pool): Promise<Node[]> {
+  const { earlier } = reader;
   const before = await earlier?.get(Pools, nameOf(pool));
   if (earlier && before && isUnmoved(before, pool)) {
     const nodes = await readPoolNodes(earlier, before);

@@ -1,16 +1,15 @@
-import * as z from 'zod';
-import { type Kind, type KubeObject, kindId, metadata, nameOf } from '../openshift/meta.ts';
+import { type Kind, type KubeObject, kindId, nameOf, onlyMetadataOf } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 
 const BULKY_OBJECTS_KEPT = 24;
-const onlyMetadata = z.object({ metadata });
 
 /** Asks for each thing once and remembers the answer, so that the keys of one event or sweep share their requests. */
 export class ReadCache {
+  /** The cache that this one replaces. Its answers are used again only once the cluster has confirmed them. */
+  readonly earlier: ReadCache | undefined;
   private readonly objects: ObjectSource;
   private readonly listsWhole: boolean;
-  private readonly earlier: ReadCache | undefined;
   private readonly reads = new Map<string, Promise<unknown>>();
   private readonly derivations = new WeakMap<KubeObject, Map<string, Promise<unknown>>>();
   private readonly bulkyIds: string[] = [];
@@ -67,7 +66,7 @@ export class ReadCache {
     if (!kind.checksVersionFirst || this.objects.source !== 'cluster') return undefined;
     const before = (await this.earlier?.reads.get(id)?.catch(() => undefined)) as T | undefined;
     if (!before?.metadata.resourceVersion) return undefined;
-    const now = await this.objects.get({ ...kind, schema: onlyMetadata, metadataOnly: true }, name, namespace);
+    const now = await this.objects.get(onlyMetadataOf(kind), name, namespace);
     return now?.metadata.resourceVersion === before.metadata.resourceVersion ? before : undefined;
   }
 

@@ -48,13 +48,11 @@ export class Reader {
   readonly isCommand: boolean;
   private readonly objects: ObjectSource;
   private readonly cache: ReadCache;
-  private readonly earlier: ReadCache | undefined;
 
   constructor(objects: ObjectSource, { listsWhole = false, isCommand = false, earlier }: ReaderOptions = {}) {
     this.objects = objects;
     this.cache = new ReadCache(objects, listsWhole, earlier);
     this.isCommand = isCommand;
-    this.earlier = earlier;
   }
 
   /** A reader that reads everything again. It reuses an earlier answer only after the cluster has confirmed it. */
@@ -133,7 +131,7 @@ export class Reader {
    * none of them have no gap, as the pool's status still says what they run.
    */
   async nodesOf(pool: Pool): Promise<PoolNodes> {
-    const nodes = await readPoolNodes(this.cache, pool, this.earlier);
+    const nodes = await readPoolNodes(this.cache, pool);
     if (this.objects.source === 'cluster') return { nodes };
     if (isStatusStripped(pool))
       return { nodes, gap: notCollected(Pools, { what: `the status of pool ${nameOf(pool)}` }) };

@@ -1,4 +1,3 @@
-import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod';
@@ -17,8 +16,7 @@ import { authorize, FUNCTION_HEADER } from './authenticate.ts';
 import { BodyReader } from './body.ts';
 import { type Delivery, parseDelivery } from './cloud-event.ts';
 import { Metrics } from './metrics.ts';
-
-export type App = Hono<{ Bindings: HttpBindings }>;
+import { type App, answerProbes } from './server.ts';
 
 /** A longer error body panics Knative's dispatcher when a dead-letter sink is set. */
 const MAX_ERROR_BYTES = 767;
@@ -87,9 +85,7 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
     return c.json(report, firstFailure(report) ? 503 : 200);
   });
 
-  // Neither probe asks the API server. Its outage is no reason to restart this pod. And if the pod were unready,
-  // callers would get the gateway's 503 instead of the function's own, which names the cause.
-  app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
+  answerProbes(app);
   app.get('/metrics', async (c) =>
     c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),
   );

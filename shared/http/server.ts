@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import type { Hono } from 'hono';
 import { messageOf, PoolwardenError } from '../errors.ts';
-import type { App } from './app.ts';
+
+export type App = Hono<{ Bindings: HttpBindings }>;
 
 const ARRIVAL_LIMIT_MS = 30_000;
 const CHECK_EVERY_MS = 500;
@@ -12,6 +14,14 @@ interface Listening {
   port: number;
   /** Takes no new request, and resolves once those that have arrived whole are answered. */
   drain(): Promise<void>;
+}
+
+/**
+ * The probes succeed even while the API server is down. Its outage is no reason to restart this pod. And callers could
+ * not reach an unready pod, so they would never get the answer that names the cause.
+ */
+export function answerProbes(app: App): void {
+  app.on('GET', ['/health/liveness', '/health/readiness'], (c) => c.json({ ok: true }));
 }
 
 /** A request must arrive whole within `arrivalLimitMs`. Otherwise Node answers 408 and closes the connection. */

@@ -7,6 +7,7 @@ import {
   type KubeObject,
   listOf,
   metadata,
+  onlyMetadataOf,
   section,
   stringMap,
   text,
@@ -17,13 +18,7 @@ export const MCO_NAMESPACE = 'openshift-machine-config-operator';
 export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
 
 export type Node = KubeObject;
-export const Nodes: Kind<Node> = {
-  apiVersion: 'v1',
-  kind: 'Node',
-  plural: 'nodes',
-  schema: z.object({ metadata }),
-  metadataOnly: true,
-};
+export const Nodes: Kind<Node> = onlyMetadataOf({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' });
 
 const wholeNode = z.object({
   metadata,
@@ -45,13 +40,7 @@ export function hasOpenDrainRequest(node: Node): boolean {
   return mcoAnnotation(node, 'desiredDrain') !== mcoAnnotation(node, 'lastAppliedDrain');
 }
 
-export const Namespaces: Kind = {
-  apiVersion: 'v1',
-  kind: 'Namespace',
-  plural: 'namespaces',
-  schema: Nodes.schema,
-  metadataOnly: true,
-};
+export const Namespaces: Kind = onlyMetadataOf({ apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' });
 
 const configMap = z.object({ metadata, data: stringMap });
 export type ConfigMap = z.output<typeof configMap>;

@@ -5,7 +5,7 @@ import { shellWord } from '../text.ts';
 import { parseDocuments } from '../yaml.ts';
 import { MCO, mcoAnnotation } from './core.ts';
 import { decodeContents } from './data-url.ts';
-import { flag, type Kind, type KubeObject, listOf, metadata, nameOf, section, text } from './meta.ts';
+import { flag, type Kind, type KubeObject, listOf, metadata, nameOf, onlyMetadataOf, section, text } from './meta.ts';
 
 export const KUBELET_CONF = '/etc/kubernetes/kubelet.conf';
 
@@ -59,12 +59,7 @@ export const MachineConfigs: Kind<MachineConfig> = {
 };
 
 /** MachineConfigs with their metadata only, for listing them. Whole rendered configs are large, and hold secrets. */
-export const MachineConfigNames: Kind = {
-  ...MachineConfigs,
-  schema: z.object({ metadata }),
-  metadataOnly: true,
-  bulky: false,
-};
+export const MachineConfigNames: Kind = { ...onlyMetadataOf(MachineConfigs), bulky: false };
 
 /**
  * Whether the files were taken out of a dumped config, as an Insights archive does. A real rendered or generated config

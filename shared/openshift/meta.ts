@@ -68,6 +68,9 @@ export interface KubeObject {
   mayBeStripped?: boolean;
 }
 
+/** Poolwarden's user agent. The API server also records it as the manager in `managedFields`. */
+export const FIELD_MANAGER = 'poolwarden';
+
 export function managersOf(
   object: { metadata: z.output<typeof metadataWithManagers> },
   specField: string,
@@ -109,6 +112,13 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   pageSize?: number;
   /** Set for an object that grows with the cluster. A second read asks for its version first, and stops if that is the same. */
   checksVersionFirst?: boolean;
+}
+
+const bareObject = z.object({ metadata });
+
+/** The kind with which only the metadata of a resource's objects is requested and kept. */
+export function onlyMetadataOf(resource: Resource): Kind {
+  return { ...resource, schema: bareObject, metadataOnly: true };
 }
 
 export function groupOf(apiVersion: string): string {

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { HOLD } from '../annotations.ts';
-import { FIELD_MANAGER } from '../cluster/api.ts';
 import { parseJson } from '../data.ts';
-import { managersOf } from '../openshift/meta.ts';
+import { FIELD_MANAGER, managersOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 
 /**

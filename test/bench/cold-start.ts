@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { packageRoot } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { Child } from '../../sandbox/processes.ts';
 import { RunningFunction } from '../../sandbox/running-function.ts';
 import { tokenOf } from '../support/tokens.ts';

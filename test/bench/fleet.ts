@@ -49,7 +49,7 @@ function fullNode(name, role, config) {
   };
 }
 
-/** The dearest state for us: paused, with a change pending, so that both rendered configs are read and compared. */
+/** The state that costs Poolwarden the most work. A change is pending, so both rendered configs are read and compared. */
 export function pausedPool(name, nodes) {
   const [from, to] = [`rendered-${name}-1`, `rendered-${name}-2`];
   return [

@@ -1,16 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, createWriteStream, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, createWriteStream, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { pack } from 'tar-stream';
+import { poolwarden } from '../support/cli.ts';
 import { pausedPool } from './fleet.ts';
 import { limitRow, peakOfCommand, ratioRow, sideBySide, timed } from './tools.ts';
 
 const MIB = 2 ** 20;
+const NODES_PER_POOL = 25;
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+const pathInGather = ({ apiVersion, kind, metadata }) =>
+  `cluster-scoped-resources/${apiVersion === 'v1' ? 'core' : dirname(apiVersion)}/${kind.toLowerCase()}s/${metadata.name}.yaml`;
 
 const peakOfPlan = (path) => peakOfCommand(['plan', '-f', path]);
 
@@ -36,7 +41,7 @@ const LISTS = {
   },
 };
 
-export async function longLists(folder) {
+async function longLists(folder) {
   const rows = [];
   for (const [format, { start, item, end }] of Object.entries(LISTS)) {
     const [path, template] = [join(folder, `list.${format}`), item(node)];
@@ -64,13 +69,7 @@ async function writeArchive(path) {
     await add(`namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`, filler.repeat(4));
     await add(`namespaces/ns-${n % 100}/pods/p${n}/c/c/logs/current.log`, log);
   }
-  for (const object of pausedPool('p', 200)) {
-    const group = object.apiVersion === 'v1' ? 'core' : object.apiVersion.split('/')[0];
-    await add(
-      `cluster-scoped-resources/${group}/${object.kind.toLowerCase()}s/${object.metadata.name}.yaml`,
-      dump(object),
-    );
-  }
+  for (const object of pausedPool('p', 200)) await add(pathInGather(object), dump(object));
   tar.finalize();
   await written;
 }
@@ -90,4 +89,29 @@ export async function archive({ folder }) {
   );
   const title = `pools -f on a .tar.gz of ${Math.round(statSync(path).size / 1e6)} MB / tar tzf`;
   return [ratioRow(title, ours, floor, 3), limitRow('  peak memory', peak, 200, 'MiB')];
+}
+
+/** A quarter of the files matter; the rest are other namespaces' pods. */
+function writeGather(root, files) {
+  const objects = times(Math.ceil(files / 4 / (NODES_PER_POOL + 3)), (n) => pausedPool(`p${n}`, NODES_PER_POOL)).flat();
+  const filler = dump({ ...objects.at(-1), kind: 'Pod' });
+  for (let n = 0; n < files; n++) {
+    const path = join(root, objects[n] ? pathInGather(objects[n]) : `namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, objects[n] ? dump(objects[n]) : filler);
+  }
+  return root;
+}
+
+export async function offline({ folder }) {
+  const planning = (files) => {
+    const root = writeGather(join(folder, `gather-${files}`), files);
+    return () =>
+      timed(async () => {
+        const { code, stderr } = await poolwarden(['plan', '-f', root]);
+        if (code !== 1) throw new Error(`plan exited ${code}: ${stderr}`);
+      });
+  };
+  const [small, large] = await sideBySide(3, 1, planning(2000), planning(20_000));
+  return [ratioRow('plan -f on 20,000 files / 2,000', large, small, 10), ...(await longLists(folder))];
 }

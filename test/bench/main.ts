@@ -4,9 +4,9 @@ import { findBinaries } from '../../sandbox/binaries.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
-import { archive } from './large-inputs.ts';
+import { archive, offline } from './large-inputs.ts';
 import { pools } from './pools.ts';
-import { offline, sweep } from './scale.ts';
+import { sweep } from './sweep.ts';
 import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
 import { whatIf } from './what-if.ts';
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import pLimit from 'p-limit';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { tokenOf } from '../support/tokens.ts';
 
@@ -54,7 +54,7 @@ export function peakOfCommand(words) {
   });
 }
 
-/** The floor: the smallest object that the function may read, with its own token, on a kept-alive connection. */
+/** Times the cheapest request that the function could make: a GET of a Namespace, on a kept-alive connection. */
 export function floorFor({ controlPlane }, fn) {
   const options = {
     agent: new Agent({ keepAlive: true, ca: readFileSync(controlPlane.caFile) }),

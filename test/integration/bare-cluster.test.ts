@@ -8,7 +8,7 @@ import { installCrds } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { LAZY } from '../../scripts/trim.mjs';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';

@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
-import { packageRoot } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { poolwarden } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
 

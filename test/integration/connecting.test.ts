@@ -8,7 +8,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { certificate } from '../support/certificates.ts';
 import { poolwarden } from '../support/cli.ts';
 import {

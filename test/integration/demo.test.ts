@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { launcher } from '../../sandbox/package-files.ts';
 import { Child, temporaryFolder, waitFor } from '../../sandbox/processes.ts';
-import { launcher } from '../../sandbox/running-function.ts';
 
 const processes = () =>
   execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' })

@@ -8,7 +8,7 @@ import { addLookingCommands } from '../../cli/usage/looking.ts';
 import { addOperatingCommands } from '../../cli/usage/operating.ts';
 import { createProgram } from '../../cli/usage/program.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
-import { packageRoot } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { pagesWithExamples, withRealOutput } from '../../scripts/examples/pages.ts';
 import { PICTURE, picture } from '../../scripts/examples/picture.ts';
 import * as annotations from '../../shared/annotations.ts';

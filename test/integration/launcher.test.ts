@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { folderWith } from '../support/files.ts';
 
 test('an edit of the bundle counts even if it keeps the length, for which V8 would take the old code cache', () => {

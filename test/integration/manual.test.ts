@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rules } from '../../functions/index.ts';
-import { packageRoot } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { withRuleTable } from '../../scripts/readme-tables.ts';
 import * as annotations from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';

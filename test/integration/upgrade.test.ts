@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { packageRoot } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { codeBlocks } from '../support/manual.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { createSite, mixSite, overlaySite } from '../support/site.ts';

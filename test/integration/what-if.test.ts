@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { packageRoot } from '../../sandbox/install.ts';
 import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { watchAudit } from '../support/audit.ts';

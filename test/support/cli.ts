@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { launcher } from '../../sandbox/running-function.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 
 /** Runs the built command with only the environment given. If a signal ends it, `code` is the signal's name. */
 export function poolwarden(args, env = {}, input = '') {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 
 /** The fenced blocks of one language in a page of the manual, or in its section with this heading. */
 export function codeBlocks(page, language, heading) {

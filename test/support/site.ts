@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import { kustomize, packageRoot } from '../../sandbox/install.ts';
+import { kustomize } from '../../sandbox/install.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 
 /** The folders that docs/install.md describes: a checkout of Poolwarden, and the site's own kustomization beside it. */
 export function createSite(sandbox, kustomization, checkout = packageRoot()) {

@@ -1,7 +1,6 @@
 import { HOLD } from '../../annotations.ts';
-import { FIELD_MANAGER } from '../../cluster/api.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { managersOf, managersOfAnnotation, nameOf } from '../../openshift/meta.ts';
+import { FIELD_MANAGER, managersOf, managersOfAnnotation, nameOf } from '../../openshift/meta.ts';
 import { lacksManagers, type Pool } from '../../openshift/pools.ts';
 import { isHeldByUs, type Marker, markerOf } from '../../rollouts/hold-marker.ts';
 import { shellWord } from '../../text.ts';

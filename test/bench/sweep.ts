@@ -1,14 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dump } from 'js-yaml';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
-import { poolwarden } from '../support/cli.ts';
 import { create, pausedPool } from './fleet.ts';
-import { longLists } from './large-inputs.ts';
 import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
 
 const NODES_PER_POOL = 25;
@@ -66,33 +61,4 @@ export async function sweep(sandbox) {
     limitRow('  peak memory', large.peak, 256, 'MiB'),
     limitRow('  writes besides its own time, once settled', large.otherWrites, 0),
   ];
-}
-
-/** A quarter of the files matter; the rest are other namespaces' pods. */
-function writeGather(root, files) {
-  const objects = names(Math.ceil(files / 4 / (NODES_PER_POOL + 3))).flatMap((name) =>
-    pausedPool(name, NODES_PER_POOL),
-  );
-  const pathFor = ({ apiVersion, kind, metadata }) =>
-    `cluster-scoped-resources/${apiVersion === 'v1' ? 'core' : dirname(apiVersion)}/${kind.toLowerCase()}s/${metadata.name}.yaml`;
-  const filler = dump({ ...objects.at(-1), kind: 'Pod' });
-  for (let n = 0; n < files; n++) {
-    const path = join(root, objects[n] ? pathFor(objects[n]) : `namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, objects[n] ? dump(objects[n]) : filler);
-  }
-  return root;
-}
-
-export async function offline({ folder }) {
-  const planning = (files) => {
-    const root = writeGather(join(folder, `gather-${files}`), files);
-    return () =>
-      timed(async () => {
-        const { code, stderr } = await poolwarden(['plan', '-f', root]);
-        if (code !== 1) throw new Error(`plan exited ${code}: ${stderr}`);
-      });
-  };
-  const [small, large] = await sideBySide(3, 1, planning(2000), planning(20_000));
-  return [ratioRow('plan -f on 20,000 files / 2,000', large, small, 10), ...(await longLists(folder))];
 }

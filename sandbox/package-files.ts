@@ -1,0 +1,19 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { PoolwardenError } from '../shared/errors.ts';
+
+/** Where `knative/` and `dist/` are, whether this code runs from source or from the bundle. */
+export function packageRoot(from: string = import.meta.dirname): string {
+  if (existsSync(join(from, 'knative', 'overlays'))) return from;
+  if (dirname(from) === from)
+    throw new PoolwardenError(
+      'Sandbox',
+      "The demo did not find Poolwarden's folder knative/. Run the demo from a complete copy of the package.",
+    );
+  return packageRoot(dirname(from));
+}
+
+/** The built program, which `node` can run. */
+export function launcher(): string {
+  return join(packageRoot(), 'dist', 'poolwarden.cjs');
+}
