@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -80,6 +81,15 @@ test('a read gets through when the server has closed every kept-alive connection
   );
   await Promise.all(Array.from({ length: 5 }, () => api.call('GET', '/')));
   expect([await api.call('GET', '/'), used.size]).toEqual([1, 6]);
+});
+
+test('an idle connection is given up before the server closes it, because a write on it could not be repeated', async () => {
+  const { api, server } = await apiFor((_, response) => response.setHeader('keep-alive', 'timeout=2').end('1'));
+  // This server announces a limit and never applies it, so only the client can end the connection.
+  server.keepAliveTimeout = 0;
+  const [[socket]] = await Promise.all([once(server, 'connection'), api.call('GET', '/')]);
+  await once(socket, 'end');
+  expect(await api.call('PATCH', '/')).toBe(1);
 });
 
 test('a read that is reset, and then meets a new CA, still succeeds', async () => {

@@ -21,7 +21,8 @@ export async function loopbackServer(handler, tls) {
  * or 'reset' to drop the connection. `forward` may be given another body to send. With `tls` it serves HTTPS.
  */
 export async function startProxy({ controlPlane }, tls) {
-  const agent = new Agent({ keepAlive: true, ca: readFileSync(controlPlane.caFile) });
+  // The API server closes a connection after 90 idle seconds. The proxy closes it sooner, so that no request meets that.
+  const agent = new Agent({ keepAlive: true, timeout: 30_000, ca: readFileSync(controlPlane.caFile) });
   const proxy = { intercept: (_, forward) => forward() };
   // Only a TCP socket can be reset, and over TLS a request does not lead to its own. They are kept by the client's port.
   const tcpSockets = new Map();

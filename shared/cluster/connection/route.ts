@@ -12,6 +12,11 @@ export interface Route {
 }
 
 export const MAX_CONNECTIONS = 16;
+/**
+ * A write is lost if the other side closes an idle connection just as it is used, and a write cannot be repeated. So
+ * Poolwarden closes it first. Load balancers usually allow a minute. Node shortens this if the server announces less.
+ */
+const IDLE_LIMIT_MS = 30_000;
 /** Just over the limit of a request. The agent's own default would keep a command from exiting for 30 s. */
 const SOCKS_SILENCE_MS = 11_000;
 
@@ -19,9 +24,10 @@ const SOCKS_SILENCE_MS = 11_000;
 export async function openRoute(route: Route, tls: TlsSettings, env: NodeJS.ProcessEnv): Promise<RequestOptions> {
   const { server, proxy } = route;
   const isTls = server.protocol === 'https:';
-  const options = { keepAlive: true, maxSockets: MAX_CONNECTIONS, ...(isTls && tlsOptions(hostOf(server), tls, env)) };
+  const common = { keepAlive: true, maxSockets: MAX_CONNECTIONS, ...(isTls && tlsOptions(hostOf(server), tls, env)) };
+  if (proxy && isSocks(proxy)) return { agent: await socksAgent(proxy.url, server, common) };
+  const options = { ...common, timeout: IDLE_LIMIT_MS };
   if (!proxy) return { agent: isTls ? new HttpsAgent(options) : new HttpAgent(options) };
-  if (isSocks(proxy)) return { agent: await socksAgent(proxy.url, server, options) };
   return { agent: httpProxyAgent(proxy.url, server, options, env), headers: isTls ? {} : proxyLogin(proxy.url) };
 }
 
