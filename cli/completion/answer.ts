@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import type { Command } from 'commander';
 import { functionNames, rules } from '../../functions/index.ts';
-import { contextNames } from '../../shared/cluster/credentials.ts';
+import { loadKubeconfig } from '../../shared/cluster/connection/kubeconfig.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { printable } from '../../shared/text.ts';
 import { readExplanations, reasonsOf } from '../explain/explanations.ts';
@@ -38,7 +38,7 @@ function contextsFor({ values }: Line): string[] {
   // The shell has not expanded the line yet.
   const kubeconfig = values.get('--kubeconfig')?.replace(/^(~|\$HOME)(?=\/)/, () => homedir());
   try {
-    return contextNames({ kubeconfig }, process.env);
+    return loadKubeconfig(kubeconfig, process.env).contextNames;
   } catch (error) {
     // The command will say what is wrong with the kubeconfig, when it is run.
     if (error instanceof PoolwardenError) return [];

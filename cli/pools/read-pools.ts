@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { type ClusterChoice, contextNames } from '../../shared/cluster/credentials.ts';
+import { loadKubeconfig } from '../../shared/cluster/connection/kubeconfig.ts';
+import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { Reader } from '../../shared/cluster/reader.ts';
@@ -8,6 +9,8 @@ import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { listed } from '../../shared/text.ts';
 import { connect } from '../connect.ts';
+import { warn } from '../output/warn.ts';
+import { describeHiddenContexts } from './hidden-contexts.ts';
 import type { Outlook } from './outlook.ts';
 import { PartlyReadable } from './partly-readable.ts';
 import { type OutlookOptions, readOutlook } from './read-outlook.ts';
@@ -45,10 +48,13 @@ export function lookAtCluster(choice: ClusterChoice, question: Question): Look {
 }
 
 export function lookAtAllContexts(choice: ClusterChoice, question: Question): Look {
-  const contexts = contextNames(choice, process.env);
+  const kubeconfig = loadKubeconfig(choice.kubeconfig, process.env);
+  const contexts = kubeconfig.contextNames;
   if (contexts.length === 0)
     throw new PoolwardenError('NoCluster', 'The kubeconfig has no context. Log in with `oc login`.');
+  for (const message of describeHiddenContexts(kubeconfig)) warn(message);
   const looks = new Map<string, Look>();
+  const warnedOf = new Set<string | null>();
   const ask = async (context: string): Promise<PoolsReport> => {
     try {
       const look = looks.get(context) ?? lookAtCluster({ ...choice, context }, question);
@@ -63,7 +69,12 @@ export function lookAtAllContexts(choice: ClusterChoice, question: Question): Lo
     const reports = await pLimit(CONTEXTS_AT_ONCE).map(contexts, ask);
     const [pools, errors] = [reports.flatMap((report) => report.pools), reports.flatMap((report) => report.errors)];
     // A pool that only some clusters have is no error in the others.
-    return { pools, errors: errors.filter(({ reason }) => reason !== 'NoSuchPool' || pools.length === 0) };
+    const leftOut = errors.filter(({ reason }) => reason === 'NoSuchPool' && pools.length > 0);
+    for (const { context, message } of leftOut) {
+      if (!warnedOf.has(context)) warn(`The report leaves out context ${JSON.stringify(context)}. ${message}`);
+      warnedOf.add(context);
+    }
+    return { pools, errors: errors.filter((error) => !leftOut.includes(error)) };
   };
 }
 

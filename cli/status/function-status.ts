@@ -30,6 +30,8 @@ export interface FunctionStatus extends Readiness {
   skippedRules: string[];
   /** Null if the PingSources could not be listed. */
   hasTimer: boolean | null;
+  /** Null if the ApiServerSources could not be listed. */
+  hasEventSource: boolean | null;
   /** The version in the Service's label. */
   version: string | null;
   /** The version that the running code recorded in its last sweep. Null unless the function is sweeping. */
@@ -40,6 +42,7 @@ interface Evidence {
   fn: KnativeFunction;
   service: KnativeService | undefined;
   hasTimer: boolean | null;
+  hasEventSource: boolean | null;
   sweep: SweepEntry | undefined;
   /** The sweep, unless it is left over from a timer that is gone. Nothing would ever correct such a record. */
   currentSweep: SweepEntry | undefined;
@@ -47,18 +50,20 @@ interface Evidence {
 }
 
 export function functionStatuses(installation: Installation, now: Date): FunctionStatus[] {
-  const { entries, services, eventSources = [], timers } = installation;
+  const { entries, services, eventSources, timers } = installation;
   const sweeps = entries.flatMap((entry) => decodeEntry(sweepEntry, entry) ?? []);
   const deployed = functions.flatMap((fn): Evidence[] => {
     const sweep = sweeps.find((entry) => entry.function === fn.name);
     const service = services?.find((candidate) => nameOf(candidate) === fn.name);
     const isItsOwn = (source: KnativeSource): boolean => sinkOf(source) === fn.name;
     const ownTimers = timers?.filter(isItsOwn);
+    const hasEventSource = eventSources?.some(isItsOwn) ?? null;
     // If the Services cannot be listed, only the ledger and the sources show that a function is deployed.
-    if (!(services ? service : sweep || ownTimers?.length || eventSources.some(isItsOwn))) return [];
+    if (!(services ? service : sweep || ownTimers?.length || hasEventSource)) return [];
     const hasTimer = ownTimers ? ownTimers.length > 0 : null;
     const hasMissed = hasMissedSweeps(fn, sweep, service, ownTimers ?? [], now);
-    return [{ fn, service, hasTimer, sweep, hasMissed, currentSweep: (hasTimer ?? !hasMissed) ? sweep : undefined }];
+    const currentSweep = (hasTimer ?? !hasMissed) ? sweep : undefined;
+    return [{ fn, service, hasTimer, hasEventSource, sweep, hasMissed, currentSweep }];
   });
   return deployed.map((evidence) => {
     const isExpectedToSweep = evidence.hasTimer ?? isLastToSweepARule(evidence, deployed);
@@ -112,7 +117,7 @@ function modeOf(service: KnativeService): string | undefined {
 }
 
 function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStatus {
-  const { fn, service, hasTimer } = evidence;
+  const { fn, service, hasTimer, hasEventSource } = evidence;
   const sweep = overdue ? evidence.sweep : evidence.currentSweep;
   const modeOfService = service && hasTimer === false ? modeOf(service) : undefined;
   return {
@@ -123,6 +128,7 @@ function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStat
     failure: sweep?.failure ?? null,
     ...rulesOf(evidence),
     hasTimer,
+    hasEventSource,
     version: (service && versionOf(service)) ?? null,
     // Only release 0.1.0 did not record its version.
     sweptByVersion: sweep ? (sweep.release ?? '0.1.0') : null,

@@ -38,7 +38,7 @@ function look(changes) {
   const installation = {
     entries: [sweep('pool-paused', 1)],
     services: [service('pool-paused'), service('os-build')],
-    eventSources: [],
+    eventSources: ['pool-paused', 'os-build'].map((name) => source(name, {}, ApiServerSources)),
     timers: [source('pool-paused')],
     gaps: [],
     ...changes,
@@ -86,6 +86,13 @@ test('a source that is not ready needs attention, also when its function is gone
     });
   }
   expect(broken('theirs').healthy).toBe(true);
+});
+
+test('a function whose ApiServerSource is gone is pointed out, but only if the sources could be listed', () => {
+  const { functions, text } = look({ eventSources: [source('os-build', {}, ApiServerSources)] });
+  expect(functions.map(({ hasEventSource }) => hasEventSource)).toEqual([false, true]);
+  expect(text).toMatch(/^pool-paused.*\n +No ApiServerSource sends events to it/);
+  expect(look({ eventSources: undefined }).text).not.toContain('No ApiServerSource');
 });
 
 describe('timers', () => {

@@ -42,6 +42,8 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
   const { name, version, sweptByVersion, mode, overdue, failure, skippedRules } = fn;
   const facts = [version ? `version ${version}` : 'version unknown', sweepOf(fn, now), mode && `mode ${mode}`];
   const notes = [
+    fn.hasEventSource === false &&
+      "No ApiServerSource sends events to it, so a change is noticed only at the next sweep (timed check). To restore the source, apply Poolwarden's manifests again.",
     skippedRules.length > 0 && `SKIP_RULES turns off ${skippedRules.join(', ')}.`,
     version &&
       sweptByVersion &&

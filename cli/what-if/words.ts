@@ -66,7 +66,7 @@ export function sentenceOf(pool: Entry): string {
   const build = forecast.rebuild ? 'a new image is built, then ' : '';
   const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
   const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';
-  return `${name}: ${build}${nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has'} ${predicate(forecast)}${pace}.${doubt}`;
+  return `In pool ${name}, ${build}${nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has'} ${predicate(forecast)}${pace}.${doubt}`;
 }
 
 export const SPARING =

@@ -84,10 +84,6 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv, r
   };
 }
 
-export function contextNames(choice: ClusterChoice, env: NodeJS.ProcessEnv): string[] {
-  return loadKubeconfig(choice.kubeconfig, env).contextNames;
-}
-
 function readToken(file: string): string {
   const token = readFileSync(file, 'utf8').trim();
   // A file that is being rewritten is empty for a moment. The request would then be anonymous, and get no 401.

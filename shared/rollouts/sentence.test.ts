@@ -17,6 +17,10 @@ test.each([
     rollingPool([node('w-0', { state: 'Degraded' })]),
     'Pool worker is stalled, because node w-0 is Degraded. Once that is fixed, 1 node will',
   ],
+  [
+    rollingPool([node('w-0', { state: 'Unreconcilable' })]),
+    'Pool worker is stalled, because node w-0 is Unreconcilable.',
+  ],
   [rollingPool(two, FULL), 'Pool worker is stalled, because unavailable nodes use all of its maxUnavailable.'],
   [
     settledPool(two, having('RenderDegraded', true)),

@@ -1,4 +1,4 @@
-import { hasOpenDrainRequest, type Node } from '../openshift/core.ts';
+import { hasOpenDrainRequest, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { atOnce } from './node-order.ts';
@@ -17,7 +17,7 @@ export function faultsOf({ status }: Pool): Pool['status']['conditions'] {
 export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean): string | undefined {
   const { conditions, degradedMachineCount, unavailableMachineCount, machineCount } = pool.status;
   const failing = nodes.find(isFailing);
-  if (failing) return `node ${nameOf(failing)} is Degraded`;
+  if (failing) return `node ${nameOf(failing)} is ${mcoAnnotation(failing, 'state')}`;
   if (isTrue(conditions, 'RenderDegraded')) return 'its MachineConfigs cannot be rendered';
   if (faultsOf(pool).length + degradedMachineCount > 0) return 'it is Degraded';
   const isIdle =

@@ -1,6 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MCO } from '../../sandbox/objects/core.ts';
 import { renderedConfig } from '../../sandbox/objects/layering.ts';
@@ -10,6 +9,7 @@ import { Child, waitFor } from '../../sandbox/processes.ts';
 import { NodeControllerStandIn } from '../../sandbox/stand-ins/node-controller.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { poolwarden } from '../support/cli.ts';
+import { standInServer, testFiles, withCa } from '../support/connecting.ts';
 import { motd, node, rollingPool, settledPool, source, sourceList } from '../support/rolling-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
@@ -145,7 +145,7 @@ describe('on a cluster', () => {
     expect(JSON.stringify(json.pools[0].warnings)).toContain('You do not have permission to read kubeletconfigs');
   });
 
-  test('--all-contexts shows the cluster that is up beside the one that is down', async () => {
+  test('--all-contexts shows the cluster that is up beside the one that is down, and names what it leaves out', async () => {
     await t.admin.apply(...settledPool(two));
     const server = createServer((socket) => socket.destroy());
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -153,9 +153,20 @@ describe('on a cluster', () => {
     const [config] = parseDocuments(readFileSync(t.sandbox.kubeconfig, 'utf8'), 'the kubeconfig');
     config.clusters.push({ name: 'down', cluster: { server: `http://127.0.0.1:${server.address().port}` } });
     config.contexts.unshift({ name: 'down', context: { ...config.contexts[0].context, cluster: 'down' } });
-    const KUBECONFIG = join(t.sandbox.folder, 'two-contexts');
-    writeFileSync(KUBECONFIG, JSON.stringify(config));
-    const { code, json } = await t.cli(['pools', '--all-contexts', '-o', 'json'], { KUBECONFIG });
+    config.clusters.push({ name: 'hosted', cluster: { server: (await standInServer()).url, ...withCa } });
+    const context = { ...config.contexts[0].context, cluster: 'hosted' };
+    config.contexts.push({ name: 'hosted', context });
+    const write = testFiles();
+    const hidden = {
+      clusters: [{ name: 'west', cluster: { server: `http://127.0.0.1:${server.address().port}/west` } }],
+      contexts: [{ name: 'down', context: { cluster: 'west' } }],
+    };
+    const KUBECONFIG = `${write('first', config)}:${write('second', hidden)}`;
+    const { code, json, stderr } = await t.cli(['pools', '--all-contexts', '-o', 'json'], { KUBECONFIG });
+    expect(stderr.trim().split('\n')).toEqual([
+      expect.stringMatching(/context "down" in .*second is not checked/),
+      expect.stringContaining('leaves out context "hosted". This cluster has no MachineConfigPool.'),
+    ]);
     expect([code, json]).toMatchObject([
       2,
       {

@@ -65,5 +65,7 @@ function usableCluster({ config, contextNames }: Kubeconfig, name: string): Clus
   const shown = JSON.stringify(String(cluster?.server).replace(/^.*@/s, ''));
   if (cluster) why = `: its server ${shown} is not a URL such as https://api.example.com:6443`;
   else if (contextNames.includes(name)) why = ': its cluster is missing, or has no server';
-  throw new PoolwardenError('NoCluster', `The kubeconfig has no usable ${wanted}${why}. ${LOG_IN}`);
+  const hasChoice = !cluster && !contextNames.includes(name) && contextNames.length > 0;
+  const cure = hasChoice ? 'Choose one of these with --context, or log in with `oc login`.' : LOG_IN;
+  throw new PoolwardenError('NoCluster', `The kubeconfig has no usable ${wanted}${why}. ${cure}`);
 }

@@ -22,7 +22,9 @@ export interface Kubeconfig {
   config: KubeConfig;
   clusters: Entry[];
   users: Entry[];
-  /** Also those that cannot be used. */
+  /** Also those that cannot be used, and those that an earlier one of the same name hides. */
+  contexts: Entry[];
+  /** Each name once. */
   contextNames: string[];
   /** There is no file, and these are the credentials of Poolwarden's own pod. */
   isPod: boolean;
@@ -50,7 +52,7 @@ function loadFromPod(host: string, root: string): Kubeconfig {
   config.loadFromCluster(root);
   // The kubelet gives an address. A host name was set on purpose, and a load balancer may route by it.
   if (isIP(host)) Object.assign(config.getCurrentCluster() ?? {}, { tlsServerName: SERVER_NAME_IN_POD });
-  return { config, clusters: [], users: [], contextNames: [config.currentContext], isPod: true };
+  return { config, clusters: [], users: [], contexts: [], contextNames: [config.currentContext], isPod: true };
 }
 
 /** Lookups take the first entry of a name, which is `oc`'s rule for merging. */
@@ -66,6 +68,7 @@ function merge(parts: Kubeconfig[]): Kubeconfig {
     config,
     clusters: parts.flatMap((part) => part.clusters),
     users: parts.flatMap((part) => part.users),
+    contexts: parts.flatMap((part) => part.contexts),
     contextNames: distinct(parts.flatMap((part) => part.contextNames)),
     isPod: false,
   };
@@ -85,6 +88,7 @@ function loadFile(file: string): Kubeconfig {
       config,
       clusters: data.clusters.map(({ name, cluster }) => ({ name, file, fields: cluster })),
       users: data.users.map(({ name, user }) => ({ name, file, fields: user })),
+      contexts: data.contexts.map(({ name, context }) => ({ name, file, fields: context })),
       contextNames: data.contexts.map(({ name }) => name).filter(Boolean),
       isPod: false,
     };
