@@ -1,28 +1,25 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { loopbackServer } from '../test/support/proxy.ts';
+import { expect, test } from 'vitest';
+import { folderWith } from '../test/support/files.ts';
+import { listening } from '../test/support/loopback.ts';
 import { findBinaries } from './binaries.ts';
 
 /** Scripts stand in for the binaries, in an archive laid out as envtest's. */
 async function servedRelease() {
-  const root = mkdtempSync(join(tmpdir(), 'poolwarden-test-'));
+  const root = folderWith({});
   const assets = join(root, 'controller-tools', 'envtest');
   mkdirSync(assets, { recursive: true });
   for (const name of ['etcd', 'kube-apiserver', 'kubectl'])
     writeFileSync(join(assets, name), `#!/bin/sh\necho ${name}`, { mode: 0o755 });
   const archive = execFileSync('tar', ['-czf', '-', '-C', root, 'controller-tools']);
   const served = { downloads: 0 };
-  const { url, close } = await loopbackServer((_, response) => ++served.downloads && response.end(archive));
-  onTestFinished(() => {
-    close();
-    rmSync(root, { recursive: true });
-  });
+  const { url } = await listening(createServer((_, response) => ++served.downloads && response.end(archive)));
   const release = { url, sha512: createHash('sha512').update(archive).digest('hex') };
-  return { root, assets, served, release, env: { PATH: '', XDG_CACHE_HOME: join(root, 'cache') } };
+  return { assets, served, release, env: { PATH: '', XDG_CACHE_HOME: join(root, 'cache') } };
 }
 
 test('the release is downloaded once, then found in the cache', async () => {

@@ -1,35 +1,28 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { createServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
 import { join } from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { certificate } from '../../test/support/certificates.ts';
-import { loopbackServer } from '../../test/support/proxy.ts';
+import { kubeconfig } from '../../test/support/connecting.ts';
+import { folderWith, testFiles } from '../../test/support/files.ts';
+import { listening } from '../../test/support/loopback.ts';
 import { Nodes } from '../openshift/core.ts';
 import { Api, pathOf } from './api.ts';
 import { findCredentials } from './credentials.ts';
 import { LiveReader } from './live-reader.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'poolwarden-test-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function write(name, content) {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
-}
-
-const kubeconfig = (server, context = 'c') => `current-context: ${context}
-clusters: [{name: c, cluster: {server: "${server}"}}]
-users: [{name: u, user: {tokenFile: token}}]
-contexts: [{name: ${context}, context: {cluster: c, user: u}}]`;
-
-/** For misbehaviour that a real API server does not show on demand. */
-async function apiFor(handler, limitMs) {
-  const { url, server, close } = await loopbackServer(handler);
-  onTestFinished(close);
+/** A client of `server`, which reads its token from the file `token`. `write` replaces that file, or any other. */
+async function clientOf(server, { limitMs, ca } = {}) {
+  const [write, { url }] = [testFiles(), await listening(server)];
   write('token', 'first\n');
-  return { server, api: new Api(findCredentials({ kubeconfig: write('config', kubeconfig(url)) }, {}), limitMs) };
+  const cluster = { server: url, ...(ca && { 'certificate-authority': write('ca', ca) }) };
+  const file = write('config', kubeconfig(cluster, { tokenFile: 'token' }));
+  return { server, write, api: new Api(findCredentials({ kubeconfig: file }, {}), limitMs) };
 }
+
+/** A client of a server that misbehaves in a way that a real API server does not show on demand. */
+const apiFor = (handler, limitMs) => clientOf(createServer(handler), { limitMs });
 
 test('calls share one connection', async () => {
   const { api, server } = await apiFor((_, response) => response.end('{}'));
@@ -96,22 +89,20 @@ test('a read that is reset, and then meets a new CA, still succeeds', async () =
   const [first, second] = ['first', 'second'].map((name) => certificate(name));
   const servedBy = (issuer) => certificate('127.0.0.1', { issuer });
   let hasRestarted = false;
-  const { url, server, close } = await loopbackServer((request, response) => {
+  const server = createHttpsServer(servedBy(first), (request, response) => {
     if (hasRestarted) return response.end('1');
     hasRestarted = true;
     server.setSecureContext(servedBy(second));
     write('ca', second.cert);
     request.socket.destroy();
-  }, servedBy(first));
-  onTestFinished(close);
-  write('token', 'first');
-  const config = kubeconfig(url).replace('server:', `certificate-authority: ${write('ca', first.cert)}, server:`);
-  expect(await new Api(findCredentials({ kubeconfig: write('config', config) }, {})).call('GET', '/')).toBe(1);
+  });
+  const { api, write } = await clientOf(server, { ca: first.cert });
+  expect(await api.call('GET', '/')).toBe(1);
 });
 
 test('a rotated token is picked up', async () => {
   let valid = 'first';
-  const { api } = await apiFor((request, response) =>
+  const { api, write } = await apiFor((request, response) =>
     response.writeHead(request.headers.authorization === `Bearer ${valid}` ? 200 : 401).end('1'),
   );
   await api.call('GET', '/');
@@ -121,7 +112,9 @@ test('a rotated token is picked up', async () => {
 });
 
 test('a token file that is empty for a moment is not remembered', async () => {
-  const { api } = await apiFor((request, response) => response.end(JSON.stringify(request.headers.authorization)));
+  const { api, write } = await apiFor((request, response) =>
+    response.end(JSON.stringify(request.headers.authorization)),
+  );
   write('token', '');
   await expect(api.call('GET', '/')).rejects.toThrow(/token file .* is empty/);
   write('token', 'second');
@@ -152,11 +145,16 @@ test('a name stays one segment of the path', () => {
 });
 
 test('of several kubeconfigs the first to set a thing wins, however it was saved', () => {
-  const files = [
-    write('a', Buffer.from(`\ufeff${kubeconfig('https://127.0.0.1:1', 'one')}`, 'utf16le')),
-    write('b', kubeconfig('https://127.0.0.1:2', 'two')),
-  ];
-  const env = { KUBECONFIG: [join(folder, 'absent'), ...files].join(':') };
+  const config = (context, server) => `current-context: ${context}
+clusters: [{name: c, cluster: {server: "${server}"}}]
+users: [{name: u, user: {tokenFile: token}}]
+contexts: [{name: ${context}, context: {cluster: c, user: u}}]`;
+  const folder = folderWith({
+    a: Buffer.from(`\ufeff${config('one', 'https://127.0.0.1:1')}`, 'utf16le'),
+    b: config('two', 'https://127.0.0.1:2'),
+    token: 'first',
+  });
+  const env = { KUBECONFIG: ['absent', 'a', 'b'].map((name) => join(folder, name)).join(':') };
   expect(findCredentials({}, env).server.port).toBe('1');
   expect(() => findCredentials({ context: 'three' }, env)).toThrow('its contexts: one, two');
 });

@@ -1,8 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { connect } from 'node:net';
-import { pipeline } from 'node:stream';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { minimalCrds } from '../../sandbox/crds.ts';
 import { installCrds } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
@@ -11,11 +9,11 @@ import { pool } from '../../sandbox/objects/machine-config.ts';
 import { launcher } from '../../sandbox/package-files.ts';
 import { LAZY } from '../../scripts/trim.mjs';
 import { poolwarden, verdicts } from '../support/cli.ts';
+import { tunnelProxy } from '../support/connecting.ts';
 import { layeredPool } from '../support/layered-pool.ts';
-import { loopbackServer } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
-// Nothing of ours is installed, and no CRD either.
+// This cluster has neither Poolwarden nor any CRD installed.
 const t = useSandbox({ definitions: [] });
 const dead = daemonPod('a', EVICTED);
 
@@ -62,26 +60,22 @@ test('errors name the cause and the cure, and exit 2', async () => {
   }
 });
 
-test("a kubeconfig's proxy is used, and the other packages that load on demand are there", async () => {
-  const [proxy, tunnels] = [await loopbackServer(), []];
-  onTestFinished(proxy.close);
-  const { host, hostname, port } = new URL(t.sandbox.controlPlane.url);
-  proxy.server.on('connect', ({ url }, socket) => {
-    tunnels.push(url);
-    socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    pipeline(socket, connect(port, hostname), socket, () => {});
-  });
+test("a kubeconfig's proxy is used", async () => {
+  const { host, port } = new URL(t.sandbox.controlPlane.url);
+  const proxy = await tunnelProxy(port);
   const [config, file] = [JSON.parse(readFileSync(t.sandbox.kubeconfig, 'utf8')), `${t.sandbox.kubeconfig}.proxied`];
   config.clusters[0].cluster['proxy-url'] = proxy.url;
   writeFileSync(file, JSON.stringify(config));
-  expect([(await t.cli(['plan', '--kubeconfig', file])).code, new Set(tunnels)]).toEqual([0, new Set([host])]);
+  expect([(await t.cli(['plan', '--kubeconfig', file])).code, new Set(proxy.targets)]).toEqual([0, new Set([host])]);
+});
 
+test('each package that is loaded on demand has a bundle with the exports that are needed', () => {
   for (const [name, exported] of Object.entries(LAZY)) {
     expect(Object.keys(createRequire(launcher())(`./${name}.cjs`))).toEqual(expect.arrayContaining(exported));
   }
 });
 
-// Last, as it installs things.
+// This test must stay last, because it installs CRDs and Poolwarden.
 test('a running function takes up a CRD that appears late', async () => {
   await installCrds(
     t.admin,

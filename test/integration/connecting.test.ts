@@ -11,17 +11,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { launcher } from '../../sandbox/package-files.ts';
 import { certificate } from '../support/certificates.ts';
 import { poolwarden } from '../support/cli.ts';
-import {
-  ca,
-  hasIpv6,
-  kubeconfig,
-  listening,
-  socksProxy,
-  standInServer,
-  testFiles,
-  tunnelProxy,
-  withCa,
-} from '../support/connecting.ts';
+import { ca, hasIpv6, kubeconfig, socksProxy, standInServer, tunnelProxy, withCa } from '../support/connecting.ts';
+import { testFiles } from '../support/files.ts';
+import { listening } from '../support/loopback.ts';
 
 /** What `pools` says once it has reached a stand-in. */
 const REACHED = 'This cluster has no MachineConfigPool';
@@ -72,23 +64,22 @@ describe('proxies', () => {
       urls.push(url);
       response.writeHead(headers['proxy-authorization'] ? 200 : 407).end('{"kind":"List","metadata":{},"items":[]}');
     });
-    const [address, server] = [`127.0.0.1:${await listening(proxy)}`, 'http://api.lab.test:8001'];
+    const [address, server] = [(await listening(proxy)).address, 'http://api.lab.test:8001'];
     expect(await throughProxy({ HTTP_PROXY: `me:pw@${address}` }, server)).toContain(REACHED);
     expect(urls[0]).toContain(`${server}/apis/`);
     expect(await throughProxy({ HTTP_PROXY: address }, server)).toContain('(from HTTP_PROXY) wants a user name');
   });
 
-  const addressOf = async (server) => ({ address: `127.0.0.1:${await listening(server)}` });
   async function stopped() {
     const server = createServer();
-    return addressOf(server).finally(() => server.close());
+    return listening(server).finally(() => server.close());
   }
   test.each([
     ['http', 'does not accept the user name and password (it answered 407)', () => tunnelProxy(0, { login: 'a:b' })],
     ['http', 'did not connect to the server (it answered 403)', () => tunnelProxy(0, { status: 403 })],
     ['http', 'failed (connect ECONNREFUSED', stopped],
     ['socks5h', 'failed (connect ECONNREFUSED', stopped],
-    ['http', 'failed (no answer within 8 s)', () => addressOf(createServer())],
+    ['http', 'failed (no answer within 8 s)', () => listening(createServer())],
   ])('the %s proxy is named, without its password, when it %s', async (scheme, words, start) => {
     const { address } = await start();
     const said = await throughProxy({ HTTPS_PROXY: `${scheme}://me:hunter2@${address}` });
@@ -138,12 +129,12 @@ describe('certificates', () => {
 
   test('a server that insists on a client certificate is named', async () => {
     const tls = { ...certificate('127.0.0.1', { issuer: ca }), ca: ca.cert, requestCert: true };
-    const server = `https://127.0.0.1:${await listening(createHttpsServer(tls))}`;
+    const { url: server } = await listening(createHttpsServer(tls));
     expect(await pools(kubeconfig({ server, ...withCa }))).toContain('it wants a client certificate');
   });
 
   test('a port without TLS is named', async () => {
-    const server = `https://127.0.0.1:${await listening(createHttpServer())}`;
+    const server = `https://${(await listening(createHttpServer())).address}`;
     expect(await pools(kubeconfig({ server }))).toContain('it does not speak TLS');
   });
 });

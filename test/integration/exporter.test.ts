@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { METRICS } from '../../cli/exporter/metrics.ts';
@@ -9,8 +10,9 @@ import { launcher, packageRoot } from '../../sandbox/package-files.ts';
 import { Child, temporaryFolder, waitFor } from '../../sandbox/processes.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { watchAudit } from '../support/audit.ts';
+import { listening } from '../support/loopback.ts';
 import { folderWithRules, needs, promtool } from '../support/prometheus.ts';
-import { loopbackServer, startProxy } from '../support/proxy.ts';
+import { startProxy } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox();
@@ -141,10 +143,11 @@ test('a real Prometheus scrapes it, and fires for the finding that has lasted', 
       scrape_configs: [{ job_name: 'poolwarden-exporter', static_configs: [target] }],
     },
   });
-  const { url, close } = await loopbackServer(() => {});
+  // Find a free port for Prometheus.
+  const { url, address, close } = await listening(createServer());
   close();
   const flags = [`--config.file=${folder}/config.json`, `--storage.tsdb.path=${folder}/data`];
-  const prometheus = new Child('prometheus', [...flags, `--web.listen-address=${new URL(url).host}`], {
+  const prometheus = new Child('prometheus', [...flags, `--web.listen-address=${address}`], {
     PATH: process.env.PATH,
   });
   onTestFinished(() => prometheus.stop());

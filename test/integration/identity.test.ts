@@ -5,16 +5,9 @@ import { dirname } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Api } from '../../shared/cluster/api.ts';
 import { findCredentials } from '../../shared/cluster/credentials.ts';
-import {
-  ca,
-  hasIpv6,
-  kubeconfig,
-  listening,
-  relay,
-  standInServer,
-  testFiles,
-  tunnelProxy,
-} from '../support/connecting.ts';
+import { ca, hasIpv6, kubeconfig, relay, standInServer, tunnelProxy } from '../support/connecting.ts';
+import { testFiles } from '../support/files.ts';
+import { listening } from '../support/loopback.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['numa'] });
@@ -110,7 +103,7 @@ test.runIf(hasIpv6)(
     write(`${mounted}/ca.crt`, readFileSync(caFile, 'utf8'));
     write(`${mounted}/token`, await t.admin.mintToken('poolwarden', 'poolwarden-retry'));
     const root = dirname(write('empty', ''));
-    const port = await listening(
+    const { port } = await listening(
       createServer((socket) => relay(socket, new URL(url).port)),
       '::1',
     );

@@ -1,3 +1,4 @@
+import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { condition, mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
@@ -9,7 +10,7 @@ import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
-import { loopbackServer } from '../support/proxy.ts';
+import { listening } from '../support/loopback.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['hosted', 'numa'] });
@@ -32,7 +33,7 @@ async function kubeconfigOfOperator(role = 'poolwarden-operator') {
 test('retry goes through a stand-in gateway with a ten-minute token, under the shipped role for people', async () => {
   await t.admin.apply(namespace('blue-upgrade'), node, dead);
   const [fn, KUBECONFIG, tokens] = [await t.start('mcd-pod'), await kubeconfigOfOperator(), []];
-  const gateway = await loopbackServer(async (request, response) => {
+  const server = createServer(async (request, response) => {
     if (request.headers.host !== 'mcd-pod.poolwarden.svc.cluster.local') return response.writeHead(404).end();
     tokens.push(JSON.parse(Buffer.from(request.headers.authorization.split('.')[1], 'base64url').toString()));
     const answer = await exchange(
@@ -43,7 +44,7 @@ test('retry goes through a stand-in gateway with a ten-minute token, under the s
     );
     response.writeHead(answer.status).end(answer.text);
   });
-  onTestFinished(gateway.close);
+  const gateway = await listening(server);
   const retry = (...args) => t.cli(['retry', ...args, '--url', gateway.url], { KUBECONFIG });
 
   expect(verdicts((await retry('mcd-pod', '--dry-run', '-o', 'json')).results)).toEqual([

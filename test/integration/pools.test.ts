@@ -9,7 +9,9 @@ import { Child, waitFor } from '../../sandbox/processes.ts';
 import { NodeControllerStandIn } from '../../sandbox/stand-ins/node-controller.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { poolwarden } from '../support/cli.ts';
-import { standInServer, testFiles, withCa } from '../support/connecting.ts';
+import { standInServer, withCa } from '../support/connecting.ts';
+import { testFiles } from '../support/files.ts';
+import { listening } from '../support/loopback.ts';
 import { motd, node, rollingPool, settledPool, source, sourceList } from '../support/rolling-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
@@ -40,7 +42,7 @@ describe('from files', () => {
     const objects = [
       ...rollingPool([node('w-0', { state: 'Degraded', reason })]).toSpliced(2, 1),
       renderedConfig('b', [file('/etc/motd', 'hunter2')]),
-      { ...pool('a-pool-with-a-very-long-name-indeed', 'a', { nodes: 2000 }) },
+      pool('a-pool-with-a-very-long-name-indeed', 'a', { nodes: 2000 }),
     ];
     const { stdout } = await fromFiles(objects, 'pools');
     const table = stdout.split('\n\n')[1];
@@ -147,31 +149,31 @@ describe('on a cluster', () => {
 
   test('--all-contexts shows the cluster that is up beside the one that is down, and names what it leaves out', async () => {
     await t.admin.apply(...settledPool(two));
-    const server = createServer((socket) => socket.destroy());
-    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    onTestFinished(() => server.close());
+    const down = await listening(createServer((socket) => socket.destroy()));
     const [config] = parseDocuments(readFileSync(t.sandbox.kubeconfig, 'utf8'), 'the kubeconfig');
-    config.clusters.push({ name: 'down', cluster: { server: `http://127.0.0.1:${server.address().port}` } });
+    config.clusters.push({ name: 'down', cluster: { server: down.url } });
     config.contexts.unshift({ name: 'down', context: { ...config.contexts[0].context, cluster: 'down' } });
     config.clusters.push({ name: 'hosted', cluster: { server: (await standInServer()).url, ...withCa } });
     const context = { ...config.contexts[0].context, cluster: 'hosted' };
     config.contexts.push({ name: 'hosted', context });
     const write = testFiles();
     const hidden = {
-      clusters: [{ name: 'west', cluster: { server: `http://127.0.0.1:${server.address().port}/west` } }],
+      clusters: [{ name: 'west', cluster: { server: `${down.url}/west` } }],
       contexts: [{ name: 'down', context: { cluster: 'west' } }],
     };
     const KUBECONFIG = `${write('first', config)}:${write('second', hidden)}`;
     const { code, json, stderr } = await t.cli(['pools', '--all-contexts', '-o', 'json'], { KUBECONFIG });
     expect(stderr.trim().split('\n')).toEqual([
-      expect.stringMatching(/context "down" in .*second is not checked/),
       expect.stringContaining('leaves out context "hosted". This cluster has no MachineConfigPool.'),
     ]);
     expect([code, json]).toMatchObject([
       2,
       {
         pools: [{ context: config.contexts[1].name, state: 'updated' }],
-        errors: [{ context: 'down', reason: 'ApiUnreachable' }],
+        errors: [
+          { context: 'down', reason: 'ApiUnreachable' },
+          { context: 'down', reason: 'NoCluster', message: expect.stringContaining('second is not checked') },
+        ],
       },
     ]);
   });

@@ -1,29 +1,14 @@
-import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { onTestFinished } from 'vitest';
 import { certificate } from './certificates.ts';
-import { folderWith } from './files.ts';
+import { listening } from './loopback.ts';
 
 export const hasIpv6 = Object.values(networkInterfaces()).some((all) => all.some(({ address }) => address === '::1'));
 export const ca = certificate('test CA');
 export const withCa = { 'certificate-authority-data': btoa(ca.cert) };
-
-/** Returns a function that writes a file into a folder of this test, and returns its path. */
-export function testFiles() {
-  const path = folderWith({});
-  return (name, content, mode = 0o700) => {
-    const file = join(path, name);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content), { mode });
-    return file;
-  };
-}
 
 export const kubeconfig = (cluster, user = { token: 'secret' }) => ({
   'current-context': 'x',
@@ -31,18 +16,6 @@ export const kubeconfig = (cluster, user = { token: 'secret' }) => ({
   clusters: [{ name: 'c', cluster }],
   users: [{ name: 'u', user }],
 });
-
-/** Listens on loopback until the test ends. */
-export async function listening(server, host = '127.0.0.1') {
-  const sockets = [];
-  server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
-  await once(server.listen(0, host), 'listening');
-  onTestFinished(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  return server.address().port;
-}
 
 export const relay = (socket, port) => pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
 
@@ -54,11 +27,10 @@ export async function standInServer({ host = '127.0.0.1', hosts = [host], days, 
     seen.push({ ...request.headersDistinct, client: request.socket.getPeerCertificate().subject?.CN });
     response.writeHead(statusOf(request)).end('{"kind":"List","metadata":{},"items":[]}');
   });
-  const port = await listening(server, host);
-  return { seen, port, url: `https://${host === '::1' ? '[::1]' : host}:${port}` };
+  return { seen, ...(await listening(server, host)) };
 }
 
-/** Whatever host it is asked for, it connects to `port` on loopback. */
+/** An HTTP proxy that notes in `targets` each host that it is asked for, and always connects to `port` on loopback. */
 export async function tunnelProxy(port, { login, status = 200, tls, host } = {}) {
   const targets = [];
   const server = (tls ? createHttpsServer(tls) : createHttpServer()).on('connect', ({ url, headers }, socket) => {
@@ -67,11 +39,10 @@ export async function tunnelProxy(port, { login, status = 200, tls, host } = {})
     socket.write(`HTTP/1.1 ${answer} -\r\n\r\n`);
     if (answer === 200) relay(socket, port);
   });
-  const own = await listening(server, host);
-  return { targets, address: `${host === '::1' ? '[::1]' : '127.0.0.1'}:${own}` };
+  return { targets, ...(await listening(server, host)) };
 }
 
-/** The same for SOCKS 5, with no login. */
+/** Like `tunnelProxy`, but it speaks SOCKS 5 and asks for no login. */
 export async function socksProxy(port) {
   const targets = [];
   const server = createServer((socket) =>
@@ -84,5 +55,5 @@ export async function socksProxy(port) {
       });
     }),
   );
-  return { targets, address: `127.0.0.1:${await listening(server)}` };
+  return { targets, ...(await listening(server)) };
 }

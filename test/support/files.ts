@@ -6,10 +6,11 @@ import { loadFiles } from '../../cli/files/load.ts';
 import { temporaryFolder } from '../../sandbox/processes.ts';
 import { kindsOfRules } from './memory.ts';
 
-// Files are given by path. An object is written as YAML.
+/** Text and bytes stay as they are. An object becomes YAML. */
 export const bytesOf = (content) =>
   Buffer.from(typeof content === 'string' || Buffer.isBuffer(content) ? content : dump(content));
 
+/** Makes a folder that lasts until the test ends. `files` gives the content of each file by its path. */
 export function folderWith(files) {
   const { path, remove } = temporaryFolder();
   onTestFinished(remove);
@@ -31,8 +32,21 @@ export async function loadWithWarnings(paths, wanted = kindsOfRules) {
   }
 }
 
+const jsonOf = (content) => (typeof content === 'string' ? content : JSON.stringify(content));
+
 /** The same as `folderWith`, but an object is written as JSON. */
 export function folderWithJson(files) {
-  const asText = (content) => (typeof content === 'string' ? content : JSON.stringify(content));
-  return folderWith(Object.fromEntries(Object.entries(files).map(([name, content]) => [name, asText(content)])));
+  return folderWith(Object.fromEntries(Object.entries(files).map(([name, content]) => [name, jsonOf(content)])));
+}
+
+/** Returns a function that writes a file into a folder of this test, and returns its path. An object becomes JSON. */
+export function testFiles() {
+  const folder = folderWith({});
+  return (name, content) => {
+    const file = join(folder, name);
+    mkdirSync(dirname(file), { recursive: true });
+    // Some of these files are scripts, which must be executable.
+    writeFileSync(file, jsonOf(content), { mode: 0o700 });
+    return file;
+  };
 }
