@@ -64,11 +64,14 @@ test.each(['*hunter2', '!hunter2 a', '!hunter2 [a]', '!!hunter2 {}', '!hunter2!a
 
 test('no error quotes the text', () => {
   const pieces = fc.constantFrom('hunter2', 'hunter2', '%TAG ', '%ff', '---\n', '<<', ': ', ...'*&!<>%"\'\\[]{},|@ \n');
+  let refused = 0;
   for (const text of fc.sample(fc.string({ unit: pieces }), { ...SEEDED, numRuns: 5000 })) {
     try {
       read(text);
     } catch (error) {
+      refused++;
       expect(error.message, text).toMatch(/^x is (?!.*hunter)/);
     }
   }
+  expect(refused).toBeGreaterThan(0);
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
 import { Nodes } from '../../shared/openshift/core.ts';
 import { kindsOfRules } from '../../test/support/memory.ts';
 import { damaged, orRefused, SEEDED } from '../../test/support/property.ts';
@@ -68,7 +69,7 @@ test('a list cut off anywhere before its kind is whole is refused', () => {
     expect(
       () => addFile(new FileReader(), Buffer.from(text.slice(0, length)), 'x', kindsOfRules),
       text.slice(0, length),
-    ).toThrow();
+    ).toThrow(PoolwardenError);
   }
 });
 

@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { certificate } from '../../../test/support/certificates.ts';
-import { ca, kubeconfig, standInServer, testFiles, withCa } from '../../../test/support/connecting.ts';
+import { ca, kubeconfig, standInServer, withCa } from '../../../test/support/connecting.ts';
+import { testFiles } from '../../../test/support/files.ts';
 import { Api } from '../api.ts';
 import { findCredentials } from '../credentials.ts';
 
-/** `status` is an expression, in which `run` counts from 1. */
+/** A client that logs in with a plugin. The plugin prints `status`, an expression in which `run` counts its runs from 1. */
 async function withPlugin(status, { statusOf, limitMs, waitMs = 0 } = {}) {
   const [write, { url, seen }] = [testFiles(), await standInServer({ statusOf })];
   const log = write('runs', '');
@@ -86,8 +87,13 @@ test.each([
   ['{ token: "a", expirationTimestamp: "soon" }', 'expirationTimestamp'],
   ['console.log("hunter2")', '(its output is not JSON)'],
   ['{ clientCertificateData: "c", clientKeyData: "k" }', 'the client certificate and its key cannot be used'],
-])('the status %s is an error, and nothing is sent', async (status, words) => {
-  const { calls, seen } = await withPlugin(status);
-  await expect(calls(1)).rejects.toThrow(words);
-  expect(seen).toEqual([]);
-});
+])(
+  'a plugin that gives the status %s causes an error that quotes no secret, and nothing is sent',
+  async (status, words) => {
+    const { calls, seen } = await withPlugin(status);
+    const call = calls(1);
+    await expect(call).rejects.toThrow(words);
+    await expect(call).rejects.toMatchObject({ message: expect.not.stringContaining('hunter2') });
+    expect(seen).toEqual([]);
+  },
+);
