@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { MCO } from '../../sandbox/objects/core.ts';
 import { imageNamed, osBuild, osConfig, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
 import { kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { SEEDED } from '../../test/support/property.ts';
 import {
   config,
   edited,
-  MCO,
   named,
   object,
   smallCluster,

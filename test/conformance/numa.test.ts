@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { watchAudit } from '../support/audit.ts';
 import { casesIn, readShared } from '../support/conformance.ts';
+import { OLD } from '../support/exporter-configs.ts';
 import { loadCase } from '../support/load-case.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['numa'] });
-const REPAIRED = {
-  'config.yaml': 'kubelet:\n  topologyManagerPolicy: single-numa-node\n  topologyManagerScope: container\n',
-};
+const REPAIRED = { 'config.yaml': OLD };
 
 async function sweepAll() {
   for (const name of ['kubelet-config', 'numa-operator', 'pool-paused']) {

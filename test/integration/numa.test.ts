@@ -8,12 +8,10 @@ import { controllerClient } from '../../sandbox/stand-ins/controller-client.ts';
 import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
+import { FLAT, NEW, OLD } from '../support/exporter-configs.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['numa'] });
-const OLD = 'kubelet:\n  topologyManagerPolicy: single-numa-node\n  topologyManagerScope: container\n';
-const NEW = 'kubelet:\n  topologyManagerPolicy: restricted\n  topologyManagerScope: pod\n';
-const FLAT = 'podExcludes: null\ntopologyManagerPolicy: single-numa-node\ntopologyManagerScope: container\n';
 const [CNF, RT] = ['numaresourcesoperator-cnf', 'numaresourcesoperator-rt'];
 const cnf = pool('cnf', 'rendered-old');
 const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] });

@@ -38,7 +38,7 @@ const EDITS = [
 ];
 
 /** A cluster whose pool has three nodes, each on or on its way to one of three configs, with a status to match. */
-function clusterOf({ edits, target, paused, states, exported, accepted, isCordoned }) {
+function wholeDump({ edits, target, paused, states, exported, accepted, isCordoned }) {
   const names = ['r0', 'r1', 'r2'];
   const nodes = states.map(([current, desired], n) => {
     const desiredConfig = names[desired ?? current];
@@ -140,7 +140,7 @@ const sparesTheReboot = ({ forecast }) => forecast?.reboot === false && !forecas
 test('nothing that is taken out of a dump turns a reboot, a pending change or a blocked key into good news', async () => {
   const seen = new Set();
   const property = fc.asyncProperty(world, fc.array(loss, { minLength: 1, maxLength: 3 }), async (given, losses) => {
-    const whole = clusterOf(given);
+    const whole = wholeDump(given);
     const partial = losses.reduce((objects, { how, place, isOfWholeKind }) => {
       const chosen = objects[place % objects.length];
       const isHit = (object) =>

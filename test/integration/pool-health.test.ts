@@ -98,4 +98,4 @@ test('no rule is ever blocked by a healthy upgrade of slow nodes', async () => {
   expect([...seen]).toEqual(
     expect.arrayContaining(['rte-config', 'numa-status', 'rollout', 'pool-health', 'latency-profile']),
   );
-}, 120_000);
+});

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { MCO } from '../../sandbox/objects/core.ts';
 import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
@@ -9,7 +10,7 @@ import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
 import { folderWithJson } from '../support/files.ts';
 import { useSandbox } from '../support/sandbox.ts';
-import { config, edited, ignition, MCO, named, object, smallCluster, textFile, withFiles } from '../support/what-if.ts';
+import { config, edited, ignition, named, object, smallCluster, textFile, withFiles } from '../support/what-if.ts';
 
 const examples = join(packageRoot(), 'docs/examples');
 const cluster = smallCluster();
@@ -163,8 +164,8 @@ describe('from files', () => {
     );
   });
 
-  test.each(['docs/what-if.md'])('the examples in %s print what the page shows', async (page) => {
-    const text = readFileSync(join(packageRoot(), page), 'utf8');
+  test('the examples in docs/what-if.md print what the page shows', async () => {
+    const text = readFileSync(join(packageRoot(), 'docs/what-if.md'), 'utf8');
     const shown = [...text.matchAll(/^\$ poolwarden (.* -f \S*cluster\.yaml.*)\n([^`$]+)/gm)];
     expect(shown).not.toEqual([]);
     for (const [, words, output] of shown) {

@@ -7,8 +7,6 @@ import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/object
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { clusterOf } from './memory.ts';
 
-export { MCO };
-
 const GENERATED = { [`${MCO}/generated-by-controller-version`]: 'v1' };
 
 export const textFile = (path, text = 'x', more = {}) => ({

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { config, ignition, MCO, textFile, withFiles } from '../../../test/support/what-if.ts';
+import { MCO } from '../../../sandbox/objects/core.ts';
+import { config, ignition, textFile, withFiles } from '../../../test/support/what-if.ts';
 import { describeProblem } from './problem.ts';
 import { operatorOf, proposedConfig, refusalsOf, render } from './render.ts';
 import { sourceConfig } from './source-config.ts';

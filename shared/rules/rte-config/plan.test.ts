@@ -10,13 +10,11 @@ import {
   poolNode,
 } from '../../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
+import { FLAT, NEW, OLD } from '../../../test/support/exporter-configs.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { rteConfig } from './index.ts';
 
-const OLD = 'kubelet:\n  topologyManagerPolicy: single-numa-node\n  topologyManagerScope: container\n';
-const NEW = 'kubelet:\n  topologyManagerPolicy: restricted\n  topologyManagerScope: pod\n';
-const FLAT = 'podExcludes: null\ntopologyManagerPolicy: single-numa-node\ntopologyManagerScope: container\n';
 const MARK = { annotations: { 'poolwarden.dev/managed': 'true' } };
 const IGNORE = { metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } } };
 const OWNED = { ownerReferences: [{ kind: 'KubeletConfig', name: 'k', uid: 'u1' }] };

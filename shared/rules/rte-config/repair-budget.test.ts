@@ -4,14 +4,14 @@ import { renderedConfig } from '../../../sandbox/objects/layering.ts';
 import { kubeletConf, kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
 import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
+import { NEW } from '../../../test/support/exporter-configs.ts';
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import { rteConfig } from './index.ts';
 
-const AHEAD = 'kubelet:\n  topologyManagerPolicy: restricted\n  topologyManagerScope: pod\n';
 const WITH_OLD_EXCLUDES = 'kubelet:\n  topologyManagerPolicy: single-numa-node\npodExclude:\n- namePattern: a\n';
 
 /** `undoneAfter` lets time pass, puts the wrong content back, and gives the rule's result. */
-function fight({ release = '4.18.1', paused = true, content = AHEAD, asked = RESTRICTED } = {}) {
+function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTRICTED } = {}) {
   const { engine, cluster, clock } = engineBench(rteConfig, [
     namespace('openshift-numaresources'),
     numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }),
