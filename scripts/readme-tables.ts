@@ -9,7 +9,7 @@ export function withRuleTable(readme: string): string {
     const names = runBy.map(({ name }) => `\`${name}\``).join(', ');
     return [`[\`${rule.name}\`](docs/rules/${rule.name}.md)`, rule.summary, names];
   });
-  const table = markdownTable(['Rule', 'Keeps true', 'Runs in'], rows);
+  const table = markdownTable(['Rule', 'What it keeps true, or reports', 'Runs in'], rows);
   return readme.replace(GENERATED, (_, start: string, end: string) => `${start}\n${table}\n\n${end}`);
 }
 

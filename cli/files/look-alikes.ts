@@ -34,7 +34,8 @@ export function whyNotRead(document: Record<string, unknown>, wanted: WantedKind
         (group === '' || distance(groupOf(resource.apiVersion), group) <= 2),
     );
   return (
-    meant && `is a ${type.kind} of ${type.apiVersion || 'no apiVersion'}, not a ${meant.kind} of ${meant.apiVersion}`
+    meant &&
+    `has the kind ${type.kind} and ${type.apiVersion ? `the apiVersion ${type.apiVersion}` : 'no apiVersion'}. If you meant a ${meant.kind} of ${meant.apiVersion}, correct the file`
   );
 }
 

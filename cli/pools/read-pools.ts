@@ -10,7 +10,7 @@ import { Pools } from '../../shared/openshift/pools.ts';
 import { listed } from '../../shared/text.ts';
 import { connect } from '../connect.ts';
 import { warn } from '../output/warn.ts';
-import { describeHiddenContexts } from './hidden-contexts.ts';
+import { findNameClashes } from './name-clashes.ts';
 import type { Outlook } from './outlook.ts';
 import { PartlyReadable } from './partly-readable.ts';
 import { type OutlookOptions, readOutlook } from './read-outlook.ts';
@@ -52,7 +52,9 @@ export function lookAtAllContexts(choice: ClusterChoice, question: Question): Lo
   const contexts = kubeconfig.contextNames;
   if (contexts.length === 0)
     throw new PoolwardenError('NoCluster', 'The kubeconfig has no context. Log in with `oc login`.');
-  for (const message of describeHiddenContexts(kubeconfig)) warn(message);
+  const { hiddenClusters, wrongUsers } = findNameClashes(kubeconfig);
+  for (const { message } of wrongUsers) warn(message);
+  const notAsked = hiddenClusters.map(({ context, message }) => ({ context, reason: 'NoCluster', message }));
   const looks = new Map<string, Look>();
   const warnedOf = new Set<string | null>();
   const ask = async (context: string): Promise<PoolsReport> => {
@@ -74,7 +76,7 @@ export function lookAtAllContexts(choice: ClusterChoice, question: Question): Lo
       if (!warnedOf.has(context)) warn(`The report leaves out context ${JSON.stringify(context)}. ${message}`);
       warnedOf.add(context);
     }
-    return { pools, errors: errors.filter((error) => !leftOut.includes(error)) };
+    return { pools, errors: [...errors.filter((error) => !leftOut.includes(error)), ...notAsked] };
   };
 }
 

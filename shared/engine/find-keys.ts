@@ -2,7 +2,7 @@ import { notCollected } from '../cluster/not-collected.ts';
 import type { ObjectSource } from '../cluster/object-source.ts';
 import { decodeEntry, keyEntry } from '../ledger/format.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
-import { kindId } from '../openshift/meta.ts';
+import { kindId, resourceName } from '../openshift/meta.ts';
 import type { Route } from './function.ts';
 import { keyOf, splitKey } from './keys.ts';
 import { EVERY_KEY, type Result, toResult } from './report.ts';
@@ -51,7 +51,7 @@ export function explainNoKeys(rule: Rule, request: RunRequest, objects: ObjectSo
   const name = request.kind === 'manual' ? request.name : undefined;
   if (!objects.coversAnywhere(requiredKind)) {
     if (name !== undefined) throw notCollected(requiredKind);
-    const message = `not checked, because the files contain no ${requiredKind.kind} of ${requiredKind.apiVersion}.`;
+    const message = `not checked, because the files contain no ${resourceName(requiredKind)}.`;
     return [toResult(rule, EVERY_KEY, commonVerdict('NotChecked', message))];
   }
   if (name === undefined) return [];

@@ -130,7 +130,7 @@ describe.each(
         /extra\.yaml.*only the standard paths are read/,
         /pool\.txt.*its name/,
         /sent\.tar\.gz is an archive/,
-        /typo\.yaml.*not a MachineConfigPool/,
+        /typo\.yaml.*you meant a MachineConfigPool/,
       ].map((pattern) => expect.stringMatching(pattern)),
     );
   });

@@ -81,6 +81,7 @@ status:
   machineCount: 3
   updatedMachineCount: 1
   readyMachineCount: 1
+  unavailableMachineCount: 1
 ---
 apiVersion: v1
 kind: Node

@@ -47,7 +47,7 @@ export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, work
   ) {
     return verdict(
       'ActionProhibited',
-      `KubeControllerManager cluster refuses the profile ${profile.name}, because it cannot change to that profile in one step from the one that it runs. ${THROUGH_MEDIUM}`,
+      `The KubeControllerManager named cluster refuses the profile ${profile.name}, because it cannot change to that profile in one step from the one that it runs. ${THROUGH_MEDIUM}`,
     );
   }
   // There is no wait for 98-worker-generated-kubelet. It is written seconds later, and any KubeletConfig's

@@ -49,7 +49,7 @@ export interface Workers {
   /** The pools whose nodes take their kubelet.conf from `worker`. */
   affected: { pool: Pool; nodes: string[] }[];
   controlPlane: ControlPlanePart[];
-  /** For `worker` and each custom pool, by name. Empty while the 97 does not have the profile yet. */
+  /** For `worker` and each custom pool, by name. Empty until 97-worker-generated-kubelet has the profile. */
   onNodes: Map<string, FrequenciesOnNodes>;
 }
 
@@ -116,8 +116,8 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   const inheriting = customPools
     .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97 && !custom.winner)
     .map((custom) => custom.pool);
-  // While the 97 lacks the profile, this runs every half second. The nodes and the rendered configs are not needed
-  // then, so they are not read.
+  // While 97-worker-generated-kubelet lacks the profile, this runs every half second. The nodes and the rendered
+  // configs are not needed then, so they are not read.
   const isWaiting = !template || (!!config97 && !hasFrequency(config97, frequencyAskedBy(nodeConfig, template)));
   const judged = isWaiting ? [] : [pool, ...customPools.map((custom) => custom.pool)];
   const [affected, onNodes] = await Promise.all([

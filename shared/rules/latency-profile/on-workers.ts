@@ -38,12 +38,15 @@ export function whyNotAtRest(pool: Pool): string | undefined {
   return isAtRest ? undefined : 'is updating';
 }
 
-/** Why the workers do not run the frequency, although the 97 and the 99s are correct. Undefined if they all run it. */
+/**
+ * Why the workers do not run the frequency, although the MachineConfigs `97-` and `99-worker-generated-kubelet*` have
+ * it. Undefined if they all run it.
+ */
 export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
   const { pool, onNodes, config98, configs99 } = workers;
   const found = onNodes.get('worker');
   if (found instanceof PoolwardenError) return verdictOf(found);
-  // Without a KubeletConfig, the 98 is the last of the generated configs, so the nodes get its kubelet.conf.
+  // Without a KubeletConfig, 98-worker-generated-kubelet is merged last, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
     return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`);
   }

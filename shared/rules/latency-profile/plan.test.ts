@@ -23,6 +23,10 @@ import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { latencyProfile } from './index.ts';
 
+// The operator generates MachineConfigs with kubelet settings, and these tests call each by the number that starts its
+// name. The 97 and the 98 follow the latency profile. There is one 99 for each KubeletConfig, which is its owner.
+// The last by name wins. A 99 is stale when it still has the frequency of an earlier profile.
+
 const [DEFAULT, MEDIUM, LOW] = PROFILES.map(({ name }) => name);
 const [manager, apiServer] = OPERANDS;
 const [N97, N98, A, B] = [
@@ -118,7 +122,7 @@ const percent = (frequency) => `data:text/plain,${encodeURI(json(frequency)).rep
 ruleTable(latencyProfile, 'cluster', [
   { name: 'with consent, stale 99s are repaired, the winner last', objects: stale, ...repairs('20s') },
   {
-    name: "with no profile they get the template's value, and consent is called Default",
+    name: "with no profile, the 99s get the template's value, and the consent must say Default",
     objects: [...cluster('10s', '20s'), allowed()],
     ...repairs('10s'),
   },
@@ -133,23 +137,23 @@ ruleTable(latencyProfile, 'cluster', [
     ],
   },
   {
-    name: 'consent for another profile is none',
+    name: 'consent for another profile does not count',
     objects: [...stale, nodeConfig(MEDIUM, { 'poolwarden.dev/allow-rollout': DEFAULT })],
     verdict: 'blocked NeedsConsent',
   },
   {
-    name: 'a settled cluster needs none',
+    name: 'a settled cluster needs no consent',
     objects: [...cluster('20s', '20s'), nodeConfig(MEDIUM)],
     verdict: 'unchanged ProfileApplied',
   },
   {
-    name: 'JSON keeps its bytes, and the file is found by path',
+    name: 'a kubelet.conf in JSON is found by its path, and keeps every other byte',
     objects: [...stale, withFiles(B, 'b', file('/etc/other', 'x'), file(PATH, json('10s')))],
     verdict: 'planned FrequencyStale',
     writes: [...fixes('20s', [A]), sets(B, file(PATH, json('20s')).contents.source, 1)],
   },
   {
-    name: 'so does percent-encoding, whatever it escapes',
+    name: 'a percent-encoded kubelet.conf keeps every other byte, whatever it escapes',
     objects: [
       ...stale,
       config(A, '20s', 'a'),
@@ -171,13 +175,13 @@ ruleTable(latencyProfile, 'cluster', [
     'the key only further down': file(PATH, '{"a": {"nodeStatusUpdateFrequency": "10s"}}'),
     'a byte-order mark': file(PATH, '\ufeffnodeStatusUpdateFrequency: 10s\n'),
   }).map(([what, entry]) => ({
-    name: `a 99 with ${what} is not ours to edit`,
+    name: `a 99 with ${what} is not edited`,
     objects: [...stale, withFiles(B, 'b', entry)],
     verdict: 'blocked UnknownEncoding',
   })),
 
   {
-    name: "a KubeletConfig's own frequency wins, and zero is none",
+    name: "a KubeletConfig's own frequency wins, but zero counts as not set",
     objects: [
       ...stale,
       accepted('a', { nodeStatusUpdateFrequency: '10s' }),
@@ -210,7 +214,7 @@ ruleTable(latencyProfile, 'cluster', [
     says: ['Pool infra has nodeStatusUpdateFrequency 10s', 'give it a KubeletConfig'],
   },
   {
-    name: 'if a PerformanceProfile tunes it, the cure is its annotation',
+    name: 'if a PerformanceProfile tunes a pool that misses the profile, the cure is its annotation',
     objects: [...withInfra('10s'), ofProfile(kubeletConfig('performance-p', 'infra', {}))],
     verdict: 'unchanged CustomPoolMissesProfile',
     says: ['the annotation kubeletconfig.experimental of PerformanceProfile p, which owns KubeletConfig performance-p'],
@@ -300,13 +304,13 @@ ruleTable(latencyProfile, 'cluster', [
     ...repairs('20s'),
   },
   {
-    name: 'a failed owner blocks',
+    name: 'a failed KubeletConfig that owns a 99 blocks the repair',
     objects: [...stale, accepted('a', {}, 'Failure')],
     verdict: 'blocked KubeletConfigFailed',
     says: ['a has failed (why)'],
   },
   {
-    name: 'a failed KubeletConfig that owns nothing does not',
+    name: 'a failed KubeletConfig that owns no 99 does not block the repair',
     objects: [...stale, accepted('c', {}, 'Failure')],
     ...repairs('20s'),
   },
@@ -358,7 +362,7 @@ ruleTable(latencyProfile, 'cluster', [
     later: 'waiting ControlPlaneRolling',
   },
   {
-    name: 'they may speed up before it',
+    name: 'the kubelets may speed up before the control plane does',
     objects: [...cluster('20s', '1m0s'), allowed(MEDIUM), operator(manager, 2)],
     ...repairs('20s'),
   },
@@ -368,12 +372,12 @@ ruleTable(latencyProfile, 'cluster', [
     verdict: 'blocked ActionProhibited',
   },
   {
-    name: 'so is a jump from Low to no profile',
+    name: 'a jump from Low to no profile is prohibited',
     objects: [...cluster('1m0s', '1m0s'), allowed()],
     verdict: 'blocked ActionProhibited',
   },
   {
-    name: 'so is another name than cluster',
+    name: 'a node config with another name than cluster is prohibited',
     key: 'other',
     objects: [...stale, merge(allowed(MEDIUM), { metadata: { name: 'other' } })],
     verdict: 'blocked ActionProhibited',
@@ -390,7 +394,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...steps(LOW, MEDIUM),
   },
   {
-    name: 'also on the way back',
+    name: 'the way from Low back to Default leads through Medium',
     objects: [...cluster('1m0s', '1m0s'), heading(LOW, DEFAULT, record(LOW, LOW))],
     ...steps(DEFAULT, MEDIUM),
   },
@@ -407,14 +411,14 @@ ruleTable(latencyProfile, 'cluster', [
   ...[
     ['the pool is paused', pool('worker', 'rendered', { paused: true }), 'PoolRolling', 'is paused'],
     [
-      'it is degraded',
+      'the pool is degraded',
       merge(pool('worker', 'rendered'), {
         status: { conditions: [condition('Updated', true), condition('Degraded', true)] },
       }),
       'PoolRolling',
       'is degraded',
     ],
-    ['it is updating', pool('worker', 'rendered', { to: 'next' }), 'PoolRolling', 'is updating'],
+    ['the pool is updating', pool('worker', 'rendered', { to: 'next' }), 'PoolRolling', 'is updating'],
     [
       'a node is not ready',
       merge(pool('worker', 'rendered'), { status: { readyMachineCount: 1 } }),
@@ -422,13 +426,13 @@ ruleTable(latencyProfile, 'cluster', [
       'is updating',
     ],
     [
-      'its status is behind',
+      "the pool's status is behind",
       merge(pool('worker', 'rendered'), { metadata: { generation: 2 } }),
       'PoolRolling',
       'is updating',
     ],
     [
-      'it looks done but runs the old value',
+      'the pool looks done but runs the old value',
       machineConfig('rendered', [kubeletConf({ nodeStatusUpdateFrequency: '10s' })]),
       'RenderPending',
       'is 10s and not 20s',
@@ -438,7 +442,7 @@ ruleTable(latencyProfile, 'cluster', [
       'the API server has the old values',
       operator(apiServer, 0),
       'ControlPlaneRolling',
-      'KubeAPIServer cluster does not have the values',
+      'The KubeAPIServer named cluster does not have the values',
       'ControlPlaneOverdue',
     ],
     [
@@ -474,7 +478,7 @@ ruleTable(latencyProfile, 'cluster', [
       'KubeletConfigOverdue',
     ],
   ].map(([what, object, reason, words, overdue]) => ({
-    name: `no step while ${what}`,
+    name: `no step is taken while ${what}`,
     objects: [...halfWay, object],
     verdict: `waiting ${reason}`,
     says: [words],
@@ -490,7 +494,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...steps(LOW, LOW),
   },
   {
-    name: 'no step that would make those workers NotReady',
+    name: 'no step is taken that would make workers with a frequency of their own NotReady',
     objects: [...halfWay, accepted('b', { nodeStatusUpdateFrequency: '1m' }), heading(MEDIUM, DEFAULT)],
     verdict: 'blocked OwnFrequencyTooSlow',
   },
@@ -500,7 +504,7 @@ ruleTable(latencyProfile, 'cluster', [
     verdict: 'blocked StepUndone',
   },
   {
-    name: 'nor is a record that cannot be read trusted',
+    name: 'a step record that cannot be read counts as an undone step',
     objects: [...cluster('10s', '10s'), heading(DEFAULT, LOW, '{')],
     verdict: 'blocked StepUndone',
   },
@@ -510,7 +514,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...steps(MEDIUM, MEDIUM),
   },
   {
-    name: 'the record of an abandoned target goes',
+    name: 'the step record of an abandoned target is removed',
     objects: [...cluster('10s', '10s'), nodeConfig(DEFAULT, { 'poolwarden.dev/latency-step': record(LOW, MEDIUM) })],
     verdict: 'planned StepRecordObsolete',
     writes: [['patch Node cluster', { metadata: { annotations: { 'poolwarden.dev/latency-step': null } } }]],
@@ -521,7 +525,7 @@ ruleTable(latencyProfile, 'cluster', [
     verdict: 'unchanged ProfileApplied',
   },
   {
-    name: 'an unknown target lists the three',
+    name: 'the message for an unknown target lists the three profiles',
     objects: [...stale, heading(MEDIUM, 'Low')],
     verdict: 'blocked UnknownProfile',
     says: [DEFAULT, MEDIUM, LOW],
@@ -533,13 +537,13 @@ ruleTable(latencyProfile, 'cluster', [
     says: ['infra'],
   },
   {
-    name: "the cure does not cost it a PerformanceProfile's tuning",
+    name: 'the cure for an inheriting pool keeps the tuning of a PerformanceProfile',
     objects: [...halfWay, pool('infra', 'x'), ofProfile(accepted('b'))],
     verdict: 'blocked InheritingPool',
     says: ['owned by PerformanceProfile p', 'kubeletconfig.experimental'],
   },
   {
-    name: 'one with its own KubeletConfig does not block it',
+    name: 'a pool with its own KubeletConfig does not block the step',
     objects: [...halfWay, pool('infra', 'x'), kubeletConfig('own', 'infra', {})],
     ...steps(LOW, LOW),
   },
@@ -555,7 +559,7 @@ ruleTable(latencyProfile, 'cluster', [
     ...steps(LOW, LOW),
   },
   {
-    name: 'a target changed to where we stand is recorded, so that it consents to no later edit',
+    name: 'a target that is changed to the present profile is recorded, so that it is no consent for a later edit',
     objects: [...halfWay, heading(MEDIUM, MEDIUM, record(LOW, MEDIUM))],
     verdict: 'planned StepRecordObsolete',
     writes: [
@@ -563,7 +567,7 @@ ruleTable(latencyProfile, 'cluster', [
     ],
   },
   {
-    name: 'a finished journey does not wait again for a later pause',
+    name: 'once the target is reached, a later pause of the pool causes no wait',
     objects: [
       ...cluster('1m0s', '1m0s'),
       pool('worker', 'rendered', { paused: true }),

@@ -7,6 +7,7 @@ import { PROFILES, profileNamed } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
 import { acceptedFrequency } from './accepted.ts';
+import { generatedName } from './config-names.ts';
 import type { Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { repair } from './repair.ts';
@@ -48,7 +49,7 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
     return noWrites(
       undone ??
         waitForGeneratedConfig(
-          `The MachineConfig that KubeletConfig ${nameOf(without99)} should produce is missing`,
+          `MachineConfig ${generatedName(99)} (perhaps with a number at the end), which KubeletConfig ${nameOf(without99)} should produce, does not exist yet`,
           workers,
           `99 of ${nameOf(without99)}`,
         ),

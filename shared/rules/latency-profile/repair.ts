@@ -115,7 +115,7 @@ function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdic
   return waitForControlPlane(
     {
       about: `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
-      message: `KubeControllerManager cluster does not yet have the node grace period of the profile ${profile.name} (${profile.gracePeriod}). Poolwarden waits for that before it makes the kubelets report less often, because the nodes could otherwise become NotReady.`,
+      message: `The KubeControllerManager named cluster does not yet have the node grace period of the profile ${profile.name} (${profile.gracePeriod}). Poolwarden waits for that before it makes the kubelets report less often, because the nodes could otherwise become NotReady.`,
     },
     part,
   );

@@ -33,7 +33,7 @@ function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | und
   if (gap) return verdictOf(gap);
   if (!operator) return undefined;
   const message = (state: string): string =>
-    `The profile ${profile.name} has not finished rolling out to the control plane. ${operand.kind.kind} cluster ${state}.`;
+    `The profile ${profile.name} has not finished rolling out to the control plane. The ${operand.kind.kind} named cluster ${state}.`;
   const about = (state: string): string =>
     `Waiting for ${profile.name} to reach the control plane: ${operand.kind.kind} ${state}.`;
   const rolling = (state: string): Verdict => verdict('ControlPlaneRolling', message(state));
