@@ -291,11 +291,14 @@ ruleTable(latencyProfile, 'cluster', [
     says: [N98],
     later: 'blocked GeneratedConfigOverdue',
   },
-  ...[N97, B].map((name) => ({
+  ...[
+    [N97, `${N97} is missing`],
+    [B, 'which KubeletConfig b should produce, does not exist yet'],
+  ].map(([name, words]) => ({
     name: `a missing ${name} is waited for`,
     objects: without(stale, name),
     verdict: 'waiting GeneratedConfigPending',
-    says: ['is missing'],
+    says: [words],
     later: 'blocked GeneratedConfigOverdue',
   })),
   {
