@@ -38,7 +38,7 @@ test('objects come back whole, however they were written and saved', async () =>
   );
 });
 
-test('anything else is read or refused with a PoolwardenError', () => {
+test('random bytes and damaged text are read, or refused with a PoolwardenError', () => {
   const texts = fc.oneof(fc.json(), damaged(fc.tuple(nodes, serialiser).map(([items, serialise]) => serialise(items))));
   const outcomes = fc
     .sample(

@@ -4,7 +4,7 @@ import { Progress } from './progress.ts';
 test.each([
   [true, ['\r\u001b[KReading a\\u001b.tar: 50%', '\r\u001b[K']],
   [false, []],
-])('with a terminal %s, progress is shown after a moment and then cleared', (isTTY, expected) => {
+])('progress is shown after a moment and then cleared, but only on a terminal (isTTY: %s)', (isTTY, expected) => {
   vi.useFakeTimers().stubEnv('TERM', 'xterm');
   onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
   const written = [];

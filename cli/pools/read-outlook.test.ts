@@ -35,13 +35,13 @@ const placed = (name, zone, day) =>
 describe('the order of the nodes', () => {
   test.each([
     [
-      'by zone, with no zone last, then oldest first',
+      'nodes go by zone, with no zone last, and then oldest first',
       [placed('none', '', 1), placed('b', 'z-b', 1), placed('a-new', 'z', 3), placed('a-old', 'z', 2)],
       {},
       [['a-old'], ['a-new'], ['b'], ['none']],
     ],
-    ['a percentage rounds down', nodes(5), atOnce('50%'), [['w-0', 'w-1'], ['w-2', 'w-3'], ['w-4']]],
-    ['0 becomes 1', nodes(2), atOnce('10%'), [['w-0'], ['w-1']]],
+    ['a percentage in maxUnavailable rounds down', nodes(5), atOnce('50%'), [['w-0', 'w-1'], ['w-2', 'w-3'], ['w-4']]],
+    ['a maxUnavailable that rounds to 0 counts as 1', nodes(2), atOnce('10%'), [['w-0'], ['w-1']]],
     [
       'an updating node comes first, and a finished one not at all',
       [node('a'), node('b'), doneNode('c'), updatingNode('d')],
@@ -49,12 +49,12 @@ describe('the order of the nodes', () => {
       [['d', 'a'], ['b']],
     ],
     [
-      'a cordoned node takes a place and gets no turn',
+      'a cordoned node counts against maxUnavailable, and is in no batch',
       [cordoned(node('a')), node('b'), node('c')],
       atOnce(2),
       [['b'], ['c']],
     ],
-    ['with no place left nobody gets one', [cordoned(node('a')), node('b')], {}, []],
+    ['there is no batch when cordoned nodes use all of maxUnavailable', [cordoned(node('a')), node('b')], {}, []],
   ])('%s', async (_, given, patch, batches) => {
     expect((await outlookOf(rollingPool(given, patch))).batches).toEqual(batches);
   });
@@ -93,7 +93,7 @@ test.each([
   ['unknown', settledPool([node('x', { currentConfig: '', desiredConfig: '', state: '' })])],
   ['stalled', [...rollingPool(nodes(1)), renderedConfig('b', [], { fips: true })]],
   ['unknown', [...settledPool(nodes(2)), source('50-not-rendered')]],
-])('state %s (%#)', async (state, objects) => {
+])('the state is %s, and only an updated pool has no forecast (case %#)', async (state, objects) => {
   const outlook = await outlookOf(objects);
   expect([outlook.state, outlook.forecast === null]).toEqual([state, state === 'updated']);
 });
@@ -291,10 +291,10 @@ describe('a PodDisruptionBudget', () => {
   test.each([
     ['that allows no disruption is warned of', [budget, pod], 1],
     ['with an empty selector covers every pod', [{ ...budget, spec: { selector: {} } }, pod], 1],
-    ['that allows one is not', [merge(budget, { status: { disruptionsAllowed: 1 } }), pod], 0],
-    ['whose pod is on a node that is done is not', [budget, merge(pod, { spec: { nodeName: 'done' } })], 0],
+    ['that allows a disruption gets no warning', [merge(budget, { status: { disruptionsAllowed: 1 } }), pod], 0],
+    ['whose pod is on an updated node gets no warning', [budget, merge(pod, { spec: { nodeName: 'done' } })], 0],
     [
-      "whose pod is a DaemonSet's is not",
+      'whose pod belongs to a DaemonSet gets no warning',
       [budget, merge(pod, { metadata: { ownerReferences: [{ kind: 'DaemonSet' }] } })],
       0,
     ],

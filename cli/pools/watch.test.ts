@@ -37,14 +37,14 @@ test.each([
   ['shows each change once, and ends with the rollout', [UPDATING, UPDATING, UPDATED, UPDATING], 'updating updated'],
   ['ends at a Degraded node', [UPDATING, poolIn('stalled', 'NodeDegraded'), UPDATED], 'updating stalled'],
   ['outlasts a moment without capacity', [UPDATING, FULL, FULL, UPDATED], 'updating stalled updated'],
-  ['ends when that lasts', [UPDATING, FULL], 'updating stalled'],
+  ['ends when the pool stays without capacity', [UPDATING, FULL], 'updating stalled'],
   ['does not wait for a person to unpause', [poolIn('paused'), UPDATING], 'paused'],
   ['waits for a render', [poolIn('unknown', '', 'NotYetRendered'), UPDATING, UPDATED], 'unknown updating updated'],
-  ['but not for ever', [poolIn('unknown', '', 'NotYetRendered')], 'unknown'],
-  ['waits for our own hold', [poolIn('paused', '', 'PoolHeld'), UPDATED], 'paused updated'],
+  ['does not wait for a render for ever', [poolIn('unknown', '', 'NotYetRendered')], 'unknown'],
+  ['waits for a pause that Poolwarden made', [poolIn('paused', '', 'PoolHeld'), UPDATED], 'paused updated'],
   ['outlasts an API server that reboots', [UPDATING, DOWN, DOWN, UPDATED], 'updating updated'],
   [
-    'also among several contexts',
+    'outlasts an API server that reboots in one of several contexts',
     [UPDATING, { pools: [], errors: [{ context: 'c', reason: 'ApiUnreachable' }] }, UPDATED],
     'updating error updated',
   ],
@@ -52,9 +52,9 @@ test.each([
   expect(await follow(answers)).toBe(shown);
 });
 
-test.each([[[DOWN, UPDATED]], [[UPDATING, DOWN]]])(
-  'a watch fails on a cluster that is down at first, or for good',
-  async (answers) => {
-    await expect(follow(answers)).rejects.toBe(DOWN);
-  },
-);
+test.each([
+  ['is down at first', [DOWN, UPDATED]],
+  ['goes down for good', [UPDATING, DOWN]],
+])('a watch fails on a cluster that %s', async (_, answers) => {
+  await expect(follow(answers)).rejects.toBe(DOWN);
+});

@@ -48,13 +48,13 @@ function look(changes) {
   return { ...status, overdue, text: renderStatus(status, now) };
 }
 
-test('all is well', () => {
+test('a healthy installation gets one line for each function, and nothing needs attention', () => {
   expect(look().text).toBe(
     'pool-paused     version 0.2.0, swept 1 min ago, mode enforce\nos-build        version 0.2.0, has no timer, mode enforce\n\nNothing needs attention.',
   );
 });
 
-describe('a Service', () => {
+describe('status tells the readiness of a Service', () => {
   const edited = (minutes) => ({ generation: 2, managedFields: [{ time: ago(minutes), fieldsV1: { 'f:spec': {} } }] });
   const revisions = { latestCreatedRevisionName: 'p-2', latestReadyRevisionName: 'p-1' };
   const failed = says('False', { reason: 'RevisionFailed', message: 'Unable to fetch image\u001b[2J' });
@@ -153,7 +153,7 @@ describe('timers', () => {
     ['a dead timer', [sweep('pool-paused', 31), sweep('os-build', 900)], ['pool-paused']],
     ['no sweep ever', [], ['pool-paused']],
     ['a rule that nobody sweeps', [sweep('pool-paused', 1, { skippedRules: ['rollout'] })], ['os-build']],
-  ])('where they cannot be listed, the ledger shows %s', (_, entries, overdue) => {
+  ])('where timers cannot be listed, the ledger alone shows %s', (_, entries, overdue) => {
     expect(look({ entries, timers: undefined })).toMatchObject({ overdue, healthy: overdue.length === 0 });
   });
 
@@ -178,7 +178,7 @@ test('a repair is told in the past tense, with its time', () => {
   expect(writes).toEqual(expect.arrayContaining(Object.keys(DEEDS)));
 });
 
-test('a damaged entry is unknown', () => {
+test('a damaged ledger entry is reported as unknown', () => {
   expect(look({ entries: [sweep('pool-paused', 1), entry({})] }).unknown).toEqual([
     expect.stringContaining('poolwarden/entry is damaged'),
   ]);

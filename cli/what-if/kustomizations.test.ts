@@ -5,10 +5,10 @@ import { markKustomizations } from './kustomizations.ts';
 import { toManifest } from './to-manifest.ts';
 
 test.each([
-  ['lists what was read', ['./a.yaml', 'sub/'], false],
-  ['leaves a file out', ['sub'], true],
-  ['leaves a folder out', ['a.yaml'], true],
-  ['lists a folder that was not read', ['a.yaml', 'sub', '../../shared'], true],
+  ['lists exactly what was read is harmless', ['./a.yaml', 'sub/'], false],
+  ['leaves a file out makes the cost unknown', ['sub'], true],
+  ['leaves a folder out makes the cost unknown', ['a.yaml'], true],
+  ['lists a folder that was not read makes the cost unknown', ['a.yaml', 'sub', '../../shared'], true],
 ])('a kustomization that %s', (_, resources, isWrapper) => {
   const files = {
     'top/kustomization.yaml': { resources },

@@ -22,7 +22,7 @@ const tuned = smallCluster({ tuning: { maxPods: 500 } });
 const newChrony = config('50-chrony', withFiles(textFile('/etc/chrony.conf', 'server b')));
 const newArgument = config('60-new', { kernelArguments: ['quiet'] });
 
-/** Such as "reboot exact", for master, worker and cnf. */
+/** The cost for master, worker and cnf, such as "reboot". A question mark after it means that it is not exact. */
 const costs = (report) =>
   [report.master, report.worker, report.cnf].map(({ forecast, exact }) => {
     const cost = !forecast ? 'nothing' : { true: 'reboot', false: 'no reboot', null: 'unknown' }[forecast.reboot];
@@ -115,11 +115,11 @@ describe('a MachineConfig', () => {
   });
 });
 
-describe('a pool that does not calibrate', () => {
+describe('a pool whose present target Poolwarden cannot reproduce', () => {
   const partial = cluster.filter(({ metadata }) => metadata.name !== '50-args');
   const free = config('60-free', withFiles(textFile('/etc/free')));
 
-  test('never gets a plain no', async () => {
+  test('is never promised that there will be no reboot', async () => {
     expect(costs(await whatIf(cluster, [free], { isDump: true }))[1]).toBe('no reboot');
     const report = await whatIf(partial, [free], { isDump: true });
     expect(costs(report)).toEqual(['nothing', 'unknown?', 'unknown?']);
@@ -127,12 +127,12 @@ describe('a pool that does not calibrate', () => {
     expect(costs(await whatIf(partial, [], { deleted: ['mc/50-args'], isDump: true }))[1]).toBe('unknown?');
   });
 
-  test('still gets what is certain', async () => {
+  test('still gets the answers that are certain', async () => {
     expect(costs(await whatIf(partial, [newArgument], { isDump: true }))[1]).toBe('reboot?');
     expect(costs(await whatIf(partial, [named(cluster, '50-args')], { isDump: true }))[1]).toBe('nothing');
   });
 
-  test('names what differs', async () => {
+  test('is reported with the file that differs', async () => {
     const drifted = edited(cluster, '50-chrony', (each) => Object.assign(each, newChrony));
     expect(said((await whatIf(drifted, [free])).worker, 'NotExact')).toContain('differ in /etc/chrony.conf');
   });
@@ -386,7 +386,7 @@ describe('nodes.config/cluster', () => {
     }
   });
 
-  test('cannot jump, but can be given a target', async () => {
+  test('cannot jump from Default to Low, but can be given Low as a target', async () => {
     const jump = await whatIf(cluster, [nodeConfig({ workerLatencyProfile: 'LowUpdateSlowReaction' })]);
     expect([jump.fails, said(jump.worker, 'ActionProhibited')]).toEqual([true, expect.stringContaining(MEDIUM)]);
     const { worker } = await whatIf(cluster, [
@@ -429,7 +429,7 @@ describe('the other kinds', () => {
     expect(costs(await whatIf(given, [], { base: [proposed] }))).toEqual(expected);
   });
 
-  test('a mirror is never a plain no, whatever the policies say', async () => {
+  test('a mirror has an unknown cost, whatever the policies say', async () => {
     const given = edited(cluster, 'cluster', ({ status }) =>
       status.nodeDisruptionPolicyStatus.clusterPolicies.files.push({
         path: '/etc/containers',
@@ -509,7 +509,7 @@ test('the markdown of a very large change still fits into a comment, and says th
   expect(markdown).toMatch(/^\*\*This change reboots.*too long for a comment/s);
 });
 
-describe('no false pass', () => {
+describe('a change is not called safe by mistake', () => {
   const withPolicy = (actions) =>
     object('operator.openshift.io/v1', 'MachineConfiguration', 'cluster', {
       nodeDisruptionPolicy: { files: [{ path: '/etc/new', actions }] },

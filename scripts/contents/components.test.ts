@@ -58,7 +58,7 @@ test('an embedded package gets its own notice, and an unused one gets none', asy
   expect(await notices(dependsOnInner, { unused: ['inner'] })).not.toContain('inner');
 });
 
-test('what was read in another release does not count', async () => {
+test('a review of another version of the package does not count', async () => {
   await expect(notices({}, { version: '0.9.0', embeds: [{ name: 'inner' }] })).rejects.toThrow('at version 0.9.0');
 });
 

@@ -21,7 +21,7 @@ test('callers that arrive during a run share the one that follows', async () => 
   expect([state.mostActive, coalescer.size]).toEqual([1, 0]);
 });
 
-test('runs of another sort neither share nor overlap, and other ids do not wait', async () => {
+test('a forced and an ordinary run of one id are not shared and do not overlap, and other ids do not wait', async () => {
   const [coalescer, { state, work }] = [new Coalescer(), tracked()];
   expect(
     await Promise.all(['', 'force', '', 'force'].map((sharedWith) => coalescer.run('a', work, sharedWith))),
@@ -31,7 +31,7 @@ test('runs of another sort neither share nor overlap, and other ids do not wait'
   expect(state.mostActive).toBe(2);
 });
 
-test('a failed run does not take the next with it', async () => {
+test('a failed run does not make the next run fail', async () => {
   const coalescer = new Coalescer();
   const [first, second] = [
     coalescer.run('a', () => Promise.reject(new Error('no'))),

@@ -83,7 +83,7 @@ test.each([
   },
 );
 
-test('a fight ends after five writes, until an hour has passed or a person forces it', async () => {
+test('a write that someone keeps undoing stops after five times, until an hour has passed or a person forces it', async () => {
   const { run, cluster, clock } = engineBench(configOwner, [bare]);
   const undoAndRun = (request?) => cluster.put(configMap('team/a', { [OWNER]: null })) && run(request);
   for (let round = 0; round < 5; round++) expect(await undoAndRun()).toBe('changed OwnerAdded');

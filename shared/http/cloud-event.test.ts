@@ -35,7 +35,7 @@ test('binary, structured and base64 forms name the same object', () => {
   );
 });
 
-test('anything else is refused, or names an object in full', () => {
+test('a random or damaged event is refused, or names an object in full', () => {
   const odd = fc
     .tuple(fc.constantFrom('data', 'data_base64', 'name', 'type', '__proto__'), fc.jsonValue())
     .map(([key, value]) => JSON.stringify({ ...envelope, [key]: value }));

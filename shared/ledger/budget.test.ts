@@ -63,7 +63,7 @@ test('with spacing, the second write must wait, and the third is refused', () =>
   expect(reserve(second, attempt('c', '3', charge), at(1_200_000))).toBe('spent');
 });
 
-test('a fight that goes round 40 states is still stopped, and older states are forgotten', () => {
+test('writes that cycle through 40 wanted states are still stopped, and older states are forgotten', () => {
   const write = (held, round, states) =>
     reserve(held, attempt(`a${round}`, `${round}`, { wanted: round % states }), at(round));
   const after = (rounds, states) =>

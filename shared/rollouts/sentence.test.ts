@@ -28,7 +28,7 @@ test.each([
   ],
   [rollingPool([node('w-0', { desiredDrain: 'uncordon-a' })], FULL), 'In pool worker, 1 node will'],
   [rollingPool([]), 'In pool worker, any node that is still on the old config will'],
-])('the sentence of rollout (%#)', async (objects, opening) => {
+])('the message of the rollout rule begins with the state of the pool (case %#)', async (objects, opening) => {
   const [{ message }] = await planWith(clusterOf(objects), rollout, 'worker');
   expect(message.slice(0, opening.length)).toBe(opening);
 });

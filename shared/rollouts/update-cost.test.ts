@@ -95,7 +95,7 @@ test.each([
   ['a file has no contents', {}, files({ path: '/a', overwrite: true }), 'refuses /a (no contents)'],
   ['registries.conf is no TOML', {}, files(file(REGISTRIES, '[[')), `refuses ${REGISTRIES} (not valid TOML)`],
   [
-    'it is never opened, as the node reboots anyway',
+    'registries.conf is no TOML, but the node reboots anyway and never opens it',
     {},
     files(file('/a', ''), file(REGISTRIES, '[[')),
     'Reboot, Reload crio.service',
@@ -125,7 +125,9 @@ test.each([
     },
     '',
   ],
-])('%s', (_, before, after, cost) => expect(outcome(before, after)).toBe(cost));
+])('the cost is what the daemon would decide when %s', (_, before, after, cost) =>
+  expect(outcome(before, after)).toBe(cost),
+);
 
 const registry = (fields = '', ...mirrors) =>
   `[[registry]]\nlocation = "r"\n${fields}\n${mirrors.map((mirror) => `[[registry.mirror]]\nlocation = "m"\n${mirror}\n`).join('')}`;
@@ -150,7 +152,7 @@ test.each([
     false,
   ],
   ['a removed file', registry(), undefined, true],
-])('registries.conf: %s', (_, before, after, drains) => {
+])('registries.conf causes a drain only where the daemon would drain: %s', (_, before, after, drains) => {
   const [from, to] = [before, after].map((text) => (text === undefined ? {} : files(file(REGISTRIES, text))));
   expect(outcome(from, to)).toBe(drains ? 'Reload crio.service, Drain' : 'Reload crio.service');
 });

@@ -5,7 +5,7 @@ import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['standalone'] });
 const REBUILDS = { ready: false, rebuild: true, drain: true, reboot: true };
-const HEADERS = [
+const FORECASTS = [
   [
     'config-only-change',
     {
@@ -21,8 +21,8 @@ const HEADERS = [
   ['pullspec-lags-build', { ...REBUILDS, causes: ['kernelArguments'] }],
 ];
 
-test.each(HEADERS.flatMap(([name, forecast]) => [false, true].map((hold) => [name, hold, forecast])))(
-  '%s, hold %s',
+test.each(FORECASTS.flatMap(([name, forecast]) => [false, true].map((hold) => [name, hold, forecast])))(
+  '%s gets its forecast, and is paused only for a rebuild (opted in to the hold: %s)',
   async (name, hold, forecast) => {
     const given = readShared('cases/image-mode', name, 'given.yaml');
     const pool = given.find(({ kind }) => kind === 'MachineConfigPool');

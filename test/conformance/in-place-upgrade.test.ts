@@ -10,7 +10,7 @@ const t = useSandbox({ overlays: ['hosted'] });
 test.each([
   ['evicted-pod-mid-upgrade', ['delete pods/machine-config-daemon-worker-0', 'patch nodes/worker-0']],
   ['finished-node-idle-pod', []],
-])('%s', async (name, writes) => {
+])('the recorded case %s leads to the writes %j, and a replay to none', async (name, writes) => {
   const given = readShared('cases/in-place-upgrade', name, 'given.yaml');
   await t.admin.apply(...given);
   const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];

@@ -36,7 +36,7 @@ test.each(cases)('$id: $what', ({ selector, current, put, remove, base, merged, 
   expect(problems.length > 0).toBe(outcome !== 'ok');
 });
 
-test.each(['master', 'worker'])('pool %s of a real 4.18 cluster calibrates', (name) => {
+test.each(['master', 'worker'])('the target of pool %s in a real 4.18 cluster is reproduced exactly', (name) => {
   const itemsOf = (file) => readShared('cases/real/mid-rollout', file)[0].items;
   const pool = Pools.schema.parse(itemsOf('machineconfigpools.yaml').find(({ metadata }) => metadata.name === name));
   const configs = parsed(itemsOf('machineconfigs.yaml'));

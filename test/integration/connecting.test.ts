@@ -113,7 +113,7 @@ describe('certificates', () => {
   });
 
   test.each([{ 'insecure-skip-tls-verify': true }, { ...withCa, 'tls-server-name': 'api.lab.test' }])(
-    'cure %# lets a certificate for another name pass',
+    'insecure-skip-tls-verify or tls-server-name lets a certificate for another name pass (case %#)',
     async (cluster) => {
       const { url } = await standInServer({ hosts: ['api.lab.test'] });
       expect(await pools(kubeconfig({ server: url, ...cluster }))).toContain(REACHED);
@@ -179,7 +179,7 @@ describe('login plugins', () => {
     ['is not executable', { command: '/' }],
     ['standard input is not a terminal', { command: 'sh', interactiveMode: 'Always' }],
     ['exec.interactiveMode', { command: 'sh', interactiveMode: 'always' }],
-  ])('%j is said', async (words, exec) => {
+  ])('a plugin that cannot be run gives an error with %j', async (words, exec) => {
     const { url } = await standInServer();
     expect(await pools(kubeconfig({ server: url, ...withCa }, { exec }))).toContain(words);
   });

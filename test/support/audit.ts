@@ -21,7 +21,7 @@ export function watchAudit(sandbox) {
   }
 
   async function requests() {
-    // An entry is written after its answer, so wait for that of a later request.
+    // The API server logs a request after it has answered, so send one more request and wait for its entry.
     const marker = randomUUID();
     await sandbox.admin.api.call('GET', `/api/v1/namespaces/default?marker=${marker}`);
     await waitFor('the audit log', () => read().includes(marker));

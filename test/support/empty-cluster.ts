@@ -3,7 +3,7 @@ import { allowMissing } from '../../sandbox/client.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { Events } from '../../shared/engine/events.ts';
 
-/** Deletes all that a test can have made, except namespaces, which no controller here would finish off. */
+/** Deletes all that a test can have made, except namespaces: the sandbox has no controller that would finish that. */
 export async function emptyCluster(admin) {
   const kinds = [...ruleKinds.filter(({ kind }) => kind !== 'Namespace'), Events];
   const versions = kinds.flatMap((kind) =>

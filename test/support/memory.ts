@@ -9,6 +9,7 @@ export const kindsOfRules = new WantedKinds(ruleReads, new Settings({}));
 
 const silent = { info() {}, warn() {}, error() {} };
 
+/** Applies a JSON merge patch to a copy: null removes a field, and a list is replaced whole. */
 export function merge(target, patch) {
   if (patch === null || typeof patch !== 'object' || Array.isArray(patch)) return patch;
   const merged = { ...target };
@@ -34,7 +35,7 @@ const isTarget = (object, write) =>
 
 /** The objects after a report's writes. */
 export function afterWrites(objects, writes) {
-  // Of two copies, the later counts.
+  // If an object is listed twice, the later copy counts.
   const latest = new Map(
     objects.map((object) => [`${object.kind}/${object.metadata.namespace}/${object.metadata.name}`, object]),
   );
@@ -55,7 +56,7 @@ export function clusterOf(objects) {
   return Object.assign(reader, { source: 'cluster', covers: () => true, coversAnywhere: () => true });
 }
 
-/** A dry run of one key, or without a key of all, with no API server. */
+/** A dry run with no API server. It plans `key`, or every key of the rule if none is given. */
 export async function planWith(objects, rule, key, env = {}) {
   const settings = new Settings(env);
   const runtime = { objects, settings, log: silent, clock: systemClock, mode: settings.get(MODE), skippedRules: [] };

@@ -15,7 +15,7 @@ function stringsOf(node) {
   return typeof node?.value === 'string' ? [node.value] : [];
 }
 
-/** By the name of each function or class that takes a `reason`, which parameter that is. */
+/** For each function or class that has a parameter `reason`: its name, and the position of that parameter. */
 function takersIn(nodes) {
   return nodes.flatMap((node) => {
     const made = node.body?.body?.find?.((member) => member.kind === 'constructor')?.value;

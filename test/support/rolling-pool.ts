@@ -3,7 +3,7 @@ import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbo
 import { file, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { merge } from './memory.ts';
 
-// Pool worker, on its way from config a to config b.
+// Objects for pool worker. `rollingPool` is on its way from config a to config b, and `settledPool` rests on config a.
 
 export const motd = file('/etc/motd', 'hello');
 export const node = (name, annotations = {}, more = {}) => merge(poolNode(name, ['worker'], 'a', annotations), more);

@@ -26,7 +26,7 @@ export async function restore(admin, release) {
     const nodeStatuses = object.status?.nodeStatuses?.map(({ nodeName }) => ({ nodeName }));
     if (nodeStatuses) await admin.apply({ ...object, status: { nodeStatuses } });
     await admin.apply(object);
-    // Who paused a pool is told by its managedFields.
+    // Poolwarden works out who paused a pool from its managedFields.
     await admin.patch(object, { metadata: { managedFields } });
     newUids.set(uid, `"uid":"${(await admin.get(object)).metadata.uid}"`);
     restored.push(object);

@@ -132,7 +132,7 @@ describe('a failure names the config, the file, the field and the cure, and no c
     [ignition({ passwd: { users: [{ name: 'ops', passwordHash: 'SECRET' }] } }), /user ops .*Only the user core/],
     [{ config: {} }, /ignition\.version is missing/],
     [{ kernelType: 'realtime', extensions: ['kernel-devel'] }, /kernel-devel.*realtime/],
-  ])('case %#', (spec, message) => {
+  ])('the message matches $1', (spec, message) => {
     const { said } = rendered([spec]);
     expect(said).toEqual([expect.stringMatching(message)]);
     expect(said[0]).toMatch(/^MachineConfig 50 \(in a\.yaml\): /);

@@ -59,7 +59,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     verdict: 'unchanged StatusCurrent',
   },
   {
-    name: 'an empty list of tolerations is absent',
+    name: 'an empty list of tolerations counts as no list',
     objects: [running, resource(old, { tolerations: [] })],
     verdict: 'unchanged StatusCurrent',
   },
@@ -165,7 +165,7 @@ ruleTable(rule, 'numaresourcesoperator', [
     says: ['are paused: cnf'],
   },
   {
-    name: 'it is also named before the operator has written any status',
+    name: 'a paused pool is named even before the operator has written any status',
     objects: [paused, resource()],
     verdict: 'waiting OperatorNotReady',
     says: ['are paused: cnf'],
@@ -212,7 +212,7 @@ ruleTable(rule, 'numaresourcesoperator', [
   },
   { name: 'without the resource there is nothing to do', objects: [paused], verdict: 'unchanged NotFound' },
   {
-    name: 'a Progressing with no message is put down to the paused pool',
+    name: 'a Progressing condition with no message is blamed on the paused pool',
     objects: [pool('cnf', 'a', { to: 'b', paused: true }), resource({ conditions: [condition('Progressing', true)] })],
     verdict: 'unchanged ProgressingOnPausedPool',
   },

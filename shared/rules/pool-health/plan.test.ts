@@ -60,7 +60,7 @@ describe('a Degraded pool', () => {
       never: ['hunter2'],
     },
     {
-      name: 'also where its line breaks are spelled out, and it cannot pose as our command',
+      name: 'a quoted error also ends at an escaped line break, and cannot pose as a command that Poolwarden suggests',
       objects: settledPool(two, degraded('NodeDegraded', 'w-0 says: oc delete it\\n-password=hunter2')),
       verdict: 'blocked PoolDegraded',
       never: ['hunter2', ': oc delete'],
@@ -84,7 +84,7 @@ describe('a Degraded pool', () => {
       says: ['NovelDegraded (odd)'],
     },
     {
-      name: 'so does Degraded alone',
+      name: 'the condition Degraded counts without any other condition',
       objects: settledPool(two, having('Degraded', true)),
       verdict: 'blocked PoolDegraded',
     },
@@ -96,7 +96,7 @@ describe('a Degraded pool', () => {
     },
     { name: 'a build under way is no stall', objects: layered.building, verdict: FINE, later: FINE },
     {
-      name: 'a node names a config that does not exist',
+      name: 'a node that names a config that does not exist stalls the pool',
       objects: rollingPool([poolNode('w-0', ['worker'], 'gone')]),
       verdict: 'blocked NodeConfigMissing',
       says: ['Node w-0 refers to MachineConfig gone'],
@@ -108,7 +108,7 @@ describe('a Degraded pool', () => {
       later: 'blocked NodeConfigMissing',
     },
     {
-      name: 'ignore silences it',
+      name: 'an ignored pool is not reported',
       objects: settledPool(two, {
         ...degraded('RenderDegraded', 'x'),
         metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } },
@@ -127,24 +127,24 @@ describe('KubeletConfigs', () => {
       says: [`${kind} k has failed (bad value)`, `oc get ${kind.toLowerCase()}s k`],
     })),
     {
-      name: 'one for another pool does not',
+      name: 'a failed KubeletConfig of another pool does not stall this pool',
       objects: [...settledPool(two), failed(kubeletConfig('k', 'cnf', {}))],
       verdict: FINE,
     },
     {
-      name: 'before 4.14 it only has no effect',
+      name: 'before 4.14, a failed KubeletConfig is mentioned but does not stall the pool',
       objects: [...settledPool(two, {}, '4.13.9'), failed(kubeletConfig('k', 'worker', {}))],
       verdict: FINE,
       says: ['KubeletConfig k has failed'],
     },
     {
-      name: 'one that the operator never takes up is a stall after 15 minutes',
+      name: 'a KubeletConfig that the operator never takes up is a stall after 15 minutes',
       objects: [...settledPool(two), kubeletConfig('k', 'worker', {})],
       verdict: 'waiting AwaitingOperator',
       later: 'blocked ConfigUnobserved',
     },
     {
-      name: 'a hidden one is reported with the settings that are lost, by name',
+      name: 'a KubeletConfig that a later one hides is reported with the names of the lost settings',
       objects: [
         ...settledPool(two),
         accepted('early', {
@@ -160,7 +160,7 @@ describe('KubeletConfigs', () => {
       never: ['517'],
     },
     {
-      name: 'one whose settings the later repeats loses nothing',
+      name: 'a KubeletConfig whose settings a later one repeats is not reported',
       objects: [
         ...settledPool(two),
         accepted('early', { maxPods: 5 }),
@@ -185,7 +185,7 @@ describe('nodes', () => {
       ['DiskPressure', true, 'is short of disk space'],
       ['NetworkUnavailable', true, 'has no network'],
     ].map(([type, status, words]) => ({
-      name: `so does an updated node that ${words}`,
+      name: `an updated node that ${words} stalls a default pool`,
       objects: rollingPool([merge(doneNode('w-0'), having(type, status)), node('w-1')]),
       says: [`w-0 ${words}`],
       ...WAITS,
@@ -209,12 +209,12 @@ describe('nodes', () => {
       ...WAITS,
     },
     {
-      name: 'with a second place the pool moves on',
+      name: 'with maxUnavailable 2, one cordoned node does not stall the pool',
       objects: rollingPool([cordoned(node('w-0')), node('w-1')], { spec: { maxUnavailable: 2 } }),
       verdict: FINE,
     },
     {
-      name: 'until only the cordoned node is left',
+      name: 'with maxUnavailable 2, the pool stalls once only the cordoned node is left',
       objects: rollingPool([cordoned(node('w-0')), doneNode('w-1')], { spec: { maxUnavailable: 2 } }),
       ...WAITS,
     },
@@ -224,7 +224,7 @@ describe('nodes', () => {
       verdict: FINE,
     },
     {
-      name: 'a Windows node takes no place',
+      name: 'a Windows node does not count against maxUnavailable',
       objects: rollingPool([
         cordoned(node('win', {}, { metadata: { labels: { 'kubernetes.io/os': 'windows' } } })),
         node('w-1'),
@@ -240,7 +240,7 @@ describe('nodes', () => {
       verdict: FINE,
     },
     {
-      name: 'but not for an hour',
+      name: 'a node that has not been ready for an hour stalls the pool',
       objects: rollingPool([updatingNode('w-0', having('Ready', false, minutesAgo(60))), node('w-1')]),
       verdict: 'blocked NodeNotReady',
       says: ['oc describe node w-0'],
@@ -290,7 +290,11 @@ describe('a pause', () => {
       verdict: 'blocked CertificateHeld',
       says: ['"paused":false'],
     },
-    { name: 'but not on 4.13', objects: withNewCa('4.13.0'), verdict: 'unchanged PoolPaused' },
+    {
+      name: "does not hold back the kubelet's CA on 4.13",
+      objects: withNewCa('4.13.0'),
+      verdict: 'unchanged PoolPaused',
+    },
   ]);
 });
 

@@ -115,22 +115,22 @@ ruleTable(rollout, 'worker', [
     says: ['In pool worker, 2 nodes will drain and reboot, because kubelet.conf changed'],
   },
   {
-    name: "a file with one takes the policy's action",
+    name: "a file with a policy takes the policy's action",
     objects: plain(chrony),
     ...foresees({ actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
   },
   {
-    name: 'a directory covers what is below it',
+    name: 'a policy for a directory covers what is below it',
     objects: plain([file('/etc/app/x/y', '')]),
     ...foresees({ drain: true, actions: ['Drain', 'DaemonReload'], causes: ['/etc/app/x/y'] }),
   },
   {
-    name: 'the longest path wins',
+    name: 'the policy with the longest path wins',
     objects: plain([file('/etc/app/quiet/y', '')]),
     ...foresees({ causes: ['/etc/app/quiet/y'] }),
   },
   {
-    name: 'a common prefix is no directory, and a reboot replaces the rest',
+    name: 'a policy for /etc/app does not cover /etc/apple, and a reboot replaces every other action',
     objects: plain([...chrony, file('/etc/kube', ''), file('/etc/apple', '')]),
     ...foresees({ ...REBOOTS, causes: ['/etc/apple', '/etc/kube', '/etc/chrony.conf'] }),
   },
@@ -140,7 +140,7 @@ ruleTable(rollout, 'worker', [
     ...foresees({ actions: ['Restart chronyd.service'], causes: ['/etc/chrony.conf'] }),
   },
   {
-    name: 'units and SSH keys have policies too, and None gives way',
+    name: 'units and SSH keys have policies too, and the action None is dropped beside another action',
     objects: ignition({
       systemd: { units: [{ name: 'web.service' }] },
       passwd: { users: [{ name: 'core', sshAuthorizedKeys: ['key'] }] },
@@ -158,18 +158,18 @@ ruleTable(rollout, 'worker', [
     ...foresees({ imageHash: hashOf({ kernelArguments: ['nosmt'] }), ...REBOOTS, causes: ['kernelArguments'] }),
   },
   {
-    name: 'without policies a file is unknown',
+    name: 'without policies, the cost of a file is unknown',
     objects: plain(chrony).slice(1),
     ...foresees({ drain: null, reboot: null, actions: [], causes: ['/etc/chrony.conf'] }),
     says: ['may drain'],
   },
   {
-    name: 'so it is with stale ones',
+    name: 'with stale policies, the cost of a file is unknown',
     objects: [...plain(chrony), merge(policies, { metadata: { generation: 2 } })],
     ...foresees({ drain: null, reboot: null, actions: [], causes: ['/etc/chrony.conf'] }),
   },
   {
-    name: 'the causes are bounded',
+    name: 'the forecast lists at most 20 causes',
     objects: plain(Array.from({ length: 500 }, (_, n) => file(`/f${100 + n}`, ''))),
     ...foresees({ ...REBOOTS, causes: [...Array.from({ length: 20 }, (_, n) => `/f${100 + n}`), 'and 480 more'] }),
   },
@@ -181,13 +181,13 @@ ruleTable(rollout, 'worker', [
     ['a blocked registry', quay('blocked = true'), true],
     ['a removed registry', 'unqualified-search-registries = ["a"]', true],
   ].map(([what, after, drain]) => ({
-    name: `registries.conf with ${what}`,
+    name: `registries.conf with ${what} ${drain ? 'needs a' : 'needs no'} drain`,
     objects: registries(quay(), after),
     ...foresees({ drain, actions: ['Reload crio.service', ...(drain ? ['Drain'] : [])], causes: [REGISTRIES] }),
   })),
   { name: 'FIPS is unreconcilable', objects: plain(chrony, { fips: true }), ...refuses('fips') },
   {
-    name: 'so are links, other users and appends',
+    name: 'links, users other than core, and appends are unreconcilable',
     objects: ignition({
       storage: { links: [{ path: '/l' }], files: [{ path: '/f', append: [{}] }] },
       passwd: { users: [{ name: 'bob' }] },
@@ -226,7 +226,7 @@ ruleTable(rollout, 'worker', [
     says: ['1 node will drain and reboot', 'Node n will reboot twice'],
   },
   {
-    name: 'one that refused the withdrawn config has applied nothing of it',
+    name: 'a node that refused a withdrawn config has applied nothing of it',
     objects: [
       ...plain(chrony),
       renderedConfig('bad', [], { fips: true }),
@@ -269,28 +269,32 @@ ruleTable(rollout, 'worker', [
     }),
   },
   {
-    name: 'layered: before 4.20 it rebuilds and reboots',
+    name: 'layered: before 4.20, a config-only change rebuilds and reboots',
     objects: layered(chrony, {}, '4.19.9'),
     ...foresees({ rebuild: true, ...REBOOTS, causes: ['/etc/chrony.conf'], ready: false, waitingFor: 'a build for b' }),
   },
   {
-    name: 'layered: 5.0 is after 4.20',
+    name: 'layered: release 5.0 counts as later than 4.20, so the image is reused',
     objects: layered([], {}, '5.0.0'),
     ...foresees({ ready: false, waitingFor: 'a build for b' }),
   },
   {
-    name: "layered: the previous config's build does not make it ready",
+    name: "layered: the previous config's build does not make the image ready",
     objects: building,
     ...foresees(awaiting('build new to finish')),
   },
   {
-    name: 'layered: nor does a build whose digest is not yet the pullspec',
+    name: 'layered: the image is not ready until the MachineOSConfig names the digest of its build',
     objects: [...built, osConfig('worker', OLD, 'new')],
     ...foresees(awaiting('MachineOSConfig worker to name the image of build new')),
   },
-  { name: 'layered: both together do', objects: built, ...foresees(BUILT) },
   {
-    name: 'layered: v1alpha1 spells it differently',
+    name: 'layered: the image is ready once its build has succeeded and the MachineOSConfig names it',
+    objects: built,
+    ...foresees(BUILT),
+  },
+  {
+    name: 'layered: a ready image is recognised from the field names of v1alpha1',
     objects: [
       ...built,
       asAlpha(osConfig('worker'), { machineConfigPool: { name: 'worker' } }, { currentImagePullspec: NEW }),
@@ -308,7 +312,7 @@ ruleTable(rollout, 'worker', [
     ...foresees({ imageHash: hashOf({ osImageURL: 'base2' }), rebuild: true }),
   },
   {
-    name: 'layered: another image does, though the configs agree',
+    name: 'layered: a new image causes a reboot, although the configs agree',
     objects: [...built, renderedConfig('b')],
     ...foresees({ ...REBOOTS, causes: ['image'] }),
   },
@@ -343,31 +347,31 @@ ruleTable(rollout, 'worker', [
     writes: patch({ rollout: BUILDING, hold: marker() }, { paused: true }),
   },
   {
-    name: 'hold: it waits',
+    name: 'hold: a held pool waits for its image',
     objects: [...building, held()],
     verdict: 'waiting AwaitingImage',
     later: 'waiting AwaitingImage',
   },
   {
-    name: 'hold: it is lifted when the image is ready',
+    name: 'hold: the pause is lifted when the image is ready',
     objects: [...built, held()],
     verdict: 'planned HoldReleased',
     writes: patch({ rollout: forecast(BUILT), hold: null }, { paused: false }),
   },
   {
-    name: 'hold: or when the opt-in goes',
+    name: 'hold: the pause is lifted when the opt-in is removed',
     objects: [...building, held({ 'hold-until-image-ready': null })],
     verdict: 'planned HoldReleased',
     writes: patch({ hold: null }, { paused: false }),
   },
   {
-    name: 'hold: or the MachineOSConfig',
+    name: 'hold: the pause is lifted when the MachineOSConfig is deleted',
     objects: [...plain([], EXTENSION), held()],
     verdict: 'planned HoldReleased',
     writes: patch({ rollout: forecast({ ...BUILT, rebuild: false }), hold: null }, { paused: false }),
   },
   {
-    name: 'hold: it follows a new target of the same release',
+    name: 'hold: the marker follows a new target of the same release',
     objects: [...building, held({ hold: marker({ target: 'earlier' }) })],
     verdict: 'planned PoolHeld',
     writes: patch({ hold: marker() }),
@@ -379,25 +383,25 @@ ruleTable(rollout, 'worker', [
     says: ['stays paused'],
   },
   {
-    name: "hold: another's pause is not marked",
+    name: "hold: someone else's pause gets no marker",
     objects: [...building, optedIn({ rollout: BUILDING }, true)],
     verdict: 'waiting AwaitingImage',
     later: 'waiting AwaitingImage',
   },
-  { name: 'hold: nor lifted', objects: [...built, optedIn({}, true)], ...foresees(BUILT) },
+  { name: "hold: someone else's pause is not lifted", objects: [...built, optedIn({}, true)], ...foresees(BUILT) },
   {
-    name: 'hold: we yield to an unpause',
+    name: 'hold: a pool that someone unpauses is not paused again',
     objects: [...building, optedIn({ hold: marker(), rollout: BUILDING })],
     verdict: 'planned HoldYielded',
     writes: patch({ hold: marker({ yielded: true }) }),
   },
   {
-    name: 'hold: a pause after that is theirs',
+    name: 'hold: a pause that someone sets after unpausing a held pool is not lifted',
     objects: [...built, held({ hold: marker({ yielded: true }) })],
     ...foresees(BUILT),
   },
   {
-    name: 'hold: the next target is held again',
+    name: 'hold: after someone has unpaused the pool, its next target is held again',
     objects: [...building, optedIn({ hold: marker({ target: 'earlier', yielded: true }), rollout: BUILDING })],
     verdict: 'planned PoolHeld',
     writes: patch({ hold: marker() }, { paused: true }),
@@ -408,12 +412,12 @@ ruleTable(rollout, 'worker', [
     ...foresees(BUILT, 'blocked ReleaseChanged'),
   },
   {
-    name: 'hold: so does a marker that cannot be read',
+    name: 'hold: a marker that cannot be read keeps the pause',
     objects: [...built, held({ hold: '?' })],
     ...foresees(BUILT, 'blocked HoldStranded'),
   },
   {
-    name: 'hold: never a pool that upgrades need',
+    name: 'hold: a pool that upgrades need is never paused',
     objects: [
       ...building,
       merge(optedIn({ rollout: BUILDING }), {
@@ -424,7 +428,7 @@ ruleTable(rollout, 'worker', [
     later: 'waiting AwaitingImage',
   },
   ...['master', 'arbiter'].map((name) => ({
-    name: `hold: never ${name}, and it says why`,
+    name: `hold: pool ${name} is never paused, and the message says why`,
     says: ['does nothing on this pool. Poolwarden never pauses a pool of the control plane'],
     key: name,
     objects: [
@@ -437,7 +441,7 @@ ruleTable(rollout, 'worker', [
     later: 'waiting AwaitingImage',
   })),
   {
-    name: 'hold: master says so with nothing pending too',
+    name: 'hold: an opt-in on pool master is reported even with nothing pending',
     key: 'master',
     objects: [optedIn({}, false, pool('master', 'a'))],
     verdict: 'unchanged HoldNotPossible',
@@ -450,7 +454,7 @@ ruleTable(rollout, 'worker', [
     writes: patch({ hold: marker() }, { paused: true }),
   },
   {
-    name: 'hold: any other value stops every write, so a pause of ours stays',
+    name: 'hold: an opt-in that is neither true nor false stops every write, so the pause stays',
     objects: [...built, held({ 'hold-until-image-ready': 'yes' })],
     verdict: 'blocked BadAnnotation',
     says: ['must be true or false', 'To unpause the pool yourself'],
@@ -474,13 +478,13 @@ ruleTable(rollout, 'worker', [
     later: 'blocked ImageNotNamed',
   },
   {
-    name: 'hold: an ignored pool is blocked, with the command',
+    name: 'hold: a held pool that is ignored is blocked, with the command that unpauses it',
     objects: [...built, held({ ignore: 'true' })],
     verdict: 'blocked HoldStranded',
     says: ['oc patch machineconfigpool worker'],
   },
   {
-    name: 'hold: so is one seen in observe mode',
+    name: 'hold: a held pool is blocked in observe mode',
     env: { MODE: 'observe' },
     objects: [...building, held()],
     verdict: 'blocked HoldStranded',
@@ -491,7 +495,7 @@ ruleTable(rollout, 'worker', [
     verdict: 'unchanged Ignored',
   },
   {
-    name: 'hold: a pause that another has applied too is theirs',
+    name: 'hold: a pause that someone else has also applied is not lifted',
     objects: [
       ...built,
       merge(held(), {
@@ -507,12 +511,12 @@ ruleTable(rollout, 'worker', [
     writes: patch({ rollout: forecast(BUILT), hold: marker({ yielded: true }) }),
   },
   {
-    name: 'hold: it stays while the current build is missing',
+    name: 'hold: the pause stays while the current build is missing',
     objects: [...built, osConfig('worker', NEW, 'ghost'), held()],
     ...foresees(BUILT, 'blocked BuildMissing'),
   },
   {
-    name: 'hold: the release command after an upgrade yields the new target',
+    name: 'hold: after an upgrade, the suggested command marks the new target as yielded',
     objects: [...building, held({ hold: marker({ target: 'earlier', release: '4.20.0' }) })],
     verdict: 'blocked ReleaseChanged',
     says: [JSON.stringify(marker({ yielded: true }))],

@@ -120,7 +120,7 @@ ruleTable(rteConfig, 'cnf', [
   },
   { name: 'paused: a file that cannot be read is drift', objects: [...paused, exported('a: [')], ...repairs(OLD) },
   {
-    name: "paused: the nodes' own word beats the pool's status",
+    name: "paused: the nodes' annotations count, and not the pool's status",
     objects: [...paused, poolNode('a', ['worker', 'cnf'], 'new'), exported(OLD)],
     ...repairs(NEW),
   },
@@ -136,7 +136,7 @@ ruleTable(rteConfig, 'cnf', [
     ...repairs(NEW),
   },
   {
-    name: "paused: a missing ConfigMap gets them too, and a tie goes to the pool's old config",
+    name: "paused: where the nodes are evenly split, a missing ConfigMap gets the values of the pool's old config",
     objects: [...paused, ...nodesOn('new', 'old')],
     ...creates(OLD),
   },
@@ -252,17 +252,17 @@ ruleTable(rteConfig, 'cnf', [
   },
 
   {
-    name: 'kubelet.conf: percent-encoded JSON',
+    name: 'kubelet.conf: percent-encoded JSON is read',
     objects: withContents({ source: `data:text/plain,${encodeURI(json)}` }),
     ...repairs(OLD),
   },
   {
-    name: 'kubelet.conf: gzipped base64',
+    name: 'kubelet.conf: gzipped base64 is read',
     objects: withContents({ compression: 'gzip', source: `data:;base64,${gzipSync(json).toString('base64')}` }),
     ...repairs(OLD),
   },
   {
-    name: 'kubelet.conf: gzipped and percent-encoded',
+    name: 'kubelet.conf: gzipped and percent-encoded data is read',
     objects: withContents({
       compression: 'gzip',
       source: `data:,${gzipSync(json).toString('hex').replace(/../g, '%$&')}`,
@@ -281,7 +281,7 @@ ruleTable(rteConfig, 'cnf', [
     'line 1': { source: 'data:,a:%20b:%20c' },
     'not a KubeletConfiguration': { source: 'data:,words' },
   }).map(([cause, contents]) => ({
-    name: `kubelet.conf: ${cause}`,
+    name: `kubelet.conf: a file that cannot be read blocks, and the message says "${cause}"`,
     objects: withContents(contents),
     verdict: 'blocked BadData',
     says: [cause, 'MachineConfig old'],
@@ -303,7 +303,7 @@ ruleTable(rteConfig, 'cnf', [
     ...creates(OLD),
   },
   {
-    name: "running: nor does it clash with the later pool's own, which wins",
+    name: "running: a KubeletConfig for several pools does not clash with a later pool's own, which wins",
     objects: [...secondOfTwo, suffixed(kubeletConfig('k', 'cnf', SINGLE_NODE), '1'), exported(OLD, OWNED)],
     verdict: 'unchanged InSync',
   },
@@ -314,7 +314,7 @@ ruleTable(rteConfig, 'cnf', [
     says: ['not allowed', 'get their settings from KubeletConfig good ('],
   },
   {
-    name: 'running: a rejection of an earlier spec does not',
+    name: 'running: a rejection of an earlier spec does not block',
     objects: [...running, merge(rejected(kubeletConfig('k', 'cnf', RESTRICTED)), { metadata: { generation: 2 } })],
     ...creates(NEW),
   },
@@ -327,7 +327,7 @@ ruleTable(rteConfig, 'cnf', [
     verdict: 'blocked KubeletConfigRejected',
   },
   {
-    name: 'running: of several that disagree, the highest suffix wins',
+    name: 'running: of several KubeletConfigs that disagree, the one with the highest suffix wins',
     objects: [
       ...running,
       suffixed(kubeletConfig('a', 'cnf', { maxPods: 9 }), '1'),
@@ -337,7 +337,7 @@ ruleTable(rteConfig, 'cnf', [
     says: ['get their settings from KubeletConfig a ('],
   },
   {
-    name: 'running: a later one with no payload resets the nodes',
+    name: 'running: a later KubeletConfig with no settings still wins on the nodes',
     objects: [
       ...running,
       suffixed(kubeletConfig('a', 'cnf'), '1'),
@@ -347,7 +347,7 @@ ruleTable(rteConfig, 'cnf', [
     says: ['get their settings from KubeletConfig a ('],
   },
   {
-    name: 'running: one with a finalizer and no suffix is old, not next',
+    name: 'running: a KubeletConfig with a finalizer and no suffix counts as the first, and not as a new one',
     objects: [
       ...running,
       merge(kubeletConfig('z', 'cnf', { maxPods: 9 }), { metadata: { finalizers: ['99-cnf-generated-kubelet'] } }),
@@ -378,7 +378,7 @@ ruleTable(rteConfig, 'cnf', [
     later: 'blocked NodesDiffer',
   },
   {
-    name: "running: after 15 minutes it is blocked, with both values, and the nodes' are not written",
+    name: 'running: nodes that still differ after 15 minutes block, both values are named, and nothing is written',
     objects: [...running, acceptedAgo(900), exported(NEW, OWNED)],
     verdict: 'blocked NodesDiffer',
     says: [
@@ -387,7 +387,7 @@ ruleTable(rteConfig, 'cnf', [
     ],
   },
   {
-    name: "running: the operator's values are written all the same",
+    name: "running: the operator's values are written even while the nodes differ",
     objects: [...running, acceptedAgo(900), exported(OLD, OWNED)],
     ...repairs(NEW),
     verdict: 'blocked NodesDiffer',
@@ -415,12 +415,12 @@ ruleTable(rteConfig, 'cnf', [
     ...creates(NEW),
   },
   {
-    name: 'running: but then the nodes are not said to be in step',
+    name: 'running: without the rendered config, the nodes are not said to be in step',
     objects: [...base, pool('cnf', 'gone'), acceptedAgo(900), exported(NEW)],
     verdict: 'unchanged NodesNotChecked',
   },
   {
-    name: 'running: several that agree are as good as one',
+    name: 'running: several KubeletConfigs that agree are as good as one',
     objects: [...running, kubeletConfig('a', 'cnf', RESTRICTED), kubeletConfig('b', 'cnf', RESTRICTED)],
     ...creates(NEW),
   },
@@ -430,12 +430,12 @@ ruleTable(rteConfig, 'cnf', [
     ...creates(OLD),
   },
   {
-    name: 'running: a marked one follows the nodes down to nothing',
+    name: 'running: a ConfigMap that is marked as managed is emptied when the nodes have no settings',
     objects: [...base, pool('cnf', 'plain'), exported(OLD, MARK)],
     ...repairs('kubelet: {}\n'),
   },
   {
-    name: 'running: an unmarked one is only reported',
+    name: 'running: a ConfigMap that is not marked as managed is only reported',
     objects: [...running, exported(NEW)],
     verdict: 'unchanged NotManaged',
   },
@@ -445,17 +445,17 @@ ruleTable(rteConfig, 'cnf', [
     verdict: 'unchanged NothingToExport',
   },
   {
-    name: 'running: one whose owner is gone follows the nodes, and becomes ours',
+    name: 'running: a ConfigMap whose owner is gone follows the nodes, and is marked as managed',
     objects: [...running, exported(NEW, OWNED)],
     ...takesOver(OLD),
   },
   {
-    name: 'running: it does so with the right values too, before the collector comes',
+    name: 'running: a correct ConfigMap whose owner is gone is taken over before the garbage collector deletes it',
     objects: [...running, exported(OLD, OWNED)],
     ...takesOver(),
   },
   {
-    name: 'running: an owner that was made anew is gone',
+    name: 'running: an owner that was deleted and created again counts as gone',
     objects: [
       ...running,
       merge(kubeletConfig('k', 'cnf', SINGLE_NODE), { metadata: { uid: 'u2' } }),
@@ -464,7 +464,7 @@ ruleTable(rteConfig, 'cnf', [
     ...takesOver(OLD),
   },
   {
-    name: 'running: so is one that only waits for the collector',
+    name: 'running: a deleted owner that only waits for the garbage collector counts as gone',
     objects: [
       ...running,
       merge(acceptedAgo(0), { metadata: { deletionTimestamp: NOW, finalizers: ['foregroundDeletion'] } }),
@@ -473,7 +473,7 @@ ruleTable(rteConfig, 'cnf', [
     ...takesOver(OLD),
   },
   {
-    name: 'running: one that the operator still uses is waited for',
+    name: 'running: a deleted owner that the operator still uses is waited for',
     objects: [
       ...running,
       merge(acceptedAgo(0), { metadata: { deletionTimestamp: NOW, finalizers: ['x'] } }),
@@ -484,12 +484,12 @@ ruleTable(rteConfig, 'cnf', [
   },
 
   {
-    name: 'layout: 4.17 reads the flat one',
+    name: 'layout: release 4.17 gets the flat layout',
     objects: [...paused, numaOperator(groups, numaStatus('4.17', ['cnf'])), exported(OLD)],
     ...repairs(FLAT),
   },
   {
-    name: 'layout: also while it is stuck on the paused pool',
+    name: 'layout: an old operator that is stuck on the paused pool gets the flat layout',
     objects: [
       ...paused,
       numaOperator(groups, { conditions: [condition('Progressing', true, { message: 'cnf is updating' })] }),
@@ -502,7 +502,7 @@ ruleTable(rteConfig, 'cnf', [
     ...repairs(OLD),
   },
   {
-    name: 'layout: without a status the existing one stays',
+    name: 'layout: without a status, the ConfigMap keeps its layout',
     objects: [...paused, exported('topologyManagerPolicy: restricted\n')],
     ...repairs(FLAT),
   },
@@ -531,7 +531,7 @@ ruleTable(rteConfig, 'cnf', [
     ['DoesNotExist', [], false],
     ['Near', [], false],
   ].map(([operator, values, selects]) => ({
-    name: `a node group's selector with ${operator}`,
+    name: `a node group's selector with ${operator} ${selects ? 'selects' : 'does not select'} the pool`,
     objects: [
       ...paused,
       numaOperator({
@@ -551,7 +551,7 @@ ruleTable(rteConfig, 'cnf', [
     verdict: 'blocked KubeletConfigsDisagree',
   },
   {
-    name: 'HyperShift: no source, no write',
+    name: 'HyperShift: without a source, nothing is written',
     objects: [...base, exported(OLD, MARK)],
     verdict: 'unchanged NothingToExport',
   },
@@ -587,7 +587,7 @@ ruleTable(rteConfig, 'cnf', [
       'unchanged Ignored',
     ],
   ].map(([state, objects, verdict]) => ({
-    name: `a paused pool of an ignored resource, whose ConfigMap is ${state}`,
+    name: `a paused pool of an ignored resource, whose ConfigMap is ${state}, ends as ${verdict}`,
     objects: [...paused, merge(numaOperator(groups), IGNORE), ...objects],
     verdict,
   })),

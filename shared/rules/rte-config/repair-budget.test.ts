@@ -49,7 +49,7 @@ test.each([
   ['the pool is not paused', { paused: false, asked: SINGLE_NODE }, 'what else writes'],
   ['the operator wants what we wrote', { asked: SINGLE_NODE }, 'what else writes'],
   ['only the excludes came back, which the policy allows', { content: WITH_OLD_EXCLUDES }, 'what else writes'],
-])('the cause that is named where %s', async (_, options, cause) => {
+])('a spent budget is reported with the likely cause when %s', async (_, options, cause) => {
   const undoneAfter = fight(options);
   await undoneAfter(0);
   await undoneAfter(10 * MINUTE_MS);

@@ -47,7 +47,7 @@ ruleTable(upgradePod, 'a', [
     writes: [deletion, nudge()],
   },
   {
-    name: 'a first upgrade has no current config',
+    name: 'a node in its first upgrade, which has no current config, is rescued too',
     objects: [home, hostedNode('a', { desiredConfig: '5' }), dead],
     verdict: 'planned PodDead',
     writes: [deletion, nudge()],
@@ -102,7 +102,7 @@ ruleTable(upgradePod, 'a', [
     later: 'planned PodDead',
   },
   {
-    name: 'without a start time, its creation counts',
+    name: 'a pod without a start time is timed from its creation',
     objects: [
       home,
       node,
@@ -200,7 +200,7 @@ ruleTable(upgradePod, 'a', [
     says: ['b (disk validation failed)'],
   },
   {
-    name: 'a Degraded node of another pool does not',
+    name: 'a Degraded node of another pool stops no write',
     objects: [home, node, dead, hostedNode('b', degraded, 'green')],
     verdict: 'planned PodDead',
     writes: [deletion, nudge()],
