@@ -3,8 +3,9 @@ import { pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
 import { watchAudit } from '../support/audit.ts';
+import { memoryOf } from '../support/resident-memory.ts';
 import { create, pausedPool } from './fleet.ts';
-import { accepted, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
+import { accepted, inParallel, limitRow, ratioRow, sideBySide, timed } from './tools.ts';
 
 const NODES_PER_POOL = 25;
 const names = (count) => Array.from({ length: count }, (_, n) => `p${n}`);

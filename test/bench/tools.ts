@@ -34,12 +34,6 @@ export async function accepted(answering) {
   if (status !== 202) throw new Error(`Expected 202, got ${status}: ${text}`);
 }
 
-/** Resident memory in MiB: `VmRSS` now, or `VmHWM` at its peak. */
-export function memoryOf(fn, field = 'VmRSS') {
-  const status = readFileSync(`/proc/${fn.child.process.pid}/status`, 'utf8');
-  return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)[1]) / 1024;
-}
-
 const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 /** Runs a command, and gives its peak resident memory in MiB. */

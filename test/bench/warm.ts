@@ -4,8 +4,9 @@ import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layeri
 import { kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { watchAudit } from '../support/audit.ts';
+import { memoryOf } from '../support/resident-memory.ts';
 import { pausedPool } from './fleet.ts';
-import { accepted, floorFor, inParallel, limitRow, memoryOf, ratioRow, sideBySide, timed } from './tools.ts';
+import { accepted, floorFor, inParallel, limitRow, ratioRow, sideBySide, timed } from './tools.ts';
 
 const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf']));
 const cnf = pool('cnf', 'rendered-cnf-1');

@@ -70,7 +70,8 @@ describe.each(pagesWithExamples())('%s', (page) => {
   });
 
   test('it has no block that these tests pass over', () => {
-    const fences = text.match(/^ *```.*/gm);
+    // A command's synopsis, with its optional parts in brackets, cannot be run.
+    const fences = text.replace(/^```\npoolwarden [a-z-]+ \[.*\n```$/m, '').match(/^ *```.*/gm);
     expect(fences.filter((fence, index) => index % 2 === 0 && !/^```(sh|console)$/.test(fence))).toEqual([]);
   });
 

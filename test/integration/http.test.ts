@@ -5,10 +5,10 @@ import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { changeEvent } from '../../sandbox/running-function.ts';
-import { memoryOf } from '../bench/tools.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';
+import { memoryOf } from '../support/resident-memory.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { headOfPost, stalledRequest } from '../support/stalled-request.ts';
 

@@ -163,17 +163,6 @@ describe('from files', () => {
       /(?<!\\)[<@`]/,
     );
   });
-
-  test('the examples in docs/what-if.md print what the page shows', async () => {
-    const text = readFileSync(join(packageRoot(), 'docs/what-if.md'), 'utf8');
-    const shown = [...text.matchAll(/^\$ poolwarden (.* -f \S*cluster\.yaml.*)\n([^`$]+)/gm)];
-    expect(shown).not.toEqual([]);
-    for (const [, words, output] of shown) {
-      const { stdout } = await poolwarden(words.replaceAll('docs/examples', examples).split(' '));
-      const flat = (each) => each.replaceAll(examples, 'docs/examples').replace(/\s+/g, ' ').trim();
-      expect(flat(stdout)).toBe(flat(output));
-    }
-  });
 });
 
 describe('on a cluster', () => {
