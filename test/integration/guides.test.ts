@@ -47,11 +47,13 @@ const parsers = {
   npm: ([command, script]) =>
     expect([...Object.keys(product.scripts), 'link']).toContain(command === 'run' ? script : command),
   git: ([command]) => expect(['fetch', 'merge', 'worktree']).toContain(command),
+  gh: (words) => expect(words.slice(0, 2)).toEqual(['pr', 'comment']),
   jq: (words) => expect(words).toEqual(['-r', expect.any(String)]),
 };
 
 function parseAll(script) {
-  const calls = callsOf(script, Object.keys(parsers), folderWith({}));
+  // The page with the CI job asks its reader to set this variable.
+  const calls = callsOf(`PR_NUMBER=1\n${script}`, Object.keys(parsers), folderWith({}));
   expect(calls).not.toEqual([]);
   for (const [program, ...words] of calls) parsers[program](words);
 }
