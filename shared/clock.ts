@@ -16,7 +16,8 @@ export interface Clock {
 
 export const systemClock: Clock = {
   now: () => new Date(),
-  elapsedMs: () => performance.now(),
+  // The global `performance` would do too, but its first use loads a module, and an event waits for that.
+  elapsedMs: () => process.uptime() * 1000,
   sleep: (ms) => sleep(ms),
   after(ms, work) {
     const timer = setTimeout(work, ms);

@@ -9,8 +9,8 @@ import type { ReadCache } from './read-cache.ts';
  * The nodes that the Machine Config Operator counts as this pool's.
  *
  * To list nodes by a selector, the API server goes through every node, and a sweep may look again at every pool. So the
- * list from the earlier reads is used again if three things hold: no node was updating then, the pool has not changed since, and
- * each config is still run by a node that ran it then.
+ * list from the earlier reads is used again if three things hold: no node was updating then, the pool has not changed
+ * since, and each config is still run by a node that ran it then.
  */
 export function readPoolNodes(reader: ReadCache, pool: Pool): Promise<Node[]> {
   return reader.derived(pool, 'nodes', () => findPoolNodes(reader, pool));

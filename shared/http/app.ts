@@ -41,7 +41,7 @@ const retryRequest = z.strictObject({
 });
 
 export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { app: App; engine: Engine } {
-  const { log } = runtime;
+  const { log, clock } = runtime;
   const namespace = runtime.settings.get(OWN_NAMESPACE);
   const metrics = new Metrics();
   const engine = new Engine(runtime, fn.routes, { looksAgain: true, onRunFinished: (run) => metrics.countRun(run) });
@@ -49,9 +49,9 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
   const app: App = new Hono();
 
   app.on('POST', ['/', '/retry'], async (c, next) => {
-    const startedAt = performance.now();
+    const startedAt = clock.elapsedMs();
     await next();
-    metrics.countRequest(c.req.path, c.res.status, (performance.now() - startedAt) / 1000);
+    metrics.countRequest(c.req.path, c.res.status, (clock.elapsedMs() - startedAt) / 1000);
   });
 
   app.post('/', async (c) => {
