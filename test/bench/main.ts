@@ -6,6 +6,7 @@ import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
 import { archive, offline } from './large-inputs.ts';
 import { pools } from './pools.ts';
+import { watchStolenTime } from './stolen-time.ts';
 import { sweep } from './sweep.ts';
 import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
 import { whatIf } from './what-if.ts';
@@ -33,11 +34,14 @@ for (const name of chosen) {
   const sandbox = await Sandbox.start(binaries, crds());
   try {
     await sandbox.install('hosted', 'numa');
+    const whyUnreliable = watchStolenTime();
     for (const { measure, result, reach, isMet } of await MEASURES[name](sandbox)) {
       console.log(
         `${measure.padEnd(56)}${result.padEnd(34)}${reach && `at most ${reach.padEnd(9)}${isMet ? 'met' : 'MISSED'}`}`,
       );
     }
+    const warning = whyUnreliable();
+    if (warning) console.log(`  ${warning}`);
   } finally {
     await sandbox.stop();
   }
