@@ -16,7 +16,9 @@ export function killedWhileWaiting({ pick }, { admin, copies }) {
   const [phase, isSweptDuringWait] = [pick([0, 2]), pick([true, false])];
   const clockOfWait = async () => (await ledgerEntry(admin, 'latency-profile', 'cluster'))?.clock;
 
-  async function seeAnotherLook(what) {
+  // The phase's own sweep is not enough. An incident that finishes earlier can turn faults on again, and kill this copy.
+  async function sweepAndSeeALook(what) {
+    await copies.sweep(FUNCTION);
     const fn = await copies.get(FUNCTION, 0);
     let look;
     fn.onLog = (line) => {
@@ -32,15 +34,14 @@ export function killedWhileWaiting({ pick }, { admin, copies }) {
       if (index === phase + 1) delete events[FUNCTION];
     },
     async finish() {
-      await seeAnotherLook(FUNCTION);
+      await sweepAndSeeALook(FUNCTION);
       const clock = await clockOfWait();
       expect(clock, 'the start of the wait, in the ledger').toBeDefined();
       const waiting = (await copies.alive()).filter(({ name }) => name === FUNCTION);
       await Promise.all(waiting.map(({ child }) => child.stop('SIGKILL')));
       if (!isSweptDuringWait) return;
 
-      await copies.sweep(FUNCTION);
-      await seeAnotherLook(`the new ${FUNCTION}`);
+      await sweepAndSeeALook(`the new ${FUNCTION}`);
       expect(await clockOfWait(), 'the start of the wait, after a restart').toEqual(clock);
     },
   };
