@@ -24,7 +24,8 @@ function loadServe(bytes: Buffer, cachedData: Buffer | undefined): { script: Scr
 /** V8 compares only the length of the source, so the file begins with the hash of the bundle that it was made from. */
 function cacheFor(bytes: Buffer): Buffer | undefined {
   if (!existsSync(cache)) return undefined;
-  const [stored, hash] = [readFileSync(cache), hashOf(bytes)];
+  const stored = readFileSync(cache);
+  const hash = hashOf(bytes);
   return hash.equals(stored.subarray(0, hash.length)) ? stored.subarray(hash.length) : undefined;
 }
 

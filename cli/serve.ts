@@ -13,7 +13,8 @@ import { keepHeapSmall } from './small-heap.ts';
 export async function serve(name: string, choice: ClusterChoice): Promise<void> {
   const fn = findFunction(name);
   const settings = new Settings(process.env);
-  const [mode, skippedRules] = [settings.get(MODE), settings.get(SKIP_RULES)];
+  const mode = settings.get(MODE);
+  const skippedRules = settings.get(SKIP_RULES);
   const address = { host: settings.get(HOST), port: settings.get(PORT) };
   const log = pino(
     {

@@ -63,7 +63,8 @@ async function fillCache(root: string, cache: string, fetch: (folder: string) =>
   mkdirSync(root, { recursive: true });
   const work = temporaryFolder(root);
   try {
-    const [fetched, staged] = [join(work.path, 'fetched'), join(work.path, 'staged')];
+    const fetched = join(work.path, 'fetched');
+    const staged = join(work.path, 'staged');
     await fetch(fetched);
     mkdirSync(staged);
     for (const name of NAMES) linkSync(realpathSync(join(fetched, 'bin', name)), join(staged, name));

@@ -14,7 +14,8 @@ import { keepHeapSmall } from '../small-heap.ts';
  * causes no request to the API server.
  */
 export async function exporter(options: CommonOptions & { interval: number }): Promise<void> {
-  const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
+  const api = connect(options);
+  const namespace = settings.get(OWN_NAMESPACE);
   const address = { host: settings.get(HOST), port: settings.get(PORT) };
   const stopping = new AbortController();
   // As PID 1, Node has no default handler for these.

@@ -29,7 +29,8 @@ export async function retry(
   options: CommonOptions & { url: string; dryRun?: boolean; force?: boolean },
 ): Promise<number> {
   const url = retryUrl(options.url);
-  const [api, namespace] = [connect(options), settings.get(OWN_NAMESPACE)];
+  const api = connect(options);
+  const namespace = settings.get(OWN_NAMESPACE);
   const headers = {
     authorization: `Bearer ${await retryToken(api, namespace)}`,
     'content-type': 'application/json',

@@ -52,7 +52,8 @@ export function addFile(
     // The API's own lists name the kind only once, and an Insights archive often leaves it to the path.
     const implied = !data.kind && named.safeParse(data.metadata).success ? place?.impliedKind : undefined;
     const object = { ...(implied && { apiVersion: implied.apiVersion, kind: implied.kind }), ...list, ...data };
-    const [apiVersion, kind] = [object.apiVersion ?? '', object.kind ?? ''];
+    const apiVersion = object.apiVersion ?? '';
+    const kind = object.kind ?? '';
     added.hasObjects ||= kind !== '';
     // `oc get` writes a list's kind and metadata after its items.
     if (apiVersion && 'items' in data && !kind.endsWith('List') && !('metadata' in data)) {

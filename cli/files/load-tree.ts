@@ -34,7 +34,8 @@ export async function loadTree(
     const { path } = file;
     // Skip a backup such as worker.yaml.bak in silence if worker.yaml was read. The original is always sorted first.
     if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
-    const [place, name] = [layout.placeOf(path), join(origin, path)];
+    const place = layout.placeOf(path);
+    const name = join(origin, path);
     if (!place) {
       if (!layout.isInPlainSight(path)) continue;
       if (loading.onDocument && BUTANE_FILE.test(path)) {

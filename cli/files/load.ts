@@ -28,7 +28,8 @@ export async function loadFiles(
 
 async function loadPath(path: string, loading: Loading): Promise<void> {
   const origin = path === '-' ? 'standard input' : path;
-  const [layout, progress] = [new Layout(loading.wanted), new Progress(origin)];
+  const layout = new Layout(loading.wanted);
+  const progress = new Progress(origin);
   try {
     const input = await openInput(path, origin, layout, progress);
     if ('bytes' in input) loadNamedFile(input.bytes, origin, loading);

@@ -24,7 +24,8 @@ export class Progress {
     // A line that wraps cannot be cleared.
     const name = this.name.slice(-Math.max((this.terminal.columns || 80) - 24, 1));
     this.terminal.write(`${CLEAR_LINE}Reading ${name}: ${amount}`);
-    [this.drawnAtMs, this.isShown] = [Date.now(), true];
+    this.drawnAtMs = Date.now();
+    this.isShown = true;
   }
 
   clear(): void {

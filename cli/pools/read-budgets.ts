@@ -43,7 +43,8 @@ async function warningOf(
 ): Promise<Obstacle[]> {
   const { name, namespace } = metadata;
   const pods = await orUnknown(() => reader.list(Pods, { namespace, selector: spec.selector ?? undefined }));
-  const [about, id] = [{ kind: DisruptionBudgets.kind, name, namespace }, `${namespace}/${name}`];
+  const about = { kind: DisruptionBudgets.kind, name, namespace };
+  const id = `${namespace}/${name}`;
   const problem = `PodDisruptionBudget ${id} allows no disruption`;
   if (pods instanceof PoolwardenError) {
     const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.message}`;

@@ -236,10 +236,8 @@ describe('the cause of a change', () => {
   });
 
   test('kubelet settings have their values and the PerformanceProfile behind them, and a file has only its name', async () => {
-    const [old, tuned] = [
-      kubeletConf({ maxPods: 250, podsPerCore: 1 }),
-      kubeletConf({ maxPods: 500, podsPerCore: 1, cpuManagerPolicy: 'static' }),
-    ];
+    const old = kubeletConf({ maxPods: 250, podsPerCore: 1 });
+    const tuned = kubeletConf({ maxPods: 500, podsPerCore: 1, cpuManagerPolicy: 'static' });
     const changes = await changesOf({
       ...{ from: [[old, chrony('a')]], to: [[tuned, chrony('hunter2')]], before: ['10'], after: ['10', '99'] },
       others: [

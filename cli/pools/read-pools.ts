@@ -69,7 +69,8 @@ export function lookAtAllContexts(choice: ClusterChoice, question: Question): Lo
   };
   return async () => {
     const reports = await pLimit(CONTEXTS_AT_ONCE).map(contexts, ask);
-    const [pools, errors] = [reports.flatMap((report) => report.pools), reports.flatMap((report) => report.errors)];
+    const pools = reports.flatMap((report) => report.pools);
+    const errors = reports.flatMap((report) => report.errors);
     // A pool that only some clusters have is no error in the others.
     const leftOut = errors.filter(({ reason }) => reason === 'NoSuchPool' && pools.length > 0);
     for (const { context, message } of leftOut) {

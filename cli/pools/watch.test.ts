@@ -13,13 +13,16 @@ const poolIn = (state, blocker, warning) => ({
   ],
   errors: [],
 });
-const [UPDATING, UPDATED, FULL] = [poolIn('updating'), poolIn('updated'), poolIn('stalled', 'NoCapacity')];
+const UPDATING = poolIn('updating');
+const UPDATED = poolIn('updated');
+const FULL = poolIn('stalled', 'NoCapacity');
 const DOWN = new PoolwardenError('ApiUnreachable', 'Nothing answers.');
 
 /** The states that are shown. The last answer is repeated for as long as it is asked for. */
 async function follow(answers) {
   vi.spyOn(console, 'error').mockImplementation(() => {});
-  const [left, shown] = [[...answers], []];
+  const left = [...answers];
+  const shown = [];
   const look = async () => {
     const answer = left.length > 1 ? left.shift() : left[0];
     if (answer instanceof Error) throw answer;

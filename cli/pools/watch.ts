@@ -28,7 +28,9 @@ export async function watch(
   show: (report: PoolsReport) => void,
   pause: (ms: number) => Promise<unknown> = sleep,
 ): Promise<PoolsReport> {
-  let [shown, looksStalled, outageMs] = [undefined as PoolsReport | undefined, 0, 0];
+  let shown = undefined as PoolsReport | undefined;
+  let looksStalled = 0;
+  let outageMs = 0;
   let renderWaitMs = 0;
   let followed = new Set<string | null>();
   for (;;) {

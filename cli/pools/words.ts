@@ -89,7 +89,8 @@ export function factsOf({ batches, minutes, release: { from, to } }: Outlook): [
 
 function duration(exactMinutes: number): string {
   const minutes = Math.ceil(exactMinutes);
-  const [hours, rest] = [Math.floor(minutes / 60), minutes % 60];
+  const hours = Math.floor(minutes / 60);
+  const rest = minutes % 60;
   return [hours && counted(hours, 'hour'), rest && counted(rest, 'minute')].filter(Boolean).join(' ');
 }
 

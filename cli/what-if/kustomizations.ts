@@ -19,7 +19,8 @@ export function markKustomizations(manifests: Manifest[]): Manifest[] {
   // Another kustomization is listed by its folder.
   const entryFor = (manifest: Manifest): string =>
     isKustomization(manifest) ? dirname(fileOf(manifest)) : fileOf(manifest);
-  const [read, listed] = [new Set(manifests.map(entryFor)), new Set(kustomizations.flatMap(entriesOf))];
+  const read = new Set(manifests.map(entryFor));
+  const listed = new Set(kustomizations.flatMap(entriesOf));
   const unlisted = manifests.filter(
     (each) => (isKustomization(each) || knownKindOf(each)) && !listed.has(entryFor(each)),
   );

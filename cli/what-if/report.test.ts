@@ -250,7 +250,8 @@ describe('a pool', () => {
       Object.assign(status, { configuration: { name: 'old' }, updatedMachineCount: 0, conditions: [] });
     }).map((each) => JSON.parse(JSON.stringify(each).replaceAll('Config":"rendered-worker-1', 'Config":"old'))),
     ...edited([named(cluster, 'rendered-worker-1')], 'rendered-worker-1', ({ metadata, spec }) => {
-      [metadata.name, spec.kernelArguments] = ['old', []];
+      metadata.name = 'old';
+      spec.kernelArguments = [];
     }),
   ];
 
@@ -360,7 +361,8 @@ describe('nodes.config/cluster', () => {
 
   test('reboots the workers, and needs consent under a KubeletConfig', async () => {
     const proposal = [nodeConfig({ workerLatencyProfile: MEDIUM })];
-    const [plain, stale] = [await whatIf(cluster, proposal), await whatIf(tuned, proposal)];
+    const plain = await whatIf(cluster, proposal);
+    const stale = await whatIf(tuned, proposal);
     expect([costs(plain), said(plain.worker, 'NeedsConsent')]).toEqual([['nothing', 'reboot?', 'nothing?'], '']);
     expect(said(stale.worker, 'NeedsConsent')).toContain(`poolwarden.dev/allow-rollout=${MEDIUM}`);
   });

@@ -26,7 +26,8 @@ type Move = (cluster: ClusterView) => Promise<Manifest[]>;
 
 const WORKER = { apiVersion: MCO_V1, kind: 'MachineConfigPool', metadata: { name: 'worker' } };
 const SUFFIX = `${MCO}/mc-name-suffix`;
-const [NAME_OF_97, NAME_OF_98] = ['97-worker-generated-kubelet', '98-worker-generated-kubelet'];
+const NAME_OF_97 = '97-worker-generated-kubelet';
+const NAME_OF_98 = '98-worker-generated-kubelet';
 const nameOf99 = (suffix: number): string => `99-worker-generated-kubelet${suffix > 0 ? `-${suffix}` : ''}`;
 
 const profileSpec = z.object({ workerLatencyProfile: z.string().optional() }).optional();

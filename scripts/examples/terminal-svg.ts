@@ -1,4 +1,6 @@
-const [CELL_WIDTH, LINE_HEIGHT, MARGIN] = [8.4, 19, 18];
+const CELL_WIDTH = 8.4;
+const LINE_HEIGHT = 19;
+const MARGIN = 18;
 const ESCAPE = '\u001b';
 const FONT = 'ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace';
 
@@ -41,7 +43,8 @@ export function terminalSvg(title: string, output: string): string {
     }
     columns = Math.max(columns, column);
   }
-  const [width, height] = [Math.ceil(columns * CELL_WIDTH) + 2 * MARGIN, lines.length * LINE_HEIGHT + 2 * MARGIN];
+  const width = Math.ceil(columns * CELL_WIDTH) + 2 * MARGIN;
+  const height = lines.length * LINE_HEIGHT + 2 * MARGIN;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img">`,
     `<title>${escaped(title)}</title>`,

@@ -14,7 +14,8 @@ import { LiveReader } from './live-reader.ts';
 
 /** A client of `server`, which reads its token from the file `token`. `write` replaces that file, or any other. */
 async function clientOf(server, { limitMs, ca } = {}) {
-  const [write, { url }] = [testFiles(), await listening(server)];
+  const write = testFiles();
+  const { url } = await listening(server);
   write('token', 'first\n');
   const cluster = { server: url, ...(ca && { 'certificate-authority': write('ca', ca) }) };
   const file = write('config', kubeconfig(cluster, { tokenFile: 'token' }));

@@ -9,7 +9,8 @@ const pool = (metadata, spec, status?) => ({
   ...(status && { status }),
 });
 const identity = { uid: 'u', resourceVersion: '7', finalizers: ['f'] };
-const [configuration, status] = [{ name: 'new', source: [{ name: '00' }] }, { machineCount: 3 }];
+const configuration = { name: 'new', source: [{ name: '00' }] };
+const status = { machineCount: 3 };
 
 test('a manifest keeps the status, the metadata and the fields that it does not name', () => {
   const dumped = pool(

@@ -20,7 +20,8 @@ export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
 
 async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
   const { status } = pool;
-  const [fromName, toName] = [status.configuration.name, pool.spec.configuration.name];
+  const fromName = status.configuration.name;
+  const toName = pool.spec.configuration.name;
   // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
   const osConfigs = await orUnknown(() => reader.list(OsConfigs));
   const isLayeringUnknown = osConfigs instanceof PoolwardenError;
@@ -58,7 +59,8 @@ async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
     ...names.map((name) => reader.getReferenced(MachineConfigs, name)),
   ]);
   const configs = new Map(found.flatMap((config) => (config ? [[nameOf(config), config]] : [])));
-  const [from, to] = [configs.get(baseName), configs.get(toName)];
+  const from = configs.get(baseName);
+  const to = configs.get(toName);
   if (!from || !to || configs.size < names.length)
     return { pool, image, missingConfig: names.find((name) => !configs.has(name)) };
 
@@ -96,7 +98,8 @@ async function showsLayering(reader: Reader, pool: Pool, nodes: Node[]): Promise
 function routesOf(ways: { node: Node; start: string; stop: string }[], configs: Map<string, MachineConfig>): Route[] {
   const routes = new Map<string, Route>();
   for (const way of ways) {
-    const [id, start] = [`${way.start} ${way.stop}`, configs.get(way.start)];
+    const id = `${way.start} ${way.stop}`;
+    const start = configs.get(way.start);
     if (start && !routes.has(id)) routes.set(id, { start, stop: configs.get(way.stop), nodes: [] });
     routes.get(id)?.nodes.push(way.node);
   }

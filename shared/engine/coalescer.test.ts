@@ -15,14 +15,16 @@ function tracked() {
 }
 
 test('callers that arrive during a run share the one that follows', async () => {
-  const [coalescer, { state, work }] = [new Coalescer(), tracked()];
+  const coalescer = new Coalescer();
+  const { state, work } = tracked();
   expect(await Promise.all([1, 2, 3, 4].map(() => coalescer.run('a', work)))).toEqual([1, 2, 2, 2]);
   await tick();
   expect([state.mostActive, coalescer.size]).toEqual([1, 0]);
 });
 
 test('a forced and an ordinary run of one id are not shared and do not overlap, and other ids do not wait', async () => {
-  const [coalescer, { state, work }] = [new Coalescer(), tracked()];
+  const coalescer = new Coalescer();
+  const { state, work } = tracked();
   expect(
     await Promise.all(['', 'force', '', 'force'].map((sharedWith) => coalescer.run('a', work, sharedWith))),
   ).toEqual([1, 2, 3, 2]);
@@ -33,10 +35,8 @@ test('a forced and an ordinary run of one id are not shared and do not overlap, 
 
 test('a failed run does not make the next run fail', async () => {
   const coalescer = new Coalescer();
-  const [first, second] = [
-    coalescer.run('a', () => Promise.reject(new Error('no'))),
-    coalescer.run('a', async () => 2),
-  ];
+  const first = coalescer.run('a', () => Promise.reject(new Error('no')));
+  const second = coalescer.run('a', async () => 2);
   await expect(first).rejects.toThrow('no');
   expect(await second).toBe(2);
 });

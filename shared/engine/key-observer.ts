@@ -53,7 +53,8 @@ export class KeyObserver {
   }
 
   private async observeAndPlan(reader: Reader, ledger?: LedgerListing): Promise<Plan> {
-    const [{ rule, key }, { settings, mode, clock }] = [this.task, this.runtime];
+    const { rule, key } = this.task;
+    const { settings, mode, clock } = this.runtime;
     const observing = Promise.resolve().then(() => {
       checkKey(key, rule.keyKind);
       return rule.observe(key, { reader, settings });

@@ -37,7 +37,8 @@ export function liveCluster(
   ledgerNamespace: string,
   caller: 'function' | 'person',
 ): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'clock'>> {
-  const [objects, writer] = [new LiveReader(api), apiWriter(api)];
+  const objects = new LiveReader(api);
+  const writer = apiWriter(api);
   const store = new ConfigMapStore(objects, writer, ledgerNamespace, caller === 'person');
   return { objects, writer, ledger: new Ledger(store, systemClock), clock: systemClock };
 }

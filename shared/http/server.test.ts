@@ -30,7 +30,8 @@ test.each([
 });
 
 test('a drain answers the request in hand, and takes no further one on that connection', async () => {
-  let [answered, drained] = [0, undefined];
+  let answered = 0;
+  let drained;
   const app = new Hono().get('/', (c) => {
     drained ??= server.drain();
     return c.text(String(++answered));

@@ -21,7 +21,8 @@ test('another wanted state has a budget of its own', () => {
 });
 
 test("the same reservation twice is one, and the loser's refund leaves the winner's count", () => {
-  const [winner, loser] = [attempt('w', '1', { limit: 1 }), attempt('l', '1', { limit: 1 })];
+  const winner = attempt('w', '1', { limit: 1 });
+  const loser = attempt('l', '1', { limit: 1 });
   const both = reserve(reserve([], winner, at(0)), loser, at(1));
   expect(both).toHaveLength(1);
   expect(refund(both, loser)).toHaveLength(1);
@@ -50,7 +51,8 @@ test('creating an object again is a second write, although both found it absent'
 });
 
 test('two copies whose writes of one version were both accepted have made two writes', () => {
-  const [first, second] = [attempt('a', '1'), attempt('b', '1')];
+  const first = attempt('a', '1');
+  const second = attempt('b', '1');
   const shared = reserve(reserve([], first, at(0)), second, at(1));
   expect(confirm(confirm(shared, first), second).map(({ holders }) => holders)).toEqual([['a'], ['b']]);
 });

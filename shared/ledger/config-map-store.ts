@@ -57,7 +57,8 @@ export class ConfigMapStore implements LedgerStore {
       if (existing) await this.writer.send(remove(ConfigMaps, existing));
       return undefined;
     }
-    const [labels, data] = [{ [LABEL]: 'true' }, { [DATA_KEY]: text }];
+    const labels = { [LABEL]: 'true' };
+    const data = { [DATA_KEY]: text };
     const write = existing
       ? mergePatch(ConfigMaps, existing, { metadata: { labels }, data })
       : create(ConfigMaps, { metadata: { name, namespace, labels }, data });

@@ -8,7 +8,9 @@ const UNITS: Record<string, bigint> = {
   m: 60_000_000_000n,
   h: 3_600_000_000_000n,
 };
-const [MICROSECOND, MILLISECOND, SECOND] = [1_000n, 1_000_000n, 1_000_000_000n];
+const MICROSECOND = 1_000n;
+const MILLISECOND = 1_000_000n;
+const SECOND = 1_000_000_000n;
 const MAX_INT64 = 2n ** 63n - 1n;
 const MAX_LENGTH = 100;
 

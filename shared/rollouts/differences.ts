@@ -23,7 +23,8 @@ export function differences(from: MachineConfig, to: MachineConfig): Differences
   const blank = [from, to].find(isBlank);
   if (blank) return { ...NONE, gap: strippedFrom(blank, 'its spec') };
 
-  const [before, after] = [ignitionOf(from), ignitionOf(to)];
+  const before = ignitionOf(from);
+  const after = ignitionOf(to);
   const fields = changedImageFields(from, to);
   const units = changedEntries(before.units, after.units, 'name');
   const withoutFiles = [from, to].find(areFilesStripped);

@@ -23,10 +23,12 @@ type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
 
 /** An edit needs no drain if it only adds entries that cannot change which image a name refers to. */
 export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): RegistriesEdit {
-  const [before, after] = [read(from), read(to)];
+  const before = read(from);
+  const after = read(to);
   if (typeof after === 'string') return after;
   if (typeof before === 'string') return before;
-  const [old, current] = [byScope(before), byScope(after)];
+  const old = byScope(before);
+  const current = byScope(after);
   const searched = after['unqualified-search-registries'];
   const isHarmless =
     before['unqualified-search-registries'].every((name, index) => searched[index] === name) &&

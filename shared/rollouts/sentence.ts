@@ -48,7 +48,8 @@ export function describeForecast(
  * pool that Poolwarden has paused, because Poolwarden also unpauses it.
  */
 function describeStandstill(pool: Pool, nodes: Node[]): string | undefined {
-  const [stall, isPaused] = [whyStalled(pool, nodes, true), pool.spec.paused && !isHeldByUs(pool)];
+  const stall = whyStalled(pool, nodes, true);
+  const isPaused = pool.spec.paused && !isHeldByUs(pool);
   if (!stall) return isPaused ? `Pool ${nameOf(pool)} is paused. Once it is unpaused,` : undefined;
   const until = isPaused ? 'that is fixed and the pool is unpaused' : 'that is fixed';
   return `Pool ${nameOf(pool)} is ${isPaused ? 'paused, and also ' : ''}stalled, because ${stall}. Once ${until},`;

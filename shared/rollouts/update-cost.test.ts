@@ -131,11 +131,9 @@ test.each([
 
 const registry = (fields = '', ...mirrors) =>
   `[[registry]]\nlocation = "r"\n${fields}\n${mirrors.map((mirror) => `[[registry.mirror]]\nlocation = "m"\n${mirror}\n`).join('')}`;
-const [DIGEST, TAG, BY_DIGEST] = [
-  'pull-from-mirror = "digest-only"',
-  'pull-from-mirror = "tag-only"',
-  'mirror-by-digest-only = true',
-];
+const DIGEST = 'pull-from-mirror = "digest-only"';
+const TAG = 'pull-from-mirror = "tag-only"';
+const BY_DIGEST = 'mirror-by-digest-only = true';
 
 test.each([
   ['a first file with a digest-only mirror', undefined, registry('', DIGEST), false],

@@ -51,7 +51,8 @@ function fullNode(name, role, config) {
 
 /** The state that costs Poolwarden the most work. A change is pending, so both rendered configs are read and compared. */
 export function pausedPool(name, nodes) {
-  const [from, to] = [`rendered-${name}-1`, `rendered-${name}-2`];
+  const from = `rendered-${name}-1`;
+  const to = `rendered-${name}-2`;
   return [
     fullConfig(from, SINGLE_NODE),
     fullConfig(to, RESTRICTED),

@@ -44,7 +44,8 @@ const LISTS = {
 async function longLists(folder) {
   const rows = [];
   for (const [format, { start, item, end }] of Object.entries(LISTS)) {
-    const [path, template] = [join(folder, `list.${format}`), item(node)];
+    const path = join(folder, `list.${format}`);
+    const template = item(node);
     writeFileSync(path, start + fleet.map(item).join(''));
     for (let batch = 0; statSync(path).size < 250 * MIB; batch++) {
       appendFileSync(path, times(100, (n) => template.replace('NAME', `n-${batch}-${n}`)).join(''));
@@ -64,7 +65,8 @@ async function writeArchive(path) {
     new Promise((resolve) => tar.entry({ name: `gather/${name}`, mode: 0o644 }, content, resolve));
   const line = () =>
     `I0101 00:00:00 controller.go:100] Finished syncing the object ${randomBytes(6).toString('hex')}\n`;
-  const [log, filler] = [times(2000, line).join(''), dump({ ...node, kind: 'Pod' })];
+  const log = times(2000, line).join('');
+  const filler = dump({ ...node, kind: 'Pod' });
   for (let n = 0; n < 5000; n++) {
     await add(`namespaces/ns-${n % 100}/pods/p${n}/p${n}.yaml`, filler.repeat(4));
     await add(`namespaces/ns-${n % 100}/pods/p${n}/c/c/logs/current.log`, log);

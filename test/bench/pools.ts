@@ -31,7 +31,8 @@ async function lookAt({ admin, kubeconfig }, count, existing) {
 
 export async function pools(sandbox) {
   await sandbox.admin.apply(disruptionPolicies({ files: [RESTART_CHRONY] }));
-  const [small, large] = [await lookAt(sandbox, 5, 0), await lookAt(sandbox, 50, 5)];
+  const small = await lookAt(sandbox, 5, 0);
+  const large = await lookAt(sandbox, 50, 5);
   return [
     ratioRow('pools on 50 pools and 2,000 nodes / 5 and 200', large.ms, small.ms, 12),
     limitRow('  peak memory', large.peak, 256, 'MiB'),

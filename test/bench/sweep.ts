@@ -55,7 +55,8 @@ async function sweepOf(sandbox, count, existing) {
 }
 
 export async function sweep(sandbox) {
-  const [small, large] = [await sweepOf(sandbox, 20, 0), await sweepOf(sandbox, 200, 20)];
+  const small = await sweepOf(sandbox, 20, 0);
+  const large = await sweepOf(sandbox, 200, 20);
   return [
     ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', large.ms, small.ms, 15),
     ratioRow('  the first, which writes twice for each pool', large.first, small.first, 13),

@@ -54,8 +54,11 @@ export async function idleEvents(sandbox) {
 export async function eventToWrite(sandbox) {
   await sandbox.admin.apply(cnf, resource);
   const fn = await sandbox.startFunction('kubelet-config');
-  const [audit, floorGet, sentAt] = [watchAudit(sandbox), floorFor(sandbox, fn), []];
-  const [rounds, warmUp] = [100, 100];
+  const audit = watchAudit(sandbox);
+  const floorGet = floorFor(sandbox, fn);
+  const sentAt = [];
+  const rounds = 100;
+  const warmUp = 100;
   async function edit(round) {
     const config = kubeletConfig('k', 'cnf', round % 2 ? RESTRICTED : SINGLE_NODE);
     await sandbox.admin.apply(config);
@@ -82,7 +85,8 @@ export async function memory(sandbox) {
     const fn = await start(sandbox);
     // One at a time, so that none share a run.
     const after = (count) => inParallel(count, 1, () => accepted(fn.notify(object))).then(() => memoryOf(fn));
-    const [early, late] = [await after(1000), await after(9000)];
+    const early = await after(1000);
+    const late = await after(9000);
     rows.push(
       limitRow(`Memory after 1,000 events, ${fn.name}`, early, 100, 'MiB'),
       ratioRow('  after 10,000 / after 1,000', late, early, 1.1, 'MiB'),
@@ -92,7 +96,8 @@ export async function memory(sandbox) {
 }
 
 export async function burst(sandbox) {
-  const [fn, audit] = [await startPoolPaused(sandbox), watchAudit(sandbox)];
+  const fn = await startPoolPaused(sandbox);
+  const audit = watchAudit(sandbox);
   const answers = await inParallel(1000, 50, () => fn.notify(cnf));
   const writes = await audit.writes();
   return [

@@ -7,7 +7,8 @@ import { file, machineConfig, pool, poolNode } from '../../sandbox/objects/machi
 import { poolwarden } from '../support/cli.ts';
 import { ratioRow, sideBySide, timed } from './tools.ts';
 
-const [POOLS, CONFIGS_EACH] = [20, 100];
+const POOLS = 20;
+const CONFIGS_EACH = 100;
 const withRole = (role) => ({ labels: { [`${MCO}/role`]: role } });
 
 /** A pool at rest, whose sources each have one file of 1.5 kB. */
@@ -25,7 +26,8 @@ function settledPool(name) {
 }
 
 export async function whatIf({ folder }) {
-  const [cluster, change] = [join(folder, 'cluster.yaml'), join(folder, 'change.yaml')];
+  const cluster = join(folder, 'cluster.yaml');
+  const change = join(folder, 'change.yaml');
   const items = Array.from({ length: POOLS }, (_, n) => settledPool(`p${n}`)).flat();
   writeFileSync(cluster, dump({ apiVersion: 'v1', items, kind: 'List' }, { noRefs: true }));
   // A worker config reaches every pool, so each is rendered twice.

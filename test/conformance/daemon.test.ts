@@ -15,7 +15,8 @@ const pairs = ['forecast.jsonl', 'render.jsonl']
   .map((pair) => ({ from: pair.base, to: pair.merged, ...pair }));
 
 function objectsOf({ id, from, to, images }) {
-  const [old, target] = [`${id}-old`, `${id}-new`];
+  const old = `${id}-old`;
+  const target = `${id}-new`;
   return [
     { ...renderedConfig(old, [], {}, '5.1.0'), spec: from },
     { ...renderedConfig(target, [], {}, '5.1.0'), spec: to },

@@ -13,7 +13,8 @@ test.each([
 ])('the recorded case %s leads to the writes %j, and a replay to none', async (name, writes) => {
   const given = readShared('cases/in-place-upgrade', name, 'given.yaml');
   await t.admin.apply(...given);
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   const [pod, node] = ['Pod', 'Node'].map((kind) => given.find((object) => object.kind === kind));
   const { spec } = await t.admin.get(node);
   await fn.notify(pod);
@@ -26,7 +27,8 @@ test.each([
 });
 
 test('every recorded delivery is understood, binary and structured', async () => {
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   const files = readdirSync(sharedPath('cases/events')).filter((file) => file.endsWith('.json'));
   expect(files.length).toBeGreaterThanOrEqual(12);
   for (const file of files) {

@@ -18,7 +18,8 @@ async function consent() {
 
 test("back-to-default becomes the operator's own regeneration, and only with consent", async () => {
   await loadCase(t.admin, read('back-to-default', 'given.yaml'));
-  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  const fn = await t.start('node-config');
+  const audit = watchAudit(t.sandbox);
   expect([verdicts(await t.retry(fn)), await audit.writes()]).toEqual([
     ['latency-profile cluster blocked NeedsConsent'],
     [],

@@ -24,7 +24,8 @@ test('4.15: a stale toleration and a stale period are corrected in one status wr
     stale,
   );
   await t.admin.apply(cnf, resource);
-  const [fn, audit] = [await t.start('numa-operator'), watchAudit(t.sandbox)];
+  const fn = await t.start('numa-operator');
+  const audit = watchAudit(t.sandbox);
   await fn.notify(resource);
   await fn.sweep();
   expect(await audit.writes()).toEqual(['patch numaresourcesoperators/numaresourcesoperator']);
@@ -34,7 +35,8 @@ test('4.15: a stale toleration and a stale period are corrected in one status wr
 test('v1alpha1: the pool is held until the pullspec equals the digest', async () => {
   const { pool: edge, building } = layeredPool('edge');
   const apiVersion = 'machineconfiguration.openshift.io/v1alpha1';
-  const [secret, renderedImagePushspec] = [{ name: 'secret' }, 'registry.example.com/os/layered:latest'];
+  const secret = { name: 'secret' };
+  const renderedImagePushspec = 'registry.example.com/os/layered:latest';
   const buildInputs = {
     baseImagePullSecret: secret,
     renderedImagePushSecret: secret,

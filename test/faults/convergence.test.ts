@@ -19,7 +19,8 @@ import { PHASES, raced } from './scenario.ts';
 const seeds = chooseSeeds(process.env);
 
 describe('under faults', () => {
-  const [undisturbed, tally] = [[], {}];
+  const undisturbed = [];
+  const tally = {};
   let sandbox, admin, ca, proxy, copies;
 
   beforeAll(async () => {
@@ -93,11 +94,13 @@ describe('under faults', () => {
 
   test.each(seeds)('seed %i converges with one more sweep, and makes no forbidden write', async (seed) => {
     await emptyCluster(admin);
-    const [faults, audit] = [new Disturbance(seed, copies, tally), watchAudit(sandbox)];
+    const faults = new Disturbance(seed, copies, tally);
+    const audit = watchAudit(sandbox);
     proxy.intercept = faults.intercept;
     const incidents = drawIncidents(seed, { sandbox, admin, ca, proxy, copies, faults, undisturbed });
     for (const [index, phase] of PHASES.entries()) {
-      const [current, events] = [incidents.filter((incident) => incident.phase === index), { ...phase.events }];
+      const current = incidents.filter((incident) => incident.phase === index);
+      const events = { ...phase.events };
       await phase.changeCluster(admin);
       for (const incident of incidents) incident.changeEvents?.(events, index);
       for (const incident of current) await incident.begin?.();

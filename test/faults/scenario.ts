@@ -9,7 +9,8 @@ import { layeredPool } from '../support/layered-pool.ts';
 import { merge } from '../support/memory.ts';
 
 // Poolwarden pauses the pool `held` until its image is built. An administrator pauses the pool `theirs`.
-export const [held, theirs] = [layeredPool('held'), layeredPool('theirs')];
+export const held = layeredPool('held');
+export const theirs = layeredPool('theirs');
 // These two pools have NUMA node groups, and are paused with a change pending.
 export const [cnf, rt] = ['cnf', 'rt'].map((name) =>
   merge(pool(name, 'old', { to: 'new', paused: true }), { spec: { machineConfigSelector: null } }),

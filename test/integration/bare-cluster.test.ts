@@ -63,7 +63,8 @@ test('errors name the cause and the cure, and exit 2', async () => {
 test("a kubeconfig's proxy is used", async () => {
   const { host, port } = new URL(t.sandbox.controlPlane.url);
   const proxy = await tunnelProxy(port);
-  const [config, file] = [JSON.parse(readFileSync(t.sandbox.kubeconfig, 'utf8')), `${t.sandbox.kubeconfig}.proxied`];
+  const config = JSON.parse(readFileSync(t.sandbox.kubeconfig, 'utf8'));
+  const file = `${t.sandbox.kubeconfig}.proxied`;
   config.clusters[0].cluster['proxy-url'] = proxy.url;
   writeFileSync(file, JSON.stringify(config));
   expect([(await t.cli(['plan', '--kubeconfig', file])).code, new Set(proxy.targets)]).toEqual([0, new Set([host])]);

@@ -64,7 +64,8 @@ describe('proxies', () => {
       urls.push(url);
       response.writeHead(headers['proxy-authorization'] ? 200 : 407).end('{"kind":"List","metadata":{},"items":[]}');
     });
-    const [address, server] = [(await listening(proxy)).address, 'http://api.lab.test:8001'];
+    const address = (await listening(proxy)).address;
+    const server = 'http://api.lab.test:8001';
     expect(await throughProxy({ HTTP_PROXY: `me:pw@${address}` }, server)).toContain(REACHED);
     expect(urls[0]).toContain(`${server}/apis/`);
     expect(await throughProxy({ HTTP_PROXY: address }, server)).toContain('(from HTTP_PROXY) wants a user name');
@@ -92,7 +93,8 @@ describe('certificates', () => {
   test.each(['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS'])(
     'a CA in %s is trusted, unless the kubeconfig names one',
     async (variable) => {
-      const [{ url: server }, file] = [await standInServer(), testFiles()('cas/lab.pem', ca.cert)];
+      const { url: server } = await standInServer();
+      const file = testFiles()('cas/lab.pem', ca.cert);
       const env = { [variable]: variable === 'SSL_CERT_DIR' ? `/nonexistent:${dirname(file)}` : file };
       expect(await pools(kubeconfig({ server }), env)).toContain(REACHED);
       const other = { server, 'certificate-authority-data': btoa(certificate('other CA').cert) };
@@ -144,7 +146,8 @@ describe('login plugins', () => {
   const PRINT_TOKEN = `echo '{"apiVersion":"${apiVersion}","kind":"ExecCredential","status":{"token":"new"}}'`;
 
   test('a plugin is found beside the file that names it, and is told about the cluster', async () => {
-    const [write, { url, seen }] = [testFiles(), await standInServer()];
+    const write = testFiles();
+    const { url, seen } = await standInServer();
     const told = write('told', '');
     write('second/bin/login', `#!/bin/sh\nprintf %s "$KUBERNETES_EXEC_INFO" > "$TOLD"\n${PRINT_TOKEN}`);
     const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'lab' } }];
@@ -161,7 +164,8 @@ describe('login plugins', () => {
   });
 
   test('a login URL is shown while the plugin still waits', async () => {
-    const [write, { url, seen }] = [testFiles(), await standInServer()];
+    const write = testFiles();
+    const { url, seen } = await standInServer();
     const done = write('done', '');
     const script = `echo "Open this URL" >&2; for n in $(seq 300); do [ -s "${done}" ] && ${PRINT_TOKEN} && exit; sleep 0.1; done`;
     const exec = { apiVersion, command: 'sh', args: ['-c', script] };

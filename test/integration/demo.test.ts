@@ -32,7 +32,8 @@ test('the demo passes its checks, can be called as it prints, and ends cleanly o
   const { demo, expectCleanEnd } = startDemo('--keep');
   await waitFor('the demo', () => demo.hasExited || demo.tail.includes('/retry'), 280_000);
   expect(demo.tail).toContain('Every check passed.');
-  const [[, token], [url]] = [/TOKEN=(\S+)/.exec(demo.tail), /http:\S+\/retry/.exec(demo.tail)];
+  const [, token] = /TOKEN=(\S+)/.exec(demo.tail);
+  const [url] = /http:\S+\/retry/.exec(demo.tail);
   expect((await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
   await expectCleanEnd('SIGINT', 0);
 });

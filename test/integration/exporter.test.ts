@@ -168,11 +168,9 @@ test('a real Prometheus scrapes it, and fires for the finding that has lasted', 
 });
 
 test('the ServiceMonitor leads to the pod, and platform monitoring may follow it', async () => {
-  const [monitor, service, { template }] = [
-    shipped('ServiceMonitor').spec,
-    shipped('Service'),
-    shipped('Deployment').spec,
-  ];
+  const monitor = shipped('ServiceMonitor').spec;
+  const service = shipped('Service');
+  const { template } = shipped('Deployment').spec;
   expect(service.metadata.labels).toMatchObject(monitor.selector.matchLabels);
   expect(template.metadata.labels).toMatchObject(service.spec.selector);
   const { targetPort } = service.spec.ports.find(({ name }) => name === monitor.endpoints[0].port);

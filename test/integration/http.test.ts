@@ -40,7 +40,8 @@ async function stalled() {
 }
 
 test('bad events are refused with the cause, and without asking the API server', async () => {
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   for (const [delivery, status, cause] of [
     [{ headers: {}, body: '{}' }, 400, 'not a CloudEvent'],
     [{ ...event, headers: { ...event.headers, 'ce-specversion': '0.3' } }, 400, 'must be 1.0'],
@@ -82,7 +83,8 @@ test('130 unfinished bodies of 4 MiB stay under 256 MiB, and keep out neither a 
 });
 
 test('unknown names, kinds and types are accepted, and leave no trace', async () => {
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   const role = changeEvent({
     apiVersion: 'rbac.authorization.k8s.io/v1',
     kind: 'Role',
@@ -107,7 +109,9 @@ test("a structured event's payload names the object, and is not believed otherwi
 });
 
 test('/retry wants a token for our audience, from an account that may invoke this function', async () => {
-  const [fn, audit, token] = [await t.start('mcd-pod'), watchAudit(t.sandbox), await t.sandbox.retryToken()];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
+  const token = await t.sandbox.retryToken();
   const statusWith = async (bearer, body) => (await fn.retry(bearer, body)).status;
   expect(await fn.post({ headers: {} }, '/retry')).toMatchObject({
     status: 401,
@@ -159,7 +163,8 @@ test('past 256 objects at once, further events get 429', async () => {
 });
 
 test('with the API server down an event gets 503, and the same process works when it is back', async () => {
-  const [fn, token] = [await t.start('mcd-pod'), await t.sandbox.retryToken()];
+  const fn = await t.start('mcd-pod');
+  const token = await t.sandbox.retryToken();
   await fn.post(named('machine-config-daemon-nobody'));
   await t.sandbox.controlPlane.stopApiServer();
   const answers = [

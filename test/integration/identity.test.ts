@@ -98,7 +98,8 @@ test.runIf(hasIpv6)(
   'a pod reaches an IPv6 address by the name kubernetes.default.svc, and never by a proxy',
   async () => {
     const { url, caFile } = t.sandbox.controlPlane;
-    const [write, proxy] = [testFiles(), await tunnelProxy(0, { status: 403 })];
+    const write = testFiles();
+    const proxy = await tunnelProxy(0, { status: 403 });
     const mounted = 'var/run/secrets/kubernetes.io/serviceaccount';
     write(`${mounted}/ca.crt`, readFileSync(caFile, 'utf8'));
     write(`${mounted}/token`, await t.admin.mintToken('poolwarden', 'poolwarden-retry'));

@@ -9,8 +9,11 @@ import { verdicts } from '../support/cli.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['numa'] });
-const [DEFAULT, MEDIUM, LOW] = ['Default', 'MediumUpdateAverageReaction', 'LowUpdateSlowReaction'];
-const [A, B] = ['99-worker-generated-kubelet', '99-worker-generated-kubelet-1'];
+const DEFAULT = 'Default';
+const MEDIUM = 'MediumUpdateAverageReaction';
+const LOW = 'LowUpdateSlowReaction';
+const A = '99-worker-generated-kubelet';
+const B = '99-worker-generated-kubelet-1';
 const ONE_STEP = ['patch nodes/cluster', `patch machineconfigs/${A}`, `patch machineconfigs/${B}`];
 const object = nodeConfig();
 const profile = async () => (await t.admin.get(object)).spec.workerLatencyProfile;
@@ -59,7 +62,8 @@ test.each([
 });
 
 test('a target changed half-way turns round only after Medium has rolled out', async () => {
-  const [fn, seen] = [await t.start('node-config'), []];
+  const fn = await t.start('node-config');
+  const seen = [];
   await aimAt(LOW);
   await fn.notify(object);
   await aimAt(DEFAULT);
@@ -72,7 +76,8 @@ test('a target changed half-way turns round only after Medium has rolled out', a
 });
 
 test('against something that keeps restoring the spec, we step once, until the record is removed', async () => {
-  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  const fn = await t.start('node-config');
+  const audit = watchAudit(t.sandbox);
   await aimAt(LOW);
   for (let round = 0; round < 4; round++) {
     await fn.sweep();
@@ -87,7 +92,8 @@ test('against something that keeps restoring the spec, we step once, until the r
 test('after one event and with no sweep, a late 97 has the 99s repaired before the 98 comes', async () => {
   await t.admin.apply(nodeConfig(MEDIUM, { 'poolwarden.dev/allow-rollout': MEDIUM }));
   await play(t.admin, moves.observeProfile);
-  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  const fn = await t.start('node-config');
+  const audit = watchAudit(t.sandbox);
   expect([(await fn.notify(object)).status, await audit.writes()]).toEqual([202, []]);
   await play(t.admin, moves.generate97);
   await waitFor('the repair', async () => (await frequencyIn(t.admin, B)) === '20s');
@@ -104,7 +110,8 @@ test('after one event and with no sweep, a late 97 has the 99s repaired before t
 
 test('a stored jump gets one Warning Event and no write, even with consent and force', async () => {
   await t.admin.apply(nodeConfig(LOW, { 'poolwarden.dev/allow-rollout': LOW }));
-  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  const fn = await t.start('node-config');
+  const audit = watchAudit(t.sandbox);
   await fn.notify(object);
   await t.retry(fn, { force: true });
   expect(await audit.writes()).toEqual([]);

@@ -12,7 +12,8 @@ import { FLAT, NEW, OLD } from '../support/exporter-configs.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['numa'] });
-const [CNF, RT] = ['numaresourcesoperator-cnf', 'numaresourcesoperator-rt'];
+const CNF = 'numaresourcesoperator-cnf';
+const RT = 'numaresourcesoperator-rt';
 const cnf = pool('cnf', 'rendered-old');
 const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] });
 const exported = async (name = 'cnf') => (await t.admin.get(exporterConfigMap(name)))?.data['config.yaml'];
@@ -101,7 +102,8 @@ test('without the policy, the fight ends after our second undone write, whicheve
   await policiesInForce(t.admin);
   await t.admin.patch(cnf, { spec: { paused: true } });
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
-  const [operator, audit] = [await NumaOperatorStandIn.start(t.sandbox), watchAudit(t.sandbox)];
+  const operator = await NumaOperatorStandIn.start(t.sandbox);
+  const audit = watchAudit(t.sandbox);
   // No Machine Config Operator processes the KubeletConfig here, and pool-health would report that.
   const env = { SKIP_RULES: 'pool-health' };
   const functions = await Promise.all(
@@ -123,7 +125,8 @@ test('without the policy, the fight ends after our second undone write, whicheve
 });
 
 test('a deleted ConfigMap is made again, five times an hour', async () => {
-  const [fn, outcomes] = [await t.start('kubelet-config'), []];
+  const fn = await t.start('kubelet-config');
+  const outcomes = [];
   for (let round = 0; round < 6; round++) {
     await t.admin.remove(exporterConfigMap('cnf'));
     outcomes.push((await t.retry(fn, { name: 'k' }))[0].reason);
@@ -137,7 +140,8 @@ test('after an unpause, one patch makes a ConfigMap whose owner is gone follow t
   await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED));
   await (await NumaOperatorStandIn.start(t.sandbox)).reconcile();
   await t.admin.remove(kubeletConfig('k', 'cnf'));
-  const [fn, audit] = [await t.start('pool-paused'), watchAudit(t.sandbox)];
+  const fn = await t.start('pool-paused');
+  const audit = watchAudit(t.sandbox);
   await fn.notify(cnf);
   const { metadata } = await t.admin.get(exporterConfigMap('cnf'));
   expect([await audit.writes(), await exported(), metadata.ownerReferences, metadata.annotations]).toEqual([
@@ -149,7 +153,8 @@ test('after an unpause, one patch makes a ConfigMap whose owner is gone follow t
 });
 
 test('going back to earlier pod excludes counts as a new request, and not as an undone repair', async () => {
-  const [fn, outcomes] = [await t.start('numa-operator'), []];
+  const fn = await t.start('numa-operator');
+  const outcomes = [];
   for (const podExcludes of [null, [{ namespace: 'a', name: 'b' }], null]) {
     await t.admin.patch(resource, { spec: { podExcludes } });
     outcomes.push((await t.retry(fn)).find(({ rule }) => rule === 'rte-config').outcome);
@@ -159,7 +164,8 @@ test('going back to earlier pod excludes counts as a new request, and not as an 
 
 test('each pause is named in one Event, whichever function sees it, and nothing is written', async () => {
   await t.admin.apply({ ...resource, status: numaStatus('4.17', ['cnf']) }, exporterConfigMap('cnf', FLAT));
-  const [functions, audit] = [[await t.start('pool-paused'), await t.start('numa-operator')], watchAudit(t.sandbox)];
+  const functions = [await t.start('pool-paused'), await t.start('numa-operator')];
+  const audit = watchAudit(t.sandbox);
   for (const paused of [true, true, false, true]) {
     await t.admin.patch(cnf, { spec: { paused } });
     await Promise.all(functions.map((fn) => fn.sweep()));
@@ -181,10 +187,8 @@ test("the policies let the account correct a status and remove release 0.1's con
     name: 'o',
     uid: kind,
   }));
-  const [configMap, owned] = [
-    exporterConfigMap('cnf', OLD),
-    exporterConfigMap('owned', OLD, { ownerReferences: owners }),
-  ];
+  const configMap = exporterConfigMap('cnf', OLD);
+  const owned = exporterConfigMap('owned', OLD, { ownerReferences: owners });
   await t.admin.apply({ ...resource, status: { ...stale, conditions: [...conditions, ours] } }, configMap, owned);
   expect(only('numa-status', await t.retry(await t.start('numa-operator')))).toEqual([
     'numa-status numaresourcesoperator changed StatusStale',
@@ -240,7 +244,8 @@ test('a sweep that writes to many pools lists the pools and the nodes once', asy
     ]),
     numaOperator({ nodeGroups: names.map((poolName) => ({ poolName })) }),
   );
-  const [fn, audit] = [await t.start('pool-paused'), watchAudit(t.sandbox)];
+  const fn = await t.start('pool-paused');
+  const audit = watchAudit(t.sandbox);
   await fn.sweep();
   expect(await audit.writes()).toHaveLength(2 * names.length);
   const listed = (await audit.requests())

@@ -18,7 +18,8 @@ import { kindsOfRules, merge, planWith } from '../support/memory.ts';
 const dumped = (object) =>
   JSON.parse(JSON.stringify(merge(object, { metadata: { uid: `uid-${object.metadata.name}`, resourceVersion: '7' } })));
 const list = (...items) => ({ apiVersion: 'v1', kind: 'List', items: items.map(dumped) });
-const [node, pod] = [hostedNode('a', UPGRADING), daemonPod('a', EVICTED)];
+const node = hostedNode('a', UPGRADING);
+const pod = daemonPod('a', EVICTED);
 const documents = [node, pod].map((object) => dump(dumped(object))).join('---\n');
 const RESCUE = ['upgrade-pod a planned PodDead'];
 const checked = (results) => verdicts(results.filter(({ reason }) => reason !== 'NotChecked'));

@@ -14,7 +14,8 @@ import { listening } from '../support/loopback.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
 const t = useSandbox({ overlays: ['hosted', 'numa'] });
-const [node, dead] = [hostedNode('a', UPGRADING), daemonPod('a', EVICTED)];
+const node = hostedNode('a', UPGRADING);
+const dead = daemonPod('a', EVICTED);
 
 async function kubeconfigOfOperator(role = 'poolwarden-operator') {
   const metadata = { name: `sre-${role}`, namespace: 'poolwarden' };
@@ -32,7 +33,9 @@ async function kubeconfigOfOperator(role = 'poolwarden-operator') {
 
 test('retry goes through a stand-in gateway with a ten-minute token, under the shipped role for people', async () => {
   await t.admin.apply(namespace('blue-upgrade'), node, dead);
-  const [fn, KUBECONFIG, tokens] = [await t.start('mcd-pod'), await kubeconfigOfOperator(), []];
+  const fn = await t.start('mcd-pod');
+  const KUBECONFIG = await kubeconfigOfOperator();
+  const tokens = [];
   const server = createServer(async (request, response) => {
     if (request.headers.host !== 'mcd-pod.poolwarden.svc.cluster.local') return response.writeHead(404).end();
     tokens.push(JSON.parse(Buffer.from(request.headers.authorization.split('.')[1], 'base64url').toString()));
@@ -70,7 +73,8 @@ test('retry goes through a stand-in gateway with a ten-minute token, under the s
 });
 
 test('status is 1 while a key is blocked, and when a function has missed three sweeps', async () => {
-  const [fn, KUBECONFIG] = [await t.start('mcd-pod'), await kubeconfigOfOperator()];
+  const fn = await t.start('mcd-pod');
+  const KUBECONFIG = await kubeconfigOfOperator();
   const status = (...args) => t.cli(['status', ...args], { KUBECONFIG });
   expect(await status()).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('has not swept yet') });
 
@@ -109,7 +113,8 @@ test("status reads Knative's conditions, and under the role of release 0.1 says 
   ];
   const metadata = { name: 'released', namespace: 'poolwarden' };
   await t.admin.apply({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata, rules });
-  const [current, released] = [await kubeconfigOfOperator(), await kubeconfigOfOperator('released')];
+  const current = await kubeconfigOfOperator();
+  const released = await kubeconfigOfOperator('released');
   const expectStatus = async (KUBECONFIG, code, words) =>
     expect(await t.cli(['status'], { KUBECONFIG })).toMatchObject({ code, stdout: expect.stringContaining(words) });
   const shipped = (kind) =>
@@ -136,7 +141,8 @@ test("status reads Knative's conditions, and under the role of release 0.1 says 
 });
 
 test("cleanup takes back what is ours, and leaves the administrator's annotations and pauses", async () => {
-  const [held, upgraded] = [layeredPool('held'), layeredPool('upgraded')];
+  const held = layeredPool('held');
+  const upgraded = layeredPool('upgraded');
   const resource = numaOperator({ nodeGroups: [{ poolName: 'theirs' }] }, numaStatus('4.17', ['theirs']));
   const ofRelease01 = condition('MachineConfigPoolPaused', true, { reason: 'ReportedByPoolwarden' });
   const theirs = pool('theirs', 'rendered-held-1', { to: 'rendered-held-2', paused: true });

@@ -154,7 +154,8 @@ test('nothing that is taken out of a dump turns a reboot, a pending change or a 
       hasNodes || given.states.every(([on]) => [status.configuration.name, spec.configuration.name].includes(`r${on}`)),
     );
 
-    const [before, after] = [await planDump(whole), await planDump(partial)];
+    const before = await planDump(whole);
+    const after = await planDump(partial);
     for (const [id, truth] of before) {
       const told = after.get(id);
       if (!told) continue;

@@ -124,7 +124,8 @@ describe('on a cluster', () => {
     [['machineconfigpools', 'nodes'], 'updating', null],
     [['machineconfigpools'], 'unknown', null],
   ])('a person who may read only %j is told so, and is shown the rest', async (resources, state, reboot) => {
-    const [rbac, metadata] = ['rbac.authorization.k8s.io', { name: `reader-${resources.length}` }];
+    const rbac = 'rbac.authorization.k8s.io';
+    const metadata = { name: `reader-${resources.length}` };
     await t.admin.apply(
       ...withSource,
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { ...metadata, namespace: 'default' } },

@@ -58,7 +58,8 @@ test('a hold stays ours, a yielded pool stays unpaused, and the forecasts keep e
 });
 
 test('a latency step is known as ours: it is waited for, and is not taken again once somebody undoes it', async () => {
-  const [fn, audit] = [await t.start('node-config'), watchAudit(t.sandbox)];
+  const fn = await t.start('node-config');
+  const audit = watchAudit(t.sandbox);
   expect(await t.retry(fn)).toMatchObject([{ outcome: 'waiting' }]);
   await t.admin.patch(nodeConfig(), { spec: { workerLatencyProfile: 'Default' } });
   expect(verdicts(await t.retry(fn))).toEqual(['latency-profile cluster blocked StepUndone']);
@@ -66,7 +67,8 @@ test('a latency step is known as ours: it is waited for, and is not taken again 
 });
 
 test("the exporter's ConfigMap is known as ours, and the condition that 0.1 set is withdrawn", async () => {
-  const [fn, audit] = [await t.start('numa-operator'), watchAudit(t.sandbox)];
+  const fn = await t.start('numa-operator');
+  const audit = watchAudit(t.sandbox);
   expect(await t.retry(fn)).toMatchObject([
     { rule: 'numa-status', outcome: 'changed' },
     { rule: 'rte-config', key: 'cnf', outcome: 'unchanged' },

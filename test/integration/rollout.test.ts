@@ -22,7 +22,9 @@ async function state() {
 beforeEach(() => t.admin.apply(...building));
 
 test('one function holds, the other releases, and the forecast goes with the rollout', async () => {
-  const [onPool, onBuild, audit] = [await t.start('pool-paused'), await t.start('os-build'), watchAudit(t.sandbox)];
+  const onPool = await t.start('pool-paused');
+  const onBuild = await t.start('os-build');
+  const audit = watchAudit(t.sandbox);
   await onPool.notify(edge);
   expect(await state()).toEqual({ paused: true, hold: { target: 'rendered-edge-2', release: '4.20.1' }, ready: false });
   const replay = watchAudit(t.sandbox);
@@ -75,11 +77,9 @@ test.each([
 
 test('the policy keeps the account to its annotations and its own pauses', async () => {
   const account = await t.as('poolwarden-os-build');
-  const [other, theirs, master] = [
-    pool('other', 'x'),
-    pool('theirs', 'x', { paused: true }),
-    layeredPool('master').pool,
-  ];
+  const other = pool('other', 'x');
+  const theirs = pool('theirs', 'x', { paused: true });
+  const master = layeredPool('master').pool;
   await t.admin.apply(other, theirs, master);
   const hold = { metadata: { annotations: { 'poolwarden.dev/hold': '{}' } }, spec: { paused: true } };
   for (const attempt of [

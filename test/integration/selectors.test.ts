@@ -20,10 +20,8 @@ test('Poolwarden and the API server select the same nodes, and an invalid select
 
   const mostly = (usual, odd) =>
     fc.oneof({ weight: 12, arbitrary: fc.constantFrom(...usual) }, { weight: 1, arbitrary: fc.constantFrom(...odd) });
-  const [key, value] = [
-    mostly(keys, ['', 'a,b', '!a', 'a-/b', 'a..b/c', 'a/b/c']),
-    mostly(values, ['x),a', 'x y', '-', '&limit=1']),
-  ];
+  const key = mostly(keys, ['', 'a,b', '!a', 'a-/b', 'a..b/c', 'a/b/c']);
+  const value = mostly(values, ['x),a', 'x y', '-', '&limit=1']);
   const requirement = fc.oneof(
     fc.record({
       key,

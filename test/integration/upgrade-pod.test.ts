@@ -25,7 +25,9 @@ async function behindProxy(intercept) {
 }
 
 test('an event recovers the pod by UID, the Event says why it died, and a replay writes nothing at all', async () => {
-  const [fn, audit, { metadata }] = [await t.start('mcd-pod'), watchAudit(t.sandbox), await t.admin.get(dead)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
+  const { metadata } = await t.admin.get(dead);
   expect(await fn.notify(dead)).toMatchObject({ status: 202, text: '' });
   expect(await audit.writes()).toEqual(RECOVERY);
   const [deletion, nudge] = await audit.landed();
@@ -47,7 +49,8 @@ test('an event recovers the pod by UID, the Event says why it died, and a replay
 });
 
 test('the same event 50 times at once, to two copies, is one recovery', async () => {
-  const [copies, audit] = [await Promise.all([t.start('mcd-pod'), t.start('mcd-pod')]), watchAudit(t.sandbox)];
+  const copies = await Promise.all([t.start('mcd-pod'), t.start('mcd-pod')]);
+  const audit = watchAudit(t.sandbox);
   const answers = await Promise.all(Array.from({ length: 50 }, (_, n) => copies[n % 2].notify(dead)));
   expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([202]));
   expect((await audit.writes()).sort()).toEqual(RECOVERY);
@@ -57,7 +60,8 @@ test('the same event 50 times at once, to two copies, is one recovery', async ()
 test('a sweep finds a missing pod, also of a node with the longest name, and then writes only its own time', async () => {
   const name = `${'n'.repeat(63)}.`.repeat(3) + 'n'.repeat(61);
   await t.admin.apply(hostedNode(name, UPGRADING), hostedNode('done', UPGRADED), daemonPod('a', RUNNING));
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   expect((await fn.sweep()).status).toBe(202);
   expect(await audit.writes()).toEqual([`patch nodes/${name}`]);
   expect(await t.events()).toMatchObject([{ involvedObject: { name } }]);
@@ -93,7 +97,8 @@ test('a pod that keeps dying, and runs in between, spends the budget across rest
 
 test('a nudge alone counts as a recovery, and a new target config has a new budget', async () => {
   await t.admin.remove(dead);
-  const [fn, outcomes] = [await t.start('mcd-pod'), []];
+  const fn = await t.start('mcd-pod');
+  const outcomes = [];
   for (let round = 0; round < 7; round++) {
     await ageTheNudge();
     if (round === 6) await t.admin.annotate(node, mcoAnnotations({ desiredConfig: 'next' }));
@@ -113,7 +118,8 @@ test('a pod replaced between our read and our delete survives, and costs no budg
 
 test('a pod that a finalizer keeps is not followed by a nudge', async () => {
   await t.admin.patch(dead, { metadata: { finalizers: ['example.com/keep'] } });
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   await fn.notify(dead);
   expect(await audit.writes()).toEqual([RECOVERY[0]]);
 });
@@ -194,7 +200,8 @@ test('after one event and with no sweep, a pod that died young is replaced', asy
   const upgrader = new UpgraderStandIn(t.admin);
   await t.admin.remove(dead);
   await t.admin.apply(daemonPod('a', { ...EVICTED, startTime: new Date(Date.now() - 22_000).toISOString() }));
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   expect([await upgrader.reconcile(), (await fn.notify(dead)).status, await audit.writes()]).toEqual([[], 202, []]);
   await waitFor('a new pod', async () => (await upgrader.reconcile()).length > 0);
   expect(await audit.writes()).toEqual(RECOVERY);
@@ -203,7 +210,8 @@ test('after one event and with no sweep, a pod that died young is replaced', asy
 test('SIGTERM cancels a check that the function had scheduled', async () => {
   await t.admin.remove(dead);
   await t.admin.apply(daemonPod('a', { ...EVICTED, startTime: new Date().toISOString() }));
-  const [fn, audit] = [await t.start('mcd-pod'), watchAudit(t.sandbox)];
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
   await fn.notify(dead);
   expect([await fn.child.stop('SIGTERM'), await audit.writes()]).toEqual([0, []]);
 });

@@ -41,7 +41,8 @@ describe('after the steps in docs/install.md, an upgrade from 0.1 ends as a fres
     ],
     ['a mix that is left as it was', mixSite([...HOSTED_NUMA, ...OLDER_API]), mixSite([...HOSTED_NUMA, ...OLDER_API])],
   ])('%s', async (_, before, after) => {
-    const [released, current] = [createSite(t.sandbox, before, RELEASED), createSite(t.sandbox, after)];
+    const released = createSite(t.sandbox, before, RELEASED);
+    const current = createSite(t.sandbox, after);
     const objects = (await Promise.all([released.build(), current.build()])).flat();
     await t.admin.apply(...[...new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))].map(namespace));
     await current.run('oc apply -k my-poolwarden');

@@ -16,16 +16,20 @@ const hex = (digits) => Buffer.from(digits, 'hex');
 
 /** `claims` replaces what each entry says of its `size` or `checksum`. */
 export function zipOf(files, claims = {}) {
-  const [bodies, index] = [[], []];
+  const bodies = [];
+  const index = [];
   for (const [name, content] of Object.entries(files)) {
-    const [path, bytes] = [Buffer.from(name), bytesOf(content)];
+    const path = Buffer.from(name);
+    const bytes = bytesOf(content);
     const packed = deflateRawSync(bytes);
     const sizes = [claims.checksum ?? crc32(bytes), packed.length, claims.size ?? bytes.length].map(u32);
     const header = Buffer.concat([hex('14000000080000000000'), ...sizes, u16(path.length), u16(0)]);
     index.push(hex('504b01021400'), header, Buffer.alloc(10), u32(Buffer.concat(bodies).length), path);
     bodies.push(hex('504b0304'), header, path, packed);
   }
-  const [body, directory, count] = [Buffer.concat(bodies), Buffer.concat(index), u16(Object.keys(files).length)];
+  const body = Buffer.concat(bodies);
+  const directory = Buffer.concat(index);
+  const count = u16(Object.keys(files).length);
   return Buffer.concat([
     body,
     directory,

@@ -80,7 +80,10 @@ class MemoryStore {
 
 /** The real engine and ledger, on a cluster, a store and a clock that are all in memory. */
 export function engineBench(rule, objects, overrides = {}) {
-  const [cluster, store, clock, logged] = [new MemoryCluster(), new MemoryStore(), new ManualClock(), []];
+  const cluster = new MemoryCluster();
+  const store = new MemoryStore();
+  const clock = new ManualClock();
+  const logged = [];
   for (const object of objects) cluster.put(JSON.parse(JSON.stringify(object)));
   const logLine = (fields, message) => logged.push({ ...fields, msg: message });
   const runtime = {

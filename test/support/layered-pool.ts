@@ -3,7 +3,8 @@ import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 
 /** An opted-in pool whose target needs a new image, and the objects that say the image is ready. */
 export function layeredPool(name) {
-  const [from, to] = [`rendered-${name}-1`, `rendered-${name}-2`];
+  const from = `rendered-${name}-1`;
+  const to = `rendered-${name}-2`;
   const object = pool(name, from, { to });
   object.metadata.annotations = { 'poolwarden.dev/hold-until-image-ready': 'true' };
   return {

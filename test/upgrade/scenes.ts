@@ -27,7 +27,8 @@ async function firstLatencyStep(admin, sweep) {
 
 async function heldAndYieldedPools(admin, sweep) {
   for (const name of ['held', 'yielded']) {
-    const [from, to] = [`rendered-${name}-1`, `rendered-${name}-2`];
+    const from = `rendered-${name}-1`;
+    const to = `rendered-${name}-2`;
     await admin.apply(
       renderedConfig(from, []),
       renderedConfig(to, [], { extensions: ['usbguard'] }),

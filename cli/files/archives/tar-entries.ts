@@ -20,7 +20,9 @@ interface TarEntry {
 /** Throws unless the archive is whole, and within the limits. */
 export async function* tarEntries(archive: Chunks, origin: string): AsyncGenerator<TarEntry> {
   const parser = extract();
-  let [bytesRead, endOfEntries, count] = [0, 0, 0];
+  let bytesRead = 0;
+  let endOfEntries = 0;
+  let count = 0;
 
   async function* counted(): Chunks {
     for await (const chunk of archive) {

@@ -37,7 +37,8 @@ async function readOnce(
   // Of two entries with one path, the later counts.
   const files = new Map<string, TreeFile>();
   const dropped: string[] = [];
-  let [heldBytes, spareBytesLeft] = [0, spareBytes];
+  let heldBytes = 0;
+  let spareBytesLeft = spareBytes;
 
   for await (const { path, type, size, chunks } of tarEntries(archive, origin)) {
     layout.notice(path);

@@ -14,7 +14,8 @@ export interface JsonItems extends Range {
  * `items`. It only follows brackets and quotes, and leaves the rest to the parser. Undefined if this is no JSON.
  */
 export function outlineJson(bytes: Buffer, start: number): { end: number; items?: JsonItems } | undefined {
-  let [depth, lastString] = [0, start];
+  let depth = 0;
+  let lastString = start;
   let items: JsonItems | undefined;
   /** The nesting depth of the items. It is set only while the scan is inside their list. */
   let itemDepth: number | undefined;

@@ -22,7 +22,8 @@ export function cutList(
   check(section.end - section.start - (end - start));
 
   function* batches(): LongList['batches'] {
-    let [from, line] = [start, countLineEnds(bytes.subarray(section.start, start))];
+    let from = start;
+    let line = countLineEnds(bytes.subarray(section.start, start));
     for (const cut of [...cuts, end]) {
       if (cut - from < batchBytes && cut !== end) continue;
       check(cut - from);
@@ -34,7 +35,8 @@ export function cutList(
   }
 
   const lineEnds = '\n'.repeat(countLineEnds(bytes.subarray(start, end)));
-  const [before, after] = [bytes.toString('utf8', section.start, start), bytes.toString('utf8', end, section.end)];
+  const before = bytes.toString('utf8', section.start, start);
+  const after = bytes.toString('utf8', end, section.end);
   return { frame: `${before}${section.jsonItems ? '' : ' []'}${lineEnds}${after}`, batches: batches() };
 }
 

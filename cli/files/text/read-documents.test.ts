@@ -11,7 +11,8 @@ function expanded(value) {
 }
 const read = (text, batchBytes?) => [...readDocuments(Buffer.from(text), 'x', batchBytes)].map(expanded);
 const listOf = (...items) => ({ apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' } });
-const [first, second] = [listOf({ a: '$ oc get\nkind: x\n' }), { kind: 'Node', apiVersion: 'v1' }];
+const first = listOf({ a: '$ oc get\nkind: x\n' });
+const second = { kind: 'Node', apiVersion: 'v1' };
 const toJson = (value) => JSON.stringify(value, null, 2);
 
 test.each([

@@ -29,7 +29,8 @@ export function* readDocuments(file: Uint8Array, origin: string, batchBytes = BA
     encodingOf(file) === 'utf-8'
       ? Buffer.from(file.buffer, file.byteOffset, file.length)
       : Buffer.from(decodeText(file));
-  let [position, line] = [0, 1];
+  let position = 0;
+  let line = 1;
   for (const section of sectionsOf(bytes)) {
     line += countLineEnds(bytes.subarray(position, section.start));
     position = section.start;

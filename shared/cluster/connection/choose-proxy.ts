@@ -19,7 +19,8 @@ export function chooseProxy(server: URL, env: NodeJS.ProcessEnv, proxyUrl?: stri
   const setting = env[name] ? name : name.toLowerCase();
   const value = env[setting];
   if (!value) return undefined;
-  const [host, port] = [hostOf(server), portOf(server)];
+  const host = hostOf(server);
+  const port = portOf(server);
   if (host === 'localhost' || inRange(host, '127.0.0.0', 8) || inRange(host, '::1')) return undefined;
   const exceptions = (env.NO_PROXY || env.no_proxy || '').toLowerCase().split(',');
   return exceptions.some((entry) => matches(entry.trim(), host, port)) ? undefined : parseProxy(value, setting);

@@ -8,7 +8,8 @@ import { findCredentials } from '../credentials.ts';
 
 /** A client that logs in with a plugin. The plugin prints `status`, an expression in which `run` counts its runs from 1. */
 async function withPlugin(status, { statusOf, limitMs, waitMs = 0 } = {}) {
-  const [write, { url, seen }] = [testFiles(), await standInServer({ statusOf })];
+  const write = testFiles();
+  const { url, seen } = await standInServer({ statusOf });
   const log = write('runs', '');
   const script = `fs.appendFileSync(${JSON.stringify(log)}, 'x');
     const run = fs.readFileSync(${JSON.stringify(log)}).length;

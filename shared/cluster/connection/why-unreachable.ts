@@ -24,7 +24,8 @@ export function isUntrusted(error: unknown): boolean {
 
 /** The cause and its cure, to follow "Cannot reach the server:". Undefined where the server simply does not answer. */
 export function whyUnreachable(error: unknown, route: Route, cures: CertificateCures): string | undefined {
-  const [code, said] = [codeOf(error), clip(messageOf(error).trim(), 600)];
+  const code = codeOf(error);
+  const said = clip(messageOf(error).trim(), 600);
   // The SOCKS client marks its errors with the options that it was given.
   if (route.proxy && (error instanceof ProxyFault || (error instanceof Error && 'options' in error)))
     return whyProxyFails(route.proxy, said, error instanceof ProxyFault ? error.status : undefined);

@@ -35,7 +35,8 @@ export function changedParts(cause: string, from: MachineConfig, to: MachineConf
     return value && value !== 'default' ? { [cause]: value } : {};
   };
   const partsOf = (config: MachineConfig): Map<string, unknown> => new Map(Object.entries(read(config)).flatMap(split));
-  const [before, after] = [partsOf(from), partsOf(to)];
+  const before = partsOf(from);
+  const after = partsOf(to);
   const gives = (id: string, value: unknown) => (config: MachineConfig) =>
     value !== undefined && isDeepStrictEqual(partsOf(config).get(firstOf(id)), value);
   return distinct([...before.keys(), ...after.keys()])

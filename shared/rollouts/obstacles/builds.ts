@@ -20,7 +20,8 @@ export function brokenBuild(
   isPaused: boolean,
 ): (Blocker & { reason: 'BuildFailed' | 'BuildMissing' }) | undefined {
   const { build, osConfig, missingBuild } = image;
-  const [kind, cure] = ['MachineOSBuild', howToBuildAgain(image, isPaused)];
+  const kind = 'MachineOSBuild';
+  const cure = howToBuildAgain(image, isPaused);
   if (build?.state === 'Failed') {
     const name = nameOf(build);
     return {

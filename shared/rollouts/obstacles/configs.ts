@@ -27,7 +27,8 @@ export function configsInTheWay(
   const unseen = gap ? [{ reason: 'NotCollected', kind, name: '', message: `${unchecked} ${gap.message}` }] : [];
   const stopsRendering = !target || isAtLeast(target, 14) !== false;
   const found = configs.flatMap((config: KubeletConfig & KubeObject): Blocker[] => {
-    const [name, acceptance] = [nameOf(config), acceptanceOf(config)];
+    const name = nameOf(config);
+    const acceptance = acceptanceOf(config);
     const effect = stopsRendering
       ? 'Until then, the Machine Config Operator renders no change of any kind for the pool.'
       : `Until then, the ${kind} has no effect.`;

@@ -11,11 +11,9 @@ const CONTROLLER_LOG = 'deploy/machine-config-controller -c machine-config-contr
 
 export function degradedNodes({ nodes }: Health): Blocker[] {
   return nodes.filter(isFailing).map((node) => {
-    const [name, state, reason] = [
-      nameOf(node),
-      mcoAnnotation(node, 'state'),
-      quotedReason(mcoAnnotation(node, 'reason')),
-    ];
+    const name = nameOf(node);
+    const state = mcoAnnotation(node, 'state');
+    const reason = quotedReason(mcoAnnotation(node, 'reason'));
     const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
     const log = /drain/i.test(reason) ? CONTROLLER_LOG : `${pod} -c machine-config-daemon`;

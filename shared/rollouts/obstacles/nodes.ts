@@ -13,7 +13,8 @@ const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
 export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): Blocker[] {
   return nodes.filter(isUpdating).flatMap((node): Blocker[] => {
-    const [name, since] = [nameOf(node), notReady.get(nameOf(node))?.since ?? ''];
+    const name = nameOf(node);
+    const since = notReady.get(nameOf(node))?.since ?? '';
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}). It may have failed to boot. Check its console. To see its conditions: oc describe node ${shellWord(name)}`;
     return [
@@ -39,7 +40,8 @@ export function nodesInTwoPools({ contested }: Health): Blocker[] {
 export function noCapacity(lineup: Lineup): Blocker | undefined {
   const { pool, nodes, behind, unavailable } = lineup;
   if (behind.length === 0 || nodes.some(isUpdating) || batchesOf(lineup).length > 0) return undefined;
-  const [takers, places] = [distinct(placeTakers(lineup)), atOnce(pool, nodes.length)];
+  const takers = distinct(placeTakers(lineup));
+  const places = atOnce(pool, nodes.length);
   const isFull = takers.length >= places;
   const culprits = (isFull ? takers : behind).filter((node) => unavailable.has(nameOf(node)) && !isFailing(node));
   const [first] = culprits;

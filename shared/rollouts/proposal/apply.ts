@@ -42,7 +42,8 @@ export function isUnchanged(before: Manifest, after: Manifest): boolean {
 /** Like `isUnchanged`, but it ignores the labels. */
 export function hasSameEffect(before: Manifest, after: Manifest): boolean {
   const isModelled = knownKindOf(after)?.treatment === 'modelled';
-  const [was, is] = [before.metadata.annotations, after.metadata.annotations];
+  const was = before.metadata.annotations;
+  const is = after.metadata.annotations;
   const decides = (name: string): boolean => (isModelled ? DECIDING.includes(name) : MAY_DECIDE.test(name));
   return (
     Object.keys({ ...was, ...is }).every((name) => !decides(name) || was[name] === is[name]) &&
@@ -53,7 +54,8 @@ export function hasSameEffect(before: Manifest, after: Manifest): boolean {
 /** Compares two objects while ignoring the defaults that the cluster adds when it stores one. */
 function meansTheSame(before: Manifest, after: Manifest): boolean {
   if (after.kind === 'MachineConfig') {
-    const [was, is] = [parseAs(sourceConfig, before), parseAs(sourceConfig, after)];
+    const was = parseAs(sourceConfig, before);
+    const is = parseAs(sourceConfig, after);
     return hasIgnition(was) === hasIgnition(is) && isSameSpec(was.spec, is.spec);
   }
   if (after.kind !== 'MachineConfigPool') return isSameValue(before.content, after.content);

@@ -23,11 +23,15 @@ export interface Edit {
 /** What the proposal changes, with the deletions first. An object that stays as it is does not appear. */
 export function editsOf({ objects, base = [], deletions }: Proposal, present: Present): Edit[] {
   const byId = (list: Manifest[]): Map<string, Manifest> => new Map(list.map((object) => [idOf(object), object]));
-  const [proposed, inBase, deleted] = [byId(objects), byId(base), byId(deletions)];
+  const proposed = byId(objects);
+  const inBase = byId(base);
+  const deleted = byId(deletions);
 
   function edit(object: Manifest, isDeletion: boolean): Edit[] {
-    const [known, id] = [knownKindOf(object), idOf(object)];
-    const [live, earlier] = [present.objects.get(id), inBase.get(id)];
+    const known = knownKindOf(object);
+    const id = idOf(object);
+    const live = present.objects.get(id);
+    const earlier = inBase.get(id);
     const isComplete = present.completeKinds.has(kindId(object));
     const isBaseBelieved = !isComplete && (isDeletion || !lacksItsConfig(object, present));
     const before = live ?? (isBaseBelieved ? earlier : undefined);

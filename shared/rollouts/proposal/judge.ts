@@ -51,7 +51,8 @@ const JUDGES: [string, (edit: Edit, draft: Draft) => Finding[]][] = [
  * const { pools } = judge({ objects, base: undefined, deletions: [] }, await readPresent(reader, objects));
  */
 export function judge(proposal: Proposal, present: Present): Judgement {
-  const [edits, draft] = [editsOf(proposal, present), draftOf(present)];
+  const edits = editsOf(proposal, present);
+  const draft = draftOf(present);
   const judgeFor = ({ kind, known }: Edit): string | undefined =>
     known?.treatment === 'modelled' ? kind : known?.treatment;
   const ofEdits = JUDGES.flatMap(([key, judgeOne]) =>

@@ -65,7 +65,8 @@ export function isSameValue(one: unknown, other: unknown): boolean {
 
 /** The keys of the spec whose values differ. */
 export function changedSpecFields(before: Manifest | undefined, after: Manifest | undefined): string[] {
-  const [was, is] = [specOf(before), specOf(after)];
+  const was = specOf(before);
+  const is = specOf(after);
   return Object.keys({ ...was, ...is }).filter((key) => !isSameValue(was[key], is[key]));
 }
 

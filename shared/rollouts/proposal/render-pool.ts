@@ -37,7 +37,8 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   const mismatch = found ? calibration.mismatch : whyNoTarget(model);
   const unchanged = { target: operator.target, result: undefined, presentSources: calibration.present.sources };
 
-  const [before, after] = [selectedBy(model, present), selectedBy(pool, [...draft.configs.values()])];
+  const before = selectedBy(model, present);
+  const after = selectedBy(pool, [...draft.configs.values()]);
   const listedNames = model.spec.configuration.source.map(({ name }) => name);
   const isTouched =
     nameOf(pool) !== nameOf(model) ||

@@ -25,7 +25,8 @@ export function sparingPolicyFor({
   const found = routes.map(({ start }) => differences(start, to));
   const uncovered = (field: 'files' | 'units'): string[] =>
     distinct(found.flatMap((each) => each[field])).filter((cause) => !isCovered(cause, policies, to));
-  const [files, units] = [uncovered('files'), uncovered('units')];
+  const files = uncovered('files');
+  const units = uncovered('units');
   return because.every((cause) => files.includes(cause) || units.includes(cause)) ? { files, units } : undefined;
 }
 

@@ -9,7 +9,8 @@ const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|t
 
 /** Why Ignition or the operator would refuse one config, whatever it is merged with. */
 export function ignitionFaults(config: IgnitionConfig): Fault[] {
-  const [files, units] = [filesOf(config), unitsOf(config)];
+  const files = filesOf(config);
+  const units = unitsOf(config);
   const withModes = [...files, ...(config.storage?.directories ?? [])];
   const paths = [...withModes, ...(config.storage?.links ?? [])].map(({ path }) => path);
   const users = config.passwd?.users ?? [];

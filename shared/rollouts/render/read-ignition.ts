@@ -72,7 +72,8 @@ export function versionFaults(source: SourceConfig, rules: ReleaseRules): Fault[
     { field: VERSION_FIELD, problem, cure, isUncertain },
   ];
   if (!version) return fault('is missing');
-  const [minor, is] = [minorOf(version), `is ${clip(version, 30)}`];
+  const minor = minorOf(version);
+  const is = `is ${clip(version, 30)}`;
   if (version === '2.2.0' || minor <= Math.min(minorOf(rules.ignitionVersion), LATEST_KNOWN_MINOR)) return [];
   if (/^2\.[01]\.0$/.test(version) || minor <= minorOf(rules.ignitionVersion))
     return fault(`${is}, which Poolwarden cannot render`, true);

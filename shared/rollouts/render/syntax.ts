@@ -14,7 +14,8 @@ export function whySourceIsInvalid(source: string): string | undefined {
 
 /** The number of the first line of a systemd unit that cannot be parsed. Text before the first section is skipped. */
 export function firstBadLine(unit: string): number | undefined {
-  let [isInSection, isContinued] = [false, false];
+  let isInSection = false;
+  let isContinued = false;
   for (const [index, untrimmed] of unit.split('\n').entries()) {
     const line = untrimmed.trim();
     const isSkipped = isContinued || line === '' || /^[#;]/.test(line);

@@ -10,7 +10,8 @@ import { NAMES_OF_99S } from './config-names.ts';
 const files = (root: string): string => `dyn(${root}).spec.config.storage.files`;
 const others = (root: string): string => `${files(root)}.map(f, f.path == '${KUBELET_CONF}' ? dyn(f.path) : f)`;
 const conf = (root: string): string => `${files(root)}.filter(f, f.path == '${KUBELET_CONF}')`;
-const [after, before] = [`${conf('object')}[0]`, `${conf('oldObject')}[0]`];
+const after = `${conf('object')}[0]`;
+const before = `${conf('oldObject')}[0]`;
 
 const onlyTheSource = [
   changesOnly('spec', ['config']),

@@ -18,7 +18,8 @@ export function withFrequency(
 ): { source: string; text: string } | undefined {
   const found = text.split(KEY).length === 2 ? VALUE.exec(text) : null;
   if (!found || file.contents?.compression) return undefined;
-  const [before, after] = [text.slice(0, found.index), text.slice(found.index + found[0].length)];
+  const before = text.slice(0, found.index);
+  const after = text.slice(found.index + found[0].length);
   const edited = before + frequency + after;
   const [was, becomes] = [text, edited].map((content) => parseDocuments(content, 'kubelet.conf')[0]);
   if (found[0] !== values[KEY] || !isDeepStrictEqual(becomes, Object.assign({}, was, { [KEY]: frequency })))

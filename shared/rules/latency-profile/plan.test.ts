@@ -29,12 +29,10 @@ import { latencyProfile } from './index.ts';
 
 const [DEFAULT, MEDIUM, LOW] = PROFILES.map(({ name }) => name);
 const [manager, apiServer] = OPERANDS;
-const [N97, N98, A, B] = [
-  '97-worker-generated-kubelet',
-  '98-worker-generated-kubelet',
-  '99-worker-generated-kubelet',
-  '99-worker-generated-kubelet-1',
-];
+const N97 = '97-worker-generated-kubelet';
+const N98 = '98-worker-generated-kubelet';
+const A = '99-worker-generated-kubelet';
+const B = '99-worker-generated-kubelet-1';
 const PATH = '/etc/kubernetes/kubelet.conf';
 
 const config = (name, frequency, owner?) =>

@@ -27,7 +27,8 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
   }
   if (!workers) return noWrites(commonVerdict('NotApplicable', 'There is no MachineConfigPool named worker.'));
 
-  const [profileName, targetName] = [nodeConfig.spec.workerLatencyProfile, annotations[TARGET_PROFILE]];
+  const profileName = nodeConfig.spec.workerLatencyProfile;
+  const targetName = annotations[TARGET_PROFILE];
   const profile = profileNamed(profileName);
   const target = PROFILES.find((candidate) => candidate.name === targetName);
   if (!profile) return noWrites(unknownProfile('The field spec.workerLatencyProfile', profileName));

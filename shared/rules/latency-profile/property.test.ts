@@ -48,7 +48,8 @@ class World {
 
   async judge({ kind, name, patch }) {
     const { annotations } = this.find('Node', 'cluster').metadata;
-    const [position, manager] = [this.position(), this.find('KubeControllerManager', 'cluster')];
+    const position = this.position();
+    const manager = this.find('KubeControllerManager', 'cluster');
     if (kind === 'MachineConfig') {
       const written = /Frequency: (\S+)\n$/.exec(atob(patch[1].value.split(',')[1]))[1];
       expect([written, await this.frequency('97-worker-generated-kubelet')]).toEqual([FREQUENCIES[position], written]);

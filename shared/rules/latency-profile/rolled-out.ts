@@ -20,7 +20,8 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
     ) ??
     workers.controlPlane.map((part) => waitForOperand(part, profile)).find(Boolean);
   if (earlier) return earlier;
-  const [onWorkers, state] = [whyNotOnWorkers(workers, profile, frequency), whyNotAtRest(workers.pool)];
+  const onWorkers = whyNotOnWorkers(workers, profile, frequency);
+  const state = whyNotAtRest(workers.pool);
   // The next step needs proof that the workers run this profile. So an unknown state, which is otherwise only reported,
   // is a reason to wait here.
   if (onWorkers?.outcome === 'unchanged')

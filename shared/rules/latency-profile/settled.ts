@@ -60,7 +60,8 @@ function judgeCustomPool(
   profile: Profile,
   frequency: string,
 ): Verdict | undefined {
-  const [name, found] = [nameOf(pool), workers.onNodes.get(nameOf(pool))];
+  const name = nameOf(pool);
+  const found = workers.onNodes.get(nameOf(pool));
   if (found instanceof PoolwardenError) return verdictOf(found);
   if (!found)
     return verdict(

@@ -21,7 +21,8 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
   const mayRemove = new Set(groups.values()).size === spec.nodeGroups.length;
   const patch: Record<string, unknown> = {};
   const changes: Change[] = [];
-  const [outdated, removed] = [new Set<string>(), new Set<string>()];
+  const outdated = new Set<string>();
+  const removed = new Set<string>();
 
   /** `poolOf` is undefined for an entry that is about no pool. */
   function correct<Entry extends object>(
@@ -32,7 +33,8 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
     const corrected = entries.flatMap((entry) => {
       const pool = poolOf(entry);
       if (!pool) return [entry];
-      const [group, label] = [groups.get(pool), `status.${list}, ${pool}`];
+      const group = groups.get(pool);
+      const label = `status.${list}, ${pool}`;
       if (!group && mayRemove) {
         removed.add(pool);
         changes.push({ label, before: JSON.stringify(entry), after: '' });

@@ -5,7 +5,8 @@ import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { numaStatus as rule } from './index.ts';
 
-const [running, paused] = [pool('cnf', 'a'), pool('cnf', 'a', { paused: true })];
+const running = pool('cnf', 'a');
+const paused = pool('cnf', 'a', { paused: true });
 const resource = (status, config, generation = 1) =>
   merge(numaOperator({ nodeGroups: [{ poolName: 'cnf', config }] }, status), { metadata: { generation } });
 const STALE = { infoRefreshPeriod: '1s', tolerations: [{ key: 'gone', operator: 'Exists' }] };

@@ -60,7 +60,8 @@ function buildTrouble(image: ImageState, isPaused: boolean, sentence: string): V
   const broken = brokenBuild(image, isPaused);
   if (broken) return verdict(broken.reason, broken.message);
   const { build, osConfig, waitingFor } = image;
-  const [waiting, cure] = [verdict('AwaitingImage', sentence), howToBuildAgain(image, isPaused)];
+  const waiting = verdict('AwaitingImage', sentence);
+  const cure = howToBuildAgain(image, isPaused);
   if (build?.state === 'Succeeded' && waitingFor) {
     const problem = `MachineOSBuild ${nameOf(build)} succeeded over 15 minutes ago, but the status of MachineOSConfig ${nameOf(osConfig)} still does not name the new image. Until it does, no node can get that image.`;
     const overdue = verdict('ImageNotNamed', `${problem} ${cure}`);

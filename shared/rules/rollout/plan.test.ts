@@ -13,7 +13,8 @@ import { merge } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import { rollout } from './index.ts';
 
-const [OLD, NEW] = [imageNamed('old'), imageNamed('new')];
+const OLD = imageNamed('old');
+const NEW = imageNamed('new');
 const REGISTRIES = '/etc/containers/registries.conf';
 const policies = disruptionPolicies({
   files: [

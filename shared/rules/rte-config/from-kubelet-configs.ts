@@ -69,7 +69,8 @@ function howToMerge(configs: KubeletConfig[]): string {
 function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig): Verdict | undefined {
   if (rendered instanceof PoolwardenError) return verdictOf(rendered);
   if (!isUpdated(pool)) return undefined;
-  const [name, exported] = [pool.status.configuration.name, topologyOf(winner.spec.kubeletConfig)];
+  const name = pool.status.configuration.name;
+  const exported = topologyOf(winner.spec.kubeletConfig);
   const asked = `KubeletConfig ${nameOf(winner)} gives the topology exporter its settings (${describeTopology(exported)})`;
   if (!rendered) {
     return verdict(

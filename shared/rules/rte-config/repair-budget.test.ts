@@ -27,7 +27,8 @@ function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTR
 }
 
 test('an undone repair is made once more after ten minutes, and then not for 30 days', async () => {
-  const [undoneAfter, reasons] = [fight(), []];
+  const undoneAfter = fight();
+  const reasons = [];
   for (const ms of [0, 10 * MINUTE_MS - 1, 1, 0, 29 * DAY_MS, DAY_MS]) reasons.push((await undoneAfter(ms)).reason);
   expect(reasons).toEqual([
     'ConfigDrifted',

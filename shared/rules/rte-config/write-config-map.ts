@@ -29,7 +29,8 @@ export function writeConfigMap(exporter: Exporter, wanted: Wanted, pause: PauseF
   const { poolName, namespace, operator, configMap } = exporter;
   const before = configMap?.data[CONFIG_KEY];
   const content = renderConfig(layoutFor(exporter), wanted.topology, operator.spec.podExcludes);
-  const [subject, values] = [describeConfigMap(exporter), describeTopology(wanted.topology)];
+  const subject = describeConfigMap(exporter);
+  const values = describeTopology(wanted.topology);
   const afterwards = wanted.caveat ?? verdict('InSync', `${subject} is correct (${values}). ${wanted.source}`);
   const isRight = !!configMap && saysTheSame(before, content);
   if (isRight && deadOwners.length === 0) return noWrites(afterwards);

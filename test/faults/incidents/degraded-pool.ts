@@ -32,7 +32,8 @@ const WAYS = [
 /** A pool is degraded for one phase. It must be reported with the right reason while that lasts, and not afterwards. */
 export function degradedPool({ pick }, { admin, copies, faults, undisturbed }) {
   const { reason, pools, degrade } = pick(WAYS);
-  const [pool, phase] = [pick(pools), pick([1, 2, 3])];
+  const pool = pick(pools);
+  const phase = pick([1, 2, 3]);
   let recover;
   return {
     phase,

@@ -13,7 +13,8 @@ const FUNCTION = 'node-config';
  * the writes that the lost look would have made. The comparison at the end of the next phase checks that.
  */
 export function killedWhileWaiting({ pick }, { admin, copies }) {
-  const [phase, isSweptDuringWait] = [pick([0, 2]), pick([true, false])];
+  const phase = pick([0, 2]);
+  const isSweptDuringWait = pick([true, false]);
   const clockOfWait = async () => (await ledgerEntry(admin, 'latency-profile', 'cluster'))?.clock;
 
   // The phase's own sweep is not enough. An incident that finishes earlier can turn faults on again, and kill this copy.

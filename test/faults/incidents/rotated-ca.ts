@@ -8,7 +8,8 @@ import { exchange } from '../../../shared/cluster/exchange.ts';
  * is already running must go on without a restart: the sweep that follows has to succeed at the first try.
  */
 export function rotatedCa({ pick, random }, { ca, proxy, copies }) {
-  const [phase, delayMs] = [pick([0, 1, 2, 3]), random() * 100];
+  const phase = pick([0, 1, 2, 3]);
+  const delayMs = random() * 100;
   let startedWithOldCa;
   return {
     phase,

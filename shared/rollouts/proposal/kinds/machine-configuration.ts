@@ -39,7 +39,8 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
       'NoEffect',
       `has no effect. The Machine Config Operator reads only the MachineConfiguration named ${CLUSTER}.`,
     );
-  const [old, own] = [ownPolicies(edit.before), ownPolicies(edit.after)];
+  const old = ownPolicies(edit.before);
+  const own = ownPolicies(edit.after);
   if (isSameValue(old, own)) return [];
   const faults = faultsIn(own);
   if (faults.length > 0) {

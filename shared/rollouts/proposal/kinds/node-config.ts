@@ -32,7 +32,8 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
       ),
     ];
 
-  const [was, is] = [profileOf(before), profileOf(after)];
+  const was = profileOf(before);
+  const is = profileOf(after);
   if (!is)
     return refused(
       `Its spec.workerLatencyProfile is not a known profile. Use one of ${PROFILES.map(({ name }) => name).join(', ')}.`,

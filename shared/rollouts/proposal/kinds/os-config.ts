@@ -10,7 +10,8 @@ import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
 export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
   const { before, after } = edit;
   const poolOf = (config: Manifest | undefined): string | undefined => config && parseAs(OsConfigs.schema, config).pool;
-  const [oldPool, newPool] = [poolOf(before), poolOf(after)];
+  const oldPool = poolOf(before);
+  const newPool = poolOf(after);
   if (!edit.isBeforeKnown) {
     const message = `Poolwarden cannot see whether MachineOSConfig ${edit.name} exists in the cluster. If the proposal creates, changes or deletes it, the nodes reboot into another OS image. If you use a dump, add the output of: oc get machineosconfigs -o yaml`;
     return [
