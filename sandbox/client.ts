@@ -90,7 +90,7 @@ export class Client implements ClusterView {
       if (found) this.resources.set(id, { apiVersion, kind, plural: found.name, namespaced: found.namespaced });
     }
     const resource = this.resources.get(id);
-    if (!resource) throw new PoolwardenError('Sandbox', `The API server does not serve ${id}.`, 404);
+    if (!resource) throw new PoolwardenError('Sandbox', `The API server does not serve ${id}.`, { status: 404 });
     return resource;
   }
 }

@@ -1,13 +1,19 @@
-/** Every error that Poolwarden raises. `reason` is CamelCase, and `status` is the API server's answer, if any. */
+import type { ErrorReason } from './reasons.ts';
+
+/** Every error that Poolwarden raises. `status` is the API server's answer, if any. */
 export class PoolwardenError extends Error {
-  readonly reason: string;
+  readonly reason: ErrorReason;
   readonly status: number | undefined;
 
-  constructor(reason: string, message: string, status?: number) {
-    super(message);
+  constructor(reason: ErrorReason, message: string, options: ErrorOptions & { status?: number } = {}) {
+    super(message, options);
     this.reason = reason;
-    this.status = status;
+    this.status = options.status;
   }
+}
+
+export function hasReason(error: unknown, ...reasons: ErrorReason[]): error is PoolwardenError {
+  return error instanceof PoolwardenError && reasons.includes(error.reason);
 }
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
@@ -33,7 +39,7 @@ export async function orUnknown<T>(read: () => Promise<T>): Promise<T | Poolward
   try {
     return await read();
   } catch (error) {
-    if (error instanceof PoolwardenError && ['NotCollected', 'BadData'].includes(error.reason)) return error;
+    if (hasReason(error, 'NotCollected', 'BadData')) return error;
     throw error;
   }
 }

@@ -40,6 +40,7 @@ function parseYamlDocuments(text: string, origin: string, firstLine: number): un
     const options = { schema: OC_SCHEMA, maxDepth: MAX_DEPTH + 2, maxTotalMergeKeys: MAX_MERGED_KEYS };
     return loadAll(text, options).filter((document) => document !== null && document !== undefined);
   } catch (error) {
+    // The parser's error is not kept as the cause, because it quotes lines of the file, which may be secret.
     const invalid = `${origin} is not valid YAML or JSON`;
     if (!(error instanceof YAMLException)) throw new PoolwardenError('BadData', `${invalid}.`);
     const { reason, mark } = error;

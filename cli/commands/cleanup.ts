@@ -5,10 +5,10 @@ import { Engine } from '../../shared/engine/engine.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
+import { listOrWhyNot } from '../../shared/status/installation.ts';
 import { type CommonOptions, clusterRuntime, connect, settings } from '../connect.ts';
 import { warn } from '../output/warn.ts';
 import { finish } from '../rule-runs/run-selection.ts';
-import { listOrWhyNot } from '../status/installation.ts';
 
 export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Promise<number> {
   const api = connect(options);

@@ -12,6 +12,7 @@ import { launcher } from '../../sandbox/package-files.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
+import { printLegend, terminalAudience } from '../output/demo.ts';
 
 const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory, stalledStory];
 
@@ -23,12 +24,13 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const binaries = await findBinaries(process.env, console.log);
   console.log('Starting a real etcd and kube-apiserver on loopback...');
   const sandbox = await Sandbox.start(binaries, minimalCrds);
-  const stage = new Stage(sandbox);
+  const stage = new Stage(sandbox, terminalAudience);
   try {
     await sandbox.install('hosted', 'numa');
     for (const name of functionNames) await stage.start(name);
     console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
     console.log("Knative and OpenShift's operators do not run here. Small stand-in programs imitate them.");
+    printLegend();
     for (const [index, story] of STORIES.entries()) await stage.perform(story, `${index + 1}/${STORIES.length}`);
     console.log(`\n${colours.green('Every check passed.')}`);
     if (!keep) return;

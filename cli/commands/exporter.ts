@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
 import { type App, answerProbes, listen } from '../../shared/http/server.ts';
+import type { ErrorReason } from '../../shared/reasons.ts';
 import { HOST, OWN_NAMESPACE, PORT } from '../../shared/settings.ts';
 import { printable } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
@@ -36,7 +37,9 @@ export async function exporter(options: CommonOptions & { interval: number }): P
   const app: App = new Hono();
   app.get('/metrics', (c) => c.body(page, 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }));
   answerProbes(app);
-  app.notFound((c) => c.json({ reason: 'NoRoute', message: 'The routes are GET /metrics and GET /health/*.' }, 404));
+  app.notFound((c) =>
+    c.json({ reason: 'NoRoute' satisfies ErrorReason, message: 'The routes are GET /metrics and GET /health/*.' }, 404),
+  );
 
   await refresh();
   const server = await listen(app, address);

@@ -1,4 +1,5 @@
 import { ruleReads } from '../../functions/index.ts';
+import { endedIn } from '../../shared/engine/verdict.ts';
 import { type CommonOptions, clusterRuntime, connect, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
@@ -15,10 +16,10 @@ export async function plan(selection: Selection, options: CommonOptions & { file
   const report = files ? withUnreadKeys(ofKnownKeys, rules, files, selection.name) : ofKnownKeys;
 
   const { results } = report;
-  const checkedNothing = results.filter(({ reason }) => reason === 'NotChecked').length === rules.length;
+  const checkedNothing = results.filter((each) => endedIn(each, 'NotChecked')).length === rules.length;
   if (checkedNothing) warn('No rule could be checked, so nothing is known about the cluster.');
   const needsAttention = results.some(
-    ({ writes, reason }) => writes.length > 0 || ['NotCollected', 'NotYetRendered'].includes(reason),
+    (each) => each.writes.length > 0 || endedIn(each, 'NotCollected', 'NotYetRendered'),
   );
   return finish(report, options) || Number(checkedNothing || needsAttention);
 }

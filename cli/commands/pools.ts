@@ -1,14 +1,20 @@
 import { existsSync } from 'node:fs';
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
+import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
+import type { FailOn } from '../../shared/pools/fail-on.ts';
+import { poolMeets } from '../../shared/pools/fail-on.ts';
+import { isStalledOrUnknown } from '../../shared/pools/outlook/outlook.ts';
+import { readNodesWithoutPool } from '../../shared/pools/stray-nodes.ts';
+import { named } from '../../shared/text.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
+import { warn } from '../output/warn.ts';
+import { poolsJson } from '../pools/json.ts';
 import { loadDump } from '../pools/load-dump.ts';
+import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/looks.ts';
 import { asMarkdown } from '../pools/markdown.ts';
-import { awaitsRender, type FailOn, meets, type Outlook } from '../pools/outlook.ts';
-import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/read-pools.ts';
-import { warnOfNodesWithoutPool } from '../pools/stray-nodes.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
 import { keepHeapSmall } from '../small-heap.ts';
@@ -24,21 +30,17 @@ interface PoolsOptions extends ClusterChoice {
 
 export async function pools(name: string | undefined, options: PoolsOptions): Promise<number> {
   const look = await chooseLook(name, options);
+  const { failOn } = options;
   let isCostMet = false;
   const show = (report: PoolsReport): void => {
     // At the end of a watch nothing is pending any more, so --fail-on must be checked against every report.
-    isCostMet ||= report.pools.some((pool) => meetsCost(pool, options.failOn));
+    isCostMet ||= !!failOn && report.pools.some((pool) => poolMeets(failOn, pool));
     print(report, name !== undefined, options);
   };
   const report = options.watch ? await watch(look, show) : await look();
   if (!options.watch) show(report);
   if (report.errors.length > 0) return 2;
-  return Number(isCostMet || report.pools.some(({ state }) => state === 'stalled' || state === 'unknown'));
-}
-
-/** A change that is not yet rendered has an unknown cost, whatever the rendered one costs. */
-function meetsCost(pool: Outlook, failOn: FailOn | undefined): boolean {
-  return meets(failOn, pool.forecast) || (!!failOn && awaitsRender(pool));
+  return Number(isCostMet || report.pools.some(isStalledOrUnknown));
 }
 
 async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
@@ -64,9 +66,18 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
   return async () => ({ ...(await look()), errors: [{ context: null, reason: 'NotCollected', message }] });
 }
 
+/** Without this warning, good news about the other pools could be taken to mean that all is well. */
+async function warnOfNodesWithoutPool(files: ObjectSource): Promise<void> {
+  const strays = await readNodesWithoutPool(files);
+  if (strays.length === 0) return;
+  warn(
+    `The files lack the pool of ${named('node', strays, 3)}, so that pool is not shown. Add the output of: oc get machineconfigpools -o yaml`,
+  );
+}
+
 function print(report: PoolsReport, isOnePool: boolean, { output, allContexts, watch: isWatch }: PoolsOptions): void {
   if (output === 'json') {
-    (isWatch ? printJsonLine : printJson)(report);
+    (isWatch ? printJsonLine : printJson)(poolsJson(report));
     return;
   }
   const shown = (output === 'markdown' ? asMarkdown : asText)(report, { isOnePool, namesContexts: allContexts });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Api } from '../../shared/cluster/api.ts';
 import { chooseProxy } from '../../shared/cluster/connection/choose-proxy.ts';
-import { openRoute } from '../../shared/cluster/connection/route.ts';
+import { openEndpoint } from '../../shared/cluster/connection/endpoint.ts';
 import { TRUST_IT, whyUnreachable } from '../../shared/cluster/connection/why-unreachable.ts';
 import { type Answer, exchange } from '../../shared/cluster/exchange.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
@@ -58,13 +58,13 @@ export async function retry(
 
 async function post(url: URL, headers: Record<string, string>, body: string): Promise<Answer> {
   // A proxy would replace the Host header by which the gateway routes plain HTTP.
-  const route = { server: url, proxy: url.protocol === 'https:' ? chooseProxy(url, process.env) : undefined };
-  const { agent } = await openRoute(route, {}, process.env);
+  const endpoint = { server: url, proxy: url.protocol === 'https:' ? chooseProxy(url, process.env) : undefined };
+  const { agent } = await openEndpoint(endpoint, {}, process.env);
   return exchange(url, { agent, method: 'POST', headers }, body, ANSWER_LIMIT_MS).catch((error: unknown) => {
     const wrongName = "Use one of the certificate's names in --url.";
-    const cause = url.protocol === 'https:' && whyUnreachable(error, route, { untrusted: TRUST_IT, wrongName });
-    if (cause) throw new PoolwardenError('Unreachable', `Cannot reach ${url.origin}: ${cause}`);
-    throw unreachable(url, `Nothing answers at ${url.origin} (${messageOf(error)}).`);
+    const why = url.protocol === 'https:' && whyUnreachable(error, endpoint, { untrusted: TRUST_IT, wrongName });
+    if (why) throw new PoolwardenError('Unreachable', `Cannot reach ${url.origin}: ${why}`, { cause: error });
+    throw unreachable(url, `Nothing answers at ${url.origin} (${messageOf(error)}).`, error);
   });
 }
 
@@ -85,6 +85,7 @@ async function retryToken(api: Api, namespace: string): Promise<string> {
       throw new PoolwardenError(
         'NotInstalled',
         `There is no ServiceAccount ${RETRY_ACCOUNT} in namespace ${namespace}. Install Poolwarden, or use \`poolwarden run\`.`,
+        { cause: error },
       );
     }
     // A namespace that is being deleted also gives a 403, and no role would help with that.
@@ -93,16 +94,17 @@ async function retryToken(api: Api, namespace: string): Promise<string> {
     throw new PoolwardenError(
       'Forbidden',
       `You have no permission to create a token for ServiceAccount ${RETRY_ACCOUNT}. An administrator can grant it: ${cure}`,
+      { cause: error },
     );
   }
 }
 
-function unreachable(url: URL, problem: string): PoolwardenError {
+function unreachable(url: URL, problem: string, cause?: unknown): PoolwardenError {
   const lines = [
     problem,
     'The functions are reached through the Knative gateway. Run this in another terminal, and then try again:',
     `  oc port-forward -n knative-serving-ingress svc/kourier-internal ${url.port || 8080}:80`,
     'On upstream Knative the namespace is kourier-system.',
   ];
-  return new PoolwardenError('Unreachable', lines.join('\n'));
+  return new PoolwardenError('Unreachable', lines.join('\n'), { cause });
 }

@@ -1,16 +1,17 @@
+import { functions } from '../../functions/index.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
+import { readInstallation } from '../../shared/status/installation.ts';
+import { statusOf } from '../../shared/status/status.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { printJson } from '../output/json.ts';
-import { readInstallation } from '../status/installation.ts';
-import { statusOf } from '../status/status.ts';
 import { renderStatus } from '../status/text.ts';
 
 export async function status(options: CommonOptions): Promise<number> {
   const namespace = settings.get(OWN_NAMESPACE);
   const installation = await readInstallation(connect(options), namespace);
   const now = new Date();
-  const found = statusOf(installation, now);
+  const found = statusOf(functions, installation, now);
   if (installation.entries.length === 0 && found.functions.length === 0) {
     const cure =
       'Install Poolwarden, or set POOLWARDEN_NAMESPACE to the namespace where it is installed. `poolwarden plan` works without an installation.';

@@ -1,20 +1,23 @@
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
+import type { FailOn } from '../../shared/pools/fail-on.ts';
+import { proposalMeets } from '../../shared/pools/fail-on.ts';
+import { kindsToRead } from '../../shared/pools/proposal/read-present.ts';
+import { readReport, type WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
+import { kindsIn } from '../../shared/rollouts/proposal/present.ts';
 import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { printJson } from '../output/json.ts';
 import { loadDump } from '../pools/load-dump.ts';
-import { type FailOn, meets } from '../pools/outlook.ts';
-import { PartlyReadable } from '../pools/partly-readable.ts';
+import { reportJson } from '../what-if/json.ts';
 import { asMarkdown } from '../what-if/markdown.ts';
-import { kindsToRead } from '../what-if/read-present.ts';
-import { kindsIn, type ReadProposal, readProposal } from '../what-if/read-proposal.ts';
-import { readReport, type WhatIfReport } from '../what-if/report.ts';
+import { readProposal } from '../what-if/read-proposal.ts';
 import { asText } from '../what-if/text.ts';
-import { forecastsOf, verdictOf } from '../what-if/words.ts';
 
 interface WhatIfOptions extends ClusterChoice {
   base?: string[];
@@ -41,21 +44,17 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
 
   const proposal = await readProposal(paths, base, deleted);
   const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
-  if (output === 'json') printJson({ verdict: verdictOf(report), ...report });
+  if (output === 'json') printJson(reportJson(report));
   else console.log((output === 'markdown' ? asMarkdown : asText)(report));
-  // The cost of a skipped file or object is unknown, and an unknown cost always meets --fail-on.
-  const isSkipMet = !!failOn && proposal.skipped.length > 0;
-  return Number(
-    report.fails || isSkipMet || report.pools.flatMap(forecastsOf).some((forecast) => meets(failOn, forecast)),
-  );
+  return Number(report.fails || (!!failOn && proposalMeets(failOn, report)));
 }
 
-function askCluster(proposal: ReadProposal, choice: ClusterChoice): Promise<WhatIfReport> {
+function askCluster(proposal: Proposal, choice: ClusterChoice): Promise<WhatIfReport> {
   const api = connect(choice);
   return readReport(proposal, new PartlyReadable(new LiveReader(api)), api.context);
 }
 
-async function askFiles(proposal: ReadProposal, paths: string[]): Promise<WhatIfReport> {
+async function askFiles(proposal: Proposal, paths: string[]): Promise<WhatIfReport> {
   const reads = kindsToRead(kindsIn(proposal), false).map((resource): ReadGrant => ({ resource, verbs: ['list'] }));
   const files = await loadDump(paths, reads);
   if (files.hasGap(Pools)) throw new PoolwardenError('NotCollected', describeUnreadableFiles(Pools));

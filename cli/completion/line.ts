@@ -22,9 +22,7 @@ export function readLine(program: Command, words: string[]): Line {
     } else if (word === '--') {
       line.options = [];
     } else if (/^-./.test(word) && line.options.length > 0) {
-      const { option, value } = splitFlag(word, line.options);
-      if (option?.required && value === undefined) line.awaiting = option;
-      if (option && value !== undefined) line.values.set(option.long, value);
+      readFlag(line, word);
     } else {
       const chosen = line.position === 0 && line.command.commands.find((command) => command.name() === word);
       if (chosen) Object.assign(line, { command: chosen, options: optionsOf(chosen) });
@@ -32,6 +30,12 @@ export function readLine(program: Command, words: string[]): Line {
     }
   }
   return line;
+}
+
+function readFlag(line: Line, word: string): void {
+  const { option, value } = splitFlag(word, line.options);
+  if (option?.required && value === undefined) line.awaiting = option;
+  if (option && value !== undefined) line.values.set(option.long, value);
 }
 
 /** Splits a word such as `--output` or `--output=json` into its option and its value. */

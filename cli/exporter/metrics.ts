@@ -1,7 +1,7 @@
 import { Gauge, Registry } from 'prom-client';
+import type { Readiness } from '../../shared/status/readiness.ts';
+import { needsAttention, type Status } from '../../shared/status/status.ts';
 import { clip, printable } from '../../shared/text.ts';
-import type { Readiness } from '../status/readiness.ts';
-import { needsAttention, type Status } from '../status/status.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_LABEL_BYTES = 512;

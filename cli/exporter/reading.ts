@@ -1,17 +1,18 @@
+import { functions } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { readInstallation } from '../status/installation.ts';
-import { type Status, statusOf } from '../status/status.ts';
-import { type Cost, pendingCost } from './pool-cost.ts';
+import { readInstallation } from '../../shared/status/installation.ts';
+import { type PendingCost, pendingCost } from '../../shared/status/pool-cost.ts';
+import { type Status, statusOf } from '../../shared/status/status.ts';
 
 export interface Reading {
   /** When the cluster was last read completely. `status` and `pools` are from that reading. */
   succeededAt?: Date;
   status?: Status;
-  pools: { name: string; cost: Cost }[];
+  pools: { name: string; cost: PendingCost }[];
   /** Why the latest reading was not complete. */
   failure?: string;
   /** The newest status that could be worked out, while the readings are incomplete. */
@@ -24,7 +25,7 @@ export async function readAgain(api: Api, namespace: string, before: Reading): P
   try {
     const installation = await readInstallation(api, namespace);
     const now = new Date();
-    const status = statusOf(installation, now);
+    const status = statusOf(functions, installation, now);
     partial = status;
     if (installation.gaps.length > 0) return { ...before, partial, failure: installation.gaps.join(' ') };
     const pools = await new LiveReader(api).list(Pools);

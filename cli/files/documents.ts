@@ -30,6 +30,16 @@ export interface Added {
 /** For a caller that needs every document, of whatever kind. A list comes as its items. */
 export type OnDocument = (document: Record<string, unknown>, origin: string) => void;
 
+type Typed = z.output<typeof typed>;
+/** The type that a list gives its items. */
+type ItemType = { apiVersion?: string; kind?: string };
+
+/** The API's own lists name the kind only once, and an Insights archive often leaves it to the path. */
+function withType(data: Typed, list: ItemType | undefined, place: Place | undefined): Typed {
+  const implied = !data.kind && named.safeParse(data.metadata).success ? place?.impliedKind : undefined;
+  return { ...(implied && { apiVersion: implied.apiVersion, kind: implied.kind }), ...list, ...data };
+}
+
 /** Adds the objects of one file that a rule may read. `place` is what the file's path says of it. */
 export function addFile(
   reader: FileReader,
@@ -42,39 +52,45 @@ export function addFile(
   const added: Added = { hasObjects: false, hasEmptyList: false, kinds: new Set() };
   const refuse = (problem: string): PoolwardenError => new PoolwardenError('BadData', `${origin} ${problem}`);
 
-  function add(document: unknown, list?: { apiVersion?: string; kind?: string }): void {
+  function add(document: unknown, list?: ItemType): void {
     if (Array.isArray(document) || document instanceof LazyItems) {
-      for (const item of Array.isArray(document) ? document : document.items) add(item, list ?? {});
+      const items = Array.isArray(document) ? document : document.items;
+      for (const item of items) add(item, list ?? {});
       return;
     }
     const { data } = typed.safeParse(document);
     if (!data) return;
-    // The API's own lists name the kind only once, and an Insights archive often leaves it to the path.
-    const implied = !data.kind && named.safeParse(data.metadata).success ? place?.impliedKind : undefined;
-    const object = { ...(implied && { apiVersion: implied.apiVersion, kind: implied.kind }), ...list, ...data };
+    const object = withType(data, list, place);
+    added.hasObjects ||= !!object.kind;
+    if (object.kind?.endsWith('List')) addList(object.apiVersion ?? '', object.kind, object.items);
+    else addSingle(object, list !== undefined);
+  }
+
+  function addList(apiVersion: string, kind: string, items: unknown): void {
+    const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
+    const resource = wanted.find({ apiVersion, kind: itemType.kind ?? '' });
+    if (resource && !resource.namespaced) reader.cover(resource);
+    added.hasEmptyList ||= Array.isArray(items) ? items.length === 0 : !items;
+    if (typeof items === 'object' && items) add(items, itemType);
+  }
+
+  function addSingle(object: Typed, wasListed: boolean): void {
     const apiVersion = object.apiVersion ?? '';
     const kind = object.kind ?? '';
-    added.hasObjects ||= kind !== '';
     // `oc get` writes a list's kind and metadata after its items.
-    if (apiVersion && 'items' in data && !kind.endsWith('List') && !('metadata' in data)) {
+    if (apiVersion && 'items' in object && !('metadata' in object)) {
       throw refuse(
         'is cut off. It has the items of a list, but the kind that should follow them is missing. Save the file again.',
       );
     }
-    if (!kind.endsWith('List')) onDocument?.(object, origin);
-    if (kind.endsWith('List')) {
-      const itemType = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-      const resource = wanted.find({ apiVersion, kind: itemType.kind ?? '' });
-      if (resource && !resource.namespaced) reader.cover(resource);
-      added.hasEmptyList ||= Array.isArray(data.items) ? data.items.length === 0 : !data.items;
-      if (typeof data.items === 'object' && data.items) add(data.items, itemType);
-    } else if (apiVersion ? wanted.find({ apiVersion, kind }) : wanted.hasKindNamed(kind)) {
-      addObject(object, kind, list !== undefined);
-    } else {
-      const meant = misspeltKind(apiVersion, kind, wanted);
-      if (meant) throw refuse(`has the kind ${JSON.stringify(clip(kind, 100))}, which must be spelled ${meant.kind}.`);
-      added.lookAlike ??= whyNotRead(object, wanted);
+    onDocument?.(object, origin);
+    if (apiVersion ? wanted.find({ apiVersion, kind }) : wanted.hasKindNamed(kind)) {
+      addObject(object, kind, wasListed);
+      return;
     }
+    const meant = misspeltKind(apiVersion, kind, wanted);
+    if (meant) throw refuse(`has the kind ${JSON.stringify(clip(kind, 100))}, which must be spelled ${meant.kind}.`);
+    added.lookAlike ??= whyNotRead(object, wanted);
   }
 
   function addObject(raw: unknown, kind: string, wasListed: boolean): void {

@@ -41,15 +41,25 @@ export async function openInput(path: string, origin: string, layout: Layout, pr
     if (format === 'tar') return { files: await listTar(chunks, origin, layout, size ? open : undefined) };
     if (format !== 'gzip' && format !== 'xz') throw unsupported(origin, `a ${format} archive`);
 
-    const inner = await peek(decompress(chunks, format));
-    const reopen = size ? () => decompress(open(), format) : undefined;
-    if (formatOf(inner.head) === 'tar') return { files: await listTar(inner.chunks, origin, layout, reopen) };
-    // The xz library may stop after the first of several streams. Only a tar archive shows that its end is missing.
-    if (format === 'xz' || formatOf(inner.head)) throw unsupported(origin, `${format} data with no tar archive in it`);
-    return { bytes: await readAll(inner.chunks, origin) };
+    return await openCompressed(format, chunks, size ? open : undefined, origin, layout);
   } catch (error) {
     throw damaged(origin, error);
   }
+}
+
+async function openCompressed(
+  format: 'gzip' | 'xz',
+  chunks: Chunks,
+  reopen: (() => Chunks) | undefined,
+  origin: string,
+  layout: Layout,
+): Promise<Input> {
+  const inner = await peek(decompress(chunks, format));
+  if (formatOf(inner.head) === 'tar')
+    return { files: await listTar(inner.chunks, origin, layout, reopen && (() => decompress(reopen(), format))) };
+  // The xz library may stop after the first of several streams. Only a tar archive shows that its end is missing.
+  if (format === 'xz' || formatOf(inner.head)) throw unsupported(origin, `${format} data with no tar archive in it`);
+  return { bytes: await readAll(inner.chunks, origin) };
 }
 
 function unsupported(origin: string, what: string): PoolwardenError {

@@ -17,6 +17,11 @@ export interface Loading {
   onDocument?: OnDocument;
 }
 
+interface ReadCollection {
+  collection: Collection;
+  unreadable: string[];
+}
+
 const BUTANE_FILE = /\.(bu|butane)$/i;
 
 /** Adds the files of one folder or archive, and notes which kinds it holds whole. */
@@ -25,8 +30,7 @@ export async function loadTree(
   { origin, layout, progress }: { origin: string; layout: Layout; progress: Progress },
   loading: Loading,
 ): Promise<void> {
-  const { reader, warnings } = loading;
-  const collections = new Map<string, { collection: Collection; unreadable: string[] }>();
+  const collections = new Map<string, ReadCollection>();
   const wasRead = new Set<string>();
 
   for (const [index, file] of inWalkOrder(files).entries()) {
@@ -36,20 +40,12 @@ export async function loadTree(
     if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
     const place = layout.placeOf(path);
     const name = join(origin, path);
-    if (!place) {
-      if (!layout.isInPlainSight(path)) continue;
-      if (loading.onDocument && BUTANE_FILE.test(path)) {
-        // A tar archive keeps no such file's contents, but its name is enough to say that it was not understood.
-        const bytes = (await file.read?.()) ?? Buffer.from('{"variant":"","version":""}');
-        addFile(reader, bytes, name, loading.wanted, undefined, loading.onDocument);
-        wasRead.add(path);
-      } else await mentionIfMeant(file, name, warnings);
-      continue;
-    }
-    const isReadable = await loadFile(file, name, place, loading);
+    const isReadable = place
+      ? await loadFile(file, name, place, loading)
+      : layout.isInPlainSight(path) && (await loadOtherFile(file, name, loading));
     if (isReadable) wasRead.add(path);
 
-    const { collection } = place;
+    const collection = place?.collection;
     if (!collection) continue;
     const id = collection.isFolder ? posix.dirname(path) : path;
     const found = collections.get(id) ?? { collection, unreadable: [] };
@@ -57,17 +53,35 @@ export async function loadTree(
     if (!isReadable) found.unreadable.push(name);
   }
 
-  for (const { collection, unreadable } of collections.values()) {
-    if (unreadable.length === 0) reader.cover(collection.resource, collection.namespace);
-    else {
-      reader.noteGap(collection.resource, collection.namespace);
-      warnings.addGap(collection, unreadable);
-    }
-  }
+  for (const each of collections.values()) noteCoverage(each, loading);
   if (!layout.hasRoot && wasRead.size === 0) {
     const expected = 'no must-gather, no Insights archive, and no .yaml, .yml or .json file';
     throw new PoolwardenError('BadUsage', `${origin} holds ${expected}.`);
   }
+}
+
+function noteCoverage({ collection, unreadable }: ReadCollection, { reader, warnings }: Loading): void {
+  if (unreadable.length === 0) reader.cover(collection.resource, collection.namespace);
+  else {
+    reader.noteGap(collection.resource, collection.namespace);
+    warnings.addGap(collection, unreadable);
+  }
+}
+
+/** For a file whose path does not say that it holds objects. Returns whether it was read. */
+async function loadOtherFile(
+  file: TreeFile,
+  name: string,
+  { reader, wanted, warnings, onDocument }: Loading,
+): Promise<boolean> {
+  if (!onDocument || !BUTANE_FILE.test(file.path)) {
+    await mentionIfMeant(file, name, warnings);
+    return false;
+  }
+  // A tar archive keeps no such file's contents, but its name is enough to say that it was not understood.
+  const bytes = (await file.read?.()) ?? Buffer.from('{"variant":"","version":""}');
+  addFile(reader, bytes, name, wanted, undefined, onDocument);
+  return true;
 }
 
 /**
@@ -81,8 +95,7 @@ async function loadFile(
   { reader, wanted, warnings, onDocument }: Loading,
 ): Promise<boolean> {
   if (!file.read || !DATA_FILE.test(file.path)) {
-    if (!place.collection)
-      warnings.add('skipped', `${name} was skipped, because it is a link that cannot be followed.`);
+    if (!place.collection) warnings.add('skipped', name, 'was skipped, because it is a link that cannot be followed.');
     return false;
   }
   const bytes = await file.read();
@@ -96,14 +109,11 @@ async function loadFile(
 
 async function mentionIfMeant(file: TreeFile, name: string, warnings: Warnings): Promise<void> {
   if (ARCHIVE_NAME.test(name)) {
-    warnings.add('skipped', `${name} is an archive, and was skipped. To read it, give its own path to -f.`);
+    warnings.addPassedOver(name, 'is an archive, and was skipped');
   } else if (await file.looksLikeManifest()) {
     const why = DATA_FILE.test(name)
       ? 'it lies inside a must-gather or Insights archive, where only the standard paths are read'
       : 'its name does not end in .yaml, .yml or .json';
-    warnings.add(
-      'skipped',
-      `${name} looks like a manifest, but was skipped, because ${why}. To read it, give its own path to -f.`,
-    );
+    warnings.addPassedOver(name, `looks like a manifest, but was skipped, because ${why}`);
   }
 }

@@ -10,18 +10,26 @@ import { type Loading, loadTree } from './load-tree.ts';
 import type { WantedKinds } from './wanted-kinds.ts';
 import { Warnings } from './warnings.ts';
 
+interface LoadOptions {
+  onDocument?: OnDocument;
+  /** `file` is set if the warning is about one file. */
+  onWarning?(message: string, file: string | undefined): void;
+  /** Ends the advice for a skipped file: "To read it, give its own path ...". */
+  whereToGivePaths?: string;
+}
+
 /** Reads files, folders, archives and "-". */
 export async function loadFiles(
   paths: string[],
   wanted: WantedKinds,
-  { onDocument, onWarning = warn }: { onDocument?: OnDocument; onWarning?: typeof warn } = {},
+  { onDocument, onWarning = (message) => warn(message), whereToGivePaths = 'to -f' }: LoadOptions = {},
 ): Promise<FileReader> {
-  const loading = { reader: new FileReader(), wanted, warnings: new Warnings(), onDocument };
+  const loading = { reader: new FileReader(), wanted, warnings: new Warnings(whereToGivePaths), onDocument };
   try {
     for (const path of distinct(paths)) await loadPath(path, loading);
   } finally {
     // A warning may explain an error, such as that of a folder in which every file was skipped.
-    for (const message of loading.warnings.messages(loading.reader)) onWarning(message);
+    for (const { message, file } of loading.warnings.toShow(loading.reader)) onWarning(message, file);
   }
   return loading.reader;
 }
@@ -36,7 +44,7 @@ async function loadPath(path: string, loading: Loading): Promise<void> {
     else await loadTree(input.files, { origin, layout, progress }, loading).finally(input.close);
   } catch (error) {
     if (error instanceof PoolwardenError) throw error;
-    throw new PoolwardenError('BadUsage', `Cannot read ${origin}: ${messageOf(error)}`);
+    throw new PoolwardenError('BadUsage', `Cannot read ${origin}: ${messageOf(error)}`, { cause: error });
   } finally {
     progress.clear();
   }

@@ -5,31 +5,47 @@ import type { Collection } from './layout/place.ts';
 
 const MAX_NAMED = 3;
 
+interface Warning {
+  message: string;
+  file?: string;
+}
+
 /**
  * Collects warnings about files that were not read as the user may expect. It prints only a few, however many there
  * are.
  */
 export class Warnings {
-  private readonly bySort = new Map<string, string[]>();
+  private readonly bySort = new Map<string, Warning[]>();
   private readonly gaps: { collection: Collection; unreadable: string[] }[] = [];
   private clash: string | undefined;
+  private readonly whereToGivePaths: string;
 
-  /** Of each sort, only the first few are shown. */
-  add(sort: 'no object' | 'skipped', message: string): void {
-    const messages = this.bySort.get(sort) ?? [];
-    this.bySort.set(sort, messages);
-    messages.push(message);
+  constructor(whereToGivePaths: string) {
+    this.whereToGivePaths = whereToGivePaths;
+  }
+
+  /** `problem` continues a sentence that begins with the file. Of each sort, only the first few are shown. */
+  add(sort: 'no object' | 'skipped', file: string, problem: string): void {
+    const warnings = this.bySort.get(sort) ?? [];
+    this.bySort.set(sort, warnings);
+    warnings.push({ file, message: `${file} ${problem}` });
   }
 
   addEmptyFile(origin: string, problem: string): void {
-    this.add('no object', `${origin} ${problem}. Check whether the command that wrote it failed.`);
+    this.add('no object', origin, `${problem}. Check whether the command that wrote it failed.`);
+  }
+
+  /** For a file that would be read if it were named itself. */
+  addPassedOver(origin: string, problem: string): void {
+    this.add('skipped', origin, `${problem}. To read it, give its own path ${this.whereToGivePaths}.`);
   }
 
   addFile(origin: string, { clash, lookAlike }: Added): void {
     if (lookAlike)
       this.add(
         'skipped',
-        `${origin} has a document that looks like a manifest. The document was skipped, because it ${lookAlike}.`,
+        origin,
+        `has a document that looks like a manifest. The document was skipped, because it ${lookAlike}.`,
       );
     if (!clash) return;
     const { kind, metadata } = clash.object;
@@ -41,18 +57,22 @@ export class Warnings {
   }
 
   /** A warning about unreadable files is left out if another input had the whole list of that kind. */
-  messages(reader: FileReader): string[] {
+  toShow(reader: FileReader): Warning[] {
     const gaps = this.gaps
       .filter(({ collection }) => reader.hasGap(collection.resource, collection.namespace))
       .map(({ collection: { resource }, unreadable }) => {
         const files = `${counted(unreadable.length, 'file')} with no readable ${resource.kind}`;
-        return `Some ${resource.plural} are unknown, because the dump has ${files}: ${listed(unreadable, 1)}.`;
+        return {
+          message: `Some ${resource.plural} are unknown, because the dump has ${files}: ${listed(unreadable, 1)}.`,
+        };
       });
-    return [gaps, ...this.bySort.values(), this.clash ? [this.clash] : []].flatMap(firstFew);
+    return [gaps, ...this.bySort.values(), this.clash ? [{ message: this.clash }] : []].flatMap(firstFew);
   }
 }
 
-function firstFew(messages: string[]): string[] {
-  const more = messages.length - MAX_NAMED;
-  return more > 1 ? [...messages.slice(0, MAX_NAMED), `There are ${more} more warnings like these.`] : messages;
+function firstFew(warnings: Warning[]): Warning[] {
+  const more = warnings.length - MAX_NAMED;
+  return more > 1
+    ? [...warnings.slice(0, MAX_NAMED), { message: `There are ${more} more warnings like these.` }]
+    : warnings;
 }

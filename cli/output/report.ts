@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import { parseJson } from '../../shared/data.ts';
 import type { Change } from '../../shared/engine/plan.ts';
 import { EVERY_KEY, type Report, type ReportedWrite, type Result } from '../../shared/engine/report.ts';
-import { OUTCOMES } from '../../shared/engine/verdict.ts';
+import { endedIn, OUTCOMES } from '../../shared/engine/verdict.ts';
 import { counted, listed, printable } from '../../shared/text.ts';
 import { joinBlocks } from './blocks.ts';
 import { colours, outcomeColour } from './colours.ts';
@@ -20,7 +20,7 @@ function renderReport({ results }: Report): string {
   if (results.length === 0) return 'Nothing to do: no object that these rules look after was found.';
   // Keys with the same message share one entry, so that five hundred healthy nodes do not fill the screen.
   const groups = new Map<string, { result: Result; keys: string[] }>();
-  for (const result of results.filter(({ reason }) => reason !== 'NotChecked')) {
+  for (const result of results.filter((each) => !endedIn(each, 'NotChecked'))) {
     const id = JSON.stringify([result.rule, result.outcome, result.message, result.writes.length > 0 && result.key]);
     const group = groups.get(id) ?? { result, keys: [] };
     groups.set(id, group);
@@ -31,7 +31,7 @@ function renderReport({ results }: Report): string {
     ...result.writes.flatMap(renderWrite),
   ]);
   const skipped = results
-    .filter(({ reason }) => reason === 'NotChecked')
+    .filter((each) => endedIn(each, 'NotChecked'))
     .map(({ rule, message }) => colours.dim(printable(`${rule}: ${message}`)));
   return joinBlocks([entries, skipped, [summarise(results)]]);
 }
@@ -73,7 +73,7 @@ function asLines(content: string): string {
 }
 
 function summarise(results: Result[]): string {
-  const checked = results.filter(({ reason }) => reason !== 'NotChecked');
+  const checked = results.filter((each) => !endedIn(each, 'NotChecked'));
   const counts = OUTCOMES.flatMap((outcome) => {
     const count = checked.filter((result) => result.outcome === outcome).length;
     return count > 0 ? [`${count} ${outcome}`] : [];

@@ -1,9 +1,19 @@
+import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
-import type { Outlook } from './outlook.ts';
-import type { PoolsReport } from './read-pools.ts';
-import { costOf, factsOf, inTheWay, shortCause, sourcesOf, summaryOf, valueLines, verdictOf } from './words.ts';
+import {
+  costCell,
+  factsOf,
+  inTheWay,
+  LABELS,
+  poolHeadline,
+  shortCause,
+  sourcesOf,
+  summaryOf,
+  valueLines,
+} from './words.ts';
 
 export function changeTable(changes: Change[]): string {
   const rows = changes.map((change) => [
@@ -18,8 +28,7 @@ export function changeTable(changes: Change[]): string {
 function factList(pool: Outlook): string {
   return [
     ...factsOf(pool).map(([label, text]) => item(label, text)),
-    ...pool.blockers.map(({ message }) => item('Blocked', message)),
-    ...pool.warnings.flatMap(({ brief, message }) => (brief ? item('Warning', message) : [])),
+    ...pool.remarks.flatMap(({ severity, message }) => (severity === 'note' ? [] : item(LABELS[severity], message))),
     ...notesOf([pool]).map((note) => item('Note', note)),
   ].join('\n');
 }
@@ -34,19 +43,21 @@ export function asMarkdown({ pools, errors }: PoolsReport, { isOnePool = false, 
       pool.state,
       `${done}/${total}`,
       left > 0 ? String(atOnce) : '',
-      costOf(pool.forecast),
+      costCell(pool.forecast),
       inTheWay(pool),
     ];
   });
   const [only] = isOnePool && !namesContexts ? pools : [];
-  const verdict = only ? verdictOf(only) : summaryOf(pools);
+  const verdict = only ? poolHeadline(only) : summaryOf(pools);
   return [
     errors.map(({ context, message }) => item('Error', context ? `${context}: ${message}` : message)).join('\n'),
     pools.length > 0 && `**${markdownText(verdict)}**`,
     pools.length > 0 && markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'In the way'], rows),
     ...pools
-      .filter(({ state, warnings }) => state !== 'updated' || warnings.length > 0)
-      .map((pool) => folded(titleOf(pool), [markdownText(verdictOf(pool)), factList(pool), changeTable(pool.changes)])),
+      .filter(({ state, remarks }) => state !== 'updated' || remarks.length > 0)
+      .map((pool) =>
+        folded(titleOf(pool), [markdownText(poolHeadline(pool)), factList(pool), changeTable(pool.changes)]),
+      ),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { Entry, Kubeconfig } from '../../shared/cluster/connection/kubeconfig.ts';
+import type { Kubeconfig, KubeconfigEntry } from '../../shared/cluster/connection/kubeconfig.ts';
 import { text } from '../../shared/openshift/meta.ts';
 
 // Of two contexts, clusters or users with the same name, only the first counts. That matters to `--all-contexts`,
@@ -16,10 +16,10 @@ interface Clash {
 
 /** The entry that a context's own file means by a name, and the one that counts once the files are merged. */
 function lookUp(
-  entries: Entry[],
-  context: Entry,
+  entries: KubeconfigEntry[],
+  context: KubeconfigEntry,
   field: 'cluster' | 'user',
-): Record<'meant' | 'used', Entry | undefined> {
+): Record<'meant' | 'used', KubeconfigEntry | undefined> {
   const name = contextFields.parse(context.fields)[field];
   const named = entries.filter((entry) => entry.name === name);
   return { meant: named.find(({ file }) => file === context.file) ?? named[0], used: named[0] };
@@ -30,7 +30,7 @@ export function findNameClashes({ contexts, clusters, users }: Kubeconfig): {
   hiddenClusters: Clash[];
   wrongUsers: Clash[];
 } {
-  const serverOf = (context: Entry, which: 'meant' | 'used'): string =>
+  const serverOf = (context: KubeconfigEntry, which: 'meant' | 'used'): string =>
     clusterFields.parse(lookUp(clusters, context, 'cluster')[which]?.fields).server;
   const named = contexts.filter(({ name }) => name);
   const counted = named.filter((context) => named.find(({ name }) => name === context.name) === context);

@@ -1,7 +1,7 @@
 import { distinct } from '../../shared/data.ts';
-import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
-import type { Outlook } from './outlook.ts';
-import { ONLY_THOSE_IN_FILES } from './read-budgets.ts';
+import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
+import type { Remark } from '../../shared/rollouts/remark.ts';
+import { withSeverity } from '../../shared/rollouts/remark.ts';
 
 /** The kinds that most dumps lack, with what `oc get` needs to collect each. */
 const OFTEN_UNREAD = new Map([
@@ -10,15 +10,10 @@ const OFTEN_UNREAD = new Map([
   ['PodDisruptionBudget', 'pdb,pods'],
 ]);
 
-/**
- * The warnings that block nothing, without repeats. The warnings about whole kinds that could not be read are joined
- * into one note, to keep the page short.
- */
-export function notesOf(pools: Pick<Outlook, 'warnings' | 'context'>[]): string[] {
-  const remarks = pools.flatMap(({ warnings }) => warnings.filter(({ brief }) => !brief));
-  // If the files already hold budgets, it would not help to ask for them again.
-  const isAboutKind = ({ reason, kind, name, message }: Obstacle): boolean =>
-    reason === 'NotCollected' && !name && OFTEN_UNREAD.has(kind) && !message.endsWith(ONLY_THOSE_IN_FILES);
+/** The notes, without repeats. Those that ask for the same few kinds are joined into one, to keep the page short. */
+export function notesOf(pools: Pick<Outlook, 'remarks' | 'context'>[]): string[] {
+  const remarks = pools.flatMap((pool) => withSeverity('note', pool.remarks));
+  const isAboutKind = ({ kind, asksForKind }: Remark): boolean => !!asksForKind && OFTEN_UNREAD.has(kind);
   const others = distinct(remarks.filter((remark) => !isAboutKind(remark)).map(({ message }) => message));
   const kinds = [...OFTEN_UNREAD.keys()].filter((kind) =>
     remarks.some((remark) => isAboutKind(remark) && remark.kind === kind),

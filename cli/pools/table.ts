@@ -1,8 +1,8 @@
+import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import { clip, printable } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
 import { fold } from '../output/wrap.ts';
-import type { Outlook, State } from './outlook.ts';
-import { costOf, inTheWay } from './words.ts';
+import { costCell, inTheWay } from './words.ts';
 
 export const WIDTH = 80;
 const BAR = 8;
@@ -29,7 +29,7 @@ function progress({ nodes: { total, left }, state }: Outlook): string {
 function cellsOf(pool: Outlook): string[] {
   const { name, state, nodes, forecast } = pool;
   const shownName = printable(name).length > LONGEST_NAME ? '' : printable(name);
-  return [shownName, state, progress(pool), nodes.left > 0 ? String(nodes.atOnce) : '', costOf(forecast)];
+  return [shownName, state, progress(pool), nodes.left > 0 ? String(nodes.atOnce) : '', costCell(forecast)];
 }
 
 export function table(pools: Outlook[]): string[] {

@@ -1,19 +1,20 @@
 import { distinct } from '../../shared/data.ts';
+import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import type { Obstacle } from '../../shared/rollouts/obstacles/obstacle.ts';
+import type { Severity } from '../../shared/rollouts/remark.ts';
+import { withSeverity } from '../../shared/rollouts/remark.ts';
 import { printable } from '../../shared/text.ts';
 import { andMore, atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { wrap } from '../output/wrap.ts';
+import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
-import type { Outlook } from './outlook.ts';
-import type { PoolsReport } from './read-pools.ts';
 import { table, WIDTH } from './table.ts';
-import { factsOf, shortCause, sourcesOf, summaryOf, valueLines, verdictOf } from './words.ts';
+import { factsOf, LABELS, poolHeadline, shortCause, sourcesOf, summaryOf, valueLines } from './words.ts';
 
 const GUTTER = 10;
 const MOST_CHANGES = 20;
-const MOST_OBSTACLES = 10;
+const MOST_REMARKS = 10;
 
 /** A label, and beside it text that is folded to the width of the table. */
 export function labelled(label: string, text: string, indent = GUTTER): string {
@@ -37,26 +38,17 @@ export function changeLines(changes: Change[]): string[] {
   return changes.length > MOST_CHANGES ? [...lines, labelled('', andMore(changes.length - MOST_CHANGES))] : lines;
 }
 
-function obstacleLines(pool: Outlook): string[] {
-  const { blockers, warnings } = pool;
-  const lines = (label: string, obstacles: Obstacle[]): string[] =>
-    atMost(
-      MOST_OBSTACLES,
-      obstacles.map(({ message }) => message),
-    ).map((message) => labelled(label, message));
-  return [
-    ...lines('Blocked', blockers),
-    ...lines(
-      'Warning',
-      warnings.filter(({ brief }) => brief),
-    ),
-    ...atMost(MOST_OBSTACLES, notesOf([pool])).map((note) => labelled('Note', note)),
-  ];
+function remarkLines(pool: Outlook): string[] {
+  const lines = (
+    severity: Severity,
+    messages = withSeverity(severity, pool.remarks).map(({ message }) => message),
+  ): string[] => atMost(MOST_REMARKS, messages).map((message) => labelled(LABELS[severity], message));
+  return [...lines('blocker'), ...lines('warning'), ...lines('note', notesOf([pool]))];
 }
 
 function onePool(pool: Outlook): string[][] {
   const facts = factsOf(pool).map(([label, text]) => labelled(label, text));
-  return [[colours.bold(paragraph(verdictOf(pool)))], [...facts, ...changeLines(pool.changes)], obstacleLines(pool)];
+  return [[colours.bold(paragraph(poolHeadline(pool)))], [...facts, ...changeLines(pool.changes)], remarkLines(pool)];
 }
 
 function overview(pools: Outlook[]): string[][] {
@@ -65,11 +57,11 @@ function overview(pools: Outlook[]): string[][] {
   );
   const first =
     pools.find(({ state }) => state === 'stalled') ??
-    pools.find((pool) => pool.state !== 'updated' || pool.warnings.some(({ brief }) => brief));
+    pools.find((pool) => pool.state !== 'updated' || withSeverity('warning', pool.remarks).length > 0);
   return [
     [colours.bold(paragraph(summaryOf(pools)))],
     table(pools),
-    [...times, ...atMost(MOST_OBSTACLES, notesOf(pools)).map((note) => labelled('Note', note))],
+    [...times, ...atMost(MOST_REMARKS, notesOf(pools)).map((note) => labelled('Note', note))],
     first
       ? [
           paragraph(

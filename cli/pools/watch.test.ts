@@ -7,8 +7,10 @@ const poolIn = (state, blocker, warning) => ({
     {
       context: 'c',
       state,
-      blockers: blocker ? [{ reason: blocker }] : [],
-      warnings: warning ? [{ reason: warning }] : [],
+      remarks: [
+        blocker && { severity: 'blocker', reason: blocker },
+        warning && { severity: 'warning', reason: warning },
+      ].filter(Boolean),
     },
   ],
   errors: [],

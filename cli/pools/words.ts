@@ -1,21 +1,23 @@
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
+import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
+import { costOf } from '../../shared/rollouts/cost.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import type { Severity } from '../../shared/rollouts/remark.ts';
+import { mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed } from '../../shared/text.ts';
-import type { Outlook, State } from './outlook.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
 
-export function costOf(forecast: Forecast | null): string {
-  if (!forecast) return '';
-  if (forecast.unreconcilable) return 'fails';
-  if (forecast.reboot === null) return 'unknown';
-  return forecast.reboot ? 'reboot' : forecast.drain ? 'drain' : 'no reboot';
+export function costCell(forecast: Forecast | null): string {
+  return forecast ? costOf(forecast) : '';
 }
 
-export function inTheWay({ blockers, warnings }: Outlook): string {
-  const briefs = [...blockers, ...warnings].flatMap(({ brief }) => brief ?? []);
+export const LABELS: Record<Severity, string> = { blocker: 'Blocked', warning: 'Warning', note: 'Note' };
+
+export function inTheWay({ remarks }: Outlook): string {
+  const briefs = remarks.flatMap(({ brief }) => brief ?? []);
   return briefs.length > 1 ? `${briefs[0]} (and ${briefs.length - 1} more)` : (briefs[0] ?? '');
 }
 
@@ -43,9 +45,8 @@ export function summaryOf(pools: Outlook[]): string {
 }
 
 /** Such as "Pool cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
-export function verdictOf(pool: Outlook): string {
-  const { name, state, paused, nodes, batches, forecast, warnings } = pool;
-  const has = (wanted: string): boolean => warnings.some(({ reason }) => reason === wanted);
+export function poolHeadline(pool: Outlook): string {
+  const { name, state, paused, nodes, batches, forecast, remarks } = pool;
   if (state === 'updated') return `Pool ${name} is ${paused ? 'paused, and no change is waiting' : 'updated'}.`;
   const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
   const together = batches.length > 0 ? Math.max(...batches.map((batch) => batch.length)) : nodes.atOnce;
@@ -60,10 +61,11 @@ export function verdictOf(pool: Outlook): string {
       ? `Pool ${name} is paused, and also has a problem.${then('Once that is fixed and the pool is unpaused')}`
       : `Pool ${name} is stalled.${then('Once that is fixed')}`;
   }
-  if (has('PoolHeld')) return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
-  if (has('NoCapacity'))
+  if (mentions(remarks, 'PoolHeld'))
+    return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
+  if (mentions(remarks, 'NoCapacity'))
     return `Pool ${name} is paused, and unpausing it will not start any update. Once a node can start, ${work}`;
-  if (has('StillUpdating'))
+  if (mentions(remarks, 'StillUpdating'))
     return `Pool ${name} is paused, but a node that has already begun its update will finish it. In total, ${work}`;
   return `Pool ${name} is paused. When you unpause it, ${work}`;
 }

@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { splitKey } from '../../shared/engine/keys.ts';
 import type { Report } from '../../shared/engine/report.ts';
+import { endedIn } from '../../shared/engine/verdict.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { nameOf, onlyMetadataOf, type Resource } from '../../shared/openshift/meta.ts';
 import { warn } from '../output/warn.ts';
@@ -15,13 +16,13 @@ export async function warnOfUnknownName(
 ): Promise<void> {
   const key = selection.name;
   if (key === undefined) return;
-  const reasons = results.filter((result) => result.key === key).map(({ reason }) => reason);
-  if (reasons.length === 0 || reasons.some((reason) => !['NotFound', 'NotCollected'].includes(reason))) return;
+  const own = results.filter((result) => result.key === key);
+  if (own.length === 0 || !own.every((each) => endedIn(each, 'NotFound', 'NotCollected'))) return;
 
   const { name } = splitKey(key);
   const resource = kindThatIsNamed(selection);
   const names = resource ? await namesOf(resource, objects) : [];
-  if (names.includes(name) || (names.length === 0 && !reasons.includes('NotFound'))) return;
+  if (names.includes(name) || (names.length === 0 && !own.some((each) => endedIn(each, 'NotFound')))) return;
   const nearest = names.length > 0 ? ` The nearest name is ${closest(name, names)}.` : '';
   warn(`No ${resource?.kind ?? 'object'} named ${key} was found.${nearest}`);
 }

@@ -1,7 +1,7 @@
 import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { EVERY_KEY, type Report, toResult } from '../../shared/engine/report.ts';
 import type { Rule } from '../../shared/engine/rule.ts';
-import { commonVerdict } from '../../shared/engine/verdict.ts';
+import { commonVerdict, endedIn } from '../../shared/engine/verdict.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 
 /**
@@ -11,11 +11,11 @@ import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 export function withUnreadKeys(report: Report, rules: Rule[], files: FileReader, name: string | undefined): Report {
   const results = rules.flatMap((rule) => {
     const own = report.results.filter((result) => result.rule === rule.name);
-    const doesNotApply = own.some(({ reason }) => reason === 'NotChecked') && !files.hasGap(rule.requiredKind);
+    const doesNotApply = own.some((each) => endedIn(each, 'NotChecked')) && !files.hasGap(rule.requiredKind);
     const kind = [rule.keyKind, rule.requiredKind].find((candidate) => files.hasGap(candidate));
     if (!kind || doesNotApply) return own;
 
-    const found = own.filter(({ reason }) => reason !== 'NotChecked' && reason !== 'NotFound');
+    const found = own.filter((each) => !endedIn(each, 'NotChecked', 'NotFound'));
     if (name !== undefined && found.length > 0) return own;
     const message = describeUnreadableFiles(kind);
     return [...found, toResult(rule, name ?? EVERY_KEY, commonVerdict('NotCollected', message))];

@@ -1,13 +1,13 @@
 import { MINUTE_MS } from '../../shared/clock.ts';
+import type { FunctionStatus } from '../../shared/status/function-status.ts';
+import type { Readiness } from '../../shared/status/readiness.ts';
+import type { KeyFinding, Status } from '../../shared/status/status.ts';
 import { printable } from '../../shared/text.ts';
 import { joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { renderVerdict } from '../output/report.ts';
 import { wrap } from '../output/wrap.ts';
-import type { FunctionStatus } from './function-status.ts';
 import { deedOf } from './past-tense.ts';
-import type { Readiness } from './readiness.ts';
-import type { KeyFinding, Status } from './status.ts';
 
 const INDENT = ' '.repeat(16);
 

@@ -1,37 +1,39 @@
+import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
 import { atMost } from '../output/blocks.ts';
 import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { changeTable } from '../pools/markdown.ts';
 import { factsOf } from '../pools/words.ts';
-import { forReading } from './changes.ts';
-import { MOST_REMARKS, remarksOf } from './remarks.ts';
-import type { WhatIfReport } from './report.ts';
-import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
+import type { ShownRemark } from './remarks.ts';
+import { groupRemarks, MOST_REMARKS, withLabel } from './remarks.ts';
+import { forReading, HEADINGS, proposalHeadline, rowOf, SPARING, sentenceOf, sparingYaml } from './words.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 65_000;
 
 /** A pull request comment. What blocks the change is never folded away. */
 export function asMarkdown(report: WhatIfReport): string {
-  const { pools, general } = remarksOf(report);
+  const { pools, general } = groupRemarks(report);
   const list = (remarks: [string, string][]): string =>
     atMost(
       MOST_REMARKS,
       remarks.map(([label, text]) => item(label, text)),
     ).join('\n');
-  const isUrgent = ([label]: [string, string]): boolean => label !== 'Note';
+  const isUrgent = ({ severity }: ShownRemark): boolean => severity !== 'note';
   const urgent = pools.flatMap(({ pool, remarks }) =>
-    remarks.filter(isUrgent).map(([label, text]): [string, string] => [label, `In pool ${pool.name}: ${text}`]),
+    remarks
+      .filter(isUrgent)
+      .map(({ severity, message }) => ({ severity, message: `In pool ${pool.name}: ${message}` })),
   );
   const blocks = [
-    `**${markdownText(verdictOf(report))}**`,
+    `**${markdownText(proposalHeadline(report))}**`,
     markdownTable(HEADINGS, report.pools.map(rowOf)),
-    list([...urgent, ...general]),
+    list([...urgent, ...general].map(withLabel)),
     ...pools.map(({ pool, remarks }) =>
       folded(pool.name, [
         markdownText(sentenceOf(pool)),
         list([
           ...factsOf(pool).filter(([label]) => label === 'Order'),
-          ...remarks.filter((remark) => !isUrgent(remark)),
+          ...remarks.filter((remark) => !isUrgent(remark)).map(withLabel),
         ]),
         changeTable(forReading(pool.changes)),
         // Each line is indented and has no line break in it, so no name can close the fence.

@@ -1,30 +1,17 @@
 import { isAbsolute, relative } from 'node:path';
-import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { KNOWN_KINDS, type KnownKind, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
-import { idOf, isSameValue, type Manifest, titleOf } from '../../shared/rollouts/proposal/manifest.ts';
+import { KNOWN_KINDS } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { markKustomizations } from '../../shared/rollouts/proposal/kustomizations.ts';
+import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
 import { warn } from '../output/warn.ts';
 import { parseDeletion } from './deletion.ts';
-import { markKustomizations } from './kustomizations.ts';
 import { toManifest } from './to-manifest.ts';
 
-export interface ReadProposal extends Proposal {
-  /**
-   * Warnings about input that was skipped. They go into the report, because a pull request does not show standard
-   * error.
-   */
-  skipped: string[];
-}
-
-export async function readProposal(
-  paths: string[],
-  base: string[] | undefined,
-  deleted: string[],
-): Promise<ReadProposal> {
+export async function readProposal(paths: string[], base: string[] | undefined, deleted: string[]): Promise<Proposal> {
   const deletions = deleted.map(parseDeletion);
   const skipped: string[] = [];
   const objects = await readManifests(paths, skipped);
@@ -34,12 +21,7 @@ export async function readProposal(
       'BadUsage',
       'The proposal holds no Kubernetes object. Give what-if the files or folders with the manifests that you want to check, or use --delete.',
     );
-  return { objects, base: earlier, deletions, skipped: [...skipped, ...conflictsIn(objects)] };
-}
-
-/** The kinds that a proposal names, each once. */
-export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[] {
-  return distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
+  return { objects, base: earlier, deletions, skipped };
 }
 
 async function readManifests(paths: string[], skipped: string[]): Promise<Manifest[]> {
@@ -57,13 +39,13 @@ async function readManifests(paths: string[], skipped: string[]): Promise<Manife
         const manifest = toManifest(document, origin, placeOf(origin, paths));
         if (manifest) manifests.push(manifest);
       },
-      onWarning(message) {
+      // Here -f names the dump, and the proposal is given without it.
+      whereToGivePaths: 'on the command line',
+      onWarning(message, file) {
         // To the loader a Butane file holds no object, but here it is judged.
-        if (manifests.some(({ kind, origin }) => kind === 'Butane' && message.startsWith(`${origin} `))) return;
-        // Here -f names the dump, and the proposal is given without it.
-        const worded = message.replace('give its own path to -f', 'give its own path on the command line');
-        warn(worded);
-        skipped.push(worded);
+        if (manifests.some(({ kind, origin }) => kind === 'Butane' && origin === file)) return;
+        warn(message);
+        skipped.push(message);
       },
     },
   );
@@ -76,14 +58,4 @@ function placeOf(origin: string, paths: string[]): string {
     .map((path) => relative(path, origin))
     .find((path) => !path.startsWith('..') && !isAbsolute(path));
   return inside || '(no name)';
-}
-
-function conflictsIn(objects: Manifest[]): string[] {
-  const last = new Map(objects.map((object) => [idOf(object), object]));
-  const essence = (object: Manifest | undefined): unknown => [object?.content, object?.metadata.labels];
-  return objects.flatMap((object) => {
-    const winner = last.get(idOf(object));
-    if (winner === object || !knownKindOf(object) || isSameValue(essence(winner), essence(object))) return [];
-    return `${titleOf(object)} in ${object.origin} was skipped, because ${winner?.origin} has a different copy of it that was read later. Keep only one copy.`;
-  });
 }

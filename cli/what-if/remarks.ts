@@ -1,68 +1,51 @@
 import { distinct } from '../../shared/data.ts';
+import type { PoolImpact } from '../../shared/pools/proposal/pool-impact.ts';
+import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { Remark, Severity } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';
-import type { Entry } from './entry.ts';
-import type { WhatIfReport } from './report.ts';
-
-export type Remark = [label: 'Blocked' | 'Warning' | 'Note', message: string];
+import { LABELS } from '../pools/words.ts';
 
 /** How many remarks of one list are printed. */
 export const MOST_REMARKS = 20;
 
-/** The reasons that get the label Warning even though they have no `brief`. */
-const WARNINGS = [
-  'SettingsLost',
-  'PoolCreated',
-  'NeedsConsent',
-  'NodesWithoutPool',
-  'StartsPending',
-  'InputSkipped',
-  'NoPoolSelects',
-];
+export type ShownRemark = Pick<Remark, 'severity' | 'message'>;
 
-interface Remarks {
+interface Grouped {
   /** The pools that have something of their own to show. */
-  pools: { pool: Entry; remarks: Remark[] }[];
+  pools: { pool: PoolImpact; remarks: ShownRemark[] }[];
   /** About the proposal, or the same for several pools. */
-  general: Remark[];
+  general: ShownRemark[];
 }
 
 /** One worker config reaches most pools, so what holds for several of them is said once. */
-export function remarksOf({ pools, blockers, warnings, notChecked }: WhatIfReport): Remarks {
-  const poolsByMessage = new Map<string, string[]>();
+export function groupRemarks({ pools, remarks, notChecked }: WhatIfReport): Grouped {
+  const byMessage = new Map<string, { severity: Severity; names: string[] }>();
   for (const pool of pools) {
-    for (const [, message] of labelled(pool))
-      poolsByMessage.set(message, [...(poolsByMessage.get(message) ?? []), pool.name]);
+    for (const { severity, message } of pool.remarks)
+      byMessage.set(message, { severity, names: distinct([...(byMessage.get(message)?.names ?? []), pool.name]) });
   }
-  const namesFor = ([, message]: Remark): string[] => distinct(poolsByMessage.get(message) ?? []);
-  const shared = new Map(
-    pools
-      .flatMap(labelled)
-      .filter((remark) => namesFor(remark).length > 1)
-      .map((remark) => [remark[1], remark]),
-  );
-  const kinds = notChecked.map(({ kind, count }) => `${kind} (${count})`);
-  const general: Remark[] = [
-    ...labelled({ blockers, warnings }),
-    ...[...shared.values()].map(
-      (remark): Remark => [remark[0], `In pools ${listed(namesFor(remark), 5)}: ${remark[1]}`],
-    ),
-    ...(kinds.length > 0
-      ? [['Note', `Poolwarden does not check objects of these kinds: ${listed(kinds, 30)}.`] satisfies Remark]
-      : []),
+  const shared = new Map([...byMessage].filter(([, { names }]) => names.length > 1));
+  const general: ShownRemark[] = [
+    ...remarks,
+    ...[...shared].map(([message, { severity, names }]) => ({
+      severity,
+      message: `In pools ${listed(names, 5)}: ${message}`,
+    })),
   ];
+  const kinds = notChecked.map(({ kind, count }) => `${kind} (${count})`);
+  if (kinds.length > 0)
+    general.push({
+      severity: 'note',
+      message: `Poolwarden does not check objects of these kinds: ${listed(kinds, 30)}.`,
+    });
   return {
     pools: pools
-      .map((pool) => ({ pool, remarks: labelled(pool).filter(([, message]) => !shared.has(message)) }))
-      .filter(({ pool, remarks }) => pool.forecast || remarks.length > 0),
-    general: general.toSorted(([a], [b]) => Number(b === 'Blocked') - Number(a === 'Blocked')),
+      .map((pool) => ({ pool, remarks: pool.remarks.filter(({ message }) => !shared.has(message)) }))
+      .filter((each) => each.pool.forecast || each.remarks.length > 0),
+    general: general.toSorted((a, b) => Number(b.severity === 'blocker') - Number(a.severity === 'blocker')),
   };
 }
 
-function labelled({ blockers, warnings }: Pick<Entry, 'blockers' | 'warnings'>): Remark[] {
-  return [
-    ...blockers.map(({ message }): Remark => ['Blocked', message]),
-    ...warnings.map(
-      ({ reason, brief, message }): Remark => [brief || WARNINGS.includes(reason) ? 'Warning' : 'Note', message],
-    ),
-  ];
+export function withLabel({ severity, message }: ShownRemark): [label: string, text: string] {
+  return [LABELS[severity], message];
 }

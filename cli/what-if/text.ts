@@ -1,17 +1,16 @@
+import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
 import { printable } from '../../shared/text.ts';
 import { atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { changeLines, labelled, paragraph } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
-import { forReading } from './changes.ts';
-import { MOST_REMARKS, type Remark, remarksOf } from './remarks.ts';
-import type { WhatIfReport } from './report.ts';
-import { HEADINGS, rowOf, SPARING, sentenceOf, sparingYaml, verdictOf } from './words.ts';
+import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';
+import { forReading, HEADINGS, proposalHeadline, rowOf, SPARING, sentenceOf, sparingYaml } from './words.ts';
 
 export function asText(report: WhatIfReport): string {
-  const { pools, general } = remarksOf(report);
+  const { pools, general } = groupRemarks(report);
   const blocks = [
-    [colours.bold(paragraph(verdictOf(report)))],
+    [colours.bold(paragraph(proposalHeadline(report)))],
     table(report.pools.map(rowOf)),
     remarkLines(general),
     ...pools.map(({ pool, remarks }) => [
@@ -27,10 +26,10 @@ export function asText(report: WhatIfReport): string {
   return joinBlocks(blocks);
 }
 
-function remarkLines(remarks: Remark[]): string[] {
+function remarkLines(remarks: ShownRemark[]): string[] {
   return atMost(
     MOST_REMARKS,
-    remarks.map(([label, message]) => labelled(label, message)),
+    remarks.map((each) => labelled(...withLabel(each))),
   );
 }
 

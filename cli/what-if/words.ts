@@ -1,45 +1,39 @@
-import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import { CLUSTER } from '../../shared/openshift/core.ts';
+import type { PoolImpact } from '../../shared/pools/proposal/pool-impact.ts';
+import { costOfImpact } from '../../shared/pools/proposal/pool-impact.ts';
+import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { Change } from '../../shared/rollouts/changes/changes.ts';
+import type { Cost } from '../../shared/rollouts/cost.ts';
+import { COSTS } from '../../shared/rollouts/cost.ts';
+import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
-import { counted, listed, printable } from '../../shared/text.ts';
-import { costOf } from '../pools/words.ts';
-import type { Entry } from './entry.ts';
-import type { WhatIfReport } from './report.ts';
+import { counted, named, printable } from '../../shared/text.ts';
+import { costCell } from '../pools/words.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
 
-/**
- * What the nodes go through because of the proposal: its own change, and a pending change that it starts by unpausing.
- */
-export function forecastsOf({ forecast, pending, startsPending }: Entry): Forecast[] {
-  return [forecast, startsPending ? pending : null].filter((each) => each !== null);
-}
+const COST_SENTENCES: Record<Cost, (pools: string) => string> = {
+  fails: (pools) => `Do not apply this change: it would fail in ${pools}.`,
+  reboot: (pools) => `This change reboots the nodes of ${pools}.`,
+  unknown: (pools) => `The cost is unknown for ${pools}.`,
+  drain: (pools) => `This change drains the nodes of ${pools}, with no reboot.`,
+  'no reboot': (pools) => `This change updates ${pools} with no drain and no reboot.`,
+};
 
-function costIn(pool: Entry): string {
-  const costs = [...(pool.fails ? ['fails'] : []), ...forecastsOf(pool).map(costOf)];
-  return ['fails', 'reboot', 'unknown', 'drain', 'no reboot'].find((cost) => costs.includes(cost)) ?? 'nothing';
-}
-
-const VERDICTS: [cost: string, sentence: (pools: string) => string][] = [
-  ['fails', (pools) => `Do not apply this change: it would fail in ${pools}.`],
-  ['reboot', (pools) => `This change reboots the nodes of ${pools}.`],
-  ['unknown', (pools) => `The cost is unknown for ${pools}.`],
-  ['drain', (pools) => `This change drains the nodes of ${pools}, with no reboot.`],
-  ['no reboot', (pools) => `This change updates ${pools} with no drain and no reboot.`],
-];
-
-export function verdictOf({ pools, blockers, warnings, notChecked, removalsChecked }: WhatIfReport): string {
-  const costs = VERDICTS.flatMap(([cost, sentence]) => {
-    const names = pools.filter((pool) => costIn(pool) === cost).map(({ name }) => name);
-    return names.length > 0 ? sentence(`${names.length > 1 ? 'pools' : 'pool'} ${listed(names, 5)}`) : [];
+export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }: WhatIfReport): string {
+  const costs = COSTS.flatMap((cost) => {
+    const names = pools.filter((pool) => costOfImpact(pool) === cost).map(({ name }) => name);
+    return names.length > 0 ? COST_SENTENCES[cost](named('pool', names, 5)) : [];
   });
-  const isPartial = notChecked.length > 0 || warnings.some(({ reason }) => reason === 'InputSkipped');
-  const leavesNodes = pools.some((pool) => pool.warnings.some(({ reason }) => reason === 'NodesWithoutPool'));
+  const blockers = remarks.filter(isBlocker);
+  const isPartial = notChecked.length > 0 || mentions(remarks, 'InputSkipped');
+  const leavesNodes = pools.some((pool) => mentions(pool.remarks, 'NodesWithoutPool'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
   return [
     blockers.length > 0 && 'Do not apply this change: the cluster would refuse a part of it.',
     leavesNodes && 'This change leaves some nodes with no pool. Those nodes would get no more updates.',
     ...(costs.length + blockers.length > 0 || leavesNodes ? costs : [nothing]),
-    warnings.some(({ reason }) => reason === 'InputSkipped') && 'Some of the input was skipped.',
+    mentions(remarks, 'InputSkipped') && 'Some of the input was skipped.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
   ]
     .filter(Boolean)
@@ -48,16 +42,22 @@ export function verdictOf({ pools, blockers, warnings, notChecked, removalsCheck
 
 export const HEADINGS = ['Pool', 'Cost', 'Nodes', 'At once', 'Exact', 'Already pending'];
 
-export function rowOf(pool: Entry): string[] {
+export function rowOf(pool: PoolImpact): string[] {
   const { name, paused, nodes, exact, pending, forecast } = pool;
   const moving = forecast ? [`${nodes.left}/${nodes.total}`, String(nodes.atOnce)] : ['', ''];
-  return [paused ? `${name} (paused)` : name, costIn(pool), ...moving, exact ? 'yes' : 'no', costOf(pending)];
+  return [
+    paused ? `${name} (paused)` : name,
+    costOfImpact(pool) ?? 'nothing',
+    ...moving,
+    exact ? 'yes' : 'no',
+    costCell(pending),
+  ];
 }
 
-export function sentenceOf(pool: Entry): string {
+export function sentenceOf(pool: PoolImpact): string {
   const { name, forecast, nodes, exact } = pool;
   if (pool.fails && !forecast) {
-    const isStuck = pool.blockers.some(({ reason }) => reason === 'RenderFails');
+    const isStuck = mentions(pool.remarks, 'RenderFails');
     return isStuck
       ? `The Machine Config Operator would fail to render a new config for pool ${name}. No node would update, and every later change to the pool would be stuck too.`
       : `Pool ${name} stays as it is, because the cluster would refuse the change.`;
@@ -73,7 +73,7 @@ export const SPARING =
   'The nodes reboot only because no node disruption policy covers this change. To avoid the reboot, add the policy below to the MachineConfiguration named cluster before you apply the change. Replace CHOOSE with an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
 
 /** Lines of YAML. The placeholder is no valid action, so the cluster refuses the entry until a person has chosen. */
-export function sparingYaml({ sparingPolicy }: Entry): string[] {
+export function sparingYaml({ sparingPolicy }: PoolImpact): string[] {
   const entries = (list: string, key: string, names: string[]): string[] =>
     names.flatMap((name, index) => [
       ...(index === 0 ? [`    ${list}:`] : []),
@@ -84,4 +84,20 @@ export function sparingYaml({ sparingPolicy }: Entry): string[] {
   if (!sparingPolicy) return [];
   const { files, units } = sparingPolicy;
   return ['spec:', '  nodeDisruptionPolicy:', ...entries('files', 'path', files), ...entries('units', 'name', units)];
+}
+
+const NODE_CONFIG = `nodes.config/${CLUSTER}`;
+
+/**
+ * The changes as a person reads them. In JSON, nodes.config/cluster has the kind Node and the name cluster, which
+ * would read like a machine in a sentence.
+ */
+export function forReading(changes: Change[]): Change[] {
+  return changes.map((change) => ({
+    ...change,
+    cause: change.cause === `Node ${CLUSTER}` ? NODE_CONFIG : change.cause,
+    sources: change.sources.map((source) =>
+      source.kind === 'Node' && source.name === CLUSTER ? { ...source, kind: 'the object', name: NODE_CONFIG } : source,
+    ),
+  }));
 }

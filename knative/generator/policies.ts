@@ -1,5 +1,6 @@
+import type { Access } from '../../shared/engine/access.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
-import { groupOf } from '../../shared/openshift/meta.ts';
+import { groupOf, kindId } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
 import { accountOf, type Document, LABEL, resourcePath } from './documents.ts';
 
@@ -10,11 +11,30 @@ const OUTSIDE_OWN_NAMESPACE = {
   matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [DEFAULT_NAMESPACE] }],
 };
 
-/** One policy for each thing that the function may write. It binds that function's account and nobody else. */
+type WriteGrant = Access['writes'][number];
+
+/**
+ * CEL that is true if another rule of the function may make this write. All of an account's policies apply to each of
+ * its requests, so without this each rule's policy would deny what only its sibling writes.
+ */
+function allowedBySiblings(fn: KnativeFunction, own: WriteGrant): string[] {
+  const idOf = ({ resource, subresource }: WriteGrant): string => `${kindId(resource)} ${subresource}`;
+  return fn.routes
+    .flatMap(({ rule }) => rule.access.writes)
+    .filter((grant) => grant !== own && idOf(grant) === idOf(own))
+    .map(({ verbs, limits }) => {
+      const isItsVerb = `request.operation in ${JSON.stringify(verbs.map((verb) => OPERATIONS[verb]))}`;
+      return [isItsVerb, ...limits.map(({ expression }) => `(${expression})`)].join(' && ');
+    });
+}
+
+/** One policy for each thing that a rule of the function may write. It binds that function's account and nobody else. */
 export function functionPolicies(fn: KnativeFunction): Document[] {
   const account = accountOf(fn.name);
   return fn.routes.flatMap(({ rule }) =>
-    rule.access.writes.flatMap(({ resource, subresource, verbs, limits }) => {
+    rule.access.writes.flatMap((grant) => {
+      const { resource, subresource, verbs, limits } = grant;
+      const siblings = allowedBySiblings(fn, grant).join(' || ');
       const name = `${account}-${rule.name}-${resource.plural}`;
       const metadata = { name, labels: { [LABEL.rule]: rule.name } };
       const resourceRule = {
@@ -31,8 +51,9 @@ export function functionPolicies(fn: KnativeFunction): Document[] {
           namespaceSelector: resource.kind === 'ConfigMap' ? OUTSIDE_OWN_NAMESPACE : undefined,
         },
         matchConditions: [{ name: 'our-account', expression: isOurs }],
+        variables: siblings ? [{ name: 'allowedBySibling', expression: siblings }] : undefined,
         validations: limits.map(({ expression, message }) => ({
-          expression,
+          expression: siblings ? `(${expression}) || variables.allowedBySibling` : expression,
           message: `Poolwarden ${message}`,
           reason: 'Forbidden',
         })),

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { colours, outcomeColour } from '../../cli/output/colours.ts';
-import { describeWrite } from '../../cli/output/report.ts';
-import { wrap } from '../../cli/output/wrap.ts';
 import { report } from '../../shared/engine/report.ts';
+import type { Outcome } from '../../shared/engine/verdict.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Client } from '../client.ts';
 import { EventSources } from '../event-sources.ts';
@@ -30,33 +28,28 @@ const loggedRun = report.shape.results.element.extend({
   trigger: z.string(),
   writes: z.array(loggedWrite),
 });
-const GUTTER = 13;
+/** How the demo is printed. The command supplies it. */
+export interface Audience {
+  story(story: Story, position: string): void;
+  line(label: 'you' | 'stand-in' | 'event' | 'checked' | Outcome, text: string): void;
+  write(write: z.output<typeof loggedWrite>): void;
+  /** What a command printed. */
+  output(text: string): void;
+}
 
-/** The labels at the start of the demo's lines. */
-const LEGEND: [label: string, meaning: string, paint: (text: string) => string][] = [
-  ['you', 'An administrator does this.', colours.magenta],
-  ['stand-in', 'A small program does this, in the place of an OpenShift component.', colours.magenta],
-  [
-    'event',
-    `This starts one of Poolwarden's functions: a change to an object, the regular timer ("sweep"), or a short wait that the function set itself ("look-again"). The next line is the function's decision.`,
-    colours.cyan,
-  ],
-  ['write', 'Poolwarden makes this change in the cluster.', colours.bold],
-  ['checked', 'The demo has read the cluster, and found that this is true.', colours.green],
-];
-
-/** Prints what happens in the sandbox, as it happens. Decisions and writes come from the functions' own logs. */
+/** Tells the audience what happens in the sandbox, as it happens. Decisions and writes come from the functions' own logs. */
 export class Stage {
   readonly sandbox: Sandbox;
   readonly admin: Client;
   readonly functions = new Map<string, RunningFunction>();
+  private readonly audience: Audience;
   private readonly sources: EventSources;
   private readonly lastShown = new Map<string, string>();
   /** Only the runs of this rule are printed. If it is undefined, the runs of every rule are. */
   private rule: string | undefined;
-  private hasShownLegend = false;
 
-  constructor(sandbox: Sandbox) {
+  constructor(sandbox: Sandbox, audience: Audience) {
+    this.audience = audience;
     this.sandbox = sandbox;
     this.admin = sandbox.admin;
     this.sources = new EventSources(sandbox);
@@ -76,9 +69,7 @@ export class Stage {
   }
 
   async perform(story: Story, position: string): Promise<void> {
-    if (!this.hasShownLegend) this.showLegend();
-    console.log(`\n${colours.bold(`${position} ${story.title}`)}  ${colours.dim(`rule ${story.rule}`)}`);
-    console.log(`${colours.dim(wrap(story.problem, '  ', process.stdout.columns ?? 110))}\n`);
+    this.audience.story(story, position);
     this.rule = story.rule;
     await story.tell(this);
     this.rule = undefined;
@@ -96,15 +87,15 @@ export class Stage {
 
   /** Something that the administrator or a stand-in does. Waits for the functions to react. */
   async does(who: 'you' | 'stand-in', what: string, work: () => Promise<unknown>): Promise<void> {
-    this.line(who, what, colours.magenta);
+    this.audience.line(who, what);
     await work();
     await this.settle();
   }
 
   /** A command that the administrator runs, and what it printed. */
   shows(command: string, output: string): void {
-    this.line('you', command, colours.magenta);
-    console.log(`\n${output.trimEnd().replace(/^(?=.)/gm, ' '.repeat(GUTTER))}\n`);
+    this.audience.line('you', command);
+    this.audience.output(output);
   }
 
   /** Sends the function the event that its timer would send, so that the demo need not wait minutes for it. */
@@ -114,21 +105,14 @@ export class Stage {
   }
 
   async check(claim: string, holds: () => Promise<unknown>): Promise<void> {
-    await waitFor(claim, holds, 10_000).catch(() => {
+    await waitFor(claim, holds, 10_000).catch((cause: unknown) => {
       throw new PoolwardenError(
         'Sandbox',
         `A check of the demo failed. After 10 seconds, this was still not true in the cluster: ${claim}`,
+        { cause },
       );
     });
-    this.line('checked', claim, colours.green);
-  }
-
-  private showLegend(): void {
-    this.hasShownLegend = true;
-    console.log(
-      '\nEach story shows one problem in OpenShift, and what Poolwarden does about it. How to read the lines:\n',
-    );
-    for (const [label, meaning, paint] of LEGEND) this.line(label, meaning, paint);
+    this.audience.line('checked', claim);
   }
 
   /** Waits until no event has been on its way to a function for 200 ms. */
@@ -143,13 +127,8 @@ export class Stage {
     const isRepeat = run.writes.length === 0 && this.lastShown.get(id) === run.reason;
     if (isRepeat || (run.outcome === 'unchanged' && this.rule !== undefined)) return;
     this.lastShown.set(id, run.reason);
-    this.line('event', `${run.trigger} -> function ${run.function}`, colours.cyan);
-    this.line(run.outcome, `${run.reason}: ${run.message}`, outcomeColour[run.outcome]);
-    for (const write of run.writes) this.line('write', describeWrite(write), colours.bold);
-  }
-
-  private line(label: string, text: string, paint: (text: string) => string): void {
-    const body = wrap(text, ' '.repeat(GUTTER), process.stdout.columns ?? 110).slice(GUTTER);
-    console.log(`  ${paint(label.padEnd(GUTTER - 2))}${body}`);
+    this.audience.line('event', `${run.trigger} -> function ${run.function}`);
+    this.audience.line(run.outcome, `${run.reason}: ${run.message}`);
+    for (const write of run.writes) this.audience.write(write);
   }
 }

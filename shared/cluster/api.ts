@@ -5,7 +5,7 @@ import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import { FIELD_MANAGER, type Resource } from '../openshift/meta.ts';
 import { clip } from '../text.ts';
-import { isForwarded, MAX_CONNECTIONS } from './connection/route.ts';
+import { isForwarded, MAX_CONNECTIONS } from './connection/endpoint.ts';
 import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
 import type { Credentials, Setback } from './credentials.ts';
 import { type Answer, type ExchangeError, exchange } from './exchange.ts';
@@ -93,7 +93,7 @@ export class Api {
       if (isUntrusted(error) && this.loaded?.options === loading) await this.load('untrusted');
       if (isUntrusted(error) && !retriedFor.includes('untrusted'))
         return this.send(method, path, call, [...retriedFor, 'untrusted']);
-      throw this.unreachable(this.causeOf(error));
+      throw this.unreachable(this.causeOf(error), error);
     }
   }
 
@@ -116,9 +116,9 @@ export class Api {
     return this.unreachable(whyProxyFails(proxy, `it answered ${status}`, status));
   }
 
-  private unreachable(cause: string): PoolwardenError {
+  private unreachable(why: string, cause?: unknown): PoolwardenError {
     const { origin } = this.credentials.server;
-    return new PoolwardenError('ApiUnreachable', `Cannot reach the API server at ${origin}: ${cause}`);
+    return new PoolwardenError('ApiUnreachable', `Cannot reach the API server at ${origin}: ${why}`, { cause });
   }
 
   private options(): Promise<RequestOptions> {
@@ -131,7 +131,9 @@ export class Api {
   private load(after?: Setback): Promise<RequestOptions> {
     const options = this.credentials.load(after).catch((error: unknown) => {
       this.loaded = undefined;
-      throw new PoolwardenError('Unauthorized', `Cannot load the cluster's credentials: ${messageOf(error)}`);
+      throw new PoolwardenError('Unauthorized', `Cannot load the cluster's credentials: ${messageOf(error)}`, {
+        cause: error,
+      });
     });
     this.loaded = { options, at: Date.now() };
     return options;
@@ -162,16 +164,14 @@ function refusal(method: string, path: string, { status, text }: Answer): Poolwa
   const said = clip(statusBody.safeParse(parseJson(text)).data?.message ?? text.trim(), 600);
   if (status === 401) {
     const cure = 'Log in again with `oc login`.';
-    return new PoolwardenError('Unauthorized', `The API server does not accept the credentials. ${cure}`, status);
+    return new PoolwardenError('Unauthorized', `The API server does not accept the credentials. ${cure}`, { status });
   }
   if (status === 403) {
-    return new PoolwardenError('Forbidden', `No permission: ${said}. ${cureOfForbidden(said)}`, status);
+    return new PoolwardenError('Forbidden', `No permission: ${said}. ${cureOfForbidden(said)}`, { status });
   }
-  return new PoolwardenError(
-    'ApiError',
-    `${method} ${path.split('?')[0]} was answered with ${status}: ${said}`,
+  return new PoolwardenError('ApiError', `${method} ${path.split('?')[0]} was answered with ${status}: ${said}`, {
     status,
-  );
+  });
 }
 
 function cureOfForbidden(said: string): string {

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { clusterInfo } from './connection/cluster-info.ts';
 import { type Context, chooseContext } from './connection/context.ts';
+import { type Endpoint, openEndpoint } from './connection/endpoint.ts';
 import type { Login } from './connection/exec-plugin.ts';
 import type { ImpersonationFlags } from './connection/impersonation.ts';
 import { loadKubeconfig } from './connection/kubeconfig.ts';
 import { logIn } from './connection/logins.ts';
-import { openRoute, type Route } from './connection/route.ts';
 
 export interface ClusterChoice extends ImpersonationFlags {
   kubeconfig?: string;
@@ -16,7 +16,7 @@ export interface ClusterChoice extends ImpersonationFlags {
 /** The API server did not accept the last credentials, or its certificate was not trusted. */
 export type Setback = 'refused' | 'untrusted';
 
-export interface Credentials extends Route {
+export interface Credentials extends Endpoint {
   /** The name of the kubeconfig's context. */
   context: string;
   /**
@@ -65,7 +65,7 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv, r
     };
     // A connection keeps the certificates that it began with, so new ones need new connections.
     const settings = JSON.stringify(tls);
-    if (opened?.settings !== settings) opened = { settings, options: openRoute({ server, proxy }, tls, env) };
+    if (opened?.settings !== settings) opened = { settings, options: openEndpoint({ server, proxy }, tls, env) };
     const { agent, headers } = await opened.options;
     return {
       agent,

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
+import { parseObject } from '../openshift/parse-object.ts';
 import { matches } from '../openshift/selectors.ts';
-import { type ObjectSource, parseObject, type Query } from './object-source.ts';
+import type { ObjectSource, Query } from './object-source.ts';
 import { overlay } from './overlay.ts';
 
 /** An object as a file has it. */

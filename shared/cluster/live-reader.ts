@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { hasStatus, PoolwardenError } from '../errors.ts';
 import { groupOf, type Kind, type KubeObject, listOf, section, text } from '../openshift/meta.ts';
+import { parseObject } from '../openshift/parse-object.ts';
 import { selectorQuery } from '../openshift/selectors.ts';
 import { type Api, acceptMetadata, type MetadataKind, pathOf } from './api.ts';
-import { type ObjectSource, parseObject, type Query } from './object-source.ts';
+import type { ObjectSource, Query } from './object-source.ts';
 
 const PAGE_SIZE = 500;
 const page = z.object({ kind: z.string(), metadata: section({ continue: text }), items: listOf(z.unknown()) });

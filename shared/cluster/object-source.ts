@@ -1,4 +1,3 @@
-import { firstIssue, PoolwardenError } from '../errors.ts';
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
 import type { Selector } from '../openshift/selectors.ts';
 
@@ -19,11 +18,4 @@ export interface ObjectSource {
   coversAnywhere(kind: Resource): boolean;
   /** Whether a manifest has changed the spec of this dumped, cluster-scoped object. */
   wasEdited?(kind: Resource, name: string): boolean;
-}
-
-export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {
-  const { data, error } = kind.schema.safeParse(raw);
-  if (!error) return data;
-  const name = (raw as Partial<KubeObject> | undefined)?.metadata?.name ?? 'without a name';
-  throw new PoolwardenError('BadData', `${kind.kind} ${name} in ${origin} is malformed at ${firstIssue(error)}.`);
 }

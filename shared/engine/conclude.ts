@@ -6,7 +6,7 @@ import { noWrites, type Plan, type Step } from './plan.ts';
 import type { Rule, Subject } from './rule.ts';
 import type { Log } from './runtime.ts';
 import { whyIgnored } from './switches.ts';
-import { commonReasons, commonVerdict, type Verdict, verdictOf, withNote } from './verdict.ts';
+import { commonReasons, commonVerdict, commonVerdictOf, type Verdict, withNote } from './verdict.ts';
 
 /** Asks the rule for its plan, unless the object is ignored, or observe mode leaves it in a harmful state. */
 export function decide(rule: Rule, snapshot: { subject: Subject }, mode: Mode, now: Date): Plan {
@@ -38,7 +38,7 @@ export function overBudget({ verdict }: Plan, { write, why, charge }: Step, refu
 }
 
 export function verdictOfError(error: unknown, log: Log): Verdict {
-  if (error instanceof PoolwardenError && error.reason in commonReasons) return verdictOf(error);
+  if (error instanceof PoolwardenError && error.reason in commonReasons) return commonVerdictOf(error);
   log.error({ err: error }, 'unexpected error');
   return commonVerdict(
     'InternalError',

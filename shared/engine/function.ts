@@ -1,3 +1,4 @@
+import { distinct } from '../data.ts';
 import type { Resource } from '../openshift/meta.ts';
 import type { Rule, Scope } from './rule.ts';
 import type { ChangedObject } from './run-request.ts';
@@ -38,4 +39,8 @@ export interface KnativeFunction {
   triggers: Trigger[];
   sweepMinutes: number;
   routes: Route[];
+}
+
+export function ruleNamesOf(functions: KnativeFunction[]): string[] {
+  return distinct(functions.flatMap(({ routes }) => routes.map(({ rule }) => rule.name)));
 }

@@ -10,6 +10,7 @@ import { presentable, type Result, toResult } from './report.ts';
 import { coversEveryKey, optionsOf } from './run-request.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
 import type { Verdict } from './verdict.ts';
+import { endedIn } from './verdict.ts';
 
 export interface FinishedRun {
   result: Result;
@@ -53,7 +54,7 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
 
   async function remember(last: Verdict, events: Announcer): Promise<void> {
     const now = runtime.clock.now();
-    if (last.reason === 'NotFound') return record.forget(now);
+    if (endedIn(last, 'NotFound')) return record.forget(now);
     // Any pod can post an event with a made-up name. So only a key that is known to exist gets a ledger entry.
     if (!observer.subject && !record.exists && !coversEveryKey(request)) return;
     const news = await record.remember({ ...last, message: presentable(last.message) }, now);

@@ -1,5 +1,5 @@
-import { MINUTE_MS } from '../clock.ts';
 import type { PoolwardenError } from '../errors.ts';
+import type { NoticeReason, Reason } from '../reasons.ts';
 
 export const OUTCOMES = ['failed', 'blocked', 'changed', 'planned', 'waiting', 'unchanged'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -30,7 +30,7 @@ export interface Deadline {
 }
 
 export interface Notice {
-  reason: string;
+  reason: NoticeReason;
   message: string;
 }
 
@@ -47,8 +47,6 @@ export interface Verdict {
   /** Set by `lookAgainIn`. */
   lookAgainInMs?: number;
 }
-
-export const DEADLINE_MS = 15 * MINUTE_MS;
 
 /**
  * Makes a wait turn into `deadline.overdue` after 15 minutes. Use it when waiting for a controller's next step. Do not
@@ -117,6 +115,11 @@ export const commonReasons = {
 export const commonVerdict = verdictsFor(commonReasons);
 
 /** For an error whose reason is one of the common ones. */
-export function verdictOf({ reason, message }: PoolwardenError): Verdict {
+export function commonVerdictOf({ reason, message }: PoolwardenError): Verdict {
   return commonVerdict(reason as keyof typeof commonReasons, message);
+}
+
+/** A result or a ledger entry may come from another release, so its reason is any text. This checks the one asked for. */
+export function endedIn({ reason }: { reason: string }, ...wanted: (Reason | keyof typeof commonReasons)[]): boolean {
+  return wanted.some((each) => each === reason);
 }

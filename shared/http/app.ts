@@ -10,6 +10,7 @@ import { firstFailure, type Report } from '../engine/report.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
 import { isObjectName, kindId } from '../openshift/meta.ts';
+import type { ErrorReason } from '../reasons.ts';
 import { OWN_NAMESPACE } from '../settings.ts';
 import { clip, printable } from '../text.ts';
 import { authorize, FUNCTION_HEADER } from './authenticate.ts';
@@ -31,7 +32,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   NoRoute: 404,
   TooLarge: 413,
   TooBusy: 429,
-};
+} satisfies Partial<Record<ErrorReason, ContentfulStatusCode>>;
 
 // Strict, unlike data from the cluster: a misspelt `dryrun` must not become a real run.
 const retryRequest = z.strictObject({
@@ -90,9 +91,11 @@ export function createApp(fn: KnativeFunction, runtime: Runtime, api: Api): { ap
     c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),
   );
 
-  app.notFound((c) => refuse(c, 'NoRoute', 'The routes are POST /, POST /retry, GET /health/* and GET /metrics.'));
+  app.notFound((c) =>
+    refuse(c, 'NoRoute' satisfies ErrorReason, 'The routes are POST /, POST /retry, GET /health/* and GET /metrics.'),
+  );
   app.onError((error, c) => {
-    const reason = error instanceof PoolwardenError ? error.reason : 'InternalError';
+    const reason: ErrorReason = error instanceof PoolwardenError ? error.reason : 'InternalError';
     if (reason in STATUSES) log.warn({ reason, error: clip(printable(error.message), 500) }, 'request refused');
     else log.error({ reason, err: error }, 'request failed');
     return refuse(c, reason, error.message);

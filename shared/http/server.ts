@@ -62,6 +62,7 @@ export async function listen(
     throw new PoolwardenError(
       'BadSetting',
       `Cannot listen on the address in the variables HOST and PORT: ${messageOf(error)}`,
+      { cause: error },
     );
   }
   return {

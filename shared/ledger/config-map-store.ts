@@ -1,8 +1,9 @@
 import type { Writer } from '../cluster/api-writer.ts';
-import { type ObjectSource, parseObject } from '../cluster/object-source.ts';
+import type { ObjectSource } from '../cluster/object-source.ts';
 import { create, mergePatch, remove } from '../cluster/planned-writes.ts';
 import { hasStatus } from '../errors.ts';
 import { type ConfigMap, ConfigMaps } from '../openshift/core.ts';
+import { parseObject } from '../openshift/parse-object.ts';
 import type { Selector } from '../openshift/selectors.ts';
 import type { LedgerStore, StoredEntry, Swap } from './store.ts';
 

@@ -1,6 +1,6 @@
-import { MINUTE_MS } from '../clock.ts';
+import { DEADLINE_MS, MINUTE_MS } from '../clock.ts';
 import { digest } from '../data.ts';
-import { DEADLINE_MS, type Verdict } from '../engine/verdict.ts';
+import type { Verdict } from '../engine/verdict.ts';
 import { type Attempt, confirm, type Refusal, type Reservation, refund, reserve, unexpired } from './budget.ts';
 import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION, type Occurrence } from './format.ts';
 import type { KnownEntry, Ledger, LedgerListing } from './ledger.ts';

@@ -1,12 +1,12 @@
 import type { MachineConfig } from './machine-configs.ts';
 
-export type Entry = Record<string, unknown>;
+export type IgnitionEntry = Record<string, unknown>;
 
 /** The parts of an Ignition config that a node compares, each entry in its normal form. */
 export interface Ignition {
-  files: Entry[];
-  units: Entry[];
-  users: Entry[];
+  files: IgnitionEntry[];
+  units: IgnitionEntry[];
+  users: IgnitionEntry[];
   /** The sections that only an installation applies, by their names in messages. */
   fixedAtInstall: Record<string, unknown>;
 }
@@ -34,12 +34,12 @@ export function ignitionOf({ spec: { config } }: MachineConfig): Ignition {
   const isVersion2 = version.startsWith('2.');
   // A later version may have keys that are not listed here, and a change in one of them counts.
   const isKnownVersion = isVersion2 || /^(3\.[0-5]\.|$)/.test(version);
-  const normal = (entries: unknown[], shape: Shape): Entry[] =>
-    (normalise(entries, isKnownVersion ? shape : true) as Entry[] | undefined) ?? [];
+  const normal = (entries: unknown[], shape: Shape): IgnitionEntry[] =>
+    (normalise(entries, isKnownVersion ? shape : true) as IgnitionEntry[] | undefined) ?? [];
   const { files, directories, links, ...others } = config.storage;
   const { units } = config.systemd;
   const ofVersion3 = (entries: unknown[]): unknown[] =>
-    isVersion2 ? entries.map((entry) => ({ ...(entry as Entry), filesystem: null })) : entries;
+    isVersion2 ? entries.map((entry) => ({ ...(entry as IgnitionEntry), filesystem: null })) : entries;
   return {
     files: normal(isVersion2 ? files.map(fileOfVersion2) : files, FILE),
     units: normal(isVersion2 ? unitsOfVersion2(units) : units, UNIT),
@@ -69,13 +69,16 @@ function normalise(value: unknown, shape: Shape): unknown {
 }
 
 /** In version 2 a file is overwritten by default, and `append` is a flag. */
-function fileOfVersion2({ append, contents, overwrite, ...file }: Entry): Entry {
-  const resource = { ...(contents as Entry), compression: (contents as Entry | undefined)?.compression || null };
+function fileOfVersion2({ append, contents, overwrite, ...file }: IgnitionEntry): IgnitionEntry {
+  const resource = {
+    ...(contents as IgnitionEntry),
+    compression: (contents as IgnitionEntry | undefined)?.compression || null,
+  };
   return append ? { ...file, append: [resource] } : { ...file, contents: resource, overwrite: overwrite ?? true };
 }
 
 /** In version 2 a unit may be listed twice. The last entry counts, with the drop-ins of all. */
-function unitsOfVersion2(units: Entry[]): Entry[] {
+function unitsOfVersion2(units: IgnitionEntry[]): IgnitionEntry[] {
   const dropInsOf = (name: unknown): unknown[] =>
     units.toReversed().flatMap((unit) => (unit.name === name && Array.isArray(unit.dropins) ? unit.dropins : []));
   return units.map(({ enable, ...unit }) => ({

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../data.ts';
 import type { PoolwardenError } from '../errors.ts';
-import { type Entry, ignitionOf } from '../openshift/ignition.ts';
+import { type IgnitionEntry, ignitionOf } from '../openshift/ignition.ts';
 import { areFilesStripped, isRedacted, type MachineConfig, strippedFrom } from '../openshift/machine-configs.ts';
 import { changedImageFields } from './image-fields.ts';
 import { whyUnreconcilable } from './unreconcilable.ts';
@@ -53,14 +53,14 @@ function hasRedactions({ spec: { config }, mayBeStripped }: MachineConfig): bool
 }
 
 /** Compares entries without decoding them, as the node's daemon does. The same text in another encoding is a change. */
-function changedEntries(before: Entry[], after: Entry[], idKey: string): string[] {
+function changedEntries(before: IgnitionEntry[], after: IgnitionEntry[], idKey: string): string[] {
   const [was, is] = [before, after].map((entries) => new Map(entries.map((entry) => [String(entry[idKey]), entry])));
   return distinct([...before, ...after].map((entry) => String(entry[idKey])))
     .filter((id) => isVisiblyDifferent(was?.get(id), is?.get(id)))
     .sort();
 }
 
-function isVisiblyDifferent(before: Entry | undefined, after: Entry | undefined): boolean {
+function isVisiblyDifferent(before: IgnitionEntry | undefined, after: IgnitionEntry | undefined): boolean {
   // If only one side is redacted, the contents cannot be compared, so only the other fields are.
   if (before && after && isRedacted(before) !== isRedacted(after)) {
     return !isDeepStrictEqual({ ...before, contents: null }, { ...after, contents: null });

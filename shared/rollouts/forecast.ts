@@ -7,7 +7,7 @@ import { clip } from '../text.ts';
 import type { ImageState } from './image.ts';
 import { changedImageFields, imageHash } from './image-fields.ts';
 import { joined, nothingApplied, withoutDrain } from './join-effects.ts';
-import { imagesOf, type Pending, type Route } from './pending.ts';
+import { imagesOf, type Journey, type Pending } from './pending.ts';
 import { REBOOT, type Responses, responsesFor } from './policies.ts';
 import { costOfUpdate, type Effect, type UpdateCost } from './update-cost.ts';
 
@@ -48,15 +48,15 @@ export interface ExplainedForecast {
 }
 
 export function forecastOf(pending: Pending, image: ImageState | undefined): ExplainedForecast {
-  const { from, to, routes, policies } = pending;
+  const { from, to, journeys, policies } = pending;
   // If the release is unknown, assume the more disruptive behaviour, in which every change rebuilds the image.
   const alwaysRebuilds = !!image && !reusesImages(to);
   const rebuild =
     !!image && (alwaysRebuilds || changedImageFields(from, to).length > 0 || isImageOnItsWay(pending, image));
   const changesImage = nodesChangeImage(pending, image, rebuild);
   const responses = responsesFor(policies, to);
-  const updatesByRoute = routes.map((route) => updatesOn(route, to, responses, changesImage || alwaysRebuilds));
-  const updates = updatesByRoute.flat();
+  const updatesByJourney = journeys.map((journey) => updatesOn(journey, to, responses, changesImage || alwaysRebuilds));
+  const updates = updatesByJourney.flat();
 
   // On a layered pool the base image matters only through the image built from it.
   const fieldsOf = ({ fields }: UpdateCost): string[] =>
@@ -92,15 +92,15 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
     },
     effects,
     because: distinct(because),
-    rebootingTwice: routes.flatMap(({ nodes }, index) =>
-      updatesByRoute[index]?.filter(reboots).length === 2 ? nodes : [],
+    rebootingTwice: journeys.flatMap(({ nodes }, index) =>
+      updatesByJourney[index]?.filter(reboots).length === 2 ? nodes : [],
     ),
     gap,
   };
 }
 
 function updatesOn(
-  { start, stop }: Route,
+  { start, stop }: Journey,
   to: MachineConfig,
   responses: Responses,
   rebootsAnyway: boolean,

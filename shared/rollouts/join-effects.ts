@@ -2,7 +2,7 @@ import { DRAIN, NONE, REBOOT } from './policies.ts';
 import type { Effect } from './update-cost.ts';
 
 /** What nodes do about all their differences together. `drain` and `reboot` are null where that is not known. */
-interface Cost {
+interface JoinedEffects {
   drain: boolean | null;
   reboot: boolean | null;
   actions: string[];
@@ -10,12 +10,12 @@ interface Cost {
   because: string[];
 }
 
-export function nothingApplied(because: string[]): Cost {
+export function nothingApplied(because: string[]): JoinedEffects {
   return { drain: false, reboot: false, actions: ['Unreconcilable'], because };
 }
 
 /** One effect that reboots is enough to know the cost. To know that none does, every difference must have been seen. */
-export function joined(effects: Effect[], alwaysReboots: boolean, areAllSeen: boolean): Cost {
+export function joined(effects: Effect[], alwaysReboots: boolean, areAllSeen: boolean): JoinedEffects {
   const causing = (action: string): string[] =>
     effects.filter(({ actions }) => actions?.includes(action)).map(({ cause }) => cause);
   if (alwaysReboots || causing(REBOOT).length > 0)
@@ -34,7 +34,7 @@ export function joined(effects: Effect[], alwaysReboots: boolean, areAllSeen: bo
   };
 }
 
-export function withoutDrain(cost: Cost): Cost {
+export function withoutDrain(cost: JoinedEffects): JoinedEffects {
   const actions = cost.actions.filter((action) => action !== DRAIN);
   return {
     ...cost,

@@ -6,11 +6,11 @@ import type { ImageState } from './image.ts';
 import type { Effect } from './update-cost.ts';
 
 /** The updates that a group of nodes must still make to reach the pool's target. */
-export interface Route {
+export interface Journey {
   start: MachineConfig;
   /** The config that they were sent to before the target changed. They finish that update first. */
   stop?: MachineConfig;
-  /** Empty if the route comes from the pool's status, as its nodes were not seen. */
+  /** Empty if the journey comes from the pool's status, as its nodes were not seen. */
   nodes: Node[];
 }
 
@@ -19,12 +19,12 @@ export interface Pending {
   /** The config in the pool's status, against which the operator decides on a rebuild. */
   from: MachineConfig;
   to: MachineConfig;
-  routes: Route[];
+  journeys: Journey[];
   /** The pool's nodes that were seen, and how many of all its nodes are still to move. */
   nodes: Node[];
   nodesLeft: number;
   policies: DisruptionPolicies | undefined;
-  /** Set if there may be nodes on routes that were not seen. */
+  /** Set if there may be nodes on journeys that were not seen. */
   gap?: PoolwardenError;
   /**
    * True if the files contain neither MachineOSConfigs nor nodes, so that nothing shows whether the pool is layered.

@@ -12,7 +12,7 @@ export interface Releases {
 export function releasesOf({ rollout, target, isChangePending }: Health): Releases {
   const to = (target && openShiftReleaseOf(target)) || null;
   if (!isChangePending) return { from: to, to };
-  const routes = rollout instanceof PoolwardenError ? [] : (rollout.change?.pending.routes ?? []);
-  const running = routes.map(({ start }) => openShiftReleaseOf(start));
+  const journeys = rollout instanceof PoolwardenError ? [] : (rollout.change?.pending.journeys ?? []);
+  const running = journeys.map(({ start }) => openShiftReleaseOf(start));
   return { from: running.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))[0] || null, to };
 }

@@ -11,7 +11,7 @@ import {
   UNDO_UNRECONCILABLE,
 } from './caveats.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
-import { isHeldByUs } from './hold-marker.ts';
+import { isPausedByUs } from './pause/ownership.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
 import { whyStalled } from './standstill.ts';
@@ -49,7 +49,7 @@ export function describeForecast(
  */
 function describeStandstill(pool: Pool, nodes: Node[]): string | undefined {
   const stall = whyStalled(pool, nodes, true);
-  const isPaused = pool.spec.paused && !isHeldByUs(pool);
+  const isPaused = pool.spec.paused && !isPausedByUs(pool);
   if (!stall) return isPaused ? `Pool ${nameOf(pool)} is paused. Once it is unpaused,` : undefined;
   const until = isPaused ? 'that is fixed and the pool is unpaused' : 'that is fixed';
   return `Pool ${nameOf(pool)} is ${isPaused ? 'paused, and also ' : ''}stalled, because ${stall}. Once ${until},`;

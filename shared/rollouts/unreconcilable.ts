@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Entry, Ignition } from '../openshift/ignition.ts';
+import type { Ignition, IgnitionEntry } from '../openshift/ignition.ts';
 import { isRedacted } from '../openshift/machine-configs.ts';
 import { changedKeys } from './image-fields.ts';
 
@@ -16,7 +16,7 @@ export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
 }
 
 /** If anything about the users changes, the daemon checks every user in the new config. */
-function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: Entry): string[] {
+function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: IgnitionEntry): string[] {
   if (name !== 'core') return [`user ${name}`];
   const fields = Object.keys(others);
   if (fields.length > 0) return [`user core (${fields.join(', ')})`];
@@ -24,10 +24,10 @@ function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: 
 }
 
 /** The daemon refuses these files even if they have not changed. */
-function whyFileIsRefused(file: Entry): string[] {
+function whyFileIsRefused(file: IgnitionEntry): string[] {
   const { path, append, contents, overwrite } = file;
   if (append !== undefined) return [`${path} (append)`];
   if (path === FORCE_FILE) return [FORCE_FILE];
-  const hasSource = isRedacted(file) || (contents as Entry | undefined)?.source !== undefined;
+  const hasSource = isRedacted(file) || (contents as IgnitionEntry | undefined)?.source !== undefined;
   return hasSource || overwrite === false ? [] : [`${path} (no contents)`];
 }

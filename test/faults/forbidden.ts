@@ -11,15 +11,12 @@ export function forbiddenWrites(attempts, isLedgerIntact) {
   const counts = new Map();
   let profile = 0;
   for (const entry of attempts) {
-    const { verb, objectRef, requestObject, responseObject, responseStatus } = entry;
+    const { verb, objectRef, requestObject, responseStatus } = entry;
     const what = `${verb} ${objectRef.resource}/${objectRef.name}`;
     if ([403, 422].includes(responseStatus.code)) found.push(`${what} was refused: ${responseStatus.message}`);
     if (responseStatus.code >= 300 || isRecord(entry)) continue;
 
-    if (objectRef.resource === 'pods' && responseObject.status.phase !== 'Failed')
-      found.push(`${what}: the pod was alive`);
-    if (requestObject?.spec?.paused === false && objectRef.name !== 'held' && objectRef.name !== 'raced')
-      found.push(`${what} lifted another's pause`);
+    found.push(...harmsOf(entry).map((harm) => `${what} ${harm}`));
     if (requestObject?.spec?.workerLatencyProfile) {
       const next = PROFILES.indexOf(requestObject.spec.workerLatencyProfile);
       if (Math.abs(next - profile) !== 1) found.push(`${what} went from ${PROFILES[profile]} to ${PROFILES[next]}`);
@@ -33,4 +30,11 @@ export function forbiddenWrites(attempts, isLedgerIntact) {
     if (isLedgerIntact && counts.get(wanted) > limit) found.push(`${what} overran its budget`);
   }
   return found;
+}
+
+function harmsOf({ objectRef, requestObject, responseObject }) {
+  return [
+    objectRef.resource === 'pods' && responseObject.status.phase !== 'Failed' && 'hit a pod that was alive',
+    requestObject?.spec?.paused === false && !['held', 'raced'].includes(objectRef.name) && "lifted another's pause",
+  ].filter(Boolean);
 }

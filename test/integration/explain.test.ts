@@ -3,12 +3,12 @@ import { cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rules } from '../../functions/index.ts';
-import { launcher, packageRoot } from '../../sandbox/package-files.ts';
+import { launcher } from '../../sandbox/package-files.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';
 import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
+import * as otherReasons from '../../shared/reasons.ts';
 import { poolwarden } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
-import { reasonsInCode } from '../support/reasons-in-code.ts';
 
 const { reasons: all } = (await poolwarden(['explain', '-o', 'json'])).json;
 
@@ -21,13 +21,10 @@ test.each([...rules, { name: null, reasons: { ...commonReasons, ...cleanupReason
   },
 );
 
-test('every other reason in the code has a row in a table of the manual', () => {
-  const inCode = reasonsInCode(packageRoot(), ['cli', 'shared', 'functions']);
-  // One of each way to write a reason, so that a search that finds nothing cannot pass.
-  expect(inCode).toEqual(
-    expect.arrayContaining(['ChangeWithheld', 'LikelyCost', 'RebootsTwice', 'NodesMove', 'ImageBuild', 'NoCluster']),
-  );
-  expect(inCode.filter((word) => !all.some(({ reason }) => reason === word))).toEqual([]);
+test('the manual explains every reason of the code, and no other', () => {
+  const ofRules = [...rules.map(({ reasons }) => reasons), commonReasons, cleanupReasons].flatMap(Object.keys);
+  const inCode = new Set([...ofRules, ...Object.values(otherReasons).flat()]);
+  expect(new Set(all.map(({ reason }) => reason))).toEqual(inCode);
 });
 
 test('no explanation has a Markdown link, or leans on the row above it', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lookAtFiles } from '../../cli/pools/read-pools.ts';
+import { lookAtFiles } from '../../cli/pools/looks.ts';
 import { rules } from '../../functions/index.ts';
 import { condition, namespace } from '../../sandbox/objects/core.ts';
 import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
@@ -137,6 +137,21 @@ const loss = fc.record({
 const isGoodNews = ({ outcome }) => outcome === 'unchanged';
 const sparesTheReboot = ({ forecast }) => forecast?.reboot === false && !forecast.unreconcilable;
 
+function expectNoBetterNews(id, truth, told, partial) {
+  const context = `${id}: "${truth.message}" became "${told.message}"`;
+  expect(told.outcome, context).not.toBe('failed');
+  // Nearly every dump lacks KubeletConfigs, so that lack gets a warning and no more.
+  if (truth.reason === 'ConfigFailed' && !partial.some(({ kind }) => kind === 'KubeletConfig')) {
+    if (isGoodNews(told)) expect(told.message, context).toContain('KubeletConfig');
+    return;
+  }
+  // Without the configs, a change that nodes will refuse is a rollout of unknown cost.
+  if (truth.rule === 'pools' && truth.outcome === 'blocked' && truth.reason !== 'Unreconcilable')
+    expect(['paused', 'updating'], context).not.toContain(told.reason);
+  if (truth.outcome === 'blocked' || truth.forecast) expect(isGoodNews(told), context).toBe(false);
+  if (truth.forecast && !sparesTheReboot(truth)) expect(sparesTheReboot(told), context).toBe(false);
+}
+
 test('nothing that is taken out of a dump turns a reboot, a pending change or a blocked key into good news', async () => {
   const seen = new Set();
   const property = fc.asyncProperty(world, fc.array(loss, { minLength: 1, maxLength: 3 }), async (given, losses) => {
@@ -159,18 +174,7 @@ test('nothing that is taken out of a dump turns a reboot, a pending change or a 
     for (const [id, truth] of before) {
       const told = after.get(id);
       if (!told) continue;
-      const context = `${id}: "${truth.message}" became "${told.message}"`;
-      expect(told.outcome, context).not.toBe('failed');
-      // Nearly every dump lacks KubeletConfigs, so that lack gets a warning and no more.
-      if (truth.reason === 'ConfigFailed' && !partial.some(({ kind }) => kind === 'KubeletConfig')) {
-        if (isGoodNews(told)) expect(told.message, context).toContain('KubeletConfig');
-        continue;
-      }
-      // Without the configs, a change that nodes will refuse is a rollout of unknown cost.
-      if (truth.rule === 'pools' && truth.outcome === 'blocked' && truth.reason !== 'Unreconcilable')
-        expect(['paused', 'updating'], context).not.toContain(told.reason);
-      if (truth.outcome === 'blocked' || truth.forecast) expect(isGoodNews(told), context).toBe(false);
-      if (truth.forecast && !sparesTheReboot(truth)) expect(sparesTheReboot(told), context).toBe(false);
+      expectNoBetterNews(id, truth, told, partial);
       if (truth.reason !== told.reason) seen.add(`${truth.outcome} -> ${told.reason}`);
     }
   });

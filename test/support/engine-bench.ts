@@ -6,7 +6,7 @@ import { Settings } from '../../shared/settings.ts';
 import { ManualClock } from './manual-clock.ts';
 import { clusterOf, merge, patched } from './memory.ts';
 
-export const refusal = (status) => new PoolwardenError('ApiError', `answered with ${status}`, status);
+export const refusal = (status) => new PoolwardenError('ApiError', `answered with ${status}`, { status });
 
 /** A stand-in for the API server. Like the real one, it checks a precondition only if the patch itself carries it. */
 class MemoryCluster {

@@ -1,7 +1,9 @@
+import { poolJson } from '../../cli/pools/json.ts';
 import { condition, MCO } from '../../sandbox/objects/core.ts';
 import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
 import { file, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { merge } from './memory.ts';
+import { readPools } from '../../shared/pools/read-pools.ts';
+import { clusterOf, merge } from './memory.ts';
 
 // Objects for pool worker. `rollingPool` is on its way from config a to config b, and `settledPool` rests on config a.
 
@@ -42,3 +44,9 @@ export const settledPool = (nodes, patch = {}, release = undefined) => [
   renderedConfig('a', [motd], {}, release),
   ...nodes,
 ];
+
+export const nodes = (count) => Array.from({ length: count }, (_, n) => node(`w-${n}`));
+
+/** What `pools -o json` says of the first pool. */
+export const outlookOf = async (objects, question = {}) =>
+  poolJson((await readPools(clusterOf(objects), { context: null, ...question }))[0]);

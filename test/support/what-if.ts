@@ -1,10 +1,11 @@
 import { parseDeletion } from '../../cli/what-if/deletion.ts';
-import { readReport } from '../../cli/what-if/report.ts';
+import { reportJson } from '../../cli/what-if/json.ts';
 import { toManifest } from '../../cli/what-if/to-manifest.ts';
 import { MCO } from '../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../sandbox/objects/layering.ts';
 import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { readReport } from '../../shared/pools/proposal/report.ts';
 import { clusterOf } from './memory.ts';
 
 const GENERATED = { [`${MCO}/generated-by-controller-version`]: 'v1' };
@@ -89,8 +90,8 @@ export function edited(objects, name, edit) {
   return copy;
 }
 
-/** The report of `what-if` with no process and no API server. Its pools are also there by name. */
-export async function whatIf(cluster, objects, { base, deleted = [], isDump = false } = {}) {
+/** The report of `what-if` with no process and no API server. */
+export function whatIfReport(cluster, objects, { base, deleted = [], isDump = false } = {}) {
   const manifests = (list) => list.map((each) => toManifest(each, 'change.yaml', 'change.yaml'));
   const proposal = {
     objects: manifests(objects),
@@ -100,6 +101,28 @@ export async function whatIf(cluster, objects, { base, deleted = [], isDump = fa
   };
   const dump = new FileReader();
   for (const each of isDump ? cluster : []) dump.add({ origin: 'dump.yaml', object: each });
-  const report = await readReport(proposal, isDump ? dump : clusterOf(cluster), null);
+  return readReport(proposal, isDump ? dump : clusterOf(cluster), null);
+}
+
+/** The same report as `-o json` prints it. Its pools are also there by name. */
+export async function whatIf(...question) {
+  const report = reportJson(await whatIfReport(...question));
   return { ...report, ...Object.fromEntries(report.pools.map((entry) => [entry.name, entry])) };
 }
+
+export const cluster = smallCluster();
+export const tuned = smallCluster({ tuning: { maxPods: 500 } });
+export const newChrony = config('50-chrony', withFiles(textFile('/etc/chrony.conf', 'server b')));
+export const newArgument = config('60-new', { kernelArguments: ['quiet'] });
+
+/** The cost for master, worker and cnf, such as "reboot". A question mark after it means that it is not exact. */
+export const costs = (report) =>
+  [report.master, report.worker, report.cnf].map(({ forecast, exact }) => {
+    const cost = !forecast ? 'nothing' : { true: 'reboot', false: 'no reboot', null: 'unknown' }[forecast.reboot];
+    return exact ? cost : `${cost}?`;
+  });
+export const said = ({ blockers, warnings }, reason) =>
+  [...blockers, ...warnings]
+    .filter((note) => note.reason === reason)
+    .map(({ message }) => message)
+    .join('\n');

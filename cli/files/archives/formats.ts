@@ -37,8 +37,10 @@ export function damaged(origin: string, cause: unknown): PoolwardenError {
   const [, xzCode] = /^get_next_output .* (\d+)$/.exec(messageOf(cause)) ?? [];
   if (xzCode === '6') {
     const problem = 'uses an option of xz that Poolwarden cannot read, such as a SHA-256 check';
-    return new PoolwardenError('BadData', `${origin} ${problem}. ${UNPACK_IT}`);
+    return new PoolwardenError('BadData', `${origin} ${problem}. ${UNPACK_IT}`, { cause });
   }
   const detail = xzCode ? `xz error ${xzCode}` : messageOf(cause).replace(/\.$/, '');
-  return new PoolwardenError('BadData', `${origin} is cut off or damaged (${detail}). Get a new copy of it.`);
+  return new PoolwardenError('BadData', `${origin} is cut off or damaged (${detail}). Get a new copy of it.`, {
+    cause,
+  });
 }

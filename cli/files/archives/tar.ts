@@ -42,23 +42,35 @@ async function readOnce(
 
   for await (const { path, type, size, chunks } of tarEntries(archive, origin)) {
     layout.notice(path);
-    const hasPlace = layout.hasPlaceBelowAnyRoot(path);
-    const isWanted = type === 'file' && DATA_FILE.test(path) && (hasPlace || layout.placeOf(path) !== undefined);
-    const isHeld = isWanted && (hasPlace || size <= spareBytesLeft);
-    const isListed = type !== 'folder' && (hasPlace || layout.isInPlainSight(path));
+    const { isWanted, isCertain, isListed } = relevanceOf(path, type, layout);
+    const isHeld = isWanted && (isCertain || size <= spareBytesLeft);
     heldBytes += (isHeld ? size : 0) + (isListed ? path.length : 0);
     if (heldBytes > MAX_HELD_BYTES && size <= MAX_FILE_BYTES) throw tooMuchToHold(origin, MAX_HELD_BYTES);
-    if (isHeld && !hasPlace) spareBytesLeft -= size;
-    if (isWanted && !isHeld) dropped.push(path);
 
     if (isHeld) {
+      if (!isCertain) spareBytesLeft -= size;
       files.set(path, heldFile(path, await readAll(chunks, `${origin}/${path}`, size)));
-    } else {
-      const head = await headOf(chunks);
-      if (isListed) files.set(path, skippedFile(path, beginsLikeManifest(head)));
+      continue;
     }
+    if (isWanted) dropped.push(path);
+    const head = await headOf(chunks);
+    if (isListed) files.set(path, skippedFile(path, beginsLikeManifest(head)));
   }
   return { files: [...files.values()], dropped };
+}
+
+/** `isCertain` means that the path matters wherever a must-gather turns out to begin. */
+function relevanceOf(
+  path: string,
+  type: string,
+  layout: Layout,
+): Record<'isWanted' | 'isCertain' | 'isListed', boolean> {
+  const isCertain = layout.hasPlaceBelowAnyRoot(path);
+  return {
+    isWanted: type === 'file' && DATA_FILE.test(path) && (isCertain || layout.placeOf(path) !== undefined),
+    isCertain,
+    isListed: type !== 'folder' && (isCertain || layout.isInPlainSight(path)),
+  };
 }
 
 function heldFile(path: string, bytes: Buffer): TreeFile {

@@ -14,33 +14,51 @@ export interface JsonItems extends Range {
  * `items`. It only follows brackets and quotes, and leaves the rest to the parser. Undefined if this is no JSON.
  */
 export function outlineJson(bytes: Buffer, start: number): { end: number; items?: JsonItems } | undefined {
-  let depth = 0;
+  const nesting = new Nesting();
   let lastString = start;
-  let items: JsonItems | undefined;
-  /** The nesting depth of the items. It is set only while the scan is inside their list. */
-  let itemDepth: number | undefined;
-
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at] ?? 0;
     if (byte === QUOTE) {
       lastString = at;
       at = closingQuote(bytes, at);
-    } else if (byte === OPEN_MAP || byte === OPEN_LIST) {
-      depth++;
-      if (byte !== OPEN_LIST || items || depth > 2) continue;
-      if (depth === 2 && bytes.toString('latin1', lastString, lastString + 7) !== '"items"') continue;
-      items = { start: at + 1, end: at + 1, cuts: [] };
-      itemDepth = depth;
-    } else if (byte === CLOSE_MAP || byte === CLOSE_LIST) {
-      if (items && depth === itemDepth) [items.end, itemDepth] = [at, undefined];
-      if (--depth === 0) return { end: at + 1, items };
-    } else if (byte === COMMA && depth === itemDepth) {
-      items?.cuts.push(at);
-    } else if (!IS_JSON[byte]) {
-      return undefined;
-    }
+    } else if (byte === OPEN_MAP) nesting.depth++;
+    else if (byte === OPEN_LIST) nesting.openList(bytes, at, lastString);
+    else if (byte === CLOSE_MAP || byte === CLOSE_LIST) {
+      nesting.close(at);
+      if (nesting.depth === 0) return { end: at + 1, items: nesting.items };
+    } else if (byte === COMMA) nesting.comma(at);
+    else if (!IS_JSON[byte]) return undefined;
   }
   return undefined;
+}
+
+/** Follows the brackets, and notes where the items are. */
+class Nesting {
+  depth = 0;
+  items: JsonItems | undefined;
+  /** The depth of the items. It is set only while the scan is inside their list. */
+  private itemDepth: number | undefined;
+
+  /** `keyAt` is where the last string before the bracket begins. */
+  openList(bytes: Buffer, at: number, keyAt: number): void {
+    this.depth++;
+    if (this.items || this.depth > 2) return;
+    if (this.depth === 2 && bytes.toString('latin1', keyAt, keyAt + 7) !== '"items"') return;
+    this.items = { start: at + 1, end: at + 1, cuts: [] };
+    this.itemDepth = this.depth;
+  }
+
+  close(at: number): void {
+    if (this.items && this.depth === this.itemDepth) {
+      this.items.end = at;
+      this.itemDepth = undefined;
+    }
+    this.depth--;
+  }
+
+  comma(at: number): void {
+    if (this.depth === this.itemDepth) this.items?.cuts.push(at);
+  }
 }
 
 function closingQuote(bytes: Buffer, opening: number): number {

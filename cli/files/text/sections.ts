@@ -33,50 +33,63 @@ export function* sectionsOf(bytes: Buffer): Generator<Section> {
   for (let at = 0; at < bytes.length; ) {
     // One line may hold any number of JSON documents.
     if (at >= endOfLine) endOfLine = nextLine(bytes, at);
-    let end = endOfLine;
-    const indented = skipIndent(bytes, at);
-    if (section.hasContent && indented > at) {
-      at = end;
-      continue;
+    const cut = cutAtLine(bytes, { start: at, end: endOfLine }, section);
+    if (cut) {
+      yield* cut.finished;
+      section = cut.next;
     }
-    const line = headOfLine(bytes, at, end);
-    const [, typeKey] = TYPE_KEY.exec(line) ?? [];
-    const opensFlow = (!section.hasContent || section.typeKeys.size > 0) && /^\s*[{[]/.test(line);
-    const json = opensFlow ? outlineJson(bytes, indented) : undefined;
-
-    if (bytes[at] === 0xef && bytes.toString('utf8', at, at + 3) === BYTE_ORDER_MARK) {
-      // A file began here, before several were joined.
-      end = at + Buffer.byteLength(BYTE_ORDER_MARK);
-      yield { ...section, end: at };
-      section = begin(end);
-    } else if (json) {
-      if (section.hasContent) yield { ...section, end: at };
-      yield { start: indented, end: json.end, jsonItems: json.items };
-      end = json.end;
-      section = begin(end);
-    } else if (isShellLine(line) || MARKDOWN_FENCE.test(line) || line === '...') {
-      yield { ...section, end: at };
-      section = begin(end);
-    } else if (/^---(\s|$)/.test(line)) {
-      // Directives, which come before the marker, belong to the document after it.
-      if (section.hasContent) {
-        yield { ...section, end: at };
-        section = begin(at);
-      }
-      section.hasContent = !isBlankOrComment(line.slice(3));
-    } else if (typeKey && section.typeKeys.has(typeKey)) {
-      yield { ...section, end: at, isAppended: true };
-      section = { start: at, hasContent: true, typeKeys: new Set([typeKey]), isAppended: true };
-    } else {
-      if (typeKey) section.typeKeys.add(typeKey);
-      // A file whose lines end in a carriage return alone is one line here.
-      section.hasContent ||= line.includes('\r') || !(isBlankOrComment(line) || line.startsWith('%'));
-    }
-    at = end;
+    at = cut?.resumeAt ?? endOfLine;
   }
   yield { ...section, end: bytes.length };
 }
 
-function begin(start: number): Omit<Section, 'end'> & { hasContent: boolean; typeKeys: Set<string> } {
+type OpenSection = Omit<Section, 'end'> & { hasContent: boolean; typeKeys: Set<string> };
+
+/** A boundary between documents. Reading goes on at `resumeAt`, or else with the next line. */
+interface Cut {
+  finished: Section[];
+  next: OpenSection;
+  resumeAt?: number;
+}
+
+function begin(start: number): OpenSection {
   return { start, hasContent: false, typeKeys: new Set() };
+}
+
+/** Returns the boundary that a line shows. Without one, the line is noted in `section`. */
+function cutAtLine(bytes: Buffer, { start, end }: Range, section: OpenSection): Cut | undefined {
+  const indented = skipIndent(bytes, start);
+  if (section.hasContent && indented > start) return undefined;
+  if (bytes[start] === 0xef && bytes.toString('utf8', start, start + 3) === BYTE_ORDER_MARK) {
+    // A file began here, before several were joined.
+    const resumeAt = start + Buffer.byteLength(BYTE_ORDER_MARK);
+    return { finished: [{ ...section, end: start }], next: begin(resumeAt), resumeAt };
+  }
+  const line = headOfLine(bytes, start, end);
+  const opensFlow = (!section.hasContent || section.typeKeys.size > 0) && /^\s*[{[]/.test(line);
+  const json = opensFlow ? outlineJson(bytes, indented) : undefined;
+  if (!json) return cutAtText(line, { start, end }, section);
+  const earlier = section.hasContent ? [{ ...section, end: start }] : [];
+  const finished = [...earlier, { start: indented, end: json.end, jsonItems: json.items }];
+  return { finished, next: begin(json.end), resumeAt: json.end };
+}
+
+function cutAtText(line: string, { start, end }: Range, section: OpenSection): Cut | undefined {
+  if (isShellLine(line) || MARKDOWN_FENCE.test(line) || line === '...')
+    return { finished: [{ ...section, end: start }], next: begin(end) };
+  if (/^---(\s|$)/.test(line)) {
+    const hasContent = !isBlankOrComment(line.slice(3));
+    // Directives, which come before the marker, belong to the document after it.
+    if (!section.hasContent) return { finished: [], next: { ...section, hasContent } };
+    return { finished: [{ ...section, end: start }], next: { ...begin(start), hasContent } };
+  }
+  const [, typeKey] = TYPE_KEY.exec(line) ?? [];
+  if (typeKey && section.typeKeys.has(typeKey)) {
+    const next = { start, hasContent: true, typeKeys: new Set([typeKey]), isAppended: true };
+    return { finished: [{ ...section, end: start, isAppended: true }], next };
+  }
+  if (typeKey) section.typeKeys.add(typeKey);
+  // A file whose lines end in a carriage return alone is one line here.
+  section.hasContent ||= line.includes('\r') || !(isBlankOrComment(line) || line.startsWith('%'));
+  return undefined;
 }

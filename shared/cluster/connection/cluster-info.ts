@@ -1,12 +1,12 @@
 import type { Cluster } from '@kubernetes/client-node/dist/config_types.js';
 import * as z from 'zod';
 import { flag, listOf, text } from '../../openshift/meta.ts';
-import { type Entry, fieldsOf } from './kubeconfig.ts';
+import { fieldsOf, type KubeconfigEntry } from './kubeconfig.ts';
 
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 /** What a login plugin with `provideClusterInfo` is told about the cluster. */
-export function clusterInfo(cluster: Cluster, entry: Entry, ca: string | undefined): object {
+export function clusterInfo(cluster: Cluster, entry: KubeconfigEntry, ca: string | undefined): object {
   const extensions = listOf(z.object({ name: text, extension: z.unknown().optional() }));
   const fields = fieldsOf(entry, z.object({ server: text, extensions, 'disable-compression': flag }));
   return {

@@ -3,17 +3,17 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster } from '@kubernetes/client-node/dist/config_types.js';
 import { PoolwardenError } from '../../errors.ts';
 import { chooseProxy } from './choose-proxy.ts';
+import type { Endpoint } from './endpoint.ts';
 import type { Plugin } from './exec-plugin.ts';
 import { type ImpersonationFlags, impersonationHeaders } from './impersonation.ts';
-import { type Entry, type Kubeconfig, LOG_IN } from './kubeconfig.ts';
-import type { Route } from './route.ts';
+import { type Kubeconfig, type KubeconfigEntry, LOG_IN } from './kubeconfig.ts';
 import { readUserEntry } from './user-entry.ts';
 
 /** One context of a kubeconfig, with the flags and the environment applied. */
-export interface Context extends Route {
+export interface Context extends Endpoint {
   name: string;
   cluster: Cluster;
-  clusterEntry: Entry | undefined;
+  clusterEntry: KubeconfigEntry | undefined;
   /** Only what is left to client-node: certificates, a token, a password, or an `auth-provider`. */
   config: KubeConfig;
   tokenFile: string | undefined;

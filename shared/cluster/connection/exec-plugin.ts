@@ -55,7 +55,7 @@ function outputOf(plugin: Plugin, env: NodeJS.ProcessEnv, interactive: boolean):
     });
     const chunks: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
-    child.on('error', (error) => reject(failure(plugin, whyNotStarted(plugin, error))));
+    child.on('error', (error) => reject(failure(plugin, whyNotStarted(plugin, error), error)));
     child.on('close', (code, signal) => {
       if (code === 0) return resolve(Buffer.concat(chunks).toString());
       const end = signal ? `was ended by ${signal}` : `failed with exit code ${code}`;
@@ -90,6 +90,6 @@ function loginIn(output: string, plugin: Plugin): Login {
   return { token, cert, key, expiresAt: expirationTimestamp ? Date.parse(expirationTimestamp) : Infinity };
 }
 
-function failure({ command }: Plugin, what: string): Error {
-  return new Error(`the kubeconfig's login plugin ${command} ${what}`);
+function failure({ command }: Plugin, what: string, cause?: unknown): Error {
+  return new Error(`the kubeconfig's login plugin ${command} ${what}`, { cause });
 }

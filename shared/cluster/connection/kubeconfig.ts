@@ -12,7 +12,7 @@ import { SERVICE_ACCOUNT_DIR } from '../../settings.ts';
 import { parseDocuments } from '../../yaml.ts';
 
 /** A cluster, user or context as its file has it. client-node drops some of the fields that `oc` reads. */
-export interface Entry {
+export interface KubeconfigEntry {
   name: string;
   file: string;
   fields: unknown;
@@ -20,10 +20,10 @@ export interface Entry {
 
 export interface Kubeconfig {
   config: KubeConfig;
-  clusters: Entry[];
-  users: Entry[];
+  clusters: KubeconfigEntry[];
+  users: KubeconfigEntry[];
   /** Also those that cannot be used, and those that an earlier one of the same name hides. */
-  contexts: Entry[];
+  contexts: KubeconfigEntry[];
   /** Each name once. */
   contextNames: string[];
   /** There is no file, and these are the credentials of Poolwarden's own pod. */
@@ -93,11 +93,13 @@ function loadFile(file: string): Kubeconfig {
       isPod: false,
     };
   } catch (error) {
-    throw new PoolwardenError('NoCluster', `Cannot read the kubeconfig ${file}: ${messageOf(error)}. ${LOG_IN}`);
+    throw new PoolwardenError('NoCluster', `Cannot read the kubeconfig ${file}: ${messageOf(error)}. ${LOG_IN}`, {
+      cause: error,
+    });
   }
 }
 
-export function fieldsOf<T>({ name, file, fields }: Entry, schema: z.ZodType<T>): T {
+export function fieldsOf<T>({ name, file, fields }: KubeconfigEntry, schema: z.ZodType<T>): T {
   const result = schema.safeParse(fields ?? {});
   if (result.success) return result.data;
   const problem = `Cannot read the entry ${JSON.stringify(name)} in the kubeconfig ${file}: ${firstIssue(result.error)}`;

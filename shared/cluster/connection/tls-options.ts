@@ -32,7 +32,9 @@ export function tlsOptions(host: string, settings: TlsSettings, env: NodeJS.Proc
       ...(isInsecure && { rejectUnauthorized: false }),
     };
   } catch (error) {
-    throw new Error(`the client certificate and its key cannot be used (${messageOf(error)}). Log in again.`);
+    throw new Error(`the client certificate and its key cannot be used (${messageOf(error)}). Log in again.`, {
+      cause: error,
+    });
   }
 }
 

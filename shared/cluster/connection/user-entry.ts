@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { flag, listOf, text } from '../../openshift/meta.ts';
 import type { Plugin } from './exec-plugin.ts';
 import type { Impersonation } from './impersonation.ts';
-import { type Entry, fieldsOf } from './kubeconfig.ts';
+import { fieldsOf, type KubeconfigEntry } from './kubeconfig.ts';
 
 /** What client-node overlooks in a kubeconfig's user, or does not treat as `oc` does. */
 interface UserEntry {
@@ -12,7 +12,7 @@ interface UserEntry {
   impersonation?: Impersonation;
 }
 
-export function readUserEntry(entry: Entry): UserEntry {
+export function readUserEntry(entry: KubeconfigEntry): UserEntry {
   // A pod has no kubeconfig, so the schema is not built at start.
   const exec = z.object({
     command: z.string().min(1),

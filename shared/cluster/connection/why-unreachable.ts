@@ -1,8 +1,8 @@
 import { messageOf } from '../../errors.ts';
 import { clip } from '../../text.ts';
 import { type ChosenProxy, describeProxy, PROXY_FIELD } from './choose-proxy.ts';
+import type { Endpoint } from './endpoint.ts';
 import { ProxyFault } from './http-proxy.ts';
-import type { Route } from './route.ts';
 import { WRONG_NAME } from './tls-options.ts';
 
 /** OpenSSL's codes for a server certificate that no trusted CA has signed. */
@@ -23,12 +23,12 @@ export function isUntrusted(error: unknown): boolean {
 }
 
 /** The cause and its cure, to follow "Cannot reach the server:". Undefined where the server simply does not answer. */
-export function whyUnreachable(error: unknown, route: Route, cures: CertificateCures): string | undefined {
+export function whyUnreachable(error: unknown, endpoint: Endpoint, cures: CertificateCures): string | undefined {
   const code = codeOf(error);
   const said = clip(messageOf(error).trim(), 600);
   // The SOCKS client marks its errors with the options that it was given.
-  if (route.proxy && (error instanceof ProxyFault || (error instanceof Error && 'options' in error)))
-    return whyProxyFails(route.proxy, said, error instanceof ProxyFault ? error.status : undefined);
+  if (endpoint.proxy && (error instanceof ProxyFault || (error instanceof Error && 'options' in error)))
+    return whyProxyFails(endpoint.proxy, said, error instanceof ProxyFault ? error.status : undefined);
   if (UNTRUSTED.test(code)) return `its certificate is not signed by a trusted CA (${said}). ${cures.untrusted}`;
   if (code === WRONG_NAME) return `${said}. ${cures.wrongName}`;
   if (code === 'CERT_HAS_EXPIRED')
@@ -40,8 +40,8 @@ export function whyUnreachable(error: unknown, route: Route, cures: CertificateC
     return 'it wants a client certificate that it trusts. Use a kubeconfig whose user has one.';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN')
     return `its name cannot be resolved (${said}). Check the name, and whether you need a VPN or a proxy.`;
-  if (!route.proxy) return undefined;
-  return `${said}. The request went through the proxy ${describeProxy(route.proxy)}. ${checkProxy(route.proxy)}`;
+  if (!endpoint.proxy) return undefined;
+  return `${said}. The request went through the proxy ${describeProxy(endpoint.proxy)}. ${checkProxy(endpoint.proxy)}`;
 }
 
 export function whyProxyFails(proxy: ChosenProxy, said: string, status: number | undefined): string {

@@ -17,10 +17,10 @@ export function changesOf(
   { effects, because, forecast }: ExplainedForecast,
   configs: SourceConfigs,
 ): Change[] {
-  const { from, to, routes } = pending;
+  const { from, to, journeys } = pending;
   const refused = forecast.unreconcilable ? because.map((cause) => ({ cause, actions: forecast.actions })) : [];
   const actionsByCause = new Map([...effects, ...refused].map(({ cause, actions }) => [cause, actions ?? []]));
-  const starts = routes.flatMap(({ start, stop }) => (stop ? [start, stop] : [start]));
+  const starts = journeys.flatMap(({ start, stop }) => (stop ? [start, stop] : [start]));
   const changes = [...actionsByCause].map(([cause, actions]): Change => {
     if (cause === 'image') return { cause, actions, sources: [], note: 'The nodes move to another layered image.' };
     // A node may start from another config than the pool does: it came from another pool, or it runs a config that is

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../data.ts';
-import { type Entry, type Ignition, ignitionOf } from '../../openshift/ignition.ts';
+import { type Ignition, type IgnitionEntry, ignitionOf } from '../../openshift/ignition.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { isSpecField, valueOfField } from './values.ts';
 
@@ -20,7 +20,7 @@ const normalForms = new WeakMap<MachineConfig, Ignition>();
  * What a config says about a file, a unit or the user. The parsed config is cached, because an upgrade asks this of
  * each source for dozens of causes.
  */
-function entryOf(config: MachineConfig, cause: string): Entry | undefined {
+function entryOf(config: MachineConfig, cause: string): IgnitionEntry | undefined {
   const ignition = normalForms.get(config) ?? ignitionOf(config);
   normalForms.set(config, ignition);
   if (cause === 'passwd') return ignition.users[0];
@@ -29,7 +29,7 @@ function entryOf(config: MachineConfig, cause: string): Entry | undefined {
 
 /** The operator merges field by field and item by item, so one change can have several sources. */
 export function changedParts(cause: string, from: MachineConfig, to: MachineConfig): Part[] {
-  const read = (config: MachineConfig): Entry => {
+  const read = (config: MachineConfig): IgnitionEntry => {
     if (!isSpecField(cause)) return entryOf(config, cause) ?? {};
     const value = valueOfField(config, cause);
     return value && value !== 'default' ? { [cause]: value } : {};
@@ -59,7 +59,7 @@ const firstOf = (id: string): string => id.split(REPEAT, 1)[0] ?? id;
 function split([key, value]: [string, unknown]): [string, unknown][] {
   // The renderer fills in `overwrite` by itself, and treats `compression` differently from release to release.
   if (key === 'overwrite') return [];
-  if (key === 'contents' && typeof value === 'object') return [[key, (value as Entry).source]];
+  if (key === 'contents' && typeof value === 'object') return [[key, (value as IgnitionEntry).source]];
   if (!Array.isArray(value)) return [[key, value]];
   return value.map((item, index) => {
     const repeat = value.indexOf(item) === index ? 0 : value.slice(0, index).filter((other) => other === item).length;

@@ -3,7 +3,7 @@ import type { OsBuild } from '../../openshift/layering.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { quotedReason, shellWord } from '../../text.ts';
 import type { ImageState } from '../image.ts';
-import type { Blocker } from './obstacle.ts';
+import type { Remark } from '../remark.ts';
 
 export function howToBuildAgain({ osConfig }: ImageState, isPaused: boolean): string {
   const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
@@ -15,16 +15,14 @@ export function describeEndedBuild(build: OsBuild): string {
 }
 
 /** Finds a failed or missing build of a layered pool's image. In both cases a person must start a new build. */
-export function brokenBuild(
-  image: ImageState,
-  isPaused: boolean,
-): (Blocker & { reason: 'BuildFailed' | 'BuildMissing' }) | undefined {
+export function brokenBuild(image: ImageState, isPaused: boolean): Remark<'BuildFailed' | 'BuildMissing'> | undefined {
   const { build, osConfig, missingBuild } = image;
   const kind = 'MachineOSBuild';
   const cure = howToBuildAgain(image, isPaused);
   if (build?.state === 'Failed') {
     const name = nameOf(build);
     return {
+      severity: 'blocker',
       reason: 'BuildFailed',
       kind,
       name,
@@ -34,5 +32,12 @@ export function brokenBuild(
   }
   if (!missingBuild) return undefined;
   const message = `MachineOSConfig ${nameOf(osConfig)} names MachineOSBuild ${missingBuild} as its current build, but that MachineOSBuild does not exist. ${cure}`;
-  return { reason: 'BuildMissing', kind, name: missingBuild, brief: `build ${missingBuild} does not exist`, message };
+  return {
+    severity: 'blocker',
+    reason: 'BuildMissing',
+    kind,
+    name: missingBuild,
+    brief: `build ${missingBuild} does not exist`,
+    message,
+  };
 }

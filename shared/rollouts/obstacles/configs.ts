@@ -11,9 +11,11 @@ import {
 import { byDottedName } from '../../openshift/kubelet-settings.ts';
 import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
+import type { StallReason } from '../../reasons.ts';
 import { listed, quotedReason, shellWord } from '../../text.ts';
 import type { ConfigsOfKind, Health } from '../health.ts';
-import type { Blocker, Obstacle, Obstacles } from './obstacle.ts';
+import type { Remark } from '../remark.ts';
+import { asWarning, remark } from '../remark.ts';
 
 /**
  * Finds KubeletConfigs or ContainerRuntimeConfigs that have failed, or that the operator has not processed yet. From
@@ -22,11 +24,13 @@ import type { Blocker, Obstacle, Obstacles } from './obstacle.ts';
 export function configsInTheWay(
   { kind: { kind, plural }, configs, gap }: ConfigsOfKind,
   { pool, target }: Health,
-): Obstacles {
+): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
   const unchecked = `Poolwarden could not check every ${kind}. One that has failed can stop all changes to its pool.`;
-  const unseen = gap ? [{ reason: 'NotCollected', kind, name: '', message: `${unchecked} ${gap.message}` }] : [];
+  const unseen = gap
+    ? [{ ...remark('note', { kind, name: '' }, 'NotCollected', `${unchecked} ${gap.message}`), gap, asksForKind: true }]
+    : [];
   const stopsRendering = !target || isAtLeast(target, 14) !== false;
-  const found = configs.flatMap((config: KubeletConfig & KubeObject): Blocker[] => {
+  const found = configs.flatMap((config: KubeletConfig & KubeObject): Remark<StallReason>[] => {
     const name = nameOf(config);
     const acceptance = acceptanceOf(config);
     const effect = stopsRendering
@@ -35,7 +39,9 @@ export function configsInTheWay(
     const next = `To see the ${kind}: oc get ${plural} ${shellWord(name)} -o yaml`;
     if (acceptance === 'rejected') {
       const message = `${kind} ${name} has failed (${quotedReason(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
-      return [{ reason: 'ConfigFailed', kind, name, brief: `${kind} ${name} has failed`, message }];
+      return [
+        { severity: 'blocker', reason: 'ConfigFailed', kind, name, brief: `${kind} ${name} has failed`, message },
+      ];
     }
     // If all the files were written by hand, a config without a status is normal and means nothing. If the pool comes
     // from a dump (it has a uid), such a config is a new manifest that the operator has not seen.
@@ -43,19 +49,32 @@ export function configsInTheWay(
     if (acceptance === 'accepted' || saysNothing) return [];
     const message = `The Machine Config Operator has not processed ${kind} ${name} yet. ${effect} ${next}`;
     const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
-    return [{ reason: 'ConfigUnobserved', kind, name, brief: `${kind} ${name} is not processed yet`, message, wait }];
+    return [
+      {
+        severity: 'blocker',
+        reason: 'ConfigUnobserved',
+        kind,
+        name,
+        brief: `${kind} ${name} is not processed yet`,
+        message,
+        wait,
+      },
+    ];
   });
-  return stopsRendering ? { blockers: found, warnings: unseen } : { blockers: [], warnings: [...found, ...unseen] };
+  return stopsRendering
+    ? { blockers: found, warnings: unseen }
+    : { blockers: [], warnings: [...found.map(asWarning), ...unseen] };
 }
 
 /** KubeletConfigs are never merged. The kubelet.conf of the last one completely replaces that of the others. */
-export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Health): Obstacle[] {
+export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Health): Remark[] {
   const winner = winnerOn(pool, configs);
   if (!winner) return [];
   return configs.flatMap((config) => {
     const lost = acceptanceOf(config) === 'rejected' ? [] : settingsLost(config, winner);
     if (lost.length === 0) return [];
     return {
+      severity: 'warning',
       reason: 'KubeletConfigHidden',
       kind: 'KubeletConfig',
       name: nameOf(config),

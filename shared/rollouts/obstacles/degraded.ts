@@ -1,15 +1,17 @@
 import { MCO_NAMESPACE, mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import type { StallReason } from '../../reasons.ts';
 import { counted, quotedReason, shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { isFailing } from '../node-state.ts';
+import type { Remark } from '../remark.ts';
+import { mentions } from '../remark.ts';
 import { faultsOf } from '../standstill.ts';
-import type { Blocker } from './obstacle.ts';
 
 const CONTROLLER_LOG = 'deploy/machine-config-controller -c machine-config-controller';
 
-export function degradedNodes({ nodes }: Health): Blocker[] {
+export function degradedNodes({ nodes }: Health): Remark<StallReason>[] {
   return nodes.filter(isFailing).map((node) => {
     const name = nameOf(node);
     const state = mcoAnnotation(node, 'state');
@@ -18,6 +20,7 @@ export function degradedNodes({ nodes }: Health): Blocker[] {
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
     const log = /drain/i.test(reason) ? CONTROLLER_LOG : `${pod} -c machine-config-daemon`;
     return {
+      severity: 'blocker',
       reason: 'NodeDegraded',
       kind: 'Node',
       name,
@@ -27,9 +30,9 @@ export function degradedNodes({ nodes }: Health): Blocker[] {
   });
 }
 
-export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blocker[] {
+export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Remark<StallReason>[] {
   const target = pool.spec.configuration.name;
-  return missingConfigs.flatMap((config): Blocker[] => {
+  return missingConfigs.flatMap((config): Remark<StallReason>[] => {
     const names = (node: Node): boolean =>
       ['currentConfig', 'desiredConfig'].some((key) => mcoAnnotation(node, key) === config);
     const [node, ...others] = nodes.filter(names);
@@ -39,6 +42,7 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
       const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine Config Operator normally renders it again within seconds. To see why it has not: oc logs -n ${MCO_NAMESPACE} ${CONTROLLER_LOG}`;
       return [
         {
+          severity: 'blocker',
           reason: 'NodeConfigMissing',
           kind: 'MachineConfig',
           name: config,
@@ -54,6 +58,7 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
         : `Node ${nameOf(node)} refers to`;
     return [
       {
+        severity: 'blocker',
         reason: 'NodeConfigMissing',
         kind: 'Node',
         name: nameOf(node),
@@ -66,8 +71,7 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Blo
 }
 
 /** The faults that the pool's own status reports. A fault is left out if a blocker in `known` already describes it. */
-export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
-  const isKnown = (...reasons: string[]): boolean => known.some(({ reason }) => reasons.includes(reason));
+export function degradedPool(pool: Pool, known: Remark<StallReason>[]): Remark<StallReason>[] {
   const { degradedMachineCount } = pool.status;
   const counts =
     degradedMachineCount > 0
@@ -75,10 +79,14 @@ export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
       : [];
   const faults = faultsOf(pool).length > 0 ? faultsOf(pool) : counts;
   const name = nameOf(pool);
-  return faults.flatMap(({ type, reason, message }): Blocker[] => {
-    if (['NodeDegraded', 'Degraded'].includes(type) && isKnown('NodeDegraded') && (type !== 'Degraded' || !message))
+  return faults.flatMap(({ type, reason, message }): Remark<StallReason>[] => {
+    if (
+      ['NodeDegraded', 'Degraded'].includes(type) &&
+      mentions(known, 'NodeDegraded') &&
+      (type !== 'Degraded' || !message)
+    )
       return [];
-    if (type.endsWith('BuildDegraded') && isKnown('BuildFailed')) return [];
+    if (type.endsWith('BuildDegraded') && mentions(known, 'BuildFailed')) return [];
     const quote = quotedReason(message || reason);
     const cannotRender = type === 'RenderDegraded';
     const effect = cannotRender
@@ -86,6 +94,7 @@ export function degradedPool(pool: Pool, known: Blocker[]): Blocker[] {
       : '';
     return [
       {
+        severity: 'blocker',
         reason: cannotRender ? 'RenderDegraded' : 'PoolDegraded',
         kind: 'MachineConfigPool',
         name,

@@ -1,14 +1,16 @@
 import { PoolwardenError } from '../../errors.ts';
+import type { StallReason } from '../../reasons.ts';
 import type { Health } from '../health.ts';
+import type { Remark } from '../remark.ts';
+import { asWarning } from '../remark.ts';
 import { brokenBuild } from './builds.ts';
 import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
 import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';
 import { noCapacity, nodesInTwoPools, nodesThatDidNotReturn, unavailableNodes } from './nodes.ts';
-import type { Obstacles } from './obstacle.ts';
 import { heldCertificate } from './pause.ts';
 
 /** Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. */
-export function findObstacles(health: Health, now: Date): Obstacles {
+export function findObstacles(health: Health, now: Date): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
   const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
@@ -27,7 +29,7 @@ export function findObstacles(health: Health, now: Date): Obstacles {
       ...(full && !pool.spec.paused ? [full] : []),
     ],
     warnings: [
-      ...(full && pool.spec.paused ? [full] : []),
+      ...(full && pool.spec.paused ? [asWarning(full)] : []),
       ...(full ? [] : unavailableNodes(health)),
       ...hiddenKubeletConfigs(health),
       ...configs.flatMap(({ warnings }) => warnings),

@@ -2,29 +2,38 @@ import { MINUTE_MS } from '../../clock.ts';
 import { distinct } from '../../data.ts';
 import type { Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { StallReason } from '../../reasons.ts';
 import { listed, shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { atOnce, batchesOf, type Lineup, placeTakers } from '../node-order.ts';
 import { CORDONED, isFailing, isUpdating } from '../node-state.ts';
-import type { Blocker, Obstacle } from './obstacle.ts';
+import type { Remark } from '../remark.ts';
 
 /** A large server can take half an hour to boot, and some updates boot it twice. */
 const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
-export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): Blocker[] {
-  return nodes.filter(isUpdating).flatMap((node): Blocker[] => {
+export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
+  return nodes.filter(isUpdating).flatMap((node): Remark<StallReason>[] => {
     const name = nameOf(node);
     const since = notReady.get(nameOf(node))?.since ?? '';
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}). It may have failed to boot. Check its console. To see its conditions: oc describe node ${shellWord(name)}`;
     return [
-      { reason: 'NodeNotReady', kind: 'Node', name, brief: `${name} has not come back from its update`, message },
+      {
+        severity: 'blocker',
+        reason: 'NodeNotReady',
+        kind: 'Node',
+        name,
+        brief: `${name} has not come back from its update`,
+        message,
+      },
     ];
   });
 }
 
-export function nodesInTwoPools({ contested }: Health): Blocker[] {
+export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
   return contested.map(({ node, pools }) => ({
+    severity: 'blocker',
     reason: 'NodeInTwoPools',
     kind: 'Node',
     name: nameOf(node),
@@ -37,7 +46,7 @@ export function nodesInTwoPools({ contested }: Health): Blocker[] {
  * Finds the stall in which no node is updating and none can start. A Degraded node is left out, because it has its own
  * blocker with more detail.
  */
-export function noCapacity(lineup: Lineup): Blocker | undefined {
+export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
   const { pool, nodes, behind, unavailable } = lineup;
   if (behind.length === 0 || nodes.some(isUpdating) || batchesOf(lineup).length > 0) return undefined;
   const takers = distinct(placeTakers(lineup));
@@ -54,6 +63,7 @@ export function noCapacity(lineup: Lineup): Blocker | undefined {
   const updatingSince = pool.status.conditions.find(({ type, status }) => type === 'Updating' && status === 'True');
   const times = [updatingSince?.lastTransitionTime, ...culprits.map((node) => unavailable.get(nameOf(node))?.since)];
   return {
+    severity: 'blocker',
     reason: 'NoCapacity',
     kind: 'Node',
     name: nameOf(first),
@@ -71,10 +81,11 @@ export function noCapacity(lineup: Lineup): Blocker | undefined {
  * Warns of each unavailable node. Such a node slows or stalls the next rollout. If it still needs the update itself,
  * the rollout cannot finish.
  */
-export function unavailableNodes(lineup: Lineup): Obstacle[] {
+export function unavailableNodes(lineup: Lineup): Remark[] {
   const { nodes, behind, unavailable } = lineup;
   const idle = nodes.filter((node) => unavailable.has(nameOf(node)) && !isUpdating(node) && !isFailing(node));
   return idle.map((node) => ({
+    severity: 'warning',
     reason: 'NodeUnavailable',
     kind: 'Node',
     name: nameOf(node),

@@ -1,22 +1,24 @@
 import { PoolwardenError } from '../../errors.ts';
 import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { StallReason } from '../../reasons.ts';
 import { shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { KUBELET_CA } from '../policies.ts';
 import { releasesOf } from '../releases.ts';
-import type { Blocker } from './obstacle.ts';
+import type { Remark } from '../remark.ts';
 
 /** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
-export function heldCertificate({ pool, rollout }: Health): Blocker[] {
+export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
   const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
   if (!pool.spec.paused || !change?.effects.some(({ cause }) => cause === KUBELET_CA)) return [];
-  if (change.pending.routes.every(({ start }) => isAtLeast(start, 13))) return [];
+  if (change.pending.journeys.every(({ start }) => isAtLeast(start, 13))) return [];
   const name = nameOf(pool);
   const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
   const message = `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. Run \`poolwarden pools\` to see what else will roll out. Then unpause the pool before the certificate expires: ${unpause}`;
   return [
     {
+      severity: 'blocker',
       reason: 'CertificateHeld',
       kind: 'MachineConfigPool',
       name,

@@ -1,17 +1,17 @@
-import { parseObject } from '../../cluster/object-source.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { parseObject } from '../../openshift/parse-object.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { forecastOf } from '../forecast.ts';
-import type { Pending, Route } from '../pending.ts';
+import type { Journey, Pending } from '../pending.ts';
 import { REBOOT, responsesFor } from '../policies.ts';
 import { PROPOSED } from '../render/render.ts';
 import type { Rollout } from '../rollout.ts';
 import type { Effect } from '../update-cost.ts';
+import type { Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
-import type { Estimate } from './findings.ts';
 import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
 import type { Member } from './membership.ts';
 import type { RenderedPool } from './render-pool.ts';
@@ -34,7 +34,7 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
   if (!reachesAll && moving.length === 0) return undefined;
 
   const to = result ?? { ...target, metadata: { ...target.metadata, name: reachesAll ? PROPOSED : nameOf(target) } };
-  const { routes, unseen } = routesOf(moving, prospect, draft);
+  const { journeys, unseen } = journeysOf(moving, prospect, draft);
   // Any real change may reboot a layered pool. An estimate is not yet a real change, so it must not count as one.
   const isGuess = !isRendered && members.every(({ from }) => from?.metadata.name === name);
   const isLayeringUnknown = !draft.present.osConfigs && members.some(({ node }) => mcoAnnotation(node, 'currentImage'));
@@ -42,7 +42,7 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
   const pending: Pending = {
     from: target,
     to,
-    routes,
+    journeys,
     nodes: moving.map(({ node, from }) =>
       from?.metadata.name === name ? withImage(node, (!isGuess && osConfigOf(pool, draft)?.pullspec) || '') : node,
     ),
@@ -67,11 +67,15 @@ export function unseenCount(pool: Pool, { present }: Draft): number {
   return pool.mayBeStripped ? Math.max(pool.status.machineCount - seen, 0) : 0;
 }
 
-function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): { routes: Route[]; unseen?: string } {
+function journeysOf(
+  moving: Member[],
+  { pool, target }: Prospect,
+  draft: Draft,
+): { journeys: Journey[]; unseen?: string } {
   // A node that leaves its pool never gets what is pending there, so it starts from what it runs.
   const startOf = ({ node, from }: Member): string =>
     from?.metadata.name === nameOf(pool) ? nameOf(target) : mcoAnnotation(node, 'currentConfig');
-  const routes: Route[] = [];
+  const journeys: Journey[] = [];
   let unseen: string | undefined;
   for (const name of new Set(moving.map(startOf))) {
     const found = draft.presentConfigs.get(name);
@@ -81,9 +85,9 @@ function routesOf(moving: Member[], { pool, target }: Prospect, draft: Draft): {
         : { ...parseObject(MachineConfigs, found, 'the input'), mayBeStripped: found.mayBeStripped };
     if (!found)
       unseen = `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, so the cost for those nodes is not certain.`;
-    routes.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
+    journeys.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
   }
-  return { routes: routes.length > 0 ? routes : [{ start: target, nodes: [] }], unseen };
+  return { journeys: journeys.length > 0 ? journeys : [{ start: target, nodes: [] }], unseen };
 }
 
 function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Draft): Effect {

@@ -1,15 +1,19 @@
 import { nameOf } from '../../openshift/meta.ts';
 import { isStatusStripped, type Pool } from '../../openshift/pools.ts';
+import type { Reason } from '../../reasons.ts';
 import { listed } from '../../text.ts';
+import type { Remark } from '../remark.ts';
+import { aboutPool, isBlocker, mentions, remark } from '../remark.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { Rollout } from '../rollout.ts';
+import type { Consequence, Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
-import type { Estimate, Finding, Note } from './findings.ts';
 import { forecastPool, unseenCount } from './forecast-pool.ts';
 import type { Member } from './membership.ts';
+import type { PresentPool } from './present.ts';
 import { areNodesKnown } from './present.ts';
 import { renderPool } from './render-pool.ts';
-import { failureNotes, renderingNotes } from './rendering-notes.ts';
+import { renderFailures, renderingNotes } from './rendering-notes.ts';
 import { doubtAboutPolicies, type SparingPolicy, sparingPolicyFor } from './sparing-policy.ts';
 import { timingOf } from './timing.ts';
 
@@ -26,8 +30,7 @@ export interface PoolOutcome {
   /** The configs that the pool is made of, today and after the proposal, in merge order. */
   sources: { before: SourceConfig[]; after: SourceConfig[] };
   estimates: Estimate[];
-  blockers: Note[];
-  warnings: Note[];
+  remarks: Remark[];
   sparingPolicy: SparingPolicy | undefined;
 }
 
@@ -35,26 +38,22 @@ interface Context {
   draft: Draft;
   editedConfigs: Set<string>;
   members: Member[];
-  findings: Finding[];
+  consequences: Consequence[];
 }
 
-export function judgePool(pool: Pool, { draft, editedConfigs, members, findings }: Context): PoolOutcome {
+export function judgePool(pool: Pool, { draft, editedConfigs, members, consequences }: Context): PoolOutcome {
   const name = nameOf(pool);
   const today = draft.present.pools.find((each) => nameOf(each.pool) === name);
   const model = today?.pool ?? members[0]?.from ?? draft.pools.get('worker') ?? pool;
   const rendered = renderPool(pool, model, draft, draft.pools.has(name) ? editedConfigs : new Set());
-  const blockers = [
-    ...findings.filter(({ blocks }) => blocks).map(({ note }) => note),
-    ...failureNotes(name, rendered),
-  ];
-  const estimates = findings.flatMap(({ estimate }) => estimate ?? []);
+  const blockers = [...consequences.filter(isBlocker), ...renderFailures(name, rendered)];
+  const estimates = consequences.flatMap(({ estimate }) => estimate ?? []);
 
-  // Doubts about the rendering matter only if the proposal touches the sources, or if a finding rests on them.
-  const doubts = rendered.rendering || findings.some(({ isInexact }) => isInexact) ? rendered.doubts : [];
+  // Doubts about the rendering matter only if the proposal touches the sources, or if a consequence rests on them.
+  const doubts = rendered.rendering || consequences.some(({ isInexact }) => isInexact) ? rendered.doubts : [];
   const nodeCount = members.length + (draft.pools.has(name) ? unseenCount(pool, draft) : 0);
-  const mayHaveNodes = nodeCount > 0 || (today ? isStatusStripped(pool) : !areNodesKnown(draft.present));
-  const isIdle = !draft.pools.has(name) || !mayHaveNodes;
-  const isStopped = blockers.some(({ reason }) => reason === 'RenderFails');
+  const isIdle = !draft.pools.has(name) || (nodeCount === 0 && !mayHaveUnseenNodes(pool, today, draft));
+  const isStopped = mentions(blockers, 'RenderFails');
   const forecastWith = (doubt: string | undefined): Rollout['change'] =>
     isIdle || isStopped ? undefined : forecastPool({ ...rendered, pool, members, estimates, doubt }, draft);
   const first = forecastWith(doubts[0]);
@@ -62,13 +61,10 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
   const change = policyDoubt && !first.gap ? forecastWith(policyDoubt) : first;
 
   const allDoubts = [...rendered.doubts, ...(change?.gap && doubts.length === 0 ? [change.gap.message] : [])];
-  const exact = allDoubts.length === 0 && !findings.some(({ estimate, isInexact }) => estimate || isInexact);
+  const exact = allDoubts.length === 0 && !consequences.some(({ estimate, isInexact }) => estimate || isInexact);
   const timing = timingOf(pool, today, change, draft.pools.has(name) && !isStopped);
-  const about = (reason: string, message: string): Note => ({ reason, kind: 'MachineConfigPool', name, message });
-  if (change?.forecast.unreconcilable) {
-    const message = `The proposal has a change that cannot be applied to an installed node: ${listed(change.because, 5)}. The Machine Config Operator would render the new config, but the first node would refuse it and become Degraded. Remove that change from the proposal.`;
-    blockers.push(about('Unreconcilable', message));
-  }
+  const note = (reason: Reason, message: string): Remark => remark('note', aboutPool(name), reason, message);
+
   return {
     pool,
     nodeCount,
@@ -77,16 +73,27 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, findings 
     liftsPause: timing.liftsPause,
     sources: { before: rendered.presentSources, after: rendered.rendering?.sources ?? rendered.presentSources },
     estimates,
-    blockers,
-    warnings: [
-      ...allDoubts.map((message) => about('NotExact', message)),
-      ...findings.filter(({ blocks }) => !blocks).map(({ note }) => note),
+    remarks: [
+      ...blockers,
+      ...refusalByNodes(name, change),
+      ...allDoubts.map((message) => note('NotExact', message)),
+      ...consequences.filter((each) => !isBlocker(each)),
       ...(isStopped ? [] : renderingNotes(name, rendered, change)),
       ...(isIdle && rendered.result
-        ? [about('NoNodes', "The pool's rendered config changes, but the pool has no node to update.")]
+        ? [note('NoNodes', "The pool's rendered config changes, but the pool has no node to update.")]
         : []),
-      ...timing.notes.map(({ reason, message }) => about(reason, message)),
+      ...timing.remarks,
     ],
     sparingPolicy: change && exact ? sparingPolicyFor(change) : undefined,
   };
+}
+
+function mayHaveUnseenNodes(pool: Pool, today: PresentPool | undefined, { present }: Draft): boolean {
+  return today ? isStatusStripped(pool) : !areNodesKnown(present);
+}
+
+function refusalByNodes(pool: string, change: Rollout['change']): Remark[] {
+  if (!change?.forecast.unreconcilable) return [];
+  const message = `The proposal has a change that cannot be applied to an installed node: ${listed(change.because, 5)}. The Machine Config Operator would render the new config, but the first node would refuse it and become Degraded. Remove that change from the proposal.`;
+  return [remark('blocker', aboutPool(pool), 'Unreconcilable', message)];
 }

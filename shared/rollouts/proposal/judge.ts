@@ -1,8 +1,8 @@
 import { distinct } from '../../data.ts';
 import { kindId, nameOf } from '../../openshift/meta.ts';
+import { type Consequence, noted } from './consequences.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { type Edit, editsOf } from './edits.ts';
-import { type Finding, noted } from './findings.ts';
 import { judgePool, type PoolOutcome } from './judge-pool.ts';
 import { judgeEstimated } from './kinds/estimated.ts';
 import { judgeKubeletConfig } from './kinds/kubelet-config.ts';
@@ -21,8 +21,8 @@ import type { Present, Proposal } from './present.ts';
 
 interface Judgement {
   pools: PoolOutcome[];
-  /** The findings about the proposal as a whole, which belong to no single pool. */
-  findings: Finding[];
+  /** The consequences about the proposal as a whole, which belong to no single pool. */
+  consequences: Consequence[];
   /** The objects that are new, changed or deleted, and of a kind that is not checked. */
   unchecked: Edit[];
 }
@@ -31,7 +31,7 @@ interface Judgement {
  * The judge of each kind or treatment. The order matters: each judge sees the edits that earlier ones made to the
  * draft.
  */
-const JUDGES: [string, (edit: Edit, draft: Draft) => Finding[]][] = [
+const JUDGES: [string, (edit: Edit, draft: Draft) => Consequence[]][] = [
   ['MachineConfigPool', judgePoolEdit],
   ['MachineConfiguration', judgeMachineConfiguration],
   ['MachineOSConfig', judgeOsConfig],
@@ -48,7 +48,7 @@ const JUDGES: [string, (edit: Edit, draft: Draft) => Finding[]][] = [
  * What a proposal would do to each pool. It reads nothing and writes nothing.
  *
  * @example
- * const { pools } = judge({ objects, base: undefined, deletions: [] }, await readPresent(reader, objects));
+ * const { pools } = judge(proposal, await readPresent(source, reader, kindsIn(proposal)));
  */
 export function judge(proposal: Proposal, present: Present): Judgement {
   const edits = editsOf(proposal, present);
@@ -59,7 +59,7 @@ export function judge(proposal: Proposal, present: Present): Judgement {
     edits.filter((edit) => judgeFor(edit) === key).flatMap((edit) => judgeOne(edit, draft)),
   );
   const membership = membershipOf(draft);
-  const findings = [...ofEdits, ...membership.findings, ...takenFromBase(proposal, present, edits)];
+  const consequences = [...ofEdits, ...membership.consequences, ...takenFromBase(proposal, present, edits)];
 
   const editedConfigs = new Set(edits.filter(({ kind }) => kind === 'MachineConfig').map(({ name }) => name));
   const pools = new Map([...present.pools.map(({ pool }) => [nameOf(pool), pool] as const), ...draft.pools]);
@@ -71,16 +71,16 @@ export function judge(proposal: Proposal, present: Present): Judgement {
           draft,
           editedConfigs,
           members: membership.members.get(name) ?? [],
-          findings: findings.filter((finding) => finding.pools.includes(name)),
+          consequences: consequences.filter((consequence) => consequence.pools.includes(name)),
         }),
       ),
-    findings: findings.filter((finding) => !finding.pools.some((name) => pools.has(name))),
+    consequences: consequences.filter((consequence) => !consequence.pools.some((name) => pools.has(name))),
     unchecked: edits.filter(({ known }) => !known),
   };
 }
 
 /** Where a dump lacks a kind, only the base says that an object of it is already in the cluster. */
-function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Finding[] {
+function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Consequence[] {
   const presumed = objects.filter(
     (object) =>
       ['modelled', 'estimated'].includes(knownKindOf(object)?.treatment ?? '') &&

@@ -1,9 +1,12 @@
 import type { Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { nodesOf, type Pool } from '../../openshift/pools.ts';
+import type { Reason } from '../../reasons.ts';
 import { counted, listed } from '../../text.ts';
+import type { Severity } from '../remark.ts';
+import { aboutPool, remark } from '../remark.ts';
+import type { Consequence } from './consequences.ts';
 import type { Draft } from './draft.ts';
-import { type Finding, noted } from './findings.ts';
 
 export interface Member {
   node: Node;
@@ -12,7 +15,10 @@ export interface Member {
 }
 
 /** Which nodes each pool would have, and what there is to say about those that move. */
-export function membershipOf({ present, pools }: Draft): { members: Map<string, Member[]>; findings: Finding[] } {
+export function membershipOf({ present, pools }: Draft): {
+  members: Map<string, Member[]>;
+  consequences: Consequence[];
+} {
   const today = new Map(present.pools.flatMap(({ pool, nodes }) => nodes.map((node) => [nameOf(node), pool])));
   const drafted = [...pools.values()];
   const members = new Map(
@@ -22,21 +28,22 @@ export function membershipOf({ present, pools }: Draft): { members: Map<string, 
     ]),
   );
   const placed = new Set([...members.values()].flat().map(({ node }) => nameOf(node)));
-  const about = (name: string, nodes: Node[], reason: string, what: string): Finding[] => {
+  const about = (name: string, nodes: Node[], severity: Severity, reason: Reason, what: string): Consequence[] => {
     const who = `${counted(nodes.length, 'node')} (${listed(nodes.map(nameOf), 5)})`;
-    return nodes.length > 0 ? [noted({ kind: 'MachineConfigPool', name }, [name], reason, `${who} ${what}`)] : [];
+    return nodes.length > 0 ? [{ ...remark(severity, aboutPool(name), reason, `${who} ${what}`), pools: [name] }] : [];
   };
   const joining = [...members].flatMap(([name, all]) => {
     const nodes = all.filter(({ from }) => from?.metadata.name !== name).map(({ node }) => node);
-    return about(name, nodes, 'NodesMove', `would move to pool ${name}.`);
+    return about(name, nodes, 'note', 'NodesMove', `would move to pool ${name}.`);
   });
   const orphaned = present.pools.flatMap(({ pool, nodes }) =>
     about(
       nameOf(pool),
       nodes.filter((node) => !placed.has(nameOf(node))),
+      'warning',
       'NodesWithoutPool',
       'would belong to no pool, and so would get no more updates. Change the node selectors so that each node is selected by a pool, and by at most one custom pool.',
     ),
   );
-  return { members, findings: [...joining, ...orphaned] };
+  return { members, consequences: [...joining, ...orphaned] };
 }

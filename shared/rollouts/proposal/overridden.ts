@@ -2,15 +2,16 @@ import { distinct } from '../../data.ts';
 import { leavesOf } from '../../json-tree.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
+import type { Remark } from '../remark.ts';
+import { remark } from '../remark.ts';
 import { filesOf, unitsOf } from '../render/ignition-schema.ts';
 import { readIgnition } from '../render/read-ignition.ts';
 import { IMAGE_FIELDS } from '../render/render.ts';
 import type { SourceConfig } from '../render/source-config.ts';
-import type { Note } from './findings.ts';
 import { isSameValue } from './manifest.ts';
 
 /** Notes the fields of each proposed config that a later config sets to another value. `sources` are in merge order. */
-export function overriddenIn(sources: SourceConfig[]): Note[] {
+export function overriddenIn(sources: SourceConfig[]): Remark[] {
   if (!sources.some(({ origin }) => origin)) return [];
   const given = sources.map((source) => ({ source, values: valuesOf(source) }));
   const winners = new Map(
@@ -27,7 +28,7 @@ export function overriddenIn(sources: SourceConfig[]): Note[] {
         5,
       );
       const message = `MachineConfig ${nameOf(source)} has no effect on ${fields}, because MachineConfig ${winner} is merged later and sets another value. Make the change in MachineConfig ${winner}, or in a MachineConfig that is merged after it.`;
-      return { reason: 'Overridden', kind: 'MachineConfig', name: nameOf(source), message };
+      return remark('note', { kind: 'MachineConfig', name: nameOf(source) }, 'Overridden', message);
     });
   });
 }

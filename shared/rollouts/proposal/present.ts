@@ -1,9 +1,12 @@
+import { distinct } from '../../data.ts';
 import type { PoolwardenError } from '../../errors.ts';
 import type { Node } from '../../openshift/core.ts';
 import type { DisruptionPolicies } from '../../openshift/disruption.ts';
 import type { OsConfig } from '../../openshift/layering.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Rollout } from '../rollout.ts';
+import type { KnownKind } from './known-kinds.ts';
+import { knownKindOf } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface PresentPool {
@@ -33,10 +36,17 @@ export interface Proposal {
   base: Manifest[] | undefined;
   /** The objects that `--delete` names. Only their type and name are set. */
   deletions: Manifest[];
+  /** Warnings about input that was skipped. They go into the report, because a pull request does not show standard error. */
+  skipped: string[];
 }
 
 /** False for files that lack some of the nodes that the pools count, or that have none. */
 export function areNodesKnown({ pools, nodes }: Present): boolean {
   const counted = pools.reduce((sum, { pool }) => sum + pool.status.machineCount, 0);
   return !pools[0]?.pool.mayBeStripped || nodes.length >= Math.max(counted, 1);
+}
+
+/** The kinds that a proposal names, each once. */
+export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[] {
+  return distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
 }

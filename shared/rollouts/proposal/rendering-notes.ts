@@ -1,11 +1,13 @@
 import { nameOf } from '../../openshift/meta.ts';
+import type { Reason } from '../../reasons.ts';
 import { listed } from '../../text.ts';
 import { POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../caveats.ts';
+import type { Remark } from '../remark.ts';
+import { remark } from '../remark.ts';
 import { describeProblem } from '../render/problem.ts';
 import { rulesOf } from '../render/release-rules.ts';
 import { unknownExtensions } from '../render/source-faults.ts';
 import type { Rollout } from '../rollout.ts';
-import type { Note } from './findings.ts';
 import { overriddenIn } from './overridden.ts';
 import type { RenderedPool } from './render-pool.ts';
 
@@ -14,15 +16,11 @@ export function renderingNotes(
   pool: string,
   { rendering, result, target }: RenderedPool,
   change: Rollout['change'],
-): Note[] {
+): Remark[] {
   const sources = rendering?.sources ?? [];
   const proposed = sources.filter(({ origin }) => origin);
-  const about = (kind: string, name: string, reason: string, message: string): Note => ({
-    reason,
-    kind,
-    name,
-    message,
-  });
+  const about = (kind: string, name: string, reason: Reason, message: string): Remark =>
+    remark('note', { kind, name }, reason, message);
   const notes = overriddenIn(sources);
   if (!change && !result && notes.length === 0) {
     const renders = (name: string): string =>
@@ -51,8 +49,9 @@ export function renderingNotes(
   return notes;
 }
 
-export function failureNotes(pool: string, { failures }: RenderedPool): Note[] {
+export function renderFailures(pool: string, { failures }: RenderedPool): Remark[] {
   return failures.map((problem) => ({
+    severity: 'blocker',
     reason: 'RenderFails',
     kind: problem.config ? 'MachineConfig' : 'MachineConfigPool',
     name: problem.config?.metadata.name ?? pool,

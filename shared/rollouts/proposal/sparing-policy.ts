@@ -20,9 +20,9 @@ export function sparingPolicyFor({
   forecast,
   because,
 }: NonNullable<Rollout['change']>): SparingPolicy | undefined {
-  const { policies, routes, to } = pending;
+  const { policies, journeys, to } = pending;
   if (!policies || !forecast.reboot || forecast.rebuild) return undefined;
-  const found = routes.map(({ start }) => differences(start, to));
+  const found = journeys.map(({ start }) => differences(start, to));
   const uncovered = (field: 'files' | 'units'): string[] =>
     distinct(found.flatMap((each) => each[field])).filter((cause) => !isCovered(cause, policies, to));
   const files = uncovered('files');

@@ -1,14 +1,17 @@
 import { PoolwardenError } from '../../errors.ts';
+import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { counted } from '../../text.ts';
 import { differences } from '../differences.ts';
+import type { Remark } from '../remark.ts';
+import { aboutPool, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { predicate } from '../sentence.ts';
 import type { PresentPool } from './present.ts';
 
 interface Timing {
   liftsPause: boolean;
-  notes: { reason: string; message: string }[];
+  remarks: Remark[];
 }
 
 /** How the proposal meets a pause, and a rollout that is already pending. */
@@ -20,26 +23,31 @@ export function timingOf(
 ): Timing {
   const pending = today?.rollout instanceof PoolwardenError ? undefined : today?.rollout.change;
   const liftsPause = exists && !!today?.pool.spec.paused && !pool.spec.paused;
-  const notes: Timing['notes'] = [];
+  const about = aboutPool(nameOf(pool));
+  const remarks: Remark[] = [];
   const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
   if (liftsPause && pending) {
     const message = `The proposal unpauses the pool. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
-    notes.push({ reason: 'StartsPending', message });
+    remarks.push(remark('warning', about, 'StartsPending', message));
   }
   if (change && pool.spec.paused)
-    notes.push({
-      reason: 'HeldByPause',
-      message: 'The pool is paused, so this change reaches no node until someone unpauses the pool.',
-    });
+    remarks.push(
+      remark(
+        'note',
+        about,
+        'HeldByPause',
+        'The pool is paused, so this change reaches no node until someone unpauses the pool.',
+      ),
+    );
   if (change && pending && isTakenBack(pending, change)) {
     const message =
       'The proposal takes back the change that is pending in the pool. A node that has not yet started the pending update will not need to update at all.';
-    notes.push({ reason: 'TakesBackPending', message });
+    remarks.push(remark('note', about, 'TakesBackPending', message));
   } else if (change && pending?.forecast.reboot) {
     const message = `A reboot is already pending for ${left}. A node that has not yet started that update gets both changes in one reboot.`;
-    notes.push({ reason: 'RidesAlong', message });
+    remarks.push(remark('note', about, 'RidesAlong', message));
   }
-  return { liftsPause, notes };
+  return { liftsPause, remarks };
 }
 
 function isTakenBack(pending: NonNullable<Rollout['change']>, change: NonNullable<Rollout['change']>): boolean {

@@ -1,6 +1,6 @@
-import { parseObject } from '../../cluster/object-source.ts';
 import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
+import { parseObject } from '../../openshift/parse-object.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import { mergeIgnition } from './merge-ignition.ts';
 import type { RenderProblem } from './problem.ts';

@@ -1,4 +1,3 @@
-import { readRunningConfigs } from '../../cluster/read-running-configs.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
@@ -6,6 +5,7 @@ import { DEFAULT_PROFILE } from '../../openshift/latency.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { readRunningConfigs } from '../../pools/read-running-configs.ts';
 
 interface RenderedFrequency {
   configName: string;

@@ -1,4 +1,4 @@
-import { type Verdict, verdictOf, withDeadline } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { whereToEdit } from '../../openshift/kubelet-configs.ts';
 import type { Profile } from '../../openshift/latency.ts';
@@ -45,7 +45,7 @@ export function whyNotAtRest(pool: Pool): string | undefined {
 export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
   const { pool, onNodes, config98, configs99 } = workers;
   const found = onNodes.get('worker');
-  if (found instanceof PoolwardenError) return verdictOf(found);
+  if (found instanceof PoolwardenError) return commonVerdictOf(found);
   // Without a KubeletConfig, 98-worker-generated-kubelet is merged last, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
     return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`);

@@ -87,23 +87,25 @@ const action = fc.oneof(
   { weight: 1, arbitrary: fc.tuple(fc.constant('kubeletConfig'), fc.constantFrom(undefined, undefined, '15s')) },
 );
 
+async function act(world, what, value) {
+  const count = world.objects.filter(({ kind }) => kind === 'KubeletConfig').length;
+  if (what === 'move' || what === 'deliver') await world[what](value);
+  if (what === 'edit') world.put(nodeConfig(NAMES[value]));
+  if (what === 'target' || what === 'allow')
+    world.put(nodeConfig(undefined, { [what === 'allow' ? ALLOW : TARGET]: NAMES[value] }));
+  if (what === 'kubeletConfig' && count < 4)
+    world.put(kubeletConfig(`k${count}`, 'worker', { nodeStatusUpdateFrequency: value }));
+}
+
 test('in any order of edits, operator moves and deliveries, no write is early or forbidden, and all ends right', async () => {
   const property = fc.asyncProperty(
     fc.array(action, { minLength: 15, maxLength: 50 }),
     position,
     async (actions, last) => {
       const world = new World();
-      const kubeletConfigs = () => world.objects.filter(({ kind }) => kind === 'KubeletConfig');
       world.put(kubeletConfig('k0', 'worker', {}));
       await world.settle(1);
-      for (const [what, value] of actions) {
-        if (what === 'move' || what === 'deliver') await world[what](value);
-        if (what === 'edit') world.put(nodeConfig(NAMES[value]));
-        if (what === 'target' || what === 'allow')
-          world.put(nodeConfig(undefined, { [what === 'allow' ? ALLOW : TARGET]: NAMES[value] }));
-        if (what === 'kubeletConfig' && kubeletConfigs().length < 4)
-          world.put(kubeletConfig(`k${kubeletConfigs().length}`, 'worker', { nodeStatusUpdateFrequency: value }));
-      }
+      for (const [what, value] of actions) await act(world, what, value);
       world.put(nodeConfig(undefined, { [TARGET]: NAMES[last], [STEP]: null }));
       await world.settle(9);
 

@@ -1,7 +1,7 @@
 import { ALLOW_ROLLOUT } from '../../annotations.ts';
 import { replaceValue } from '../../cluster/planned-writes.ts';
 import { noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
-import { type Verdict, verdictOf } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict } from '../../engine/verdict.ts';
 import { CONTROLLER_MANAGER, holdsProfile, intervalOf, type Profile } from '../../openshift/latency.ts';
 import {
   KUBELET_CONF,
@@ -110,7 +110,7 @@ function describeNodes(affected: Workers['affected']): string {
 /** A kubelet that reports more slowly than the control plane's grace period goes NotReady. */
 function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdict | undefined {
   const part = controlPlane.find(({ operand }) => operand === CONTROLLER_MANAGER);
-  if (part?.gap) return verdictOf(part.gap);
+  if (part?.gap) return commonVerdictOf(part.gap);
   if (!part?.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
   return waitForControlPlane(
     {

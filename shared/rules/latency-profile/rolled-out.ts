@@ -1,4 +1,4 @@
-import { type Verdict, verdictOf } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict } from '../../engine/verdict.ts';
 import { holdsProfile, operandConfig, type Profile } from '../../openshift/latency.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { parseDocuments } from '../../yaml.ts';
@@ -31,7 +31,7 @@ export function awaitedFor(workers: Workers, profile: Profile, frequency: string
 
 function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | undefined {
   const { operand, operator, gap, revisions } = part;
-  if (gap) return verdictOf(gap);
+  if (gap) return commonVerdictOf(gap);
   if (!operator) return undefined;
   const message = (state: string): string =>
     `The profile ${profile.name} has not finished rolling out to the control plane. The ${operand.kind.kind} named cluster ${state}.`;

@@ -1,4 +1,4 @@
-import { type Verdict, verdictOf, withNote } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict, withNote } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { acceptanceOf, describeKubeletConfig, whereToEdit } from '../../openshift/kubelet-configs.ts';
 import type { Profile } from '../../openshift/latency.ts';
@@ -62,7 +62,7 @@ function judgeCustomPool(
 ): Verdict | undefined {
   const name = nameOf(pool);
   const found = workers.onNodes.get(nameOf(pool));
-  if (found instanceof PoolwardenError) return verdictOf(found);
+  if (found instanceof PoolwardenError) return commonVerdictOf(found);
   if (!found)
     return verdict(
       'NodesNotChecked',

@@ -25,10 +25,10 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
   const removed = new Set<string>();
 
   /** `poolOf` is undefined for an entry that is about no pool. */
-  function correct<Entry extends object>(
+  function correct<Item extends object>(
     list: string,
-    entries: Entry[],
-    poolOf: (entry: Entry) => string | null | undefined,
+    entries: Item[],
+    poolOf: (entry: Item) => string | null | undefined,
   ): void {
     const corrected = entries.flatMap((entry) => {
       const pool = poolOf(entry);

@@ -1,5 +1,6 @@
 import { distinct } from '../../data.ts';
 import type { Plan } from '../../engine/plan.ts';
+import type { Notice } from '../../engine/verdict.ts';
 import { type Verdict, withNotice } from '../../engine/verdict.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { groupsByPool, type NodeGroup, type NumaOperator, poolsOfGroup } from '../../openshift/numa.ts';
@@ -33,7 +34,7 @@ export function plan({ operator, pools }: Snapshot): Plan {
       paused.length > 0 ? 'PoolsPaused' : 'StatusCurrent',
       'The status of the NUMAResourcesOperator agrees with its spec.',
     );
-  const notice = {
+  const notice: Notice = {
     reason: 'PoolsPaused',
     message: `These pools of the NUMA node groups are paused: ${listed(paused, 50)}.`,
   };

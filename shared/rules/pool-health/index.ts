@@ -1,4 +1,3 @@
-import { readHealth } from '../../cluster/read-health.ts';
 import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { CLUSTER, Nodes } from '../../openshift/core.ts';
@@ -7,6 +6,7 @@ import { ContainerRuntimeConfigs, KubeletConfigs } from '../../openshift/kubelet
 import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools } from '../../openshift/pools.ts';
+import { readHealth } from '../../pools/read-health.ts';
 import type { Health } from '../../rollouts/health.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';

@@ -1,12 +1,13 @@
 import { noWrites, type Plan } from '../../engine/plan.ts';
-import { type Verdict, verdictOf, withDeadline, withNote } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict, withDeadline, withNote } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { Reason, StallReason } from '../../reasons.ts';
 import type { Health } from '../../rollouts/health.ts';
-import { isHeldByUs } from '../../rollouts/hold-marker.ts';
 import { findObstacles } from '../../rollouts/obstacles/find.ts';
-import type { Blocker, Obstacle } from '../../rollouts/obstacles/obstacle.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
+import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
+import type { Remark } from '../../rollouts/remark.ts';
 import { clip, listed } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
@@ -15,7 +16,7 @@ export function plan(health: Health, now: Date): Plan {
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
   if (first) return noWrites(stalled(first, others));
   const gap = health.gapInNodes ?? (health.rollout instanceof PoolwardenError ? health.rollout : health.rollout.gap);
-  return noWrites(gap ? verdictOf(gap) : notStalled(health, warnings));
+  return noWrites(gap ? commonVerdictOf(gap) : notStalled(health, warnings));
 }
 
 /** An Event's message is cut at 1,024 bytes. This much is left for the blockers after the fixed sentences. */
@@ -27,14 +28,14 @@ const MOST_OTHERS = 3;
  * The main blocker comes last, so that the message ends with its command. The other blockers are shortened, so that
  * they do not push that command out of an Event.
  */
-function withOtherBlockers(message: string, others: Blocker[]): string {
+function withOtherBlockers(message: string, others: Remark[]): string {
   if (others.length === 0) return message;
   const room = (ROOM_FOR_BLOCKERS - Buffer.byteLength(message)) / Math.min(others.length, MOST_OTHERS);
   const briefs = others.map(({ brief }) => clip(brief ?? '', Math.max(Math.floor(room), SHORTEST_BRIEF)));
   return `Several problems block this pool. Fix these later: ${listed(briefs, MOST_OTHERS)}. Fix this one first. ${message}`;
 }
 
-function stalled({ reason, message, wait }: Blocker, others: Blocker[]): Verdict {
+function stalled({ reason, message, wait }: Remark<StallReason>, others: Remark[]): Verdict {
   const all = withOtherBlockers(message, others);
   if (!wait) return verdict(reason, all);
   const overdue = verdict(reason, `The pool has been stalled for over 15 minutes. ${all}`);
@@ -44,8 +45,8 @@ function stalled({ reason, message, wait }: Blocker, others: Blocker[]): Verdict
   });
 }
 
-function notStalled(health: Health, warnings: Obstacle[]): Verdict {
-  const having = (reason: string): Obstacle[] => warnings.filter((warning) => warning.reason === reason);
+function notStalled(health: Health, warnings: Remark[]): Verdict {
+  const having = (reason: Reason): Remark[] => warnings.filter((warning) => warning.reason === reason);
   const hidden = [...having('KubeletConfigHidden'), ...having('ConfigFailed')].slice(0, 3);
   const unseen = having('NotCollected').map(({ kind }) => `${kind}s`);
   const notes = [
@@ -55,7 +56,7 @@ function notStalled(health: Health, warnings: Obstacle[]): Verdict {
       : []),
   ].join(' ');
   // If Poolwarden paused the pool itself, the rule `rollout` reports the pause.
-  if (health.pool.spec.paused && !isHeldByUs(health.pool))
+  if (health.pool.spec.paused && !isPausedByUs(health.pool))
     return withNote(verdict('PoolPaused', describePause(health)), notes);
   if (having('KubeletConfigHidden').length > 0) return verdict('KubeletConfigHidden', notes);
   return withNote(verdict('NotStalled', `Poolwarden found nothing that stalls pool ${nameOf(health.pool)}.`), notes);

@@ -3,10 +3,10 @@ import type { Rule } from '../../engine/rule.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { access } from './access.ts';
 import { cleanup } from './cleanup.ts';
+import { whenWritesAreOff } from './hold.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
 import { reasons } from './reasons.ts';
-import { whenWritesAreOff } from './stranded.ts';
 
 export const rollout: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'rollout',

@@ -1,22 +1,23 @@
-import { HOLD, ROLLOUT } from '../../annotations.ts';
-import { readRollout } from '../../cluster/read-rollout.ts';
-import { readUnrendered, type Unrendered } from '../../cluster/read-unrendered.ts';
+import { ROLLOUT } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
+import { readRollout } from '../../pools/read-rollout.ts';
+import { readUnrendered, type Unrendered } from '../../pools/read-unrendered.ts';
+import { hasMarker } from '../../rollouts/pause/marker.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
 
 export interface Snapshot extends Rollout {
   subject: Subject;
-  /** Read if a change is pending, or the pool has the hold annotation. */
+  /** Read if a change is pending, or the pool has the marker of a pause. */
   target: MachineConfig | undefined;
   unrendered: Unrendered;
 }
 
-export function hasOurAnnotations({ metadata }: Pool): boolean {
-  return ROLLOUT in metadata.annotations || HOLD in metadata.annotations;
+export function hasOurAnnotations(pool: Pool): boolean {
+  return ROLLOUT in pool.metadata.annotations || hasMarker(pool);
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
@@ -38,7 +39,7 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   const pool = await reader.get(Pools, name);
   if (!pool) return undefined;
   const [rollout, unrendered] = await Promise.all([readRollout(reader, pool), readUnrendered(reader, pool)]);
-  const isNeeded = rollout.missingConfig !== undefined || HOLD in pool.metadata.annotations;
+  const isNeeded = rollout.missingConfig !== undefined || hasMarker(pool);
   const target =
     rollout.change?.pending.to ??
     (isNeeded ? await reader.getReferenced(MachineConfigs, pool.spec.configuration.name) : undefined);

@@ -3,14 +3,14 @@ import { HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
 import { noWrites, type Plan } from '../../engine/plan.ts';
 import { whyUnreadable } from '../../engine/switches.ts';
-import { commonVerdict, verdictOf, withNote } from '../../engine/verdict.ts';
+import { commonVerdict, commonVerdictOf, withNote } from '../../engine/verdict.ts';
+import { planPause } from '../../rollouts/pause/plan-pause.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
 import { currentVerdict, describeUnrendered } from './current-verdict.ts';
-import { planHold, whyHoldDoesNothing } from './hold.ts';
+import { imageHold, whenWritesAreOff, whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
 import { verdict } from './reasons.ts';
-import { whenWritesAreOff } from './stranded.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
 
@@ -18,13 +18,16 @@ export function plan(snapshot: Snapshot): Plan {
   const { pool, change } = snapshot;
   const unreadable = whyUnreadable(snapshot.subject, HOLD_OPT_IN);
   if (unreadable) return noWrites(withNote(unreadable, whenWritesAreOff(snapshot)?.message));
-  if (snapshot.gap) return noWrites(withNote(verdictOf(snapshot.gap), describeUnrendered(snapshot)));
+  if (snapshot.gap) return noWrites(withNote(commonVerdictOf(snapshot.gap), describeUnrendered(snapshot)));
 
   const forecast = change?.forecast;
   const notes = [describeUnrendered(snapshot), whyHoldDoesNothing(snapshot)].filter(Boolean).join(' ');
   const sentence = change ? describeForecast(pool, change.pending, change) : '';
-  const hold = planHold(snapshot);
-  const current = withNote(hold.blocked ?? currentVerdict(snapshot, forecast, sentence), notes);
+  const { change: pause, stranded } = planPause(pool, snapshot.target, [imageHold(snapshot)]);
+  const current = withNote(
+    stranded ? verdict(stranded.reason, stranded.message) : currentVerdict(snapshot, forecast, sentence),
+    notes,
+  );
   // The files lack something that a function in the cluster would see. That function would know the cost, so the
   // annotation that it would write cannot be shown.
   if (change?.gap && forecast?.reboot === null) {
@@ -33,7 +36,7 @@ export function plan(snapshot: Snapshot): Plan {
 
   const stored = pool.metadata.annotations[ROLLOUT] ?? null;
   const wanted = forecast ? JSON.stringify(forecast) : isStillValid(stored, snapshot) ? stored : null;
-  if (wanted === stored && !hold.why) return noWrites(current);
+  if (wanted === stored && !pause) return noWrites(current);
 
   const news = forecast
     ? withNote(verdict('ForecastUpdated', sentence), notes)
@@ -41,8 +44,8 @@ export function plan(snapshot: Snapshot): Plan {
         'ForecastRemoved',
         `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
       );
-  const why = hold.why ? { ...hold.why, message: `${hold.why.message} ${sentence} ${notes}`.trim() } : news;
-  return { steps: [poolWrite(pool, hold, wanted === stored ? undefined : wanted, why)], verdict: current };
+  const why = pause ? verdict(pause.reason, `${pause.message} ${sentence} ${notes}`.trim()) : news;
+  return { steps: [poolWrite(pool, pause?.patch, wanted === stored ? undefined : wanted, why)], verdict: current };
 }
 
 /** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */

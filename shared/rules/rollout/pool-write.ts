@@ -1,22 +1,23 @@
-import { HOLD, ROLLOUT } from '../../annotations.ts';
+import { ROLLOUT } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { annotationChange, type Step } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
-import type { HoldChange } from './hold.ts';
+import type { PausePatch } from '../../rollouts/pause/marker.ts';
 
-/** Writes the pause, the hold annotation and the forecast in one patch. An undefined `forecast` is left as it is. */
+/** Writes the pause, its marker and the forecast in one patch. An undefined `forecast` is left as it is. */
 export function poolWrite(
   pool: Pool,
-  { paused, marker }: HoldChange,
+  pause: PausePatch | undefined,
   forecast: string | null | undefined,
   why: Verdict,
 ): Step {
   const annotations: Record<string, string | null> = {
     ...(forecast !== undefined && { [ROLLOUT]: forecast }),
-    ...(marker !== undefined && { [HOLD]: marker && JSON.stringify(marker) }),
+    ...pause?.metadata.annotations,
   };
-  const patch = { metadata: { annotations }, ...(paused !== undefined && { spec: { paused } }) };
+  const patch = { ...pause, metadata: { annotations } };
+  const paused = pause?.spec?.paused;
   return {
     write: mergePatch(Pools, pool, patch),
     why,

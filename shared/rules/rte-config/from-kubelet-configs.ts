@@ -1,4 +1,4 @@
-import { type Verdict, verdictOf, withDeadline } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
 import {
   acceptanceOf,
@@ -67,7 +67,7 @@ function howToMerge(configs: KubeletConfig[]): string {
  * An administrator's own MachineConfig, or a drop-in file, can override the KubeletConfig unseen by the NUMA operator.
  */
 function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig): Verdict | undefined {
-  if (rendered instanceof PoolwardenError) return verdictOf(rendered);
+  if (rendered instanceof PoolwardenError) return commonVerdictOf(rendered);
   if (!isUpdated(pool)) return undefined;
   const name = pool.status.configuration.name;
   const exported = topologyOf(winner.spec.kubeletConfig);

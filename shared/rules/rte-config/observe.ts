@@ -1,5 +1,4 @@
 import { notCollected } from '../../cluster/not-collected.ts';
-import { type RunningConfig, readRunningConfigs } from '../../cluster/read-running-configs.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
@@ -19,6 +18,7 @@ import {
 } from '../../openshift/numa.ts';
 import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
 import { matches } from '../../openshift/selectors.ts';
+import { type RunningConfig, readRunningConfigs } from '../../pools/read-running-configs.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
 import { awaitsCollector, deadOwnersOf } from './owners.ts';
 

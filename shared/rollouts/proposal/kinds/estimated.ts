@@ -6,9 +6,9 @@ import { ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches, withLabels } from '../../../openshift/selectors.ts';
 import { REGISTRIES_CONF, SIGNATURE_POLICY } from '../../policies.ts';
 import { hasSameEffect } from '../apply.ts';
+import { type Consequence, describeEdit, estimated } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding } from '../findings.ts';
 import { type Manifest, parseAs, specOf } from '../manifest.ts';
 import { poolsSelectedBy } from './pool-selector.ts';
 
@@ -16,7 +16,7 @@ const DRAINS =
   'The nodes may also be drained, because only the addition of a mirror for digests avoids the drain. Poolwarden cannot rule out a reboot.';
 
 /** Gives the likely cost for a kind from which an operator generates MachineConfigs that Poolwarden cannot render. */
-export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
+export function judgeEstimated(edit: Edit, draft: Draft): Consequence[] {
   if (edit.before && edit.after && hasSameEffect(edit.before, edit.after)) return [];
   const subject = edit.isBeforeKnown ? describeEdit(edit) : `${describeEdit(edit)}, unless the cluster already has it,`;
   if (edit.kind === 'ContainerRuntimeConfig') return judgeRuntimeConfig(edit, draft, subject);
@@ -27,7 +27,7 @@ export function judgeEstimated(edit: Edit, draft: Draft): Finding[] {
   return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause }, message)];
 }
 
-function judgeRuntimeConfig(edit: Edit, draft: Draft, subject: string): Finding[] {
+function judgeRuntimeConfig(edit: Edit, draft: Draft, subject: string): Consequence[] {
   const roles = [edit.before, edit.after].flatMap((config) => poolsSelectedBy(config, draft)).map(nameOf);
   const [was, is] = [edit.before, edit.after].map((config) => specOf(config).containerRuntimeConfig);
   const sizeOf = (settings: unknown): unknown => (isTree(settings) ? settings.overlaySize : undefined);
@@ -44,7 +44,7 @@ const profile = z.object({
   spec: section({ machineConfigLabel: stringMap, machineConfigPoolSelector: stringMap, nodeSelector: stringMap }),
 });
 
-function judgeProfile(edit: Edit, draft: Draft, subject: string): Finding[] {
+function judgeProfile(edit: Edit, draft: Draft, subject: string): Consequence[] {
   const reachedBy = (object: Manifest): string[] => {
     const { machineConfigLabel, machineConfigPoolSelector, nodeSelector } = parseAs(profile, object).spec;
     const roles = Object.keys(nodeSelector).map((label) => label.split('/').at(-1) ?? '');
@@ -58,8 +58,8 @@ function judgeProfile(edit: Edit, draft: Draft, subject: string): Finding[] {
   return onPoolsOrUnknown(edit, draft, estimated(edit, pools, { cost: 'reboot' }, message));
 }
 
-function onPoolsOrUnknown(edit: Edit, draft: Draft, finding: Finding): Finding[] {
-  if (finding.pools.length > 0) return [finding];
+function onPoolsOrUnknown(edit: Edit, draft: Draft, consequence: Consequence): Consequence[] {
+  if (consequence.pools.length > 0) return [consequence];
   const message = `${describeEdit(edit)} has an unknown cost, because Poolwarden cannot tell which pool the object is for. Check the object's selector.`;
   return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
 }

@@ -3,9 +3,9 @@ import { mcoAnnotation } from '../../../openshift/core.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import { type SourceConfig, sourceConfig } from '../../render/source-config.ts';
+import { type Consequence, describeEdit, estimated, refused } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, type Manifest } from '../manifest.ts';
 import { baseSettings, ignitionWith, kubeletOwnerOf, payloadOf, settingsIn, withPayload } from './kubelet-file.ts';
 import { whyKubeletConfigIsRefused } from './kubelet-refusals.ts';
@@ -17,7 +17,7 @@ const HIGHEST_SUFFIX = 9;
  * Adds to the draft a likeness (Poolwarden's imitation) of each MachineConfig that the operator would generate from a
  * KubeletConfig. `kubeletEffects` later works out which of them provides each pool's kubelet.conf.
  */
-export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
+export function judgeKubeletConfig(edit: Edit, draft: Draft): Consequence[] {
   const { before, after } = edit;
   const owned = [...draft.configs.values()].filter(
     (config) => kubeletOwnerOf(config) === edit.name || before?.metadata.finalizers.includes(nameOf(config)),
@@ -26,23 +26,23 @@ export function judgeKubeletConfig(edit: Edit, draft: Draft): Finding[] {
   if (before && changedSpecFields(before, after).length === 0) return [];
 
   const pools = poolsSelectedBy(after, draft);
-  const findings = pools.flatMap((pool) => {
+  const consequences = pools.flatMap((pool) => {
     const own = owned.find((config) => config.metadata.labels[ROLE] === nameOf(pool));
     return generateFor(pool, edit, after, own, draft);
   });
   if (pools.length === 0) {
     const message = `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches no pool. Change the selector so that it matches the labels of a MachineConfigPool.`;
-    findings.push({ ...noted(edit, [], 'NoPoolSelects', message), blocks: true });
+    consequences.push(refused(edit, [], 'NoPoolSelects', message));
   }
   const left = owned
     .map((config) => config.metadata.labels[ROLE] ?? '')
     .filter((role) => !pools.map(nameOf).includes(role));
-  if (left.length === 0) return findings;
+  if (left.length === 0) return consequences;
   const message = `${describeEdit(edit)} no longer selects pool ${left.join(', ')}. Poolwarden cannot tell whether the MachineConfig that was generated for that pool is kept or deleted, so the cost is unknown.`;
-  return [...findings, estimated(edit, poolsReachedFrom(left, draft), { cost: 'unknown' }, message)];
+  return [...consequences, estimated(edit, poolsReachedFrom(left, draft), { cost: 'unknown' }, message)];
 }
 
-function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Finding[] {
+function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Consequence[] {
   for (const config of owned) draft.configs.delete(nameOf(config));
   if (owned.length > 0) return [];
   const pools = edit.before
@@ -52,7 +52,13 @@ function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Finding
   return [estimated(edit, pools, { cost: 'unknown' }, message)];
 }
 
-function generateFor(pool: Pool, edit: Edit, config: Manifest, own: SourceConfig | undefined, draft: Draft): Finding[] {
+function generateFor(
+  pool: Pool,
+  edit: Edit,
+  config: Manifest,
+  own: SourceConfig | undefined,
+  draft: Draft,
+): Consequence[] {
   const role = nameOf(pool);
   const suffix = Number(mcoAnnotation(config, 'mc-name-suffix')) || nextSuffix(role, draft);
   const refusals = [
@@ -65,7 +71,7 @@ function generateFor(pool: Pool, edit: Edit, config: Manifest, own: SourceConfig
   ];
   if (refusals.length > 0) {
     const message = `The Machine Config Operator would refuse ${describeEdit(edit)}. It would then render no new config for the pool, and the pool would show no Degraded condition. ${refusals.join(' ')}`;
-    return [{ ...noted(edit, [role], 'RenderFails', message), blocks: true }];
+    return [refused(edit, [role], 'RenderFails', message)];
   }
   const base = baseSettings(role, draft);
   const settings = base && withPayload(base, payloadOf(config));

@@ -7,9 +7,9 @@ import { clip, listed } from '../../../text.ts';
 import { shown } from '../../changes/values.ts';
 import { selectedBy } from '../../render/calibrate.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
+import { type Consequence, describeEdit, estimated, noted, warned } from '../consequences.ts';
 import { type Draft, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, type Manifest, specOf } from '../manifest.ts';
 import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
 
@@ -28,7 +28,7 @@ const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
 const NEVER_LOST = ['apiVersion', 'kind', ...IN_OWN_FILE];
 
 /** What a new or changed KubeletConfig does to each pool, once the draft has all the proposal's configs. */
-export function kubeletEffects(edit: Edit, draft: Draft): Finding[] {
+export function kubeletEffects(edit: Edit, draft: Draft): Consequence[] {
   if (!edit.after || (edit.before && changedSpecFields(edit.before, edit.after).length === 0)) return [];
   const own = [...draft.configs.values()].filter((config) => kubeletOwnerOf(config) === edit.name);
   const otherFiles = Object.entries(OTHER_FILES).filter(
@@ -49,7 +49,7 @@ export function kubeletEffects(edit: Edit, draft: Draft): Finding[] {
     ]);
 }
 
-function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Finding[] {
+function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Consequence[] {
   const pools = [nameOf(pool)];
   const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
   if (winner && kubeletOwnerOf(winner) !== edit.name) {
@@ -61,12 +61,12 @@ function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Finding[] {
     return [estimated(edit, pools, { cost: 'unknown', cause: KUBELET_CONF }, message)];
   }
   const message = `${describeEdit(edit)} probably changes the nodes' kubelet.conf, because no MachineConfig that is merged later replaces that file. This is an estimate, because only the Machine Config Operator can generate the file exactly.`;
-  const findings = [estimated(edit, pools, { cost: 'by-policy', cause: KUBELET_CONF }, message)];
+  const consequences = [estimated(edit, pools, { cost: 'by-policy', cause: KUBELET_CONF }, message)];
   const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
   const lost = hidden && kubeletOwnerOf(hidden) !== edit.name ? settingsLost(hidden, edit, draft) : [];
-  if (!hidden || lost.length === 0) return findings;
+  if (!hidden || lost.length === 0) return consequences;
   const loss = `KubeletConfig ${edit.name} replaces the whole kubelet.conf of ${describeWriter(hidden)}, because KubeletConfigs are not merged with each other. The nodes lose these settings: ${listed(lost, 20)}. To keep them, copy them into KubeletConfig ${edit.name}.`;
-  return [...findings, noted(edit, pools, 'SettingsLost', loss)];
+  return [...consequences, warned(edit, pools, 'SettingsLost', loss)];
 }
 
 function describeWriter(config: SourceConfig): string {

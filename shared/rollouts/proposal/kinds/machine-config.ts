@@ -4,13 +4,13 @@ import { ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import { listed } from '../../../text.ts';
 import { sourceConfig } from '../../render/source-config.ts';
+import { type Consequence, describeEdit, estimated, noted, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { parseAs, specOf } from '../manifest.ts';
 
 /** Puts the config into the draft. Its cost is found when each pool is rendered. */
-export function judgeMachineConfig(edit: Edit, draft: Draft): Finding[] {
+export function judgeMachineConfig(edit: Edit, draft: Draft): Consequence[] {
   const { name, before, after } = edit;
   if (after) draft.configs.set(name, { ...parseAs(sourceConfig, after), origin: after.origin });
   else draft.configs.delete(name);
@@ -18,14 +18,14 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Finding[] {
   const selecting = (labels: Record<string, string>): string[] =>
     [...draft.pools.values()].filter(({ spec }) => mcoMatches(spec.machineConfigSelector, labels)).map(nameOf);
   const pools = selecting((after ?? before)?.metadata.labels ?? {});
-  const findings: Finding[] = [];
+  const consequences: Consequence[] = [];
   if (after && pools.length === 0) {
     const role = after.metadata.labels[ROLE];
     const why = role
       ? `Check its label ${ROLE}, which is ${role}.`
       : `It has no label ${ROLE}, which pools usually select by.`;
-    findings.push(
-      noted(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, because no pool selects it. ${why}`),
+    consequences.push(
+      warned(edit, [], 'NoPoolSelects', `${describeEdit(edit)} reaches no node, because no pool selects it. ${why}`),
     );
   }
   const ignored = Object.keys(specOf(after)).filter(
@@ -33,15 +33,15 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Finding[] {
   );
   if (ignored.length > 0) {
     const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. The cost is therefore unknown. Check their spelling, because the cluster drops any field that it does not know.`;
-    findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
+    consequences.push(estimated(edit, pools, { cost: 'unknown' }, message));
   }
   if (before && generatorOf(before)) {
     const message = `The Machine Config Operator generates MachineConfig ${name}, and may undo your change. The nodes would then update a second time. Change the object that it is generated from, or use a MachineConfig of your own.`;
-    findings.push(noted(edit, pools, 'GeneratedConfig', message));
+    consequences.push(noted(edit, pools, 'GeneratedConfig', message));
   }
   if (!after && !edit.isBeforeKnown) {
     const message = `Poolwarden could not read MachineConfig ${name}, so the cost of deleting it is unknown. If you use a dump, add the output of: oc get machineconfigs -o yaml`;
-    findings.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, message));
+    consequences.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, message));
   }
-  return findings;
+  return consequences;
 }

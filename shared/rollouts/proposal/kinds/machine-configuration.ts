@@ -2,10 +2,11 @@ import * as z from 'zod';
 import { CLUSTER } from '../../../openshift/core.ts';
 import { type DisruptionAction, type DisruptionPolicies, disruptionPolicies } from '../../../openshift/disruption.ts';
 import { section } from '../../../openshift/meta.ts';
+import type { Reason } from '../../../reasons.ts';
 import { listed } from '../../../text.ts';
+import { type Consequence, describeEdit, noted, refused } from '../consequences.ts';
 import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, type Finding, noted } from '../findings.ts';
 import { isSameValue, type Manifest, parseAs } from '../manifest.ts';
 
 const configuration = z.object({ spec: section({ nodeDisruptionPolicy: section(disruptionPolicies.shape) }) });
@@ -32,8 +33,10 @@ function faultsIn({ files, units, sshkey }: DisruptionPolicies): string[] {
 }
 
 /** A change of policies touches no node by itself. It decides what the rest of the proposal costs. */
-export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
-  const say = (reason: string, what: string): Finding[] => [noted(edit, [], reason, `${describeEdit(edit)} ${what}`)];
+export function judgeMachineConfiguration(edit: Edit, draft: Draft): Consequence[] {
+  const say = (reason: Reason, what: string): Consequence[] => [
+    noted(edit, [], reason, `${describeEdit(edit)} ${what}`),
+  ];
   if (edit.name !== CLUSTER)
     return say(
       'NoEffect',
@@ -46,7 +49,7 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Finding[] {
   if (faults.length > 0) {
     const cure = `Give each entry one of the actions ${ACTIONS.join(', ')}. Restart also needs restart.serviceName, and Reload needs reload.serviceName.`;
     const what = `is left out of the forecast, because its node disruption policy for ${listed(faults, 3)} is not valid. ${cure}`;
-    return say('InvalidPolicy', what).map((finding) => ({ ...finding, blocks: true }));
+    return [refused(edit, [], 'InvalidPolicy', `${describeEdit(edit)} ${what}`)];
   }
   const { policies: cluster } = draft;
   if (!cluster)

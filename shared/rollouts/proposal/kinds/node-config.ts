@@ -2,21 +2,18 @@ import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
 import { CLUSTER } from '../../../openshift/core.ts';
 import { NodeConfigs, PROFILES, type Profile, profileNamed, stepsBetween } from '../../../openshift/latency.ts';
 import { nameOf } from '../../../openshift/meta.ts';
+import { type Consequence, describeEdit, estimated, noted, refused } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, type Manifest, parseAs, specOf } from '../manifest.ts';
-import { profileFindings } from './latency-profile.ts';
+import { profileConsequences } from './latency-profile.ts';
 
 /** `nodes.config/cluster`: the worker latency profile, and the cgroup mode. */
-export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
+export function judgeNodeConfig(edit: Edit, draft: Draft): Consequence[] {
   const { before, after } = edit;
-  const unknown = (message: string): Finding => estimated(edit, everyPool(draft), { cost: 'unknown' }, message);
-  const refused = (why: string): Finding[] => [
-    {
-      ...noted(edit, ['worker'], 'ActionProhibited', `The cluster would refuse ${describeEdit(edit)}. ${why}`),
-      blocks: true,
-    },
+  const unknown = (message: string): Consequence => estimated(edit, everyPool(draft), { cost: 'unknown' }, message);
+  const prohibited = (why: string): Consequence[] => [
+    refused(edit, ['worker'], 'ActionProhibited', `The cluster would refuse ${describeEdit(edit)}. ${why}`),
   ];
   if (!after)
     return [
@@ -24,7 +21,7 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
         `${describeEdit(edit)} changes no config now, but it may change one when the Machine Config Operator next restarts.`,
       ),
     ];
-  if (edit.name !== CLUSTER) return refused(`An object of this kind must have the name ${CLUSTER}.`);
+  if (edit.name !== CLUSTER) return prohibited(`An object of this kind must have the name ${CLUSTER}.`);
   if (!edit.isBeforeKnown)
     return [
       unknown(
@@ -35,12 +32,12 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
   const was = profileOf(before);
   const is = profileOf(after);
   if (!is)
-    return refused(
+    return prohibited(
       `Its spec.workerLatencyProfile is not a known profile. Use one of ${PROFILES.map(({ name }) => name).join(', ')}.`,
     );
   if (was && stepsBetween(was, is) > 1) {
     const cure = `Change to ${PROFILES[1].name} first. Or leave the spec as it is and set the annotation ${TARGET_PROFILE}=${is.name}, so that Poolwarden makes both steps. In both cases the workers reboot twice.`;
-    return refused(`The latency profile may not change from ${was.name} to ${is.name} in one step. ${cure}`);
+    return prohibited(`The latency profile may not change from ${was.name} to ${is.name} in one step. ${cure}`);
   }
   const isSet = (name: string): boolean =>
     name in after.metadata.annotations && after.metadata.annotations[name] !== before?.metadata.annotations[name];
@@ -49,8 +46,8 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Finding[] {
     (key) => !['workerLatencyProfile', 'cgroupMode'].includes(key),
   );
   return [
-    ...(movesProfile ? profileFindings(edit, after, is, was !== is, draft) : []),
-    ...cgroupFindings(edit, draft),
+    ...(movesProfile ? profileConsequences(edit, after, is, was !== is, draft) : []),
+    ...cgroupConsequences(edit, draft),
     ...others.map((field) =>
       unknown(`Poolwarden does not know what a change of spec.${field} in nodes.config/cluster costs.`),
     ),
@@ -61,7 +58,7 @@ function profileOf(config: Manifest | undefined): Profile | undefined {
   return profileNamed(config ? parseAs(NodeConfigs.schema, config).spec.workerLatencyProfile : '');
 }
 
-function cgroupFindings(edit: Edit, draft: Draft): Finding[] {
+function cgroupConsequences(edit: Edit, draft: Draft): Consequence[] {
   const [was, is] = [edit.before, edit.after].map((config) => specOf(config).cgroupMode || '');
   if (was === is) return [];
   // The meaning of an empty mode depends on the release, so the kernel arguments of each pool's target decide.

@@ -1,13 +1,13 @@
 import { distinct } from '../../../data.ts';
 import { MCO } from '../../../openshift/core.ts';
 import { OsConfigs } from '../../../openshift/layering.ts';
+import { type Consequence, describeEdit, estimated, noted, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding, noted } from '../findings.ts';
 import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
 
 /** A new or changed MachineOSConfig starts an image build. Without one, a pool returns to the release's own image. */
-export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
+export function judgeOsConfig(edit: Edit, draft: Draft): Consequence[] {
   const { before, after } = edit;
   const poolOf = (config: Manifest | undefined): string | undefined => config && parseAs(OsConfigs.schema, config).pool;
   const oldPool = poolOf(before);
@@ -28,7 +28,7 @@ export function judgeOsConfig(edit: Edit, draft: Draft): Finding[] {
 
   return distinct([oldPool, newPool].filter((pool) => pool !== undefined)).map((pool) => {
     if (!draft.pools.has(pool))
-      return noted(
+      return warned(
         edit,
         [],
         'NoPoolSelects',

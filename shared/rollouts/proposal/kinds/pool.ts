@@ -1,10 +1,12 @@
 import { MCO } from '../../../openshift/core.ts';
+import type { Pool } from '../../../openshift/pools.ts';
 import { Pools, ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
+import type { Reason } from '../../../reasons.ts';
 import { clip, listed } from '../../../text.ts';
+import { type Consequence, estimated, noted, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { estimated, type Finding, noted } from '../findings.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
 import { areNodesKnown } from '../present.ts';
 import { kubeletOwnerOf } from './kubelet-file.ts';
@@ -21,8 +23,8 @@ const UNDERSTOOD = [
 ];
 
 /** Puts the pool into the draft. The cost of a new selector is found when each pool is rendered. */
-export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
-  const { name, before, after } = edit;
+export function judgePoolEdit(edit: Edit, draft: Draft): Consequence[] {
+  const { name, after } = edit;
   const old = draft.pools.get(name);
   if (after) {
     const { metadata, spec, status } = parseAs(Pools.schema, after);
@@ -30,27 +32,41 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
     draft.pools.set(name, { ...old, metadata, spec: { ...spec, configuration }, status: old?.status ?? status });
   } else draft.pools.delete(name);
 
-  const findings: Finding[] = [];
-  const say = (reason: string, message: string): void => void findings.push(noted(edit, [name], reason, message));
-  const changed = changedSpecFields(before, after);
-  if (!after)
-    say('PoolDeleted', `The proposal deletes pool ${name}. Its nodes move to any other pool that selects them.`);
-  else if (!old) {
-    const message = `Pool ${name} is new. Some time later, the Machine Config Operator generates a kubelet.conf for this pool. That file replaces the kubelet.conf of pool worker, and lacks the settings from the KubeletConfigs and the latency profile of pool worker. If there are such settings, the nodes of pool ${name} reboot at that time.`;
-    say('PoolCreated', message);
-  } else {
-    if (!!specOf(after).paused !== old.spec.paused)
-      say('PauseChanged', `The proposal ${old.spec.paused ? 'unpauses' : 'pauses'} pool ${name}.`);
-    if (changed.includes('maxUnavailable')) {
-      const [was, is] = [before, after].map((pool) => clip(String(specOf(pool).maxUnavailable ?? 1), 20));
-      say('MaxUnavailableChanged', `The maxUnavailable of pool ${name} changes from ${was} to ${is}.`);
-    }
-    for (const field of changed.filter((key) => key.endsWith('Selector')))
-      say('SelectorChanged', `The ${field} of pool ${name} ${specOf(after)[field] ? 'changes' : 'is removed'}.`);
-  }
+  return [...whatChanges(edit, old), ...unknownCosts(edit, old, draft)];
+}
 
+function whatChanges(edit: Edit, old: Pool | undefined): Consequence[] {
+  const { name, before, after } = edit;
+  const note = (reason: Reason, message: string): Consequence => noted(edit, [name], reason, message);
+  if (!after)
+    return [
+      note('PoolDeleted', `The proposal deletes pool ${name}. Its nodes move to any other pool that selects them.`),
+    ];
+  if (!old) {
+    const message = `Pool ${name} is new. Some time later, the Machine Config Operator generates a kubelet.conf for this pool. That file replaces the kubelet.conf of pool worker, and lacks the settings from the KubeletConfigs and the latency profile of pool worker. If there are such settings, the nodes of pool ${name} reboot at that time.`;
+    return [warned(edit, [name], 'PoolCreated', message)];
+  }
+  const changed = changedSpecFields(before, after);
+  const notes: Consequence[] = [];
+  if (!!specOf(after).paused !== old.spec.paused)
+    notes.push(note('PauseChanged', `The proposal ${old.spec.paused ? 'unpauses' : 'pauses'} pool ${name}.`));
+  if (changed.includes('maxUnavailable')) {
+    const [was, is] = [before, after].map((pool) => clip(String(specOf(pool).maxUnavailable ?? 1), 20));
+    notes.push(note('MaxUnavailableChanged', `The maxUnavailable of pool ${name} changes from ${was} to ${is}.`));
+  }
+  for (const field of changed.filter((key) => key.endsWith('Selector')))
+    notes.push(
+      note('SelectorChanged', `The ${field} of pool ${name} ${specOf(after)[field] ? 'changes' : 'is removed'}.`),
+    );
+  return notes;
+}
+
+function unknownCosts(edit: Edit, old: Pool | undefined, draft: Draft): Consequence[] {
+  const { name, before, after } = edit;
+  const changed = changedSpecFields(before, after);
+  const consequences: Consequence[] = [];
   const unknown = (pools: string[], message: string): void =>
-    void findings.push(estimated(edit, pools, { cost: 'unknown' }, message));
+    void consequences.push(estimated(edit, pools, { cost: 'unknown' }, message));
   for (const field of after ? changed.filter((key) => !UNDERSTOOD.includes(key)) : [])
     unknown([name], `Poolwarden does not know what a change of spec.${field} costs pool ${name}.`);
   const ofWorker = [...draft.configs.values()].filter(({ metadata }) => metadata.labels[ROLE] === 'worker');
@@ -73,7 +89,7 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Finding[] {
       'The dump lacks some or all nodes, so Poolwarden cannot tell which nodes would move to another pool. Add the output of: oc get nodes -o yaml';
     unknown(everyPool(draft), message);
   }
-  return findings;
+  return consequences;
 }
 
 /**

@@ -1,9 +1,9 @@
+import { type Consequence, describeEdit, estimated } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { describeEdit, estimated, type Finding } from '../findings.ts';
 
 /** For a kind that can change what the nodes run, in ways that only its own operator knows. */
-export function judgeUnknown(edit: Edit, draft: Draft): Finding[] {
+export function judgeUnknown(edit: Edit, draft: Draft): Consequence[] {
   const hint =
     edit.before || !edit.after
       ? ''

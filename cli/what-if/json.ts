@@ -1,0 +1,15 @@
+import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import { poolJson, remarksJson } from '../pools/json.ts';
+import { proposalHeadline } from './words.ts';
+
+export function reportJson(report: WhatIfReport): object {
+  const { pools, fails, remarks, notChecked, removalsChecked } = report;
+  return {
+    verdict: proposalHeadline(report),
+    pools: pools.map(poolJson),
+    fails,
+    ...remarksJson(remarks),
+    notChecked,
+    removalsChecked,
+  };
+}

@@ -1,0 +1,46 @@
+import type { Change } from '../../rollouts/changes/changes.ts';
+import type { Forecast } from '../../rollouts/forecast.ts';
+import type { Releases } from '../../rollouts/releases.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { mentions } from '../../rollouts/remark.ts';
+
+export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';
+
+/** What one pool will do. Public, as an entry of `pools` in `-o json`: fields may be added, never changed or removed. */
+export interface Outlook {
+  name: string;
+  /** Null for files. */
+  context: string | null;
+  paused: boolean;
+  state: State;
+  nodes: { total: number; left: number; atOnce: number };
+  batches: string[][];
+  /** Null without `--minutes-per-node`, and if the rollout cannot finish until someone acts. */
+  minutes: number | null;
+  release: Releases;
+  /** Null only if nothing would roll out. */
+  forecast: Forecast | null;
+  changes: Change[];
+  /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
+  remarks: Remark[];
+}
+
+/** The forecast for a change that is coming, but whose configs cannot be compared. */
+export function unknownCost(from: string, to: string): Forecast {
+  const unknown = { drain: null, reboot: null, actions: [], causes: [] };
+  return { from, to, imageHash: '', rebuild: false, ...unknown, ready: false, waitingFor: null };
+}
+
+/** Whether a change is on its way to being rendered, so that its cost is not in the forecast yet. */
+export function awaitsRender({ remarks }: Pick<Outlook, 'remarks'>): boolean {
+  return mentions(remarks, 'NotYetRendered', 'ConfigUnobserved');
+}
+
+/** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready. */
+export function isUnderWay({ state, remarks }: Outlook): boolean {
+  return state === 'updating' || mentions(remarks, 'PoolHeld', 'StillUpdating');
+}
+
+export function isStalledOrUnknown({ state }: Outlook): boolean {
+  return state === 'stalled' || state === 'unknown';
+}

@@ -1,0 +1,66 @@
+import type { Reader } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
+import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { type Node, Pods } from '../../openshift/core.ts';
+import {
+  allowsNoDisruption,
+  type DisruptionBudget,
+  DisruptionBudgets,
+  needsBudgetToLeave,
+} from '../../openshift/disruption-budgets.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { remark } from '../../rollouts/remark.ts';
+import { named, shellWord } from '../../text.ts';
+
+const ONLY_THOSE_IN_FILES =
+  'Poolwarden checked those in the files, but files cannot show that they hold all of them. To be sure, run this command on the live cluster.';
+
+/** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
+export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Remark[]> {
+  const all = await orUnknown(() => reader.list(DisruptionBudgets));
+  // A must-gather has the budgets of some namespaces only, and those are still worth a warning.
+  const budgets = all instanceof PoolwardenError ? await reader.tracesInFiles(DisruptionBudgets) : all;
+  const names = new Set(nodes.map(nameOf));
+  const spent = budgets.filter(allowsNoDisruption);
+  const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
+  if (!(all instanceof PoolwardenError)) return found;
+  const message = `A PodDisruptionBudget can block a drain. ${whyNotAllWereChecked(all, budgets.length > 0)}`;
+  const note = remark('note', { kind: DisruptionBudgets.kind, name: '' }, 'NotCollected', message);
+  // If the files already hold budgets, it would not help to ask for them again.
+  return [...found, { ...note, asksForKind: budgets.length === 0 }];
+}
+
+function whyNotAllWereChecked({ status, message }: PoolwardenError, hasSome: boolean): string {
+  if (status) return `Poolwarden could check none of them. ${message}`;
+  // The output of `oc get` does not say whether it came from every namespace.
+  return hasSome
+    ? ONLY_THOSE_IN_FILES
+    : 'The files hold none, so Poolwarden could check none of them. Add the output of: oc get poddisruptionbudgets,pods -A -o yaml';
+}
+
+async function warningOf(reader: Reader, { metadata, spec }: DisruptionBudget, nodes: Set<string>): Promise<Remark[]> {
+  const { name, namespace } = metadata;
+  const pods = await orUnknown(() => reader.list(Pods, { namespace, selector: spec.selector ?? undefined }));
+  const about = { kind: DisruptionBudgets.kind, name, namespace };
+  const id = `${namespace}/${name}`;
+  const problem = `PodDisruptionBudget ${id} allows no disruption`;
+  if (pods instanceof PoolwardenError) {
+    const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.message}`;
+    return [{ severity: 'note', reason: 'NotCollected', ...about, message }];
+  }
+  const held = pods.filter((pod) => nodes.has(pod.spec.nodeName) && needsBudgetToLeave(pod));
+  if (held.length === 0) return [];
+  const where = named('node', distinct(held.map((pod) => pod.spec.nodeName)), 3);
+  const next = `To see the PodDisruptionBudget: oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
+  const message = `${problem}, and covers ${named('pod', held.map(nameOf), 3)} on ${where}. The drain will wait until the PodDisruptionBudget allows a disruption. ${next}`;
+  return [
+    {
+      severity: 'warning',
+      reason: 'DrainBlocked',
+      ...about,
+      brief: `PodDisruptionBudget ${id} allows no disruption`,
+      message,
+    },
+  ];
+}

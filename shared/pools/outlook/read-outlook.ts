@@ -1,0 +1,97 @@
+import type { Reader } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
+import { PoolwardenError } from '../../errors.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { changesOf } from '../../rollouts/changes/changes.ts';
+import type { Health } from '../../rollouts/health.ts';
+import { atOnce, batchesOf } from '../../rollouts/node-order.ts';
+import { hasNoConfig } from '../../rollouts/node-state.ts';
+import { findObstacles } from '../../rollouts/obstacles/find.ts';
+import { releasesOf } from '../../rollouts/releases.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { asWarning, isBlocker } from '../../rollouts/remark.ts';
+import { readHealth } from '../read-health.ts';
+import { readUnrendered } from '../read-unrendered.ts';
+import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.ts';
+import { readBudgetsInTheWay } from './read-budgets.ts';
+import { readOperatorNode } from './read-operator-node.ts';
+import { readSources } from './read-sources.ts';
+import { rolloutRemarks } from './rollout-remarks.ts';
+
+export interface OutlookOptions {
+  context: string | null;
+  minutesPerNode?: number;
+}
+
+export async function readOutlook(
+  reader: Reader,
+  pool: Pool,
+  { context, minutesPerNode }: OutlookOptions,
+): Promise<Outlook> {
+  // This comes first because it lists the metadata of all MachineConfigs. Later reads of one of them use that list.
+  const unrendered = await readUnrendered(reader, pool);
+  const health = await readHealth(reader, pool, { forOrder: true });
+  const { rollout, behind, gapInNodes } = health;
+  const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
+  const mayDrain = behind.length > 0 && change?.forecast.drain !== false;
+  const [sources, budgets, operator] = await Promise.all([
+    change && readSources(reader, health),
+    mayDrain ? readBudgetsInTheWay(reader, behind) : [],
+    readOperatorNode(reader, pool, behind.length),
+  ]);
+
+  const found = findObstacles(health, new Date());
+  // The operator normally processes a KubeletConfig within seconds. One reading cannot tell whether it is late, so this
+  // is only a warning here.
+  const isTemporary = ({ reason }: Remark): boolean => reason === 'ConfigUnobserved';
+  const all = [
+    ...found.blockers.map((blocker) => (isTemporary(blocker) ? asWarning(blocker) : blocker)),
+    ...budgets,
+    ...rolloutRemarks(health, unrendered),
+    ...found.warnings,
+    ...operator.remarks,
+  ];
+  const blockers = all.filter(isBlocker);
+  const remarks = [...blockers, ...all.filter((each) => !isBlocker(each))];
+
+  const isMoreComing = awaitsRender({ remarks });
+  const state = blockers.length > 0 ? 'stalled' : stateOf(health, isMoreComing);
+  const nodes = countNodes(health, change?.pending.nodesLeft);
+  const batches = gapInNodes ? [] : batchesOf(health, operator.last);
+  const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
+  const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
+  return {
+    ...{ name: nameOf(pool), context, paused: pool.spec.paused, state, nodes, batches },
+    minutes: minutesPerNode && willEnd ? batches.length * minutesPerNode : null,
+    release: releasesOf(health),
+    forecast:
+      change?.forecast ??
+      (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
+    changes: change && sources ? changesOf(change.pending, change, sources) : [],
+    remarks,
+  };
+}
+
+function isForecastIncomplete({ rollout, nodes, gapInNodes }: Health): boolean {
+  return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes || nodes.some(hasNoConfig);
+}
+
+function stateOf(health: Health, isMoreComing: boolean): State {
+  // A node that was not seen may be the one that stalls the pool.
+  if (health.gapInNodes) return 'unknown';
+  if (health.isChangePending) return health.pool.spec.paused ? 'paused' : 'updating';
+  return isMoreComing || isForecastIncomplete(health) ? 'unknown' : 'updated';
+}
+
+function countNodes(
+  { pool, nodes, behind, isChangePending, gapInNodes }: Health,
+  forecastLeft: number | undefined,
+): Outlook['nodes'] {
+  const { machineCount, updatedMachineCount } = pool.status;
+  const areAllSeen = nodes.length > 0 && !gapInNodes;
+  const total = areAllSeen ? nodes.length : Math.max(nodes.length, machineCount);
+  const byStatus = isChangePending || gapInNodes ? Math.max(behind.length, machineCount - updatedMachineCount) : 0;
+  const seenLeft = distinct([...behind, ...nodes.filter(hasNoConfig)]).length;
+  return { total, left: areAllSeen ? seenLeft : (forecastLeft ?? byStatus), atOnce: atOnce(pool, total) };
+}

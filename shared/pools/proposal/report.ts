@@ -1,0 +1,57 @@
+import type { ObjectSource } from '../../cluster/object-source.ts';
+import { Reader } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { describeConflicts } from '../../rollouts/proposal/conflicts.ts';
+import { judge } from '../../rollouts/proposal/judge.ts';
+import type { Proposal } from '../../rollouts/proposal/present.ts';
+import { kindsIn } from '../../rollouts/proposal/present.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { isBlocker, remark } from '../../rollouts/remark.ts';
+import { forbiddenReads } from '../forbidden-reads.ts';
+import { readOutlook } from '../outlook/read-outlook.ts';
+import { type PoolImpact, readPoolImpact } from './pool-impact.ts';
+import { readPresent } from './read-present.ts';
+
+/** What `poolwarden what-if` prints. Public, as `-o json`: fields may be added, never changed or removed. */
+export interface WhatIfReport {
+  pools: PoolImpact[];
+  /** Whether the cluster would refuse a part of the proposal, or fail on it. */
+  fails: boolean;
+  /** These are about the proposal as a whole, and belong to no single pool. */
+  remarks: Remark[];
+  /** How many objects of each kind were not checked. */
+  notChecked: { kind: string; count: number }[];
+  removalsChecked: boolean;
+}
+
+export async function readReport(
+  proposal: Proposal,
+  source: ObjectSource,
+  context: string | null,
+): Promise<WhatIfReport> {
+  const reader = new Reader(source, { isCommand: true, listsWhole: true });
+  const present = await readPresent(source, reader, kindsIn(proposal));
+  const { pools, consequences, unchecked } = judge(proposal, present);
+  const impacts = await Promise.all(
+    pools.map(async (outcome) => {
+      const today = present.pools.find(({ pool }) => nameOf(pool) === nameOf(outcome.pool));
+      return readPoolImpact(reader, outcome, today && (await readOutlook(reader, today.pool, { context })), context);
+    }),
+  );
+  return {
+    pools: impacts,
+    fails: consequences.some(isBlocker) || impacts.some(({ fails }) => fails),
+    remarks: [
+      ...consequences,
+      ...[...proposal.skipped, ...describeConflicts(proposal.objects)].map((message) =>
+        remark('warning', { kind: '', name: '' }, 'InputSkipped', message),
+      ),
+      ...forbiddenReads(source),
+    ],
+    notChecked: distinct(unchecked.map(({ kind }) => kind))
+      .sort()
+      .map((kind) => ({ kind, count: unchecked.filter((edit) => edit.kind === kind).length })),
+    removalsChecked: !!proposal.base || proposal.deletions.length > 0,
+  };
+}

@@ -1,0 +1,98 @@
+import type { PoolNodes, Reader } from '../cluster/reader.ts';
+import { distinct } from '../data.ts';
+import { orUnknown, PoolwardenError } from '../errors.ts';
+import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
+import { ContainerRuntimeConfigs, KubeletConfigs } from '../openshift/kubelet-configs.ts';
+import { MachineConfigNames } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import { isEmpty } from '../openshift/selectors.ts';
+import type { Health } from '../rollouts/health.ts';
+import { isUpdating } from '../rollouts/node-state.ts';
+import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
+import type { Rollout } from '../rollouts/rollout.ts';
+import { readPoolConfigs } from './read-pool-configs.ts';
+import { readReadiness } from './read-readiness.ts';
+import { readRollout } from './read-rollout.ts';
+
+/**
+ * Reads all that can stand in a pool's way. Whole nodes are read only where their readiness can stall the pool. With
+ * `forOrder` they are read whenever a change is pending or a node is unavailable, as the order of the nodes depends on it.
+ */
+export async function readHealth(reader: Reader, pool: Pool, { forOrder = false } = {}): Promise<Health> {
+  const targetName = pool.spec.configuration.name;
+  const [rollout, seen, kubeletConfigs, runtimeConfigs] = await Promise.all([
+    orUnknown(() => readRollout(reader, pool)),
+    orUnknown(() => reader.nodesOf(pool)),
+    readPoolConfigs(reader, KubeletConfigs, pool),
+    readPoolConfigs(reader, ContainerRuntimeConfigs, pool),
+  ]);
+  const { nodes, gap }: PoolNodes = seen instanceof PoolwardenError ? { nodes: [], gap: seen } : seen;
+  const known = rollout instanceof PoolwardenError ? undefined : rollout;
+  const updating = nodes.filter(isUpdating);
+  const behind = distinct([...nodesBehind(nodes, targetName, known), ...updating]);
+  const isStatusBehind = ![targetName, ''].includes(pool.status.configuration.name);
+  const isChangePending = behind.length > 0 || !!known?.change || (isStatusBehind && (nodes.length === 0 || !!gap));
+
+  const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
+  const showsReadiness = forOrder && (behind.length > 0 || pool.status.unavailableMachineCount > 0);
+  const [readiness, configs, contested] = await Promise.all([
+    readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : updating),
+    readNamedConfigs(reader, nodes, targetName, known),
+    seen instanceof PoolwardenError ? [] : findContested(reader, pool),
+  ]);
+  const isStatusEnough = isUpdated(pool) || (isStatusBehind && pool.status.unavailableMachineCount === 0);
+  return {
+    ...{ pool, nodes, behind, rollout, isChangePending, ...readiness },
+    ...{ ...configs, contested, kubeletConfigs, runtimeConfigs },
+    gapInNodes: gap ?? (nodes.length === 0 && !isStatusEnough ? reader.gapWithoutNodes(pool) : undefined),
+  };
+}
+
+function nodesBehind(nodes: Node[], target: string, rollout: Rollout | undefined): Node[] {
+  if (!target) return [];
+  if (rollout?.change) {
+    const names = new Set(rollout.change.pending.journeys.flatMap((journey) => journey.nodes.map(nameOf)));
+    return nodes.filter((node) => names.has(nameOf(node)));
+  }
+  // Where it is unknown whether the pool is layered, a node's image shows nothing.
+  return nodes.filter((node) => (rollout ? isBehind(node, target, rollout.image) : isOnOtherConfig(node, target)));
+}
+
+/** The metadata of the target and of each config that a node names. Files cannot show that one does not exist. */
+async function readNamedConfigs(
+  reader: Reader,
+  nodes: Node[],
+  target: string,
+  rollout: Rollout | undefined,
+): Promise<Pick<Health, 'target' | 'missingConfigs'>> {
+  const pending = rollout?.change?.pending;
+  const inHand = pending
+    ? [pending.to, ...pending.journeys.flatMap(({ start, stop }) => (stop ? [start, stop] : start))]
+    : [];
+  const named = nodes.flatMap((node) => [mcoAnnotation(node, 'currentConfig'), mcoAnnotation(node, 'desiredConfig')]);
+  const names = distinct([target, ...named.sort()]);
+  const found = await Promise.all(
+    names.map(
+      (name) =>
+        inHand.find((config) => nameOf(config) === name) ??
+        orUnknown(() => reader.getReferenced(MachineConfigNames, name)),
+    ),
+  );
+  return {
+    target: found[0] instanceof PoolwardenError ? undefined : found[0],
+    missingConfigs: names.filter((name, index) => name !== '' && found[index] === undefined),
+  };
+}
+
+async function findContested(reader: Reader, pool: Pool): Promise<Health['contested']> {
+  const selector = pool.spec.nodeSelector;
+  if (!isCustom(pool) || !selector || isEmpty(selector)) return [];
+  const [pools, selected] = await Promise.all([
+    reader.list(Pools),
+    reader.list(Nodes, { selector, ifUncollected: 'none' }),
+  ]);
+  return selected
+    .map((node) => ({ node, pools: customPoolsOf(node, pools).map(nameOf) }))
+    .filter(({ pools: names }) => names.length > 1);
+}

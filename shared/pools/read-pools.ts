@@ -1,0 +1,50 @@
+import pLimit from 'p-limit';
+import type { ObjectSource } from '../cluster/object-source.ts';
+import { Reader } from '../cluster/reader.ts';
+import { PoolwardenError } from '../errors.ts';
+import { nameOf } from '../openshift/meta.ts';
+import { Pools } from '../openshift/pools.ts';
+import { listed } from '../text.ts';
+import { forbiddenReads } from './forbidden-reads.ts';
+import type { Outlook } from './outlook/outlook.ts';
+import type { OutlookOptions } from './outlook/read-outlook.ts';
+import { readOutlook } from './outlook/read-outlook.ts';
+
+export interface Question {
+  /** Undefined for every pool. */
+  name: string | undefined;
+  minutesPerNode?: number;
+}
+
+/** The limit saves memory: each pool that is being read keeps its rendered configs and their sources loaded. */
+const POOLS_AT_ONCE = 4;
+
+/** What each pool will do, or only the pool that is named. */
+export async function readPools(
+  objects: ObjectSource,
+  { name, ...options }: Question & OutlookOptions,
+): Promise<Outlook[]> {
+  const reader = new Reader(objects, { isCommand: true, listsWhole: name === undefined });
+  const all = await reader.list(Pools, { ifUncollected: 'none' });
+  const chosen = all.filter((pool) => name === undefined || nameOf(pool) === name);
+  if (chosen.length > 0) {
+    const pools = await pLimit(POOLS_AT_ONCE).map(chosen, (pool) => readOutlook(reader, pool, options));
+    return pools.map((pool) => ({ ...pool, remarks: [...pool.remarks, ...forbiddenReads(objects, pool.remarks)] }));
+  }
+  if (all.length > 0) {
+    throw new PoolwardenError(
+      'NoSuchPool',
+      `There is no pool ${JSON.stringify(name)}. The pools are ${listed(all.map(nameOf), 20)}.`,
+    );
+  }
+  throw noPoolIn(objects);
+}
+
+export function noPoolIn(objects: ObjectSource): PoolwardenError {
+  return new PoolwardenError(
+    'NoSuchPool',
+    objects.source === 'cluster'
+      ? 'This cluster has no MachineConfigPool. Hosted clusters have no pools, and neither do clusters that are not OpenShift. Check that you are logged in to the right cluster.'
+      : 'The files hold no MachineConfigPool. Add the output of: oc get machineconfigpools,machineconfigs,nodes -o yaml',
+  );
+}

@@ -1,0 +1,140 @@
+import type { Reader } from '../cluster/reader.ts';
+import { distinct } from '../data.ts';
+import { orUnknown, PoolwardenError } from '../errors.ts';
+import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
+import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
+import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
+import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
+import { forecastOf } from '../rollouts/forecast.ts';
+import type { ImageState } from '../rollouts/image.ts';
+import { imageState } from '../rollouts/image.ts';
+import { hasMarker } from '../rollouts/pause/marker.ts';
+import type { Pending } from '../rollouts/pending.ts';
+import { isBehind, type Journey, stopOnTheWay } from '../rollouts/pending.ts';
+import type { Rollout } from '../rollouts/rollout.ts';
+
+/** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
+export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
+  return reader.shareWork(pool, 'rollout', () => readAndForecast(reader, pool));
+}
+
+async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
+  const { status } = pool;
+  const toName = pool.spec.configuration.name;
+  const { image, gapInLayering } = await readImage(reader, pool);
+  const awaitsImage = toName !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
+
+  const { nodes: all, gap: gapInNodes } = await (awaitsImage ? reader.nodesOf(pool) : reader.nodesUnlessUpdated(pool));
+  // A node that has only just joined names no config yet.
+  const nodes = all.filter((node) => mcoAnnotation(node, 'currentConfig'));
+  // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.
+  if (gapInLayering && (await showsLayering(reader, pool, nodes))) throw gapInLayering;
+
+  const gap =
+    gapInNodes ?? (nodes.length === 0 && !isStatusEnough(pool, image) ? reader.gapWithoutNodes(pool) : undefined);
+  if (gap && image && nodes.length === 0) throw gap;
+  const behind = nodes.filter((node) => toName !== '' && (awaitsImage || isBehind(node, toName, image)));
+  const isStatusBehind = areUnseenNodesBehind(pool, nodes, awaitsImage);
+  if (behind.length === 0 && !isStatusBehind && !awaitsImage) return { pool, image, gap };
+
+  const configs = await readConfigsOnTheWay(reader, pool, behind);
+  if ('missingConfig' in configs) return { pool, image, ...configs };
+
+  const { from, to, journeys, policies } = configs;
+  const byStatus = awaitsImage ? status.machineCount : status.machineCount - status.updatedMachineCount;
+  const pending = {
+    from,
+    to,
+    journeys:
+      journeys.length === 0 || (gapInNodes && isStatusBehind) ? [...journeys, { start: from, nodes: [] }] : journeys,
+    nodes,
+    nodesLeft: gapInNodes || behind.length === 0 ? Math.max(behind.length, byStatus) : behind.length,
+    policies,
+    gap,
+    mayBeLayered: !!gapInLayering && nodes.length === 0 && status.machineCount > 0,
+  };
+  return { pool, image, change: { pending, ...forecastOf(pending, image) } };
+}
+
+async function readImage(reader: Reader, pool: Pool): Promise<{ image?: ImageState; gapInLayering?: PoolwardenError }> {
+  const osConfigs = await orUnknown(() => reader.list(OsConfigs));
+  if (osConfigs instanceof PoolwardenError) return { gapInLayering: osConfigs };
+  const osConfig = osConfigFor(nameOf(pool), osConfigs);
+  return { image: osConfig && imageState(osConfig, await reader.list(OsBuilds), pool.spec.configuration.name) };
+}
+
+/** Only the pool's status can tell about the nodes that were not seen. */
+function areUnseenNodesBehind({ spec, status }: Pool, seen: Node[], awaitsImage: boolean): boolean {
+  const from = status.configuration.name;
+  const to = spec.configuration.name;
+  const areSomeUnseen = seen.length < status.machineCount || seen.length === 0;
+  return areSomeUnseen && from !== '' && to !== '' && (from !== to || awaitsImage);
+}
+
+/**
+ * The pool's status names the config that the nodes run. It does not name their image, and it does not show a node that
+ * is on its way to a third config.
+ */
+function isStatusEnough(pool: Pool, image: ImageState | undefined): boolean {
+  const { configuration, unavailableMachineCount, degradedMachineCount } = pool.status;
+  const isAtRest =
+    configuration.name === pool.spec.configuration.name || unavailableMachineCount + degradedMachineCount === 0;
+  return !image && !isBeingTakenBack(pool) && isAtRest;
+}
+
+/** Reads every rendered config that the nodes in `behind` pass through, and the policies that decide the cost. */
+async function readConfigsOnTheWay(
+  reader: Reader,
+  { spec, status }: Pool,
+  behind: Node[],
+): Promise<Pick<Pending, 'from' | 'to' | 'journeys' | 'policies'> | { missingConfig: string | undefined }> {
+  const toName = spec.configuration.name;
+  const ways = behind.map((node) => ({
+    node,
+    start: mcoAnnotation(node, 'currentConfig'),
+    stop: stopOnTheWay(node, toName),
+  }));
+  const fromName = status.configuration.name || (ways.map(({ start }) => start).sort()[0] ?? toName);
+  const names = distinct([toName, fromName, ...ways.flatMap(({ start, stop }) => [start, stop])]).filter(Boolean);
+  const [policies, ...found] = await Promise.all([
+    readPolicies(reader),
+    ...names.map((name) => reader.getReferenced(MachineConfigs, name)),
+  ]);
+  const configs = new Map(found.flatMap((config) => (config ? [[nameOf(config), config]] : [])));
+  const from = configs.get(fromName);
+  const to = configs.get(toName);
+  if (!from || !to || configs.size < names.length) return { missingConfig: names.find((name) => !configs.has(name)) };
+  return { from, to, journeys: journeysOf(ways, configs), policies };
+}
+
+/** The node disruption policies. Undefined if the cluster has none or the files lack them; a file's cost is then unknown. */
+export async function readPolicies(reader: Reader): Promise<DisruptionPolicies | undefined> {
+  try {
+    return policiesOf(await reader.get(MachineConfigurations, CLUSTER));
+  } catch (error) {
+    if (error instanceof PoolwardenError && error.reason === 'NotCollected') return undefined;
+    throw error;
+  }
+}
+
+async function showsLayering(reader: Reader, pool: Pool, nodes: Node[]): Promise<boolean> {
+  const hasBuilds = (await reader.tracesInFiles(OsBuilds)).length > 0;
+  return hasBuilds || hasMarker(pool) || nodes.some((node) => mcoAnnotation(node, 'currentImage'));
+}
+
+/** Nodes that go the same way share one journey, so each pair of configs is compared once. */
+function journeysOf(
+  ways: { node: Node; start: string; stop: string }[],
+  configs: Map<string, MachineConfig>,
+): Journey[] {
+  const journeys = new Map<string, Journey>();
+  for (const way of ways) {
+    const id = `${way.start} ${way.stop}`;
+    const start = configs.get(way.start);
+    if (start && !journeys.has(id)) journeys.set(id, { start, stop: configs.get(way.stop), nodes: [] });
+    journeys.get(id)?.nodes.push(way.node);
+  }
+  return [...journeys].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, journey]) => journey);
+}

@@ -1,0 +1,34 @@
+import { DEADLINE_MS } from '../clock.ts';
+import { isBlocker } from '../rollouts/remark.ts';
+import type { Outlook } from './outlook/outlook.ts';
+import { awaitsRender, isUnderWay } from './outlook/outlook.ts';
+
+/** After one node finishes and before the next starts, a healthy pool can briefly have no node that is able to update. */
+const READINGS_WITHOUT_CAPACITY = 5;
+
+/** Decides, from one reading of the pools after another, whether their rollouts are still going on. */
+export class RolloutProgress {
+  private stalledReadings = 0;
+  private renderWaitMs = 0;
+  private contexts = new Set<string | null>();
+
+  /** Whether a pool of this context was under way when the context was last read. */
+  follows(context: string | null): boolean {
+    return this.contexts.has(context);
+  }
+
+  /** `lastsMs` is the time until the next reading. With `isPartial`, a context that is followed could not be read. */
+  after(pools: Outlook[], lastsMs: number, isPartial: boolean): 'stalled' | 'under way' | 'at rest' {
+    this.renderWaitMs = pools.some(awaitsRender) ? this.renderWaitMs + lastsMs : 0;
+    const underWay = pools.filter(
+      (pool) => isUnderWay(pool) || (awaitsRender(pool) && this.renderWaitMs < DEADLINE_MS),
+    );
+    this.contexts = new Set([...(isPartial ? this.contexts : []), ...underWay.map(({ context }) => context)]);
+
+    const blockers = pools.flatMap(({ remarks }) => remarks.filter(isBlocker));
+    this.stalledReadings = blockers.length > 0 ? this.stalledReadings + 1 : 0;
+    if (blockers.some(({ reason }) => reason !== 'NoCapacity') || this.stalledReadings >= READINGS_WITHOUT_CAPACITY)
+      return 'stalled';
+    return blockers.length + underWay.length > 0 ? 'under way' : 'at rest';
+  }
+}

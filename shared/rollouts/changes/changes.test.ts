@@ -1,0 +1,129 @@
+import { describe, expect, test } from 'vitest';
+import { MCO } from '../../../sandbox/objects/core.ts';
+import { renderedConfig } from '../../../sandbox/objects/layering.ts';
+import { file, kubeletConf } from '../../../sandbox/objects/machine-config.ts';
+import { merge } from '../../../test/support/memory.ts';
+import { accepted, nodes, outlookOf, rollingPool, source, sourceList } from '../../../test/support/rolling-pool.ts';
+
+describe('the cause of a change', () => {
+  const chrony = (content, mode = 420) => ({ ...file('/etc/chrony.conf', content), mode });
+  const args = (...kernelArguments) => ({ kernelArguments });
+  const changesOf = async ({ from, to, before, after, others }) => {
+    const [poolOnly, , , policies, oneNode] = rollingPool(nodes(1), {
+      status: sourceList(...before),
+      spec: sourceList(...after),
+    });
+    return (
+      await outlookOf([
+        poolOnly,
+        policies,
+        oneNode,
+        renderedConfig('a', ...from),
+        renderedConfig('b', ...to),
+        ...others,
+      ])
+    ).changes;
+  };
+
+  test.each([
+    {
+      name: 'a new kernel argument comes from the config that has it',
+      ...{ from: [[], args('a')], to: [[], args('a', 'b')], before: ['10'], after: ['10', '20'] },
+      others: [source('10', [], args('a')), source('20', [], args('b'))],
+      sources: ['20'],
+    },
+    {
+      name: 'a file comes from the last config that sets it, and its mode from another',
+      ...{ from: [[chrony('a')]], to: [[chrony('c', 384)]], before: ['10'], after: ['10', '20', '30'] },
+      others: [
+        source('10', [chrony('a')]),
+        source('20', [chrony('b', 384)]),
+        source('30', [{ ...chrony('c'), mode: undefined }]),
+      ],
+      sources: ['20', '30'],
+    },
+    {
+      name: 'a config that was deleted may have hidden the one that now wins',
+      ...{ from: [[chrony('b')]], to: [[chrony('a')]], before: ['10', '20'], after: ['10'] },
+      others: [source('10', [chrony('a')])],
+      sources: ['10', '20'],
+      note: 'Either the deleted MachineConfig 20 used to override MachineConfig 10',
+    },
+    {
+      name: 'a deletion cannot have added a value',
+      ...{ from: [[]], to: [[], args('a')], before: ['10', '20'], after: ['10'] },
+      others: [source('10', [], args('a'))],
+      sources: ['10'],
+    },
+    {
+      name: 'a repeated kernel argument comes from the new config',
+      ...{ from: [[], args('a')], to: [[], args('a', 'a')], before: ['20'], after: ['10', '20'] },
+      others: [source('10', [], args('a')), source('20', [], args('a'))],
+      sources: ['10'],
+    },
+    {
+      name: 'a new config that cannot be read is mentioned',
+      ...{ from: [[chrony('a')]], to: [[chrony('b')]], before: ['10'], after: ['10', '99'] },
+      others: [source('10', [chrony('b')])],
+      sources: ['10'],
+      note: 'the new MachineConfig 99',
+    },
+    {
+      name: 'a config that the pool no longer selects can still be read',
+      ...{ from: [[], args('a')], to: [[]], before: ['10', '20'], after: ['10'] },
+      others: [
+        source('10'),
+        merge(source('20', [], args('a')), { metadata: { labels: { [`${MCO}/role`]: 'other' } } }),
+      ],
+      sources: ['20'],
+      note: 'no longer selects MachineConfig 20',
+    },
+    {
+      name: 'a config that has been edited again is named as such',
+      ...{ from: [[chrony('a')]], to: [[chrony('b')]], before: ['10'], after: ['10'] },
+      others: [source('10', [chrony('c')])],
+      sources: ['10'],
+      note: 'was edited after',
+    },
+    {
+      name: 'what was edited out of a config has no source to name',
+      ...{ from: [[], args('a')], to: [[]], before: ['10'], after: ['10'] },
+      others: [source('10')],
+      sources: [],
+      note: 'was edited or renamed',
+    },
+  ])('$name', async ({ sources, note, ...given }) => {
+    const [change, ...more] = await changesOf(given);
+    expect([change.sources.map(({ name }) => name).sort(), more]).toEqual([sources, []]);
+    expect(change.note).toEqual(note && expect.stringContaining(note));
+  });
+
+  test('kubelet settings have their values and the PerformanceProfile behind them, and a file has only its name', async () => {
+    const old = kubeletConf({ maxPods: 250, podsPerCore: 1 });
+    const tuned = kubeletConf({ maxPods: 500, podsPerCore: 1, cpuManagerPolicy: 'static' });
+    const changes = await changesOf({
+      ...{ from: [[old, chrony('a')]], to: [[tuned, chrony('hunter2')]], before: ['10'], after: ['10', '99'] },
+      others: [
+        source('10', [old, chrony('hunter2')]),
+        source('99', [tuned], {}, { kind: 'KubeletConfig', name: 'performance-cnf' }),
+        merge(accepted('performance-cnf', {}), {
+          metadata: { ownerReferences: [{ kind: 'PerformanceProfile', name: 'cnf' }] },
+        }),
+      ],
+    });
+    expect(changes).toEqual([
+      {
+        cause: '/etc/kubernetes/kubelet.conf',
+        actions: ['Reboot'],
+        sources: [{ kind: 'PerformanceProfile', name: 'cnf', machineConfig: '99' }],
+        before: { cpuManagerPolicy: null, maxPods: 250 },
+        after: { cpuManagerPolicy: 'static', maxPods: 500 },
+      },
+      {
+        cause: '/etc/chrony.conf',
+        actions: ['Restart chronyd.service'],
+        sources: [{ kind: 'MachineConfig', name: '10', machineConfig: '10' }],
+      },
+    ]);
+  });
+});

@@ -1,0 +1,52 @@
+import type { Reason } from '../../reasons.ts';
+import type { About, Remark, Severity } from '../remark.ts';
+import { remark } from '../remark.ts';
+import type { Edit } from './edits.ts';
+import { titleOf } from './manifest.ts';
+
+/** A cost that is expected, although Poolwarden cannot render the config that causes it. */
+export interface Estimate {
+  /** A path, a unit, a field, or the object itself. */
+  cause: string;
+  source: About;
+  /**
+   * `by-policy` means that the file `cause` probably changes, and that its node disruption policy decides the cost. An
+   * estimate is forecast as a reboot or as unknown, and never as "no reboot".
+   */
+  cost: 'reboot' | 'by-policy' | 'unknown';
+}
+
+/** A remark on one edit, and where it applies. With no `pools`, it is about the proposal as a whole. */
+export interface Consequence extends Remark {
+  pools: string[];
+  estimate?: Estimate;
+  /** Set if nothing is expected to roll out, but Poolwarden could not prove that by rendering the config. */
+  isInexact?: boolean;
+}
+
+function withPools(
+  severity: Severity,
+): (about: About, pools: string[], reason: Reason, message: string) => Consequence {
+  return (about, pools, reason, message) => ({ ...remark(severity, about, reason, message), pools });
+}
+
+export const noted = withPools('note');
+export const warned = withPools('warning');
+/** For an edit that the cluster would refuse, or on which the operator would get stuck. */
+export const refused = withPools('blocker');
+
+export function estimated(
+  { kind, name }: About,
+  pools: string[],
+  { cost, cause = `${kind} ${name}` }: { cost: Estimate['cost']; cause?: string },
+  message: string,
+): Consequence {
+  const reason = cost === 'unknown' ? 'UnknownCost' : 'LikelyCost';
+  return { ...noted({ kind, name }, pools, reason, message), estimate: { cause, cost, source: { kind, name } } };
+}
+
+/** Such as "KubeletConfig a (in a.yaml)", or "The deletion of KubeletConfig a". It begins a sentence. */
+export function describeEdit({ kind, name, known, after }: Edit): string {
+  const title = titleOf({ apiVersion: known?.apiVersion ?? '', kind, metadata: { name } });
+  return after ? `${title}${after.origin ? ` (in ${after.origin})` : ''}` : `The deletion of ${title}`;
+}

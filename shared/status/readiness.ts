@@ -1,0 +1,53 @@
+import { DEADLINE_MS } from '../clock.ts';
+import type { KnativeService, KnativeSource } from '../openshift/knative.ts';
+import { type Resource, resourceName } from '../openshift/meta.ts';
+import { quotedReason, shellWord } from '../text.ts';
+
+export interface Readiness {
+  /** Null while it is unknown. It becomes false if Knative has not reported readiness for 15 minutes. */
+  ready: boolean | null;
+  /** Set unless it is ready, or the object could not be read. */
+  whyNotReady: string | null;
+}
+
+/** Reads the condition `Ready`, which stays true while a Service is scaled to zero. */
+export function readinessOf(resource: Resource, object: KnativeService | KnativeSource, now: Date): Readiness {
+  const { metadata, status } = object;
+  // A condition about an earlier spec says nothing of this one.
+  const isCurrent = status.observedGeneration === metadata.generation;
+  const condition = isCurrent ? status.conditions.find(({ type }) => type === 'Ready') : undefined;
+  if (condition?.status === 'True' && !olderRevision(object)) return { ready: true, whyNotReady: null };
+
+  const subject = `${resource.kind} ${metadata.namespace}/${metadata.name}`;
+  const said = [condition?.reason, condition?.message].filter(Boolean).join(': ');
+  const details = [
+    said && `Knative says "${quotedReason(said).replace(/\.$/, '')}".`,
+    !isCurrent && status.observedGeneration > 0 && 'Knative has not looked at its latest change.',
+    status.observedGeneration === 0 && 'Knative has not reported on it.',
+    olderRevision(object) && `The older revision ${olderRevision(object)} is the last that became ready.`,
+  ].filter(Boolean);
+  const command = `oc describe ${resourceName(resource)} ${shellWord(metadata.name)} -n ${shellWord(metadata.namespace)}`;
+  const notReady = (problem: string): Readiness => ({
+    ready: false,
+    whyNotReady: [problem, ...details, `To see more: ${command}`].join(' '),
+  });
+
+  if (condition?.status === 'False') return notReady(`${subject} is not ready.`);
+  const since = condition?.status === 'Unknown' && Date.parse(condition.lastTransitionTime);
+  if (now.getTime() - (since || lastChangeOfSpec(object)) >= DEADLINE_MS) {
+    return notReady(`${subject} has not become ready in 15 minutes.`);
+  }
+  return { ready: null, whyNotReady: [`It is not known yet whether ${subject} is ready.`, ...details].join(' ') };
+}
+
+function olderRevision({ status }: KnativeService | KnativeSource): string | undefined {
+  if (!('latestReadyRevisionName' in status)) return undefined;
+  return status.latestReadyRevisionName === status.latestCreatedRevisionName
+    ? undefined
+    : status.latestReadyRevisionName;
+}
+
+function lastChangeOfSpec({ metadata }: KnativeService | KnativeSource): number {
+  const changes = metadata.managedFields.filter(({ fieldsV1 }) => fieldsV1['f:spec']).map(({ time }) => time);
+  return Math.max(...[metadata.creationTimestamp, ...changes].map((time) => Date.parse(time) || 0));
+}
