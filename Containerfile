@@ -24,5 +24,7 @@ COPY --from=build /source/dist /opt/poolwarden
 # A number, so that runAsNonRoot can be checked. Nothing depends on it: OpenShift assigns another.
 USER 65532
 EXPOSE 8080
-ENTRYPOINT ["node", "/opt/poolwarden/poolwarden.cjs"]
+# Without this flag, garbage grows past the memory that a function requests. It must be the same as `config.nodeFlags`
+# in package.json, because V8 refuses a code cache that was written under other flags.
+ENTRYPOINT ["node", "--optimize-for-size", "/opt/poolwarden/poolwarden.cjs"]
 CMD ["--help"]

@@ -7,7 +7,6 @@ import { liveCluster } from '../shared/engine/runtime.ts';
 import { createApp } from '../shared/http/app.ts';
 import { listen } from '../shared/http/server.ts';
 import { HOST, LOG_LEVEL, MODE, OWN_NAMESPACE, PORT, Settings } from '../shared/settings.ts';
-import { keepHeapSmall } from './small-heap.ts';
 
 /** Runs one function until SIGTERM or SIGINT. */
 export async function serve(name: string, choice: ClusterChoice): Promise<void> {
@@ -29,8 +28,6 @@ export async function serve(name: string, choice: ClusterChoice): Promise<void> 
   const runtime = { ...liveCluster(api, settings.get(OWN_NAMESPACE), 'function'), log, mode, skippedRules, settings };
   const { app, engine } = createApp(fn, runtime, api);
   const server = await listen(app, address);
-
-  keepHeapSmall();
 
   // As PID 1, Node has no default handler for these.
   const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));

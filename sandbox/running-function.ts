@@ -5,7 +5,7 @@ import { type Answer, exchange } from '../shared/cluster/exchange.ts';
 import { parseJson } from '../shared/data.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import type { Reference } from './manifest.ts';
-import { launcher } from './package-files.ts';
+import { asInImage } from './package-files.ts';
 import { Child } from './processes.ts';
 
 const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });
@@ -43,7 +43,7 @@ export class RunningFunction {
   url = '';
   onLog: (line: LogLine) => void = () => {};
 
-  constructor(name: string, env: NodeJS.ProcessEnv, [command, ...args] = [process.execPath, launcher()]) {
+  constructor(name: string, env: NodeJS.ProcessEnv, [command, ...args] = [process.execPath, ...asInImage()]) {
     this.name = name;
     this.env = env;
     this.child = new Child(command ?? '', [...args, 'serve', name], { HOST: '127.0.0.1', PORT: '0', ...env });

@@ -6,9 +6,8 @@ import { build } from 'esbuild';
 import { componentsOf } from './contents/components.mjs';
 import { noticesOf } from './contents/notices.mjs';
 import { sbomOf } from './contents/sbom.mjs';
-import { lazyFetchClasses } from './lazy-fetch-classes.mjs';
 import { reasonsInManual } from './manual-reasons.mjs';
-import { LAZY, trim } from './trim.mjs';
+import { trim } from './trim.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -19,7 +18,6 @@ const { metafile } = await build({
     serve: 'cli/serve.ts',
     commands: 'cli/main.ts',
     complete: 'cli/completion/plugin.ts',
-    ...Object.fromEntries(Object.keys(LAZY).map((name) => [name, name])),
   },
   outdir: 'dist',
   // V8's code cache can only be made for a script, not for a module.
@@ -33,8 +31,9 @@ const { metafile } = await build({
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+  sourcemap: true,
   metafile: true,
-  plugins: [trim(), lazyFetchClasses()],
+  plugins: [trim()],
 });
 for (const program of ['poolwarden', 'complete']) chmodSync(`dist/${program}.cjs`, 0o755);
 writeFileSync('dist/reasons.json', JSON.stringify(reasonsInManual('.')));
@@ -44,4 +43,6 @@ const product = JSON.parse(readFileSync('package.json', 'utf8'));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', noticesOf(components));
 writeFileSync('dist/sbom.cdx.json', `${JSON.stringify(sbomOf(product, components), null, 2)}\n`);
 
-execFileSync(process.execPath, ['dist/poolwarden.cjs', '--write-code-cache'], { stdio: 'inherit' });
+execFileSync(process.execPath, [...product.config.nodeFlags, '--import', 'tsx', 'scripts/write-code-cache.ts'], {
+  stdio: 'inherit',
+});

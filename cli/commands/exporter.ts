@@ -8,7 +8,6 @@ import { printable } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { metricsOf } from '../exporter/metrics.ts';
 import { type Reading, readAgain } from '../exporter/reading.ts';
-import { keepHeapSmall } from '../small-heap.ts';
 
 /**
  * Reads the cluster at a fixed interval, until SIGTERM or SIGINT. A scrape gets the result of the last reading, and
@@ -43,7 +42,6 @@ export async function exporter(options: CommonOptions & { interval: number }): P
 
   await refresh();
   const server = await listen(app, address);
-  keepHeapSmall();
   console.log(`Serving /metrics on port ${server.port}, from namespace ${namespace}.`);
   while (await sleep(options.interval * 1000, true, { signal: stopping.signal }).catch(() => false)) await refresh();
   await server.drain();

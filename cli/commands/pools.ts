@@ -17,7 +17,6 @@ import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsRep
 import { asMarkdown } from '../pools/markdown.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
-import { keepHeapSmall } from '../small-heap.ts';
 
 interface PoolsOptions extends ClusterChoice {
   filename?: string[];
@@ -55,7 +54,6 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
     throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
   const question = { name, minutesPerNode };
   if (!filename) {
-    keepHeapSmall();
     return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
   }
   const files = await loadDump(filename);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
@@ -21,9 +21,11 @@ const explanation = z.object({
 /** One row of a table in the manual. A reason that several tables list has several explanations. */
 export type Explanation = z.infer<typeof explanation>;
 
-/** The build writes this file from the manual, and puts it beside the bundle. */
+/** The build writes this file from the manual, and puts it into `dist/`, beside the bundle. */
 export function readExplanations(): Explanation[] {
-  const all = z.array(explanation).parse(JSON.parse(readFileSync(join(import.meta.dirname, 'reasons.json'), 'utf8')));
+  const isSource = existsSync(join(import.meta.dirname, 'explanations.ts'));
+  const file = join(import.meta.dirname, isSource ? '../../dist' : '', 'reasons.json');
+  const all = z.array(explanation).parse(JSON.parse(readFileSync(file, 'utf8')));
   // A rule's page has the cure, so it comes first.
   return all.sort((a, b) => a.reason.localeCompare(b.reason, 'en') || Number(!a.rule) - Number(!b.rule));
 }

@@ -22,8 +22,8 @@ export const REVIEWED = {
     embeds: [{ name: 'jsep', version: '1.4.0' }, { name: '@jsep-plugin/assignment' }, { name: '@jsep-plugin/regex' }],
   },
   pino: { unused: ['pino-abstract-transport', 'process-warning', 'real-require'] },
-  'prom-client': { unused: ['@opentelemetry/api', 'tdigest'] },
   'tar-stream': { unused: ['bare-fs'] },
+  'thread-stream': { unused: ['real-require'] },
   'xz-decompress': {
     version: '0.2.3',
     notice: mit('The package has no licence file. It declares the MIT licence, and names Tim Perry as its author.'),

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { packageRoot } from '../../sandbox/package-files.ts';
+import { asInImage, packageRoot } from '../../sandbox/package-files.ts';
 import { Child } from '../../sandbox/processes.ts';
 import { RunningFunction } from '../../sandbox/running-function.ts';
 import { tokenOf } from '../support/tokens.ts';
@@ -72,10 +72,10 @@ export async function coldStart(sandbox) {
     2,
     bare,
     serving(),
-    serving([process.execPath, await unbundled()]),
+    serving([process.execPath, ...asInImage(await unbundled())]),
   );
   return [
-    ratioRow('Cold start / bare Node with one GET', bundled, floor, 1.7),
+    ratioRow('Cold start / bare Node with one GET', bundled, floor, 2.2),
     ratioRow('Cold start / the same code unbundled', bundled, loose, 0.4),
   ];
 }

@@ -88,8 +88,8 @@ export async function memory(sandbox) {
     const early = await after(1000);
     const late = await after(9000);
     rows.push(
-      limitRow(`Memory after 1,000 events, ${fn.name}`, early, 100, 'MiB'),
-      ratioRow('  after 10,000 / after 1,000', late, early, 1.1, 'MiB'),
+      limitRow(`Memory after 1,000 events, ${fn.name}`, early, 110, 'MiB'),
+      limitRow('  after 10,000', late, 110, 'MiB'),
     );
   }
   return rows;

@@ -1,13 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { minimalCrds } from '../../sandbox/crds.ts';
 import { installCrds } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
-import { launcher } from '../../sandbox/package-files.ts';
-import { LAZY } from '../../scripts/trim.mjs';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { tunnelProxy } from '../support/connecting.ts';
 import { layeredPool } from '../support/layered-pool.ts';
@@ -68,12 +65,6 @@ test("a kubeconfig's proxy is used", async () => {
   config.clusters[0].cluster['proxy-url'] = proxy.url;
   writeFileSync(file, JSON.stringify(config));
   expect([(await t.cli(['plan', '--kubeconfig', file])).code, new Set(proxy.targets)]).toEqual([0, new Set([host])]);
-});
-
-test('each package that is loaded on demand has a bundle with the exports that are needed', () => {
-  for (const [name, exported] of Object.entries(LAZY)) {
-    expect(Object.keys(createRequire(launcher())(`./${name}.cjs`))).toEqual(expect.arrayContaining(exported));
-  }
 });
 
 // This test must stay last, because it installs CRDs and Poolwarden.

@@ -14,8 +14,8 @@ const named = (name) => sbom.components.find((component) => component.name === n
 const noticeOf = (name) => notices.find((entry) => entry.startsWith(`${name} `));
 
 test.each([
-  ['jsep', 'jsonpath-plus.cjs', 'Unclosed ['],
-  ['@jsep-plugin/regex', 'jsonpath-plus.cjs', 'Unclosed Regex'],
+  ['jsep', 'serve.cjs', 'Unclosed ['],
+  ['@jsep-plugin/regex', 'serve.cjs', 'Unclosed Regex'],
   ['walloc', 'commands.cjs', 'AGFzbQ'],
   ['xz-decompress', 'commands.cjs', 'XzReadableStream'],
   ['fd-slicer', 'commands.cjs', 'FdSlicer'],

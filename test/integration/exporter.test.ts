@@ -6,7 +6,7 @@ import { METRICS } from '../../cli/exporter/metrics.ts';
 import { installManifests, kustomize } from '../../sandbox/install.ts';
 import { renderedConfig } from '../../sandbox/objects/layering.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
-import { launcher, packageRoot } from '../../sandbox/package-files.ts';
+import { asInImage, packageRoot } from '../../sandbox/package-files.ts';
 import { Child, temporaryFolder, waitFor } from '../../sandbox/processes.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { watchAudit } from '../support/audit.ts';
@@ -38,7 +38,7 @@ beforeAll(async () => {
 async function startExporter(interval, server) {
   const { serviceAccountName, containers } = shipped('Deployment').spec.template.spec;
   const KUBECONFIG = await t.sandbox.kubeconfigOf(serviceAccountName, 'poolwarden', server);
-  const args = [launcher(), ...containers[0].args, '--interval', String(interval)];
+  const args = [...asInImage(), ...containers[0].args, '--interval', String(interval)];
   const child = new Child(process.execPath, args, { KUBECONFIG, HOST: '127.0.0.1', PORT: '0' });
   onTestFinished(() => child.stop());
   const [, port] = await waitFor('the exporter', () => /on port (\d+)/.exec(child.tail));

@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { XzReadableStream } from 'xz-decompress';
+import xz from 'xz-decompress';
 import { messageOf, PoolwardenError } from '../../../shared/errors.ts';
 import type { Chunks } from '../chunks.ts';
 import { UNPACK_IT } from '../limits.ts';
@@ -26,7 +26,7 @@ export function formatOf(head: Buffer): Format | undefined {
 }
 
 export function decompress(chunks: Chunks, format: 'gzip' | 'xz'): Chunks {
-  if (format === 'xz') return new XzReadableStream(Readable.toWeb(Readable.from(chunks)));
+  if (format === 'xz') return new xz.XzReadableStream(Readable.toWeb(Readable.from(chunks)));
   // An error reaches whoever reads the last stream. Large chunks spare most of the calls to zlib.
   return pipeline(chunks, createGunzip({ chunkSize: 256 * 1024 }), () => {});
 }
