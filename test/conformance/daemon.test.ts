@@ -4,6 +4,7 @@ import { disruptionPolicies, osBuild, osConfig, renderedConfig } from '../../san
 import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { poolwarden } from '../support/cli.ts';
 import { sharedPath } from '../support/conformance.ts';
+import { workOf } from '../support/recordings.ts';
 
 // Pairs of rendered configs, with what the real daemon decided for each.
 const read = (file) => readFileSync(sharedPath('cases/daemon', file), 'utf8');
@@ -26,17 +27,12 @@ function objectsOf({ id, from, to, images }) {
   ];
 }
 
-const work = (actions) =>
-  [...new Set(actions.map((action) => (action === 'Special' ? 'Reload crio.service' : action)))]
-    .filter((action) => !['Drain', 'None'].includes(action))
-    .sort();
-
 test.each(Object.keys(policies))('under the policies "%s", every forecast is what the daemon decided', async (name) => {
   const cases = pairs.filter((pair) => pair.policies === name);
   const input = JSON.stringify([disruptionPolicies(policies[name].clusterPolicies), ...cases.flatMap(objectsOf)]);
   const { results } = await poolwarden(['plan', 'os-build', '-o', 'json', '-f', '-'], {}, input);
   const essence = (refuses, { drain, reboot, actions, rebuild }, images) =>
-    refuses ? 'refuses' : { drain, reboot, actions: work(actions), rebuild: images && rebuild };
+    refuses ? 'refuses' : { drain, reboot, actions: workOf(actions), rebuild: images && rebuild };
   expect(cases).not.toEqual([]);
   for (const { id, what, images, expect: decided } of cases) {
     const { forecast } = results.find(({ key }) => key === id);

@@ -33,6 +33,22 @@ function withDeclaredReads(cluster, rule) {
   return { ...cluster, get: checked('get'), list: checked('list') };
 }
 
+const textOf = (value) =>
+  JSON.stringify(value, (key, each) =>
+    key === 'schema' ? undefined : each instanceof Map || each instanceof Set ? [...each] : each,
+  );
+
+/** The keys of one sweep share their reads, so a plan that changed its snapshot would mislead the next rule. */
+function withUnchangedInput(rule) {
+  const plan = (snapshot, now) => {
+    const before = textOf(snapshot);
+    const planned = rule.plan(snapshot, now);
+    if (textOf(snapshot) !== before) throw new Error(`The plan of rule ${rule.name} changed its input`);
+    return planned;
+  };
+  return { ...rule, plan };
+}
+
 /** What a deployed function says once nothing has changed for 15 minutes. */
 async function afterWaiting(rule, key, objects) {
   const { run, clock, runtime } = engineBench(rule, []);
@@ -52,7 +68,7 @@ export function ruleTable(rule, defaultKey, rows) {
 
   for (const { name, objects, key = defaultKey, env, verdict, says = [], never = [], writes = [], later } of rows) {
     test(name, async () => {
-      const [result] = await planWith(withDeclaredReads(clusterOf(objects), rule), rule, key, env);
+      const [result] = await planWith(withDeclaredReads(clusterOf(objects), rule), withUnchangedInput(rule), key, env);
       expect(`${result.outcome} ${result.reason}`, result.message).toBe(verdict);
       expect(result.writes.map(asRow)).toEqual(writes);
       for (const words of says) expect(result.message).toContain(words);
