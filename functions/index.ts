@@ -1,6 +1,6 @@
 import { distinct } from '../shared/data.ts';
 import type { ReadGrant } from '../shared/engine/access.ts';
-import type { KnativeFunction } from '../shared/engine/function.ts';
+import { type KnativeFunction, ruleNamesOf } from '../shared/engine/function.ts';
 import type { Rule } from '../shared/engine/rule.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import { type Kind, kindId } from '../shared/openshift/meta.ts';
@@ -15,7 +15,7 @@ import { poolPaused } from './pool-paused.ts';
 export const functions: KnativeFunction[] = [mcdPod, poolPaused, kubeletConfig, numaOperator, nodeConfig, osBuild];
 export const functionNames: string[] = functions.map((fn) => fn.name);
 export const rules: Rule[] = distinct(functions.flatMap((fn) => fn.routes.map((route) => route.rule)));
-export const SKIP_RULES: Setting<string[]> = skipRulesSetting(rules.map((rule) => rule.name));
+export const SKIP_RULES: Setting<string[]> = skipRulesSetting(ruleNamesOf(functions));
 
 /**
  * Every read that some rule needs, and the kinds of object that those reads cover. Both come from the rules' `access`.

@@ -1,6 +1,5 @@
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
-import type { Remark } from '../../shared/rollouts/remark.ts';
-import { isBlocker } from '../../shared/rollouts/remark.ts';
+import { isBlocker, type Remark } from '../../shared/rollouts/remark.ts';
 import type { PoolsReport } from './looks.ts';
 
 const PUBLIC_FIELDS: string[] = ['reason', 'kind', 'name', 'namespace', 'message', 'brief'] satisfies (keyof Remark)[];

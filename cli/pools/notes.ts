@@ -1,7 +1,6 @@
 import { distinct } from '../../shared/data.ts';
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
-import type { Remark } from '../../shared/rollouts/remark.ts';
-import { withSeverity } from '../../shared/rollouts/remark.ts';
+import { type Remark, withSeverity } from '../../shared/rollouts/remark.ts';
 
 /** The kinds that most dumps lack, with what `oc get` needs to collect each. */
 const OFTEN_UNREAD = new Map([

@@ -1,8 +1,7 @@
 import { distinct } from '../../shared/data.ts';
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import type { Severity } from '../../shared/rollouts/remark.ts';
-import { withSeverity } from '../../shared/rollouts/remark.ts';
+import { type Severity, withSeverity } from '../../shared/rollouts/remark.ts';
 import { printable } from '../../shared/text.ts';
 import { andMore, atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';

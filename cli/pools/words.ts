@@ -3,8 +3,7 @@ import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { costOf } from '../../shared/rollouts/cost.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
-import type { Severity } from '../../shared/rollouts/remark.ts';
-import { mentions } from '../../shared/rollouts/remark.ts';
+import { mentions, type Severity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed } from '../../shared/text.ts';
 

@@ -4,12 +4,6 @@ import { proposalHeadline } from './words.ts';
 
 export function reportJson(report: WhatIfReport): object {
   const { pools, fails, remarks, notChecked, removalsChecked } = report;
-  return {
-    verdict: proposalHeadline(report),
-    pools: pools.map(poolJson),
-    fails,
-    ...remarksJson(remarks),
-    notChecked,
-    removalsChecked,
-  };
+  const outcome = { verdict: proposalHeadline(report), pools: pools.map(poolJson), fails };
+  return { ...outcome, ...remarksJson(remarks), notChecked, removalsChecked };
 }

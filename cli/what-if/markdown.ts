@@ -3,8 +3,7 @@ import { atMost } from '../output/blocks.ts';
 import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { changeTable } from '../pools/markdown.ts';
 import { factsOf } from '../pools/words.ts';
-import type { ShownRemark } from './remarks.ts';
-import { groupRemarks, MOST_REMARKS, withLabel } from './remarks.ts';
+import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';
 import { forReading, HEADINGS, proposalHeadline, rowOf, SPARING, sentenceOf, sparingYaml } from './words.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */

@@ -1,10 +1,8 @@
 import { CLUSTER } from '../../shared/openshift/core.ts';
-import type { PoolImpact } from '../../shared/pools/proposal/pool-impact.ts';
-import { costOfImpact } from '../../shared/pools/proposal/pool-impact.ts';
+import { costOfImpact, type PoolImpact } from '../../shared/pools/proposal/pool-impact.ts';
 import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import type { Cost } from '../../shared/rollouts/cost.ts';
-import { COSTS } from '../../shared/rollouts/cost.ts';
+import { COSTS, type Cost } from '../../shared/rollouts/cost.ts';
 import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, named, printable } from '../../shared/text.ts';

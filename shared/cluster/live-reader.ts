@@ -15,18 +15,12 @@ function acceptFor(kind: Kind, as: MetadataKind): string | undefined {
 
 export class LiveReader implements ObjectSource {
   readonly source = 'cluster';
+  readonly covers = (): boolean => true;
+  readonly coversAnywhere = this.covers;
   private readonly api: Api;
 
   constructor(api: Api) {
     this.api = api;
-  }
-
-  covers(): boolean {
-    return true;
-  }
-
-  coversAnywhere(): boolean {
-    return true;
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {

@@ -8,20 +8,14 @@ import type { ObjectSource, Query } from './object-source.ts';
  */
 export class PartlyReadable implements ObjectSource {
   readonly source = 'cluster';
+  readonly covers = (): boolean => true;
+  readonly coversAnywhere = this.covers;
   /** Each refusal so far, by the name of its resource. Every read of that resource throws the same error. */
   readonly refusals = new Map<string, { resource: Resource; gap: PoolwardenError }>();
   private readonly objects: ObjectSource;
 
   constructor(objects: ObjectSource) {
     this.objects = objects;
-  }
-
-  covers(): boolean {
-    return true;
-  }
-
-  coversAnywhere(): boolean {
-    return true;
   }
 
   get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {

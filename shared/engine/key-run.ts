@@ -9,8 +9,7 @@ import { noWrites, type Plan } from './plan.ts';
 import { presentable, type Result, toResult } from './report.ts';
 import { coversEveryKey, optionsOf } from './run-request.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
-import type { Verdict } from './verdict.ts';
-import { endedIn } from './verdict.ts';
+import { endedIn, type Verdict } from './verdict.ts';
 
 export interface FinishedRun {
   result: Result;

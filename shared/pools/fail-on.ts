@@ -1,7 +1,6 @@
 import type { Forecast } from '../rollouts/forecast.ts';
 import { mentions } from '../rollouts/remark.ts';
-import type { Outlook } from './outlook/outlook.ts';
-import { awaitsRender } from './outlook/outlook.ts';
+import { awaitsRender, type Outlook } from './outlook/outlook.ts';
 import { forecastsOf } from './proposal/pool-impact.ts';
 import type { WhatIfReport } from './proposal/report.ts';
 

@@ -1,7 +1,6 @@
 import type { ObjectSource } from '../cluster/object-source.ts';
 import { PartlyReadable } from '../cluster/partly-readable.ts';
-import type { Remark } from '../rollouts/remark.ts';
-import { remark } from '../rollouts/remark.ts';
+import { type Remark, remark } from '../rollouts/remark.ts';
 
 /**
  * A note for each read that the caller was forbidden, unless a remark in `said` already reports it. Some reads fall back

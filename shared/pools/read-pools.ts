@@ -7,8 +7,7 @@ import { Pools } from '../openshift/pools.ts';
 import { listed } from '../text.ts';
 import { forbiddenReads } from './forbidden-reads.ts';
 import type { Outlook } from './outlook/outlook.ts';
-import type { OutlookOptions } from './outlook/read-outlook.ts';
-import { readOutlook } from './outlook/read-outlook.ts';
+import { type OutlookOptions, readOutlook } from './outlook/read-outlook.ts';
 
 export interface Question {
   /** Undefined for every pool. */

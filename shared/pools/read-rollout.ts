@@ -1,6 +1,6 @@
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
-import { orUnknown, PoolwardenError } from '../errors.ts';
+import { hasReason, orUnknown, PoolwardenError } from '../errors.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
 import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
@@ -8,11 +8,9 @@ import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs
 import { nameOf } from '../openshift/meta.ts';
 import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
 import { forecastOf } from '../rollouts/forecast.ts';
-import type { ImageState } from '../rollouts/image.ts';
-import { imageState } from '../rollouts/image.ts';
+import { type ImageState, imageState } from '../rollouts/image.ts';
 import { hasMarker } from '../rollouts/pause/marker.ts';
-import type { Pending } from '../rollouts/pending.ts';
-import { isBehind, type Journey, stopOnTheWay } from '../rollouts/pending.ts';
+import { isBehind, type Journey, type Pending, stopOnTheWay } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
@@ -114,7 +112,7 @@ export async function readPolicies(reader: Reader): Promise<DisruptionPolicies |
   try {
     return policiesOf(await reader.get(MachineConfigurations, CLUSTER));
   } catch (error) {
-    if (error instanceof PoolwardenError && error.reason === 'NotCollected') return undefined;
+    if (hasReason(error, 'NotCollected')) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,6 @@
 import { DEADLINE_MS } from '../clock.ts';
 import { isBlocker } from '../rollouts/remark.ts';
-import type { Outlook } from './outlook/outlook.ts';
-import { awaitsRender, isUnderWay } from './outlook/outlook.ts';
+import { awaitsRender, isUnderWay, type Outlook } from './outlook/outlook.ts';
 
 /** After one node finishes and before the next starts, a healthy pool can briefly have no node that is able to update. */
 const READINGS_WITHOUT_CAPACITY = 5;

@@ -1,5 +1,5 @@
 import type { PoolwardenError } from '../errors.ts';
-import type { Reason } from '../reasons.ts';
+import type { Reason, StallReason } from '../reasons.ts';
 
 /**
  * A `blocker` stalls a pool, or makes a proposal fail. A `warning` is something that a person may want to act on before
@@ -39,6 +39,15 @@ export interface Remark<R extends Reason = Reason> extends About {
  */
 export function remark(severity: Severity, { kind, name }: About, reason: Reason, message: string): Remark {
   return { severity, reason, kind, name, message };
+}
+
+/** What stalls a pool. */
+export function stall<R extends StallReason>(about: About, reason: R, brief: string, message: string): Remark<R> {
+  return { severity: 'blocker', reason, ...about, brief, message };
+}
+
+export function aboutNode(name: string): About {
+  return { kind: 'Node', name };
 }
 
 export function aboutPool(name: string): About {

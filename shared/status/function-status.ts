@@ -1,6 +1,5 @@
 import { MINUTE_MS } from '../clock.ts';
-import type { KnativeFunction } from '../engine/function.ts';
-import { ruleNamesOf } from '../engine/function.ts';
+import { type KnativeFunction, ruleNamesOf } from '../engine/function.ts';
 import { decodeEntry, type SweepEntry, sweepEntry } from '../ledger/format.ts';
 import {
   type KnativeService,

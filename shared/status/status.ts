@@ -1,6 +1,5 @@
 import { distinct } from '../data.ts';
-import type { KnativeFunction } from '../engine/function.ts';
-import { ruleNamesOf } from '../engine/function.ts';
+import { type KnativeFunction, ruleNamesOf } from '../engine/function.ts';
 import { OUTCOMES } from '../engine/verdict.ts';
 import { decodeEntry, type Finding, keyEntry, sweepEntry } from '../ledger/format.ts';
 import { ApiServerSources, type KnativeSource, PingSources, sinkOf } from '../openshift/knative.ts';

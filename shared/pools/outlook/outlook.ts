@@ -1,8 +1,7 @@
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { Releases } from '../../rollouts/releases.ts';
-import type { Remark } from '../../rollouts/remark.ts';
-import { mentions } from '../../rollouts/remark.ts';
+import { mentions, type Remark } from '../../rollouts/remark.ts';
 
 export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';
 

@@ -9,8 +9,7 @@ import {
   needsBudgetToLeave,
 } from '../../openshift/disruption-budgets.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import type { Remark } from '../../rollouts/remark.ts';
-import { remark } from '../../rollouts/remark.ts';
+import { type Remark, remark } from '../../rollouts/remark.ts';
 import { named, shellWord } from '../../text.ts';
 
 const ONLY_THOSE_IN_FILES =

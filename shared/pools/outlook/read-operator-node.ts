@@ -4,8 +4,7 @@ import { MCO_NAMESPACE, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { withLabels } from '../../openshift/selectors.ts';
-import type { Remark } from '../../rollouts/remark.ts';
-import { remark } from '../../rollouts/remark.ts';
+import { type Remark, remark } from '../../rollouts/remark.ts';
 
 const OPERATOR_PODS = { namespace: MCO_NAMESPACE, selector: withLabels({ 'k8s-app': 'machine-config-operator' }) };
 

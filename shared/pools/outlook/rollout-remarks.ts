@@ -15,8 +15,7 @@ import {
 import type { Health } from '../../rollouts/health.ts';
 import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
-import type { Remark } from '../../rollouts/remark.ts';
-import { aboutPool, remark, withoutRepeats } from '../../rollouts/remark.ts';
+import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
 import { listed, named } from '../../text.ts';
 import type { Unrendered } from '../read-unrendered.ts';
@@ -25,13 +24,12 @@ import type { Unrendered } from '../read-unrendered.ts';
 export function rolloutRemarks(health: Health, unrendered: Unrendered): Remark[] {
   const { pool, rollout } = health;
   const known = rollout instanceof PoolwardenError ? undefined : rollout;
-  const all = [
+  return withoutRepeats([
     ...onGaps(health),
     ...onNodes(health),
     ...onRendering(pool, known?.missingConfig, unrendered),
     ...(known?.change ? onChange(pool, known.change) : []),
-  ];
-  return withoutRepeats(all.filter((each) => each !== false));
+  ]);
 }
 
 function note(pool: Pool, reason: Reason, message: string): Remark {
@@ -42,77 +40,53 @@ function warning(pool: Pool, reason: Reason, message: string, brief: string): Re
   return { ...remark('warning', aboutPool(nameOf(pool)), reason, message), brief };
 }
 
-function onGaps({ pool, nodes, rollout, gapInNodes }: Health): (Remark | false)[] {
-  const gaps = [gapInNodes, ...(rollout instanceof PoolwardenError ? [rollout] : [rollout.gap, rollout.change?.gap])];
-  const sawNoNode = nodes.length === 0 && pool.status.machineCount > 0 && !gapInNodes;
-  return [
-    ...gaps.map((gap) => !!gap && { ...note(pool, gap.reason, gap.message), gap }),
-    sawNoNode &&
-      note(
-        pool,
-        'NotCollected',
-        `Poolwarden saw no node of pool ${nameOf(pool)}, so this report relies on the pool's own status.`,
-      ),
-  ];
+function* onGaps({ pool, nodes, rollout, gapInNodes }: Health): Iterable<Remark> {
+  const ofRollout = rollout instanceof PoolwardenError ? [rollout] : [rollout.gap, rollout.change?.gap];
+  for (const gap of [gapInNodes, ...ofRollout]) if (gap) yield { ...note(pool, gap.reason, gap.message), gap };
+  if (nodes.length === 0 && pool.status.machineCount > 0 && !gapInNodes) {
+    const message = `Poolwarden saw no node of pool ${nameOf(pool)}, so this report relies on the pool's own status.`;
+    yield note(pool, 'NotCollected', message);
+  }
 }
 
-function onNodes({ pool, nodes, gapInNodes }: Health): (Remark | false)[] {
-  const joining = gapInNodes ? [] : nodes.filter(hasNoConfig).map(nameOf);
-  const updating = pool.spec.paused ? nodes.filter(isUpdating).map(nameOf) : [];
-  return [
-    joining.length > 0 &&
-      warning(
-        pool,
-        'NodeWithoutConfig',
-        `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`,
-        `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`,
-      ),
-    isPausedByUs(pool) &&
-      warning(
-        pool,
-        'PoolHeld',
-        "Poolwarden paused this pool, and will unpause it when the pool's new image is ready.",
-        'paused until its image is ready',
-      ),
-    updating.length > 0 &&
-      warning(
-        pool,
-        'StillUpdating',
-        `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`,
-        `${listed(updating, 3)} ${updating.length > 1 ? 'are' : 'is'} still updating`,
-      ),
-  ];
+function* onNodes({ pool, nodes, gapInNodes }: Health): Iterable<Remark> {
+  const joining = nodes.filter(hasNoConfig).map(nameOf);
+  if (joining.length > 0 && !gapInNodes) {
+    const message = `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`;
+    const brief = `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`;
+    yield warning(pool, 'NodeWithoutConfig', message, brief);
+  }
+  if (isPausedByUs(pool)) {
+    const message = "Poolwarden paused this pool, and will unpause it when the pool's new image is ready.";
+    yield warning(pool, 'PoolHeld', message, 'paused until its image is ready');
+  }
+  const updating = nodes.filter(isUpdating).map(nameOf);
+  if (updating.length > 0 && pool.spec.paused) {
+    const message = `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`;
+    const brief = `${listed(updating, 3)} ${updating.length > 1 ? 'are' : 'is'} still updating`;
+    yield warning(pool, 'StillUpdating', message, brief);
+  }
 }
 
-function onRendering(pool: Pool, missingConfig: string | undefined, unrendered: Unrendered): (Remark | false)[] {
-  return [
-    !pool.spec.configuration.name && note(pool, 'NotYetRendered', 'The pool has no rendered config yet.'),
-    !!missingConfig && note(pool, 'RenderedConfigMissing', describeMissingConfig(missingConfig)),
-    unrendered === 'forbidden'
-      ? note(pool, 'NotCollected', CANNOT_LIST_MACHINE_CONFIGS)
-      : unrendered.length > 0 &&
-        warning(
-          pool,
-          'NotYetRendered',
-          describeNotYetRendered(unrendered),
-          `not yet rendered: ${listed(unrendered, 1)}`,
-        ),
-  ];
+function* onRendering(pool: Pool, missingConfig: string | undefined, names: Unrendered): Iterable<Remark> {
+  if (!pool.spec.configuration.name) yield note(pool, 'NotYetRendered', 'The pool has no rendered config yet.');
+  if (missingConfig) yield note(pool, 'RenderedConfigMissing', describeMissingConfig(missingConfig));
+  if (names === 'forbidden') yield note(pool, 'NotCollected', CANNOT_LIST_MACHINE_CONFIGS);
+  else if (names.length > 0)
+    yield warning(pool, 'NotYetRendered', describeNotYetRendered(names), `not yet rendered: ${listed(names, 1)}`);
 }
 
-function onChange(pool: Pool, change: NonNullable<Rollout['change']>): (Remark | false)[] {
+function* onChange(pool: Pool, change: NonNullable<Rollout['change']>): Iterable<Remark> {
   const { forecast, because, rebootingTwice, pending, gap } = change;
-  const refusal = `Nodes cannot apply the change to ${listed(because, 5)}. A node that tries becomes Degraded. ${UNDO_UNRECONCILABLE}`;
-  return [
-    // `findObstacles` omits this blocker, because the rule `rollout` reports it.
-    !!forecast.unreconcilable && {
-      ...warning(pool, 'Unreconcilable', refusal, `nodes cannot apply ${listed(because, 2)}`),
-      severity: 'blocker',
-    },
-    !!forecast.waitingFor &&
-      warning(pool, 'AwaitingImage', describeImageWait(forecast.waitingFor), 'the image is not ready'),
-    rebootingTwice.length > 0 && note(pool, 'RebootsTwice', describeTwoReboots(rebootingTwice)),
-    forecast.reboot === null && !gap && note(pool, 'NotCollected', POLICIES_UNKNOWN),
-    pending.mayBeLayered && note(pool, 'NotCollected', PRESUMED_NOT_LAYERED),
-  ];
+  // `findObstacles` omits this blocker, because the rule `rollout` reports it.
+  if (forecast.unreconcilable) {
+    const message = `Nodes cannot apply the change to ${listed(because, 5)}. A node that tries becomes Degraded. ${UNDO_UNRECONCILABLE}`;
+    const brief = `nodes cannot apply ${listed(because, 2)}`;
+    yield { ...warning(pool, 'Unreconcilable', message, brief), severity: 'blocker' };
+  }
+  if (forecast.waitingFor)
+    yield warning(pool, 'AwaitingImage', describeImageWait(forecast.waitingFor), 'the image is not ready');
+  if (rebootingTwice.length > 0) yield note(pool, 'RebootsTwice', describeTwoReboots(rebootingTwice));
+  if (forecast.reboot === null && !gap) yield note(pool, 'NotCollected', POLICIES_UNKNOWN);
+  if (pending.mayBeLayered) yield note(pool, 'NotCollected', PRESUMED_NOT_LAYERED);
 }

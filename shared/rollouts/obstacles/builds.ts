@@ -3,7 +3,7 @@ import type { OsBuild } from '../../openshift/layering.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { quotedReason, shellWord } from '../../text.ts';
 import type { ImageState } from '../image.ts';
-import type { Remark } from '../remark.ts';
+import { type Remark, stall } from '../remark.ts';
 
 export function howToBuildAgain({ osConfig }: ImageState, isPaused: boolean): string {
   const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
@@ -21,23 +21,11 @@ export function brokenBuild(image: ImageState, isPaused: boolean): Remark<'Build
   const cure = howToBuildAgain(image, isPaused);
   if (build?.state === 'Failed') {
     const name = nameOf(build);
-    return {
-      severity: 'blocker',
-      reason: 'BuildFailed',
-      kind,
-      name,
-      brief: `build ${name} failed`,
-      message: `${describeEndedBuild(build)} ${cure}`,
-    };
+    const message = `${describeEndedBuild(build)} ${cure}`;
+    return stall({ kind, name }, 'BuildFailed', `build ${name} failed`, message);
   }
   if (!missingBuild) return undefined;
   const message = `MachineOSConfig ${nameOf(osConfig)} names MachineOSBuild ${missingBuild} as its current build, but that MachineOSBuild does not exist. ${cure}`;
-  return {
-    severity: 'blocker',
-    reason: 'BuildMissing',
-    kind,
-    name: missingBuild,
-    brief: `build ${missingBuild} does not exist`,
-    message,
-  };
+  const brief = `build ${missingBuild} does not exist`;
+  return stall({ kind, name: missingBuild }, 'BuildMissing', brief, message);
 }

@@ -14,8 +14,7 @@ import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import type { StallReason } from '../../reasons.ts';
 import { listed, quotedReason, shellWord } from '../../text.ts';
 import type { ConfigsOfKind, Health } from '../health.ts';
-import type { Remark } from '../remark.ts';
-import { asWarning, remark } from '../remark.ts';
+import { asWarning, type Remark, remark, stall } from '../remark.ts';
 
 /**
  * Finds KubeletConfigs or ContainerRuntimeConfigs that have failed, or that the operator has not processed yet. From
@@ -39,9 +38,7 @@ export function configsInTheWay(
     const next = `To see the ${kind}: oc get ${plural} ${shellWord(name)} -o yaml`;
     if (acceptance === 'rejected') {
       const message = `${kind} ${name} has failed (${quotedReason(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
-      return [
-        { severity: 'blocker', reason: 'ConfigFailed', kind, name, brief: `${kind} ${name} has failed`, message },
-      ];
+      return [stall({ kind, name }, 'ConfigFailed', `${kind} ${name} has failed`, message)];
     }
     // If all the files were written by hand, a config without a status is normal and means nothing. If the pool comes
     // from a dump (it has a uid), such a config is a new manifest that the operator has not seen.
@@ -49,17 +46,7 @@ export function configsInTheWay(
     if (acceptance === 'accepted' || saysNothing) return [];
     const message = `The Machine Config Operator has not processed ${kind} ${name} yet. ${effect} ${next}`;
     const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
-    return [
-      {
-        severity: 'blocker',
-        reason: 'ConfigUnobserved',
-        kind,
-        name,
-        brief: `${kind} ${name} is not processed yet`,
-        message,
-        wait,
-      },
-    ];
+    return [{ ...stall({ kind, name }, 'ConfigUnobserved', `${kind} ${name} is not processed yet`, message), wait }];
   });
   return stopsRendering
     ? { blockers: found, warnings: unseen }

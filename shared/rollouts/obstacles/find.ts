@@ -1,8 +1,7 @@
 import { PoolwardenError } from '../../errors.ts';
 import type { StallReason } from '../../reasons.ts';
 import type { Health } from '../health.ts';
-import type { Remark } from '../remark.ts';
-import { asWarning } from '../remark.ts';
+import { asWarning, type Remark } from '../remark.ts';
 import { brokenBuild } from './builds.ts';
 import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
 import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';

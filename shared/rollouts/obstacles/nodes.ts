@@ -7,7 +7,7 @@ import { listed, shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { atOnce, batchesOf, type Lineup, placeTakers } from '../node-order.ts';
 import { CORDONED, isFailing, isUpdating } from '../node-state.ts';
-import type { Remark } from '../remark.ts';
+import { aboutNode, type Remark, stall } from '../remark.ts';
 
 /** A large server can take half an hour to boot, and some updates boot it twice. */
 const LONGEST_BOOT_MS = 60 * MINUTE_MS;
@@ -18,28 +18,15 @@ export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): R
     const since = notReady.get(nameOf(node))?.since ?? '';
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}). It may have failed to boot. Check its console. To see its conditions: oc describe node ${shellWord(name)}`;
-    return [
-      {
-        severity: 'blocker',
-        reason: 'NodeNotReady',
-        kind: 'Node',
-        name,
-        brief: `${name} has not come back from its update`,
-        message,
-      },
-    ];
+    return [stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message)];
   });
 }
 
 export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
-  return contested.map(({ node, pools }) => ({
-    severity: 'blocker',
-    reason: 'NodeInTwoPools',
-    kind: 'Node',
-    name: nameOf(node),
-    brief: `${nameOf(node)} is in pools ${listed(pools, 3)}`,
-    message: `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, so no pool manages the node and it gets no updates. Remove labels from the node until it matches only one custom pool. To see its labels: oc get node ${shellWord(nameOf(node))} --show-labels`,
-  }));
+  return contested.map(({ node, pools }) => {
+    const message = `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, so no pool manages the node and it gets no updates. Remove labels from the node until it matches only one custom pool. To see its labels: oc get node ${shellWord(nameOf(node))} --show-labels`;
+    return stall(aboutNode(nameOf(node)), 'NodeInTwoPools', `${nameOf(node)} is in pools ${listed(pools, 3)}`, message);
+  });
 }
 
 /**
@@ -62,13 +49,9 @@ export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
     : 'The Machine Config Operator updates only nodes that are available.';
   const updatingSince = pool.status.conditions.find(({ type, status }) => type === 'Updating' && status === 'True');
   const times = [updatingSince?.lastTransitionTime, ...culprits.map((node) => unavailable.get(nameOf(node))?.since)];
+  const message = `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`;
   return {
-    severity: 'blocker',
-    reason: 'NoCapacity',
-    kind: 'Node',
-    name: nameOf(first),
-    brief: listed(states, 2),
-    message: `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`,
+    ...stall(aboutNode(nameOf(first)), 'NoCapacity', listed(states, 2), message),
     wait: {
       // The wait starts again each time a node finishes, so that short gaps in a long rollout never add up.
       about: `capacity for ${behind.length} nodes to reach ${pool.spec.configuration.name}`,

@@ -6,7 +6,7 @@ import { shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { KUBELET_CA } from '../policies.ts';
 import { releasesOf } from '../releases.ts';
-import type { Remark } from '../remark.ts';
+import { aboutPool, type Remark, stall } from '../remark.ts';
 
 /** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
 export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
@@ -16,16 +16,7 @@ export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[
   const name = nameOf(pool);
   const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
   const message = `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. Run \`poolwarden pools\` to see what else will roll out. Then unpause the pool before the certificate expires: ${unpause}`;
-  return [
-    {
-      severity: 'blocker',
-      reason: 'CertificateHeld',
-      kind: 'MachineConfigPool',
-      name,
-      brief: "the pause blocks the kubelet's new CA",
-      message,
-    },
-  ];
+  return [stall(aboutPool(name), 'CertificateHeld', "the pause blocks the kubelet's new CA", message)];
 }
 
 export function describePause(health: Health): string {

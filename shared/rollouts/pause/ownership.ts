@@ -1,7 +1,6 @@
 import { HOLD } from '../../annotations.ts';
 import { FIELD_MANAGER, managersOf, managersOfAnnotation } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { isControlPlane, lacksManagers } from '../../openshift/pools.ts';
+import { isControlPlane, lacksManagers, type Pool } from '../../openshift/pools.ts';
 import { hasMarker, markerOf } from './marker.ts';
 
 /**

@@ -1,13 +1,10 @@
 import { HOLD } from '../../annotations.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
-import { openShiftReleaseOf } from '../../openshift/machine-configs.ts';
+import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import type { Marker } from './marker.ts';
-import { hasMarker, markerOf, type PausePatch, pausePatch } from './marker.ts';
+import { hasMarker, type Marker, markerOf, type PausePatch, pausePatch } from './marker.ts';
 import { isPausedByUs, whyNeverPaused } from './ownership.ts';
-import type { Stranded } from './stranded.ts';
-import { whyStranded } from './stranded.ts';
+import { type Stranded, whyStranded } from './stranded.ts';
 
 /** One reason to keep a pool paused. It knows why the pool should wait, and nothing about whose pause it is. */
 export interface PauseReason {

@@ -1,6 +1,5 @@
 import { HOLD } from '../../annotations.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
-import { openShiftReleaseOf } from '../../openshift/machine-configs.ts';
+import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { shellWord } from '../../text.ts';

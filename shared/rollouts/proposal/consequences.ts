@@ -1,6 +1,5 @@
 import type { Reason } from '../../reasons.ts';
-import type { About, Remark, Severity } from '../remark.ts';
-import { remark } from '../remark.ts';
+import { type About, type Remark, remark, type Severity } from '../remark.ts';
 import type { Edit } from './edits.ts';
 import { titleOf } from './manifest.ts';
 
@@ -34,6 +33,11 @@ export const noted = withPools('note');
 export const warned = withPools('warning');
 /** For an edit that the cluster would refuse, or on which the operator would get stuck. */
 export const refused = withPools('blocker');
+
+/** For an edit from which nothing is expected to roll out, although no rendering proves that. */
+export function probablyNoEffect(about: About, pools: string[], message: string): Consequence {
+  return { ...noted(about, pools, 'NoEffect', message), isInexact: true };
+}
 
 export function estimated(
   { kind, name }: About,

@@ -16,6 +16,8 @@ export interface Manifest extends KubeObject {
   origin?: string;
 }
 
+type Type = Pick<Manifest, 'apiVersion' | 'kind'>;
+
 export const manifestBody = z
   .looseObject({ metadata })
   .transform(({ metadata, apiVersion: _version, kind: _kind, status: _status, ...content }) => ({ metadata, content }));
@@ -25,20 +27,12 @@ export function idOf(object: Pick<Manifest, 'apiVersion' | 'kind' | 'metadata'>)
 }
 
 /** An object's name in a message. "Node cluster" would read like a machine, so it is called "nodes.config/cluster". */
-export function titleOf({
-  apiVersion,
-  kind,
-  metadata,
-}: {
-  apiVersion: string;
-  kind: string;
-  metadata: { name: string };
-}): string {
+export function titleOf({ apiVersion, kind, metadata }: Type & { metadata: { name: string } }): string {
   return isNodeConfig({ apiVersion, kind }) ? `nodes.config/${metadata.name}` : `${kind} ${metadata.name}`;
 }
 
 /** Two kinds are called Node: a machine, and OpenShift's settings for all nodes. This is true for the settings. */
-export function isNodeConfig(type: Pick<Manifest, 'apiVersion' | 'kind'>): boolean {
+export function isNodeConfig(type: Type): boolean {
   return kindId(type) === kindId(NodeConfigs);
 }
 

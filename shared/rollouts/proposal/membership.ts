@@ -3,8 +3,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { nodesOf, type Pool } from '../../openshift/pools.ts';
 import type { Reason } from '../../reasons.ts';
 import { counted, listed } from '../../text.ts';
-import type { Severity } from '../remark.ts';
-import { aboutPool, remark } from '../remark.ts';
+import { aboutPool, remark, type Severity } from '../remark.ts';
 import type { Consequence } from './consequences.ts';
 import type { Draft } from './draft.ts';
 

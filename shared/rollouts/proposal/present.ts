@@ -5,8 +5,7 @@ import type { DisruptionPolicies } from '../../openshift/disruption.ts';
 import type { OsConfig } from '../../openshift/layering.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Rollout } from '../rollout.ts';
-import type { KnownKind } from './known-kinds.ts';
-import { knownKindOf } from './known-kinds.ts';
+import { type KnownKind, knownKindOf } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface PresentPool {

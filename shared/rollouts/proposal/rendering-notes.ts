@@ -1,11 +1,10 @@
 import { nameOf } from '../../openshift/meta.ts';
-import type { Reason } from '../../reasons.ts';
 import { listed } from '../../text.ts';
 import { POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../caveats.ts';
-import type { Remark } from '../remark.ts';
-import { remark } from '../remark.ts';
+import { type About, aboutPool, type Remark, remark } from '../remark.ts';
 import { describeProblem } from '../render/problem.ts';
 import { rulesOf } from '../render/release-rules.ts';
+import type { SourceConfig } from '../render/source-config.ts';
 import { unknownExtensions } from '../render/source-faults.ts';
 import type { Rollout } from '../rollout.ts';
 import { overriddenIn } from './overridden.ts';
@@ -19,20 +18,17 @@ export function renderingNotes(
 ): Remark[] {
   const sources = rendering?.sources ?? [];
   const proposed = sources.filter(({ origin }) => origin);
-  const about = (kind: string, name: string, reason: Reason, message: string): Remark =>
-    remark('note', { kind, name }, reason, message);
+  const about = (config: SourceConfig): About => ({ kind: 'MachineConfig', name: nameOf(config) });
   const notes = overriddenIn(sources);
   if (!change && !result && notes.length === 0) {
     const renders = (name: string): string =>
       `The proposed MachineConfig ${name} changes nothing on the nodes, because the pool's rendered config stays the same.`;
-    notes.push(
-      ...proposed.map((config) => about('MachineConfig', nameOf(config), 'NoEffect', renders(nameOf(config)))),
-    );
+    notes.push(...proposed.map((config) => remark('note', about(config), 'NoEffect', renders(nameOf(config)))));
   }
   for (const config of proposed) {
     const unknown = unknownExtensions(config, rulesOf(target));
     const message = `MachineConfig ${nameOf(config)} names an extension that this OpenShift release does not know: ${listed(unknown, 5)}. The Machine Config Operator accepts the MachineConfig, but a node may fail to install the extension. Check its name.`;
-    if (unknown.length > 0) notes.push(about('MachineConfig', nameOf(config), 'UnknownExtension', message));
+    if (unknown.length > 0) notes.push(remark('note', about(config), 'UnknownExtension', message));
   }
   if (
     change?.forecast.reboot === null &&
@@ -40,11 +36,11 @@ export function renderingNotes(
     change.effects.length > (change.pending.estimated?.length ?? 0)
   ) {
     const message = `${POLICIES_UNKNOWN} If you use a dump, add the output of: oc get machineconfiguration cluster -o yaml`;
-    notes.push(about('MachineConfigPool', pool, 'PoliciesUnavailable', message));
+    notes.push(remark('note', aboutPool(pool), 'PoliciesUnavailable', message));
   }
   if (change?.pending.mayBeLayered) {
     const message = `${PRESUMED_NOT_LAYERED} To be sure, add the output of: oc get nodes -o yaml`;
-    notes.push(about('MachineConfigPool', pool, 'MayBeLayered', message));
+    notes.push(remark('note', aboutPool(pool), 'MayBeLayered', message));
   }
   return notes;
 }

@@ -1,7 +1,6 @@
 import { distinct } from '../../data.ts';
 import type { Plan } from '../../engine/plan.ts';
-import type { Notice } from '../../engine/verdict.ts';
-import { type Verdict, withNotice } from '../../engine/verdict.ts';
+import { type Notice, type Verdict, withNotice } from '../../engine/verdict.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { groupsByPool, type NodeGroup, type NumaOperator, poolsOfGroup } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';

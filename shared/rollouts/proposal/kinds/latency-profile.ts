@@ -4,7 +4,7 @@ import { generatorOf, KUBELET_CONF } from '../../../openshift/machine-configs.ts
 import { nameOf } from '../../../openshift/meta.ts';
 import { isCustom, ROLE } from '../../../openshift/pools.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
-import { type Consequence, estimated, noted, warned } from '../consequences.ts';
+import { type Consequence, estimated, noted, probablyNoEffect, warned } from '../consequences.ts';
 import { type Draft, poolsReachedFrom, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import type { Manifest } from '../manifest.ts';
@@ -30,17 +30,8 @@ export function profileConsequences(
   return poolsReachedFrom(['worker'], draft).flatMap((name): Consequence[] => {
     const pool = draft.pools.get(name);
     const winner = pool && winnerOf(KUBELET_CONF, pool, draft.configs);
-    const spared = (why: string): Consequence[] => [
-      {
-        ...noted(
-          edit,
-          [name],
-          'NoEffect',
-          `The latency profile ${goal.name} changes nothing in pool ${name}, because ${why}.`,
-        ),
-        isInexact: true,
-      },
-    ];
+    const unaffected = `The latency profile ${goal.name} changes nothing in pool ${name}`;
+    const spared = (why: string): Consequence[] => [probablyNoEffect(edit, [name], `${unaffected}, because ${why}.`)];
     const owner = winner && kubeletOwnerOf(winner);
     if (isNew && pool && isCustom(pool) && winner?.metadata.labels[ROLE] === 'worker')
       return lossOfInheritance(edit, name, winner);
@@ -62,15 +53,10 @@ export function profileConsequences(
 function lossOfInheritance(edit: Edit, name: string, winner: SourceConfig): Consequence[] {
   const problem = `Pool ${name} inherits its kubelet.conf from MachineConfig ${nameOf(winner)} of pool worker. On any change of the latency profile, OpenShift generates a separate kubelet MachineConfig for pool ${name}, with the default settings and without the profile.`;
   const effect = 'That can reboot its nodes at once, without any annotation.';
-  const cure = 'Pause the pool first, and give it its own KubeletConfig or PerformanceProfile.';
+  const loss = `Pool ${name} would lose the kubelet settings that it inherits from pool worker. Pause the pool first, and give it its own KubeletConfig or PerformanceProfile.`;
   return [
     estimated(edit, [name], { cost: 'by-policy', cause: KUBELET_CONF }, `${problem} ${effect}`),
-    noted(
-      edit,
-      [name],
-      'InheritingPool',
-      `Pool ${name} would lose the kubelet settings that it inherits from pool worker. ${cure}`,
-    ),
+    noted(edit, [name], 'InheritingPool', loss),
   ];
 }
 

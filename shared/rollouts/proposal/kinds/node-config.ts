@@ -2,7 +2,7 @@ import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../../annotations.ts';
 import { CLUSTER } from '../../../openshift/core.ts';
 import { NodeConfigs, PROFILES, type Profile, profileNamed, stepsBetween } from '../../../openshift/latency.ts';
 import { nameOf } from '../../../openshift/meta.ts';
-import { type Consequence, describeEdit, estimated, noted, refused } from '../consequences.ts';
+import { type Consequence, describeEdit, estimated, probablyNoEffect, refused } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, type Manifest, parseAs, specOf } from '../manifest.ts';
@@ -15,19 +15,16 @@ export function judgeNodeConfig(edit: Edit, draft: Draft): Consequence[] {
   const prohibited = (why: string): Consequence[] => [
     refused(edit, ['worker'], 'ActionProhibited', `The cluster would refuse ${describeEdit(edit)}. ${why}`),
   ];
-  if (!after)
-    return [
-      unknown(
-        `${describeEdit(edit)} changes no config now, but it may change one when the Machine Config Operator next restarts.`,
-      ),
-    ];
+  if (!after) {
+    const message = `${describeEdit(edit)} changes no config now, but it may change one when the Machine Config Operator next restarts.`;
+    return [unknown(message)];
+  }
   if (edit.name !== CLUSTER) return prohibited(`An object of this kind must have the name ${CLUSTER}.`);
-  if (!edit.isBeforeKnown)
-    return [
-      unknown(
-        'Poolwarden could not read the present nodes.config/cluster, so the cost of changing it is unknown. If you use a dump, add the output of: oc get nodes.config.openshift.io -o yaml',
-      ),
-    ];
+  if (!edit.isBeforeKnown) {
+    const message =
+      'Poolwarden could not read the present nodes.config/cluster, so the cost of changing it is unknown. If you use a dump, add the output of: oc get nodes.config.openshift.io -o yaml';
+    return [unknown(message)];
+  }
 
   const was = profileOf(before);
   const is = profileOf(after);
@@ -66,18 +63,8 @@ function cgroupConsequences(edit: Edit, draft: Draft): Consequence[] {
   const pools = [...draft.pools.values()].filter(
     ({ spec }) => !draft.configs.get(spec.configuration.name)?.spec.kernelArguments.includes(argument),
   );
-  if (pools.length === 0)
-    return [
-      {
-        ...noted(
-          edit,
-          everyPool(draft),
-          'NoEffect',
-          'The nodes already use the cgroup mode that the proposed nodes.config/cluster asks for.',
-        ),
-        isInexact: true,
-      },
-    ];
+  const same = 'The nodes already use the cgroup mode that the proposed nodes.config/cluster asks for.';
+  if (pools.length === 0) return [probablyNoEffect(edit, everyPool(draft), same)];
   const message = `${describeEdit(edit)} changes the cgroup mode. That changes kernel arguments, which reboots the nodes.`;
   return [estimated(edit, pools.map(nameOf), { cost: 'reboot', cause: 'kernelArguments' }, message)];
 }

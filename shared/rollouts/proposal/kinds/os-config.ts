@@ -14,40 +14,20 @@ export function judgeOsConfig(edit: Edit, draft: Draft): Consequence[] {
   const newPool = poolOf(after);
   if (!edit.isBeforeKnown) {
     const message = `Poolwarden cannot see whether MachineOSConfig ${edit.name} exists in the cluster. If the proposal creates, changes or deletes it, the nodes reboot into another OS image. If you use a dump, add the output of: oc get machineosconfigs -o yaml`;
-    return [
-      estimated(
-        edit,
-        newPool ? [newPool] : everyPool(draft),
-        { cost: after ? 'reboot' : 'unknown', cause: 'image' },
-        message,
-      ),
-    ];
+    const pools = newPool ? [newPool] : everyPool(draft);
+    return [estimated(edit, pools, { cost: after ? 'reboot' : 'unknown', cause: 'image' }, message)];
   }
   const asksForRebuild = !!after && `${MCO}/rebuild` in after.metadata.annotations;
   if (isSameValue(withDefaults(before), withDefaults(after)) && !asksForRebuild) return [];
 
   return distinct([oldPool, newPool].filter((pool) => pool !== undefined)).map((pool) => {
+    const subject = describeEdit(edit);
     if (!draft.pools.has(pool))
-      return warned(
-        edit,
-        [],
-        'NoPoolSelects',
-        `${describeEdit(edit)} reaches no node, because there is no pool ${pool}.`,
-      );
+      return warned(edit, [], 'NoPoolSelects', `${subject} reaches no node, because there is no pool ${pool}.`);
     draft.images.set(pool, pool === newPool ? 'built' : 'dropped');
-    return pool === newPool
-      ? noted(
-          edit,
-          [pool],
-          'ImageBuild',
-          `${describeEdit(edit)} starts the build of a new OS image. The nodes then reboot into that image.`,
-        )
-      : noted(
-          edit,
-          [pool],
-          'ImageDropped',
-          `${describeEdit(edit)} ends the use of a layered OS image in pool ${pool}. The nodes reboot into the standard image of the OpenShift release.`,
-        );
+    const built = `${subject} starts the build of a new OS image. The nodes then reboot into that image.`;
+    const dropped = `${subject} ends the use of a layered OS image in pool ${pool}. The nodes reboot into the standard image of the OpenShift release.`;
+    return pool === newPool ? noted(edit, [pool], 'ImageBuild', built) : noted(edit, [pool], 'ImageDropped', dropped);
   });
 }
 

@@ -1,6 +1,5 @@
 import { MCO } from '../../../openshift/core.ts';
-import type { Pool } from '../../../openshift/pools.ts';
-import { Pools, ROLE } from '../../../openshift/pools.ts';
+import { type Pool, Pools, ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import type { Reason } from '../../../reasons.ts';
 import { clip, listed } from '../../../text.ts';
