@@ -16,7 +16,7 @@ export const settings = new Settings(process.env);
 
 /** Connects with the caller's own kubeconfig. Every command reaches its cluster through this. */
 export function connect(choice: ClusterChoice): Api {
-  return new Api(findCredentials(choice, process.env));
+  return new Api(findCredentials(choice, process.env), { acceptsGzip: true });
 }
 
 export function clusterRuntime(api: Api, { dryRun }: { dryRun?: boolean } = {}): Runtime {

@@ -21,7 +21,7 @@ export class Client implements ClusterView {
   private readonly resources = new Map<string, Resource>();
 
   constructor(kubeconfig: string, manager: string) {
-    this.api = new Api(findCredentials({ kubeconfig }, {}), 30_000);
+    this.api = new Api(findCredentials({ kubeconfig }, {}), { limitMs: 30_000 });
     this.reader = new LiveReader(this.api);
     this.manager = `fieldManager=${manager}`;
   }

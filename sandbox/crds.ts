@@ -1,10 +1,11 @@
 import { ruleKinds } from '../functions/index.ts';
-import { ApiServerSources, KnativeServices, PingSources } from '../shared/openshift/knative.ts';
+import { ApiServerSources, KnativeRevisions, KnativeServices, PingSources } from '../shared/openshift/knative.ts';
 import { groupOf, type Resource } from '../shared/openshift/meta.ts';
 import type { Manifest } from './manifest.ts';
 
 const OTHERS: Resource[] = [
   KnativeServices,
+  KnativeRevisions,
   ApiServerSources,
   PingSources,
   { apiVersion: 'monitoring.coreos.com/v1', kind: 'PrometheusRule', plural: 'prometheusrules', namespaced: true },

@@ -26,3 +26,8 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Clocks differ a little. A time that is further ahead comes from a wrong clock, and tells nothing. */
+export function isInFuture(time: string, now: Date): boolean {
+  return Date.parse(time) - now.getTime() > 5 * MINUTE_MS;
+}

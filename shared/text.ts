@@ -30,13 +30,17 @@ export function counted(count: number, noun: string): string {
 }
 
 /**
- * Makes a controller's own error text safe to quote in a message. Only its first line is kept, because the rest may
- * show the contents of a file. In text that was quoted once already, a line break is a backslash and an `n` or `r`.
+ * Makes text from the cluster, such as a controller's error, safe to put into a message. Every quote goes through here.
+ * Only its first line is kept, because the rest may show the contents of a file.
  */
-export function quotedReason(reason: string): string {
-  const [firstLine = ''] = reason.trim().split(/[\r\n]|\\+[rn]/, 1);
-  // A colon followed by a command would be printed as a command that Poolwarden suggests, so the colon is replaced.
-  return clip(firstLine, 300).replace(/:\s+(?=(oc|poolwarden)\s)/g, ', ') || 'no reason given';
+export function quoted(text: string, maxBytes = 300): string {
+  // The text is cut first, so that no pattern ever runs on a long one.
+  const start = text.trimStart().slice(0, maxBytes + 2);
+  // In text that was quoted once already, a line break is a backslash and an `n` or `r`.
+  const [firstLine = ''] = start.split(/[\n\v\f\r\u0085\u2028\u2029]|(?<!\\)\\+[rn]/, 1);
+  // A message ends with a colon and the command that Poolwarden suggests, so a quote must not be able to look like that.
+  const harmless = firstLine.trimEnd().replace(/(^|:\s+)(oc|kubectl|poolwarden)(?=\s|$)/g, '$1"$2"');
+  return clip(harmless, maxBytes) || 'no reason given';
 }
 
 /** Such as "node w-0" or "nodes w-0, w-1". `noun` is the singular. */

@@ -1,6 +1,7 @@
 import { Gauge, Registry } from 'prom-client';
+import { needsAttention } from '../../shared/ledger/findings.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
-import { needsAttention, type Status } from '../../shared/status/status.ts';
+import type { Status } from '../../shared/status/status.ts';
 import { clip, printable } from '../../shared/text.ts';
 import type { Reading } from './reading.ts';
 
@@ -18,7 +19,10 @@ export const METRICS = {
     'When a finding began. A finding is what a rule last reported about one object, which the label `key` names.',
   function_info:
     "Always 1. The labels give the version on the function's Service, and the version that made its last sweep.",
-  function_ready: "1 if Knative reports that the function's current spec is Ready.",
+  function_ready:
+    "1 if Knative reports that the function's current spec is Ready, and no start of a pod is outstanding.",
+  function_pod_wait_seconds: 'For how long the function has wanted a pod and had none.',
+  function_unwatched_kinds: 'How many kinds should wake the function, but are watched by none of its event sources.',
   function_last_sweep_timestamp_seconds:
     'When a function with a timer last made a sweep, which is its timed check of every object.',
   function_overdue: '1 if the function has missed three sweeps (timed checks).',
@@ -73,6 +77,8 @@ function samplesOf({ healthy, functions, sources, results, unsweptRules, unknown
     ready === true,
     ready === false,
   ];
+  const count = (metric: Sample[0], labels: Labels, value: number | null | undefined): Sample[] =>
+    typeof value === 'number' ? [[metric, labels, value, value > 0]] : [];
   return [
     ['healthy', {}, healthy, !healthy],
     ['unknowns', {}, unknown.length, unknown.length > 0],
@@ -94,6 +100,8 @@ function samplesOf({ healthy, functions, sources, results, unsweptRules, unknown
         ['function_info', { ...labels, ...versions }, 1, false],
         readiness('function_ready', labels, fn),
         ...sweeps.map((at): Sample => ['function_last_sweep_timestamp_seconds', labels, seconds(at), fn.overdue]),
+        ...count('function_pod_wait_seconds', labels, fn.podWaitSeconds),
+        ...count('function_unwatched_kinds', labels, fn.unwatchedKinds?.length),
         ['function_overdue', labels, fn.overdue, fn.overdue],
         ['function_sweep_failed', labels, !!fn.failure, !!fn.failure],
         ...fn.rules.map(

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '../../shared/clock.ts';
+import { isInFuture, MINUTE_MS } from '../../shared/clock.ts';
 import type { FunctionStatus } from '../../shared/status/function-status.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
 import type { KeyFinding, Status } from '../../shared/status/status.ts';
@@ -42,8 +42,6 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
   const { name, version, sweptByVersion, mode, overdue, failure, skippedRules } = fn;
   const facts = [version ? `version ${version}` : 'version unknown', sweepOf(fn, now), mode && `mode ${mode}`];
   const notes = [
-    fn.hasEventSource === false &&
-      "No ApiServerSource sends events to it, so a change is noticed only at the next sweep (timed check). To restore the source, apply Poolwarden's manifests again.",
     skippedRules.length > 0 && `SKIP_RULES turns off ${skippedRules.join(', ')}.`,
     version &&
       sweptByVersion &&
@@ -52,8 +50,7 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
   ];
   const problems = [
     ...[fn, ...sources.filter((source) => source.function === name)].flatMap(whyBroken),
-    overdue &&
-      'It has missed three sweeps (timed checks), so its findings may be out of date. Check its PingSource and its Service.',
+    overdue && whyOverdue(fn, now),
     failure,
   ];
   const indented = (lines: unknown[]): string[] =>
@@ -63,6 +60,12 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
     ...indented(notes),
     ...indented(problems).map((line) => colours.red(line)),
   ];
+}
+
+function whyOverdue({ lastSweep }: FunctionStatus, now: Date): string {
+  return lastSweep && isInFuture(lastSweep, now)
+    ? `Its last sweep (timed check) is dated ${lastSweep}, so nothing shows that it still sweeps. Check the clocks of this machine and of the nodes, and the function's PingSource.`
+    : 'It has missed three sweeps (timed checks), so its findings may be out of date. Check its PingSource and its Service.';
 }
 
 function sweepOf({ hasTimer, lastSweep }: FunctionStatus, now: Date): string {
@@ -90,6 +93,7 @@ function runnersOf(rule: string, functions: FunctionStatus[]): string {
 }
 
 function ago(time: string, now: Date): string {
+  if (isInFuture(time, now)) return 'at a time in the future';
   const minutes = Math.round((now.getTime() - Date.parse(time)) / MINUTE_MS);
   return minutes < 120 ? `${minutes} min ago` : `${Math.round(minutes / 60)} h ago`;
 }

@@ -1,7 +1,7 @@
 import { distinct } from '../../shared/data.ts';
 import type { KnativeFunction, Trigger } from '../../shared/engine/function.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { accountOf, type Document, LABEL, serviceAccount } from './documents.ts';
+import { accountOf, type Document, LABEL, labelsOfSetting, serviceAccount } from './documents.ts';
 import { roles } from './rbac.ts';
 
 const apiVersion = 'sources.knative.dev/v1';
@@ -20,7 +20,8 @@ function labelsOf(onlyOn: Trigger['onlyOn']): Record<string, string> | undefined
 
 function namespaceSelectorOf({ resource, namespace, namespaceLabels }: Trigger): object | undefined {
   if (!resource.namespaced) return undefined;
-  return { matchLabels: namespace ? { 'kubernetes.io/metadata.name': namespace } : namespaceLabels };
+  const name = typeof namespace === 'object' ? namespace.usual : namespace;
+  return { matchLabels: name ? { 'kubernetes.io/metadata.name': name } : namespaceLabels };
 }
 
 /**
@@ -47,7 +48,8 @@ export function apiServerSources(fn: KnativeFunction, version: 'apiVersion' | 'o
       })),
       sink: sinkOf(fn),
     };
-    const metadata = { name, namespace: DEFAULT_NAMESPACE, labels: labelsOf(first.onlyOn) };
+    const ofSetting = typeof first.namespace === 'object' ? labelsOfSetting(first.namespace) : {};
+    const metadata = { name, namespace: DEFAULT_NAMESPACE, labels: { ...labelsOf(first.onlyOn), ...ofSetting } };
     return [{ apiVersion, kind: 'ApiServerSource', metadata, spec }];
   });
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { certificate } from '../../test/support/certificates.ts';
 import { kubeconfig } from '../../test/support/connecting.ts';
@@ -13,13 +14,13 @@ import { findCredentials } from './credentials.ts';
 import { LiveReader } from './live-reader.ts';
 
 /** A client of `server`, which reads its token from the file `token`. `write` replaces that file, or any other. */
-async function clientOf(server, { limitMs, ca } = {}) {
+async function clientOf(server, { ca, ...options } = {}) {
   const write = testFiles();
   const { url } = await listening(server);
   write('token', 'first\n');
   const cluster = { server: url, ...(ca && { 'certificate-authority': write('ca', ca) }) };
   const file = write('config', kubeconfig(cluster, { tokenFile: 'token' }));
-  return { server, write, api: new Api(findCredentials({ kubeconfig: file }, {}), limitMs) };
+  return { server, write, api: new Api(findCredentials({ kubeconfig: file }, {}), options) };
 }
 
 /** A client of a server that misbehaves in a way that a real API server does not show on demand. */
@@ -52,12 +53,32 @@ test.each([
   expect(seen).toBe(tries);
 });
 
-test('the time limit covers a body that never ends', async () => {
+test('the time limit covers silence in the middle of a body', async () => {
   const { api } = await apiFor((_, response) => response.write('{'), 100);
   await expect(api.call('GET', '/')).rejects.toMatchObject({
     reason: 'ApiUnreachable',
     message: expect.stringContaining('no answer within'),
   });
+});
+
+test('an answer that keeps coming is not cut off at the limit on silence, but it cannot go on for ever', async () => {
+  const { api } = await apiFor((_, response) => {
+    const drip = setInterval(() => response.write(' '), 5);
+    response.on('close', () => clearInterval(drip));
+  }, 150);
+  await expect(api.call('GET', '/')).rejects.toThrow('its answer did not end within 4.5 s');
+});
+
+test.each([
+  [true, 'packed'],
+  [false, 'plain'],
+])('with acceptsGzip %s, the answer comes %s', async (acceptsGzip, wanted) => {
+  const server = createServer(({ headers }, response) =>
+    headers['accept-encoding'] === 'gzip'
+      ? response.setHeader('content-encoding', 'gzip').end(gzipSync('"packed"'))
+      : response.end('"plain"'),
+  );
+  expect(await (await clientOf(server, { acceptsGzip })).api.call('GET', '/')).toBe(wanted);
 });
 
 test('after a reset a read is repeated, and a write is not', async () => {

@@ -4,13 +4,14 @@ import * as z from 'zod';
 import { parseJson } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import { FIELD_MANAGER, type Resource } from '../openshift/meta.ts';
-import { clip } from '../text.ts';
+import { quoted } from '../text.ts';
 import { isForwarded, MAX_CONNECTIONS } from './connection/endpoint.ts';
 import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
 import type { Credentials, Setback } from './credentials.ts';
 import { type Answer, type ExchangeError, exchange } from './exchange.ts';
+import { RequestQueue } from './request-queue.ts';
 
-const REQUEST_LIMIT_MS = 10_000;
+const SILENCE_LIMIT_MS = 10_000;
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_AFTER_S = 10;
@@ -40,18 +41,28 @@ export function acceptMetadata(as: MetadataKind): string {
   return `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
 }
 
+interface ApiOptions {
+  /** For how long the server may be silent. */
+  limitMs?: number;
+  /** For a caller that may be far away. Inside the cluster, packing would cost the API server more than it saves. */
+  acceptsGzip?: boolean;
+}
+
 /** Sends JSON requests to the API server over kept-alive connections. Any answer but a 2xx is thrown as an error. */
 export class Api {
   /** The name of the kubeconfig's context. */
   readonly context: string;
   private readonly credentials: Credentials;
   private readonly limitMs: number;
+  private readonly acceptsGzip: boolean;
+  private readonly queue = new RequestQueue();
   private loaded: { options: Promise<RequestOptions>; at: number; isRefused?: boolean } | undefined;
 
-  constructor(credentials: Credentials, limitMs = REQUEST_LIMIT_MS) {
+  constructor(credentials: Credentials, { limitMs = SILENCE_LIMIT_MS, acceptsGzip = false }: ApiOptions = {}) {
     this.context = credentials.context;
     this.credentials = credentials;
     this.limitMs = limitMs;
+    this.acceptsGzip = acceptsGzip;
   }
 
   async call(method: string, path: string, call: Call = {}): Promise<unknown> {
@@ -68,17 +79,12 @@ export class Api {
     const { server } = this.credentials;
     const loading = this.options();
     const options = await loading;
-    const headers = {
-      ...options.headers,
-      'user-agent': FIELD_MANAGER,
-      accept: call.accept ?? 'application/json',
-      'content-type': call.contentType ?? 'application/json',
-    };
+    const headers = { ...options.headers, ...this.headersOf(call) };
     const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
     const target = isForwarded(this.credentials) && { path: url.href };
     try {
       const request = { ...options, ...target, method, headers };
-      const answer = await exchange(url, request, JSON.stringify(call.body), this.limitMs);
+      const answer = await this.queue.run(() => exchange(url, request, JSON.stringify(call.body), this.limitMs));
       // Other credentials may have been loaded while this request was under way. Its 401 says nothing about those.
       if (answer.status === 401 && this.loaded?.options === loading) this.loaded.isRefused = true;
       return answer;
@@ -95,6 +101,15 @@ export class Api {
         return this.send(method, path, call, [...retriedFor, 'untrusted']);
       throw this.unreachable(this.causeOf(error), error);
     }
+  }
+
+  private headersOf(call: Call): Record<string, string> {
+    return {
+      'user-agent': FIELD_MANAGER,
+      accept: call.accept ?? 'application/json',
+      'content-type': call.contentType ?? 'application/json',
+      ...(this.acceptsGzip && { 'accept-encoding': 'gzip' }),
+    };
   }
 
   private causeOf(error: unknown): string {
@@ -161,7 +176,7 @@ function secondsToRetry(answer: Answer, attempt: number): number | undefined {
 const statusBody = z.object({ message: z.string() });
 
 function refusal(method: string, path: string, { status, text }: Answer): PoolwardenError {
-  const said = clip(statusBody.safeParse(parseJson(text)).data?.message ?? text.trim(), 600);
+  const said = quoted(statusBody.safeParse(parseJson(text)).data?.message ?? text, 600);
   if (status === 401) {
     const cure = 'Log in again with `oc login`.';
     return new PoolwardenError('Unauthorized', `The API server does not accept the credentials. ${cure}`, { status });

@@ -1,9 +1,20 @@
 import * as z from 'zod';
 import { hasStatus, PoolwardenError } from '../errors.ts';
-import { groupOf, type Kind, type KubeObject, listOf, section, text } from '../openshift/meta.ts';
+import {
+  groupOf,
+  isSameVersion,
+  type Kind,
+  type KubeObject,
+  kindId,
+  listOf,
+  onlyMetadataOf,
+  section,
+  text,
+} from '../openshift/meta.ts';
 import { parseObject } from '../openshift/parse-object.ts';
 import { selectorQuery } from '../openshift/selectors.ts';
 import { type Api, acceptMetadata, type MetadataKind, pathOf } from './api.ts';
+import { KeptObjects } from './kept-objects.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 
 const PAGE_SIZE = 500;
@@ -18,6 +29,7 @@ export class LiveReader implements ObjectSource {
   readonly covers = (): boolean => true;
   readonly coversAnywhere = this.covers;
   private readonly api: Api;
+  private readonly kept = new KeptObjects();
 
   constructor(api: Api) {
     this.api = api;
@@ -25,13 +37,24 @@ export class LiveReader implements ObjectSource {
 
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     if (!name) return undefined;
+    if (!kind.checksVersionFirst || kind.metadataOnly) return this.getNow(kind, name, namespace);
+    const id = `${kindId(kind)} ${namespace} ${name}`;
+    const before = this.kept.get(id) as T | undefined;
+    const present = before && (await this.getNow(onlyMetadataOf(kind), name, namespace));
+    if (before && present && isSameVersion(before, present)) return before;
+    const object = before && !present ? undefined : await this.getNow(kind, name, namespace);
+    this.kept.set(id, object);
+    return object;
+  }
+
+  private async getNow<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     try {
       const accept = acceptFor(kind, 'PartialObjectMetadata');
       return parseObject(kind, await this.api.call('GET', pathOf(kind, namespace, name), { accept }));
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       const older = olderVersionOf(kind);
-      return older && this.get(older, name, namespace);
+      return older && this.getNow(older, name, namespace);
     }
   }
 

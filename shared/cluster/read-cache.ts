@@ -1,4 +1,4 @@
-import { type Kind, type KubeObject, kindId, nameOf, onlyMetadataOf } from '../openshift/meta.ts';
+import { type Kind, type KubeObject, kindId, nameOf } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 
@@ -6,7 +6,7 @@ const BULKY_OBJECTS_KEPT = 24;
 
 /** Asks for each thing once and remembers the answer, so that the keys of one event or sweep share their requests. */
 export class ReadCache {
-  /** The cache that this one replaces. Its answers are used again only once the cluster has confirmed them. */
+  /** The cache that this one replaces. Its answers are used again only where a read says so. */
   readonly earlier: ReadCache | undefined;
   private readonly objects: ObjectSource;
   private readonly listsWhole: boolean;
@@ -28,8 +28,7 @@ export class ReadCache {
       this.reads.delete(this.bulkyIds.shift() ?? '');
     }
     return this.once(id, async () => {
-      const object =
-        (await this.ifUnchanged(kind, id, name, namespace)) ?? (await this.objects.get(kind, name, namespace));
+      const object = await this.objects.get(kind, name, namespace);
       return object && this.marked(object);
     });
   }
@@ -54,20 +53,6 @@ export class ReadCache {
   /** As `derived`, for a large result. It is shared only by those who ask while it is being worked out. */
   derivedForNow<T>(object: KubeObject, name: string, work: () => Promise<T>): Promise<T> {
     return this.derived(object, name, () => work().finally(() => this.derivations.get(object)?.delete(name)));
-  }
-
-  /** The object as the earlier reads had it, if the cluster confirms that this is still its present version. */
-  private async ifUnchanged<T extends KubeObject>(
-    kind: Kind<T>,
-    id: string,
-    name: string,
-    namespace?: string,
-  ): Promise<T | undefined> {
-    if (!kind.checksVersionFirst || this.objects.source !== 'cluster') return undefined;
-    const before = (await this.earlier?.reads.get(id)?.catch(() => undefined)) as T | undefined;
-    if (!before?.metadata.resourceVersion) return undefined;
-    const now = await this.objects.get(onlyMetadataOf(kind), name, namespace);
-    return now?.metadata.resourceVersion === before.metadata.resourceVersion ? before : undefined;
   }
 
   private marked<T extends KubeObject>(object: T): T {

@@ -1,7 +1,7 @@
 import { PoolwardenError } from '../errors.ts';
 import { mcoAnnotation, Namespaces, type Node, Nodes } from '../openshift/core.ts';
 import { type Kind, type KubeObject, nameOf, type Resource } from '../openshift/meta.ts';
-import { isStatusStripped, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import { isStatusStripped, type Pool, Pools } from '../openshift/pools.ts';
 import { listed } from '../text.ts';
 import { notCollected } from './not-collected.ts';
 import type { ObjectSource, Query } from './object-source.ts';
@@ -55,7 +55,7 @@ export class Reader {
     this.isCommand = isCommand;
   }
 
-  /** A reader that reads everything again. It reuses an earlier answer only after the cluster has confirmed it. */
+  /** A reader that reads everything again. It reuses an answer only after the cluster has confirmed it, or for `listOnce`. */
   fresh(): Reader {
     return new Reader(this.objects, { isCommand: this.isCommand, earlier: this.cache });
   }
@@ -92,6 +92,15 @@ export class Reader {
   ): Promise<T[]> {
     this.requireCollected(kind, query.namespace, ifUncollected);
     return this.cache.list(kind, query);
+  }
+
+  /**
+   * Like `list`, but a `fresh` reader gives the answer of the reader that it replaced. Use it only for a long list on
+   * which no write depends for its safety.
+   */
+  async listOnce<T extends KubeObject>(kind: Kind<T>, query: Query): Promise<T[]> {
+    this.requireCollected(kind, query.namespace);
+    return (this.cache.earlier ?? this.cache).list(kind, query);
   }
 
   /** For an object that another one refers to. Files that lack it are incomplete, whatever else they hold. */
@@ -144,14 +153,6 @@ export class Reader {
     }
     const what = `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}`;
     return { nodes, gap: notCollected(Nodes, { what }) };
-  }
-
-  /**
-   * Like `nodesOf`, but reads no node of a live pool whose status says that it is updated. If a node were not, the
-   * operator would correct that status within seconds.
-   */
-  async nodesUnlessUpdated(pool: Pool): Promise<PoolNodes> {
-    return this.objects.source === 'cluster' && isUpdated(pool) ? { nodes: [] } : this.nodesOf(pool);
   }
 
   /** The error to give when files hold no node of a pool, and the pool's status alone does not say enough. */

@@ -1,7 +1,9 @@
-import type { Finding } from '../ledger/format.ts';
+import { DAY_MS } from '../clock.ts';
+import type { EventText, Finding } from '../ledger/format.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
+import { clip, printable } from '../text.ts';
 import type { WritingRuntime } from './apply.ts';
-import { type EventText, recordEvent } from './events.ts';
+import { recordEvent } from './events.ts';
 import type { Step } from './plan.ts';
 import type { Subject } from './rule.ts';
 import { logOnFailure } from './runtime.ts';
@@ -39,8 +41,23 @@ export class Announcer {
     return this.send(subject, { type, reason, message, identity });
   }
 
-  private async send(subject: Subject | undefined, text: EventText): Promise<void> {
+  /** Sends the Events that an earlier run could not. It stops at the first that is refused again, and gives up after a day. */
+  async catchUp(subject: Subject): Promise<void> {
+    for (const event of this.record.unsent) {
+      const ageMs = this.runtime.clock.now().getTime() - Date.parse(event.at);
+      if (ageMs < DAY_MS) await recordEvent(this.runtime.writer, subject, event);
+      await this.record.markSent(event);
+    }
+  }
+
+  private async send(subject: Subject | undefined, text: Omit<EventText, 'at'>): Promise<void> {
+    if (!subject) return;
     const { writer, clock, log } = this.runtime;
-    if (subject) await logOnFailure(log, this.record.about, recordEvent(writer, subject, text, clock.now()));
+    const event = { ...text, message: clip(printable(text.message), 1024), at: clock.now().toISOString() };
+    const sending = recordEvent(writer, subject, event).catch(async (error: unknown) => {
+      await this.record.keepUnsent(event);
+      throw error;
+    });
+    await logOnFailure(log, this.record.about, sending);
   }
 }

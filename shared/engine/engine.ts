@@ -3,6 +3,7 @@ import { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
 import { recordSweep } from '../ledger/sweep-record.ts';
+import { isSameVersion, onlyMetadataOf } from '../openshift/meta.ts';
 import { Coalescer } from './coalescer.ts';
 import { verdictOfError } from './conclude.ts';
 import { explainNoKeys, findKeys } from './find-keys.ts';
@@ -14,6 +15,7 @@ import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
 import { logRun } from './run-log.ts';
 import { type ChangedObject, coversEveryKey, type ManualRequest, optionsOf, type RunRequest } from './run-request.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
+import type { Awaiting } from './verdict.ts';
 
 const KEYS_AT_ONCE = 6;
 const MAX_OBJECTS_IN_FLIGHT = 256;
@@ -152,9 +154,15 @@ export class Engine {
   }
 
   /** The request does not wait for the look: an event source sends its next event only once this one is answered. */
-  private planNextLook({ rule, key, request }: KeyTask, { result, lookAgainInMs }: FinishedRun): void {
+  private planNextLook({ rule, key, request }: KeyTask, { result, lookAgain }: FinishedRun): void {
     const next: KeyTask = { rule, key, request: { kind: 'look-again' } };
-    const end = { wasLookAgain: request.kind === 'look-again', hasFailed: result.outcome === 'failed', lookAgainInMs };
+    const awaiting = lookAgain?.awaiting;
+    const end = {
+      wasLookAgain: request.kind === 'look-again',
+      hasFailed: result.outcome === 'failed',
+      lookAgainInMs: lookAgain?.ms,
+      isUnchanged: awaiting && (() => this.isUnchanged(awaiting)),
+    };
     const look = (): Promise<unknown> =>
       this.runTask(next).catch((error: unknown) => verdictOfError(error, this.runtime.log));
     if (this.timers?.afterRun(idOf(next), end, look) === false) {
@@ -163,6 +171,12 @@ export class Engine {
         'too many objects are waiting to be checked again, so this one is left to the next sweep (timed check)',
       );
     }
+  }
+
+  /** False if the read fails. The run that follows then reports the cause. */
+  private isUnchanged({ kind, name, seen }: Awaiting): Promise<boolean> {
+    const reading = this.runtime.objects.get(onlyMetadataOf(kind), name);
+    return reading.then((present) => isSameVersion(seen, present)).catch(() => false);
   }
 }
 

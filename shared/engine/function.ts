@@ -1,5 +1,6 @@
 import { distinct } from '../data.ts';
 import type { Resource } from '../openshift/meta.ts';
+import type { NamespaceSetting } from '../settings.ts';
 import type { Rule, Scope } from './rule.ts';
 import type { ChangedObject } from './run-request.ts';
 
@@ -8,7 +9,7 @@ export interface Trigger {
   resource: Resource;
   labels?: Record<string, string>;
   /** For a namespaced kind: the one namespace to watch. */
-  namespace?: string;
+  namespace?: string | NamespaceSetting;
   /**
    * For a namespaced kind: the labels of the namespaces to watch. Without these or a `namespace`, all are watched, and
    * Knative restarts the source's adapter whenever any namespace comes or goes.

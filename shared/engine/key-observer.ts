@@ -22,11 +22,13 @@ export class KeyObserver {
   private readonly runtime: Runtime;
   private readonly task: KeyTask;
   private readonly record: KeyRecord;
+  private firstReader: Reader | undefined;
 
   constructor(runtime: Runtime, task: KeyTask, record: KeyRecord) {
     this.runtime = runtime;
     this.task = task;
     this.record = record;
+    this.firstReader = task.shared?.reader;
   }
 
   get subject(): Subject | undefined {
@@ -41,7 +43,9 @@ export class KeyObserver {
 
   planFromNewReads(): Promise<Plan> {
     const { objects, isCommand } = this.runtime;
-    return this.observeAndPlan(this.task.shared?.reader.fresh() ?? new Reader(objects, { isCommand }));
+    const reader = this.firstReader?.fresh() ?? new Reader(objects, { isCommand });
+    this.firstReader ??= reader;
+    return this.observeAndPlan(reader);
   }
 
   /** Plans from the shared reads. If the plan has writes and those reads are old, it plans again from new ones. */

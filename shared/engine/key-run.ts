@@ -9,13 +9,13 @@ import { noWrites, type Plan } from './plan.ts';
 import { presentable, type Result, toResult } from './report.ts';
 import { coversEveryKey, optionsOf } from './run-request.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
-import { endedIn, type Verdict } from './verdict.ts';
+import { endedIn, type LookAgain, type Verdict } from './verdict.ts';
 
 export interface FinishedRun {
   result: Result;
   /** False if the result's writes were only planned. */
   wasEnforced: boolean;
-  lookAgainInMs?: number;
+  lookAgain?: LookAgain;
 }
 
 /** Runs one rule for one key: makes the writes or only plans them, and keeps the verdict in the ledger. */
@@ -37,11 +37,12 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
     steps,
     wasEnforced ? 'changed' : 'planned',
   );
+  if (announcer && observer.subject) await logOnFailure(runtime.log, record.about, announcer.catchUp(observer.subject));
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
   return {
     result: toResult(rule, key, verdict, steps, observer.snapshot),
     wasEnforced,
-    lookAgainInMs: verdict.lookAgainInMs,
+    lookAgain: verdict.lookAgain,
   };
 
   async function preview(): Promise<Plan> {

@@ -5,6 +5,8 @@ import type { Clock } from '../clock.ts';
 const WINDOW_MS = 45_000;
 const SHORTEST_WAIT_MS = 250;
 const WAIT_AFTER_FAILURE_MS = 2000;
+/** Something other than the awaited object may end a wait, so no look is skipped once the last was this long ago. */
+const LONGEST_SKIP_MS = 10_000;
 const MAX_KEYS = 256;
 const LOOKS_AT_ONCE = 6;
 
@@ -14,6 +16,8 @@ interface RunEnd {
   wasLookAgain: boolean;
   hasFailed: boolean;
   lookAgainInMs: number | undefined;
+  /** A cheap test that the awaited object is as the run saw it, so that a look may be skipped. */
+  isUnchanged?: () => Promise<boolean>;
 }
 
 /**
@@ -31,7 +35,8 @@ export class LookAgainTimers {
   }
 
   /** Call this after every run of the key `id`. It returns false if a look was wanted, but too many keys have one. */
-  afterRun(id: string, { wasLookAgain, hasFailed, lookAgainInMs }: RunEnd, look: () => Promise<unknown>): boolean {
+  afterRun(id: string, end: RunEnd, look: () => Promise<unknown>): boolean {
+    const { wasLookAgain, hasFailed, lookAgainInMs, isUnchanged } = end;
     const earlier = this.pending.get(id);
     earlier?.cancel();
     this.pending.delete(id);
@@ -45,13 +50,18 @@ export class LookAgainTimers {
     const windowEndMs = wasLookAgain ? (earlier?.windowEndMs ?? nowMs) : nowMs + WINDOW_MS;
     if (nowMs + waitMs > windowEndMs) return true;
     if (this.pending.size >= MAX_KEYS) return false;
+    // The first look is never skipped. What a request's run read may have been in the middle of a change.
+    const skipsUntilMs = wasLookAgain ? nowMs + LONGEST_SKIP_MS : nowMs;
+    const startTimer = (): (() => void) => this.clock.after(waitMs, () => void this.queue(lookIfStillWanted));
     const lookIfStillWanted = async (): Promise<void> => {
-      // While it was queued, another run may have replaced this look, or its time may have run out.
+      const isSkipped = this.clock.elapsedMs() < skipsUntilMs && (await isUnchanged?.());
+      // In the meantime, another run may have replaced this look, or its time may have run out.
       if (this.pending.get(id) !== entry) return;
-      if (this.clock.elapsedMs() <= windowEndMs) await look();
-      else this.pending.delete(id);
+      if (this.clock.elapsedMs() > windowEndMs) this.pending.delete(id);
+      else if (isSkipped) entry.cancel = startTimer();
+      else await look();
     };
-    const entry = { windowEndMs, cancel: this.clock.after(waitMs, () => void this.queue(lookIfStillWanted)) };
+    const entry = { windowEndMs, cancel: startTimer() };
     this.pending.set(id, entry);
     return true;
   }

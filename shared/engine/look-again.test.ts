@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { engineBench, refusal } from '../../test/support/engine-bench.ts';
 import { configMap, configOwner, OWNER } from '../../test/support/owner-rule.ts';
-import { ConfigMaps } from '../openshift/core.ts';
+import { ConfigMaps, Namespaces } from '../openshift/core.ts';
 import { noWrites } from './plan.ts';
 import { lookAgainIn, verdictsFor } from './verdict.ts';
 
@@ -101,4 +101,24 @@ test('a look that had to queue for longer than the 45 s is dropped', async () =>
   cluster.get = (...args) => new Promise((resolve) => clock.after(50_000, () => resolve(get(...args))));
   await clock.advance(600_000);
   expect([looks(), clock.timers.size]).toEqual([6, 0]);
+});
+
+test('while the awaited object stays the same, the key is run only every ten seconds, and at once when it changes', async () => {
+  const gate = (annotations) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team', annotations } });
+  const seen = () => Namespaces.schema.parse(cluster.find('Namespace', 'team'));
+  const plan = (snapshot) =>
+    seen().metadata.annotations.open
+      ? configOwner.plan(snapshot)
+      : noWrites(lookAgainIn(500, notYet, { kind: Namespaces, name: 'team', seen: seen() }));
+  const { engine, cluster, clock, logged } = engineBench({ ...configOwner, plan }, [configMap('team/a'), gate({})]);
+  const looks = () => logged.filter(({ trigger }) => trigger === 'look-again').length;
+  await engine.handleEvent(event);
+  await clock.advance(25_000);
+  expect(looks()).toBe(3);
+  cluster.put(gate({ open: 'yes' }));
+  await clock.advance(500);
+  expect([cluster.find('ConfigMap', 'a', 'team').metadata.annotations[OWNER], clock.timers.size]).toEqual([
+    'nobody',
+    0,
+  ]);
 });

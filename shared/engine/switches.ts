@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { IGNORE } from '../annotations.ts';
 import { type KubeObject, resourceName } from '../openshift/meta.ts';
-import { clip, shellWord } from '../text.ts';
+import { quoted, shellWord } from '../text.ts';
 import type { Subject } from './rule.ts';
 import { commonVerdict, type Verdict } from './verdict.ts';
 
@@ -29,7 +29,7 @@ export function whyUnreadable({ resource, object }: Subject, name: string, typos
   const value = annotations[name];
   if (value !== undefined && !/^(true|false)$/i.test(value)) {
     return blocked(
-      `The annotation ${name} on ${where} is "${clip(value, 50)}", and must be true or false.`,
+      `The annotation ${name} on ${where} is "${value && quoted(value, 50)}", and must be true or false.`,
       `${name}=true`,
     );
   }

@@ -1,4 +1,5 @@
 import type { PoolwardenError } from '../errors.ts';
+import type { KubeObject, Resource } from '../openshift/meta.ts';
 import type { NoticeReason, Reason } from '../reasons.ts';
 
 export const OUTCOMES = ['failed', 'blocked', 'changed', 'planned', 'waiting', 'unchanged'] as const;
@@ -34,6 +35,18 @@ export interface Notice {
   message: string;
 }
 
+/** The cluster-scoped object whose next change ends a wait. `seen` is undefined if it does not exist yet. */
+export interface Awaiting {
+  kind: Resource;
+  name: string;
+  seen: KubeObject | undefined;
+}
+
+export interface LookAgain {
+  ms: number;
+  awaiting?: Awaiting;
+}
+
 export interface Verdict {
   outcome: Outcome;
   reason: string;
@@ -45,7 +58,7 @@ export interface Verdict {
   /** Set by `withNotice`. */
   notice?: Notice;
   /** Set by `lookAgainIn`. */
-  lookAgainInMs?: number;
+  lookAgain?: LookAgain;
 }
 
 /**
@@ -76,11 +89,13 @@ export function withNote(verdict: Verdict, note: string | undefined): Verdict {
  * Asks a deployed function to run this key again soon, for a wait whose end sends no event. It does so for up to 45
  * seconds after the last event, sweep or retry for the key. After that the next sweep takes over.
  *
+ * With `awaiting`, most looks cost one request: the key is run again when that object changes, and else only every ten seconds.
+ *
  * @example
  * return noWrites(lookAgainIn(500, verdict('ConfigPending', 'The operator has yet to write the config.')));
  */
-export function lookAgainIn(ms: number, verdict: Verdict): Verdict {
-  return { ...verdict, lookAgainInMs: ms };
+export function lookAgainIn(ms: number, verdict: Verdict, awaiting?: Awaiting): Verdict {
+  return { ...verdict, lookAgain: { ms, awaiting } };
 }
 
 export function outcomeOf(level: keyof typeof LEVELS): Outcome {

@@ -19,16 +19,30 @@ export type Finding = z.output<typeof finding>;
 const occurrence = z.object({ about: z.string(), since: z.iso.datetime() });
 export type Occurrence = z.output<typeof occurrence>;
 
+const eventText = z.object({
+  type: z.enum(['Normal', 'Warning']),
+  reason: z.string(),
+  message: z.string(),
+  /** Texts with the same identity become one Event, even if two pods of a function send them. */
+  identity: z.unknown(),
+  at: z.iso.datetime(),
+});
+export type EventText = z.output<typeof eventText>;
+
 export const keyEntry = z.looseObject({
   version: z.literal(LEDGER_VERSION),
   rule: z.string(),
   key: z.string(),
   reservations: z.array(reservation),
   last: finding.optional(),
+  /** The failure of the latest run, if `last` needs attention. A failure does not show that `last` has ended. */
+  failure: finding.optional(),
   /** What the key is waiting for and since when, if that wait has a deadline. */
   clock: occurrence.optional(),
   /** The last notice for which an Event was recorded, so that it is not recorded twice. */
   announced: occurrence.optional(),
+  /** The Events that the API server did not take. The next run sends them again. */
+  unsent: z.array(eventText).optional(),
 });
 export type KeyEntry = z.output<typeof keyEntry>;
 

@@ -1,12 +1,21 @@
-import { DEADLINE_MS, MINUTE_MS } from '../clock.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { DEADLINE_MS, isInFuture } from '../clock.ts';
 import { digest } from '../data.ts';
 import type { Verdict } from '../engine/verdict.ts';
 import { type Attempt, confirm, type Refusal, type Reservation, refund, reserve, unexpired } from './budget.ts';
-import { type Finding, type KeyEntry, keyEntry, keyEntryName, LEDGER_VERSION, type Occurrence } from './format.ts';
+import { isSameFinding, nextFindings } from './findings.ts';
+import {
+  type EventText,
+  type Finding,
+  type KeyEntry,
+  keyEntry,
+  keyEntryName,
+  LEDGER_VERSION,
+  type Occurrence,
+} from './format.ts';
 import type { KnownEntry, Ledger, LedgerListing } from './ledger.ts';
 
-/** For this long, the finding of a write is not replaced by a quieter one. The events that the write causes then store nothing. */
-export const WRITE_IS_NEWS_MS = MINUTE_MS;
+const UNSENT_KEPT = 5;
 
 interface News {
   /** Set if the key has just become blocked, or is now blocked for another reason. */
@@ -84,11 +93,17 @@ export class KeyRecord {
     const { deadline, notice, outcome } = verdict;
     let news: News = {};
     await this.change((value) => {
-      const { last: lastBefore, clock: clockBefore, announced: announcedBefore, ...entry } = value ?? this.blank;
-      const last = nextFinding(lastBefore, verdict, now);
+      const {
+        last: lastBefore,
+        failure: _,
+        clock: clockBefore,
+        announced: announcedBefore,
+        ...entry
+      } = value ?? this.blank;
+      const { last, failure } = nextFindings(value ?? {}, verdict, now);
       // A failure does not show that a wait or a notice has ended.
       const continued = (before: Occurrence | undefined, about: string | undefined): Occurrence | undefined => {
-        if (outcome === 'failed' || before?.about === about) return before;
+        if (outcome === 'failed' || (before && before.about === about && !isInFuture(before.since, now))) return before;
         return about === undefined ? undefined : { about, since: now.toISOString() };
       };
       const clock = continued(clockBefore, deadline?.about);
@@ -98,9 +113,36 @@ export class KeyRecord {
         noticeSince: announced === announcedBefore ? undefined : announced?.since,
       };
       if (!value && !last && !clock && !announced) return undefined;
-      return { ...entry, ...(last && { last }), ...(clock && { clock }), ...(announced && { announced }) };
+      return {
+        ...entry,
+        ...(last && { last }),
+        ...(failure && { failure }),
+        ...(clock && { clock }),
+        ...(announced && { announced }),
+      };
     });
     return news;
+  }
+
+  get unsent(): EventText[] {
+    return this.known.value?.unsent ?? [];
+  }
+
+  /** Keeps an Event for the next run. Only the newest few are kept. */
+  keepUnsent(event: EventText): Promise<void> {
+    return this.change((value) => ({
+      ...(value ?? this.blank),
+      unsent: [...(value?.unsent ?? []), event].slice(-UNSENT_KEPT),
+    }));
+  }
+
+  markSent(event: EventText): Promise<void> {
+    return this.change((value) => {
+      if (!value) return undefined;
+      const { unsent: before = [], ...entry } = value;
+      const unsent = before.filter((each) => !isDeepStrictEqual(each, event));
+      return unsent.length > 0 ? { ...entry, unsent } : entry;
+    });
   }
 
   /** For a key whose object no longer exists. Its reservations stay until they expire, as the object may come back. */
@@ -121,19 +163,4 @@ export class KeyRecord {
   private async change(change: (value: KeyEntry | undefined) => KeyEntry | undefined): Promise<void> {
     this.known = (await this.ledger?.update(this.known, change)) ?? { ...this.known, value: change(this.known.value) };
   }
-}
-
-function nextFinding(last: Finding | undefined, verdict: Verdict, now: Date): Finding | undefined {
-  const { outcome, reason, message, notable } = verdict;
-  const isCalm = outcome === 'waiting' || outcome === 'unchanged';
-  if (last?.outcome === 'changed' && isCalm) {
-    if (!notable || now.getTime() - Date.parse(last.since) < WRITE_IS_NEWS_MS) return last;
-  }
-  if (!notable) return undefined;
-  const goesOn = last?.outcome === outcome && last.reason === reason && outcome !== 'changed';
-  return { outcome, reason, message, since: goesOn ? last.since : now.toISOString() };
-}
-
-function isSameFinding(finding: Finding, other: Finding | undefined): boolean {
-  return finding.outcome === other?.outcome && finding.reason === other.reason;
 }

@@ -25,12 +25,27 @@ export const KnativeServices: Kind<KnativeService> = {
   schema: service,
 };
 
+const revision = z.object({
+  metadata: metadataWithManagers,
+  status: section({ conditions, desiredReplicas: count, actualReplicas: count }),
+});
+export type KnativeRevision = z.output<typeof revision>;
+
+export const KnativeRevisions: Kind<KnativeRevision> = {
+  ...KnativeServices,
+  kind: 'Revision',
+  plural: 'revisions',
+  schema: revision,
+};
+
 const source = z.object({
   metadata: metadataWithManagers,
   spec: section({
     sink: section({ ref: section({ kind: text, name: text, namespace: text }), uri: text }),
     /** Only a PingSource has one. */
     schedule: text,
+    /** Only an ApiServerSource has these. */
+    resources: listOf(z.object({ apiVersion: text, kind: text })),
   }),
   status: section(reported),
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { MCO } from './core.ts';
 import { conditions, count, type Kind, managersOf, metadataWithManagers, nameOf, section, text } from './meta.ts';
+import { isPassingFault } from './passing-faults.ts';
 import type { Pool } from './pools.ts';
 import { labelSelector, mcoMatches } from './selectors.ts';
 
@@ -42,15 +43,26 @@ export function selectsPool(config: KubeletConfig, pool: Pool): boolean {
 }
 
 /** Whether the Machine Config Operator has accepted the current spec. The type of the last condition decides. */
-export function acceptanceOf({ metadata, status }: KubeletConfig): 'accepted' | 'rejected' | 'pending' {
+export function acceptanceOf(config: KubeletConfig): 'accepted' | 'rejected' | 'pending' {
+  const outcome = lastResultOf(config);
+  if (outcome !== 'failed') return outcome;
+  return isPassingFault(rejectionOf(config)) ? 'pending' : 'rejected';
+}
+
+/** Whether the operator has not refused the spec, but has failed at a write of its own, which it tries again. */
+export function isBeingRetried(config: KubeletConfig): boolean {
+  return lastResultOf(config) === 'failed' && acceptanceOf(config) === 'pending';
+}
+
+function lastResultOf({ metadata, status }: KubeletConfig): 'accepted' | 'failed' | 'pending' {
   const last = status.conditions.at(-1);
   // Releases before March 2025 leave `observedGeneration` at 0.
   if (!last || (status.observedGeneration > 0 && status.observedGeneration < metadata.generation)) return 'pending';
-  return last.type === 'Failure' || (last.type === 'Accepted' && last.status === 'False') ? 'rejected' : 'accepted';
+  return last.type === 'Failure' || (last.type === 'Accepted' && last.status === 'False') ? 'failed' : 'accepted';
 }
 
 export function rejectionOf(config: KubeletConfig): string {
-  return config.status.conditions.at(-1)?.message || 'no reason given';
+  return config.status.conditions.at(-1)?.message ?? '';
 }
 
 /**

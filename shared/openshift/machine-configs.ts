@@ -56,6 +56,7 @@ export const MachineConfigs: Kind<MachineConfig> = {
   plural: 'machineconfigs',
   schema: machineConfig,
   bulky: true,
+  checksVersionFirst: true,
 };
 
 /** MachineConfigs with their metadata only, for listing them. Whole rendered configs are large, and hold secrets. */

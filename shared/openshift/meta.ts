@@ -110,7 +110,7 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   bulky?: boolean;
   /** Objects per page of a list. Lower it for large objects of which the schema keeps little. Default: 500. */
   pageSize?: number;
-  /** Set for an object that grows with the cluster. A second read asks for its version first, and stops if that is the same. */
+  /** Set for a large object. It is kept, and a later read asks for its version first, and stops if that is the same. */
   checksVersionFirst?: boolean;
 }
 
@@ -137,6 +137,13 @@ export function kindId({ apiVersion, kind }: { apiVersion: string; kind: string 
 
 export function nameOf(object: KubeObject): string {
   return object.metadata.name;
+}
+
+/** Whether two reads saw the same state of an object, or both saw none. */
+export function isSameVersion(one: KubeObject | undefined, other: KubeObject | undefined): boolean {
+  if (!one || !other) return one === other;
+  const { uid, resourceVersion } = one.metadata;
+  return resourceVersion !== '' && resourceVersion === other.metadata.resourceVersion && uid === other.metadata.uid;
 }
 
 export function isObjectName(name: string, maxLength = 253): boolean {

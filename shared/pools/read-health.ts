@@ -36,14 +36,14 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
 
   const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
   const showsReadiness = forOrder && (behind.length > 0 || pool.status.unavailableMachineCount > 0);
-  const [readiness, configs, contested] = await Promise.all([
+  const [{ asRead, ...readiness }, configs, contested] = await Promise.all([
     readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : updating),
     readNamedConfigs(reader, nodes, targetName, known),
     seen instanceof PoolwardenError ? [] : findContested(reader, pool),
   ]);
   const isStatusEnough = isUpdated(pool) || (isStatusBehind && pool.status.unavailableMachineCount === 0);
   return {
-    ...{ pool, nodes, behind, rollout, isChangePending, ...readiness },
+    ...{ pool, nodes: nodes.map(asRead), behind: behind.map(asRead), rollout, isChangePending, ...readiness },
     ...{ ...configs, contested, kubeletConfigs, runtimeConfigs },
     gapInNodes: gap ?? (nodes.length === 0 && !isStatusEnough ? reader.gapWithoutNodes(pool) : undefined),
   };

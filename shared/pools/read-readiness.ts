@@ -7,12 +7,16 @@ import { type Unavailability, whyNotReady, whyUnavailable } from '../rollouts/no
 
 const MOST_READ_ONE_BY_ONE = 5;
 
-/** Reads some nodes of a pool whole, and keeps only what is wrong with them. */
-export async function readReadiness(
-  reader: Reader,
-  pool: Pool,
-  nodes: Node[],
-): Promise<Pick<Health, 'unavailable' | 'notReady'>> {
+interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady'> {
+  /**
+   * The node as this read saw it. Its cordon must be judged with the annotations of the same read, or a node that has
+   * just begun its update would look as if a person had cordoned it.
+   */
+  asRead(node: Node): Node;
+}
+
+/** Reads some nodes of a pool whole, and finds what is wrong with them. */
+export async function readReadiness(reader: Reader, pool: Pool, nodes: Node[]): Promise<NodeReadiness> {
   const selector = pool.spec.nodeSelector ?? undefined;
   const whole =
     nodes.length > MOST_READ_ONE_BY_ONE
@@ -25,5 +29,10 @@ export async function readReadiness(
         return found ? [[nameOf(node), found]] : [];
       }),
     );
-  return { unavailable: byName(whyUnavailable), notReady: byName(whyNotReady) };
+  const read = new Map(whole.flatMap((node) => (node ? [[nameOf(node), node]] : [])));
+  return {
+    unavailable: byName(whyUnavailable),
+    notReady: byName(whyNotReady),
+    asRead: (node) => read.get(nameOf(node)) ?? node,
+  };
 }

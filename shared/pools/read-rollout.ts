@@ -24,7 +24,7 @@ async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
   const { image, gapInLayering } = await readImage(reader, pool);
   const awaitsImage = toName !== '' && !!image?.waitingFor && (image.isBeingBuilt || !!image.build);
 
-  const { nodes: all, gap: gapInNodes } = await (awaitsImage ? reader.nodesOf(pool) : reader.nodesUnlessUpdated(pool));
+  const { nodes: all, gap: gapInNodes } = await reader.nodesOf(pool);
   // A node that has only just joined names no config yet.
   const nodes = all.filter((node) => mcoAnnotation(node, 'currentConfig'));
   // A cluster without layering leaves no trace of the kind in a dump, so only signs of it make the files incomplete.

@@ -1,4 +1,4 @@
-import type { Node } from '../openshift/core.ts';
+import { MCO_NAMESPACE, type Node } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { named } from '../text.ts';
 
@@ -14,6 +14,10 @@ export const POLICIES_UNKNOWN =
   "The cost of the change depends on the cluster's node disruption policies, which are missing, out of date or not readable.";
 
 export const UNDO_UNRECONCILABLE = 'Remove that change from the MachineConfig that makes it.';
+
+export const READ_CONTROLLER_LOG = `oc logs -n ${MCO_NAMESPACE} deploy/machine-config-controller -c machine-config-controller`;
+
+export const NORMALLY_PASSES = `The Machine Config Operator normally recovers from this by itself within seconds, for example during an upgrade. If it does not, read its log: ${READ_CONTROLLER_LOG}`;
 
 export function describeTwoReboots(nodes: Node[]): string {
   return `${named('Node', nodes.map(nameOf), 3)} will reboot twice, because a node finishes the update that it has already begun before it starts the next one.`;

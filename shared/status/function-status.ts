@@ -1,7 +1,8 @@
-import { MINUTE_MS } from '../clock.ts';
-import { type KnativeFunction, ruleNamesOf } from '../engine/function.ts';
+import { isInFuture, MINUTE_MS } from '../clock.ts';
+import { type KnativeFunction, ruleNamesOf, type Trigger } from '../engine/function.ts';
 import { decodeEntry, type SweepEntry, sweepEntry } from '../ledger/format.ts';
 import {
+  type KnativeRevision,
   type KnativeService,
   KnativeServices,
   type KnativeSource,
@@ -11,9 +12,10 @@ import {
   variableOf,
   versionOf,
 } from '../openshift/knative.ts';
-import { nameOf } from '../openshift/meta.ts';
+import { kindId, nameOf, resourceName } from '../openshift/meta.ts';
 import { MODE, skipRulesSetting } from '../settings.ts';
 import type { Installation } from './installation.ts';
+import { podWaitSecondsOf, readinessAfterPodWait } from './pod-wait.ts';
 import { type Readiness, readinessOf } from './readiness.ts';
 
 const MISSED_SWEEPS = 3;
@@ -31,6 +33,10 @@ export interface FunctionStatus extends Readiness {
   hasTimer: boolean | null;
   /** Null if the ApiServerSources could not be listed. */
   hasEventSource: boolean | null;
+  /** The kinds that should wake the function, and that none of its ApiServerSources watches. Null if those could not be listed. */
+  unwatchedKinds: string[] | null;
+  /** For how long the function has wanted a pod and had none. Null if its Revision could not be read. */
+  podWaitSeconds: number | null;
   /** The version in the Service's label. */
   version: string | null;
   /** The version that the running code recorded in its last sweep. Null unless the function is sweeping. */
@@ -41,7 +47,8 @@ interface Evidence {
   fn: KnativeFunction;
   service: KnativeService | undefined;
   hasTimer: boolean | null;
-  hasEventSource: boolean | null;
+  revision: KnativeRevision | undefined;
+  eventSources: KnativeSource[] | undefined;
   sweep: SweepEntry | undefined;
   /** The sweep, unless it is left over from a timer that is gone. Nothing would ever correct such a record. */
   currentSweep: SweepEntry | undefined;
@@ -54,7 +61,7 @@ export function functionStatuses(
   installation: Installation,
   now: Date,
 ): FunctionStatus[] {
-  const { entries, services, eventSources, timers } = installation;
+  const { entries, services, revisions, timers } = installation;
   const sweeps = entries.flatMap((entry) => decodeEntry(sweepEntry, entry) ?? []);
   const skipRules = skipRulesSetting(ruleNamesOf(functions));
   const deployed = functions.flatMap((fn): Evidence[] => {
@@ -62,9 +69,10 @@ export function functionStatuses(
     const service = services?.find((candidate) => nameOf(candidate) === fn.name);
     const isItsOwn = (source: KnativeSource): boolean => sinkOf(source) === fn.name;
     const ownTimers = timers?.filter(isItsOwn);
-    const hasEventSource = eventSources?.some(isItsOwn) ?? null;
+    const eventSources = installation.eventSources?.filter(isItsOwn);
+    const revision = revisions?.find((each) => nameOf(each) === service?.status.latestReadyRevisionName);
     // If the Services cannot be listed, only the ledger and the sources show that a function is deployed.
-    if (!(services ? service : sweep || ownTimers?.length || hasEventSource)) return [];
+    if (!(services ? service : sweep || ownTimers?.length || eventSources?.length)) return [];
     const hasTimer = ownTimers ? ownTimers.length > 0 : null;
     const hasMissed = hasMissedSweeps(fn, sweep, service, ownTimers ?? [], now);
     const currentSweep = (hasTimer ?? !hasMissed) ? sweep : undefined;
@@ -73,7 +81,7 @@ export function functionStatuses(
       (service ? currentSweep : sweep)?.skippedRules ??
       skipRules.schema.safeParse(service && variableOf(service, skipRules.variable)).data ??
       [];
-    return [{ fn, service, hasTimer, hasEventSource, sweep, hasMissed, currentSweep, skipped }];
+    return [{ fn, service, revision, hasTimer, eventSources, sweep, hasMissed, currentSweep, skipped }];
   });
   return deployed.map((evidence) => {
     const isExpectedToSweep = evidence.hasTimer ?? isLastToSweepARule(evidence, deployed);
@@ -91,6 +99,8 @@ function hasMissedSweeps(
   const shipped = fn.sweepMinutes;
   const minutes =
     timers.length > 0 ? Math.min(...timers.map((timer) => minutesBetweenTicks(timer) ?? shipped)) : shipped;
+  // Such a record would never grow old, so it cannot show that the function still sweeps.
+  if (sweep && isInFuture(sweep.at, now)) return true;
   const starts = sweep ? [sweep.at] : [service ?? [], timers].flat().map(({ metadata }) => metadata.creationTimestamp);
   return now.getTime() - Math.max(...starts.map(Date.parse)) > MISSED_SWEEPS * minutes * MINUTE_MS;
 }
@@ -121,8 +131,20 @@ function modeOf(service: KnativeService): string | undefined {
     : MODE.schema.safeParse(variableOf(service, MODE.variable)).data;
 }
 
+/** Of the triggers that are each for one sort of cluster, only one is needed. */
+function unwatchedKindsOf({ triggers }: KnativeFunction, sources: KnativeSource[]): string[] {
+  const watched = sources.flatMap(({ spec }) => spec.resources.map(kindId));
+  const isWatched = ({ resource }: Trigger): boolean => watched.includes(kindId(resource));
+  const hasAlternative = triggers.some((trigger) => trigger.onlyOn && isWatched(trigger));
+  return triggers
+    .filter((trigger) => !isWatched(trigger) && !(trigger.onlyOn && hasAlternative))
+    .map(({ resource }) => resourceName(resource));
+}
+
 function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStatus {
-  const { fn, service, hasTimer, hasEventSource } = evidence;
+  const { fn, service, revision, hasTimer, eventSources } = evidence;
+  const podWaitSeconds = revision ? podWaitSecondsOf(revision, now) : null;
+  const ofService = service ? readinessOf(KnativeServices, service, now) : { ready: null, whyNotReady: null };
   const sweep = overdue ? evidence.sweep : evidence.currentSweep;
   const modeOfService = service && hasTimer === false ? modeOf(service) : undefined;
   return {
@@ -133,10 +155,12 @@ function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStat
     failure: sweep?.failure ?? null,
     ...rulesOf(evidence),
     hasTimer,
-    hasEventSource,
+    hasEventSource: eventSources ? eventSources.length > 0 : null,
+    unwatchedKinds: eventSources ? unwatchedKindsOf(fn, eventSources) : null,
+    podWaitSeconds,
     version: (service && versionOf(service)) ?? null,
     // Only release 0.1.0 did not record its version.
     sweptByVersion: sweep ? (sweep.release ?? '0.1.0') : null,
-    ...(service ? readinessOf(KnativeServices, service, now) : { ready: null, whyNotReady: null }),
+    ...(ofService.ready && revision ? readinessAfterPodWait(revision, podWaitSeconds ?? 0) : ofService),
   };
 }

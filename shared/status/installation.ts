@@ -7,6 +7,8 @@ import { refuseNewer } from '../ledger/format.ts';
 import type { StoredEntry } from '../ledger/store.ts';
 import {
   ApiServerSources,
+  type KnativeRevision,
+  KnativeRevisions,
   type KnativeService,
   KnativeServices,
   type KnativeSource,
@@ -18,6 +20,7 @@ import type { Kind, KubeObject } from '../openshift/meta.ts';
 export interface Installation {
   entries: StoredEntry[];
   services: KnativeService[] | undefined;
+  revisions: KnativeRevision[] | undefined;
   eventSources: KnativeSource[] | undefined;
   timers: KnativeSource[] | undefined;
   gaps: string[];
@@ -43,15 +46,23 @@ export async function listOrWhyNot<T extends KubeObject>(
 export async function readInstallation(api: Api, namespace: string): Promise<Installation> {
   const entries = await new ConfigMapStore(new LiveReader(api), apiWriter(api), namespace).list();
   for (const entry of entries) refuseNewer(entry);
-  const [services, eventSources, timers] = await Promise.all([
+  const [services, revisions, eventSources, timers] = await Promise.all([
     listOrWhyNot(api, KnativeServices, namespace),
+    listOrWhyNot(api, KnativeRevisions, namespace),
     listOrWhyNot(api, ApiServerSources, namespace),
     listOrWhyNot(api, PingSources, namespace),
   ]);
   if (services === 'not-served') {
     const gap =
       'The cluster has no Knative Serving, so only the records that the functions keep in ConfigMaps show which of them run.';
-    return { entries, services: undefined, eventSources: undefined, timers: undefined, gaps: [gap] };
+    return {
+      entries,
+      services: undefined,
+      revisions: undefined,
+      eventSources: undefined,
+      timers: undefined,
+      gaps: [gap],
+    };
   }
 
   const gaps: string[] = [];
@@ -64,6 +75,7 @@ export async function readInstallation(api: Api, namespace: string): Promise<Ins
   return {
     entries,
     services: known(services, 'Knative Services', 'which functions are deployed and ready'),
+    revisions: known(revisions, 'Knative Revisions', 'whether the functions can start their pods'),
     eventSources: known(eventSources, 'ApiServerSources', 'whether events reach the functions'),
     timers: known(timers, 'PingSources', 'which functions have a timer, and whether it is ready'),
     gaps,

@@ -1,7 +1,7 @@
 import { DEADLINE_MS } from '../clock.ts';
 import type { KnativeService, KnativeSource } from '../openshift/knative.ts';
 import { type Resource, resourceName } from '../openshift/meta.ts';
-import { quotedReason, shellWord } from '../text.ts';
+import { quoted, shellWord } from '../text.ts';
 
 export interface Readiness {
   /** Null while it is unknown. It becomes false if Knative has not reported readiness for 15 minutes. */
@@ -9,6 +9,9 @@ export interface Readiness {
   /** Set unless it is ready, or the object could not be read. */
   whyNotReady: string | null;
 }
+
+const FIRST_REVISION_FAILED =
+  "Its first revision has failed, usually because the image cannot be pulled or the pod cannot be scheduled. Knative does not try it again, even after another apply. Remove the cause, delete the Service, and then apply Poolwarden's manifests again. To delete the Service:";
 
 /** Reads the condition `Ready`, which stays true while a Service is scaled to zero. */
 export function readinessOf(resource: Resource, object: KnativeService | KnativeSource, now: Date): Readiness {
@@ -20,19 +23,27 @@ export function readinessOf(resource: Resource, object: KnativeService | Knative
 
   const subject = `${resource.kind} ${metadata.namespace}/${metadata.name}`;
   const said = [condition?.reason, condition?.message].filter(Boolean).join(': ');
+  const failedConfiguration =
+    isCurrent && status.conditions.find(({ type, status }) => type === 'ConfigurationsReady' && status === 'False');
+  const cause =
+    failedConfiguration && failedConfiguration.message !== condition?.message && failedConfiguration.message;
   const details = [
-    said && `Knative says "${quotedReason(said).replace(/\.$/, '')}".`,
+    said && `Knative says "${quoted(said).replace(/\.$/, '')}".`,
+    cause && `The cause is "${quoted(cause).replace(/\.$/, '')}".`,
     !isCurrent && status.observedGeneration > 0 && 'Knative has not looked at its latest change.',
     status.observedGeneration === 0 && 'Knative has not reported on it.',
     olderRevision(object) && `The older revision ${olderRevision(object)} is the last that became ready.`,
   ].filter(Boolean);
-  const command = `oc describe ${resourceName(resource)} ${shellWord(metadata.name)} -n ${shellWord(metadata.namespace)}`;
-  const notReady = (problem: string): Readiness => ({
+  const target = `${resourceName(resource)} ${shellWord(metadata.name)} -n ${shellWord(metadata.namespace)}`;
+  const notReady = (problem: string, next = `To see more: oc describe ${target}`): Readiness => ({
     ready: false,
-    whyNotReady: [problem, ...details, `To see more: ${command}`].join(' '),
+    whyNotReady: [problem, ...details, next].join(' '),
   });
-
-  if (condition?.status === 'False') return notReady(`${subject} is not ready.`);
+  if (condition?.status === 'False') {
+    const cure =
+      failedConfiguration && hasNeverBeenReady(object) ? `${FIRST_REVISION_FAILED} oc delete ${target}` : undefined;
+    return notReady(`${subject} is not ready.`, cure);
+  }
   const since = condition?.status === 'Unknown' && Date.parse(condition.lastTransitionTime);
   if (now.getTime() - (since || lastChangeOfSpec(object)) >= DEADLINE_MS) {
     return notReady(`${subject} has not become ready in 15 minutes.`);
@@ -45,6 +56,10 @@ function olderRevision({ status }: KnativeService | KnativeSource): string | und
   return status.latestReadyRevisionName === status.latestCreatedRevisionName
     ? undefined
     : status.latestReadyRevisionName;
+}
+
+function hasNeverBeenReady({ status }: KnativeService | KnativeSource): boolean {
+  return 'latestReadyRevisionName' in status && status.latestReadyRevisionName === '';
 }
 
 function lastChangeOfSpec({ metadata }: KnativeService | KnativeSource): number {

@@ -4,7 +4,7 @@ import { DEEDS } from '../../cli/status/past-tense.ts';
 import { renderStatus } from '../../cli/status/text.ts';
 import { functions, rules } from '../../functions/index.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
-import { ApiServerSources, KnativeServices, PingSources } from '../openshift/knative.ts';
+import { ApiServerSources, KnativeRevisions, KnativeServices, PingSources } from '../openshift/knative.ts';
 import { Pools } from '../openshift/pools.ts';
 import { pendingCost } from './pool-cost.ts';
 import { statusOf } from './status.ts';
@@ -27,6 +27,12 @@ const source = (name, { status = says('True'), metadata, ...spec } = {}, kind = 
     spec: { schedule: '*/10 * * * *', sink: { ref: { kind: 'Service', name } }, ...spec },
     status,
   });
+/** One source that watches all that should wake the function, except the kind `without`. */
+function eventSource(name, { without, ...options } = {}) {
+  const triggers = functions.find((fn) => fn.name === name)?.triggers ?? [];
+  const resources = triggers.map(({ resource }) => resource).filter(({ kind }) => kind !== without);
+  return source(name, { resources, ...options }, ApiServerSources);
+}
 const entry = (fields) => ({ location: 'poolwarden/entry', text: JSON.stringify({ version: 1, ...fields }) });
 const sweep = (name, minutes, more) =>
   entry({ function: name, at: ago(minutes), mode: 'enforce', skippedRules: [], release: '0.2.0', ...more });
@@ -38,7 +44,7 @@ function look(changes) {
   const installation = {
     entries: [sweep('pool-paused', 1)],
     services: [service('pool-paused'), service('os-build')],
-    eventSources: ['pool-paused', 'os-build'].map((name) => source(name, {}, ApiServerSources)),
+    eventSources: ['pool-paused', 'os-build'].map((name) => eventSource(name)),
     timers: [source('pool-paused')],
     gaps: [],
     ...changes,
@@ -78,7 +84,7 @@ describe('status tells the readiness of a Service', () => {
 });
 
 test('a source that is not ready needs attention, also when its function is gone, but only if it is ours', () => {
-  const broken = (name) => look({ eventSources: [source(name, { status: says('False') }, ApiServerSources)] });
+  const broken = (name) => look({ eventSources: [eventSource(name, { status: says('False') })] });
   for (const name of ['os-build', 'mcd-pod']) {
     expect(broken(name)).toMatchObject({
       healthy: false,
@@ -89,10 +95,63 @@ test('a source that is not ready needs attention, also when its function is gone
 });
 
 test('a function whose ApiServerSource is gone is pointed out, but only if the sources could be listed', () => {
-  const { functions, text } = look({ eventSources: [source('os-build', {}, ApiServerSources)] });
+  const { functions, text } = look({ eventSources: [eventSource('os-build')] });
   expect(functions.map(({ hasEventSource }) => hasEventSource)).toEqual([false, true]);
-  expect(text).toMatch(/^pool-paused.*\n +No ApiServerSource sends events to it/);
+  expect(text).toContain('No ApiServerSource tells function pool-paused about machineconfigpools');
   expect(look({ eventSources: undefined }).text).not.toContain('No ApiServerSource');
+});
+
+test('one missing source of several is pointed out', () => {
+  const { functions, text } = look({
+    services: [service('numa-operator')],
+    eventSources: [eventSource('numa-operator', { without: 'ConfigMap' })],
+  });
+  expect(functions).toMatchObject([{ hasEventSource: true, unwatchedKinds: ['configmaps'] }]);
+  expect(text).not.toContain('Nothing needs attention');
+});
+
+test.each([
+  ['is scaled to zero', 0, 0, 600, true, 0],
+  ['has its pod', 1, 1, 600, true, 0],
+  ['has just asked for a pod', 1, 0, 1, null, 60],
+  ['has wanted a pod for two minutes', 1, 0, 2, false, 120],
+])('a Ready function whose Revision %s', async (_, desiredReplicas, actualReplicas, minutes, ready, podWaitSeconds) => {
+  const conditions = [{ type: 'Active', status: 'Unknown', lastTransitionTime: ago(minutes) }];
+  const names = { latestCreatedRevisionName: 'p-1', latestReadyRevisionName: 'p-1' };
+  const status = look({
+    services: [service('pool-paused', { status: { ...says('True'), ...names } })],
+    revisions: [
+      KnativeRevisions.schema.parse({ metadata: head('p-1'), status: { conditions, desiredReplicas, actualReplicas } }),
+    ],
+  });
+  expect(status).toMatchObject({ healthy: ready !== false, functions: [{ ready, podWaitSeconds }] });
+  expect(status.text.includes('Nothing needs attention')).toBe(ready === true);
+  expect(await metricsOf({ status, pools: [] }).metrics()).toContain(
+    `poolwarden_function_pod_wait_seconds{function="pool-paused"} ${podWaitSeconds}\n`,
+  );
+});
+
+test.each([
+  ['first', '', 'oc delete services.serving.knative.dev pool-paused -n poolwarden'],
+  ['later', 'p-1', 'oc describe services.serving.knative.dev pool-paused -n poolwarden'],
+])('a %s revision that fails is given with its cause, and with what to do', (_, latestReadyRevisionName, command) => {
+  const conditions = [
+    { type: 'Ready', status: 'False', reason: 'RevisionMissing', message: 'It has no ready Revision.' },
+    { type: 'ConfigurationsReady', status: 'False', reason: 'RevisionFailed', message: 'Back-off pulling image' },
+  ];
+  const status = { observedGeneration: 1, conditions, latestCreatedRevisionName: 'p-2', latestReadyRevisionName };
+  const [{ whyNotReady }] = look({ services: [service('pool-paused', { status })] }).functions;
+  expect(whyNotReady).toContain('The cause is "Back-off pulling image".');
+  expect(whyNotReady.split(': ').at(-1)).toBe(command);
+});
+
+test('a finding and the failure beside it are both shown, each with its own age', () => {
+  const [last, failure] = [
+    { outcome: 'blocked', reason: 'BuildFailed', message: '', since: ago(60) },
+    { outcome: 'failed', reason: 'ApiError', message: '', since: ago(1) },
+  ];
+  const entries = [entry({ rule: 'rollout', key: 'cnf', reservations: [], last, failure })];
+  expect(look({ entries }).results).toMatchObject([failure, last]);
 });
 
 describe('timers', () => {
@@ -109,6 +168,8 @@ describe('timers', () => {
   test.each([
     ['*/10 * * * *', 29, []],
     ['*/10 * * * *', 31, ['pool-paused']],
+    ['*/10 * * * *', -4, []],
+    ['*/10 * * * *', -6, ['pool-paused']],
     ['*/5 * * * *', 16, ['pool-paused']],
     ['*/30 * * * *', 89, []],
     ['3,13,23,33,43,53 * * * *', 31, ['pool-paused']],

@@ -1,6 +1,7 @@
 import { distinct } from '../data.ts';
 import { type KnativeFunction, ruleNamesOf } from '../engine/function.ts';
 import { OUTCOMES } from '../engine/verdict.ts';
+import { needsAttention } from '../ledger/findings.ts';
 import { decodeEntry, type Finding, keyEntry, sweepEntry } from '../ledger/format.ts';
 import { ApiServerSources, type KnativeSource, PingSources, sinkOf } from '../openshift/knative.ts';
 import { nameOf, type Resource } from '../openshift/meta.ts';
@@ -24,10 +25,6 @@ export interface Status {
   unknown: string[];
 }
 
-export function needsAttention({ outcome }: Finding): boolean {
-  return outcome === 'blocked' || outcome === 'failed';
-}
-
 /** `shipped` has every function of this release, deployed or not. */
 export function statusOf(shipped: KnativeFunction[], installation: Installation, now: Date): Status {
   const { entries, services, eventSources, timers, gaps } = installation;
@@ -43,9 +40,10 @@ export function statusOf(shipped: KnativeFunction[], installation: Installation,
   );
   const results = entries
     .flatMap((entry) => decodeEntry(keyEntry, entry) ?? [])
-    .flatMap(({ rule, key, last }) =>
-      last && isKeptUpToDate(rule, last, functions, mayRunUnseen) ? [{ ...last, rule, key }] : [],
+    .flatMap(({ rule, key, last, failure }) =>
+      [last ?? [], failure ?? []].flat().map((finding) => ({ ...finding, rule, key })),
     )
+    .filter((finding) => isKeptUpToDate(finding.rule, finding, functions, mayRunUnseen))
     .sort(
       (a, b) =>
         OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) ||
@@ -54,6 +52,7 @@ export function statusOf(shipped: KnativeFunction[], installation: Installation,
   const unknown = [
     ...gaps,
     ...[...functions, ...sources].flatMap(({ ready, whyNotReady }) => (ready === null && whyNotReady) || []),
+    ...functions.flatMap(describeUnwatched),
     ...functions
       .filter(awaitsFirstSweep)
       .map(
@@ -74,6 +73,13 @@ export function statusOf(shipped: KnativeFunction[], installation: Installation,
     unsweptRules.length === 0 &&
     !results.some(needsAttention);
   return { healthy, functions, results, sources, unsweptRules, unknown };
+}
+
+function describeUnwatched({ name, unwatchedKinds }: FunctionStatus): string[] {
+  if (!unwatchedKinds?.length) return [];
+  return [
+    `No ApiServerSource tells function ${name} about ${unwatchedKinds.join(' or ')}. So a change to those is unknown until the next sweep (timed check). To restore the missing source, apply Poolwarden's manifests again.`,
+  ];
 }
 
 function awaitsFirstSweep({ hasTimer, lastSweep, overdue }: FunctionStatus): boolean {

@@ -11,7 +11,7 @@ const noise = (seed, bytes) =>
     .digest('hex');
 
 /** About 150 kB, in as many files and units as a real one has. */
-function fullConfig(name, topology) {
+export function fullConfig(name, topology) {
   const files = Array.from({ length: 50 }, (_, n) => file(`/etc/generated/${n}`, noise(`file ${n}`, 1600)));
   const config = renderedConfig(name, [...files, kubeletConf(topology)]);
   config.spec.config.systemd = {

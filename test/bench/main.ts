@@ -1,22 +1,30 @@
 // `npm run bench [-- name...]`. docs/performance.md has the method. Memory is read from /proc, so it needs Linux.
+
 import { cpus } from 'node:os';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
+import { spentBudgets, whatIfOnSlowLink } from './far-away.ts';
 import { archive, offline } from './large-inputs.ts';
 import { pools } from './pools.ts';
+import { deadPods, fullCache, waitingFor97, warmBytes } from './reading.ts';
 import { watchStolenTime } from './stolen-time.ts';
 import { sweep } from './sweep.ts';
-import { burst, eventToWrite, idleEvents, memory } from './warm.ts';
+import { burst, idleEvents, memory } from './warm.ts';
 import { whatIf } from './what-if.ts';
 
 const MEASURES = {
   cold: coldStart,
   idle: idleEvents,
-  write: eventToWrite,
   burst,
   memory,
+  cache: fullCache,
+  bytes: warmBytes,
+  waiting: waitingFor97,
+  'dead-pods': deadPods,
+  'slow-link': whatIfOnSlowLink,
+  budgets: spentBudgets,
   sweep,
   pools,
   'what-if': whatIf,

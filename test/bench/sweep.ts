@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
-import { WRITE_IS_NEWS_MS } from '../../shared/ledger/key-record.ts';
+import { WRITE_IS_NEWS_MS } from '../../shared/ledger/findings.ts';
 import { watchAudit } from '../support/audit.ts';
 import { memoryOf } from '../support/resident-memory.ts';
 import { create, pausedPool } from './fleet.ts';

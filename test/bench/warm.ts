@@ -1,8 +1,8 @@
 import { namespace } from '../../sandbox/objects/core.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
 import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
-import { kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { pool } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { watchAudit } from '../support/audit.ts';
 import { memoryOf } from '../support/resident-memory.ts';
 import { pausedPool } from './fleet.ts';
@@ -23,9 +23,9 @@ async function startMcdPod(sandbox) {
   return sandbox.startFunction('mcd-pod');
 }
 
-async function startPoolPaused(sandbox) {
+export async function startPoolPaused(sandbox, options?) {
   await sandbox.admin.apply(...pausedPool('cnf', 3), resource, disruptionPolicies({ files: [RESTART_CHRONY] }));
-  return sandbox.startFunction('pool-paused');
+  return sandbox.startFunction('pool-paused', options);
 }
 
 async function idleRow(sandbox, measure, fn, object, most) {
@@ -49,31 +49,6 @@ export async function idleEvents(sandbox) {
       25,
     ),
   ];
-}
-
-export async function eventToWrite(sandbox) {
-  await sandbox.admin.apply(cnf, resource);
-  const fn = await sandbox.startFunction('kubelet-config');
-  const audit = watchAudit(sandbox);
-  const floorGet = floorFor(sandbox, fn);
-  const sentAt = [];
-  const rounds = 100;
-  const warmUp = 100;
-  async function edit(round) {
-    const config = kubeletConfig('k', 'cnf', round % 2 ? RESTRICTED : SINGLE_NODE);
-    await sandbox.admin.apply(config);
-    sentAt.push(performance.timeOrigin + performance.now());
-    await accepted(fn.notify(config));
-  }
-  const [, floor] = await sideBySide(rounds, warmUp, edit, floorGet);
-
-  // By the API server's own clock, in microseconds, which Date would drop.
-  const arrivals = (await audit.landed()).map(
-    ({ requestReceivedTimestamp: time }) => Date.parse(`${time.slice(0, 19)}Z`) + Number(time.slice(19, -1)) * 1000,
-  );
-  if (arrivals.length !== sentAt.length) throw new Error(`${sentAt.length} edits gave ${arrivals.length} writes`);
-  const [delay] = await sideBySide(rounds, warmUp, (round) => arrivals[round] - sentAt[round]);
-  return [ratioRow('Event to the write arriving, kubelet-config / one GET', delay, floor, 6)];
 }
 
 export async function memory(sandbox) {

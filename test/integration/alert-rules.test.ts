@@ -45,7 +45,7 @@ const gpu = { rule: 'rollout', key: 'gpu', outcome: 'failed', reason: 'Forbidden
 test('promtool accepts the rules, and they use only metrics that the exporter has', () => {
   expect(promtool(['check', 'rules', 'rules.json'], { cwd: folderWithRules() })).toEqual({
     status: 0,
-    output: expect.stringContaining('SUCCESS: 9 rules found'),
+    output: expect.stringContaining('SUCCESS: 11 rules found'),
   });
   const used = JSON.stringify(shippedRules).match(/(?<=poolwarden_)\w+/g);
   expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(used));
@@ -123,6 +123,7 @@ test.for([
   ['RuleNotSwept', 'rule_swept', { rule: 'rollout' }, 0, 15],
   ['FunctionNotReady', 'function_ready', fn, 0, 15],
   ['SourceNotReady', 'source_ready', { ...fn, kind: 'PingSource', source: 'pool-paused' }, 0, 15],
+  ['SourceMissing', 'function_unwatched_kinds', fn, 1, 15],
   ['NothingDeployed', 'functions_deployed', {}, 0, 15],
 ])(
   '%s fires once it has lasted, goes on while the exporter moves, and ends with its cause',
@@ -140,6 +141,13 @@ test.for([
     );
   },
 );
+
+test('a pod that never starts fires, although Knative gives it up between events, and a slow start does not', () => {
+  const waits = (values) => [...reads, series('function_pod_wait_seconds', fn, values)];
+  const alert = ['FunctionCannotStart', fn];
+  expectToPass(waits('0+60x6 0x3 0+60x6 0x40'), [firing(3), firing(4, alert), firing(9, alert), firing(50)]);
+  expectToPass(waits('0+60x3 0x50'), [firing(4), firing(20)]);
+});
 
 test.for([
   ['has stopped reading', '0+60x10 600x50', 26],

@@ -134,9 +134,11 @@ test('a few lines give hosted with NUMA and alerts, for the older layering API a
   });
 });
 
-test('the roles, the function and the hold policy follow the configured NUMA namespace', async () => {
-  const objects = await buildMix('moved', ['functions/pool-paused', 'components/rte-hold'], (text) =>
-    text.replace('openshift-numaresources', 'numa'),
+test('the roles, the functions, the source and the hold policy follow the configured NUMA namespace', async () => {
+  const objects = await buildMix(
+    'moved',
+    ['functions/pool-paused', 'functions/numa-operator', 'components/rte-hold'],
+    (text) => text.replace('openshift-numaresources', 'numa'),
   );
   expect(JSON.stringify(objects)).not.toContain('openshift-numaresources');
   await installManifests(t.admin, objects);

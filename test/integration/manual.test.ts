@@ -5,8 +5,10 @@ import { rules } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { withRuleTable } from '../../scripts/readme-tables.ts';
 import * as annotations from '../../shared/annotations.ts';
+import { HOLD, LATENCY_STEP } from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';
 import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
+import { codeBlocks } from '../support/manual.ts';
 
 const root = packageRoot();
 const read = (page) => readFileSync(join(root, page), 'utf8');
@@ -56,4 +58,9 @@ test('every link leads to a file and a heading that exist', () => {
       if (anchor) expect(anchorsOf(target), `${page}: ${link}`).toContain(anchor);
     }
   }
+});
+
+test('the Argo CD settings depend only on annotations that Poolwarden sets, because one in Git would delete the field', () => {
+  const settings = codeBlocks('docs/install.md', 'yaml', 'Argo CD').join();
+  expect(settings.match(/poolwarden\.dev\/[\w-]+/g)).toEqual([LATENCY_STEP, HOLD]);
 });

@@ -1,4 +1,5 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { EventSources } from '../../sandbox/event-sources.ts';
 import { installManifests, policiesInForce } from '../../sandbox/install.ts';
 import { condition } from '../../sandbox/objects/core.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
@@ -122,6 +123,19 @@ test('without the policy, the fight ends after our second undone write, whicheve
   ).toMatchObject([
     { reason: 'BudgetSpent', message: expect.stringMatching(/policy poolwarden-rte-hold is probably missing/) },
   ]);
+});
+
+test("the deletion of a paused pool's ConfigMap wakes a function through the shipped sources", async () => {
+  await t.admin.apply(kubeletConfig('k', 'cnf', RESTRICTED), exporterConfigMap('cnf', OLD));
+  await pause('cnf', true);
+  const sources = new EventSources(t.sandbox);
+  onTestFinished(() => sources.stop());
+  await sources.connect(await t.start('numa-operator'));
+  await t.admin.remove(exporterConfigMap('cnf'));
+  await waitFor('the ConfigMap', async () => (await exported())?.includes('single-numa-node'));
+
+  const account = await t.as('poolwarden-numa-operator-source');
+  await expect(account.api.call('GET', '/api/v1/namespaces/default/configmaps')).rejects.toMatchObject({ status: 403 });
 });
 
 test('a deleted ConfigMap is made again, five times an hour', async () => {

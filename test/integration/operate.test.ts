@@ -129,6 +129,22 @@ test("status reads Knative's conditions, and under the role of release 0.1 says 
   for (const name of ['mcd-pod', 'pool-paused', 'node-config']) await (await t.start(name)).sweep();
   await expectStatus(current, 0, 'Nothing needs attention.');
 
+  const revision = {
+    ...shipped('Service'),
+    kind: 'Revision',
+    metadata: { name: 'mcd-pod-1', namespace: 'poolwarden' },
+  };
+  const waitingForPod = {
+    desiredReplicas: 1,
+    conditions: [{ type: 'Active', status: 'Unknown', lastTransitionTime: '2026-01-05T09:00:00Z' }],
+  };
+  await t.admin.apply({ ...revision, spec: {}, status: waitingForPod });
+  const names = { latestCreatedRevisionName: 'mcd-pod-1', latestReadyRevisionName: 'mcd-pod-1' };
+  await t.admin.patch(shipped('Service'), { status: names }, 'status');
+  await expectStatus(current, 1, 'Revision poolwarden/mcd-pod-1 has wanted a pod');
+  await expectStatus(released, 0, 'No permission to list Knative Revisions');
+  await t.admin.remove(revision);
+
   await fail('PingSource', 'SinkNotFound');
   await expectStatus(current, 1, 'PingSource poolwarden/mcd-pod is not ready. Knative says "SinkNotFound".');
   await expectStatus(released, 0, 'No permission to list PingSources');

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { poolJson } from '../../cli/pools/json.ts';
 import { lookAtFiles } from '../../cli/pools/looks.ts';
 import { rules } from '../../functions/index.ts';
 import { condition, namespace } from '../../sandbox/objects/core.ts';
@@ -104,7 +105,7 @@ async function planDump(objects) {
   }
   const results = (await Promise.all(rules.map((rule) => planWith(reader, rule)))).flat();
   const hasPool = objects.some(({ kind }) => kind === 'MachineConfigPool');
-  const outlooks = hasPool ? (await lookAtFiles(reader, {})()).pools.map(asResult) : [];
+  const outlooks = hasPool ? (await lookAtFiles(reader, {})()).pools.map(poolJson).map(asResult) : [];
   return new Map([...results, ...outlooks].map((result) => [`${result.rule} ${result.key}`, result]));
 }
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { functionNames } from '../../functions/index.ts';
 import { condition, MCO } from '../../sandbox/objects/core.ts';
 import { nodeConfig } from '../../sandbox/objects/latency.ts';
@@ -7,8 +7,10 @@ import { cordoned, kubeletConf, kubeletConfig, pool, poolNode } from '../../sand
 import { numaOperator, numaStatus, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { NodeControllerStandIn } from '../../sandbox/stand-ins/node-controller.ts';
+import { passingFaults } from '../../sandbox/stand-ins/passing-faults.ts';
 import { kubeletSettingsIn } from '../../sandbox/stand-ins/reading.ts';
 import { watchAudit } from '../support/audit.ts';
+import { startProxy } from '../support/proxy.ts';
 import { node, rollingPool, settledPool } from '../support/rolling-pool.ts';
 import { useSandbox } from '../support/sandbox.ts';
 
@@ -64,7 +66,34 @@ test('an event asks for nothing twice, although two rules need it', async () => 
   expect(asked).toEqual([...new Set(asked)]);
 });
 
-test('no rule is ever blocked by a healthy upgrade of slow nodes', async () => {
+test('a warm event reads no rendered config whole, yet sees at once that one was edited or deleted', async () => {
+  const objects = rollingPool([node('w-0')], { spec: { paused: true } });
+  const [worker, from, to] = objects;
+  await t.admin.apply(...objects);
+  const proxy = await startProxy(t.sandbox);
+  onTestFinished(proxy.close);
+  const whole = [];
+  proxy.intercept = ({ path, headers }, forward) => {
+    if (/machineconfigs\/[ab]$/.test(path) && !headers.accept.includes('PartialObjectMetadata'))
+      whole.push(path.at(-1));
+    return forward();
+  };
+  const fn = await t.start('pool-paused', { server: proxy.url });
+  async function afterEvent() {
+    await fn.notify(worker);
+    const { annotations } = (await t.admin.get(worker)).metadata;
+    return [whole.splice(0).sort(), JSON.parse(annotations['poolwarden.dev/rollout']).reboot];
+  }
+  expect(await afterEvent()).toEqual([['a', 'b'], true]);
+  expect(await afterEvent()).toEqual([[], true]);
+  await t.admin.patch(to, { spec: { kernelArguments: null } });
+  expect(await afterEvent()).toEqual([['b'], false]);
+  await t.admin.remove(from);
+  await fn.notify(worker);
+  expect(await findings()).toEqual(['blocked NodeConfigMissing']);
+});
+
+test("no rule is ever blocked by a healthy upgrade, with slow nodes and the operator's passing faults", async () => {
   const { admin } = t;
   const worker = pool('worker', 'none', { nodes: 3 });
   await admin.apply(worker, kubeletConfig('tuning', 'worker', SINGLE_NODE), nodeConfig('MediumUpdateAverageReaction'));
@@ -85,6 +114,10 @@ test('no rule is ever blocked by a healthy upgrade of slow nodes', async () => {
     }
   };
 
+  for await (const _ of passingFaults(admin, worker, kubeletConfig('tuning', 'worker'))) {
+    await look();
+    expect((await t.cli(['pools', '-o', 'json'])).json.pools).toMatchObject([{ blockers: [] }]);
+  }
   await admin.patch(worker, { spec: { configuration: { name: 'upgraded' } } });
   await look();
   while (await operator.step()) {

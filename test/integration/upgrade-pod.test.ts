@@ -237,3 +237,17 @@ test("a pod whose namespace is gone can be deleted with the security page's cure
   await createSite(t.sandbox, '').run(`namespace=gone-upgrade pod=${orphan.metadata.name}\n${cure}`);
   expect(await t.admin.get(orphan)).toBeUndefined();
 });
+
+test.each([
+  ['an event', (fn) => fn.notify(dead), 2],
+  ['a sweep', (fn) => fn.sweep(), 6],
+])('%s lists the nodes once, although it reads again after each write', async (_, wake, writes) => {
+  await t.admin.apply(...['b', 'c'].flatMap((name) => [hostedNode(name, UPGRADING), daemonPod(name, EVICTED)]));
+  const fn = await t.start('mcd-pod');
+  const audit = watchAudit(t.sandbox);
+  await wake(fn);
+  const lists = (await audit.requests()).filter(
+    ({ verb, objectRef }) => verb === 'list' && objectRef.resource === 'nodes',
+  );
+  expect([(await audit.writes()).length, lists.length]).toEqual([writes, 1]);
+});

@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { MCO } from '../../sandbox/objects/core.ts';
-import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
+import { renderedConfig } from '../../sandbox/objects/layering.ts';
+import { file, kubeletConfig } from '../../sandbox/objects/machine-config.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
 import { folderWithJson } from '../support/files.ts';
+import { startProxy } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { config, edited, ignition, named, object, smallCluster, textFile, withFiles } from '../support/what-if.ts';
 
@@ -215,5 +217,22 @@ describe('on a cluster', () => {
         ({ objectRef, responseStatus }) => objectRef.resource === 'secrets' || responseStatus.code === 403,
       ),
     ).toEqual([]);
+  });
+
+  test('no rendered config is read whole unless something still refers to it', async () => {
+    const { admin, sandbox } = context;
+    await admin.apply(...cluster, renderedConfig('rendered-worker-old', [file('/etc/old', 'x')]));
+    const proxy = await startProxy(sandbox);
+    onTestFinished(proxy.close);
+    const answers = [];
+    proxy.intercept = async ({ headers }, forward) => {
+      const answer = await forward();
+      if (!headers.accept.includes('PartialObjectMetadata')) answers.push(answer.text);
+      return answer;
+    };
+    const KUBECONFIG = await sandbox.kubeconfigOf('ci', 'poolwarden', proxy.url);
+    const { json } = await poolwarden(['what-if', '-', '-o', 'json'], { KUBECONFIG }, JSON.stringify(newArgument));
+    expect(json.pools.at(-1)).toMatchObject({ exact: true, forecast: { reboot: true } });
+    expect(answers.filter((text) => text.includes('/etc/old'))).toEqual([]);
   });
 });

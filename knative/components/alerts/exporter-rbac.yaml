@@ -14,7 +14,7 @@ rules:
     resources: [configmaps]
     verbs: [list]
   - apiGroups: [serving.knative.dev]
-    resources: [services]
+    resources: [services, revisions]
     verbs: [list]
   - apiGroups: [sources.knative.dev]
     resources: [apiserversources, pingsources]

@@ -84,6 +84,35 @@ spec:
               Knative has not reported the function's Service as Ready for 15 minutes.
               Run `poolwarden status` for Knative's reason.
             runbook_url: docs/monitoring.md#the-alerts
+        # Knative gives the pod up about six minutes after an event, and then nothing shows the fault until the next event.
+        # So the alert remembers a long wait for half an hour.
+        - alert: PoolwardenFunctionCannotStart
+          expr: |
+            max by (namespace, function) (max_over_time(poolwarden_function_pod_wait_seconds{namespace="poolwarden"}[30m])) >= 240
+            or max by (namespace, function) (ALERTS{namespace="poolwarden", alertname="PoolwardenFunctionCannotStart", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: Poolwarden's function {{ $labels.function }} could not start a pod within four minutes.
+            description: >-
+              Its events time out, although Knative may call it Ready. Check that its image can still be pulled.
+              For the cause, run `oc get events -n poolwarden`.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenSourceMissing
+          expr: |
+            max by (namespace, function) (poolwarden_function_unwatched_kinds{namespace="poolwarden"}) > 0
+            or max by (namespace, function) (ALERTS{namespace="poolwarden", alertname="PoolwardenSourceMissing", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: An event source of Poolwarden's function {{ $labels.function }} is missing.
+            description: >-
+              The function notices some changes only at the next sweep (timed check).
+              `poolwarden status` names them. Apply your overlay again.
+            runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSourceNotReady
           expr: |
             min by (namespace, function, kind, source) (poolwarden_source_ready{namespace="poolwarden"}) == 0

@@ -1,4 +1,4 @@
-# Copies the namespace from the ConfigMap numa-namespace to every role, function and policy that depends on it.
+# Copies the namespace from the ConfigMap numa-namespace to every role, function, source and policy that depends on it.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 replacements:
@@ -22,3 +22,8 @@ replacements:
           labelSelector: poolwarden.dev/numa-namespace
         fieldPaths:
           - spec.matchConstraints.namespaceSelector.matchLabels.[kubernetes.io/metadata.name]
+      - select:
+          kind: ApiServerSource
+          labelSelector: poolwarden.dev/numa-namespace
+        fieldPaths:
+          - spec.namespaceSelector.matchLabels.[kubernetes.io/metadata.name]

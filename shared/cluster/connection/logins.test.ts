@@ -16,7 +16,7 @@ async function withPlugin(status, { statusOf, limitMs, waitMs = 0 } = {}) {
     setTimeout(() => console.log(JSON.stringify({ status: ${status} })), ${waitMs});`;
   const exec = { command: process.execPath, args: ['-e', script], interactiveMode: 'Never' };
   const file = write('config', kubeconfig({ server: url, ...withCa }, { exec }));
-  const connect = () => new Api(findCredentials({ kubeconfig: file }, {}), limitMs);
+  const connect = () => new Api(findCredentials({ kubeconfig: file }, {}), { limitMs });
   const api = connect();
   const calls = (count) => Promise.all(Array.from({ length: count }, () => api.call('GET', '/')));
   return { calls, connect, seen, runs: () => readFileSync(log).length };

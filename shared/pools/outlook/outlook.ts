@@ -32,7 +32,8 @@ export function unknownCost(from: string, to: string): Forecast {
 
 /** Whether a change is on its way to being rendered, so that its cost is not in the forecast yet. */
 export function awaitsRender({ remarks }: Pick<Outlook, 'remarks'>): boolean {
-  return mentions(remarks, 'NotYetRendered', 'ConfigUnobserved');
+  const passing = remarks.filter(({ wait }) => wait);
+  return mentions(remarks, 'NotYetRendered', 'ConfigUnobserved') || mentions(passing, 'RenderDegraded', 'ConfigFailed');
 }
 
 /** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready. */

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { poolJson } from '../../../cli/pools/json.ts';
+import { condition } from '../../../sandbox/objects/core.ts';
 import { renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { cordoned, kubeletConfig } from '../../../sandbox/objects/machine-config.ts';
-import { merge } from '../../../test/support/memory.ts';
+import { cordoned, kubeletConfig, PASSING } from '../../../sandbox/objects/machine-config.ts';
+import { clusterOf, merge } from '../../../test/support/memory.ts';
 import {
   accepted,
   node,
@@ -12,6 +13,7 @@ import {
   settledPool,
   source,
   sourceList,
+  updatingNode,
 } from '../../../test/support/rolling-pool.ts';
 import { FileReader } from '../../cluster/file-reader.ts';
 import { readPools } from '../read-pools.ts';
@@ -29,6 +31,30 @@ test.each([
 ])('the state is %s, and only an updated pool has no forecast (case %#)', async (state, objects) => {
   const outlook = await outlookOf(objects);
   expect([outlook.state, outlook.forecast === null]).toEqual([state, state === 'updated']);
+});
+
+test.each([
+  ['a passing fault', PASSING.oldControllerConfig, 14, 'unknown', [], ['RenderDegraded']],
+  ['a passing fault', PASSING.oldControllerConfig, 16, 'stalled', ['RenderDegraded'], []],
+  ["a user's mistake", 'parsing Ignition config failed', 0, 'stalled', ['RenderDegraded'], []],
+])('%s (%s) that is %i minutes old makes the pool %s', async (_, message, minutes, state, blockers, warnings) => {
+  const lastTransitionTime = new Date(Date.now() - minutes * 60_000).toISOString();
+  const conditions = [condition('RenderDegraded', true, { message, lastTransitionTime })];
+  const outlook = await outlookOf(settledPool(nodes(2), { status: { conditions } }));
+  const reasons = (remarks) => remarks.map(({ reason }) => reason);
+  expect([outlook.state, reasons(outlook.blockers), reasons(outlook.warnings)]).toEqual([state, blockers, warnings]);
+});
+
+test('a node whose drain begins between two reads is not taken for one that a person cordoned', async () => {
+  const before = clusterOf(rollingPool(nodes(2)));
+  const after = clusterOf(rollingPool([updatingNode('w-0'), node('w-1')]));
+  const read =
+    (verb) =>
+    (kind, ...rest) =>
+      (kind.kind === 'Node' && !kind.metadataOnly ? after : before)[verb](kind, ...rest);
+  const [outlook] = await readPools({ ...before, get: read('get'), list: read('list') }, { context: null });
+  expect(poolJson(outlook)).toMatchObject({ state: 'updating', blockers: [] });
+  expect(JSON.stringify(poolJson(outlook))).not.toContain('uncordon');
 });
 
 describe('from files', () => {

@@ -1,3 +1,4 @@
+import { DEADLINE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
@@ -40,12 +41,10 @@ export async function readOutlook(
     readOperatorNode(reader, pool, behind.length),
   ]);
 
-  const found = findObstacles(health, new Date());
-  // The operator normally processes a KubeletConfig within seconds. One reading cannot tell whether it is late, so this
-  // is only a warning here.
-  const isTemporary = ({ reason }: Remark): boolean => reason === 'ConfigUnobserved';
+  const now = new Date();
+  const found = findObstacles(health, now);
   const all = [
-    ...found.blockers.map((blocker) => (isTemporary(blocker) ? asWarning(blocker) : blocker)),
+    ...found.blockers.map((blocker) => (mayStillPass(blocker, now) ? asWarning(blocker) : blocker)),
     ...budgets,
     ...rolloutRemarks(health, unrendered),
     ...found.warnings,
@@ -70,6 +69,13 @@ export async function readOutlook(
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
     remarks,
   };
+}
+
+/** The operator's own faults normally end within seconds, so for 15 minutes they are only warnings. */
+function mayStillPass({ reason, wait }: Remark, now: Date): boolean {
+  if (!wait || reason === 'NoCapacity' || reason === 'NodeConfigMissing') return false;
+  // Without a time, one reading cannot tell that the operator is late.
+  return !(now.getTime() - Date.parse(wait.since ?? '') >= DEADLINE_MS);
 }
 
 function isForecastIncomplete({ rollout, nodes, gapInNodes }: Health): boolean {

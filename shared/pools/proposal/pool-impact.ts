@@ -39,7 +39,7 @@ export async function readPoolImpact(
   const behind = change?.pending.journeys.flatMap(({ nodes }) => nodes) ?? [];
   const left = change?.pending.nodesLeft ?? 0;
   const drains = behind.length > 0 && change?.forecast.drain === true;
-  const [{ unavailable }, operator, budgets] = await Promise.all([
+  const [{ unavailable, asRead }, operator, budgets] = await Promise.all([
     readReadiness(reader, pool, behind),
     readOperatorNode(reader, pool, behind.length),
     drains ? readBudgetsInTheWay(reader, behind) : [],
@@ -50,7 +50,7 @@ export async function readPoolImpact(
     nodes: behind.map(atRest),
     behind: behind.map(atRest),
     unavailable: new Map(
-      [...unavailable].filter(([name]) => !behind.some((node) => nameOf(node) === name && isUpdating(node))),
+      [...unavailable].filter(([name]) => !behind.some((node) => nameOf(node) === name && isUpdating(asRead(node)))),
     ),
   };
   const release = today?.release.to ?? ((change && openShiftReleaseOf(change.pending.to)) || null);

@@ -4,13 +4,17 @@ import { distinct } from '../../data.ts';
 import { orUnknown, PoolwardenError } from '../../errors.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { kindId } from '../../openshift/meta.ts';
 import { nodesOf, Pools } from '../../openshift/pools.ts';
 import { KNOWN_KINDS, type KnownKind } from '../../rollouts/proposal/known-kinds.ts';
 import { idOf, type Manifest } from '../../rollouts/proposal/manifest.ts';
-import type { Present } from '../../rollouts/proposal/present.ts';
+import { kindsIn, type Present, type Proposal } from '../../rollouts/proposal/present.ts';
 import { noPoolIn } from '../read-pools.ts';
 import { readPolicies, readRollout } from '../read-rollout.ts';
+import { readNeededConfigs } from './read-needed-configs.ts';
+
+type Body = Pick<Manifest, 'metadata' | 'content'>;
 
 const ALWAYS_READ = ['MachineConfig', 'MachineConfigPool', 'KubeletConfig', 'ContainerRuntimeConfig'];
 
@@ -25,11 +29,14 @@ export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[]
  * `reader` reads from `source`, but caches each kind with only the fields that the rules need. So the objects that are
  * needed with all their fields are read from `source` directly.
  */
-export async function readPresent(source: ObjectSource, reader: Reader, proposed: KnownKind[]): Promise<Present> {
+export async function readPresent(source: ObjectSource, reader: Reader, proposal: Proposal): Promise<Present> {
   const pools = await reader.list(Pools, { ifUncollected: 'none' });
   if (pools.length === 0) throw noPoolIn(source);
+  const isLive = source.source === 'cluster';
+  const list = (kind: KnownKind): Promise<Body[]> =>
+    isLive && kind.kind === MachineConfigs.kind ? readNeededConfigs(source, reader, kind, proposal) : source.list(kind);
   const [lists, seen, policies, osConfigs] = await Promise.all([
-    Promise.all(kindsToRead(proposed, source.source === 'cluster').map((kind) => readWhole(source, kind))),
+    Promise.all(kindsToRead(kindsIn(proposal), isLive).map((kind) => readWhole(source, kind, list))),
     orUnknown(() => reader.list(Nodes, { ifUncollected: 'none' })),
     readPolicies(reader),
     orUnknown(() => reader.list(OsConfigs)),
@@ -55,8 +62,9 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposed
 async function readWhole(
   source: ObjectSource,
   kind: KnownKind,
+  list: (kind: KnownKind) => Promise<Body[]>,
 ): Promise<{ kind: KnownKind; objects: Manifest[]; isComplete: boolean }> {
-  const found = await orUnknown(() => source.list(kind));
+  const found = await orUnknown(() => list(kind));
   if (found instanceof PoolwardenError) {
     if (found.reason === 'BadData') throw found;
     return { kind, objects: [], isComplete: false };

@@ -4,7 +4,7 @@ import { distinct } from '../../data.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { describeConflicts } from '../../rollouts/proposal/conflicts.ts';
 import { judge } from '../../rollouts/proposal/judge.ts';
-import { kindsIn, type Proposal } from '../../rollouts/proposal/present.ts';
+import type { Proposal } from '../../rollouts/proposal/present.ts';
 import { isBlocker, type Remark, remark } from '../../rollouts/remark.ts';
 import { forbiddenReads } from '../forbidden-reads.ts';
 import { readOutlook } from '../outlook/read-outlook.ts';
@@ -29,7 +29,7 @@ export async function readReport(
   context: string | null,
 ): Promise<WhatIfReport> {
   const reader = new Reader(source, { isCommand: true, listsWhole: true });
-  const present = await readPresent(source, reader, kindsIn(proposal));
+  const present = await readPresent(source, reader, proposal);
   const { pools, consequences, unchecked } = judge(proposal, present);
   const impacts = await Promise.all(
     pools.map(async (outcome) => {

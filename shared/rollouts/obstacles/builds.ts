@@ -1,7 +1,7 @@
 import { MCO } from '../../openshift/core.ts';
 import type { OsBuild } from '../../openshift/layering.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { quotedReason, shellWord } from '../../text.ts';
+import { quoted, shellWord } from '../../text.ts';
 import type { ImageState } from '../image.ts';
 import { type Remark, stall } from '../remark.ts';
 
@@ -11,7 +11,7 @@ export function howToBuildAgain({ osConfig }: ImageState, isPaused: boolean): st
 }
 
 export function describeEndedBuild(build: OsBuild): string {
-  return `MachineOSBuild ${nameOf(build)} ended in the state ${build.state} (${build.message ? quotedReason(build.message) : 'no message'}).`;
+  return `MachineOSBuild ${nameOf(build)} ended in the state ${build.state} (${build.message ? quoted(build.message) : 'no message'}).`;
 }
 
 /** Finds a failed or missing build of a layered pool's image. In both cases a person must start a new build. */

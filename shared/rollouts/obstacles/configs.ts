@@ -3,6 +3,7 @@ import {
   acceptanceOf,
   describeKubeletConfig,
   IN_OWN_FILE,
+  isBeingRetried,
   type KubeletConfig,
   rejectionOf,
   whereToEdit,
@@ -12,7 +13,8 @@ import { byDottedName } from '../../openshift/kubelet-settings.ts';
 import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import type { StallReason } from '../../reasons.ts';
-import { listed, quotedReason, shellWord } from '../../text.ts';
+import { listed, quoted, shellWord } from '../../text.ts';
+import { NORMALLY_PASSES } from '../caveats.ts';
 import type { ConfigsOfKind, Health } from '../health.ts';
 import { asWarning, type Remark, remark, stall } from '../remark.ts';
 
@@ -37,15 +39,25 @@ export function configsInTheWay(
       : `Until then, the ${kind} has no effect.`;
     const next = `To see the ${kind}: oc get ${plural} ${shellWord(name)} -o yaml`;
     if (acceptance === 'rejected') {
-      const message = `${kind} ${name} has failed (${quotedReason(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
+      const message = `${kind} ${name} has failed (${quoted(rejectionOf(config))}). Correct it or delete it. ${effect} ${next}`;
       return [stall({ kind, name }, 'ConfigFailed', `${kind} ${name} has failed`, message)];
+    }
+    const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
+    if (isBeingRetried(config)) {
+      const message = `The Machine Config Operator could not finish processing ${kind} ${name} (${quoted(rejectionOf(config))}). It has not refused the ${kind}. ${NORMALLY_PASSES}`;
+      const since = config.status.conditions.at(-1)?.lastTransitionTime;
+      return [
+        {
+          ...stall({ kind, name }, 'ConfigFailed', `${kind} ${name} is being retried`, message),
+          wait: { ...wait, since },
+        },
+      ];
     }
     // If all the files were written by hand, a config without a status is normal and means nothing. If the pool comes
     // from a dump (it has a uid), such a config is a new manifest that the operator has not seen.
     const saysNothing = config.mayBeStripped && !pool.metadata.uid && config.status.conditions.length === 0;
     if (acceptance === 'accepted' || saysNothing) return [];
     const message = `The Machine Config Operator has not processed ${kind} ${name} yet. ${effect} ${next}`;
-    const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
     return [{ ...stall({ kind, name }, 'ConfigUnobserved', `${kind} ${name} is not processed yet`, message), wait }];
   });
   return stopsRendering

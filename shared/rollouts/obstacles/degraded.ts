@@ -2,23 +2,24 @@ import { MCO_NAMESPACE, mcoAnnotation, type Node } from '../../openshift/core.ts
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { StallReason } from '../../reasons.ts';
-import { counted, quotedReason, shellWord } from '../../text.ts';
+import { counted, quoted, shellWord } from '../../text.ts';
+import { NORMALLY_PASSES, READ_CONTROLLER_LOG } from '../caveats.ts';
 import type { Health } from '../health.ts';
 import { isFailing } from '../node-state.ts';
 import { aboutNode, aboutPool, mentions, type Remark, stall } from '../remark.ts';
-import { faultsOf } from '../standstill.ts';
-
-const CONTROLLER_LOG = 'deploy/machine-config-controller -c machine-config-controller';
+import { faultsOf, isPassing } from '../standstill.ts';
 
 export function degradedNodes({ nodes }: Health): Remark<StallReason>[] {
   return nodes.filter(isFailing).map((node) => {
     const name = nameOf(node);
     const state = mcoAnnotation(node, 'state');
-    const reason = quotedReason(mcoAnnotation(node, 'reason'));
+    const reason = quoted(mcoAnnotation(node, 'reason'));
     const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
-    const log = /drain/i.test(reason) ? CONTROLLER_LOG : `${pod} -c machine-config-daemon`;
-    const message = `Node ${name} is ${state} (${reason}). To read the log: oc logs -n ${MCO_NAMESPACE} ${log}`;
+    const log = /drain/i.test(reason)
+      ? READ_CONTROLLER_LOG
+      : `oc logs -n ${MCO_NAMESPACE} ${pod} -c machine-config-daemon`;
+    const message = `Node ${name} is ${state} (${reason}). To read the log: ${log}`;
     return stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${reason}`, message);
   });
 }
@@ -32,7 +33,7 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Rem
     // If the pool's target is deleted, the operator normally renders it again within seconds.
     const wait = config === target ? { about: `render of ${config}` } : undefined;
     if (!node) {
-      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine Config Operator normally renders it again within seconds. To see why it has not: oc logs -n ${MCO_NAMESPACE} ${CONTROLLER_LOG}`;
+      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine Config Operator normally renders it again within seconds. To see why it has not: ${READ_CONTROLLER_LOG}`;
       const brief = 'the target config does not exist';
       return [{ ...stall({ kind: 'MachineConfig', name: config }, 'NodeConfigMissing', brief, message), wait }];
     }
@@ -59,13 +60,29 @@ export function degradedPool(pool: Pool, known: Remark<StallReason>[]): Remark<S
     const isAboutNodes = type === 'NodeDegraded' || (type === 'Degraded' && !message);
     if (isAboutNodes && mentions(known, 'NodeDegraded')) return [];
     if (type.endsWith('BuildDegraded') && mentions(known, 'BuildFailed')) return [];
-    const quote = quotedReason(message || reason);
+    const quote = quoted(message || reason);
     const cannotRender = type === 'RenderDegraded';
-    const effect = cannotRender
-      ? ' No later change reaches its nodes until the MachineConfig at fault is corrected or deleted.'
-      : '';
-    const text = `Pool ${name} has the condition ${type} (${quote}).${effect} To see the details: oc describe machineconfigpool ${shellWord(name)}`;
     const brief = `${cannotRender ? 'cannot render' : type}: ${quote}`;
-    return [stall(aboutPool(name), cannotRender ? 'RenderDegraded' : 'PoolDegraded', brief, text)];
+    const stalled = (rest: string): Remark<StallReason> =>
+      stall(
+        aboutPool(name),
+        cannotRender ? 'RenderDegraded' : 'PoolDegraded',
+        brief,
+        `Pool ${name} has the condition ${type} (${quote}). ${rest}`,
+      );
+    if (isPassing({ type, message }, pool)) return [{ ...stalled(NORMALLY_PASSES), wait: waitForRecovery(pool, type) }];
+    const effect = cannotRender
+      ? 'No later change reaches its nodes until the MachineConfig at fault is corrected or deleted. '
+      : '';
+    return [stalled(`${effect}To see the details: oc describe machineconfigpool ${shellWord(name)}`)];
   });
+}
+
+function waitForRecovery({ status }: Pool, type: string): Remark['wait'] {
+  // `Degraded` has been true since its cause began. It has outlived that cause only since another condition changed.
+  const related = status.conditions.filter((each) =>
+    type === 'Degraded' ? each.type.endsWith(type) : each.type === type,
+  );
+  const times = related.map(({ lastTransitionTime }) => lastTransitionTime);
+  return { about: `end of ${type}`, since: times.every(Boolean) ? times.sort().at(-1) : undefined };
 }

@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../clock.ts';
 import { distinct } from '../../data.ts';
-import type { Node } from '../../openshift/core.ts';
+import { hasOpenDrainRequest, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { StallReason } from '../../reasons.ts';
 import { listed, shellWord } from '../../text.ts';
@@ -83,7 +83,8 @@ function stateOf(node: Node, { unavailable }: Lineup): string {
 
 function cureFor(node: Node, { unavailable }: Lineup): string {
   const name = shellWord(nameOf(node));
-  return unavailable.get(nameOf(node))?.why === CORDONED
+  // With an open request, the cordon is the Machine Config Operator's own.
+  return unavailable.get(nameOf(node))?.why === CORDONED && !hasOpenDrainRequest(node)
     ? `If the work on node ${nameOf(node)} is finished, uncordon it: oc adm uncordon ${name}`
     : `To see why: oc describe node ${name}`;
 }

@@ -48,7 +48,7 @@ const JUDGES: [string, (edit: Edit, draft: Draft) => Consequence[]][] = [
  * What a proposal would do to each pool. It reads nothing and writes nothing.
  *
  * @example
- * const { pools } = judge(proposal, await readPresent(source, reader, kindsIn(proposal)));
+ * const { pools } = judge(proposal, await readPresent(source, reader, proposal));
  */
 export function judge(proposal: Proposal, present: Present): Judgement {
   const edits = editsOf(proposal, present);

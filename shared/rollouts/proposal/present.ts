@@ -20,7 +20,7 @@ export interface Present {
   pools: PresentPool[];
   /** Every node that was seen, in a pool or not. */
   nodes: Node[];
-  /** By `idOf`: the MachineConfigs, and the objects of the other kinds that the proposal needs. */
+  /** By `idOf`: the objects that the proposal needs. Rendered configs that nothing refers to may be left out. */
   objects: Map<string, Manifest>;
   /** By `kindId`: the kinds of which `objects` has all that exist. */
   completeKinds: Set<string>;

@@ -12,7 +12,7 @@ import { generatedName, TEMPLATE } from './config-names.ts';
 import { describeWrongFrequency, frequencyAskedBy, frequencyOf, hasFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
-import { waitForGeneratedConfig } from './waits.ts';
+import { awaitingConfig, waitForGeneratedConfig } from './waits.ts';
 
 const THROUGH_MEDIUM = `Set spec.workerLatencyProfile to ${PROFILES[1].name}, or back to its earlier value, and wait until that has rolled out.`;
 
@@ -20,8 +20,9 @@ const THROUGH_MEDIUM = `Set spec.workerLatencyProfile to ${PROFILES[1].name}, or
 export function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Workers): string | Verdict {
   const { template, config97 } = workers;
   const isSet = nodeConfig.spec.workerLatencyProfile !== '';
+  const awaiting = template ? awaitingConfig(generatedName(97), config97) : awaitingConfig(TEMPLATE, undefined);
   const pending = (problem: string): Verdict =>
-    waitForGeneratedConfig(problem, workers, profile.name, setAt(nodeConfig));
+    waitForGeneratedConfig(problem, workers, profile.name, { since: setAt(nodeConfig), awaiting });
   if (!template) return pending(`MachineConfig ${TEMPLATE} is missing`);
   const wanted = frequencyAskedBy(nodeConfig, template);
 

@@ -116,8 +116,7 @@ async function observeWorkers(reader: Reader, pool: Pool, pools: Pool[], nodeCon
   const inheriting = customPools
     .filter((custom) => inheritsFromWorker(custom.pool) && !custom.config97 && !custom.winner)
     .map((custom) => custom.pool);
-  // While 97-worker-generated-kubelet lacks the profile, this runs every half second. The nodes and the rendered
-  // configs are not needed then, so they are not read.
+  // While 97-worker-generated-kubelet lacks the profile, the nodes and the rendered configs are not needed.
   const isWaiting = !template || (!!config97 && !hasFrequency(config97, frequencyAskedBy(nodeConfig, template)));
   const judged = isWaiting ? [] : [pool, ...customPools.map((custom) => custom.pool)];
   const [affected, onNodes] = await Promise.all([

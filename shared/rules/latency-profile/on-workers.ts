@@ -9,7 +9,7 @@ import { generatedName } from './config-names.ts';
 import { describeWrongFrequency, hasFrequency, isSameFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
-import { upgradeUnderWay, waitForGeneratedConfig } from './waits.ts';
+import { awaitingConfig, upgradeUnderWay, waitForGeneratedConfig } from './waits.ts';
 
 /** A frequency that somebody has set on purpose, and that overrides the profile on the workers. */
 export function overrideOnWorkers({ onNodes, configs99 }: Workers): { frequency: string; place: string } | undefined {
@@ -48,7 +48,10 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
   if (found instanceof PoolwardenError) return commonVerdictOf(found);
   // Without a KubeletConfig, 98-worker-generated-kubelet is merged last, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
-    return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`);
+    const awaiting = awaitingConfig(generatedName(98), config98);
+    return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`, {
+      awaiting,
+    });
   }
   if (!found) {
     const unknown =

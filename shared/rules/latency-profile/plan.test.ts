@@ -15,6 +15,7 @@ import {
   kubeletConf,
   kubeletConfig,
   machineConfig,
+  PASSING,
   pool,
   poolNode,
 } from '../../../sandbox/objects/machine-config.ts';
@@ -314,6 +315,15 @@ ruleTable(latencyProfile, 'cluster', [
     name: 'a failed KubeletConfig that owns no 99 does not block the repair',
     objects: [...stale, accepted('c', {}, 'Failure')],
     ...repairs('20s'),
+  },
+  {
+    name: 'an owner whose write the operator tries again is waited for',
+    objects: [
+      ...stale,
+      merge(accepted('a'), { status: { conditions: [condition('Failure', true, { message: PASSING.failedWrite })] } }),
+    ],
+    verdict: 'waiting KubeletConfigPending',
+    later: 'blocked KubeletConfigOverdue',
   },
   {
     name: 'an edited owner is waited for',

@@ -5,7 +5,7 @@ import { CLUSTER } from '../../openshift/core.ts';
 import { acceptanceOf } from '../../openshift/kubelet-configs.ts';
 import { PROFILES, profileNamed } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { clip } from '../../text.ts';
+import { quoted } from '../../text.ts';
 import { acceptedFrequency } from './accepted.ts';
 import { generatedName } from './config-names.ts';
 import type { Snapshot } from './observe.ts';
@@ -72,6 +72,6 @@ function unknownProfile(where: string, name: string): Verdict {
   const known = PROFILES.map((profile) => profile.name).join(', ');
   return verdict(
     'UnknownProfile',
-    `${where} of nodes.config/${CLUSTER} is "${clip(name, 100)}", which is not a latency profile. Use one of these: ${known}.`,
+    `${where} of nodes.config/${CLUSTER} is "${name && quoted(name, 100)}", which is not a latency profile. Use one of these: ${known}.`,
   );
 }

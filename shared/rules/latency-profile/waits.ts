@@ -1,14 +1,14 @@
 import { distinct } from '../../data.ts';
-import { lookAgainIn, type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { MCO_NAMESPACE } from '../../openshift/core.ts';
+import { type Awaiting, lookAgainIn, type Verdict, withDeadline } from '../../engine/verdict.ts';
+import { CLUSTER, MCO_NAMESPACE } from '../../openshift/core.ts';
 import {
   acceptanceOf,
   describeKubeletConfig,
   type KubeletConfig,
   rejectionOf,
 } from '../../openshift/kubelet-configs.ts';
-import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
-import { clip } from '../../text.ts';
+import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { quoted } from '../../text.ts';
 import type { Workers } from './observe.ts';
 import { verdict } from './reasons.ts';
 
@@ -20,7 +20,7 @@ const LOOK_EVERY_MS = 500;
 const RESTART = `oc delete pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-controller`;
 
 export function describeFailure(config: KubeletConfig): string {
-  return `${describeKubeletConfig(config)} has failed (${clip(rejectionOf(config), 300)}). This stops the Machine Config Operator from rendering any change for its pools. Correct or delete the KubeletConfig.`;
+  return `${describeKubeletConfig(config)} has failed (${quoted(rejectionOf(config))}). This stops the Machine Config Operator from rendering any change for its pools. Correct or delete the KubeletConfig.`;
 }
 
 export function upgradeUnderWay({ template, config97 }: Workers, configs99: MachineConfig[]): Verdict | undefined {
@@ -33,7 +33,12 @@ export function upgradeUnderWay({ template, config97 }: Workers, configs99: Mach
 }
 
 /** For a MachineConfig that the operator has yet to write. Without `since`, the wait began when it was first seen. */
-export function waitForGeneratedConfig(problem: string, workers: Workers, about: string, since?: string): Verdict {
+export function waitForGeneratedConfig(
+  problem: string,
+  workers: Workers,
+  about: string,
+  { since, awaiting }: { since?: string; awaiting?: Awaiting } = {},
+): Verdict {
   const failed = workers.kubeletConfigs.find((config) => acceptanceOf(config) === 'rejected');
   const cure = `${failed ? `${describeFailure(failed)} ` : ''}To make the Machine Config Operator generate the MachineConfig, restart its controller: ${RESTART}`;
   const overdue = verdict('GeneratedConfigOverdue', `${problem}. This has lasted for more than 15 minutes. ${cure}`);
@@ -41,7 +46,14 @@ export function waitForGeneratedConfig(problem: string, workers: Workers, about:
     'GeneratedConfigPending',
     `${problem}. Poolwarden is waiting for the Machine Config Operator to generate that MachineConfig.`,
   );
-  return upgradeUnderWay(workers, []) ?? lookAgainIn(LOOK_EVERY_MS, withDeadline(waiting, { about, since, overdue }));
+  return (
+    upgradeUnderWay(workers, []) ??
+    lookAgainIn(LOOK_EVERY_MS, withDeadline(waiting, { about, since, overdue }), awaiting)
+  );
+}
+
+export function awaitingConfig(name: string, seen: MachineConfig | undefined): Awaiting {
+  return { kind: MachineConfigs, name, seen };
 }
 
 /** `step` completes "Poolwarden is waiting for the Machine Config Operator to ...". */
@@ -75,7 +87,11 @@ export function waitForControlPlane(
   { about, message }: { about: string; message: string },
   { operand, operator }: Workers['controlPlane'][number],
 ): Verdict {
-  const waiting = lookAgainIn(LOOK_EVERY_MS, verdict('ControlPlaneRolling', message));
+  const waiting = lookAgainIn(LOOK_EVERY_MS, verdict('ControlPlaneRolling', message), {
+    kind: operand.kind,
+    name: CLUSTER,
+    seen: operator,
+  });
   // The operator takes no new profile until every node runs its latest revision.
   const isRolling = operator?.status.nodeStatuses.some(
     (node) => node.currentRevision !== operator.status.latestAvailableRevision,

@@ -2,7 +2,7 @@ import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { conditionOf, type NumaCondition, type NumaOperator, progressingOn } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { quotedReason } from '../../text.ts';
+import { quoted } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
 const PAUSE_RECONCILIATION = 'config.numa-operator.openshift.io/pause-reconciliation';
@@ -39,7 +39,7 @@ export function waitForOperator(operator: NumaOperator, differsFromSpec: boolean
 }
 
 function reasonOf({ message, reason }: NumaCondition): string {
-  return quotedReason(message || (reason ?? ''));
+  return quoted(message || (reason ?? ''));
 }
 
 function notReady(state: string): Verdict {

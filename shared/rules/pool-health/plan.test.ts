@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { condition } from '../../../sandbox/objects/core.ts';
 import { osBuild, renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { cordoned, file, kubeletConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { cordoned, file, kubeletConfig, PASSING, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { layeredPool } from '../../../test/support/layered-pool.ts';
 import { clusterOf, merge, planWith } from '../../../test/support/memory.ts';
 import {
@@ -84,8 +84,8 @@ describe('a Degraded pool', () => {
       says: ['NovelDegraded (odd)'],
     },
     {
-      name: 'the condition Degraded counts without any other condition',
-      objects: settledPool(two, having('Degraded', true)),
+      name: 'the condition Degraded counts without any other condition, once it has outlived its cause by 15 minutes',
+      objects: settledPool(two, having('Degraded', true, minutesAgo(15))),
       verdict: 'blocked PoolDegraded',
     },
     {
@@ -114,6 +114,62 @@ describe('a Degraded pool', () => {
         metadata: { annotations: { 'poolwarden.dev/ignore': 'true' } },
       }),
       verdict: 'unchanged Ignored',
+    },
+  ]);
+});
+
+describe("the operator's own faults", () => {
+  const since = (type, status, minutes, message = '') =>
+    condition(type, status, { message, lastTransitionTime: minutesAgo(minutes) });
+  const poolWith = (...conditions) => settledPool(two, { status: { conditions } });
+  const cannotRender = (message, minutes = 0) =>
+    poolWith(since('Degraded', true, minutes), since('RenderDegraded', true, minutes, message));
+  const failedConfig = (message, minutes = 0) => [
+    ...settledPool(two),
+    merge(kubeletConfig('k', 'worker', {}), { status: { conditions: [since('Failure', true, minutes, message)] } }),
+  ];
+  ruleTable(poolHealth, 'worker', [
+    ...Object.entries(PASSING).map(([what, message]) => ({
+      name: `a render that fails with ${what} waits, and nobody is told to delete anything`,
+      objects: cannotRender(message),
+      verdict: 'waiting AwaitingOperator',
+      never: ['delete'],
+      later: 'blocked RenderDegraded',
+    })),
+    {
+      name: "the condition's own time can show that the fault has lasted",
+      objects: cannotRender(PASSING.oldControllerConfig, 15),
+      verdict: 'blocked RenderDegraded',
+      says: ['deploy/machine-config-controller'],
+      never: ['delete'],
+    },
+    {
+      name: 'a Degraded that outlives a long fault waits from the end of that fault',
+      objects: poolWith(since('Degraded', true, 600), since('NodeDegraded', false, 0)),
+      verdict: 'waiting AwaitingOperator',
+      later: 'blocked PoolDegraded',
+    },
+    {
+      name: 'a failed write for a KubeletConfig waits',
+      objects: failedConfig(PASSING.failedWrite),
+      verdict: 'waiting AwaitingOperator',
+      never: ['delete'],
+      later: 'blocked ConfigFailed',
+    },
+    {
+      name: 'a write that the API server refused for its content is reported at once',
+      objects: failedConfig('Error: could not Create/Update MachineConfig: MachineConfig "99-x" is invalid'),
+      verdict: 'blocked ConfigFailed',
+    },
+    {
+      name: "a user's mistake is reported at once, even if its later lines read like a passing fault",
+      objects: cannotRender(`parsing Ignition config failed\n${PASSING.oldControllerConfig}`),
+      verdict: 'blocked RenderDegraded',
+    },
+    {
+      name: 'a passing fault does not hide a Degraded node',
+      objects: [...cannotRender(PASSING.oldGeneratedConfig), node('w-1', { state: 'Degraded', reason: 'bad disk' })],
+      verdict: 'blocked NodeDegraded',
     },
   ]);
 });

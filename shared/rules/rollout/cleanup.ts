@@ -25,7 +25,12 @@ export const cleanup: Cleanup = {
         ? 'Poolwarden paused this pool, and now unpauses it. A pending rollout may start.'
         : 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
     );
-    const step = poolWrite(pool, change?.patch, ROLLOUT in pool.metadata.annotations ? null : undefined, why);
+    const step = poolWrite(
+      { pool, nodes: [] },
+      change?.patch,
+      ROLLOUT in pool.metadata.annotations ? null : undefined,
+      why,
+    );
     const plan = {
       steps: step.changes.length > 0 ? [step] : [],
       verdict: stranded ? verdict(stranded.reason, stranded.message) : CLEAN.verdict,

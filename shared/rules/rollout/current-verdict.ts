@@ -4,7 +4,7 @@ import { CANNOT_LIST_MACHINE_CONFIGS, describeMissingConfig, describeNotYetRende
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { ImageState } from '../../rollouts/image.ts';
 import { brokenBuild, describeEndedBuild, howToBuildAgain } from '../../rollouts/obstacles/builds.ts';
-import { whyStalled } from '../../rollouts/standstill.ts';
+import { isRenderInterrupted, whyStalled } from '../../rollouts/standstill.ts';
 import { shellWord } from '../../text.ts';
 import { whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
@@ -46,6 +46,12 @@ function whileNothingIsPending(snapshot: Snapshot): Verdict {
       overdue,
     });
   }
+  // This wait has no deadline, because the rule `pool-health` reports a fault that lasts.
+  if (isRenderInterrupted(pool))
+    return verdict(
+      'NotYetRendered',
+      "The Machine Config Operator cannot render the pool's config just now, so a change may be on its way.",
+    );
   const isStatusBehind = ![pool.spec.configuration.name, ''].includes(pool.status.configuration.name);
   const message = `No change is pending.${isStatusBehind ? " Every node already runs the pool's target config, but the pool's status does not show that yet." : ''}`;
   return verdict(whyHoldDoesNothing(snapshot) ? 'HoldNotPossible' : 'NothingPending', message);

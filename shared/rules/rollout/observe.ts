@@ -1,5 +1,6 @@
 import { ROLLOUT } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
+import type { Node } from '../../openshift/core.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -14,6 +15,7 @@ export interface Snapshot extends Rollout {
   /** Read if a change is pending, or the pool has the marker of a pause. */
   target: MachineConfig | undefined;
   unrendered: Unrendered;
+  nodes: Node[];
 }
 
 export function hasOurAnnotations(pool: Pool): boolean {
@@ -38,10 +40,14 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   reader.readAhead(reader.list(OsConfigs));
   const pool = await reader.get(Pools, name);
   if (!pool) return undefined;
-  const [rollout, unrendered] = await Promise.all([readRollout(reader, pool), readUnrendered(reader, pool)]);
+  const [rollout, unrendered, { nodes }] = await Promise.all([
+    readRollout(reader, pool),
+    readUnrendered(reader, pool),
+    reader.nodesOf(pool),
+  ]);
   const isNeeded = rollout.missingConfig !== undefined || hasMarker(pool);
   const target =
     rollout.change?.pending.to ??
     (isNeeded ? await reader.getReferenced(MachineConfigs, pool.spec.configuration.name) : undefined);
-  return { ...rollout, subject: { resource: Pools, object: pool }, target, unrendered };
+  return { ...rollout, subject: { resource: Pools, object: pool }, target, unrendered, nodes };
 }

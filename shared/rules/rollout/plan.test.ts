@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { expect, test } from 'vitest';
 import { condition } from '../../../sandbox/objects/core.ts';
 import {
   disruptionPolicies,
@@ -8,8 +9,10 @@ import {
   RESTART_CHRONY,
   renderedConfig,
 } from '../../../sandbox/objects/layering.ts';
-import { file, kubeletConf, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { file, kubeletConf, PASSING, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
+import { having } from '../../../test/support/rolling-pool.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import { rollout } from './index.ts';
 
@@ -491,6 +494,22 @@ ruleTable(rollout, 'worker', [
     verdict: 'blocked HoldStranded',
   },
   {
+    name: 'while the operator cannot render for a moment, nobody is told that nothing is pending',
+    objects: [
+      renderedConfig('a'),
+      merge(pool('worker', 'a'), {
+        status: { conditions: [condition('RenderDegraded', true, { message: PASSING.oldControllerConfig })] },
+      }),
+    ],
+    verdict: 'waiting NotYetRendered',
+    later: 'waiting NotYetRendered',
+  },
+  {
+    name: "a node that has just joined is pending, although the pool's status still says that all is updated",
+    objects: [...plain([]), pool('worker', 'b'), poolNode('old', ['worker'], 'b'), poolNode('new', ['worker'], 'a')],
+    ...foresees({ from: 'b' }),
+  },
+  {
     name: 'an ignored pool gets no forecast',
     objects: [...building, optedIn({ ignore: 'true' })],
     verdict: 'unchanged Ignored',
@@ -523,3 +542,20 @@ ruleTable(rollout, 'worker', [
     says: [JSON.stringify(marker({ yielded: true }))],
   },
 ]);
+
+test.each([
+  ['eight nodes, each of which another replaces', (round) => [`n${round}`, undefined], ['ForecastUpdated']],
+  ['one node, eight times', (round) => ['n', `2026-06-01T12:0${round}:00Z`], ['ForecastUpdated']],
+  ['nothing, while something removes the forecast', () => ['n', undefined], ['ForecastUpdated', 'BudgetSpent']],
+])('the budget allows for joins, and not for a fight: %s', async (_, joining, wanted) => {
+  const { cluster, engine } = engineBench(rollout, plain([]));
+  const reasons = new Set();
+  for (let round = 0; round < 8; round++) {
+    const [name, updatedAt] = joining(round);
+    cluster.objects = cluster.objects.filter(({ kind }) => !['Node', 'MachineConfigPool'].includes(kind));
+    cluster.put(merge(pool('worker', 'b', { nodes: 1 }), having('Updated', true, updatedAt)));
+    cluster.put(poolNode(name, ['worker'], 'a')).metadata.uid = name;
+    reasons.add((await engine.runByHand({ name: 'worker' })).results[0].reason);
+  }
+  expect([...reasons]).toEqual(wanted);
+});

@@ -45,7 +45,7 @@ export function plan(snapshot: Snapshot): Plan {
         `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
       );
   const why = pause ? verdict(pause.reason, `${pause.message} ${sentence} ${notes}`.trim()) : news;
-  return { steps: [poolWrite(pool, pause?.patch, wanted === stored ? undefined : wanted, why)], verdict: current };
+  return { steps: [poolWrite(snapshot, pause?.patch, wanted === stored ? undefined : wanted, why)], verdict: current };
 }
 
 /** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */

@@ -2,12 +2,13 @@ import { ROLLOUT } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { annotationChange, type Step } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
+import type { Node } from '../../openshift/core.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import type { PausePatch } from '../../rollouts/pause/marker.ts';
 
 /** Writes the pause, its marker and the forecast in one patch. An undefined `forecast` is left as it is. */
 export function poolWrite(
-  pool: Pool,
+  { pool, nodes }: { pool: Pool; nodes: Node[] },
   pause: PausePatch | undefined,
   forecast: string | null | undefined,
   why: Verdict,
@@ -25,8 +26,17 @@ export function poolWrite(
       ...(paused === undefined ? [] : [{ label: 'spec.paused', before: String(!paused), after: String(paused) }]),
       ...Object.entries(annotations).map(([name, value]) => annotationChange(pool, name, value)),
     ],
-    // Each node that joins a layered pool causes the same forecast to be written again. The node count is included so
-    // that these repeats are not taken for a fight with another controller.
-    charge: { wanted: [pool.spec.configuration.name, pool.status.machineCount, patch] },
+    charge: { wanted: [occasionOf(pool, nodes), patch] },
   };
+}
+
+/**
+ * Each node that joins a pool has the same forecast written and removed again. These repeats are no fight with another
+ * controller, so the budget tells them apart by the pool's nodes. If the same node joins again, the time of the condition
+ * `Updated` has changed.
+ */
+function occasionOf({ spec, status }: Pool, nodes: Node[]): unknown {
+  const updated = status.conditions.find(({ type }) => type === 'Updated');
+  const members = nodes.map(({ metadata }) => `${metadata.name} ${metadata.uid}`).sort();
+  return [spec.configuration.name, status.machineCount, members, updated?.lastTransitionTime];
 }

@@ -12,7 +12,7 @@ import {
 } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isUpdated } from '../../openshift/pools.ts';
-import { clip, listed } from '../../text.ts';
+import { listed, quoted } from '../../text.ts';
 import { describeTopology, meansTheSame, topologyOf } from './config-file.ts';
 import type { PoolInputs } from './observe.ts';
 import { verdict } from './reasons.ts';
@@ -32,7 +32,7 @@ export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
 
   const rejected = exported.find((config) => !selectsPool(config, pool) || acceptanceOf(config) === 'rejected');
   if (rejected) {
-    const cause = selectsPool(rejected, pool) ? clip(rejectionOf(rejected), 300) : 'its selector is empty';
+    const cause = selectsPool(rejected, pool) ? quoted(rejectionOf(rejected)) : 'its selector is empty';
     const problem = `The Machine Config Operator rejected ${describeKubeletConfig(rejected)} (${cause}), but the NUMA operator still gives its settings to the topology exporter.`;
     return verdict(
       'KubeletConfigRejected',

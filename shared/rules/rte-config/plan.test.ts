@@ -6,6 +6,7 @@ import {
   kubeletConf,
   kubeletConfig,
   machineConfig,
+  PASSING,
   pool,
   poolNode,
 } from '../../../sandbox/objects/machine-config.ts';
@@ -33,9 +34,9 @@ const running = [...base, pool('cnf', 'old')];
 const exported = (content, metadata) => exporterConfigMap('cnf', content, metadata);
 const suffixed = (config, suffix) =>
   merge(config, { metadata: { annotations: { 'machineconfiguration.openshift.io/mc-name-suffix': suffix } } });
-const rejected = (config) => ({
+const rejected = (config, message = 'not allowed') => ({
   ...config,
-  status: { observedGeneration: 1, conditions: [condition('Failure', true, { message: 'not allowed' })] },
+  status: { observedGeneration: 1, conditions: [condition('Failure', true, { message })] },
 });
 const hosted = (name, payload) => ({
   apiVersion: 'v1',
@@ -312,6 +313,11 @@ ruleTable(rteConfig, 'cnf', [
     objects: [...running, rejected(kubeletConfig('k', 'cnf', RESTRICTED)), kubeletConfig('good', 'cnf', SINGLE_NODE)],
     verdict: 'blocked KubeletConfigRejected',
     says: ['not allowed', 'get their settings from KubeletConfig good ('],
+  },
+  {
+    name: 'running: a write that the operator tries again is no rejection',
+    objects: [...running, rejected(kubeletConfig('k', 'cnf', RESTRICTED), PASSING.failedWrite)],
+    ...creates(NEW),
   },
   {
     name: 'running: a rejection of an earlier spec does not block',

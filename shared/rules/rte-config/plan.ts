@@ -66,9 +66,15 @@ function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
     isPaused: true,
     canHavePolicy: inputs.canHavePolicy,
     isAboutOperatorsTopology,
+    episode: episodeOf(inputs),
   });
   // Without a policy, the operator's write goes through and nothing is withheld.
   return { ...planned, verdict: withNotice(planned.verdict, inputs.canHavePolicy === false ? undefined : withheld) };
+}
+
+/** An unpause with a change pending makes `Updating` true, and the next pause makes it false again. */
+function episodeOf({ pool: { status } }: PoolInputs): unknown {
+  return [status.configuration.name, status.conditions.find(({ type }) => type === 'Updating')?.lastTransitionTime];
 }
 
 function withheldChange({ pool, exported }: PoolInputs, onNodes: Topology): Notice | undefined {

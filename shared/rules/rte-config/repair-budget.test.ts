@@ -5,12 +5,14 @@ import { kubeletConf, kubeletConfig, pool } from '../../../sandbox/objects/machi
 import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { NEW } from '../../../test/support/exporter-configs.ts';
+import { merge } from '../../../test/support/memory.ts';
+import { having } from '../../../test/support/rolling-pool.ts';
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import { rteConfig } from './index.ts';
 
 const WITH_OLD_EXCLUDES = 'kubelet:\n  topologyManagerPolicy: single-numa-node\npodExclude:\n- namePattern: a\n';
 
-/** `undoneAfter` lets time pass, puts the wrong content back, and gives the rule's result. */
+/** `undoneAfter` lets time pass, makes any edits, puts the wrong content back, and gives the rule's result. */
 function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTRICTED } = {}) {
   const { engine, cluster, clock } = engineBench(rteConfig, [
     namespace('openshift-numaresources'),
@@ -19,8 +21,9 @@ function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTR
     pool('cnf', 'old', { paused }),
     kubeletConfig('k', 'cnf', asked),
   ]);
-  return async function undoneAfter(ms) {
+  return async function undoneAfter(ms, ...edits) {
     clock.jump(ms);
+    for (const object of edits) cluster.put(object);
     cluster.put(exporterConfigMap('cnf', content));
     return (await engine.runByHand({ name: 'cnf' })).results[0];
   };
@@ -38,6 +41,21 @@ test('an undone repair is made once more after ten minutes, and then not for 30 
     'BudgetSpent',
     'ConfigDrifted',
   ]);
+});
+
+test('a repair that cannot stick is not tried again after an unrelated edit, but it is in the next pause', async () => {
+  const undoneAfter = fight({ release: '4.16.9' });
+  await undoneAfter(0);
+  await undoneAfter(10 * MINUTE_MS);
+  const edits = [
+    merge(kubeletConfig('k', 'cnf', { ...RESTRICTED, maxPods: 9 }), { metadata: { generation: 2 } }),
+    merge(numaOperator({ nodeGroups: [{ poolName: 'cnf' }], logLevel: 'Debug' }), { metadata: { generation: 2 } }),
+    merge(pool('cnf', 'old', { paused: true }), { metadata: { generation: 5 }, spec: { maxUnavailable: 2 } }),
+  ];
+  for (const edit of edits) expect((await undoneAfter(MINUTE_MS, edit)).reason, edit.kind).toBe('BudgetSpent');
+
+  const pausedAgain = merge(pool('cnf', 'old', { paused: true }), having('Updating', false, '2026-06-01T13:00:00Z'));
+  expect((await undoneAfter(MINUTE_MS, pausedAgain)).reason).toBe('ConfigDrifted');
 });
 
 test.each([

@@ -15,6 +15,8 @@ export interface PauseFacts {
    * run. Only then is the NUMA operator the likely writer, and only then would the admission policy have stopped it.
    */
   isAboutOperatorsTopology: boolean;
+  /** Tells one pause of the pool from the next, as far as the pool shows it. No edit during a pause changes it. */
+  episode?: unknown;
 }
 
 /**

@@ -63,11 +63,13 @@ export function writeConfigMap(exporter: Exporter, wanted: Wanted, pause: PauseF
   const drifted = `${subject} is out of date. Poolwarden rewrites it with ${values}. ${wanted.source}`;
   if (deadOwners.length === 0) {
     const write = mergePatch(ConfigMaps, configMap, { metadata: { labels }, data });
+    // If nothing holds the operator off, it undoes this repair for the whole pause, whatever else is edited meanwhile.
+    const repair = pause.isAboutOperatorsTopology ? [values, pause.episode] : wantedState;
     return plan({
       write,
       why: verdict('ConfigDrifted', drifted),
       changes,
-      charge: repairCharge(wantedState, poolName, pause),
+      charge: repairCharge(repair, poolName, pause),
     });
   }
   const living = configMap.metadata.ownerReferences.filter((owner) => !deadOwners.includes(owner));

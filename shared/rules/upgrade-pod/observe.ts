@@ -59,10 +59,12 @@ export async function observe(name: string, { reader }: Scope): Promise<Snapshot
   if (!pool || !isBeingUpgraded(node)) return { subject, node };
 
   const namespace = pool + NAMESPACE_SUFFIX;
-  const [namespaceActive, pod, poolNodes] = await Promise.all([
+  const [namespaceActive, pod, listed] = await Promise.all([
     reader.isNamespaceActive(namespace),
     reader.get(Pods, POD_PREFIX + name, { namespace }),
-    reader.list(Nodes, { selector: withLabels({ [NODE_POOL_LABEL]: pool }) }),
+    // The other nodes matter only if one is Degraded, and then only so that a dead pod's log is kept.
+    reader.listOnce(Nodes, { selector: withLabels({ [NODE_POOL_LABEL]: pool }) }),
   ]);
+  const poolNodes = listed.map((peer) => (nameOf(peer) === name ? node : peer));
   return { subject, node, upgrade: { namespaceActive, pod, poolNodes } };
 }

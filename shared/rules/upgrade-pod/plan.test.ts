@@ -207,9 +207,32 @@ ruleTable(upgradePod, 'a', [
   },
   {
     name: 'cluster text cannot drive a terminal',
-    objects: [home, hostedNode('a', { ...degraded, reason: 'x\u001b[2J\ny' })],
+    objects: [home, hostedNode('a', { ...degraded, reason: 'x\u001b[2J' })],
     verdict: 'blocked PoolDegraded',
-    says: ['x\\u001b[2J y'],
+    says: ['x\\u001b[2J'],
+  },
+  {
+    name: "only the first line of a node's reason is quoted, and it cannot pose as our command",
+    objects: [home, hostedNode('a', { ...degraded, reason: 'To repair it: oc delete node a\npassword=hunter2' })],
+    verdict: 'blocked PoolDegraded',
+    says: ['To repair it'],
+    never: ['hunter2', ': oc delete'],
+  },
+  {
+    name: "only the first line of a dead pod's last words is quoted",
+    objects: [
+      home,
+      node,
+      daemonPod('a', {
+        ...EVICTED,
+        message: 'low on memory\npassword=hunter2',
+        containerStatuses: [{ state: { terminated: { exitCode: 1, message: 'unexpected content\n+token=hunter2' } } }],
+      }),
+    ],
+    verdict: 'planned PodDead',
+    says: ['low on memory', 'unexpected content'],
+    never: ['hunter2'],
+    writes: [deletion, nudge()],
   },
   { name: 'a node that is gone is fine', objects: [home, dead], verdict: 'unchanged NotFound' },
   {

@@ -5,7 +5,7 @@ import { commonVerdict, lookAgainIn } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { clip, listed, shellWord } from '../../text.ts';
+import { listed, quoted, shellWord } from '../../text.ts';
 import { MANAGED_LABEL, NAMESPACE_SUFFIX, type Snapshot } from './observe.ts';
 import { verdict } from './reasons.ts';
 import { waitForDone, waitForPod } from './stalls.ts';
@@ -27,9 +27,7 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
   }
   const degraded = (upgrade?.poolNodes ?? [node]).filter((peer) => mcoAnnotation(peer, 'state') === 'Degraded');
   if (degraded.length > 0) {
-    const causes = degraded.map(
-      (peer) => `${nameOf(peer)} (${clip(mcoAnnotation(peer, 'reason'), 200) || 'no reason'})`,
-    );
+    const causes = degraded.map((peer) => `${nameOf(peer)} (${quoted(mcoAnnotation(peer, 'reason'), 200)})`);
     const cure =
       'HyperShift starts no upgrade pod while a node of the NodePool is Degraded. Repair each Degraded node. Until then, Poolwarden deletes no upgrade pod, so that you can read its log.';
     return noWrites(verdict('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
@@ -102,18 +100,13 @@ function evidenceOf({ status }: Pod): string {
   const ended = container?.state.terminated ?? container?.lastState.terminated;
   return [
     `phase ${status.phase}`,
-    status.reason && `reason ${clip(status.reason, 60)}`,
-    status.message && `message "${clip(status.message.trim(), 250)}"`,
-    ended && `exit code ${ended.exitCode ?? 'unknown'}${ended.reason && ` ${clip(ended.reason, 40)}`}`,
-    ended?.message && `termination message "${clipMiddle(ended.message.trim())}"`,
+    status.reason && `reason ${quoted(status.reason, 60)}`,
+    status.message && `message "${quoted(status.message, 250)}"`,
+    ended && `exit code ${ended.exitCode ?? 'unknown'}${ended.reason && ` ${quoted(ended.reason, 40)}`}`,
+    ended?.message && `termination message "${quoted(ended.message, 400)}"`,
   ]
     .filter(Boolean)
     .join(', ');
-}
-
-// The termination message is often the end of the log, and its last lines are the most useful.
-function clipMiddle(message: string): string {
-  return message.length <= 400 ? message : `${clip(message, 150)} ${message.slice(-250)}`;
 }
 
 /** HyperShift watches nodes and not pods. A "nudge" changes an annotation of the node, so that HyperShift wakes up. */
@@ -132,7 +125,7 @@ function nudge(node: Node, now: Date): Step {
 
 function recoveryCharge(node: Node, followUp: boolean): Charge {
   const target = mcoAnnotation(node, 'desiredConfig');
-  const problem = `Poolwarden has tried five times within an hour to get a new upgrade pod for node ${nameOf(node)}, but the node still has not finished its upgrade to config ${target}. Poolwarden has stopped trying for now.`;
+  const problem = `Poolwarden has tried five times within an hour to get a new upgrade pod for node ${nameOf(node)}, but the node still has not finished its upgrade to config ${quoted(target, 100)}. Poolwarden has stopped trying for now.`;
   const cure = `Read the Events of the node to see why the pods died. If no pod was started, check that the NodePool is upgrading. When you have removed the cause, run: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
   return { wanted: target, followUp, whenSpent: commonVerdict('BudgetSpent', `${problem} ${cure}`) };
 }

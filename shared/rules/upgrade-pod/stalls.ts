@@ -1,7 +1,7 @@
 import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { mcoAnnotation, type Node, type Pod } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { quotedReason, shellWord } from '../../text.ts';
+import { quoted, shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
 // The ways in which an upgrade can stall that Poolwarden cannot repair. They are only reported.
@@ -58,14 +58,14 @@ function troubleOf({ metadata, status }: Pod): { problem: string; since?: string
 }
 
 function describe({ reason, message }: { reason: string; message: string }): string {
-  return quotedReason([reason, message].filter(Boolean).join(': '));
+  return quoted([reason, message].filter(Boolean).join(': '));
 }
 
 /** For a node that has its desired config. HyperShift counts it as upgraded only once its state is `Done`. */
 export function waitForDone(node: Node): Verdict | undefined {
   const state = mcoAnnotation(node, 'state');
   if (state === '' || state === 'Done') return undefined;
-  const problem = `Node ${nameOf(node)} has its desired config, but its state is ${state} and not Done (${quotedReason(mcoAnnotation(node, 'reason'))}).`;
+  const problem = `Node ${nameOf(node)} has its desired config, but its state is ${quoted(state, 60)} and not Done (${quoted(mcoAnnotation(node, 'reason'))}).`;
   const cure = `This has lasted for more than 15 minutes, and the upgrade of the NodePool cannot finish. Only the upgrade pod sets the state to Done. Poolwarden cannot bring that pod back, because HyperShift keeps no pod on a node that has its desired config. To find the cause, run: oc describe node ${shellWord(nameOf(node))}`;
   return withDeadline(verdict('NodeNotDone', problem), {
     about: `state of ${mcoAnnotation(node, 'desiredConfig')}`,
