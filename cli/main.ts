@@ -13,9 +13,9 @@ addLookingCommands(program);
 addOperatingCommands(program);
 addLearningCommands(program);
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may leave early. A command that has not finished by then has no good news to give.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? process.exitCode : 2),
+  setImmediate(() => process.exit(error.code === 'EPIPE' ? (process.exitCode ?? 2) : 2)),
 );
 
 async function main([first, ...words]: string[]): Promise<void> {

@@ -21,3 +21,15 @@ export function leavesOf(tree: Tree, prefix = ''): [string, unknown][] {
     isTree(value) ? leavesOf(value, `${prefix}${key}.`) : [[`${prefix}${key}`, value]],
   );
 }
+
+/** A copy in which each key, at any depth, is replaced by what `rename` gives. Undefined drops the field. */
+export function withKeys(value: unknown, rename: (key: string, tree: Tree) => string | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => withKeys(item, rename));
+  if (!isTree(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => {
+      const name = rename(key, value);
+      return name === undefined ? [] : [[name, withKeys(field, rename)]];
+    }),
+  );
+}

@@ -17,7 +17,7 @@ export const STALL_REASONS = [
 /** What else `pools` may say about a pool. */
 export const POOL_REASONS = [
   'Unreconcilable', 'NodeUnavailable', 'NodeWithoutConfig', 'StillUpdating', 'DrainBlocked', 'KubeletConfigHidden',
-  'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered',
+  'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered', 'ReadOnlyPath', 'NewerRelease',
 ] as const;
 
 /** What `what-if` may say about a proposal. */
@@ -26,7 +26,7 @@ export const PROPOSAL_REASONS = [
   'BasePresumed', 'MayBeLayered', 'PoliciesUnavailable', 'PoliciesChanged', 'NoEffect', 'Overridden', 'SettingsLost',
   'GeneratedConfig', 'UnknownExtension', 'NeedsConsent', 'InheritingPool', 'ImageBuild', 'ImageDropped', 'PoolCreated',
   'PoolDeleted', 'PauseChanged', 'MaxUnavailableChanged', 'SelectorChanged', 'NodesMove', 'NodesWithoutPool', 'NoNodes',
-  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending',
+  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending', 'WrongMode',
 ] as const;
 
 /** The reasons of the Events that `withNotice` adds to a verdict. */

@@ -3,7 +3,7 @@ import { parseJson } from './data.ts';
 import { PoolwardenError } from './errors.ts';
 import { OC_SCHEMA } from './yaml-schema.ts';
 
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 const MAX_GROWTH_FACTOR = 100;
 const MAX_GROWTH_CHARACTERS = 10_000_000;
 const MAX_MERGED_KEYS = 1_000_000;

@@ -16,6 +16,7 @@ import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsRep
 import { asMarkdown } from '../pools/markdown.ts';
 import { asText } from '../pools/text.ts';
 import { watch } from '../pools/watch.ts';
+import { exitWith } from '../usage/program.ts';
 
 interface PoolsOptions extends ClusterChoice {
   filename?: string[];
@@ -33,6 +34,8 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
   const show = (report: PoolsReport): void => {
     // At the end of a watch nothing is pending any more, so --fail-on must be checked against every report.
     isCostMet ||= !!failOn && report.pools.some((pool) => poolMeets(failOn, pool));
+    // The reader of the output may leave before the watch ends.
+    if (isCostMet) exitWith(1);
     print(report, name !== undefined, options);
   };
   const report = options.watch ? await watch(look, show) : await look();

@@ -44,6 +44,10 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
   const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
   if (output === 'json') printJson(reportJson(report));
   else console.log((output === 'markdown' ? asMarkdown : asText)(report));
+  return exitCodeOf(report, failOn);
+}
+
+export function exitCodeOf(report: WhatIfReport, failOn: FailOn | undefined): number {
   return Number(report.fails || (!!failOn && proposalMeets(failOn, report)));
 }
 

@@ -62,7 +62,9 @@ export function addFile(
     if (!data) return;
     const object = withType(data, list, place);
     added.hasObjects ||= !!object.kind;
-    if (object.kind?.endsWith('List')) addList(object.apiVersion ?? '', object.kind, object.items);
+    // A kind such as AllowList is no list.
+    if (object.kind?.endsWith('List') && !('spec' in object))
+      addList(object.apiVersion ?? '', object.kind, object.items);
     else addSingle(object, list !== undefined);
   }
 
@@ -84,6 +86,8 @@ export function addFile(
       );
     }
     onDocument?.(object, origin);
+    // `oc apply` takes any object that has items for a list.
+    if (onDocument && kind && object.items) add(object.items, {});
     if (apiVersion ? wanted.find({ apiVersion, kind }) : wanted.hasKindNamed(kind)) {
       addObject(object, kind, wasListed);
       return;

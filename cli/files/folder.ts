@@ -1,13 +1,12 @@
 import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { HEAD_BYTES, headOf } from './chunks.ts';
-import { isHidden, type Layout } from './layout/layout.ts';
 import { checkFileSize } from './limits.ts';
 import { beginsLikeManifest } from './look-alikes.ts';
-import type { TreeFile } from './tree.ts';
+import type { FileChoice, TreeFile } from './tree.ts';
 
 /** The files below a folder, except in those parts of a must-gather that cannot matter. It follows links. */
-export function listFolder(top: string, layout: Layout): TreeFile[] {
+export function listFolder(top: string, choice: FileChoice): TreeFile[] {
   const files: TreeFile[] = [];
   const visited = new Set<string>();
 
@@ -16,16 +15,16 @@ export function listFolder(top: string, layout: Layout): TreeFile[] {
     if (visited.has(realPath)) return;
     visited.add(realPath);
     const entries = readdirSync(realPath, { withFileTypes: true })
-      .filter(({ name }) => !isHidden(name))
+      .filter(({ name }) => choice.isVisible(name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    for (const { name } of entries) layout.notice(posix.join(folder, name));
+    for (const { name } of entries) choice.notice(posix.join(folder, name));
 
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
       const target = entry.isSymbolicLink() ? statSync(join(top, path), { throwIfNoEntry: false }) : entry;
       if (target?.isFile()) files.push(fileOnDisk(path, join(top, path)));
       else if (!target?.isDirectory()) files.push({ path, looksLikeManifest: async () => false });
-      else if (layout.isWorthEntering(path)) walk(path);
+      else if (choice.isWorthEntering(path)) walk(path);
     }
   }
 

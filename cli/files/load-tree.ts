@@ -3,7 +3,7 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Progress } from '../output/progress.ts';
 import { ARCHIVE_NAME } from './archives/formats.ts';
-import { addFile, type OnDocument } from './documents.ts';
+import { addFile } from './documents.ts';
 import type { Layout } from './layout/layout.ts';
 import { type Collection, DATA_FILE, type Place } from './layout/place.ts';
 import { inWalkOrder, type TreeFile } from './tree.ts';
@@ -14,15 +14,12 @@ export interface Loading {
   reader: FileReader;
   wanted: WantedKinds;
   warnings: Warnings;
-  onDocument?: OnDocument;
 }
 
 interface ReadCollection {
   collection: Collection;
   unreadable: string[];
 }
-
-const BUTANE_FILE = /\.(bu|butane)$/i;
 
 /** Adds the files of one folder or archive, and notes which kinds it holds whole. */
 export async function loadTree(
@@ -40,9 +37,8 @@ export async function loadTree(
     if (!DATA_FILE.test(path) && wasRead.has(path.replace(/(\.\w+|~)$/, ''))) continue;
     const place = layout.placeOf(path);
     const name = join(origin, path);
-    const isReadable = place
-      ? await loadFile(file, name, place, loading)
-      : layout.isInPlainSight(path) && (await loadOtherFile(file, name, loading));
+    if (!place && layout.isInPlainSight(path)) await mentionIfMeant(file, name, loading.warnings);
+    const isReadable = !!place && (await loadFile(file, name, place, loading));
     if (isReadable) wasRead.add(path);
 
     const collection = place?.collection;
@@ -68,22 +64,6 @@ function noteCoverage({ collection, unreadable }: ReadCollection, { reader, warn
   }
 }
 
-/** For a file whose path does not say that it holds objects. Returns whether it was read. */
-async function loadOtherFile(
-  file: TreeFile,
-  name: string,
-  { reader, wanted, warnings, onDocument }: Loading,
-): Promise<boolean> {
-  if (!onDocument || !BUTANE_FILE.test(file.path)) {
-    await mentionIfMeant(file, name, warnings);
-    return false;
-  }
-  // A tar archive keeps no such file's contents, but its name is enough to say that it was not understood.
-  const bytes = (await file.read?.()) ?? Buffer.from('{"variant":"","version":""}');
-  addFile(reader, bytes, name, wanted, undefined, onDocument);
-  return true;
-}
-
 /**
  * Returns false if the file does not hold the objects that its path says it should. An empty file means that the gather
  * failed, and does not count as an empty list.
@@ -92,14 +72,14 @@ async function loadFile(
   file: TreeFile,
   name: string,
   place: Place,
-  { reader, wanted, warnings, onDocument }: Loading,
+  { reader, wanted, warnings }: Loading,
 ): Promise<boolean> {
   if (!file.read || !DATA_FILE.test(file.path)) {
     if (!place.collection) warnings.add('skipped', name, 'was skipped, because it is a link that cannot be followed.');
     return false;
   }
   const bytes = await file.read();
-  const added = addFile(reader, bytes, name, wanted, place, onDocument);
+  const added = addFile(reader, bytes, name, wanted, place);
   warnings.addFile(name, added);
   const { collection } = place;
   if (collection) return added.kinds.has(collection.resource) || (added.hasEmptyList && !collection.isFolder);

@@ -39,6 +39,11 @@ export function whyNotRead(document: Record<string, unknown>, wanted: WantedKind
   );
 }
 
+/** Continues a sentence that begins with the file. `why` comes from `whyNotRead`. */
+export function describeLookAlike(why: string): string {
+  return `has a document that looks like a manifest. The document was skipped, because it ${why}.`;
+}
+
 /** The wanted kind that a document names in another spelling, such as `machineconfigpool`. `oc` refuses that too. */
 export function misspeltKind(apiVersion: string, kind: string, wanted: WantedKinds): Resource | undefined {
   const letters = kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();

@@ -7,6 +7,17 @@ export interface TreeFile {
   looksLikeManifest(): Promise<boolean>;
 }
 
+/** Chooses among the files of a folder or an archive, by their paths. */
+export interface FileChoice {
+  /** Gets every path. The other answers are final only after that. */
+  notice(path: string): void;
+  isVisible(name: string): boolean;
+  isWorthEntering(folder: string): boolean;
+  isNeeded(path: string): boolean;
+  /** For a tar archive, whose files must be kept or dropped as they come. `isCertain` means that no later path can change it. */
+  relevanceOf(path: string): Record<'isWanted' | 'isCertain' | 'isListed', boolean>;
+}
+
 /** An archive's entry may be called `./a//b/`, or on Windows `a\b`. */
 export function treePath(entryName: string): string {
   return entryName

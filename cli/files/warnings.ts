@@ -2,33 +2,24 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { counted, listed } from '../../shared/text.ts';
 import type { Added } from './documents.ts';
 import type { Collection } from './layout/place.ts';
+import { describeLookAlike } from './look-alikes.ts';
 
 const MAX_NAMED = 3;
-
-interface Warning {
-  message: string;
-  file?: string;
-}
 
 /**
  * Collects warnings about files that were not read as the user may expect. It prints only a few, however many there
  * are.
  */
 export class Warnings {
-  private readonly bySort = new Map<string, Warning[]>();
+  private readonly bySort = new Map<string, string[]>();
   private readonly gaps: { collection: Collection; unreadable: string[] }[] = [];
   private clash: string | undefined;
-  private readonly whereToGivePaths: string;
-
-  constructor(whereToGivePaths: string) {
-    this.whereToGivePaths = whereToGivePaths;
-  }
 
   /** `problem` continues a sentence that begins with the file. Of each sort, only the first few are shown. */
   add(sort: 'no object' | 'skipped', file: string, problem: string): void {
     const warnings = this.bySort.get(sort) ?? [];
     this.bySort.set(sort, warnings);
-    warnings.push({ file, message: `${file} ${problem}` });
+    warnings.push(`${file} ${problem}`);
   }
 
   addEmptyFile(origin: string, problem: string): void {
@@ -37,16 +28,11 @@ export class Warnings {
 
   /** For a file that would be read if it were named itself. */
   addPassedOver(origin: string, problem: string): void {
-    this.add('skipped', origin, `${problem}. To read it, give its own path ${this.whereToGivePaths}.`);
+    this.add('skipped', origin, `${problem}. To read it, give its own path to -f.`);
   }
 
   addFile(origin: string, { clash, lookAlike }: Added): void {
-    if (lookAlike)
-      this.add(
-        'skipped',
-        origin,
-        `has a document that looks like a manifest. The document was skipped, because it ${lookAlike}.`,
-      );
+    if (lookAlike) this.add('skipped', origin, describeLookAlike(lookAlike));
     if (!clash) return;
     const { kind, metadata } = clash.object;
     this.clash ??= `${origin} has a second ${kind} ${metadata.name} with another UID. The files may come from two clusters. If so, run Poolwarden on the files of each cluster separately.`;
@@ -57,22 +43,18 @@ export class Warnings {
   }
 
   /** A warning about unreadable files is left out if another input had the whole list of that kind. */
-  toShow(reader: FileReader): Warning[] {
+  toShow(reader: FileReader): string[] {
     const gaps = this.gaps
       .filter(({ collection }) => reader.hasGap(collection.resource, collection.namespace))
       .map(({ collection: { resource }, unreadable }) => {
         const files = `${counted(unreadable.length, 'file')} with no readable ${resource.kind}`;
-        return {
-          message: `Some ${resource.plural} are unknown, because the dump has ${files}: ${listed(unreadable, 1)}.`,
-        };
+        return `Some ${resource.plural} are unknown, because the dump has ${files}: ${listed(unreadable, 1)}.`;
       });
-    return [gaps, ...this.bySort.values(), this.clash ? [{ message: this.clash }] : []].flatMap(firstFew);
+    return [gaps, ...this.bySort.values(), this.clash ? [this.clash] : []].flatMap(firstFew);
   }
 }
 
-function firstFew(warnings: Warning[]): Warning[] {
+export function firstFew(warnings: string[]): string[] {
   const more = warnings.length - MAX_NAMED;
-  return more > 1
-    ? [...warnings.slice(0, MAX_NAMED), { message: `There are ${more} more warnings like these.` }]
-    : warnings;
+  return more > 1 ? [...warnings.slice(0, MAX_NAMED), `There are ${more} more warnings like these.`] : warnings;
 }

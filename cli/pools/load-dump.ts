@@ -25,7 +25,7 @@ export async function loadDump(paths: string[], more: ReadGrant[] = []): Promise
       { resource: Pods, verbs: ['list'], mattersIn: podsMatterIn },
     ];
     warnings = [];
-    return loadFiles(paths, new WantedKinds(reads, settings), { onWarning: (message) => warnings.push(message) });
+    return loadFiles(paths, new WantedKinds(reads, settings), (message) => warnings.push(message));
   }
 
   try {

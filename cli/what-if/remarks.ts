@@ -40,10 +40,21 @@ export function groupRemarks({ pools, remarks, notChecked }: WhatIfReport): Grou
     });
   return {
     pools: pools
-      .map((pool) => ({ pool, remarks: pool.remarks.filter(({ message }) => !shared.has(message)) }))
+      .map((pool) => ({
+        pool: withoutCancelled(pool),
+        remarks: pool.remarks.filter(({ message }) => !shared.has(message)),
+      }))
       .filter((each) => each.pool.forecast || each.remarks.length > 0),
     general: general.toSorted((a, b) => Number(b.severity === 'blocker') - Number(a.severity === 'blocker')),
   };
+}
+
+/** What a proposal only takes back reaches no node, so it is not shown as a cause. */
+function withoutCancelled(pool: PoolImpact): PoolImpact {
+  const { remaining, changes, batches } = pool;
+  if (!remaining) return pool;
+  const left = changes.filter(({ cause }) => remaining.causes.includes(cause));
+  return { ...pool, changes: left, batches: left.length > 0 ? batches : [] };
 }
 
 export function withLabel({ severity, message }: ShownRemark): [label: string, text: string] {

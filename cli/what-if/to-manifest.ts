@@ -2,25 +2,29 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import { metadata } from '../../shared/openshift/meta.ts';
-import { BUTANE, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { embeddedKindIn } from '../../shared/rollouts/proposal/embedded.ts';
+import { BUTANE, KUSTOMIZATION, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
 import { type Manifest, manifestBody } from '../../shared/rollouts/proposal/manifest.ts';
 
-const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
+export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
+const UNTYPED = { apiVersion: '', kind: 'Document' };
 const typed = z.object({ apiVersion: z.string().catch(''), kind: z.string().min(1) });
 const identity = z.object({ name: z.string().min(1), namespace: z.string().catch('') });
 
 /**
- * Returns undefined for a document that is neither a Kubernetes object nor a wrapper, such as a Butane file. A document
+ * Returns undefined for a document that is no Kubernetes object, no wrapper, and has no object inside it. A document
  * with no name is named after `place`, its path inside the folder, so that it matches its copy in the base.
  */
 export function toManifest(document: Record<string, unknown>, origin: string, place: string): Manifest | undefined {
   const type = typeOf(document, origin);
-  if (!type) return undefined;
-  const isNamedByPlace = type.kind === KUSTOMIZATION.kind;
+  const isNamedByPlace = type === KUSTOMIZATION;
   const id = (!isNamedByPlace && identity.safeParse(document.metadata).data) || { name: place };
   const bare = { ...type, ...manifestBody.parse({ ...document, metadata: id }), origin };
   const known = knownKindOf(bare);
-  if (!known) return bare;
+  if (!known) {
+    const holds = embeddedKindIn(type === UNTYPED ? document : bare.content);
+    return holds ? { ...bare, holds } : type === UNTYPED ? undefined : bare;
+  }
   // A wrapper's metadata may hold parameters of any type, and goes into the objects that it makes.
   if (known.treatment === 'wrapper')
     return { ...bare, content: { ...bare.content, ...(!isNamedByPlace && { metadata: document.metadata }) } };
@@ -35,7 +39,7 @@ export function toManifest(document: Record<string, unknown>, origin: string, pl
   return { ...bare, metadata: { ...data, namespace: known.namespaced ? data.namespace : '' } };
 }
 
-function typeOf(document: Record<string, unknown>, origin: string): z.output<typeof typed> | undefined {
-  if (/^kustomization\.ya?ml$/.test(basename(origin))) return KUSTOMIZATION;
-  return typed.safeParse(document).data ?? ('variant' in document && 'version' in document ? BUTANE : undefined);
+function typeOf(document: Record<string, unknown>, origin: string): z.output<typeof typed> {
+  if (KUSTOMIZATION_FILE.test(basename(origin))) return KUSTOMIZATION;
+  return typed.safeParse(document).data ?? ('variant' in document && 'version' in document ? BUTANE : UNTYPED);
 }

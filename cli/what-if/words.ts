@@ -23,6 +23,10 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
     const names = pools.filter((pool) => costOfImpact(pool) === cost).map(({ name }) => name);
     return names.length > 0 ? COST_SENTENCES[cost](named('pool', names, 5)) : [];
   });
+  const cancellations = ['reboot', 'drain', 'update'].flatMap((what) => {
+    const names = pools.filter((pool) => cancelledIn(pool) === what).map(({ name }) => name);
+    return names.length > 0 ? `This change cancels the pending ${what} of ${named('pool', names, 5)}.` : [];
+  });
   const blockers = remarks.filter(isBlocker);
   const isPartial = notChecked.length > 0 || mentions(remarks, 'InputSkipped');
   const leavesNodes = pools.some((pool) => mentions(pool.remarks, 'NodesWithoutPool'));
@@ -30,12 +34,20 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
   return [
     blockers.length > 0 && 'Do not apply this change: the cluster would refuse a part of it.',
     leavesNodes && 'This change leaves some nodes with no pool. Those nodes would get no more updates.',
-    ...(costs.length + blockers.length > 0 || leavesNodes ? costs : [nothing]),
+    ...costs,
+    ...cancellations,
+    costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && nothing,
     mentions(remarks, 'InputSkipped') && 'Some of the input was skipped.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+function cancelledIn({ remaining, pending }: PoolImpact): string | undefined {
+  if (remaining?.reboot !== false) return undefined;
+  if (pending?.reboot) return 'reboot';
+  return pending?.drain && !remaining.drain ? 'drain' : 'update';
 }
 
 export const HEADINGS = ['Pool', 'Cost', 'Nodes', 'At once', 'Exact', 'Already pending'];
@@ -53,7 +65,9 @@ export function rowOf(pool: PoolImpact): string[] {
 }
 
 export function sentenceOf(pool: PoolImpact): string {
-  const { name, forecast, nodes, exact } = pool;
+  const { name, nodes, exact } = pool;
+  const forecast = pool.remaining ?? pool.forecast;
+  if (pool.remaining?.causes.length === 0) return `The nodes of pool ${name} already run what the proposal asks for.`;
   if (pool.fails && !forecast) {
     const isStuck = mentions(pool.remarks, 'RenderFails');
     return isStuck
@@ -61,6 +75,8 @@ export function sentenceOf(pool: PoolImpact): string {
       : `Pool ${name} stays as it is, because the cluster would refuse the change.`;
   }
   if (!forecast) return `Pool ${name} gets no new config.`;
+  if (mentions(pool.remarks, 'ReadOnlyPath') && pool.fails)
+    return `In pool ${name}, the first node would fail to apply the change and become Degraded.`;
   const build = forecast.rebuild ? 'a new image is built, then ' : '';
   const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
   const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';

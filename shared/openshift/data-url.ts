@@ -29,6 +29,16 @@ export function decodeContents(source: string, compression: string, origin: stri
   return bytes.length > MAX_UNPACKED_BYTES ? refuse('it is over 4 MiB unpacked') : bytes;
 }
 
+/** False also for a source that is too large or too damaged to tell. */
+export function isBrokenGzip(source: string): boolean {
+  try {
+    gunzipSync(decodeContents(source, '', 'the file'), { maxOutputLength: MAX_UNPACKED_BYTES });
+    return false;
+  } catch (error) {
+    return !(error instanceof RangeError || error instanceof PoolwardenError);
+  }
+}
+
 // Decodes to bytes, because gzipped content is not UTF-8. A "+" stays a plus sign, and is not a space.
 function percentDecode(payload: string): Buffer {
   const raw = Buffer.from(payload).toString('latin1');

@@ -10,10 +10,16 @@ export const disruptionPolicies = z.object({
   units: listOf(z.object({ name: text, actions })),
   sshkey: section({ actions }),
 });
-export type DisruptionPolicies = z.output<typeof disruptionPolicies>;
+export type DisruptionPolicies = z.output<typeof disruptionPolicies> & { passedOver?: string[] };
+
+/** The sections of the storage that the administrator allows to change, such as `storage.disks`. Nodes pass over them. */
+export const storageOverrides = section({ storage: listOf(z.string()) }).transform(({ storage }) =>
+  storage.map((name) => `storage.${name.toLowerCase()}`),
+);
 
 const machineConfiguration = z.object({
   metadata,
+  spec: section({ irreconcilableValidationOverrides: storageOverrides }),
   status: section({
     observedGeneration: count,
     nodeDisruptionPolicyStatus: section({ clusterPolicies: disruptionPolicies.nullish() }),
@@ -36,6 +42,6 @@ export function policiesOf(configuration: MachineConfiguration | undefined): Dis
   const isCurrent = configuration?.status.observedGeneration === configuration?.metadata.generation;
   // A release without the feature writes the section, but empty.
   return found && isCurrent && found.files.length + found.units.length + found.sshkey.actions.length > 0
-    ? found
+    ? { ...found, passedOver: configuration?.spec.irreconcilableValidationOverrides }
     : undefined;
 }

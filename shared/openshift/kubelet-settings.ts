@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { PoolwardenError } from '../errors.ts';
 import { isTree, leavesOf } from '../json-tree.ts';
 import { parseDocuments } from '../yaml.ts';
-import { fileText, type IgnitionFile, isAtLeast, kubeletConfOf, type MachineConfig } from './machine-configs.ts';
+import { fileText, type IgnitionFile, kubeletConfOf, type MachineConfig } from './machine-configs.ts';
 import { nameOf } from './meta.ts';
+import { inRelease } from './release-table.ts';
 
 const DROP_IN_FOLDER = '/etc/openshift/kubelet.conf.d/';
 const NAMES = ['topologyManagerPolicy', 'topologyManagerScope', 'nodeStatusUpdateFrequency'] as const;
@@ -42,7 +43,7 @@ export function kubeletSettingsOf(rendered: MachineConfig): KubeletSettings | un
 
 /** In the order in which the kubelet walks the folder. Before 4.21 it does not read the folder at all. */
 function dropInsOf(rendered: MachineConfig): IgnitionFile[] {
-  if (isAtLeast(rendered, 21) === false) return [];
+  if (inRelease(rendered, 'readsKubeletDropIns') === false) return [];
   const order = ({ path }: IgnitionFile): string => path.replaceAll('/', '\0');
   return rendered.spec.config.storage.files
     .filter(({ path }) => path.startsWith(DROP_IN_FOLDER) && path.endsWith('.conf'))

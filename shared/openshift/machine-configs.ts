@@ -124,17 +124,6 @@ export function requireKubeletConf(config: MachineConfig): KubeletConf {
   return conf;
 }
 
-/** The OpenShift release of a rendered config, such as `4.18.5`. Empty if the config does not say. */
-export function openShiftReleaseOf(config: KubeObject): string {
-  return mcoAnnotation(config, 'release-image-version');
-}
-
-/** Whether a rendered config is of release 4.`minor` or later. Undefined if the config does not say. */
-export function isAtLeast(config: KubeObject, minor: number): boolean | undefined {
-  const [, major, itsMinor] = /^(\d+)\.(\d+)/.exec(openShiftReleaseOf(config)) ?? [];
-  return major === undefined ? undefined : Number(major) > 4 || (Number(major) === 4 && Number(itsMinor) >= minor);
-}
-
 /** The version of the operator that generated this config. Empty if a person or another operator wrote it. */
 export function generatorOf(config: KubeObject): string {
   return mcoAnnotation(config, 'generated-by-controller-version');

@@ -36,6 +36,7 @@ const pool = z.object({
     unavailableMachineCount: count,
     degradedMachineCount: count,
     conditions,
+    osImageStream: z.object({ name: text }).nullish(),
   }),
 });
 export type Pool = z.output<typeof pool> & KubeObject;
@@ -54,6 +55,12 @@ export const REQUIRED_FOR_UPGRADE = `operator.${MCO}/required-for-upgrade`;
 
 export function isControlPlane(pool: Pool): boolean {
   return CONTROL_PLANE.includes(nameOf(pool)) || REQUIRED_FOR_UPGRADE in pool.metadata.labels;
+}
+
+/** Such as `rhel-10`. A custom pool without a stream of its own follows pool worker. Empty if nothing names one. */
+export function osStreamOf(pool: Pool, worker: Pool | undefined): string {
+  const inherited = isCustom(pool) ? worker?.spec.osImageStream : undefined;
+  return (pool.spec.osImageStream ?? inherited ?? pool.status.osImageStream)?.name ?? '';
 }
 
 export function isCustom(pool: Pool): boolean {

@@ -1,6 +1,7 @@
 import { MCO_NAMESPACE, type Node } from '../openshift/core.ts';
-import { nameOf } from '../openshift/meta.ts';
-import { named } from '../text.ts';
+import { type KubeObject, nameOf } from '../openshift/meta.ts';
+import { openShiftReleaseOf } from '../openshift/release-table.ts';
+import { named, quoted } from '../text.ts';
 
 // Sentences that go with a forecast. The rule `rollout` and the commands `pools` and `what-if` share them.
 
@@ -33,4 +34,8 @@ export function describeMissingConfig(renderedConfig: string): string {
 
 export function describeImageWait(waitingFor: string): string {
   return `The pool is waiting for ${waitingFor}.`;
+}
+
+export function describeNewerRelease(target: KubeObject): string {
+  return `Poolwarden knows how OpenShift behaves up to 4.23 and 5.0. Release ${quoted(openShiftReleaseOf(target), 40)} is newer, and may behave otherwise.`;
 }

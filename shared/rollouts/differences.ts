@@ -11,6 +11,8 @@ interface Differences {
   fields: string[];
   files: string[];
   units: string[];
+  /** Set if the same units come in another order. */
+  areUnitsReordered?: boolean;
   passwd: boolean;
   unreconcilable: string[];
   /** Set if a dump hides part of a config. The differences above are then real, but there may be more. */
@@ -37,6 +39,7 @@ export function differences(from: MachineConfig, to: MachineConfig): Differences
     fields,
     files: changedEntries(before.files, after.files, 'path'),
     units,
+    areUnitsReordered: units.length === 0 && before.units.some(({ name }, index) => name !== after.units[index]?.name),
     passwd: !isDeepStrictEqual(before.users, after.users),
     unreconcilable: [...(from.spec.fips === to.spec.fips ? [] : ['fips']), ...whyUnreconcilable(before, after)],
     gap: redacted && strippedFrom(redacted, 'the contents of its files, which are redacted'),

@@ -1,8 +1,9 @@
 import { distinct } from '../data.ts';
 import type { PoolwardenError } from '../errors.ts';
 import { mcoAnnotation, type Node } from '../openshift/core.ts';
-import { isAtLeast, type MachineConfig } from '../openshift/machine-configs.ts';
+import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
+import { inRelease } from '../openshift/release-table.ts';
 import { clip } from '../text.ts';
 import type { ImageState } from './image.ts';
 import { changedImageFields, imageHash } from './image-fields.ts';
@@ -29,11 +30,6 @@ export interface Forecast {
 const MOST_ENTRIES = 20;
 const MOST_BYTES_EACH = 160;
 
-/** From 4.20 a layered pool reuses its image and obeys disruption policies. Undefined if the config does not say. */
-export function reusesImages(config: MachineConfig): boolean | undefined {
-  return isAtLeast(config, 20);
-}
-
 /** A forecast, with the extra facts that are needed to describe it in words. */
 export interface ExplainedForecast {
   forecast: Forecast;
@@ -41,6 +37,8 @@ export interface ExplainedForecast {
   effects: Effect[];
   /** The causes of the most disruptive action. */
   because: string[];
+  /** The files that a node cannot write. `forecast` is what the node decides to do, before it fails on these. */
+  readOnlyPaths: string[];
   /** The nodes that reboot twice: first into a config that is no longer the pool's target, and then into the target. */
   rebootingTwice: Node[];
   /** What the files lack. With it, the forecast never says that nothing reboots. */
@@ -50,7 +48,7 @@ export interface ExplainedForecast {
 export function forecastOf(pending: Pending, image: ImageState | undefined): ExplainedForecast {
   const { from, to, journeys, policies } = pending;
   // If the release is unknown, assume the more disruptive behaviour, in which every change rebuilds the image.
-  const alwaysRebuilds = !!image && !reusesImages(to);
+  const alwaysRebuilds = !!image && !inRelease(to, 'reusesImages');
   const rebuild =
     !!image && (alwaysRebuilds || changedImageFields(from, to).length > 0 || isImageOnItsWay(pending, image));
   const changesImage = nodesChangeImage(pending, image, rebuild);
@@ -70,9 +68,13 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
       .map((effect) => (alwaysRebuilds ? { ...effect, actions: [REBOOT] } : effect)),
     ...(pending.estimated ?? []),
   ];
-  const unreconcilable = distinct(updates.flatMap((update) => update.unreconcilable));
+  const refused = updates.flatMap((update) => update.unreconcilable);
+  const unreconcilable = distinct([...refused, ...updates.flatMap((update) => update.failsAfterDrain)]);
   const gap = updates.find((update) => update.gap)?.gap ?? pending.gap;
-  const cost = unreconcilable.length > 0 ? nothingApplied(unreconcilable) : joined(effects, alwaysRebuilds, !gap);
+  const decided = joined(effects, alwaysRebuilds, !gap);
+  // A node that fails only while it writes has set out to drain and reboot as usual.
+  const setOut = refused.length === 0 && { drain: decided.drain, reboot: decided.reboot };
+  const cost = unreconcilable.length > 0 ? { ...nothingApplied(unreconcilable), ...setOut } : decided;
   const { because, drain, reboot, actions } = isSingleNode(pending) ? withoutDrain(cost) : cost;
   const reboots = (update: UpdateCost): boolean =>
     alwaysRebuilds || fieldsOf(update).length > 0 || update.effects.some((effect) => effect.actions?.includes(REBOOT));
@@ -92,6 +94,7 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
     },
     effects,
     because: distinct(because),
+    readOnlyPaths: distinct(updates.flatMap((update) => update.readOnlyPaths)),
     rebootingTwice: journeys.flatMap(({ nodes }, index) =>
       updatesByJourney[index]?.filter(reboots).length === 2 ? nodes : [],
     ),

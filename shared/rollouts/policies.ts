@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { DisruptionAction, DisruptionPolicies } from '../openshift/disruption.ts';
-import { isAtLeast, type MachineConfig } from '../openshift/machine-configs.ts';
+import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { inRelease } from '../openshift/release-table.ts';
 
 export const REBOOT = 'Reboot';
 export const DRAIN = 'Drain';
@@ -16,16 +17,18 @@ export interface Responses {
   toFile(path: string): string[] | undefined;
   toUnit(name: string): string[] | undefined;
   toPasswd(): string[] | undefined;
+  /** The sections of the storage, such as `storage.disks`, whose change the node passes over. */
+  passedOver?: string[];
 }
 
 /** Uses the cluster's own node disruption policies. Up to 4.16 there are none, and the daemon's fixed list applies. */
 export function responsesFor(policies: DisruptionPolicies | undefined, target: MachineConfig): Responses {
   if (policies) return byPolicies(policies);
-  if (isAtLeast(target, 17) === false) return byFixedList(target);
+  if (inRelease(target, 'hasDisruptionPolicies') === false) return byFixedList(target);
   return { toFile: () => undefined, toUnit: () => undefined, toPasswd: () => undefined };
 }
 
-function byPolicies({ files, units, sshkey }: DisruptionPolicies): Responses {
+function byPolicies({ files, units, sshkey, passedOver }: DisruptionPolicies): Responses {
   const spell = (actions: DisruptionAction[] | undefined): string[] =>
     actions?.map(({ type, reload, restart }) => `${type} ${reload.serviceName || restart.serviceName}`.trim()) ?? [
       REBOOT,
@@ -35,6 +38,7 @@ function byPolicies({ files, units, sshkey }: DisruptionPolicies): Responses {
     toFile: (path) => spell(longestFirst.find((policy) => covers(policy.path, path))?.actions),
     toUnit: (name) => spell(units.find((unit) => unit.name === name)?.actions),
     toPasswd: () => spell(sshkey.actions),
+    passedOver,
   };
 }
 
@@ -59,11 +63,11 @@ const FIXED_FOLDERS_OF_4_16: Record<string, string[]> = {
 };
 
 function byFixedList(target: MachineConfig): Responses {
-  // Releases before 4.14 have shorter lists, so there a file on these lists may still cause a reboot.
-  const ifListIsKnown = (actions: string[]): string[] | undefined => (isAtLeast(target, 14) ? actions : undefined);
+  const ifListIsKnown = (actions: string[]): string[] | undefined =>
+    inRelease(target, 'hasKnownFixedList') ? actions : undefined;
   return {
     toFile(path) {
-      const ofRelease = isAtLeast(target, 16)
+      const ofRelease = inRelease(target, 'sparesWholeFolders')
         ? FIXED_FOLDERS_OF_4_16[posix.dirname(path)]
         : FIXED_FILES_UP_TO_4_15[path];
       const actions = path.startsWith('/') ? (FIXED_FILES[path] ?? ofRelease) : undefined;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { withKeys } from '../json-tree.ts';
 import { fileText, type MachineConfig } from '../openshift/machine-configs.ts';
 import { flag, listOf, text } from '../openshift/meta.ts';
 import { REGISTRIES_CONF } from './policies.ts';
@@ -15,11 +16,19 @@ const registry = z.object({
   mirror: listOf(mirror),
 });
 type Registry = z.output<typeof registry>;
-const registriesConf = z.object({ 'unqualified-search-registries': listOf(z.string()), registry: listOf(registry) });
+const registriesConf = z.object({
+  'unqualified-search-registries': listOf(z.string()),
+  'short-name-mode': text,
+  registry: listOf(registry),
+});
 type RegistriesConf = z.output<typeof registriesConf>;
 
-/** `unreadable` is for a file that Poolwarden cannot decode, and `invalid` for one on which the daemon fails too. */
-type RegistriesEdit = 'harmless' | 'needs-drain' | 'invalid' | 'unreadable';
+/** The daemon fails on a file that is `not valid`, and on one in `gzip`, which it does not unpack here. */
+type Unread = 'not valid' | 'gzip' | 'unreadable';
+type RegistriesEdit = 'harmless' | 'needs-drain' | Unread;
+
+/** The daemon's parser lets a later list of search registries replace an earlier one. */
+const REPLACED_LIST = /^unqualified-search-registries *=.*\] *$(?=[\s\S]*?^unqualified-search-registries *=)/gm;
 
 /** An edit needs no drain if it only adds entries that cannot change which image a name refers to. */
 export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): RegistriesEdit {
@@ -38,14 +47,15 @@ export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): Reg
 }
 
 /** A missing file is an empty one. */
-function read(config: MachineConfig): RegistriesConf | 'invalid' | 'unreadable' {
+function read(config: MachineConfig): RegistriesConf | Unread {
   const file = config.spec.config.storage.files.findLast(({ path }) => path === REGISTRIES_CONF);
   let content: string | undefined;
   try {
-    content = file ? fileText(file, config) : '';
-    return registriesConf.parse(parse(content));
+    content = file ? fileText({ ...file, contents: { ...file.contents, compression: '' } }, config) : '';
+    return registriesConf.parse(withKeys(parse(content.replace(REPLACED_LIST, '')), (key) => key.toLowerCase()));
   } catch {
-    return content === undefined ? 'unreadable' : 'invalid';
+    if (content === undefined) return 'unreadable';
+    return file?.contents?.compression ? 'gzip' : 'not valid';
   }
 }
 

@@ -1,5 +1,5 @@
 import { PoolwardenError } from '../errors.ts';
-import { openShiftReleaseOf } from '../openshift/machine-configs.ts';
+import { openShiftReleaseOf } from '../openshift/release-table.ts';
 import type { Health } from './health.ts';
 
 /** The OpenShift release that a pool's nodes run, and that of its target. Null where it is not known. */

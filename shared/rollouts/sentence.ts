@@ -2,15 +2,18 @@ import type { Node } from '../openshift/core.ts';
 import { KUBELET_CONF } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
+import { isNewerThanKnown } from '../openshift/release-table.ts';
 import { clip, counted, listed } from '../text.ts';
 import {
   describeImageWait,
+  describeNewerRelease,
   describeTwoReboots,
   POLICIES_UNKNOWN,
   PRESUMED_NOT_LAYERED,
   UNDO_UNRECONCILABLE,
 } from './caveats.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
+import { describeReadOnly } from './late-failures.ts';
 import { isPausedByUs } from './pause/ownership.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
@@ -19,10 +22,10 @@ import { whyStalled } from './standstill.ts';
 /** Such as "In pool worker, 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
   pool: Pool,
-  { nodes, nodesLeft, mayBeLayered }: Pending,
+  { to, nodes, nodesLeft, mayBeLayered }: Pending,
   explained: ExplainedForecast,
 ): string {
-  const { forecast, because, rebootingTwice, gap } = explained;
+  const { forecast, because, rebootingTwice, readOnlyPaths, gap } = explained;
   const who = nodesLeft > 0 ? counted(nodesLeft, 'node') : 'any node that is still on the old config';
   const short = because.map((cause) => clip(cause === KUBELET_CONF ? 'kubelet.conf' : cause, 160));
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
@@ -35,6 +38,8 @@ export function describeForecast(
     rebootingTwice.length > 0 && describeTwoReboots(rebootingTwice),
     forecast.waitingFor && describeImageWait(forecast.waitingFor),
     forecast.unreconcilable && UNDO_UNRECONCILABLE,
+    readOnlyPaths.length > 0 && describeReadOnly(readOnlyPaths),
+    isNewerThanKnown(to) && describeNewerRelease(to),
     forecast.reboot === null && !gap && POLICIES_UNKNOWN,
     mayBeLayered && PRESUMED_NOT_LAYERED,
     gap?.message,

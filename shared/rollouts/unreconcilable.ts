@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ignition, IgnitionEntry } from '../openshift/ignition.ts';
-import { isRedacted } from '../openshift/machine-configs.ts';
 import { changedKeys } from './image-fields.ts';
+import { invalidFiles } from './invalid-files.ts';
 
 const FORCE_FILE = '/run/machine-config-daemon-force';
 
@@ -12,7 +12,9 @@ export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
     (name) => name !== 'storage.links' || after.fixedAtInstall[name] !== undefined,
   );
   const users = isDeepStrictEqual(before.users, after.users) ? [] : after.users.flatMap(whyUserIsRefused);
-  return [...sections, ...users, ...after.files.flatMap(whyFileIsRefused)];
+  const allowed = after.files.filter((file) => whyFileIsRefused(file).length === 0);
+  const invalid = invalidFiles(allowed, after.units).map(({ path, flaw }) => `${path} (${flaw})`);
+  return [...sections, ...users, ...after.files.flatMap(whyFileIsRefused), ...invalid];
 }
 
 /** If anything about the users changes, the daemon checks every user in the new config. */
@@ -24,10 +26,7 @@ function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: 
 }
 
 /** The daemon refuses these files even if they have not changed. */
-function whyFileIsRefused(file: IgnitionEntry): string[] {
-  const { path, append, contents, overwrite } = file;
+function whyFileIsRefused({ path, append }: IgnitionEntry): string[] {
   if (append !== undefined) return [`${path} (append)`];
-  if (path === FORCE_FILE) return [FORCE_FILE];
-  const hasSource = isRedacted(file) || (contents as IgnitionEntry | undefined)?.source !== undefined;
-  return hasSource || overwrite === false ? [] : [`${path} (no contents)`];
+  return path === FORCE_FILE ? [FORCE_FILE] : [];
 }

@@ -1,8 +1,12 @@
 import type { PoolwardenError } from '../errors.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { inRelease } from '../openshift/release-table.ts';
 import { differences } from './differences.ts';
+import { isReadOnly, unknownExtensionsIn, whyUndecodable } from './late-failures.ts';
 import { DRAIN, REBOOT, REGISTRIES_CONF, RELOAD_CRIO, type Responses, SPECIAL } from './policies.ts';
 import { judgeRegistriesEdit } from './registries.ts';
+
+const UNIT_ORDER = 'the order of the units';
 
 /** What one difference makes a node do. `actions` is undefined where that is not known. */
 export interface Effect {
@@ -18,6 +22,9 @@ export interface UpdateCost {
   effects: Effect[];
   /** If there is any, the node applies nothing and goes Degraded. */
   unreconcilable: string[];
+  /** The same, but the node finds these only when it writes, which is after any drain. */
+  failsAfterDrain: string[];
+  readOnlyPaths: string[];
   gap?: PoolwardenError;
 }
 
@@ -28,10 +35,12 @@ export function costOfUpdate(
   responses: Responses,
   rebootsAnyway = false,
 ): UpdateCost {
-  const { fields, files, units, passwd, unreconcilable, gap } = differences(from, to);
+  const { fields, files, units, areUnitsReordered, passwd, unreconcilable, gap } = differences(from, to);
+  // Without a release, the presence of policies shows that the order no longer counts.
+  const countsOrder = areUnitsReordered && !(inRelease(to, 'ignoresOrderOfUnits') ?? responses.toUnit(UNIT_ORDER));
   const effects = [
     ...files.map((path) => ({ cause: path, actions: responses.toFile(path) })),
-    ...units.map((name) => ({ cause: name, actions: responses.toUnit(name) })),
+    ...(countsOrder ? [UNIT_ORDER] : units).map((name) => ({ cause: name, actions: responses.toUnit(name) })),
     ...(passwd ? [{ cause: 'passwd', actions: responses.toPasswd() }] : []),
   ];
   const has = (action: string): boolean => effects.some(({ actions }) => actions?.includes(action));
@@ -39,14 +48,22 @@ export function costOfUpdate(
   const isOpened = has(SPECIAL) && !has(REBOOT) && !has(DRAIN) && fields.length === 0 && !rebootsAnyway;
   const edit = isOpened ? judgeRegistriesEdit(from, to) : 'harmless';
   const special = [...RELOAD_CRIO, ...(edit === 'harmless' ? [] : [DRAIN])];
-  const fails = edit === 'invalid' && !gap && effects.every(({ actions }) => actions);
+  const fails = (edit === 'not valid' || edit === 'gzip') && !gap && effects.every(({ actions }) => actions);
+  const written = to.spec.config.storage.files.filter(({ path }) => files.includes(path));
   return {
     fields,
     effects: effects.map(({ cause, actions }) => ({
       cause,
       actions: actions?.flatMap((action) => (action === SPECIAL ? special : [action])),
     })),
-    unreconcilable: fails ? [...unreconcilable, `${REGISTRIES_CONF} (not valid TOML)`] : unreconcilable,
+    unreconcilable: [
+      ...unreconcilable.filter((what) => !responses.passedOver?.includes(what)),
+      ...(fails ? [`${REGISTRIES_CONF} (${edit === 'gzip' ? 'gzip, before or after' : 'not valid TOML'})`] : []),
+    ],
+    failsAfterDrain: gap
+      ? []
+      : [...written.flatMap(whyUndecodable), ...(fields.includes('extensions') ? unknownExtensionsIn(to) : [])],
+    readOnlyPaths: written.map(({ path }) => path).filter(isReadOnly),
     gap,
   };
 }

@@ -179,6 +179,20 @@ describe('on a cluster', () => {
     ]);
   });
 
+  test.each([
+    [['--fail-on', 'reboot'], 1],
+    [[], 2],
+  ])('--watch %j does not exit 0 when its reader leaves early', async (flags, code) => {
+    await t.admin.apply(...rollingPool(two));
+    const watching = new Child(process.execPath, [launcher(), 'pools', '--watch', ...flags], {
+      KUBECONFIG: t.sandbox.kubeconfig,
+    });
+    onTestFinished(() => watching.stop());
+    watching.process.stdout.destroy();
+    await waitFor('the watch to end', () => watching.hasExited);
+    expect(watching.process.exitCode).toBe(code);
+  });
+
   test('--watch follows a rollout to its end', async () => {
     await t.admin.apply(...withSource);
     const watching = new Child(process.execPath, [launcher(), 'pools', '--watch'], {

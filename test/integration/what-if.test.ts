@@ -32,7 +32,10 @@ describe('from files', () => {
   });
   const unpaused = edited([named(paused, 'master')], 'master', ({ spec }) => Object.assign(spec, { paused: false }));
   const withMode = (mode) =>
-    JSON.stringify(config('60', withFiles(textFile('/a', 'x', { mode: 1 })))).replace('"mode":1', `"mode": ${mode}`);
+    JSON.stringify(config('60', ignition({ storage: { files: [textFile('/a', 'x', { mode: 1 })] } }, '3.4.0'))).replace(
+      '"mode":1',
+      `"mode": ${mode}`,
+    );
 
   test.each([
     ['a reboot', cluster, [newArgument], [], 0],

@@ -3,8 +3,10 @@ import { crc32, deflateRawSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { bytesOf } from './files.ts';
 
-export function tarOf(files) {
+/** `links` gives the target of each link by its path. */
+export function tarOf(files, links = {}) {
   const archive = pack();
+  for (const [name, linkname] of Object.entries(links)) archive.entry({ name, linkname, type: 'symlink' });
   for (const [name, content] of Object.entries(files)) archive.entry({ name }, bytesOf(content));
   archive.finalize();
   return buffer(archive);
@@ -15,21 +17,22 @@ const u32 = (value) => Buffer.concat([u16(value & 0xffff), u16(value >>> 16)]);
 const hex = (digits) => Buffer.from(digits, 'hex');
 
 /** `claims` replaces what each entry says of its `size` or `checksum`. */
-export function zipOf(files, claims = {}) {
+export function zipOf(files, claims = {}, links = {}) {
   const bodies = [];
   const index = [];
-  for (const [name, content] of Object.entries(files)) {
+  for (const [name, content] of Object.entries({ ...files, ...links })) {
     const path = Buffer.from(name);
     const bytes = bytesOf(content);
     const packed = deflateRawSync(bytes);
     const sizes = [claims.checksum ?? crc32(bytes), packed.length, claims.size ?? bytes.length].map(u32);
     const header = Buffer.concat([hex('14000000080000000000'), ...sizes, u16(path.length), u16(0)]);
-    index.push(hex('504b01021400'), header, Buffer.alloc(10), u32(Buffer.concat(bodies).length), path);
+    const mode = u16(name in links ? 0o120777 : 0);
+    index.push(hex('504b01021400'), header, Buffer.alloc(8), mode, u32(Buffer.concat(bodies).length), path);
     bodies.push(hex('504b0304'), header, path, packed);
   }
   const body = Buffer.concat(bodies);
   const directory = Buffer.concat(index);
-  const count = u16(Object.keys(files).length);
+  const count = u16(Object.keys({ ...files, ...links }).length);
   return Buffer.concat([
     body,
     directory,

@@ -97,7 +97,7 @@ export function whatIfReport(cluster, objects, { base, deleted = [], isDump = fa
     objects: manifests(objects),
     base: base && manifests(base),
     deletions: deleted.map(parseDeletion),
-    skipped: [],
+    remarks: [],
   };
   const dump = new FileReader();
   for (const each of isDump ? cluster : []) dump.add({ origin: 'dump.yaml', object: each });

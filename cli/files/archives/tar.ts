@@ -1,9 +1,7 @@
 import { type Chunks, headOf, readAll } from '../chunks.ts';
-import type { Layout } from '../layout/layout.ts';
-import { DATA_FILE } from '../layout/place.ts';
 import { MAX_FILE_BYTES, MAX_HELD_BYTES, MIB, overLimit, UNPACK_IT } from '../limits.ts';
 import { beginsLikeManifest } from '../look-alikes.ts';
-import type { TreeFile } from '../tree.ts';
+import type { FileChoice, TreeFile } from '../tree.ts';
 import { tarEntries } from './tar-entries.ts';
 
 const SPARE_BYTES = 32 * MIB;
@@ -17,13 +15,13 @@ const SPARE_BYTES = 32 * MIB;
 export async function listTar(
   archive: Chunks,
   origin: string,
-  layout: Layout,
+  choice: FileChoice,
   reopen: (() => Chunks) | undefined,
 ): Promise<TreeFile[]> {
-  const first = await readOnce(archive, origin, layout, reopen ? SPARE_BYTES : MAX_FILE_BYTES);
-  if (!first.dropped.some((path) => layout.placeOf(path))) return first.files;
+  const first = await readOnce(archive, origin, choice, reopen ? SPARE_BYTES : MAX_FILE_BYTES);
+  if (!first.dropped.some((path) => choice.isNeeded(path))) return first.files;
   first.files.length = 0;
-  const second = reopen && (await readOnce(reopen(), origin, layout, MAX_HELD_BYTES));
+  const second = reopen && (await readOnce(reopen(), origin, choice, MAX_HELD_BYTES));
   if (second?.dropped.length === 0) return second.files;
   throw tooMuchToHold(origin, reopen ? MAX_HELD_BYTES : MAX_FILE_BYTES);
 }
@@ -31,7 +29,7 @@ export async function listTar(
 async function readOnce(
   archive: Chunks,
   origin: string,
-  layout: Layout,
+  choice: FileChoice,
   spareBytes: number,
 ): Promise<{ files: TreeFile[]; dropped: string[] }> {
   // Of two entries with one path, the later counts.
@@ -41,8 +39,8 @@ async function readOnce(
   let spareBytesLeft = spareBytes;
 
   for await (const { path, type, size, chunks } of tarEntries(archive, origin)) {
-    layout.notice(path);
-    const { isWanted, isCertain, isListed } = relevanceOf(path, type, layout);
+    choice.notice(path);
+    const { isWanted, isCertain, isListed } = relevanceOf(path, type, choice);
     const isHeld = isWanted && (isCertain || size <= spareBytesLeft);
     heldBytes += (isHeld ? size : 0) + (isListed ? path.length : 0);
     if (heldBytes > MAX_HELD_BYTES && size <= MAX_FILE_BYTES) throw tooMuchToHold(origin, MAX_HELD_BYTES);
@@ -59,18 +57,9 @@ async function readOnce(
   return { files: [...files.values()], dropped };
 }
 
-/** `isCertain` means that the path matters wherever a must-gather turns out to begin. */
-function relevanceOf(
-  path: string,
-  type: string,
-  layout: Layout,
-): Record<'isWanted' | 'isCertain' | 'isListed', boolean> {
-  const isCertain = layout.hasPlaceBelowAnyRoot(path);
-  return {
-    isWanted: type === 'file' && DATA_FILE.test(path) && (isCertain || layout.placeOf(path) !== undefined),
-    isCertain,
-    isListed: type !== 'folder' && (isCertain || layout.isInPlainSight(path)),
-  };
+function relevanceOf(path: string, type: string, choice: FileChoice): ReturnType<FileChoice['relevanceOf']> {
+  const { isWanted, isCertain, isListed } = choice.relevanceOf(path);
+  return { isWanted: isWanted && type === 'file', isCertain, isListed: isListed && type !== 'folder' };
 }
 
 function heldFile(path: string, bytes: Buffer): TreeFile {

@@ -1,18 +1,18 @@
+import { constants } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { type Entry, fromBufferPromise, openPromise, type ZipFile } from 'yauzl';
 import { PoolwardenError } from '../../../shared/errors.ts';
 import { peek, readAll } from '../chunks.ts';
-import type { Layout } from '../layout/layout.ts';
 import { checkArchiveSize, checkFileSize, UNPACK_IT } from '../limits.ts';
 import { beginsLikeManifest } from '../look-alikes.ts';
-import { type TreeFile, treePath } from '../tree.ts';
+import { type FileChoice, type TreeFile, treePath } from '../tree.ts';
 import { damaged } from './formats.ts';
 
 /** A zip archive has its index at the end, so it needs a file or all of its bytes. Only what is read is unpacked. */
 export async function listZip(
   archive: string | Buffer,
   origin: string,
-  layout: Layout,
+  choice: FileChoice,
 ): Promise<{ files: TreeFile[]; close(): void }> {
   const options = { lazyEntries: true, autoClose: false };
   const zip = await (typeof archive === 'string' ? openPromise(archive, options) : fromBufferPromise(archive, options));
@@ -24,7 +24,7 @@ export async function listZip(
       unpackedBytes += entry.uncompressedSize;
       checkArchiveSize(unpackedBytes, zip.entryCount, origin);
       const path = treePath(entry.fileName);
-      layout.notice(path);
+      choice.notice(path);
       if (!entry.fileName.endsWith('/')) files.push(zippedFile(zip, entry, path, origin));
     }
     return { files, close: () => zip.close() };
@@ -60,5 +60,8 @@ function zippedFile(zip: ZipFile, entry: Entry, path: string, origin: string): T
   const refuse = (error: unknown): never => {
     throw damaged(origin, error);
   };
+  // A link's contents are only the path that it points to.
+  if (((entry.externalFileAttributes >>> 16) & constants.S_IFMT) === constants.S_IFLNK)
+    return { path, looksLikeManifest: async () => false };
   return { path, read: () => read().catch(refuse), looksLikeManifest: () => looksLikeManifest().catch(refuse) };
 }

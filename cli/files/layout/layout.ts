@@ -1,3 +1,4 @@
+import type { FileChoice } from '../tree.ts';
 import type { WantedKinds } from '../wanted-kinds.ts';
 import { INSIGHTS_MARKERS, INSIGHTS_TOP, placeInInsights } from './insights.ts';
 import { CLUSTER_SCOPED, NAMESPACES, placeInMustGather } from './must-gather.ts';
@@ -13,7 +14,7 @@ export function isHidden(name: string): boolean {
  * Insights archive, at any depth. Below a root only some files matter, and elsewhere every YAML and JSON file does.
  * Paths are relative and use "/". An answer is final once `notice` has had every path, in any order.
  */
-export class Layout {
+export class Layout implements FileChoice {
   private readonly wanted: WantedKinds;
   private readonly roots = new Set<string>();
   /** A `namespaces` folder and a `timestamp` file mark a root only together. These are the ones seen so far. */
@@ -49,8 +50,22 @@ export class Layout {
     return { impliedKind: placeInInsights(inInsights, this.wanted)?.impliedKind };
   }
 
+  isVisible(name: string): boolean {
+    return !isHidden(name);
+  }
+
+  isNeeded(path: string): boolean {
+    return this.placeOf(path) !== undefined;
+  }
+
+  relevanceOf(path: string): ReturnType<FileChoice['relevanceOf']> {
+    const isCertain = this.hasPlaceBelowAnyRoot(path);
+    const isWanted = DATA_FILE.test(path) && (isCertain || this.isNeeded(path));
+    return { isWanted, isCertain, isListed: isCertain || this.isInPlainSight(path) };
+  }
+
   /** Whether a file would matter below some root, even one that has not been noticed yet. */
-  hasPlaceBelowAnyRoot(path: string): boolean {
+  private hasPlaceBelowAnyRoot(path: string): boolean {
     const parts = path.split('/');
     const tops = [CLUSTER_SCOPED, NAMESPACES, INSIGHTS_TOP];
     return parts.some((name, index) => tops.includes(name) && this.placeBelowRoot(parts.slice(index)) !== undefined);

@@ -1,3 +1,4 @@
+import { MAX_DEPTH } from '../../../shared/yaml.ts';
 import type { Range } from './lines.ts';
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = Buffer.from('"\\,{}[]');
@@ -11,7 +12,8 @@ export interface JsonItems extends Range {
 
 /**
  * Finds the end of the JSON map or list at `start`, and its items: those of the list itself, or of the map's key
- * `items`. It only follows brackets and quotes, and leaves the rest to the parser. Undefined if this is no JSON.
+ * `items`. It only follows brackets and quotes, and leaves the rest to the parser. Undefined if this is no JSON, or is
+ * nested too deep. Each line may be tried as a start, so without that limit the time would grow with the square.
  */
 export function outlineJson(bytes: Buffer, start: number): { end: number; items?: JsonItems } | undefined {
   const nesting = new Nesting();
@@ -28,6 +30,7 @@ export function outlineJson(bytes: Buffer, start: number): { end: number; items?
       if (nesting.depth === 0) return { end: at + 1, items: nesting.items };
     } else if (byte === COMMA) nesting.comma(at);
     else if (!IS_JSON[byte]) return undefined;
+    if (nesting.depth > MAX_DEPTH) return undefined;
   }
   return undefined;
 }

@@ -1,11 +1,13 @@
 import { PoolwardenError } from '../../errors.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { isNewerThanKnown } from '../../openshift/release-table.ts';
 import type { Reason } from '../../reasons.ts';
 import {
   CANNOT_LIST_MACHINE_CONFIGS,
   describeImageWait,
   describeMissingConfig,
+  describeNewerRelease,
   describeNotYetRendered,
   describeTwoReboots,
   POLICIES_UNKNOWN,
@@ -13,6 +15,7 @@ import {
   UNDO_UNRECONCILABLE,
 } from '../../rollouts/caveats.ts';
 import type { Health } from '../../rollouts/health.ts';
+import { describeReadOnly } from '../../rollouts/late-failures.ts';
 import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
@@ -77,13 +80,18 @@ function* onRendering(pool: Pool, missingConfig: string | undefined, names: Unre
 }
 
 function* onChange(pool: Pool, change: NonNullable<Rollout['change']>): Iterable<Remark> {
-  const { forecast, because, rebootingTwice, pending, gap } = change;
+  const { forecast, because, rebootingTwice, readOnlyPaths, pending, gap } = change;
   // `findObstacles` omits this blocker, because the rule `rollout` reports it.
   if (forecast.unreconcilable) {
     const message = `Nodes cannot apply the change to ${listed(because, 5)}. A node that tries becomes Degraded. ${UNDO_UNRECONCILABLE}`;
     const brief = `nodes cannot apply ${listed(because, 2)}`;
     yield { ...warning(pool, 'Unreconcilable', message, brief), severity: 'blocker' };
   }
+  if (readOnlyPaths.length > 0) {
+    const brief = `nodes cannot write ${listed(readOnlyPaths, 2)}`;
+    yield { ...warning(pool, 'ReadOnlyPath', describeReadOnly(readOnlyPaths), brief), severity: 'blocker' };
+  }
+  if (isNewerThanKnown(pending.to)) yield note(pool, 'NewerRelease', describeNewerRelease(pending.to));
   if (forecast.waitingFor)
     yield warning(pool, 'AwaitingImage', describeImageWait(forecast.waitingFor), 'the image is not ready');
   if (rebootingTwice.length > 0) yield note(pool, 'RebootsTwice', describeTwoReboots(rebootingTwice));

@@ -1,7 +1,7 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
-import { openShiftReleaseOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { type Cost, costOf, worstOf } from '../../rollouts/cost.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import { atOnce, batchesOf } from '../../rollouts/node-order.ts';
@@ -21,6 +21,8 @@ export interface PoolImpact extends Outlook {
   pending: Forecast | null;
   /** Whether the proposal lifts the pause that holds `pending`. */
   startsPending: boolean;
+  /** If the proposal takes back a change that no node has yet: what the nodes would still go through. */
+  remaining: Forecast | null;
   exact: boolean;
   /** Whether a blocker comes from the proposal. The pool may have others already. */
   fails: boolean;
@@ -64,6 +66,7 @@ export async function readPoolImpact(
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
+    remaining: outcome.remaining?.forecast ?? null,
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,
     remarks: [
@@ -77,7 +80,8 @@ export async function readPoolImpact(
 /**
  * What the nodes go through because of the proposal: its own change, and a pending change that it starts by unpausing.
  */
-export function forecastsOf({ forecast, pending, startsPending }: PoolImpact): Forecast[] {
+export function forecastsOf({ forecast, pending, startsPending, remaining }: PoolImpact): Forecast[] {
+  if (remaining) return remaining.causes.length > 0 ? [remaining] : [];
   return [forecast, startsPending ? pending : null].filter((each) => each !== null);
 }
 

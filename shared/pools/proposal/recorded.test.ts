@@ -2,33 +2,38 @@ import { expect, test } from 'vitest';
 import { MCO } from '../../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../../sandbox/objects/layering.ts';
 import { pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
-import { recordedPolicies, recordedRenders, recordedVersions, workOf } from '../../../test/support/recordings.ts';
+import { recordedRenders, versionsOf, workOf } from '../../../test/support/recordings.ts';
 import { whatIf } from '../../../test/support/what-if.ts';
 
 const machineConfig = (parts) => ({ apiVersion: `${MCO}/v1`, kind: 'MachineConfig', ...parts });
 
 /** A pool of one node, at rest on the config that the operator rendered before the proposal. */
-function clusterBefore({ pool: name, selector, current, base, policies }) {
+function clusterBefore({ pool: name, selector, current, base, policies, release }) {
   const made = pool(name, 'target', { nodes: 1 });
   const configuration = { name: 'target', source: current.map(({ metadata }) => ({ name: metadata.name })) };
   return [
     ...current.map(machineConfig),
-    machineConfig({ metadata: { name: 'target', annotations: recordedVersions }, spec: base }),
+    machineConfig({ metadata: { name: 'target', annotations: versionsOf(release) }, spec: base }),
     { ...made, spec: { ...made.spec, machineConfigSelector: selector, configuration } },
     poolNode('node', [name], 'target'),
-    disruptionPolicies(recordedPolicies[policies].clusterPolicies),
+    ...(policies ? [disruptionPolicies(policies)] : []),
   ];
 }
 
-test.each(recordedRenders)('what-if agrees with the operator on $id: $what', async (recorded) => {
-  const { put, remove, render, sameName, expect: decided } = recorded;
+test.each(recordedRenders)('what-if agrees with the operator of $release on $id: $what', async (recorded) => {
+  const { put, remove, render, sameName, mayBeUnknown, expect: decided } = recorded;
   const deleted = remove.map((name) => `MachineConfig/${name}`);
   const { pools } = await whatIf(clusterBefore(recorded), put.map(machineConfig), { deleted });
   const [{ forecast, exact, blockers }] = pools;
+  if (mayBeUnknown && forecast?.reboot === null) return;
 
-  expect([...new Set(blockers.map(({ reason }) => reason))]).toEqual(render === 'ok' ? [] : ['RenderFails']);
-  if (render !== 'ok') return;
-  expect([exact, forecast === null]).toEqual([true, !!sameName]);
+  // The recordings end before a node writes its files, so none shows a read-only path. That of main has no `later`.
+  const reasons = new Set(blockers.map(({ reason }) => reason).filter((reason) => reason !== 'ReadOnlyPath'));
+  const hasRemoteSource = JSON.stringify(put).includes('"contents":{"source":"https:');
+  const failsOnNode = !sameName && (decided?.outcome !== 'applied' || !!decided.later || hasRemoteSource);
+  expect([...reasons]).toEqual(render !== 'ok' ? ['RenderFails'] : failsOnNode ? ['Unreconcilable'] : []);
+  if (render !== 'ok' || decided.outcome !== 'applied') return;
+  expect([exact || !!mayBeUnknown, forecast === null]).toEqual([true, !!sameName]);
   const costOf = ({ drain = false, reboot = false, actions = [] }) => ({ drain, reboot, actions: workOf(actions) });
-  expect(costOf(forecast ?? {})).toEqual(costOf(decided));
+  expect(costOf(forecast ?? {})).toEqual(costOf(failsOnNode ? { ...decided, actions: ['Unreconcilable'] } : decided));
 });

@@ -42,7 +42,8 @@ export async function readReport(
     fails: consequences.some(isBlocker) || impacts.some(({ fails }) => fails),
     remarks: [
       ...consequences,
-      ...[...proposal.skipped, ...describeConflicts(proposal.objects)].map((message) =>
+      ...proposal.remarks,
+      ...describeConflicts(proposal.objects).map((message) =>
         remark('warning', { kind: '', name: '' }, 'InputSkipped', message),
       ),
       ...forbiddenReads(source),

@@ -1,5 +1,6 @@
-import { generatorOf, type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { named } from '../../text.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import type { Part } from './setters.ts';

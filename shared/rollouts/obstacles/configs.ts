@@ -10,8 +10,8 @@ import {
   winnerOn,
 } from '../../openshift/kubelet-configs.ts';
 import { byDottedName } from '../../openshift/kubelet-settings.ts';
-import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
+import { inRelease } from '../../openshift/release-table.ts';
 import type { StallReason } from '../../reasons.ts';
 import { listed, quoted, shellWord } from '../../text.ts';
 import { NORMALLY_PASSES } from '../caveats.ts';
@@ -30,7 +30,7 @@ export function configsInTheWay(
   const unseen = gap
     ? [{ ...remark('note', { kind, name: '' }, 'NotCollected', `${unchecked} ${gap.message}`), gap, asksForKind: true }]
     : [];
-  const stopsRendering = !target || isAtLeast(target, 14) !== false;
+  const stopsRendering = inRelease(target, 'failedConfigStopsRendering') !== false;
   const found = configs.flatMap((config: KubeletConfig & KubeObject): Remark<StallReason>[] => {
     const name = nameOf(config);
     const acceptance = acceptanceOf(config);

@@ -1,6 +1,6 @@
 import { PoolwardenError } from '../../errors.ts';
-import { isAtLeast } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { inRelease } from '../../openshift/release-table.ts';
 import type { StallReason } from '../../reasons.ts';
 import { shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
@@ -12,7 +12,7 @@ import { aboutPool, type Remark, stall } from '../remark.ts';
 export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
   const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
   if (!pool.spec.paused || !change?.effects.some(({ cause }) => cause === KUBELET_CA)) return [];
-  if (change.pending.journeys.every(({ start }) => isAtLeast(start, 13))) return [];
+  if (change.pending.journeys.every(({ start }) => inRelease(start, 'deliversCaToPausedPools'))) return [];
   const name = nameOf(pool);
   const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
   const message = `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. Run \`poolwarden pools\` to see what else will roll out. Then unpause the pool before the certificate expires: ${unpause}`;

@@ -1,7 +1,8 @@
 import { HOLD } from '../../annotations.ts';
-import { type MachineConfig, openShiftReleaseOf } from '../../openshift/machine-configs.ts';
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { shellWord } from '../../text.ts';
 import { type Marker, markerOf, pausePatch } from './marker.ts';
 import { isClaimUnproven, isPausedByUs } from './ownership.ts';

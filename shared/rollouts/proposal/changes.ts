@@ -3,6 +3,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { type Change, changesOf } from '../changes/changes.ts';
 import { changedParts } from '../changes/setters.ts';
 import type { SourceConfigs } from '../changes/sources.ts';
+import { readIgnition } from '../render/read-ignition.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { PoolOutcome } from './judge-pool.ts';
 
@@ -50,6 +51,7 @@ function editedSources({ before, after }: PoolOutcome['sources']): SourceConfigs
 const parsed = new WeakMap<SourceConfig, MachineConfig | undefined>();
 
 function asMachineConfig(config: SourceConfig): MachineConfig | undefined {
-  if (!parsed.has(config)) parsed.set(config, MachineConfigs.schema.safeParse(config).data);
+  const spec = { ...config.spec, config: readIgnition(config).config ?? config.spec.config };
+  if (!parsed.has(config)) parsed.set(config, MachineConfigs.schema.safeParse({ ...config, spec }).data);
   return parsed.get(config);
 }

@@ -1,5 +1,7 @@
 import type { DisruptionPolicies } from '../../openshift/disruption.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { parseObject } from '../../openshift/parse-object.ts';
 import { type Pool, ROLE } from '../../openshift/pools.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
 import { inMergeOrder } from '../merge-order.ts';
@@ -39,6 +41,12 @@ export function draftOf(present: Present): Draft {
     removedPolicies: undefined,
     images: new Map(),
   };
+}
+
+/** A rendered config of the cluster, in the form that a forecast compares. */
+export function presentConfig(name: string, { presentConfigs }: Draft): MachineConfig | undefined {
+  const found = presentConfigs.get(name);
+  return found && { ...parseObject(MachineConfigs, found, 'the input'), mayBeStripped: found.mayBeStripped };
 }
 
 export function everyPool({ pools }: Draft): string[] {

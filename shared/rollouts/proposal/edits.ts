@@ -28,7 +28,6 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
   const deleted = byId(deletions);
 
   function edit(object: Manifest, isDeletion: boolean): Edit[] {
-    const known = knownKindOf(object);
     const id = idOf(object);
     const live = present.objects.get(id);
     const earlier = inBase.get(id);
@@ -38,7 +37,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     const common = {
       kind: object.kind,
       name: object.metadata.name,
-      known,
+      known: knownKindOfEither(object, earlier),
       before,
       isBeforeKnown: isComplete || !!before,
     };
@@ -52,7 +51,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     }
     const after = onceApplied(object, before, earlier);
     const isSame = (before && isUnchanged(before, after)) || isAsEarlier(object, earlier, live);
-    return isSame ? [] : [{ ...common, after }];
+    return isSame && !object.lacks ? [] : [{ ...common, after }];
   }
 
   const removed = new Map([...[...inBase].filter(([id]) => !proposed.has(id)), ...deleted]);
@@ -61,6 +60,11 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     ...[...proposed].flatMap(([id, object]) => (deleted.has(id) ? [] : edit(object, false))),
   ];
   return [...edits, ...rewritersOf(edits, objects)];
+}
+
+/** A wrapper from which the change removes all that matters is still a wrapper. */
+function knownKindOfEither(object: Manifest, earlier: Manifest | undefined): KnownKind | undefined {
+  return knownKindOf(object) ?? (earlier && knownKindOf(earlier));
 }
 
 /**
@@ -75,11 +79,15 @@ function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manif
   return !!spec && isUnchanged({ ...live, content: { spec } }, onceApplied(object, live, undefined));
 }
 
-/** A kustomization that has not changed may still rewrite the files that have changed, so it counts as an edit too. */
+/** A tool whose settings have not changed may still rewrite the objects that have, so it counts as an edit too. */
 function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
-  if (!edits.some(({ known }) => known)) return [];
+  const copiesValues = ({ content }: Manifest): boolean =>
+    ['replacements', 'vars', 'transformers'].some((key) => key in content);
+  const hasKnownEdit = edits.some(({ known }) => known);
   return objects
-    .filter((object) => object.kind === 'Kustomization' && !edits.some(({ name }) => name === nameOf(object)))
+    .filter((object) => ['Kustomization', 'PolicyGenerator'].includes(object.kind))
+    .filter((object) => hasKnownEdit || (edits.length > 0 && copiesValues(object)))
+    .filter((object) => !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)))
     .map((after) => ({
       kind: after.kind,
       name: nameOf(after),

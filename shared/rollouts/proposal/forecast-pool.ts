@@ -1,8 +1,7 @@
 import { PoolwardenError } from '../../errors.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
-import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { parseObject } from '../../openshift/parse-object.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { forecastOf } from '../forecast.ts';
 import type { Journey, Pending } from '../pending.ts';
@@ -11,12 +10,12 @@ import { PROPOSED } from '../render/render.ts';
 import type { Rollout } from '../rollout.ts';
 import type { Effect } from '../update-cost.ts';
 import type { Estimate } from './consequences.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, presentConfig } from './draft.ts';
 import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
 import type { Member } from './membership.ts';
 import type { RenderedPool } from './render-pool.ts';
 
-interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
+export interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
   pool: Pool;
   members: Member[];
   estimates: Estimate[];
@@ -79,10 +78,7 @@ function journeysOf(
   let unseen: string | undefined;
   for (const name of new Set(moving.map(startOf))) {
     const found = draft.presentConfigs.get(name);
-    const start =
-      name === nameOf(target) || !found
-        ? target
-        : { ...parseObject(MachineConfigs, found, 'the input'), mayBeStripped: found.mayBeStripped };
+    const start = (name !== nameOf(target) && presentConfig(name, draft)) || target;
     if (!found)
       unseen = `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, so the cost for those nodes is not certain.`;
     journeys.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });

@@ -1,19 +1,22 @@
+import { distinct } from '../../data.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isStatusStripped, type Pool } from '../../openshift/pools.ts';
 import type { Reason } from '../../reasons.ts';
 import { listed } from '../../text.ts';
+import { describeReadOnly } from '../late-failures.ts';
 import { aboutPool, isBlocker, mentions, type Remark, remark } from '../remark.ts';
+import { cureFor } from '../render/refusals.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { Rollout } from '../rollout.ts';
 import type { Consequence, Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
-import { forecastPool, unseenCount } from './forecast-pool.ts';
+import { forecastPool, type Prospect, unseenCount } from './forecast-pool.ts';
 import type { Member } from './membership.ts';
 import { areNodesKnown, type PresentPool } from './present.ts';
 import { renderPool } from './render-pool.ts';
 import { renderFailures, renderingNotes } from './rendering-notes.ts';
 import { doubtAboutPolicies, type SparingPolicy, sparingPolicyFor } from './sparing-policy.ts';
-import { timingOf } from './timing.ts';
+import { remainingAfter, timingOf } from './timing.ts';
 
 export interface PoolOutcome {
   /** As the proposal leaves it. */
@@ -21,6 +24,8 @@ export interface PoolOutcome {
   nodeCount: number;
   /** Undefined if nothing would roll out. */
   change: Rollout['change'];
+  /** See `remainingAfter`. */
+  remaining: Rollout['change'];
   /** Whether Poolwarden reproduced the pool's present target, and then rendered the whole proposal byte for byte. */
   exact: boolean;
   /** Whether the proposal lifts a pause, and so starts whatever is pending. */
@@ -50,30 +55,29 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
   // Doubts about the rendering matter only if the proposal touches the sources, or if a consequence rests on them.
   const doubts = rendered.rendering || consequences.some(({ isInexact }) => isInexact) ? rendered.doubts : [];
   const nodeCount = members.length + (draft.pools.has(name) ? unseenCount(pool, draft) : 0);
-  const isIdle = !draft.pools.has(name) || (nodeCount === 0 && !mayHaveUnseenNodes(pool, today, draft));
+  const isIdle = hasNoNodes(pool, nodeCount, today, draft);
   const isStopped = mentions(blockers, 'RenderFails');
-  const forecastWith = (doubt: string | undefined): Rollout['change'] =>
-    isIdle || isStopped ? undefined : forecastPool({ ...rendered, pool, members, estimates, doubt }, draft);
-  const first = forecastWith(doubts[0]);
-  const policyDoubt = first && doubtAboutPolicies(first.effects, first.pending.to, draft);
-  const change = policyDoubt && !first.gap ? forecastWith(policyDoubt) : first;
+  const prospect = { ...rendered, pool, members, estimates, doubt: doubts[0] };
+  const change = isIdle || isStopped ? undefined : forecastUnderNewPolicies(prospect, draft);
 
   const allDoubts = [...rendered.doubts, ...(change?.gap && doubts.length === 0 ? [change.gap.message] : [])];
   const exact = allDoubts.length === 0 && !consequences.some(({ estimate, isInexact }) => estimate || isInexact);
-  const timing = timingOf(pool, today, change, draft.pools.has(name) && !isStopped);
+  const remaining = remainingAfter(change, today, draft);
+  const timing = timingOf(pool, today, { change, remaining }, draft.pools.has(name) && !isStopped);
   const note = (reason: Reason, message: string): Remark => remark('note', aboutPool(name), reason, message);
 
   return {
     pool,
     nodeCount,
     change,
+    remaining,
     exact,
     liftsPause: timing.liftsPause,
     sources: { before: rendered.presentSources, after: rendered.rendering?.sources ?? rendered.presentSources },
     estimates,
     remarks: [
       ...blockers,
-      ...refusalByNodes(name, change),
+      ...refusalByNodes(name, remaining ?? change),
       ...allDoubts.map((message) => note('NotExact', message)),
       ...consequences.filter((each) => !isBlocker(each)),
       ...(isStopped ? [] : renderingNotes(name, rendered, change)),
@@ -82,16 +86,25 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
         : []),
       ...timing.remarks,
     ],
-    sparingPolicy: change && exact ? sparingPolicyFor(change) : undefined,
+    sparingPolicy: change && exact ? sparingPolicyFor(remaining ?? change) : undefined,
   };
 }
 
-function mayHaveUnseenNodes(pool: Pool, today: PresentPool | undefined, { present }: Draft): boolean {
-  return today ? isStatusStripped(pool) : !areNodesKnown(present);
+function forecastUnderNewPolicies(prospect: Prospect, draft: Draft): Rollout['change'] {
+  const first = forecastPool(prospect, draft);
+  const doubt = first && doubtAboutPolicies(first.effects, first.pending.to, draft);
+  return doubt && !first.gap ? forecastPool({ ...prospect, doubt }, draft) : first;
+}
+
+function hasNoNodes(pool: Pool, nodeCount: number, today: PresentPool | undefined, draft: Draft): boolean {
+  const mayHaveUnseenNodes = today ? isStatusStripped(pool) : !areNodesKnown(draft.present);
+  return !draft.pools.has(nameOf(pool)) || (nodeCount === 0 && !mayHaveUnseenNodes);
 }
 
 function refusalByNodes(pool: string, change: Rollout['change']): Remark[] {
+  if (change?.readOnlyPaths.length && !change.forecast.unreconcilable)
+    return [remark('blocker', aboutPool(pool), 'ReadOnlyPath', describeReadOnly(change.readOnlyPaths))];
   if (!change?.forecast.unreconcilable) return [];
-  const message = `The proposal has a change that cannot be applied to an installed node: ${listed(change.because, 5)}. The Machine Config Operator would render the new config, but the first node would refuse it and become Degraded. Remove that change from the proposal.`;
+  const message = `The proposal has a change that cannot be applied to an installed node: ${listed(change.because, 5)}. The Machine Config Operator would render the new config, but the first node would fail on it and become Degraded. ${distinct(change.because.map(cureFor)).join(' ')}`;
   return [remark('blocker', aboutPool(pool), 'Unreconcilable', message)];
 }

@@ -15,8 +15,13 @@ export interface KnownKind extends Kind<Pick<Manifest, 'metadata' | 'content'>> 
 
 const CONFIG = 'config.openshift.io/v1';
 const ACM = 'policy.open-cluster-management.io/v1';
-/** A Butane file is no Kubernetes object, so it is given a type here. */
+/** A Butane file and a Helm chart are no Kubernetes objects, so they are given a type here. */
 export const BUTANE = { apiVersion: 'butane/v1', kind: 'Butane' };
+export const HELM_CHART = { apiVersion: 'helm/v2', kind: 'Chart' };
+export const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
+
+/** Of these kinds, only the object of this name in the namespace openshift-config reaches the nodes. */
+export const ONLY_NAMED: Record<string, string> = { Secret: 'pull-secret', ConfigMap: 'user-ca-bundle' };
 
 function kinds(treatment: Treatment, apiVersion: string, names: string, more: Partial<Resource> = {}): KnownKind[] {
   const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
@@ -40,31 +45,37 @@ export const KNOWN_KINDS: KnownKind[] = [
   ...kinds('unknown', CONFIG, 'ClusterVersion Proxy FeatureGate APIServer Network'),
   ...kinds('unknown', 'operator.openshift.io/v1', 'Network'),
   ...kinds('unknown', 'v1', 'Node'),
-  ...kinds('unknown', 'v1', 'Secret', { namespaced: true }),
+  ...kinds('unknown', 'v1', 'Secret ConfigMap', { namespaced: true }),
   ...kinds('unknown', 'tuned.openshift.io/v1', 'Tuned', { namespaced: true }),
   ...kinds('unknown', 'sriovnetwork.openshift.io/v1', 'SriovNetworkNodePolicy SriovNetworkPoolConfig', {
     namespaced: true,
   }),
   ...kinds('unknown', 'nodetopology.openshift.io/v1', 'NUMAResourcesOperator'),
   ...kinds('unknown', 'kataconfiguration.openshift.io/v1', 'KataConfig'),
-  ...kinds('unknown', 'compliance.openshift.io/v1alpha1', 'ComplianceRemediation', { namespaced: true }),
+  ...kinds('unknown', 'compliance.openshift.io/v1alpha1', 'ComplianceRemediation ScanSettingBinding', {
+    namespaced: true,
+  }),
+  ...kinds('unknown', 'hypershift.openshift.io/v1beta1', 'NodePool HostedCluster', { namespaced: true }),
 
   ...kinds('wrapper', ACM, 'Policy ConfigurationPolicy PolicyGenerator', { namespaced: true }),
+  ...kinds('wrapper', 'argoproj.io/v1alpha1', 'Application ApplicationSet', { namespaced: true }),
   ...kinds('wrapper', 'ran.openshift.io/v1', 'PolicyGenTemplate', { namespaced: true }),
   ...kinds('wrapper', 'template.openshift.io/v1', 'Template', { namespaced: true }),
   ...kinds('wrapper', 'v1', 'Template', { namespaced: true }),
-  ...kinds('wrapper', 'kustomize.config.k8s.io/v1beta1', 'Kustomization'),
+  ...kinds('wrapper', KUSTOMIZATION.apiVersion, KUSTOMIZATION.kind),
+  ...kinds('wrapper', HELM_CHART.apiVersion, HELM_CHART.kind),
   ...kinds('wrapper', BUTANE.apiVersion, BUTANE.kind),
 ];
 const BY_ID = new Map(KNOWN_KINDS.map((kind) => [kindId(kind), kind]));
 
 /** Undefined for an object that is not checked. */
 export function knownKindOf(object: Manifest): KnownKind | undefined {
-  const { name, namespace } = object.metadata;
-  if (object.kind === 'Secret' && !(name === 'pull-secret' && ['', 'openshift-config'].includes(namespace)))
-    return undefined;
+  const { kind, apiVersion, metadata, content, holds } = object;
+  const onlyName = Object.hasOwn(ONLY_NAMED, kind) && ONLY_NAMED[kind];
+  const isOther = onlyName && !(metadata.name === onlyName && ['', 'openshift-config'].includes(metadata.namespace));
   // A kustomization that only lists files changes none of them.
-  if (object.kind === 'Kustomization' && Object.keys(object.content).every((key) => key === 'resources'))
-    return undefined;
-  return BY_ID.get(kindId(object));
+  const onlyLists = kind === KUSTOMIZATION.kind && Object.keys(content).every((key) => key === 'resources');
+  const known = isOther || onlyLists ? undefined : BY_ID.get(kindId(object));
+  // `builtin` is the version of kustomize's own plugins.
+  return known ?? (holds || apiVersion === 'builtin' ? kinds('wrapper', apiVersion, kind)[0] : undefined);
 }

@@ -14,6 +14,10 @@ export interface Manifest extends KubeObject {
   content: Tree;
   /** The file that proposes it. */
   origin?: string;
+  /** For an object of a kind that is not checked: the kind of an object inside it that can change the nodes. */
+  holds?: string;
+  /** For the input of a tool: a file that it needs, and that is not in the proposal. */
+  lacks?: string;
 }
 
 type Type = Pick<Manifest, 'apiVersion' | 'kind'>;

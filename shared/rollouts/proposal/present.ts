@@ -4,6 +4,7 @@ import type { Node } from '../../openshift/core.ts';
 import type { DisruptionPolicies } from '../../openshift/disruption.ts';
 import type { OsConfig } from '../../openshift/layering.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import type { Remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { type KnownKind, knownKindOf } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
@@ -35,8 +36,8 @@ export interface Proposal {
   base: Manifest[] | undefined;
   /** The objects that `--delete` names. Only their type and name are set. */
   deletions: Manifest[];
-  /** Warnings about input that was skipped. They go into the report, because a pull request does not show standard error. */
-  skipped: string[];
+  /** About the files that were not read. They go into the report, because a pull request does not show standard error. */
+  remarks: Remark[];
 }
 
 /** False for files that lack some of the nodes that the pools count, or that have none. */

@@ -1,9 +1,9 @@
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { osStreamOf, type Pool } from '../../openshift/pools.ts';
 import { differences } from '../differences.ts';
 import { calibrate, isSameSpec, selectedBy } from '../render/calibrate.ts';
-import { problemsOfPool } from '../render/pool-faults.ts';
+import { problemsOfPool, problemsOfRuntime } from '../render/pool-faults.ts';
 import { describeProblem, type RenderProblem } from '../render/problem.ts';
 import { proposedConfig, type Rendering, refusalsOf, render } from '../render/render.ts';
 import { type SourceConfig, sourceConfig } from '../render/source-config.ts';
@@ -55,6 +55,7 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
     ...rendering.sourceProblems,
     ...(mismatch ? [] : rendering.resultProblems),
     ...problemsOfPool(pool, after, !mismatch),
+    ...problemsOfRuntime(osStreamOf(pool, draft.pools.get('worker')), rendering, operator),
   ];
   const failures = problems.filter(isRefused);
   if (failures.length > 0) return { ...unchanged, rendering, failures, doubts: mismatch ? [mismatch] : [] };
@@ -73,7 +74,8 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
     return { ...unchanged, result, rendering, failures, doubts };
   }
   const result = proposedConfig(rendering.spec, operator);
-  const refusals = nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator) : [];
+  const refusals =
+    nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator, draft.policies?.passedOver) : [];
   const images = rendering.unknownImages.map(
     (field) =>
       `The proposal removes the override of ${field}, so the pool returns to the default image of its release. Poolwarden does not know which image that is.`,

@@ -1,8 +1,11 @@
 import { nameOf } from '../../openshift/meta.ts';
+import { extensionsOf, isNewerThanKnown } from '../../openshift/release-table.ts';
 import { listed } from '../../text.ts';
-import { POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../caveats.ts';
+import { describeNewerRelease, POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../caveats.ts';
 import { type About, aboutPool, type Remark, remark } from '../remark.ts';
+import { cureForMode } from '../render/ignition-faults.ts';
 import { describeProblem } from '../render/problem.ts';
+import { readIgnition } from '../render/read-ignition.ts';
 import { rulesOf } from '../render/release-rules.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import { unknownExtensions } from '../render/source-faults.ts';
@@ -26,10 +29,14 @@ export function renderingNotes(
     notes.push(...proposed.map((config) => remark('note', about(config), 'NoEffect', renders(nameOf(config)))));
   }
   for (const config of proposed) {
-    const unknown = unknownExtensions(config, rulesOf(target));
+    // Where the release's extensions are known for sure, an unknown one is a blocker.
+    const unknown = extensionsOf(target) ? [] : unknownExtensions(config, rulesOf(target));
     const message = `MachineConfig ${nameOf(config)} names an extension that this OpenShift release does not know: ${listed(unknown, 5)}. The Machine Config Operator accepts the MachineConfig, but a node may fail to install the extension. Check its name.`;
     if (unknown.length > 0) notes.push(remark('note', about(config), 'UnknownExtension', message));
+    notes.push(...describeCutModes(config).map((text) => remark('warning', about(config), 'WrongMode', text)));
   }
+  if ((rendering || change) && isNewerThanKnown(target))
+    notes.push(remark('note', aboutPool(pool), 'NewerRelease', describeNewerRelease(target)));
   if (
     change?.forecast.reboot === null &&
     !change.pending.policies &&
@@ -43,6 +50,14 @@ export function renderingNotes(
     notes.push(remark('note', aboutPool(pool), 'MayBeLayered', message));
   }
   return notes;
+}
+
+function describeCutModes(config: SourceConfig): string[] {
+  return (readIgnition(config).cutModes ?? []).map(({ path, mode }) => {
+    const permissions = ((mode ?? 0) & 0o777).toString(8).padStart(4, '0');
+    const problem = `is ${mode}, so the nodes give it the permissions ${permissions}`;
+    return describeProblem({ config, field: `the mode of ${path}`, problem, cure: cureForMode(mode ?? 0) });
+  });
 }
 
 export function renderFailures(pool: string, { failures }: RenderedPool): Remark[] {

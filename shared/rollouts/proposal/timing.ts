@@ -2,10 +2,14 @@ import { PoolwardenError } from '../../errors.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { counted } from '../../text.ts';
+import { COSTS, costOf } from '../cost.ts';
 import { differences } from '../differences.ts';
 import { aboutPool, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { predicate } from '../sentence.ts';
+import type { Draft } from './draft.ts';
+import { forecastFromNodes } from './from-nodes.ts';
+import { osConfigOf } from './layered-image.ts';
 import type { PresentPool } from './present.ts';
 
 interface Timing {
@@ -13,19 +17,38 @@ interface Timing {
   remarks: Remark[];
 }
 
+type Change = Rollout['change'];
+
+/**
+ * The cost for the nodes as they are now, if that is lower than the cost of `change`, because the proposal takes back
+ * something that is still pending.
+ */
+export function remainingAfter(change: Change, today: PresentPool | undefined, draft: Draft): Change {
+  if (!change || !today || !pendingIn(today) || change.forecast.rebuild || osConfigOf(today.pool, draft))
+    return undefined;
+  const fromNodes = forecastFromNodes(change, draft);
+  const rank = ({ forecast, effects, readOnlyPaths }: NonNullable<Change>): number =>
+    readOnlyPaths.length > 0 ? 0 : COSTS.indexOf(costOf(forecast)) + Number(effects.length === 0) / 2;
+  return fromNodes && rank(fromNodes) > rank(change) ? fromNodes : undefined;
+}
+
+function pendingIn(today: PresentPool | undefined): Change {
+  return today?.rollout instanceof PoolwardenError ? undefined : today?.rollout.change;
+}
+
 /** How the proposal meets a pause, and a rollout that is already pending. */
 export function timingOf(
   pool: Pool,
   today: PresentPool | undefined,
-  change: Rollout['change'],
+  { change, remaining }: Record<'change' | 'remaining', Change>,
   exists: boolean,
 ): Timing {
-  const pending = today?.rollout instanceof PoolwardenError ? undefined : today?.rollout.change;
+  const pending = pendingIn(today);
   const liftsPause = exists && !!today?.pool.spec.paused && !pool.spec.paused;
   const about = aboutPool(nameOf(pool));
   const remarks: Remark[] = [];
   const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
-  if (liftsPause && pending) {
+  if (liftsPause && pending && !remaining) {
     const message = `The proposal unpauses the pool. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
     remarks.push(remark('warning', about, 'StartsPending', message));
   }
@@ -38,7 +61,11 @@ export function timingOf(
         'The pool is paused, so this change reaches no node until someone unpauses the pool.',
       ),
     );
-  if (change && pending && isTakenBack(pending, change)) {
+  if (remaining) {
+    const message =
+      'The proposal takes back a pending change that no node has yet. This is true only until a node starts that update. To be sure, have the pool paused until the proposal is rendered.';
+    remarks.push(remark('note', about, 'TakesBackPending', message));
+  } else if (change && pending && isTakenBack(pending, change)) {
     const message =
       'The proposal takes back the change that is pending in the pool. A node that has not yet started the pending update will not need to update at all.';
     remarks.push(remark('note', about, 'TakesBackPending', message));

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { distinct } from '../../data.ts';
+import { hasTwoOwners } from '../invalid-files.ts';
 import { type FileEntry, filesOf, type IgnitionConfig, type UnitEntry, unitsOf } from './ignition-schema.ts';
 import type { Fault } from './problem.ts';
 import { firstBadLine, whySourceIsInvalid } from './syntax.ts';
@@ -7,8 +8,8 @@ import { firstBadLine, whySourceIsInvalid } from './syntax.ts';
 const HIGHEST_MODE = 0o777;
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|snapshot|slice|scope)$/;
 
-/** Why Ignition or the operator would refuse one config, whatever it is merged with. */
-export function ignitionFaults(config: IgnitionConfig): Fault[] {
+/** Why Ignition or the operator would refuse one config, whatever it is merged with. It is of version 3.`minor`. */
+export function ignitionFaults(config: IgnitionConfig, minor: number): Fault[] {
   const files = filesOf(config);
   const units = unitsOf(config);
   const withModes = [...files, ...(config.storage?.directories ?? [])];
@@ -18,7 +19,13 @@ export function ignitionFaults(config: IgnitionConfig): Fault[] {
     ...paths.flatMap(pathFaults),
     ...repeats('the path', paths),
     ...withModes.flatMap(modeFaults),
-    ...files.flatMap(contentsFaults),
+    ...withModes.filter(hasTwoOwners).map(({ path }) => ({
+      field: `the user or group of ${path}`,
+      problem: 'has both an id and a name',
+      cure: 'Keep only one of them.',
+    })),
+    ...files.flatMap((file) => contentsFaults(file, minor)),
+    ...installationFaults(config, minor),
     ...repeats('the unit', namesOf(units)),
     ...units.flatMap(unitFaults),
     ...repeats('the user', namesOf(users)),
@@ -53,31 +60,61 @@ function pathFaults(path: string): Fault[] {
 
 function modeFaults({ path, mode }: Pick<FileEntry, 'path' | 'mode'>): Fault[] {
   if (typeof mode !== 'number' || (mode >= 0 && mode <= HIGHEST_MODE)) return [];
-  const cure = /^[0-7]{3}$/.test(String(mode))
-    ? `A mode with no leading zero is read as a decimal number. For the permissions 0${mode}, write ${Number.parseInt(String(mode), 8)}.`
-    : 'Use plain permissions, with no setuid, setgid or sticky bit.';
-  return [{ field: `the mode of ${path}`, problem: `is ${mode}, but must be from 0 to 511 (0777)`, cure }];
+  return [
+    { field: `the mode of ${path}`, problem: `is ${mode}, but must be from 0 to 511 (0777)`, cure: cureForMode(mode) },
+  ];
 }
 
-function contentsFaults({ path, contents }: FileEntry): Fault[] {
+export function cureForMode(mode: number): string {
+  return /^[0-7]{3}$/.test(String(mode))
+    ? `A mode with no leading zero is read as a decimal number. For the permissions 0${mode}, write ${Number.parseInt(String(mode), 8)}.`
+    : 'Use plain permissions, with no setuid, setgid or sticky bit.';
+}
+
+function contentsFaults({ path, contents, overwrite }: FileEntry, minor: number): Fault[] {
   const faults: Fault[] = [];
   const add = (field: string, problem: string, cure: string): void =>
     void faults.push({ field: `contents.${field} of ${path}`, problem, cure });
-  const invalid = whySourceIsInvalid(contents?.source ?? '');
+  const { source, compression, httpHeaders, verification } = contents ?? {};
+  const hash = verification?.hash;
+  const invalid = whySourceIsInvalid(source ?? '', minor);
   if (invalid) add('source', invalid, 'Set it to "data:;base64," followed by the output of: base64 -w0 <file>');
-  if (contents?.compression && contents.compression !== 'gzip')
-    add('compression', 'is not gzip', 'Use gzip, or leave the field out.');
-  const hash = contents?.verification?.hash;
+  if (source === undefined && (overwrite || hash))
+    add(
+      'source',
+      'is missing',
+      'With overwrite or a hash, the source must be given too. For an empty file, write "data:,".',
+    );
+  if (compression && compression !== 'gzip') add('compression', 'is not gzip', 'Use gzip, or leave the field out.');
+  if (httpHeaders && !/^https?:/i.test(source ?? '')) add('httpHeaders', 'needs an HTTP source', 'Remove the field.');
   if (typeof hash === 'string' && !/^(sha256-.{64}|sha512-.{128})$/.test(hash))
     add('verification.hash', 'is malformed', 'Set it to sha256- or sha512-, followed by the whole checksum.');
+  else if (hash?.startsWith('sha256') && minor < 1)
+    add('verification.hash', 'uses sha256, which needs Ignition 3.1', 'Use sha512, or a later version.');
   return faults;
+}
+
+/** Only an installation uses these fields, but the operator checks them too. */
+function installationFaults({ ignition, storage }: IgnitionConfig, minor: number): Fault[] {
+  const proxies = [ignition?.proxy?.httpProxy, ignition?.proxy?.httpsProxy];
+  const isInvalid = {
+    'ignition.config.merge': ignition?.config?.merge?.some(({ source }) => whySourceIsInvalid(source ?? '', minor)),
+    'ignition.proxy': proxies.some((url) => url && !/^https?:/i.test(url)),
+    'storage.luks': storage?.luks?.some(({ device }) => !device),
+  };
+  return Object.entries(isInvalid).flatMap(([field, isSo]) =>
+    isSo
+      ? { field: `spec.config.${field}`, problem: 'has a bad URL or lacks a device', cure: 'Correct the field.' }
+      : [],
+  );
 }
 
 function unitFaults(unit: UnitEntry): Fault[] {
   const dropIns = unit.dropins ?? [];
   const faultsOf = (what: string, entry: Pick<UnitEntry, 'name' | 'contents'>, suffix: RegExp, example: string) => {
     const line = firstBadLine(entry.contents ?? '');
-    const cure = 'Each line must be a [Section], a Key=value or a comment.';
+    const cure =
+      'Each line must be a [Section], a Key=value or a comment, and shorter than 2,048 bytes. A backslash continues a value only as the last byte of its line.';
     return [
       ...(suffix.test(entry.name)
         ? []

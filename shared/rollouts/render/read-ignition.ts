@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { compact, isTree } from '../../json-tree.ts';
 import { clip } from '../../text.ts';
-import { fromVersion2 } from './ignition-2.ts';
+import { fromVersion2, version2Faults } from './ignition-2.ts';
 import { ignitionFaults } from './ignition-faults.ts';
-import { type IgnitionConfig, ignitionConfig } from './ignition-schema.ts';
+import { inUsualSpelling, withoutLaterKeys } from './ignition-keys.ts';
+import { type FileEntry, filesOf, type IgnitionConfig, ignitionConfig } from './ignition-schema.ts';
 import type { Fault } from './problem.ts';
 import type { ReleaseRules } from './release-rules.ts';
 import { hasIgnition, type SourceConfig } from './source-config.ts';
@@ -13,6 +14,8 @@ interface ReadIgnition {
   /** In its normal form. Undefined if the source has none, or one that cannot be read. */
   config?: IgnitionConfig;
   faults: Fault[];
+  /** The entries whose mode loses its top three bits, as they were written. */
+  cutModes?: Pick<FileEntry, 'path' | 'mode'>[];
 }
 
 const VERSION_FIELD = 'spec.config.ignition.version';
@@ -29,30 +32,40 @@ export function readIgnition(source: SourceConfig): ReadIgnition {
 }
 
 function read(source: SourceConfig): ReadIgnition {
-  const { config: raw } = source.spec;
+  const { config: raw, repeated } = inUsualSpelling(source.spec.config);
   const version = versioned.safeParse(raw).data?.ignition.version ?? '';
-  if (!isTree(raw) || !(version === '2.2.0' || minorOf(version) <= LATEST_KNOWN_MINOR)) return { version, faults: [] };
+  const isVersion2 = version === '2.2.0';
+  if (!isTree(raw) || !(isVersion2 || minorOf(version) <= LATEST_KNOWN_MINOR)) return { version, faults: [] };
+  const uncertain = (problem: string, cure: string): ReadIgnition => ({
+    version,
+    faults: [{ field: 'spec.config', problem, cure, isUncertain: true }],
+  });
+  if (repeated) return uncertain(`has the key ${repeated} twice, in different letter cases`, 'Keep only one of them.');
 
-  const ofVersion3 = version === '2.2.0' ? fromVersion2(raw) : raw;
-  if (!ofVersion3) {
-    const problem = 'uses parts of Ignition 2.2 that Poolwarden does not translate';
-    return {
-      version,
-      faults: [
-        {
-          field: 'spec.config',
-          problem,
-          cure: 'To get an exact answer, rewrite the config in Ignition 3.',
-          isUncertain: true,
-        },
-      ],
-    };
-  }
-  const { data, error } = ignitionConfig.safeParse(ofVersion3);
+  const ofVersion3 = isVersion2 ? fromVersion2(raw) : raw;
+  if (!ofVersion3)
+    return uncertain(
+      'uses parts of Ignition 2.2 that Poolwarden does not translate',
+      'To get an exact answer, rewrite the config in Ignition 3.',
+    );
+  const minor = isVersion2 ? 0 : minorOf(version);
+  const { data, error } = ignitionConfig.safeParse(withoutLaterKeys(ofVersion3, minor));
   if (error) return { version, faults: error.issues.map(typeFault) };
   // The cast is safe: `compact` removes only empty fields, and every such field is optional.
   const config = (compact(data) ?? {}) as IgnitionConfig;
-  return { version, config, faults: ignitionFaults(config) };
+  const cutModes = !isVersion2 && minor <= 3 ? cutModesIn(config) : [];
+  const faults = [...ignitionFaults(config, minor), ...(isVersion2 ? version2Faults(config) : [])];
+  return { version, config, faults, cutModes };
+}
+
+/** Ignition 3.0 to 3.3 take a mode of up to 07777, and clear its top three bits. This changes `config`. */
+function cutModesIn(config: IgnitionConfig): Pick<FileEntry, 'path' | 'mode'>[] {
+  return [...filesOf(config), ...(config.storage?.directories ?? [])].flatMap((entry) => {
+    const { path, mode } = entry;
+    if (!mode || mode <= 0o777 || mode > 0o7777) return [];
+    entry.mode = mode & 0o777;
+    return { path, mode };
+  });
 }
 
 function typeFault({ path, message }: z.core.$ZodIssue): Fault {

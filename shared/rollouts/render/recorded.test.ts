@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { recordedRenders, recordedVersions } from '../../../test/support/recordings.ts';
+import { recordedRenders, versionsOf } from '../../../test/support/recordings.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { calibrate, selectedBy } from './calibrate.ts';
 import { proposedConfig, refusalsOf, render } from './render.ts';
@@ -7,9 +7,10 @@ import { sourceConfig } from './source-config.ts';
 
 const parsed = (configs) => configs.map((config) => sourceConfig.parse(config));
 
-test.each(recordedRenders)('$id: $what', ({ selector, current, put, remove, base, merged, render: outcome }) => {
+test.each(recordedRenders.filter(({ mayBeUnknown }) => !mayBeUnknown))('$release $id: $what', (recorded) => {
+  const { release, selector, current, put, remove, base, merged, render: outcome } = recorded;
   const pool = Pools.schema.parse({ metadata: { name: 'pool' }, spec: { machineConfigSelector: selector } });
-  const target = sourceConfig.parse({ metadata: { name: 'target', annotations: recordedVersions }, spec: base });
+  const target = sourceConfig.parse({ metadata: { name: 'target', annotations: versionsOf(release) }, spec: base });
   const { operator, mismatch } = calibrate(pool, target, parsed(current));
   expect(mismatch).toBeUndefined();
 

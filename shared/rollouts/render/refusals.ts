@@ -16,7 +16,19 @@ const CURES: [RegExp, string][] = [
   ],
   [/^user /, 'Only the user core may be changed, and only its SSH keys and its password.'],
   [/\(append\)$/, 'Remove append, and give the whole file under contents.'],
+  [/\(source is not a data URL\)$/, 'Put the contents into the MachineConfig, as a data URL.'],
+  [
+    /\(marked as gzip, but is not\)$/,
+    'Give the file compression: "", because it may otherwise inherit gzip from an earlier MachineConfig.',
+  ],
+  [/\(gzip, before or after\)$/, 'Use a file without gzip. To get there, combine the edit with a change that reboots.'],
+  [/^extension /, "Check the extension's name."],
 ];
+
+/** `what` is one of the reasons for which a config is unreconcilable. */
+export function cureFor(what: string): string {
+  return CURES.find(([pattern]) => pattern.test(what))?.[1] ?? 'Take this change out of the proposal.';
+}
 
 /** What the operator refuses when it compares a result with the pool's target. */
 export function problemsAgainstTarget(
@@ -24,13 +36,11 @@ export function problemsAgainstTarget(
   result: MachineConfig,
   sources: SourceConfig[],
 ): RenderProblem[] {
-  // A file with no contents is already a fault of the result itself.
-  const refused = differences(target, result).unreconcilable.filter((what) => !what.endsWith('(no contents)'));
-  return refused.map((what) => ({
+  return differences(target, result).unreconcilable.map((what) => ({
     config: culpritOf(what, sources),
     field: what,
     problem: PROBLEM,
-    cure: CURES.find(([pattern]) => pattern.test(what))?.[1] ?? 'Take this change out of the proposal.',
+    cure: cureFor(what),
   }));
 }
 

@@ -1,6 +1,7 @@
-import { generatorOf, isAtLeast, type MachineConfig } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
+import { inRelease, likelyExtensionsOf } from '../../openshift/release-table.ts';
 
-/** Where the operator's releases differ in how they render. */
+/** How one release renders. `inRelease` has the differences, and this adds what to assume where it cannot tell. */
 export interface ReleaseRules {
   /** The Ignition version of the rendered config. It is also the latest version that a source may have. */
   ignitionVersion: string;
@@ -8,13 +9,9 @@ export interface ReleaseRules {
   refusesLaterIgnition: boolean;
   operatorVersion: string;
   kernelTypes: string[];
-  /** Undefined where the operator does not check them. */
-  extensions: string[] | undefined;
-  /**
-   * Whether the operator refuses to render a change that an installed node cannot apply. If it does not, the first node
-   * that gets the change becomes Degraded.
-   */
-  refusesUnreconcilable: boolean;
+  extensions: string[];
+  checksExtensionsOnlyWithIgnition: boolean;
+  checksWhatItRenders: boolean;
   inheritsCompression: boolean;
   generatedConfigsSetImages: boolean;
   checksSize: boolean;
@@ -25,27 +22,22 @@ export interface ReleaseRules {
  * `calibrate` shows whether they fit.
  */
 export function rulesOf(target: MachineConfig): ReleaseRules {
-  const since = (minor: number): boolean => isAtLeast(target, minor) !== false;
+  const has = (behaviour: Parameters<typeof inRelease>[1]): boolean => inRelease(target, behaviour) !== false;
   const { ignition, storage } = target.spec.config;
-  const extensions = [
-    ...['usbguard', 'kerberos', 'kernel-devel', 'sandboxed-containers', 'ipsec'],
-    ...(since(18) ? ['sysstat'] : []),
-    ...(since(19) ? ['two-node-ha'] : []),
-    ...(isAtLeast(target, 22) ? [] : ['wasm']),
-  ];
   return {
     // A dump may have stripped the version. `calibrate` then reports a mismatch, so this default is never trusted.
     ignitionVersion: ignition.version || '3.5.0',
-    refusesLaterIgnition: isAtLeast(target, 14) === true,
+    refusesLaterIgnition: inRelease(target, 'refusesLaterIgnition') === true,
     operatorVersion: generatorOf(target),
-    kernelTypes: ['default', 'realtime', ...(since(15) ? ['64k-pages'] : [])],
-    extensions: since(16) ? extensions : undefined,
-    refusesUnreconcilable: since(16),
+    kernelTypes: ['default', 'realtime', ...(has('has64kPages') ? ['64k-pages'] : [])],
+    extensions: likelyExtensionsOf(target),
+    checksExtensionsOnlyWithIgnition: has('checksExtensionsOnlyWithIgnition'),
+    checksWhatItRenders: has('checksWhatItRenders'),
     // Only the older rule leaves an empty compression in its result.
     inheritsCompression: !(
-      isAtLeast(target, 20) ?? storage.files.every(({ contents }) => contents?.compression !== '')
+      inRelease(target, 'resetsCompression') ?? storage.files.every(({ contents }) => contents?.compression !== '')
     ),
-    generatedConfigsSetImages: !since(21),
-    checksSize: since(22),
+    generatedConfigsSetImages: !has('ignoresImagesOfGeneratedConfigs'),
+    checksSize: has('checksRenderedSize'),
   };
 }

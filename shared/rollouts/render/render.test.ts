@@ -14,7 +14,10 @@ function rendered(specs, release = '4.22.0', version = '3.5.0') {
     origin: 'a.yaml',
   }));
   const rendering = render(sources, operator);
-  const refusals = refusalsOf(proposedConfig(rendering.spec, operator), rendering, operator);
+  const refusals =
+    rendering.resultProblems.length > 0
+      ? []
+      : refusalsOf(proposedConfig(rendering.spec, operator), rendering, operator);
   const problems = [...rendering.sourceProblems, ...rendering.resultProblems, ...refusals];
   return {
     ...rendering.spec,
@@ -110,7 +113,10 @@ describe('releases', () => {
 
 describe('a failure names the config, the file, the field and the cure, and no contents', () => {
   test.each([
-    [withFiles(textFile('/a', 'SECRET', { mode: 644 })), /mode of \/a is 644.*write 420/],
+    [
+      ignition({ storage: { files: [textFile('/a', 'SECRET', { mode: 644 })] } }, '3.4.0'),
+      /mode of \/a is 644.*write 420/,
+    ],
     [withFiles(textFile('/a', 'SECRET', { mode: '0644' })), /files\[0\]\.mode .*without quotes/],
     [withFiles(textFile('etc/a', 'SECRET')), /etc\/a is not absolute\. Write \/etc\/a/],
     [withFiles(textFile('/a', 'SECRET'), textFile('/a')), /\/a is listed more than once/],

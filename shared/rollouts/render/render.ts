@@ -100,8 +100,10 @@ export function refusalsOf(
   result: MachineConfig,
   { sources }: Rendering,
   { target, rules }: Operator,
+  passedOver: string[] = [],
 ): RenderProblem[] {
-  return rules.refusesUnreconcilable ? problemsAgainstTarget(target, result, sources) : [];
+  const problems = rules.checksWhatItRenders ? problemsAgainstTarget(target, result, sources) : [];
+  return problems.filter(({ field }) => !passedOver.includes(field));
 }
 
 function asMachineConfig({ metadata, mayBeStripped }: KubeObject, spec: object): MachineConfig {

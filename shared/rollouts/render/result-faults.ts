@@ -1,11 +1,28 @@
+import { type FileFlaw, invalidFiles } from '../invalid-files.ts';
 import { filesOf, type IgnitionConfig, unitsOf } from './ignition-schema.ts';
-import type { RenderProblem } from './problem.ts';
+import type { Fault, RenderProblem } from './problem.ts';
 import { readIgnition } from './read-ignition.ts';
 import type { ReleaseRules } from './release-rules.ts';
 import type { ConfigSpec, SourceConfig } from './source-config.ts';
 
 const MOST_BYTES = 1_572_864;
-const UNIT_FOLDER = '/etc/systemd/system';
+const FAULTS: Record<FileFlaw, (path: string) => Fault> = {
+  'no contents': (path) => ({
+    field: `contents.source of ${path}`,
+    problem: 'is missing',
+    cure: 'For an empty file, write "data:," as the source.',
+  }),
+  'also written by a unit': (path) => ({
+    field: `the path ${path}`,
+    problem: 'is listed as a file, and is also written by a unit or a drop-in',
+    cure: "Remove the file's entry, and put its text under spec.config.systemd.units.",
+  }),
+  'owner by both id and name': (path) => ({
+    field: `the user or group of ${path}`,
+    problem: 'gets an id from one MachineConfig and a name from another',
+    cure: 'Name the owner in the same way in both.',
+  }),
+};
 
 export type RenderedSpec = ConfigSpec & { config: IgnitionConfig };
 
@@ -15,20 +32,11 @@ export function lastToWrite(path: string, sources: SourceConfig[]): SourceConfig
 
 /** What the operator refuses in the merged config, although each source is valid. */
 export function problemsOfResult(spec: RenderedSpec, sources: SourceConfig[], rules: ReleaseRules): RenderProblem[] {
-  const problems: RenderProblem[] = [];
-  const unitPaths = pathsOfUnits(spec.config);
-  for (const { path, contents, overwrite } of filesOf(spec.config)) {
-    const add = (field: string, problem: string, cure: string): void =>
-      void problems.push({ config: lastToWrite(path, sources), field, problem, cure });
-    if (overwrite && contents?.source === undefined)
-      add(`contents.source of ${path}`, 'is missing', 'For an empty file, write "data:," as the source.');
-    if (unitPaths.has(path))
-      add(
-        `the path ${path}`,
-        'is listed as a file, and is also written by a unit or a drop-in',
-        "Remove the file's entry, and put its text under spec.config.systemd.units.",
-      );
-  }
+  const invalid = rules.checksWhatItRenders ? invalidFiles(filesOf(spec.config), unitsOf(spec.config)) : [];
+  const problems: RenderProblem[] = invalid.map(({ path, flaw }) => ({
+    config: lastToWrite(path, sources),
+    ...FAULTS[flaw](path),
+  }));
   if (spec.kernelType !== 'default' && spec.extensions.includes('kernel-devel')) {
     problems.push({
       config: sources.findLast((source) => source.spec.extensions.includes('kernel-devel')),
@@ -43,13 +51,4 @@ export function problemsOfResult(spec: RenderedSpec, sources: SourceConfig[], ru
     problems.push({ field: 'spec', problem, cure: 'Compress large files with gzip, or put them in an image.' });
   }
   return problems;
-}
-
-function pathsOfUnits(config: IgnitionConfig): Set<string> {
-  return new Set(
-    unitsOf(config).flatMap(({ name, contents, dropins }) => [
-      ...(contents ? [`${UNIT_FOLDER}/${name}`] : []),
-      ...(dropins ?? []).filter((dropIn) => dropIn.contents).map((dropIn) => `${UNIT_FOLDER}/${name}.d/${dropIn.name}`),
-    ]),
-  );
 }

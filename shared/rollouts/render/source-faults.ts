@@ -23,15 +23,15 @@ function kernelTypeFaults({ spec: { kernelType } }: SourceConfig, { kernelTypes 
 }
 
 export function unknownExtensions({ spec }: SourceConfig, { extensions }: ReleaseRules): string[] {
-  return extensions ? spec.extensions.filter((name) => !extensions.includes(name)) : [];
+  return spec.extensions.filter((name) => !extensions.includes(name));
 }
 
 function extensionFaults(config: SourceConfig, rules: ReleaseRules): Fault[] {
-  // The operator checks them only in a config that has an Ignition part.
-  return (hasIgnition(config) ? unknownExtensions(config, rules) : []).map((name) => ({
+  const isChecked = rules.checksWhatItRenders && (hasIgnition(config) || !rules.checksExtensionsOnlyWithIgnition);
+  return (isChecked ? unknownExtensions(config, rules) : []).map((name) => ({
     field: 'spec.extensions',
     problem: `has ${clip(name, 60)}, which this OpenShift release does not know`,
-    cure: `Use only ${rules.extensions?.join(', ')}.`,
+    cure: `Use only ${rules.extensions.join(', ')}.`,
   }));
 }
 

@@ -14,6 +14,7 @@ import { verdict } from './reasons.ts';
 export function currentVerdict(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
   const { pool, image, missingConfig } = snapshot;
   if (forecast?.unreconcilable) return verdict('Unreconcilable', sentence);
+  if (snapshot.change?.readOnlyPaths.length) return verdict('ReadOnlyPath', sentence);
   const trouble = image && buildTrouble(image, pool.spec.paused, sentence);
   if (trouble) return trouble;
   if (missingConfig) {

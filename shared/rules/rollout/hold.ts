@@ -2,7 +2,7 @@ import { HOLD_OPT_IN } from '../../annotations.ts';
 import { isSwitchedOn } from '../../engine/switches.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { reusesImages } from '../../rollouts/forecast.ts';
+import { inRelease } from '../../openshift/release-table.ts';
 import { changedImageFields } from '../../rollouts/image-fields.ts';
 import { whyNeverPaused } from '../../rollouts/pause/ownership.ts';
 import type { PauseReason } from '../../rollouts/pause/plan-pause.ts';
@@ -42,7 +42,9 @@ function awaitsRealBuild({ image, change }: Snapshot): boolean {
   const pending = change?.pending;
   if (!image?.waitingFor || !pending) return false;
   return (
-    image.isBeingBuilt || reusesImages(pending.to) === false || changedImageFields(pending.from, pending.to).length > 0
+    image.isBeingBuilt ||
+    inRelease(pending.to, 'reusesImages') === false ||
+    changedImageFields(pending.from, pending.to).length > 0
   );
 }
 

@@ -510,6 +510,37 @@ ruleTable(rollout, 'worker', [
     ...foresees({ from: 'b' }),
   },
   {
+    name: 'a remote source fails on the first node, after its drain',
+    objects: plain([{ path: '/etc/a', contents: { source: 'https://example.com/a' } }]),
+    ...foresees(
+      { ...REBOOTS, actions: ['Unreconcilable'], causes: ['/etc/a (source is not a data URL)'], unreconcilable: true },
+      'blocked Unreconcilable',
+    ),
+  },
+  {
+    name: 'a file below /usr cannot be written',
+    objects: plain([file('/usr/bin/tool', 'x')]),
+    ...foresees({ ...REBOOTS, causes: ['/usr/bin/tool'] }, 'blocked ReadOnlyPath'),
+  },
+  ...[
+    ['4.16.9', { ...REBOOTS, causes: ['the order of the units'] }],
+    ['4.17.0', {}],
+  ].map(([release, cost]) => ({
+    name: `on ${release}, the same units in another order cost ${cost.actions ?? 'nothing'}`,
+    objects: [
+      pending,
+      ...[
+        ['a', 'x', 'y'],
+        ['b', 'y', 'x'],
+      ].map(([name, ...units]) =>
+        merge(renderedConfig(name, [], {}, release), {
+          spec: { config: { systemd: { units: units.map((unit) => ({ name: `${unit}.service` })) } } },
+        }),
+      ),
+    ],
+    ...foresees(cost),
+  })),
+  {
     name: 'an ignored pool gets no forecast',
     objects: [...building, optedIn({ ignore: 'true' })],
     verdict: 'unchanged Ignored',

@@ -7,6 +7,7 @@ export const reasons = {
   HoldReleased: 'changed',
   HoldYielded: 'changed',
   Unreconcilable: 'blocked',
+  ReadOnlyPath: 'blocked',
   BuildFailed: 'blocked',
   BuildMissing: 'blocked',
   ReleaseChanged: 'blocked',

@@ -5,7 +5,7 @@ import { orUnknown, type PoolwardenError } from '../../errors.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { type KubeletSettings, kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
-import { isAtLeast, MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {
   EXPORTER_PREFIX,
@@ -17,6 +17,7 @@ import {
   operatorReleaseOf,
 } from '../../openshift/numa.ts';
 import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
+import { inRelease } from '../../openshift/release-table.ts';
 import { matches } from '../../openshift/selectors.ts';
 import { type RunningConfig, readRunningConfigs } from '../../pools/read-running-configs.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
@@ -161,5 +162,5 @@ async function releaseHasPolicies(
   const operatorRelease = operatorReleaseOf(operator);
   if (operatorRelease === 'from 4.18') return true;
   const target = await reader.get(MachineConfigs, spec.configuration.name, { ifUncollected: 'none' });
-  return (target && isAtLeast(target, 17)) ?? (operatorRelease === 'to 4.15' ? false : undefined);
+  return inRelease(target, 'hasAdmissionPolicies') ?? (operatorRelease === 'to 4.15' ? false : undefined);
 }

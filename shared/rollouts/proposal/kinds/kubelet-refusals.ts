@@ -1,7 +1,7 @@
 import { leavesOf } from '../../../json-tree.ts';
-import { isAtLeast } from '../../../openshift/machine-configs.ts';
 import type { KubeObject } from '../../../openshift/meta.ts';
 import { isControlPlane, type Pool } from '../../../openshift/pools.ts';
+import { inRelease } from '../../../openshift/release-table.ts';
 import { type Manifest, specOf } from '../manifest.ts';
 import { payloadOf } from './kubelet-file.ts';
 
@@ -14,7 +14,7 @@ export function whyKubeletConfigIsRefused(config: Manifest, pool: Pool, target: 
       ([path, value]) =>
         (path === name || path.startsWith(`${name}.`)) && value !== '' && value !== null && String(value) !== '',
     );
-  const refusesSwap = !target || isAtLeast(target, 21) !== false;
+  const refusesSwap = inRelease(target, 'refusesSwapSettings') !== false;
   const forbidden = [
     ...['cgroupDriver', 'clusterDNS', 'clusterDomain', 'featureGates', 'staticPodPath'].filter(sets),
     ...(refusesSwap ? ['failSwapOn', 'memorySwap.swapBehavior'].filter(sets) : []),

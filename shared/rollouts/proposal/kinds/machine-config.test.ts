@@ -62,7 +62,7 @@ describe('a MachineConfig', () => {
   });
 
   test('that cannot render blocks its pools, and deleting it is free', async () => {
-    const bad = config('60-bad', withFiles(textFile('/a', 'x', { mode: 644 })));
+    const bad = config('60-bad', withFiles(textFile('etc/a')));
     const report = await whatIf(cluster, [bad, newArgument]);
     expect([report.fails, report.master.blockers, report.cnf.forecast]).toEqual([true, [], null]);
     expect(report.cnf.blockers).toMatchObject([{ reason: 'RenderFails', kind: 'MachineConfig', name: '60-bad' }]);

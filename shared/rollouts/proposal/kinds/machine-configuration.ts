@@ -1,7 +1,13 @@
 import * as z from 'zod';
 import { CLUSTER } from '../../../openshift/core.ts';
-import { type DisruptionAction, type DisruptionPolicies, disruptionPolicies } from '../../../openshift/disruption.ts';
+import {
+  type DisruptionAction,
+  type DisruptionPolicies,
+  disruptionPolicies,
+  storageOverrides,
+} from '../../../openshift/disruption.ts';
 import { section } from '../../../openshift/meta.ts';
+import { inRelease } from '../../../openshift/release-table.ts';
 import type { Reason } from '../../../reasons.ts';
 import { listed } from '../../../text.ts';
 import { type Consequence, describeEdit, noted, refused } from '../consequences.ts';
@@ -9,10 +15,23 @@ import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { isSameValue, type Manifest, parseAs } from '../manifest.ts';
 
-const configuration = z.object({ spec: section({ nodeDisruptionPolicy: section(disruptionPolicies.shape) }) });
+const configuration = z.object({
+  spec: section({
+    nodeDisruptionPolicy: section(disruptionPolicies.shape),
+    irreconcilableValidationOverrides: storageOverrides,
+  }),
+});
 
 function ownPolicies(object: Manifest | undefined): DisruptionPolicies {
   return (object ? parseAs(configuration, object) : configuration.parse({})).spec.nodeDisruptionPolicy;
+}
+
+/** Before 4.23 the cluster drops the field without a feature gate. Only a field that it already has shows that gate. */
+function passedOverAfter({ after }: Edit, { policies, presentConfigs }: Draft): string[] {
+  const isStored =
+    !!policies?.passedOver?.length ||
+    [...presentConfigs.values()].some((config) => inRelease(config, 'hasStorageOverrides'));
+  return after && isStored ? parseAs(configuration, after).spec.irreconcilableValidationOverrides : [];
 }
 
 const ACTIONS = ['None', 'Reload', 'Restart', 'DaemonReload', 'Drain', 'Reboot'];
@@ -42,6 +61,7 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Consequence
       'NoEffect',
       `has no effect. The Machine Config Operator reads only the MachineConfiguration named ${CLUSTER}.`,
     );
+  draft.policies &&= { ...draft.policies, passedOver: passedOverAfter(edit, draft) };
   const old = ownPolicies(edit.before);
   const own = ownPolicies(edit.after);
   if (isSameValue(old, own)) return [];
@@ -62,6 +82,7 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Consequence
   const hasUnit = (list: DisruptionPolicies, name: string): boolean => list.units.some((unit) => unit.name === name);
   const keepsSshPolicy = own.sshkey.actions.length > 0;
   draft.policies = {
+    ...cluster,
     files: [...cluster.files.filter(({ path }) => !hasPath(old, path) && !hasPath(own, path)), ...own.files],
     units: [...cluster.units.filter(({ name }) => !hasUnit(old, name) && !hasUnit(own, name)), ...own.units],
     sshkey: keepsSshPolicy ? own.sshkey : old.sshkey.actions.length > 0 ? { actions: [] } : cluster.sshkey,

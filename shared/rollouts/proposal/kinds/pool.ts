@@ -1,5 +1,7 @@
 import { MCO } from '../../../openshift/core.ts';
-import { type Pool, Pools, ROLE } from '../../../openshift/pools.ts';
+import { nameOf } from '../../../openshift/meta.ts';
+import { isCustom, type Pool, Pools, ROLE } from '../../../openshift/pools.ts';
+import { inRelease } from '../../../openshift/release-table.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import type { Reason } from '../../../reasons.ts';
 import { clip, listed } from '../../../text.ts';
@@ -49,10 +51,9 @@ function whatChanges(edit: Edit, old: Pool | undefined): Consequence[] {
   const notes: Consequence[] = [];
   if (!!specOf(after).paused !== old.spec.paused)
     notes.push(note('PauseChanged', `The proposal ${old.spec.paused ? 'unpauses' : 'pauses'} pool ${name}.`));
-  if (changed.includes('maxUnavailable')) {
-    const [was, is] = [before, after].map((pool) => clip(String(specOf(pool).maxUnavailable ?? 1), 20));
+  const [was, is] = [before, after].map((pool) => clip(JSON.stringify(specOf(pool).maxUnavailable ?? 1), 20));
+  if (was !== is)
     notes.push(note('MaxUnavailableChanged', `The maxUnavailable of pool ${name} changes from ${was} to ${is}.`));
-  }
   for (const field of changed.filter((key) => key.endsWith('Selector')))
     notes.push(
       note('SelectorChanged', `The ${field} of pool ${name} ${specOf(after)[field] ? 'changes' : 'is removed'}.`),
@@ -68,6 +69,9 @@ function unknownCosts(edit: Edit, old: Pool | undefined, draft: Draft): Conseque
     void consequences.push(estimated(edit, pools, { cost: 'unknown' }, message));
   for (const field of after ? changed.filter((key) => !UNDERSTOOD.includes(key)) : [])
     unknown([name], `Poolwarden does not know what a change of spec.${field} costs pool ${name}.`);
+  const followers = name === 'worker' && changed.includes('osImageStream') ? followersOfWorker(draft) : [];
+  if (followers.length > 0)
+    unknown(followers, 'The OS stream of pool worker changes, and a pool without its own follows it.');
   const ofWorker = [...draft.configs.values()].filter(({ metadata }) => metadata.labels[ROLE] === 'worker');
   const hidden = after && !old ? ofWorker.flatMap((config) => kubeletOwnerOf(config) ?? []) : [];
   if (hidden.length > 0) {
@@ -89,6 +93,14 @@ function unknownCosts(edit: Edit, old: Pool | undefined, draft: Draft): Conseque
     unknown(everyPool(draft), message);
   }
   return consequences;
+}
+
+function followersOfWorker({ pools, presentConfigs }: Draft): string[] {
+  const follows = (pool: Pool): boolean =>
+    isCustom(pool) &&
+    !pool.spec.osImageStream &&
+    inRelease(presentConfigs.get(pool.spec.configuration.name), 'inheritsOsStream') !== false;
+  return [...pools.values()].filter(follows).map(nameOf);
 }
 
 /**

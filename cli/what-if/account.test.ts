@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { dump } from 'js-yaml';
+import { expect, test } from 'vitest';
+import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
+import { fileWith, folderWith } from '../../test/support/files.ts';
+import { gate } from '../../test/support/gate.ts';
+import { config, newArgument, object, textFile, withFiles } from '../../test/support/what-if.ts';
+
+const free = config('60-free', withFiles(textFile('/etc/free')));
+const app = { 'app.yaml': object('apps/v1', 'Deployment', 'shop') };
+const newApp = { 'app.yaml': object('apps/v1', 'Deployment', 'shop', { replicas: 2 }) };
+const kustomizing = (settings) => ({ ...app, 'kustomization.yaml': { resources: ['app.yaml'], ...settings } });
+const patched = { ...kustomizing({ patches: [{ path: 'patch.yaml' }] }), 'patch.yaml': kubeletConfig('k', 'none') };
+const generator = (path) => ({
+  'g.yaml': {
+    ...object('policy.open-cluster-management.io/v1', 'PolicyGenerator', 'g'),
+    policies: [{ manifests: [{ path, patches: [{ files: [{ path: '/etc/a' }] }] }] }],
+  },
+});
+const chart = { 'c/Chart.yaml': { name: 'c' }, 'c/templates/a.yaml': '{{- range .x }}', 'values.yaml': { x: 1 } };
+const butane = { 'a.bu': { variant: 'openshift', version: '4.20.0', files: [{ local: 'a.conf' }] }, 'a.conf': 'x' };
+const work = (...manifests) => ({ 'w.yaml': object('example.com/v1', 'ManifestWork', 'w', { manifests }) });
+const broken = (...objects) => ({ 'a.yaml': `${objects.map((each) => dump(each)).join('---\n')}spec: twice\n` });
+const ANY = '"verdict"';
+
+// Each row has the files of the base, the files that the change adds or replaces, the exit code, and words of the answer.
+test.each([
+  ['a kustomization that lists exactly what was read', kustomizing(), newApp, 0, ANY],
+  ['a kustomization that leaves out a new config', kustomizing(), { 'b.yaml': free }, 1, 'oc kustomize'],
+  [
+    'an unchanged kustomization that names a folder outside',
+    kustomizing({ resources: ['../base'] }),
+    {},
+    1,
+    'was not given',
+  ],
+  ['an unchanged kustomization that names its parent', kustomizing({ components: ['..'] }), {}, 1, 'was not given'],
+  [
+    'an unchanged kustomization with a remote base',
+    kustomizing({ bases: ['https://a.example/b'] }),
+    {},
+    1,
+    'was not given',
+  ],
+  ['an unchanged generator that names a file outside', generator('../a.yaml'), {}, 1, 'was not given'],
+  ['an unchanged generator that has all its files', { ...app, ...generator('app.yaml') }, newApp, 0, ANY],
+  ['an unchanged patch, which is no whole object', patched, newApp, 0, ANY],
+  ['a changed patch', patched, { 'patch.yaml': [{ op: 'add', path: '/spec', value: 1 }] }, 1, 'oc kustomize'],
+  ['a kustomization that stops patching', patched, { ...kustomizing(), 'patch.yaml': [] }, 1, 'oc kustomize'],
+  ['a value that a kustomization copies', kustomizing({ replacements: [{ source: {} }] }), newApp, 1, 'oc kustomize'],
+  ['an unchanged chart', { ...app, ...chart }, newApp, 0, ANY],
+  ['a chart whose values change', chart, { 'values.yaml': { x: 2 } }, 1, 'helm template'],
+  ['an unchanged Butane file', { ...app, ...butane }, newApp, 0, ANY],
+  ['a Butane file whose local file changes', butane, { 'a.conf': 'y' }, 1, 'butane'],
+  ['an unchanged wrapper', { ...app, ...work(newArgument) }, newApp, 0, ANY],
+  ['a wrapper that loses its config', work(newArgument), work(), 1, 'holds a MachineConfig'],
+  [
+    'a mere reference to a pool',
+    app,
+    work({ apiVersion: newArgument.apiVersion, kind: 'MachineConfigPool', name: 'a' }),
+    0,
+    ANY,
+  ],
+  ['an example in a README', app, { 'README.md': `Like this:\n\n${dump(newArgument)}` }, 0, ANY],
+  ['a config that is commented out', app, { 'off.yaml': dump(newArgument).replace(/^/gm, '# ') }, 0, ANY],
+  ['a CI file that is no plain YAML', app, { '.gitlab-ci.yml': 'script: !reference [a, b]' }, 0, ANY],
+  ['an unchanged file that cannot be judged', { ...app, 'old.txt': newArgument }, newApp, 0, ANY],
+  ['a hidden copy of a file that was judged', app, { 'a.yaml': free, '.data/a.yaml': free }, 0, ANY],
+  ['a repair of a broken base', broken(free), { 'a.yaml': free }, 0, 'BasePresumed'],
+  ['a repair that also deletes', broken(free, config('b', {})), { 'a.yaml': free }, 1, 'InputSkipped'],
+  ['a broken proposal', app, broken(free), 2, 'not valid YAML'],
+  ...[
+    object('hypershift.openshift.io/v1beta1', 'NodePool', 'a'),
+    object('hypershift.openshift.io/v1beta1', 'HostedCluster', 'a'),
+    object('compliance.openshift.io/v1alpha1', 'ScanSettingBinding', 'a'),
+    object('argoproj.io/v1alpha1', 'Application', 'a'),
+    object('v1', 'ConfigMap', 'user-ca-bundle', {}, { namespace: 'openshift-config' }),
+  ].map((each) => [`a new ${each.kind}`, app, { 'new.yaml': each }, 1, 'UnknownCost']),
+  ['any other ConfigMap', app, { 'new.yaml': object('v1', 'ConfigMap', 'banner') }, 0, ANY],
+])('%s', async (_, before, change, code, words) => {
+  const answer = await gate([folderWith({ ...before, ...change })], [folderWith(before)]);
+  expect(answer).toEqual({ code, said: expect.stringContaining(words) });
+});
+
+test('a kustomization may name a folder that is given beside it', async () => {
+  const top = folderWith({
+    'site/kustomization.yaml': { resources: ['../base'] },
+    'base/kustomization.yaml': { resources: ['a.yaml'] },
+    'base/a.yaml': free,
+  });
+  expect([(await gate([top])).code, (await gate([join(top, 'site')])).code]).toEqual([0, 1]);
+});
+
+test.each(['', '# nothing\n', '{"apiVersion":"v1","kind":"List","items":[]}'])(
+  '%j is an error on either side',
+  async (text) => {
+    const [empty, full] = [fileWith('a.yaml', text), fileWith('a.yaml', free)];
+    expect(await gate([empty], [full])).toEqual({ code: 2, said: expect.stringContaining('The proposal holds no') });
+    expect(await gate([full], [empty])).toEqual({ code: 2, said: expect.stringContaining('The base holds no') });
+  },
+);

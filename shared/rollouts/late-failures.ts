@@ -1,0 +1,31 @@
+import { isBrokenGzip } from '../openshift/data-url.ts';
+import type { IgnitionFile, MachineConfig } from '../openshift/machine-configs.ts';
+import { extensionsOf } from '../openshift/release-table.ts';
+import { clip, listed } from '../text.ts';
+
+// What renders, and what a node decides to apply, but then fails on. By that time the node may have been drained.
+
+export function whyUndecodable({ path, contents }: IgnitionFile): string[] {
+  const { source, compression } = contents ?? {};
+  if (typeof source !== 'string') return [];
+  if (!source.startsWith('data:')) return [`${path} (source is not a data URL)`];
+  return compression === 'gzip' && isBrokenGzip(source) ? [`${path} (marked as gzip, but is not)`] : [];
+}
+
+export function unknownExtensionsIn(config: MachineConfig): string[] {
+  const known = extensionsOf(config);
+  const unknown = config.spec.extensions.filter((name) => known && !known.includes(name));
+  return unknown.map((name) => `extension ${clip(name, 60)} (unknown)`);
+}
+
+/** `/usr/local` is a link into `/var`. The other folders named here are links into `/usr`. */
+export function isReadOnly(path: string): boolean {
+  return /^\/(usr\/(?!local\/)|s?bin\/|lib(64)?\/)/.test(path);
+}
+
+export function describeReadOnly(paths: string[]): string {
+  return `A node cannot write ${listed(
+    paths.map((path) => clip(path, 160)),
+    3,
+  )}, because that part of its file system is read-only. The first node that tries becomes Degraded, after its drain. Use a path below /etc, /var, /usr/local or /opt.`;
+}
