@@ -11,6 +11,8 @@ export interface TreeFile {
 export interface FileChoice {
   /** Gets every path. The other answers are final only after that. */
   notice(path: string): void;
+  /** Through links, a folder can have several names. It is listed under this many of them. */
+  mostNamesOfFolder: number;
   isVisible(name: string): boolean;
   isWorthEntering(folder: string): boolean;
   isNeeded(path: string): boolean;

@@ -3,8 +3,8 @@ import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { kubeletConfig } from '../../sandbox/objects/machine-config.ts';
 import { fileWith, folderWith } from '../../test/support/files.ts';
-import { gate } from '../../test/support/gate.ts';
-import { config, newArgument, object, textFile, withFiles } from '../../test/support/what-if.ts';
+import { folderWithLinks, gate } from '../../test/support/gate.ts';
+import { cluster, config, named, newArgument, object, textFile, withFiles } from '../../test/support/what-if.ts';
 
 const free = config('60-free', withFiles(textFile('/etc/free')));
 const app = { 'app.yaml': object('apps/v1', 'Deployment', 'shop') };
@@ -21,6 +21,16 @@ const chart = { 'c/Chart.yaml': { name: 'c' }, 'c/templates/a.yaml': '{{- range 
 const butane = { 'a.bu': { variant: 'openshift', version: '4.20.0', files: [{ local: 'a.conf' }] }, 'a.conf': 'x' };
 const work = (...manifests) => ({ 'w.yaml': object('example.com/v1', 'ManifestWork', 'w', { manifests }) });
 const broken = (...objects) => ({ 'a.yaml': `${objects.map((each) => dump(each)).join('---\n')}spec: twice\n` });
+const live = named(cluster, '50-args');
+const overlays = (...resources) => ({
+  ...app,
+  'prod/kustomization.yaml': { resources: ['../app.yaml', ...resources] },
+  'mc/kustomization.yaml': { resources: ['a.yaml'] },
+  'mc/a.yaml': live,
+});
+const template = { ...app, 'a.yaml.j2': `{% for a in args %}\n${dump(newArgument)}`, 'vars.yml': { args: [] } };
+const argo = { 'a.yaml': object('argoproj.io/v1alpha1', 'Application', 'a'), 'values.yaml': { x: 1 } };
+const lookingUp = work(config('a', { kernelArguments: ['{{hub fromConfigMap "" "args" "a" hub}}'] }));
 const ANY = '"verdict"';
 
 // Each row has the files of the base, the files that the change adds or replaces, the exit code, and words of the answer.
@@ -47,7 +57,50 @@ test.each([
   ['an unchanged patch, which is no whole object', patched, newApp, 0, ANY],
   ['a changed patch', patched, { 'patch.yaml': [{ op: 'add', path: '/spec', value: 1 }] }, 1, 'oc kustomize'],
   ['a kustomization that stops patching', patched, { ...kustomizing(), 'patch.yaml': [] }, 1, 'oc kustomize'],
-  ['a value that a kustomization copies', kustomizing({ replacements: [{ source: {} }] }), newApp, 1, 'oc kustomize'],
+  [
+    'a value that a kustomization copies',
+    { ...kustomizing({ resources: ['app.yaml', 'a.yaml'], replacements: [{ source: {} }] }), 'a.yaml': live },
+    newApp,
+    1,
+    'oc kustomize',
+  ],
+  [
+    'a new image tag for an application',
+    kustomizing({ images: [] }),
+    kustomizing({ images: [{ newTag: '2' }] }),
+    0,
+    ANY,
+  ],
+  [
+    'a patch that turns an application into a config',
+    kustomizing(),
+    kustomizing({ patches: [{ patch: `- {op: replace, path: /apiVersion, value: ${live.apiVersion}}` }] }),
+    1,
+    'oc kustomize',
+  ],
+  ['an overlay that drops a base', overlays('../mc'), overlays(), 1, 'is gone'],
+  ['an overlay that adds a base which the cluster has', overlays(), overlays('../mc'), 0, ANY],
+  [
+    'the deletion of one of two copies',
+    { 'prod/a.yaml': live, 'test/a.yaml': live },
+    { 'prod/a.yaml': [] },
+    1,
+    'is gone',
+  ],
+  ['a config that moves to another file', { 'a.yaml': live }, { 'a.yaml': [], 'b.yaml': live }, 0, ANY],
+  ['an unchanged template', template, newApp, 0, ANY],
+  ['an unchanged template whose values change', template, { 'vars.yml': { args: ['a'] } }, 1, 'may be a template'],
+  ['an unchanged Application whose values change', argo, { 'values.yaml': { x: 2 } }, 1, 'may read values.yaml'],
+  ['a ConfigMap that a wrapper looks up', lookingUp, { 'c.yaml': object('v1', 'ConfigMap', 'args') }, 1, 'UnknownCost'],
+  ['an unchanged file that is no plain YAML', { ...app, 'mkdocs.yml': 'a: !!python/name:b' }, newApp, 0, ANY],
+  ['a list of owners beside a chart', chart, { CODEOWNERS: '* @team' }, 0, ANY],
+  [
+    'a Butane file whose local manifest changes',
+    { ...app, 'a.bu': { ...butane['a.bu'], files: [{ local: './app.yaml' }] } },
+    newApp,
+    1,
+    'butane',
+  ],
   ['an unchanged chart', { ...app, ...chart }, newApp, 0, ANY],
   ['a chart whose values change', chart, { 'values.yaml': { x: 2 } }, 1, 'helm template'],
   ['an unchanged Butane file', { ...app, ...butane }, newApp, 0, ANY],
@@ -74,6 +127,7 @@ test.each([
     object('hypershift.openshift.io/v1beta1', 'HostedCluster', 'a'),
     object('compliance.openshift.io/v1alpha1', 'ScanSettingBinding', 'a'),
     object('argoproj.io/v1alpha1', 'Application', 'a'),
+    object('policy.open-cluster-management.io/v1', 'PlacementBinding', 'a'),
     object('v1', 'ConfigMap', 'user-ca-bundle', {}, { namespace: 'openshift-config' }),
   ].map((each) => [`a new ${each.kind}`, app, { 'new.yaml': each }, 1, 'UnknownCost']),
   ['any other ConfigMap', app, { 'new.yaml': object('v1', 'ConfigMap', 'banner') }, 0, ANY],
@@ -88,6 +142,8 @@ test('a kustomization may name a folder that is given beside it', async () => {
     'base/kustomization.yaml': { resources: ['a.yaml'] },
     'base/a.yaml': free,
   });
+  const both = ['site', 'base'].map((name) => join(top, name));
+  expect((await gate(both, both)).code).toBe(0);
   expect([(await gate([top])).code, (await gate([join(top, 'site')])).code]).toEqual([0, 1]);
 });
 
@@ -99,3 +155,12 @@ test.each(['', '# nothing\n', '{"apiVersion":"v1","kind":"List","items":[]}'])(
     expect(await gate([full], [empty])).toEqual({ code: 2, said: expect.stringContaining('The base holds no') });
   },
 );
+
+test('a link that is pointed at another folder takes its objects away', async () => {
+  const pointingAt = (target) =>
+    folderWithLinks({ 'v1/a.yaml': live, 'v2/app.yaml': app['app.yaml'] }, { prod: target, 'v1/up': '..' });
+  expect([
+    (await gate([pointingAt('v2')], [pointingAt('v1')])).code,
+    (await gate([pointingAt('v1')], [pointingAt('v1')])).code,
+  ]).toEqual([1, 0]);
+});

@@ -1,4 +1,4 @@
-import { decodeText, distinct } from '../../shared/data.ts';
+import { decodeText } from '../../shared/data.ts';
 import { type Remark, remark } from '../../shared/rollouts/remark.ts';
 import { firstFew } from '../files/warnings.ts';
 import type { ReadFile } from './read-files.ts';
@@ -8,22 +8,44 @@ const NO_OBJECT = { kind: '', name: '' };
 /**
  * Accounts for the files that gave no objects, or not all of theirs. Such a file is harmless only if nothing in it can
  * reach a node, or if the change leaves it as it is. Every other one gets the remark `InputSkipped`, which makes the cost
- * unknown. The objects themselves are accounted for by `editsOf`.
+ * unknown. The objects themselves are accounted for by `editsOf`. A changed file that cannot be parsed is an error.
  */
 export function accountFor(proposed: ReadFile[], base: ReadFile[]): Remark[] {
-  const inBoth = (file: ReadFile): boolean =>
-    [proposed, base].every((side) => side.some(({ place, digest }) => place === file.place && digest === file.digest));
-  const isCopy = (file: ReadFile, side: ReadFile[]): boolean =>
-    side.some(({ digest, objects, doubt }) => digest === file.digest && objects.length > 0 && !doubt);
-  const doubtsIn = (side: ReadFile[]): string[] =>
-    side
-      .filter((file) => file.doubt && !(file.digest && ((file.top && inBoth(file)) || isCopy(file, side))))
-      .map(({ origin, doubt }) => `${origin} ${doubt}`);
-  const skipped = firstFew(distinct([...doubtsIn(proposed), ...doubtsIn(base)]));
+  const isSame = sameIn(proposed, base);
+  const broken = proposed.find((file) => file.error && !isSame(file));
+  if (broken) throw broken.error;
+
+  // A template that has not changed may still take its values from a file that has.
+  const values = [...proposed, ...base].find(
+    (file) => file.mayHoldValues && file.objects.length === 0 && !isSame(file),
+  );
+  const isExcused = (file: ReadFile): boolean => isSame(file) && !(values && file.mayConcernNodes);
+  const doubtsIn = (side: ReadFile[], candidates = side): string[] => {
+    const judged = new Set(
+      side.filter(({ objects, doubt }) => objects.length > 0 && !doubt).map(({ digest }) => digest),
+    );
+    return candidates
+      .filter((file) => (file.doubt || (file.error && isSame(file))) && !isExcused(file) && !judged.has(file.digest))
+      .map((file) =>
+        isSame(file)
+          ? `${file.origin} may be a template, and ${values?.origin}, from which it may take values, has changed. Give what-if the objects that are made from it.`
+          : `${file.origin} ${file.doubt}`,
+      );
+  };
+  const ofBase = base.filter((file) => !isSame(file));
   return [
-    ...skipped.map((message) => remark('warning', NO_OBJECT, 'InputSkipped', message)),
-    ...base.filter(({ error }) => error).map((broken) => onBrokenBase(broken, proposed)),
+    ...firstFew([...doubtsIn(proposed), ...doubtsIn(base, ofBase)]).map((message) =>
+      remark('warning', NO_OBJECT, 'InputSkipped', message),
+    ),
+    ...ofBase.filter(({ error }) => error).map((file) => onBrokenBase(file, proposed)),
   ];
+}
+
+/** A file that was named itself is never taken for unchanged, because two failed commands leave the same output. */
+function sameIn(proposed: ReadFile[], base: ReadFile[]): (file: ReadFile) => boolean {
+  const idOf = ({ place, digest }: ReadFile): string => `${place} ${digest}`;
+  const sides = [proposed, base].map((side) => new Set(side.map(idOf)));
+  return (file) => !!file.top && !!file.digest && sides.every((ids) => ids.has(idOf(file)));
 }
 
 /** The base only shows what is deleted. So a repair passes if it keeps every name that the broken file has. */

@@ -19,14 +19,15 @@ const isListed = (path: string): boolean => DATA_FILE.test(path) || !/(^|\/)\.gi
 /** A proposal is never a must-gather, so no path is passed over because of its name. */
 const EVERY_FILE: FileChoice = {
   notice() {},
+  mostNamesOfFolder: 50,
   isVisible: () => true,
   isWorthEntering: () => true,
   isNeeded: isListed,
   relevanceOf: (path) => ({ isWanted: isListed(path), isCertain: true, isListed: isListed(path) }),
 };
 
-/** Every file of one file, folder or archive, with its bytes. */
-export async function listFiles(path: string): Promise<ListedFile[]> {
+/** Every file of one file, folder or archive, with its bytes. `prefix` goes before each place. */
+export async function listFiles(path: string, prefix: string): Promise<ListedFile[]> {
   const origin = path === '-' ? 'standard input' : path;
   const progress = new Progress(origin);
   try {
@@ -35,7 +36,12 @@ export async function listFiles(path: string): Promise<ListedFile[]> {
     const files: ListedFile[] = [];
     try {
       for (const file of inWalkOrder(input.files).filter((each) => isListed(each.path)))
-        files.push({ origin: join(origin, file.path), place: file.path, top: origin, bytes: await file.read?.() });
+        files.push({
+          origin: join(origin, file.path),
+          place: prefix + file.path,
+          top: origin,
+          bytes: await file.read?.(),
+        });
     } finally {
       input.close?.();
     }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { basename, dirname, posix, resolve } from 'node:path';
+import { basename, extname, posix } from 'node:path';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { decodeText } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { metadata } from '../../shared/openshift/meta.ts';
-import { embeddedKindIn } from '../../shared/rollouts/proposal/embedded.ts';
+import { embeddedKindIn, mayConcernNodes } from '../../shared/rollouts/proposal/embedded.ts';
 import { HELM_CHART, KNOWN_KINDS, ONLY_NAMED } from '../../shared/rollouts/proposal/known-kinds.ts';
 import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import type { ProposalFile } from '../../shared/rollouts/proposal/tool-inputs.ts';
@@ -43,13 +43,20 @@ export function readFiles(files: ListedFile[]): ReadFile[] {
   return files.map((file) => {
     const { bytes, place } = file;
     const digest = bytes && createHash('sha256').update(bytes).digest('hex');
-    const plain: ReadFile = { ...file, digest, objects: [], isProse: PROSE_FILE.test(place) };
+    const plain: ReadFile = {
+      ...file,
+      digest,
+      objects: [],
+      mayHoldValues: mayHoldValues(place),
+      mayConcernNodes: true,
+    };
     if (!bytes) return { ...plain, doubt: 'was skipped, because it is a link that cannot be followed, or is no file.' };
     if (isChart(file)) return { ...plain, objects: [chartOf(plain, decodeText(bytes))] };
     // A chart's files are templates. The chart stands for them.
-    if (charts.some((folder) => `/${place}`.startsWith(folder))) return { ...plain, isProse: false };
+    if (charts.some((folder) => `/${place}`.startsWith(folder))) return { ...plain, mayHoldValues: false };
     return {
       ...plain,
+      mayConcernNodes: mayConcernNodes(decodeText(bytes)),
       ...(isForObjects(file) ? objectsIn(file, bytes, wanted) : { doubt: whyItMayMatter(plain, bytes) }),
     };
   });
@@ -57,6 +64,10 @@ export function readFiles(files: ListedFile[]): ReadFile[] {
 
 const isChart = ({ origin }: ListedFile): boolean => basename(origin) === CHART_FILE;
 const isHiddenPath = (place: string): boolean => place.split('/').some(isHidden);
+
+function mayHoldValues(place: string): boolean {
+  return extname(place) !== '' && !PROSE_FILE.test(place) && !isHiddenPath(place);
+}
 
 function isForObjects({ top, place }: ListedFile): boolean {
   const hasFittingName = DATA_FILE.test(place) || BUTANE_FILE.test(place) || KUSTOMIZATION_FILE.test(basename(place));
@@ -70,7 +81,7 @@ function chartOf({ origin, place, top, digest }: ReadFile, text: string): Manife
     metadata: metadata.parse({ name: place }),
     content: { digest },
     origin,
-    lacks: lacks && resolve(dirname(origin), lacks),
+    lacks,
   };
 }
 
@@ -94,12 +105,12 @@ function objectsIn({ origin, place, top }: ListedFile, bytes: Buffer, wanted: Wa
 }
 
 /** Undefined for a file that is known to reach no node by itself: it is no manifest, and has none inside it. */
-function whyItMayMatter({ place, isProse }: ReadFile, bytes: Buffer): string | undefined {
+function whyItMayMatter({ place }: ReadFile, bytes: Buffer): string | undefined {
   if (ARCHIVE_NAME.test(place) || formatOf(bytes)) return `is an archive, and was skipped. ${NAME_IT}`;
   const text = decodeText(bytes);
   const isManifest = beginsLikeManifest(Buffer.from(text.replace(/^[ \t]*#.*\n/gm, '')));
   // An example on a page of prose does not count.
-  const kind = isProse && !isManifest ? undefined : embeddedKindIn(text);
+  const kind = PROSE_FILE.test(place) && !isManifest ? undefined : embeddedKindIn(text);
   if (isHiddenPath(place))
     return kind && `has a ${kind} in it, but was skipped, because its path is hidden. ${NAME_IT}`;
   if (!isManifest)

@@ -1,8 +1,9 @@
+import { basename, resolve } from 'node:path';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { withToolInputs } from '../../shared/rollouts/proposal/tool-inputs.ts';
+import { changedUses, type Side } from '../../shared/rollouts/proposal/uses.ts';
 import { warn } from '../output/warn.ts';
 import { accountFor } from './account.ts';
 import { parseDeletion } from './deletion.ts';
@@ -18,8 +19,6 @@ export async function readProposal(paths: string[], base: string[] | undefined, 
   const deletions = deleted.map(parseDeletion);
   const after = await readSide(paths);
   const before = await readSide(base ?? []);
-  const error = after.files.find((file) => file.error)?.error;
-  if (error) throw error;
 
   const remarks = accountFor(after.files, before.files);
   for (const { message } of remarks) warn(message);
@@ -27,11 +26,19 @@ export async function readProposal(paths: string[], base: string[] | undefined, 
   if (paths.length > 0 && after.objects.length === 0) throw new PoolwardenError('BadUsage', NO_PROPOSAL);
   if (base && before.objects.length === 0 && !before.files.some((file) => file.error))
     throw new PoolwardenError('BadUsage', NO_BASE);
-  return { objects: after.objects, base: base && before.objects, deletions, remarks };
+  return {
+    objects: after.objects,
+    base: base && before.objects,
+    deletions,
+    remarks: [...remarks, ...changedUses(after, before)],
+  };
 }
 
-async function readSide(paths: string[]): Promise<{ files: ReadFile[]; objects: Manifest[] }> {
+async function readSide(paths: string[]): Promise<Side & { files: ReadFile[] }> {
   const files: ReadFile[][] = [];
-  for (const path of distinct(paths)) files.push(readFiles(await listFiles(path)));
+  // Two folders may each have a file of the same name.
+  const prefixOf = (path: string): string =>
+    paths.length > 1 ? `${basename(resolve(path)).replace(/^\./, '_')}/` : '';
+  for (const path of distinct(paths)) files.push(readFiles(await listFiles(path, prefixOf(path))));
   return withToolInputs(files.flat());
 }

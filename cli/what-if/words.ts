@@ -28,7 +28,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
     return names.length > 0 ? `This change cancels the pending ${what} of ${named('pool', names, 5)}.` : [];
   });
   const blockers = remarks.filter(isBlocker);
-  const isPartial = notChecked.length > 0 || mentions(remarks, 'InputSkipped');
+  const isPartial = notChecked.length > 0 || mentions(remarks, 'InputSkipped', 'UnknownCost');
   const leavesNodes = pools.some((pool) => mentions(pool.remarks, 'NodesWithoutPool'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
   return [
@@ -37,7 +37,8 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
     ...costs,
     ...cancellations,
     costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && nothing,
-    mentions(remarks, 'InputSkipped') && 'Some of the input was skipped.',
+    mentions(remarks, 'InputSkipped') && 'Some of the input was skipped, so its cost is unknown.',
+    mentions(remarks, 'UnknownCost') && 'A part of the change has an unknown cost.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
   ]
     .filter(Boolean)

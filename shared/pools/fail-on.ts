@@ -13,7 +13,10 @@ export function poolMeets(failOn: FailOn, pool: Outlook): boolean {
 
 /** The cost of a skipped file or object is unknown. */
 export function proposalMeets(failOn: FailOn, { pools, remarks }: WhatIfReport): boolean {
-  return mentions(remarks, 'InputSkipped') || pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each));
+  return (
+    mentions(remarks, 'InputSkipped', 'UnknownCost') ||
+    pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each))
+  );
 }
 
 /**

@@ -15,6 +15,7 @@ export function isHidden(name: string): boolean {
  * Paths are relative and use "/". An answer is final once `notice` has had every path, in any order.
  */
 export class Layout implements FileChoice {
+  readonly mostNamesOfFolder = 1;
   private readonly wanted: WantedKinds;
   private readonly roots = new Set<string>();
   /** A `namespaces` folder and a `timestamp` file mark a root only together. These are the ones seen so far. */

@@ -29,7 +29,7 @@ export async function readNeededConfigs<T extends KubeObject>(
   const given = [...proposal.objects, ...(proposal.base ?? []), ...proposal.deletions];
   const inUse = new Set([
     ...pools.flatMap(({ spec: { configuration } }) => [configuration, ...configuration.source].map(({ name }) => name)),
-    ...nodes.map((node) => mcoAnnotation(node, 'currentConfig')),
+    ...nodes.flatMap((node) => [mcoAnnotation(node, 'currentConfig'), mcoAnnotation(node, 'desiredConfig')]),
     ...given.map(nameOf),
   ]);
   const selectors = [...pools.map(({ spec }) => spec.machineConfigSelector), ...given.map(configSelectorOf)];

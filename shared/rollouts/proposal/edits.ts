@@ -83,10 +83,16 @@ function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manif
 function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
   const copiesValues = ({ content }: Manifest): boolean =>
     ['replacements', 'vars', 'transformers'].some((key) => key in content);
+  const looksUpValues = ({ content }: Manifest): boolean =>
+    /from(ConfigMap|Secret)|lookup /.test(JSON.stringify(content));
   const hasKnownEdit = edits.some(({ known }) => known);
+  const editsValues = edits.some(({ kind }) => kind === 'ConfigMap' || kind === 'Secret');
+  const rewrites = (object: Manifest): boolean =>
+    ['Kustomization', 'PolicyGenerator'].includes(object.kind) &&
+    (hasKnownEdit || (edits.length > 0 && copiesValues(object)));
   return objects
-    .filter((object) => ['Kustomization', 'PolicyGenerator'].includes(object.kind))
-    .filter((object) => hasKnownEdit || (edits.length > 0 && copiesValues(object)))
+    .filter((object) => knownKindOf(object)?.treatment === 'wrapper')
+    .filter((object) => rewrites(object) || (editsValues && looksUpValues(object)))
     .filter((object) => !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)))
     .map((after) => ({
       kind: after.kind,
@@ -95,8 +101,7 @@ function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
       before: after,
       isBeforeKnown: true,
       after,
-    }))
-    .filter(({ known }) => known);
+    }));
 }
 
 /** A dump without KubeletConfigs still shows that one was never applied: no MachineConfig belongs to it. */

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { decodeText } from '../../data.ts';
+import { decodeText, distinct } from '../../data.ts';
 import { isTree, type Tree } from '../../json-tree.ts';
 import { decodeContents } from '../../openshift/data-url.ts';
 import { groupOf, metadata } from '../../openshift/meta.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { KNOWN_KINDS, knownKindOf, ONLY_NAMED } from './known-kinds.ts';
+import { KNOWN_KINDS, type KnownKind, KUSTOMIZATION, knownKindOf, ONLY_NAMED } from './known-kinds.ts';
 
 /** Text inside text is followed this many times. */
 const MOST_LAYERS = 4;
@@ -59,8 +59,18 @@ function fromBase64(text: string): string {
 function kindNamedIn(text: string): string | undefined {
   const code = text.replace(/^[ \t]*#.*/gm, '');
   const kinds = new Set([...code.matchAll(/kind\W{1,8}(\w+)/g)].map(([, kind]) => kind));
-  return KNOWN_KINDS.find(({ kind, apiVersion }) => {
-    const sign = ONLY_NAMED[kind] ?? groupOf(apiVersion);
-    return kinds.has(kind) && sign !== '' && code.includes(sign);
-  })?.kind;
+  return KNOWN_KINDS.find((known) => kinds.has(known.kind) && signsOf(known).some((sign) => code.includes(sign)))?.kind;
+}
+
+function signsOf({ kind, apiVersion }: KnownKind): string[] {
+  return ONLY_NAMED[kind] ?? [groupOf(apiVersion)].filter(Boolean);
+}
+
+const SIGNS = distinct(KNOWN_KINDS.filter(({ kind }) => kind !== KUSTOMIZATION.kind).flatMap(signsOf));
+
+/** A wider test, for a patch: it may turn an object into one that changes the nodes, without having its shape. */
+export function mayConcernNodes(text: string): boolean {
+  // Every kustomization names its own group, and many have annotations for Argo CD.
+  const rest = text.replaceAll(KUSTOMIZATION.apiVersion, '').replaceAll('argocd.argoproj.io', '');
+  return [...SIGNS, 'openshift-config'].some((sign) => rest.includes(sign)) || !!embeddedKindIn(rest);
 }

@@ -20,8 +20,11 @@ export const BUTANE = { apiVersion: 'butane/v1', kind: 'Butane' };
 export const HELM_CHART = { apiVersion: 'helm/v2', kind: 'Chart' };
 export const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
 
-/** Of these kinds, only the object of this name in the namespace openshift-config reaches the nodes. */
-export const ONLY_NAMED: Record<string, string> = { Secret: 'pull-secret', ConfigMap: 'user-ca-bundle' };
+/** Of these kinds, only the objects of these names in the namespace openshift-config reach the nodes. */
+export const ONLY_NAMED: Record<string, string[]> = {
+  Secret: ['pull-secret'],
+  ConfigMap: ['user-ca-bundle', 'cloud-provider-config'],
+};
 
 function kinds(treatment: Treatment, apiVersion: string, names: string, more: Partial<Resource> = {}): KnownKind[] {
   const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
@@ -57,8 +60,13 @@ export const KNOWN_KINDS: KnownKind[] = [
   }),
   ...kinds('unknown', 'hypershift.openshift.io/v1beta1', 'NodePool HostedCluster', { namespaced: true }),
 
-  ...kinds('wrapper', ACM, 'Policy ConfigurationPolicy PolicyGenerator', { namespaced: true }),
+  ...kinds('wrapper', ACM, 'Policy ConfigurationPolicy PolicyGenerator PolicySet PlacementBinding', {
+    namespaced: true,
+  }),
   ...kinds('wrapper', 'argoproj.io/v1alpha1', 'Application ApplicationSet', { namespaced: true }),
+  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1beta1', 'Placement', { namespaced: true }),
+  ...kinds('wrapper', 'apps.open-cluster-management.io/v1', 'PlacementRule', { namespaced: true }),
+  ...kinds('wrapper', 'helm.toolkit.fluxcd.io/v2', 'HelmRelease', { namespaced: true }),
   ...kinds('wrapper', 'ran.openshift.io/v1', 'PolicyGenTemplate', { namespaced: true }),
   ...kinds('wrapper', 'template.openshift.io/v1', 'Template', { namespaced: true }),
   ...kinds('wrapper', 'v1', 'Template', { namespaced: true }),
@@ -71,8 +79,9 @@ const BY_ID = new Map(KNOWN_KINDS.map((kind) => [kindId(kind), kind]));
 /** Undefined for an object that is not checked. */
 export function knownKindOf(object: Manifest): KnownKind | undefined {
   const { kind, apiVersion, metadata, content, holds } = object;
-  const onlyName = Object.hasOwn(ONLY_NAMED, kind) && ONLY_NAMED[kind];
-  const isOther = onlyName && !(metadata.name === onlyName && ['', 'openshift-config'].includes(metadata.namespace));
+  const onlyNames = Object.hasOwn(ONLY_NAMED, kind) && ONLY_NAMED[kind];
+  const isOther =
+    onlyNames && !(onlyNames.includes(metadata.name) && ['', 'openshift-config'].includes(metadata.namespace));
   // A kustomization that only lists files changes none of them.
   const onlyLists = kind === KUSTOMIZATION.kind && Object.keys(content).every((key) => key === 'resources');
   const known = isOther || onlyLists ? undefined : BY_ID.get(kindId(object));

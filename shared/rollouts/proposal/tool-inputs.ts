@@ -1,7 +1,16 @@
-import { dirname, resolve, sep } from 'node:path';
-import { isTree } from '../../json-tree.ts';
-import { BUTANE, HELM_CHART, KUSTOMIZATION, knownKindOf } from './known-kinds.ts';
+import { dirname, normalize, resolve, sep } from 'node:path';
+import { BUTANE, HELM_CHART, knownKindOf } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
+import {
+  entryFor,
+  INPUT_KEYS,
+  isKustomization,
+  namesIn,
+  OBJECT_KEYS,
+  pathOf,
+  pathsIn,
+  reachOf,
+} from './named-paths.ts';
 
 // Some documents tell a tool to read other files. Such a document has changed if one of those files has.
 
@@ -15,97 +24,109 @@ export interface ProposalFile {
   /** Of its bytes. Undefined if they could not be read. */
   digest?: string;
   objects: Manifest[];
-  isProse: boolean;
+  /** Whether a tool may take values from it, although no document names it. */
+  mayHoldValues: boolean;
+  /** False if its text names nothing that can change a node. */
+  mayConcernNodes: boolean;
 }
 
-/** The keys under which a kustomization or a PolicyGenerator names whole objects, and other files. */
-const OBJECT_KEYS = ['resources', 'bases', 'components'];
-const INPUT_KEYS = [
-  ...['path', 'patches', 'patchesStrategicMerge', 'files', 'envs', 'env', 'generators', 'transformers', 'validators'],
-  ...['configurations', 'crds', 'valuesFile', 'additionalValuesFiles', 'chartHome'],
-];
+/** These find their files by an option or by a convention, so any file of values may be one. */
+const TAKE_ANY_VALUES = [HELM_CHART.kind, 'PolicyGenTemplate', 'Application', 'ApplicationSet', 'HelmRelease'];
+/** With these, a kustomization makes objects that Poolwarden has not seen. */
+const MAKES_OBJECTS = ['generators', 'transformers', 'helmCharts', 'helmChartInflationGenerator'];
+
+interface Seen {
+  byPath: Map<string, ProposalFile>;
+  /** Every file, and every folder that was read whole. */
+  paths: Set<string>;
+  /** The files that give no objects, by path. */
+  others: [string, ProposalFile][];
+  /** The objects that matter and that no kustomization lists, by the path of their file. */
+  unlisted: [string, Manifest][];
+  components: Set<string>;
+  reach: Map<Manifest, Set<Manifest>>;
+}
 
 /**
  * The objects of the files. A file that a kustomization uses as a patch or as an input gives none, because it is not
- * applied as it stands. Its digest goes into the kustomization instead.
+ * applied as it stands. Its digest goes into the kustomization instead. `reach` has what each kustomization lists.
  */
-export function withToolInputs<File extends ProposalFile>(all: File[]): { files: File[]; objects: Manifest[] } {
+export function withToolInputs<File extends ProposalFile>(
+  all: File[],
+): { files: File[]; objects: Manifest[]; reach: Seen['reach'] } {
   const kustomizations = all.flatMap(({ objects }) => objects).filter(isKustomization);
-  const listed = new Set(kustomizations.flatMap((each) => pathsIn(each, OBJECT_KEYS)));
-  const inputs = new Set(kustomizations.flatMap((each) => pathsIn(each, INPUT_KEYS)));
+  const named = (keys: string[]): Set<string> => new Set(kustomizations.flatMap((each) => pathsIn(each, keys)));
+  const [listed, inputs] = [named(OBJECT_KEYS), named(INPUT_KEYS)];
   const isInput = (file: File): boolean =>
     inputs.has(pathOf(file)) && !listed.has(pathOf(file)) && !file.objects.some(isToolsOwn);
   const files = all.filter((file) => !isInput(file));
+  const objects = files.flatMap((file) => file.objects);
   const seen: Seen = {
-    listed,
+    byPath: new Map(all.map((file) => [pathOf(file), file])),
     paths: new Set(all.flatMap(pathsSeenWith)),
-    withObjects: files.filter(({ objects }) => objects.length > 0),
-    others: all.filter((file) => isInput(file) || file.objects.length === 0),
+    others: all.filter((file) => isInput(file) || file.objects.length === 0).map((file) => [pathOf(file), file]),
+    unlisted: objects
+      .filter((object) => (isKustomization(object) || knownKindOf(object)) && !listed.has(entryFor(object)))
+      .map((object) => [pathOf(object), object]),
+    components: named(['components']),
+    reach: reachOf(objects),
   };
-  return { files, objects: files.flatMap(({ objects }) => objects).map((object) => withInputs(object, seen)) };
+  return { files, objects: objects.map((object) => withInputs(object, seen)), reach: seen.reach };
 }
 
-interface Seen {
-  /** What the kustomizations list as whole objects. */
-  listed: Set<string>;
-  /** Every file, and every folder that was read whole. */
-  paths: Set<string>;
-  withObjects: ProposalFile[];
-  others: ProposalFile[];
-}
-
-const pathOf = ({ origin = '' }: { origin?: string }): string => resolve(origin);
-const isBelow = (path: string, folder: string): boolean => `${path}${sep}`.startsWith(`${folder}${sep}`);
-const isKustomization = ({ kind, apiVersion }: Manifest): boolean =>
-  kind === KUSTOMIZATION.kind && apiVersion === KUSTOMIZATION.apiVersion;
+const isBelow = (path: string, folder: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep);
 /** A plugin's settings, which may name files in turn. */
 const isToolsOwn = ({ kind, apiVersion }: Manifest): boolean => kind === 'PolicyGenerator' || apiVersion === 'builtin';
 
 function withInputs(object: Manifest, seen: Seen): Manifest {
-  const having = (files: ProposalFile[]): Manifest => {
-    const inputs = files.map(({ place, digest }) => `${place} ${digest}`);
-    return inputs.length > 0 ? { ...object, content: { ...object.content, inputs } } : object;
-  };
-  if (readsAnyFile(object)) return having(seen.others.filter(({ isProse }) => !isProse));
-  if (!isKustomization(object) && !isToolsOwn(object)) return object;
+  const inputs = Object.fromEntries(inputsOf(object, seen).map(({ place, digest }) => [place, digest ?? '']));
+  const content = Object.keys(inputs).length > 0 ? { ...object.content, inputs } : object.content;
+  if (!isKustomization(object) && !isToolsOwn(object)) return { ...object, content };
 
-  const named = pathsIn(object, [...OBJECT_KEYS, ...INPUT_KEYS]);
-  const lacks = named.find((path) => !seen.paths.has(path));
-  const folders = pathsIn(object, isKustomization(object) ? INPUT_KEYS : ['path']);
-  const isNamed = (file: ProposalFile): boolean =>
-    named.includes(pathOf(file)) || folders.some((folder) => isBelow(pathOf(file), folder));
-  const { content } = having(seen.others.filter(isNamed));
-  const isExact = !lacks && !(isKustomization(object) && leavesOutAFile(object, seen));
-  return { ...object, lacks, content: isExact ? content : { ...content, listsOtherFiles: true } };
+  const folder = dirname(pathOf(object));
+  const lacks = missingFor(object, seen);
+  // If it leaves out a file, then what Poolwarden judges is not what the cluster gets.
+  const leavesOut =
+    isKustomization(object) && seen.unlisted.some(([path, other]) => other !== object && isBelow(path, folder));
+  if (lacks || leavesOut) return { ...object, lacks, content: { ...content, listsOtherFiles: true } };
+  return { ...object, content: isFarFromNodes(object, seen) ? { resources: content.resources } : content };
 }
 
-/** These tools find their files by an option or by a convention, so any file without objects may be one. */
-function readsAnyFile({ kind, content }: Manifest): boolean {
-  if (kind === BUTANE.kind) return /local":/.test(JSON.stringify(content));
-  return kind === HELM_CHART.kind || kind === 'PolicyGenTemplate';
+function missingFor(object: Manifest, { paths }: Seen): string | undefined {
+  const folder = dirname(pathOf(object));
+  return namesIn(object, [...OBJECT_KEYS, ...INPUT_KEYS]).find((name) => !paths.has(resolve(folder, name)));
 }
 
-/** Then what Poolwarden judges is not what the cluster gets. */
-function leavesOutAFile(kustomization: Manifest, { withObjects, listed }: Seen): boolean {
-  const isLeftOut = (object: Manifest): boolean =>
-    isKustomization(object)
-      ? object !== kustomization && !listed.has(dirname(pathOf(object)))
-      : !!knownKindOf(object) && !listed.has(pathOf(object));
-  const folder = dirname(pathOf(kustomization));
-  return withObjects.some((file) => isBelow(pathOf(file), folder) && file.objects.some(isLeftOut));
-}
-
-function pathsIn(object: Manifest, keys: string[]): string[] {
-  // These hold patches and the paths of fields, and no names of files.
-  const skipped = isKustomization(object) ? ['labels', 'valuesInline'] : ['patches', 'fieldSpecs'];
-  function find(value: unknown, key: string): string[] {
-    if (skipped.includes(key)) return [];
-    if (Array.isArray(value)) return value.flatMap((item) => find(item, key));
-    if (isTree(value)) return Object.entries(value).flatMap(([name, field]) => find(field, name));
-    const isPath = typeof value === 'string' && keys.includes(key) && !value.includes('\n');
-    return isPath ? [key === 'files' ? value.replace(/^[^=]*=/, '') : value] : [];
+function inputsOf(object: Manifest, { byPath, others }: Seen): ProposalFile[] {
+  if (object.kind === BUTANE.kind) {
+    // These names are relative to a folder that only the command line of Butane gives.
+    const names = namesIn(object, ['local', 'contents_local', 'ssh_authorized_keys_local']).map(normalize);
+    return [...byPath.values()].filter(({ origin }) => names.some((name) => origin.includes(name)));
   }
-  return find(object.content, '').map((path) => resolve(dirname(pathOf(object)), path));
+  if (TAKE_ANY_VALUES.includes(object.kind) && knownKindOf(object)) {
+    const chart = object.kind === HELM_CHART.kind ? dirname(pathOf(object)) : undefined;
+    return others.flatMap(([path, file]) => (file.mayHoldValues || (chart && isBelow(path, chart)) ? file : []));
+  }
+  if (!isKustomization(object) && !isToolsOwn(object)) return [];
+  const files = new Set(pathsIn(object, OBJECT_KEYS));
+  const trees = pathsIn(object, INPUT_KEYS);
+  return others.flatMap(([path, file]) => (files.has(path) || trees.some((tree) => isBelow(path, tree)) ? file : []));
+}
+
+/** Whether a kustomization, with all that it lists and reads, is only about applications. */
+function isFarFromNodes(kustomization: Manifest, seen: Seen): boolean {
+  const reached = [...(seen.reach.get(kustomization) ?? [])];
+  const isPlain = (object: Manifest): boolean => {
+    if (!isKustomization(object)) return !knownKindOf(object);
+    const files = [seen.byPath.get(pathOf(object)), ...inputsOf(object, seen)];
+    const makesObjects = MAKES_OBJECTS.some((key) => key in object.content);
+    return !makesObjects && !missingFor(object, seen) && files.every((file) => file?.mayConcernNodes === false);
+  };
+  // A component also rewrites the objects of the kustomization that uses it.
+  return (
+    reached.length > 0 && !seen.components.has(entryFor(kustomization)) && [kustomization, ...reached].every(isPlain)
+  );
 }
 
 function pathsSeenWith(file: ProposalFile): string[] {
