@@ -7,9 +7,11 @@ import { addLearningCommands } from './usage/learning.ts';
 import { addLookingCommands } from './usage/looking.ts';
 import { addOperatingCommands } from './usage/operating.ts';
 import { createProgram, exitWith } from './usage/program.ts';
+import { addWindowCommands } from './usage/window.ts';
 
 const program = createProgram();
 addLookingCommands(program);
+addWindowCommands(program);
 addOperatingCommands(program);
 addLearningCommands(program);
 

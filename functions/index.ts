@@ -3,6 +3,7 @@ import type { ReadGrant } from '../shared/engine/access.ts';
 import { type KnativeFunction, ruleNamesOf } from '../shared/engine/function.ts';
 import type { Rule } from '../shared/engine/rule.ts';
 import { PoolwardenError } from '../shared/errors.ts';
+import { AdmissionPolicies } from '../shared/openshift/admission.ts';
 import { type Kind, kindId } from '../shared/openshift/meta.ts';
 import { type Setting, skipRulesSetting } from '../shared/settings.ts';
 import { kubeletConfig } from './kubelet-config.ts';
@@ -21,7 +22,10 @@ export const SKIP_RULES: Setting<string[]> = skipRulesSetting(ruleNamesOf(functi
  * Every read that some rule needs, and the kinds of object that those reads cover. Both come from the rules' `access`.
  */
 export const ruleReads: ReadGrant[] = rules.flatMap((rule) => rule.access.reads);
-export const ruleKinds: Kind[] = [...new Map(ruleReads.map(({ resource }) => [kindId(resource), resource])).values()];
+/** The admission policies are left out, because they belong to Poolwarden's own installation. */
+export const ruleKinds: Kind[] = [
+  ...new Map(ruleReads.map(({ resource }) => [kindId(resource), resource])).values(),
+].filter(({ apiVersion }) => apiVersion !== AdmissionPolicies.apiVersion);
 
 export function findFunction(name: string): KnativeFunction {
   const found = functions.find((fn) => fn.name === name);

@@ -5,6 +5,8 @@ import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { poolHealth } from '../shared/rules/pool-health/index.ts';
 import { rollout } from '../shared/rules/rollout/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
+import { maintenanceWindow } from '../shared/rules/window/index.ts';
+import { keysForPool } from '../shared/rules/window/observe.ts';
 
 const theNumaResource = (): string[] => [NUMA_RESOURCE_NAME];
 
@@ -17,5 +19,6 @@ export const poolPaused: KnativeFunction = {
     { rule: numaStatus, keysForEvent: theNumaResource, keysForName: theNumaResource },
     { rule: rollout },
     { rule: poolHealth },
+    { rule: maintenanceWindow, keysForEvent: ({ name }, scope) => keysForPool(name, scope) },
   ],
 };

@@ -3,6 +3,10 @@ export const IGNORE = 'poolwarden.dev/ignore';
 export const HOLD_OPT_IN = 'poolwarden.dev/hold-until-image-ready';
 export const ALLOW_ROLLOUT = 'poolwarden.dev/allow-rollout';
 export const TARGET_PROFILE = 'poolwarden.dev/target-latency-profile';
+export const WINDOW = 'poolwarden.dev/window';
+export const FREEZE = 'poolwarden.dev/freeze';
+export const OPEN_UNTIL = 'poolwarden.dev/open-until';
+export const WINDOW_HOLDS = 'poolwarden.dev/window-holds';
 
 /** Set by Poolwarden. Clusters store these, so every later release must read them. */
 export const NUDGED_AT = 'poolwarden.dev/nudged-at';
@@ -10,3 +14,5 @@ export const LATENCY_STEP = 'poolwarden.dev/latency-step';
 export const ROLLOUT = 'poolwarden.dev/rollout';
 export const HOLD = 'poolwarden.dev/hold';
 export const MANAGED = 'poolwarden.dev/managed';
+export const STARTS_UNTIL = 'poolwarden.dev/starts-until';
+export const PASSING_TARGET = 'poolwarden.dev/passing';

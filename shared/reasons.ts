@@ -20,6 +20,12 @@ export const POOL_REASONS = [
   'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered', 'ReadOnlyPath', 'NewerRelease',
 ] as const;
 
+/** What `pools` and `what-if` may say about a maintenance window. */
+export const WINDOW_REASONS = [
+  'AwaitingWindow', 'ChangePasses', 'WindowOpen', 'WindowDelays', 'WindowUnreadable', 'WindowNotPossible',
+  'WindowNotEnforced', 'WindowChanged', 'ReleaseChanged',
+] as const;
+
 /** What `what-if` may say about a proposal. */
 export const PROPOSAL_REASONS = [
   'RenderFails', 'ActionProhibited', 'InvalidPolicy', 'NoPoolSelects', 'LikelyCost', 'UnknownCost', 'InputSkipped',
@@ -36,4 +42,5 @@ export const NOTICE_REASONS = ['ChangeWithheld', 'PoolsPaused'] as const;
 export type ErrorReason = (typeof ERROR_REASONS)[number] | 'Sandbox';
 export type StallReason = (typeof STALL_REASONS)[number];
 export type NoticeReason = (typeof NOTICE_REASONS)[number];
-export type Reason = ErrorReason | StallReason | (typeof POOL_REASONS)[number] | (typeof PROPOSAL_REASONS)[number];
+export type Reason = ErrorReason | StallReason | (typeof POOL_REASONS)[number] | (typeof WINDOW_REASONS)[number]
+  | (typeof PROPOSAL_REASONS)[number];

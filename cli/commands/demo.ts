@@ -8,13 +8,22 @@ import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
 import { Stage, type Story } from '../../sandbox/demo/stage.ts';
 import { stalledStory } from '../../sandbox/demo/stalled-story.ts';
 import { upgradeStory } from '../../sandbox/demo/upgrade-story.ts';
+import { windowStory } from '../../sandbox/demo/window-story.ts';
 import { launcher } from '../../sandbox/package-files.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
 import { printLegend, terminalAudience } from '../output/demo.ts';
 
-const STORIES: Story[] = [upgradeStory, exporterStory, statusStory, latencyStory, rolloutStory, stalledStory];
+const STORIES: Story[] = [
+  upgradeStory,
+  exporterStory,
+  statusStory,
+  latencyStory,
+  rolloutStory,
+  windowStory,
+  stalledStory,
+];
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   // However this process ends, the sandbox's guards end its processes and remove its folder.

@@ -23,6 +23,7 @@ interface PoolsOptions extends ClusterChoice {
   watch?: boolean;
   allContexts?: boolean;
   minutesPerNode?: number;
+  at?: Date;
   failOn?: FailOn;
   output?: 'text' | 'json' | 'markdown';
 }
@@ -45,7 +46,7 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
 }
 
 async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
-  const { filename, allContexts, context, minutesPerNode } = options;
+  const { filename, allContexts, context, minutesPerNode, at } = options;
   if (name !== undefined && (name.includes('/') || /\.(ya?ml|json|tar|gz|xz|zip)$/.test(name)) && existsSync(name)) {
     throw new PoolwardenError(
       'BadUsage',
@@ -54,7 +55,7 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
   }
   if (allContexts && context)
     throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
-  const question = { name, minutesPerNode };
+  const question = { name, minutesPerNode, at };
   if (!filename) {
     return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
   }

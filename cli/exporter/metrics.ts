@@ -1,5 +1,6 @@
 import { Gauge, Registry } from 'prom-client';
 import { needsAttention } from '../../shared/ledger/findings.ts';
+import type { WindowReading } from '../../shared/status/pool-window.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
 import type { Status } from '../../shared/status/status.ts';
 import { clip, printable } from '../../shared/text.ts';
@@ -30,6 +31,10 @@ export const METRICS = {
   source_ready: "1 if Knative reports that the event source's current spec is Ready.",
   rule_swept: '1 if a function with a timer runs this deployed rule.',
   pool_pending_cost: "Always 1. The label `cost` says what the pool's pending change costs its nodes.",
+  pool_window_open: "1 if the pool's maintenance window is open.",
+  pool_window_next_opening_timestamp_seconds: "When the pool's closed window next opens.",
+  pool_window_waiting_since_timestamp_seconds: 'Since when the pool has had a change that depends on its window.',
+  pool_window_paused: "1 if Poolwarden's own pause is on a pool that has a window.",
 };
 
 type Labels = Record<string, string>;
@@ -48,6 +53,7 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
     ...pools.map(
       ({ name, cost }): Sample => ['pool_pending_cost', { pool: name, cost: isFresh ? cost : 'unknown' }, 1, true],
     ),
+    ...pools.flatMap(({ name, window }) => (window ? samplesOfWindow({ pool: name }, window) : [])),
   ];
 
   const registry = new Registry();
@@ -69,8 +75,20 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
   return registry;
 }
 
+const seconds = (time: string): number => Date.parse(time) / 1000;
+
+function samplesOfWindow(labels: Labels, { open, opensAt, isPausedByUs, waitingSince }: WindowReading): Sample[] {
+  const time = (metric: Sample[0], value: string | null): Sample[] =>
+    value ? [[metric, labels, seconds(value), false]] : [];
+  return [
+    ['pool_window_open', labels, open, false],
+    ['pool_window_paused', labels, isPausedByUs, false],
+    ...time('pool_window_next_opening_timestamp_seconds', opensAt),
+    ...time('pool_window_waiting_since_timestamp_seconds', waitingSince),
+  ];
+}
+
 function samplesOf({ healthy, functions, sources, results, unsweptRules, unknown }: Status): Sample[] {
-  const seconds = (time: string): number => Date.parse(time) / 1000;
   const readiness = (metric: Sample[0], labels: Labels, { ready }: Readiness): Sample => [
     metric,
     labels,

@@ -6,13 +6,14 @@ import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { readInstallation } from '../../shared/status/installation.ts';
 import { type PendingCost, pendingCost } from '../../shared/status/pool-cost.ts';
+import { type WindowReading, windowReadingOf } from '../../shared/status/pool-window.ts';
 import { type Status, statusOf } from '../../shared/status/status.ts';
 
 export interface Reading {
   /** When the cluster was last read completely. `status` and `pools` are from that reading. */
   succeededAt?: Date;
   status?: Status;
-  pools: { name: string; cost: PendingCost }[];
+  pools: { name: string; cost: PendingCost; window?: WindowReading }[];
   /** Why the latest reading was not complete. */
   failure?: string;
   /** The newest status that could be worked out, while the readings are incomplete. */
@@ -31,7 +32,11 @@ export async function readAgain(api: Api, namespace: string, before: Reading): P
     const pools = await new LiveReader(api).list(Pools);
     return {
       status,
-      pools: pools.map((pool) => ({ name: nameOf(pool), cost: pendingCost(pool, status) })),
+      pools: pools.map((pool) => ({
+        name: nameOf(pool),
+        cost: pendingCost(pool, status),
+        window: windowReadingOf(pool, now),
+      })),
       succeededAt: now,
     };
   } catch (error) {

@@ -4,6 +4,7 @@ import type { ReadGrant } from '../../shared/engine/access.ts';
 import { Pods } from '../../shared/openshift/core.ts';
 import { allowsNoDisruption, DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
 import { poolHealth } from '../../shared/rules/pool-health/index.ts';
+import { maintenanceWindow } from '../../shared/rules/window/index.ts';
 import { settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
@@ -21,6 +22,7 @@ export async function loadDump(paths: string[], more: ReadGrant[] = []): Promise
     const reads: ReadGrant[] = [
       ...more,
       ...poolHealth.access.reads,
+      ...maintenanceWindow.access.reads,
       { resource: DisruptionBudgets, verbs: ['list'] },
       { resource: Pods, verbs: ['list'], mattersIn: podsMatterIn },
     ];

@@ -53,6 +53,8 @@ export function poolHeadline(pool: Outlook): string {
   const then = (opening: string): string => (nodes.left > 0 ? ` ${opening}, ${work}` : '');
   if (state === 'unknown')
     return `${paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`} is unknown.${then('As far as Poolwarden can see')}`;
+  if (state !== 'stalled' && mentions(remarks, 'AwaitingWindow'))
+    return `Pool ${name} waits for its maintenance window. Then ${work}`;
   if (state === 'updating') return `Pool ${name} is updating: ${work}`;
   if (state === 'stalled' && forecast?.unreconcilable) return `Pool ${name} cannot take its pending change: ${work}`;
   if (state === 'stalled') {
@@ -60,6 +62,10 @@ export function poolHeadline(pool: Outlook): string {
       ? `Pool ${name} is paused, and also has a problem.${then('Once that is fixed and the pool is unpaused')}`
       : `Pool ${name} is stalled.${then('Once that is fixed')}`;
   }
+  return pausedHeadline(pool, work);
+}
+
+function pausedHeadline({ name, remarks }: Outlook, work: string | null): string {
   if (mentions(remarks, 'PoolHeld'))
     return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
   if (mentions(remarks, 'NoCapacity'))

@@ -17,6 +17,11 @@ export const DEEDS: Record<string, string> = {
   ForecastUpdated: "updated the pool's forecast",
   ForecastRemoved: "removed the pool's old forecast",
   PoolHeld: 'paused the pool to wait for its image',
+  PausedForWindow: 'paused the pool to wait for its window',
+  PauseRestored: 'paused the pool again after someone had unpaused it',
+  WindowOpened: "opened the pool's window",
+  ChangePasses: 'let a harmless change pass',
+  GuardUpdated: "told the guard about the pool's window",
   HoldReleased: 'ended its own pause of the pool',
   HoldYielded: "stopped managing the pool's pause",
 };

@@ -3,7 +3,7 @@ import { plan } from '../commands/plan.ts';
 import { pools } from '../commands/pools.ts';
 import { whatIf } from '../commands/what-if.ts';
 import { select } from '../rule-runs/selection.ts';
-import { FUNCTION_OR_RULE, failOn, files, minutes, NAME, output, repeated } from './options.ts';
+import { FUNCTION_OR_RULE, failOn, files, instant, minutes, NAME, output, repeated } from './options.ts';
 import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
 
 /** The commands that read a cluster or a dump, and write nothing. */
@@ -27,6 +27,7 @@ export function addLookingCommands(program: Command): void {
       'how long one node takes to update, to estimate how long a rollout will take',
       minutes,
     )
+    .option('--at <time>', 'judge the maintenance windows as of this time, such as 2027-01-09T21:00:00Z', instant)
     .addOption(failOn())
     .addOption(output('markdown'))
     .action(async (name, _, self: Command) => exitWith(await pools(name, self.optsWithGlobals())));

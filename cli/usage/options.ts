@@ -1,5 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { functionNames, rules } from '../../functions/index.ts';
+import { DAY_MS } from '../../shared/clock.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { parseDuration } from '../../shared/openshift/durations.ts';
+import { parseInstant } from '../../shared/rollouts/window/parse.ts';
 
 export const FUNCTION = `one of ${functionNames.join(', ')}`;
 export const FUNCTION_OR_RULE = `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). Without one, every rule runs`;
@@ -41,4 +45,22 @@ const MAX_INTERVAL_SECONDS = 120;
 export function intervalSeconds(text: string): number {
   if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_INTERVAL_SECONDS) return Number(text);
   throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
+}
+
+export function instant(text: string): Date {
+  try {
+    return new Date(parseInstant(text));
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+const LONGEST_OPENING_MS = 7 * DAY_MS;
+
+/** In milliseconds. */
+export function openingTime(text: string): number {
+  const inHours = text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`);
+  const ms = Number(parseDuration(inHours) ?? 0n) / 1e6;
+  if (ms >= 1000 && ms <= LONGEST_OPENING_MS) return ms;
+  throw new InvalidArgumentError('Give a time of up to 7 days, such as 45m, 2h, 1h30m or 2d.');
 }

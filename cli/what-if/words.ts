@@ -36,6 +36,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
     leavesNodes && 'This change leaves some nodes with no pool. Those nodes would get no more updates.',
     ...costs,
     ...cancellations,
+    ...whenItRolls(pools),
     costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && nothing,
     mentions(remarks, 'InputSkipped') && 'Some of the input was skipped, so its cost is unknown.',
     mentions(remarks, 'UnknownCost') && 'A part of the change has an unknown cost.',
@@ -43,6 +44,17 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** What the maintenance windows do with the change. With many pools, that is left to the details. */
+function whenItRolls(pools: PoolImpact[]): string[] {
+  const said = pools
+    .filter(({ forecast, fails, remarks }) => forecast && !fails && !mentions(remarks, 'WindowNotEnforced'))
+    .flatMap((pool) => pool.remarks);
+  const messages = said
+    .filter((each) => mentions([each], 'AwaitingWindow', 'ChangePasses'))
+    .map(({ message }) => message);
+  return messages.length <= 3 ? messages : [];
 }
 
 function cancelledIn({ remaining, pending }: PoolImpact): string | undefined {

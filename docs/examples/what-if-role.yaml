@@ -26,6 +26,11 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list]
+  # Optional. It shows whether maintenance windows are in force.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    resourceNames: [poolwarden-window-guard]
+    verbs: [get]
   # Optional. They show a PodDisruptionBudget that would block a drain, and which control plane node updates last.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]

@@ -1,19 +1,10 @@
-import { execFile } from 'node:child_process';
 import type { Manifest } from '../manifest.ts';
 import { MCO } from '../objects/core.ts';
 import { renderedConfig } from '../objects/layering.ts';
 import { cordoned, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
-import { launcher } from '../package-files.ts';
 import { NodeControllerStandIn } from '../stand-ins/node-controller.ts';
-import type { Stage, Story } from './stage.ts';
-
-/** Runs a command as a person would, and gives what it printed whatever its exit code. */
-function poolwarden({ sandbox }: Stage, ...words: string[]): Promise<string> {
-  const args = [launcher(), ...words, '--kubeconfig', sandbox.kubeconfig];
-  return new Promise((resolve) =>
-    execFile(process.execPath, args, { env: {} }, (_, stdout, stderr) => resolve(stdout + stderr)),
-  );
-}
+import { poolwarden } from './command.ts';
+import type { Story } from './stage.ts';
 
 export const stalledStory: Story = {
   title: 'A pool stalls, and no condition says so',

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { Client } from '../client.ts';
 import { type Reference, ref } from '../manifest.ts';
-import { condition, MCO, mcoAnnotations } from '../objects/core.ts';
+import { condition, MCO, mcoAnnotations, namespace } from '../objects/core.ts';
 import { MCO_V1 } from '../objects/machine-config.ts';
+import type { Sandbox } from '../sandbox.ts';
+import { controllerClient } from './controller-client.ts';
 import { selector, strings } from './reading.ts';
 
 const poolSchema = z.object({
@@ -28,10 +30,14 @@ const nodeSchema = z
     const isDone = state === 'Done' && current === desired;
     return { name, labels, current, desired, state, isUp, isDone, isAvailable: isUp && isDone && !spec.unschedulable };
   });
+/** How the API server answers when an admission policy denies a request. */
+const refusal = z.object({ status: z.literal(422) });
 type Node = z.output<typeof nodeSchema>;
 
 /** A stand-in for the Machine Config Operator's node controller and its daemons, for one pool. */
 export class NodeControllerStandIn {
+  /** How many starts of a node the API server has refused. The real controller tries again, and so does this. */
+  refusals = 0;
   private readonly client: Client;
   private readonly pool: Reference;
   private readonly bootMs: number;
@@ -45,17 +51,32 @@ export class NodeControllerStandIn {
 
   /**
    * Moves each updating node to its next phase, and starts as many as maxUnavailable allows. False if nothing moved.
+   * It starts them without any delay, and a pause that comes `afterReading` does not stop it.
    */
-  async step(): Promise<boolean> {
+  async step(afterReading?: () => Promise<unknown>): Promise<boolean> {
     const { spec, nodes } = await this.read();
+    await afterReading?.();
     const target = spec.configuration.name;
     const updating = nodes.filter(({ isDone }) => !isDone);
     const places = spec.paused ? 0 : spec.maxUnavailable - nodes.filter(({ isAvailable }) => !isAvailable).length;
     const chosen = nodes.filter((node) => node.isAvailable && node.desired !== target).slice(0, Math.max(places, 0));
     for (const node of updating) await this.advance(node);
-    for (const { name } of chosen) await this.change(name, { desiredConfig: target });
+    const refusedBefore = this.refusals;
+    for (const { name } of chosen) await this.start(name, target);
     await this.writeStatus();
-    return updating.length + chosen.length > 0;
+    return updating.length + chosen.length > this.refusals - refusedBefore;
+  }
+
+  /** Steps until nothing moves any more. */
+  async settle(): Promise<void> {
+    while (await this.step());
+  }
+
+  private async start(name: string, target: string): Promise<void> {
+    await this.change(name, { desiredConfig: target }).catch((error: unknown) => {
+      if (!refusal.safeParse(error).success) throw error;
+      this.refusals++;
+    });
   }
 
   private async advance({ name, state, isUp, desired = '' }: Node): Promise<void> {
@@ -97,4 +118,11 @@ export class NodeControllerStandIn {
     const all = z.array(nodeSchema).parse(await this.client.list({ apiVersion: 'v1', kind: 'Node' }));
     return { ...pool, nodes: all.filter(({ labels }) => wanted.every(([key, value]) => labels[key] === value)) };
   }
+}
+
+/** The stand-in under the real controller's account name, which is all that an admission policy knows of it. */
+export async function nodeControllerFor(sandbox: Sandbox, poolName: string): Promise<NodeControllerStandIn> {
+  const home = 'openshift-machine-config-operator';
+  await sandbox.admin.apply(namespace(home));
+  return new NodeControllerStandIn(await controllerClient(sandbox, home, 'machine-config-controller'), poolName);
 }

@@ -23,6 +23,7 @@ export const REVIEWED = {
   },
   pino: { unused: ['pino-abstract-transport', 'process-warning', 'real-require'] },
   'tar-stream': { unused: ['bare-fs'] },
+  'temporal-polyfill': { unused: ['temporal-spec'] },
   'thread-stream': { unused: ['real-require'] },
   'xz-decompress': {
     version: '0.2.3',

@@ -14,7 +14,7 @@ export function decide(rule: Rule, snapshot: { subject: Subject }, mode: Mode, n
   const harmOfNotWriting = switchedOff || mode === 'observe' ? rule.whenWritesAreOff?.(snapshot) : undefined;
   if (switchedOff?.outcome === 'blocked') return noWrites(withNote(switchedOff, harmOfNotWriting?.message));
   const instead = harmOfNotWriting ?? switchedOff;
-  return instead ? noWrites(instead) : rule.plan(snapshot, now);
+  return instead ? noWrites(instead) : rule.plan(snapshot, now, mode);
 }
 
 /** Joins the steps that a run made, or would make, and the verdict that remains after them into one verdict. */

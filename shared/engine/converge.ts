@@ -40,8 +40,7 @@ async function writeUntilDone(
     const [step] = plan.steps;
     if (!step) break;
     const applied = await apply(runtime, record, step);
-    // A follow-up completes a repair that already has its Event.
-    const needsEvent = !step.charge.followUp || written.length === 0;
+    const needsEvent = deservesEvent(step, written);
     if (applied.state === 'written') written.push(step);
     if (needsEvent && (applied.state === 'written' || applied.state === 'unconfirmed')) {
       // Record the Event now and not at the end of the run, because it may be the only record of what was deleted.
@@ -65,4 +64,9 @@ async function writeUntilDone(
     'KeepsChanging',
     'Poolwarden could not write, because something else changed the objects during every try. It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
   );
+}
+
+/** A follow-up completes a repair that already has its Event. */
+function deservesEvent({ isQuiet, charge }: Step, earlier: Step[]): boolean {
+  return !isQuiet && (!charge.followUp || earlier.length === 0);
 }

@@ -17,6 +17,8 @@ export interface Step {
   why: Verdict;
   changes: Change[];
   charge: Charge;
+  /** Set for routine bookkeeping, which gets no Event. */
+  isQuiet?: boolean;
 }
 
 export interface Plan {

@@ -1,6 +1,6 @@
 import type { Reader } from '../cluster/reader.ts';
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
-import type { Setting, Settings } from '../settings.ts';
+import type { Mode, Setting, Settings } from '../settings.ts';
 import type { Access } from './access.ts';
 import type { Plan } from './plan.ts';
 import type { Reasons, Verdict } from './verdict.ts';
@@ -81,9 +81,10 @@ export interface Rule<Snapshot = unknown> {
   observe(key: string, scope: Scope): Promise<(Snapshot & { subject: Subject }) | undefined>;
   /**
    * A pure function. Once its writes are made, it must plan no more, because the engine calls it until no write is
-   * left. A verdict that waits can ask to be run again soon, with `lookAgainIn`.
+   * left. A verdict that waits can ask to be run again soon, with `lookAgainIn`. Few rules need `mode`, because
+   * the engine withholds the writes in observe mode.
    */
-  plan(snapshot: Snapshot, now: Date): Plan;
+  plan(snapshot: Snapshot, now: Date, mode: Mode): Plan;
   /**
    * Asked when the object is ignored, or in observe mode. It returns a verdict only if writing nothing does harm,
    * such as leaving Poolwarden's own pause on a pool.

@@ -3,7 +3,7 @@ import type { ObjectSource } from '../cluster/object-source.ts';
 import { Reader } from '../cluster/reader.ts';
 import { PoolwardenError } from '../errors.ts';
 import { nameOf } from '../openshift/meta.ts';
-import { Pools } from '../openshift/pools.ts';
+import { type Pool, Pools } from '../openshift/pools.ts';
 import { listed } from '../text.ts';
 import { forbiddenReads } from './forbidden-reads.ts';
 import type { Outlook } from './outlook/outlook.ts';
@@ -13,6 +13,7 @@ export interface Question {
   /** Undefined for every pool. */
   name: string | undefined;
   minutesPerNode?: number;
+  at?: Date;
 }
 
 /** The limit saves memory: each pool that is being read keeps its rendered configs and their sources loaded. */
@@ -30,13 +31,12 @@ export async function readPools(
     const pools = await pLimit(POOLS_AT_ONCE).map(chosen, (pool) => readOutlook(reader, pool, options));
     return pools.map((pool) => ({ ...pool, remarks: [...pool.remarks, ...forbiddenReads(objects, pool.remarks)] }));
   }
-  if (all.length > 0) {
-    throw new PoolwardenError(
-      'NoSuchPool',
-      `There is no pool ${JSON.stringify(name)}. The pools are ${listed(all.map(nameOf), 20)}.`,
-    );
-  }
-  throw noPoolIn(objects);
+  throw all.length > 0 ? noSuchPool(name, all) : noPoolIn(objects);
+}
+
+export function noSuchPool(name: string | undefined, all: Pool[]): PoolwardenError {
+  const others = all.length > 0 ? `The pools are ${listed(all.map(nameOf), 20)}.` : 'This cluster has no pools.';
+  return new PoolwardenError('NoSuchPool', `There is no pool ${JSON.stringify(name)}. ${others}`);
 }
 
 export function noPoolIn(objects: ObjectSource): PoolwardenError {

@@ -12,6 +12,7 @@ import { type ImageState, imageState } from '../rollouts/image.ts';
 import { hasMarker } from '../rollouts/pause/marker.ts';
 import { isBehind, type Journey, type Pending, stopOnTheWay } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
+import { isGuarded } from '../rollouts/window/settings.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
 export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
@@ -119,7 +120,9 @@ export async function readPolicies(reader: Reader): Promise<DisruptionPolicies |
 
 async function showsLayering(reader: Reader, pool: Pool, nodes: Node[]): Promise<boolean> {
   const hasBuilds = (await reader.tracesInFiles(OsBuilds)).length > 0;
-  return hasBuilds || hasMarker(pool) || nodes.some((node) => mcoAnnotation(node, 'currentImage'));
+  return (
+    hasBuilds || (hasMarker(pool) && !isGuarded(pool)) || nodes.some((node) => mcoAnnotation(node, 'currentImage'))
+  );
 }
 
 /** Nodes that go the same way share one journey, so each pair of configs is compared once. */

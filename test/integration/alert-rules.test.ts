@@ -45,7 +45,7 @@ const gpu = { rule: 'rollout', key: 'gpu', outcome: 'failed', reason: 'Forbidden
 test('promtool accepts the rules, and they use only metrics that the exporter has', () => {
   expect(promtool(['check', 'rules', 'rules.json'], { cwd: folderWithRules() })).toEqual({
     status: 0,
-    output: expect.stringContaining('SUCCESS: 11 rules found'),
+    output: expect.stringContaining('SUCCESS: 12 rules found'),
   });
   const used = JSON.stringify(shippedRules).match(/(?<=poolwarden_)\w+/g);
   expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(used));
@@ -141,6 +141,22 @@ test.for([
     );
   },
 );
+
+test('a window that is open for 30 minutes fires only while our pause stands', () => {
+  const ofPool = (pool, open, paused) => [
+    series('pool_window_open', { pool }, open),
+    series('pool_window_paused', { pool }, paused),
+  ];
+  expectToPass(
+    [
+      ...reads,
+      ...ofPool('stuck', '0x9 1x50', '1x44 0x15'),
+      ...ofPool('rolling', '0x9 1x50', '1x19 0x40'),
+      ...ofPool('closed', '0x60', '1x60'),
+    ],
+    [firing(39), firing(40, ['WindowUnused', { pool: 'stuck' }]), firing(45)],
+  );
+});
 
 test('a pod that never starts fires, although Knative gives it up between events, and a slow start does not', () => {
   const waits = (values) => [...reads, series('function_pod_wait_seconds', fn, values)];

@@ -20,22 +20,25 @@ export function watchAudit(sandbox) {
     return buffer.toString();
   }
 
-  async function requests() {
+  async function ofAccounts(prefix) {
     // The API server logs a request after it has answered, so send one more request and wait for its entry.
     const marker = randomUUID();
     await sandbox.admin.api.call('GET', `/api/v1/namespaces/default?marker=${marker}`);
     await waitFor('the audit log', () => read().includes(marker));
     const lines = read().split('\n').slice(0, -1);
     const entries = lines
-      .filter((line) => line.includes('"username":"system:serviceaccount:poolwarden:'))
+      .filter((line) => line.includes(`"username":"system:serviceaccount:${prefix}`))
       .map((line) => JSON.parse(line));
     return entries.filter(({ user }) => !user.username.endsWith('-source'));
   }
 
+  const requests = () => ofAccounts('poolwarden:');
   const attempts = async () => (await requests()).filter(isWrite);
   const landed = async () => (await attempts()).filter((entry) => entry.responseStatus.code < 300 && !isRecord(entry));
   return {
     requests,
+    /** Also the requests of the stand-ins that act under a controller's account. */
+    everyones: () => ofAccounts(''),
     /** Every attempt to write, Events and the ledger included. */
     attempts,
     /** The writes that landed, without Events and the ledger. */

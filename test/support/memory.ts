@@ -33,6 +33,14 @@ export const patched = (object, patch) =>
 const isTarget = (object, write) =>
   object.apiVersion === write.apiVersion && object.kind === write.kind && object.metadata.name === write.name;
 
+/** As on a real API server, whoever changes a pool's pause becomes the manager of that field. */
+function withManager(object, patch) {
+  if (patch.spec?.paused === undefined || !object.metadata.managedFields) return object;
+  return merge(object, {
+    metadata: { managedFields: [{ manager: 'poolwarden', fieldsV1: { 'f:spec': { 'f:paused': {} } } }] },
+  });
+}
+
 /** The objects after a report's writes. */
 export function afterWrites(objects, writes) {
   // If an object is listed twice, the later copy counts.
@@ -43,7 +51,9 @@ export function afterWrites(objects, writes) {
     (all, write) => {
       if (write.verb === 'create') return all.concat(write.object);
       if (write.verb === 'delete') return all.filter((object) => !isTarget(object, write));
-      return all.map((object) => (isTarget(object, write) ? patched(object, write.patch) : object));
+      return all.map((object) =>
+        isTarget(object, write) ? withManager(patched(object, write.patch), write.patch) : object,
+      );
     },
     [...latest.values()],
   );

@@ -40,9 +40,9 @@ const textOf = (value) =>
 
 /** The keys of one sweep share their reads, so a plan that changed its snapshot would mislead the next rule. */
 function withUnchangedInput(rule) {
-  const plan = (snapshot, now) => {
+  const plan = (snapshot, now, mode) => {
     const before = textOf(snapshot);
-    const planned = rule.plan(snapshot, now);
+    const planned = rule.plan(snapshot, now, mode);
     if (textOf(snapshot) !== before) throw new Error(`The plan of rule ${rule.name} changed its input`);
     return planned;
   };

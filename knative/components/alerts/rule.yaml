@@ -99,6 +99,20 @@ spec:
               Its events time out, although Knative may call it Ready. Check that its image can still be pulled.
               For the cause, run `oc get events -n poolwarden`.
             runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenWindowUnused
+          expr: |
+            max by (namespace, pool) (poolwarden_pool_window_open{namespace="poolwarden"} * poolwarden_pool_window_paused{namespace="poolwarden"}) == 1
+            or max by (namespace, pool) (ALERTS{namespace="poolwarden", alertname="PoolwardenWindowUnused", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: The window of pool {{ $labels.pool }} has been open for 30 minutes, and Poolwarden's pause still stands.
+            description: >-
+              No node updates, and the window may pass unused.
+              To see why, run `poolwarden plan window {{ $labels.pool }}`. If it plans a write, `poolwarden run window {{ $labels.pool }}` makes it.
+            runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSourceMissing
           expr: |
             max by (namespace, function) (poolwarden_function_unwatched_kinds{namespace="poolwarden"}) > 0

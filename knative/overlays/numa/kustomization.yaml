@@ -10,6 +10,7 @@ components:
   - ../../functions/node-config
   - ../../functions/os-build
   - ../../components/rte-hold
+  - ../../components/window-guard
   - ../../components/on-standalone
   - ../../components/no-spare-timers
   - ../../components/settings

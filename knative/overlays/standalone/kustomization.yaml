@@ -7,6 +7,7 @@ components:
   - ../../functions/pool-paused
   - ../../functions/node-config
   - ../../functions/os-build
+  - ../../components/window-guard
   - ../../components/no-numa
   - ../../components/no-spare-timers
   - ../../components/settings

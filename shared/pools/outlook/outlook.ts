@@ -2,6 +2,7 @@ import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { Releases } from '../../rollouts/releases.ts';
 import { mentions, type Remark } from '../../rollouts/remark.ts';
+import type { WindowTimes } from '../../rollouts/window/state.ts';
 
 export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';
 
@@ -20,6 +21,8 @@ export interface Outlook {
   /** Null only if nothing would roll out. */
   forecast: Forecast | null;
   changes: Change[];
+  /** Null if the pool has no maintenance window, or none that works. */
+  window: WindowTimes | null;
   /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
   remarks: Remark[];
 }
@@ -36,8 +39,10 @@ export function awaitsRender({ remarks }: Pick<Outlook, 'remarks'>): boolean {
   return mentions(remarks, 'NotYetRendered', 'ConfigUnobserved') || mentions(passing, 'RenderDegraded', 'ConfigFailed');
 }
 
-/** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready. */
+/** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready, but a
+ * window may be days away. */
 export function isUnderWay({ state, remarks }: Outlook): boolean {
+  if (mentions(remarks, 'AwaitingWindow')) return mentions(remarks, 'StillUpdating', 'WindowNotEnforced');
   return state === 'updating' || mentions(remarks, 'PoolHeld', 'StillUpdating');
 }
 

@@ -17,17 +17,20 @@ import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.t
 import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readOperatorNode } from './read-operator-node.ts';
 import { readSources } from './read-sources.ts';
+import { readWindow } from './read-window.ts';
 import { rolloutRemarks } from './rollout-remarks.ts';
 
 export interface OutlookOptions {
   context: string | null;
   minutesPerNode?: number;
+  /** The time as of which a maintenance window is judged. Default: now. */
+  at?: Date;
 }
 
 export async function readOutlook(
   reader: Reader,
   pool: Pool,
-  { context, minutesPerNode }: OutlookOptions,
+  { context, minutesPerNode, at = new Date() }: OutlookOptions,
 ): Promise<Outlook> {
   // This comes first because it lists the metadata of all MachineConfigs. Later reads of one of them use that list.
   const unrendered = await readUnrendered(reader, pool);
@@ -35,16 +38,18 @@ export async function readOutlook(
   const { rollout, behind, gapInNodes } = health;
   const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
   const mayDrain = behind.length > 0 && change?.forecast.drain !== false;
-  const [sources, budgets, operator] = await Promise.all([
+  const [sources, budgets, operator, window] = await Promise.all([
     change && readSources(reader, health),
     mayDrain ? readBudgetsInTheWay(reader, behind) : [],
     readOperatorNode(reader, pool, behind.length),
+    readWindow(reader, health, at),
   ]);
 
   const now = new Date();
   const found = findObstacles(health, now);
   const all = [
     ...found.blockers.map((blocker) => (mayStillPass(blocker, now) ? asWarning(blocker) : blocker)),
+    ...window.remarks,
     ...budgets,
     ...rolloutRemarks(health, unrendered),
     ...found.warnings,
@@ -67,6 +72,7 @@ export async function readOutlook(
       change?.forecast ??
       (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
+    window: window.state?.times ?? null,
     remarks,
   };
 }

@@ -20,6 +20,7 @@ import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
+import { isGuarded } from '../../rollouts/window/settings.ts';
 import { listed, named } from '../../text.ts';
 import type { Unrendered } from '../read-unrendered.ts';
 
@@ -52,14 +53,15 @@ function* onGaps({ pool, nodes, rollout, gapInNodes }: Health): Iterable<Remark>
   }
 }
 
-function* onNodes({ pool, nodes, gapInNodes }: Health): Iterable<Remark> {
+function* onNodes({ pool, nodes, gapInNodes, rollout }: Health): Iterable<Remark> {
   const joining = nodes.filter(hasNoConfig).map(nameOf);
   if (joining.length > 0 && !gapInNodes) {
     const message = `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`;
     const brief = `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`;
     yield warning(pool, 'NodeWithoutConfig', message, brief);
   }
-  if (isPausedByUs(pool)) {
+  const awaitsImage = !(rollout instanceof PoolwardenError) && rollout.image?.waitingFor;
+  if (isPausedByUs(pool) && (!isGuarded(pool) || awaitsImage)) {
     const message = "Poolwarden paused this pool, and will unpause it when the pool's new image is ready.";
     yield warning(pool, 'PoolHeld', message, 'paused until its image is ready');
   }

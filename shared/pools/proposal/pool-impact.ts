@@ -19,7 +19,7 @@ import { readReadiness } from '../read-readiness.ts';
 export interface PoolImpact extends Outlook {
   /** The forecast of what was already waiting. */
   pending: Forecast | null;
-  /** Whether the proposal lifts the pause that holds `pending`. */
+  /** Whether the proposal lifts the pause, or ends the wait for a window, that holds `pending`. */
   startsPending: boolean;
   /** If the proposal takes back a change that no node has yet: what the nodes would still go through. */
   remaining: Forecast | null;
@@ -66,6 +66,7 @@ export async function readPoolImpact(
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
+    window: outcome.window,
     remaining: outcome.remaining?.forecast ?? null,
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,

@@ -10,6 +10,8 @@ import { nodesOf, Pools } from '../../openshift/pools.ts';
 import { KNOWN_KINDS, type KnownKind } from '../../rollouts/proposal/known-kinds.ts';
 import { idOf, type Manifest } from '../../rollouts/proposal/manifest.ts';
 import { kindsIn, type Present, type Proposal } from '../../rollouts/proposal/present.ts';
+import { hasWindow } from '../../rollouts/window/settings.ts';
+import { readGuardIfPossible } from '../read-guard.ts';
 import { noPoolIn } from '../read-pools.ts';
 import { readPolicies, readRollout } from '../read-rollout.ts';
 import { readNeededConfigs } from './read-needed-configs.ts';
@@ -55,6 +57,8 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     objects: new Map(lists.flatMap(({ objects }) => objects.map((object) => [idOf(object), object]))),
     completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
     policies,
+    hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
+    now: new Date(),
     osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
   };
 }

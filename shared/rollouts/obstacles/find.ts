@@ -7,6 +7,7 @@ import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
 import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';
 import { noCapacity, nodesInTwoPools, nodesThatDidNotReturn, unavailableNodes } from './nodes.ts';
 import { heldCertificate } from './pause.ts';
+import { isWindowClosed, withWindowAdvice } from './window.ts';
 
 /** Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. */
 export function findObstacles(health: Health, now: Date): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
@@ -17,7 +18,9 @@ export function findObstacles(health: Health, now: Date): { blockers: Remark<Sta
   const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
   // If some nodes were not seen, it is impossible to work out how much of maxUnavailable is in use.
   const full = health.gapInNodes ? undefined : noCapacity(health);
-  return {
+  const isClosed = isWindowClosed(health, now);
+  const isHeld = pool.spec.paused || isClosed;
+  const found: ReturnType<typeof findObstacles> = {
     blockers: [
       ...causes,
       ...degradedPool(pool, causes),
@@ -25,13 +28,14 @@ export function findObstacles(health: Health, now: Date): { blockers: Remark<Sta
       ...nodesThatDidNotReturn(health, now),
       ...nodesInTwoPools(health),
       ...heldCertificate(health),
-      ...(full && !pool.spec.paused ? [full] : []),
+      ...(full && !isHeld ? [full] : []),
     ],
     warnings: [
-      ...(full && pool.spec.paused ? [asWarning(full)] : []),
+      ...(full && isHeld ? [asWarning(full)] : []),
       ...(full ? [] : unavailableNodes(health)),
       ...hiddenKubeletConfigs(health),
       ...configs.flatMap(({ warnings }) => warnings),
     ],
   };
+  return isClosed ? { ...found, blockers: found.blockers.map((each) => withWindowAdvice(each, pool)) } : found;
 }

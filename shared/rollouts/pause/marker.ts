@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { HOLD } from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
+import type { KubeObject } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 
 /**
  * The value of the `hold` annotation, which Poolwarden sets when it pauses a pool. Clusters store it, so the format
@@ -17,6 +19,13 @@ export function markerOf({ metadata }: Pool): Marker | undefined {
 /** Whether the pool has the annotation, readable or not. */
 export function hasMarker({ metadata }: Pool): boolean {
   return HOLD in metadata.annotations;
+}
+
+/** Whether the pool's target has moved to another minor release since Poolwarden paused the pool. */
+export function hasNewMinorRelease(pool: Pool, target: KubeObject | undefined): boolean {
+  const minorOf = (release: string): string => release.split('.', 2).join('.');
+  const marker = markerOf(pool);
+  return !!marker && !marker.yielded && !!target && minorOf(marker.release) !== minorOf(openShiftReleaseOf(target));
 }
 
 /** A merge patch of a pool. */

@@ -3,7 +3,8 @@ import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
-import { hasMarker, type Marker, markerOf, type PausePatch, pausePatch } from './marker.ts';
+import { isGuarded } from '../window/settings.ts';
+import { hasMarker, hasNewMinorRelease, type Marker, markerOf, type PausePatch, pausePatch } from './marker.ts';
 import { isPausedByUs, whyNeverPaused } from './ownership.ts';
 import { type Stranded, whyStranded } from './stranded.ts';
 
@@ -45,14 +46,14 @@ export function planPause(pool: Pool, target: MachineConfig | undefined, reasons
 function whileOurs(pool: Pool, target: MachineConfig | undefined, reasons: PauseReason[]): PauseChange | undefined {
   if (reasons.every(({ need }) => need === 'over')) {
     const why = reasons.map(({ words }) => words.over);
-    const message = [...why, 'Poolwarden had paused the pool, and now unpauses it.'].join(' ');
+    const message = [...why, 'Poolwarden had paused the pool, and now unpauses it.'].filter(Boolean).join(' ');
     return { reason: 'HoldReleased', message, patch: pausePatch(null, false) };
   }
   const needed = reasons.filter(({ need }) => need === 'needed');
   if (needed.length === 0 || !target || markerOf(pool)?.target === nameOf(target)) return undefined;
   const why = needed.map(({ words }) => words.newTarget);
   const message = [`The pool has a new target, MachineConfig ${nameOf(target)}.`, ...why].join(' ');
-  return { reason: 'PoolHeld', message, patch: pausePatch(markerFor(target)) };
+  return { reason: 'PoolHeld', message, patch: pausePatch(markerFor(pool, target)) };
 }
 
 function whileNotOurs(pool: Pool, target: MachineConfig | undefined, reasons: PauseReason[]): PauseChange | undefined {
@@ -61,7 +62,7 @@ function whileNotOurs(pool: Pool, target: MachineConfig | undefined, reasons: Pa
   const needed = reasons.filter(({ need, yields }) => need === 'needed' && !(isOverruled && yields));
   if (needed.length > 0 && target && !pool.spec.paused && !whyNeverPaused(pool)) {
     const message = needed.map(({ words }) => words.start).join(' ');
-    return { reason: 'PoolHeld', message, patch: pausePatch(markerFor(target), true) };
+    return { reason: 'PoolHeld', message, patch: pausePatch(markerFor(pool, target), true) };
   }
   // The marker records that someone else has changed the pause, so that a later pause of theirs is not taken for ours.
   if (isOverruled && reasons.some(({ yields }) => yields)) {
@@ -75,6 +76,8 @@ function whileNotOurs(pool: Pool, target: MachineConfig | undefined, reasons: Pa
   return { reason: 'HoldYielded', message, patch: pausePatch(null) };
 }
 
-function markerFor(target: MachineConfig): Marker {
-  return { target: nameOf(target), release: openShiftReleaseOf(target) };
+/** With a window, the old release stays in the marker until a person has let the pool go on to the new one. */
+function markerFor(pool: Pool, target: MachineConfig): Marker {
+  const kept = isGuarded(pool) && hasNewMinorRelease(pool, target) ? markerOf(pool)?.release : undefined;
+  return { target: nameOf(target), release: kept ?? openShiftReleaseOf(target) };
 }

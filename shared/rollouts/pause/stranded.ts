@@ -4,6 +4,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { shellWord } from '../../text.ts';
+import { isGuarded } from '../window/settings.ts';
 import { type Marker, markerOf, pausePatch } from './marker.ts';
 import { isClaimUnproven, isPausedByUs } from './ownership.ts';
 
@@ -20,6 +21,8 @@ export function whyStranded(pool: Pool, target: MachineConfig | undefined): Stra
   const marker = markerOf(pool);
   const targetName = pool.spec.configuration.name;
   if (!marker) return cannotUnpause(pool, `the value of the annotation ${HOLD} cannot be read`);
+  // A window holds upgrades like any other change, and has its own rule for a new minor release.
+  if (isGuarded(pool)) return undefined;
   if (target)
     return openShiftReleaseOf(target) === marker.release
       ? undefined

@@ -1,13 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ALLOW_ROLLOUT, TARGET_PROFILE } from '../../annotations.ts';
+import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../../annotations.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isSameSpec } from '../render/calibrate.ts';
 import { hasIgnition, sourceConfig } from '../render/source-config.ts';
+import { WINDOW_SETTINGS } from '../window/settings.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
 /** On the kinds that Poolwarden models, only these annotations can change what the nodes run. */
-const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE];
+const DECIDING = [
+  `${MCO}/generated-by-controller-version`,
+  `${MCO}/rebuild`,
+  ALLOW_ROLLOUT,
+  TARGET_PROFILE,
+  IGNORE,
+  ...WINDOW_SETTINGS,
+];
 
 /**
  * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet

@@ -8,6 +8,7 @@ import { aboutPool, isBlocker, mentions, type Remark, remark } from '../remark.t
 import { cureFor } from '../render/refusals.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { Rollout } from '../rollout.ts';
+import type { WindowTimes } from '../window/state.ts';
 import type { Consequence, Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
 import { forecastPool, type Prospect, unseenCount } from './forecast-pool.ts';
@@ -30,6 +31,7 @@ export interface PoolOutcome {
   exact: boolean;
   /** Whether the proposal lifts a pause, and so starts whatever is pending. */
   liftsPause: boolean;
+  window: WindowTimes | null;
   /** The configs that the pool is made of, today and after the proposal, in merge order. */
   sources: { before: SourceConfig[]; after: SourceConfig[] };
   estimates: Estimate[];
@@ -63,7 +65,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
   const allDoubts = [...rendered.doubts, ...(change?.gap && doubts.length === 0 ? [change.gap.message] : [])];
   const exact = allDoubts.length === 0 && !consequences.some(({ estimate, isInexact }) => estimate || isInexact);
   const remaining = remainingAfter(change, today, draft);
-  const timing = timingOf(pool, today, { change, remaining }, draft.pools.has(name) && !isStopped);
+  const timing = timingOf(pool, today, { change, remaining }, draft, draft.pools.has(name) && !isStopped);
   const note = (reason: Reason, message: string): Remark => remark('note', aboutPool(name), reason, message);
 
   return {
@@ -73,6 +75,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
     remaining,
     exact,
     liftsPause: timing.liftsPause,
+    window: timing.window,
     sources: { before: rendered.presentSources, after: rendered.rendering?.sources ?? rendered.presentSources },
     estimates,
     remarks: [

@@ -28,6 +28,9 @@ export interface Present {
   policies: DisruptionPolicies | undefined;
   /** Undefined if the files do not show whether there are any. */
   osConfigs: OsConfig[] | undefined;
+  /** Whether the guard of the maintenance windows is in force. Undefined if that was not read. */
+  hasGuard: boolean | undefined;
+  now: Date;
 }
 
 export interface Proposal {

@@ -4,16 +4,23 @@ import type { Pool } from '../../openshift/pools.ts';
 import { counted } from '../../text.ts';
 import { COSTS, costOf } from '../cost.ts';
 import { differences } from '../differences.ts';
+import { isPausedByUs } from '../pause/ownership.ts';
 import { aboutPool, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { predicate } from '../sentence.ts';
+import { isGuarded } from '../window/settings.ts';
+import type { WindowTimes } from '../window/state.ts';
+import { whyTurnedOff } from '../window/view.ts';
 import type { Draft } from './draft.ts';
 import { forecastFromNodes } from './from-nodes.ts';
 import { osConfigOf } from './layered-image.ts';
 import type { PresentPool } from './present.ts';
+import { judgeWindow } from './window.ts';
 
 interface Timing {
+  /** Whether the proposal ends a pause or a closed window that keeps a pending change from the nodes. */
   liftsPause: boolean;
+  window: WindowTimes | null;
   remarks: Remark[];
 }
 
@@ -41,18 +48,21 @@ export function timingOf(
   pool: Pool,
   today: PresentPool | undefined,
   { change, remaining }: Record<'change' | 'remaining', Change>,
+  draft: Draft,
   exists: boolean,
 ): Timing {
   const pending = pendingIn(today);
-  const liftsPause = exists && !!today?.pool.spec.paused && !pool.spec.paused;
+  const { times, holdsPending, remarks } = judgeWindow(pool, today, { change, remaining }, draft);
+  const wasHeld = !!today && (staysPaused(today.pool) || holdsPending.before);
+  const liftsPause = exists && wasHeld && !staysPaused(pool) && !holdsPending.after;
   const about = aboutPool(nameOf(pool));
-  const remarks: Remark[] = [];
   const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
   if (liftsPause && pending && !remaining) {
-    const message = `The proposal unpauses the pool. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
+    const deed = holdsPending.before ? 'removes or opens the window of the pool' : 'unpauses the pool';
+    const message = `The proposal ${deed}. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
     remarks.push(remark('warning', about, 'StartsPending', message));
   }
-  if (change && pool.spec.paused)
+  if (change && staysPaused(pool))
     remarks.push(
       remark(
         'note',
@@ -73,7 +83,13 @@ export function timingOf(
     const message = `A reboot is already pending for ${left}. A node that has not yet started that update gets both changes in one reboot.`;
     remarks.push(remark('note', about, 'RidesAlong', message));
   }
-  return { liftsPause, remarks };
+  return { liftsPause, window: times, remarks };
+}
+
+/** Poolwarden's pause for a window comes and goes with that window, unless the pool is ignored. */
+function staysPaused(pool: Pool): boolean {
+  const isForWindow = isGuarded(pool) && isPausedByUs(pool) && !whyTurnedOff(pool);
+  return pool.spec.paused && !isForWindow;
 }
 
 function isTakenBack(pending: NonNullable<Rollout['change']>, change: NonNullable<Rollout['change']>): boolean {

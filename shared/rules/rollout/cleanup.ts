@@ -5,7 +5,8 @@ import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
-import { planPause } from '../../rollouts/pause/plan-pause.ts';
+import { type PausePlan, planPause } from '../../rollouts/pause/plan-pause.ts';
+import { isGuarded } from '../../rollouts/window/settings.ts';
 import { whenWritesAreOff } from './hold.ts';
 import { hasOurAnnotations } from './observe.ts';
 import { poolWrite } from './pool-write.ts';
@@ -17,20 +18,15 @@ export const cleanup: Cleanup = {
     const pool = await reader.get(Pools, name);
     if (!pool) return undefined;
     const target = isPausedByUs(pool) ? await reader.get(MachineConfigs, pool.spec.configuration.name) : undefined;
-    // After an uninstall, no reason for a pause is left.
-    const { change, stranded } = planPause(pool, target, []);
+    // After an uninstall, no reason for a pause is left. The rule `window` cleans up a pool that has a window.
+    const { change, stranded }: PausePlan = isGuarded(pool) ? {} : planPause(pool, target, []);
     const why = cleanupVerdict(
       'Removed',
       change?.reason === 'HoldReleased'
         ? 'Poolwarden paused this pool, and now unpauses it. A pending rollout may start.'
         : 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
     );
-    const step = poolWrite(
-      { pool, nodes: [] },
-      change?.patch,
-      ROLLOUT in pool.metadata.annotations ? null : undefined,
-      why,
-    );
+    const step = poolWrite({ pool, nodes: [] }, change?.patch, { [ROLLOUT]: null }, why);
     const plan = {
       steps: step.changes.length > 0 ? [step] : [],
       verdict: stranded ? verdict(stranded.reason, stranded.message) : CLEAN.verdict,

@@ -4,8 +4,10 @@ import { parseJson } from '../../data.ts';
 import { noWrites, type Plan } from '../../engine/plan.ts';
 import { whyUnreadable } from '../../engine/switches.ts';
 import { commonVerdict, commonVerdictOf, withNote } from '../../engine/verdict.ts';
-import { planPause } from '../../rollouts/pause/plan-pause.ts';
+import { type PausePlan, planPause } from '../../rollouts/pause/plan-pause.ts';
+import { sriovReasons } from '../../rollouts/pause/sriov.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
+import { isGuarded } from '../../rollouts/window/settings.ts';
 import { currentVerdict, describeUnrendered } from './current-verdict.ts';
 import { imageHold, whenWritesAreOff, whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
@@ -23,7 +25,7 @@ export function plan(snapshot: Snapshot): Plan {
   const forecast = change?.forecast;
   const notes = [describeUnrendered(snapshot), whyHoldDoesNothing(snapshot)].filter(Boolean).join(' ');
   const sentence = change ? describeForecast(pool, change.pending, change) : '';
-  const { change: pause, stranded } = planPause(pool, snapshot.target, [imageHold(snapshot)]);
+  const { change: pause, stranded } = planHold(snapshot);
   const current = withNote(
     stranded ? verdict(stranded.reason, stranded.message) : currentVerdict(snapshot, forecast, sentence),
     notes,
@@ -45,7 +47,13 @@ export function plan(snapshot: Snapshot): Plan {
         `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
       );
   const why = pause ? verdict(pause.reason, `${pause.message} ${sentence} ${notes}`.trim()) : news;
-  return { steps: [poolWrite(snapshot, pause?.patch, wanted === stored ? undefined : wanted, why)], verdict: current };
+  return { steps: [poolWrite(snapshot, pause?.patch, { [ROLLOUT]: wanted }, why)], verdict: current };
+}
+
+/** On a pool with a window, the rule `window` decides the pause, for the image too. */
+function planHold(snapshot: Snapshot): PausePlan {
+  const { pool, target } = snapshot;
+  return isGuarded(pool) ? {} : planPause(pool, target, [imageHold(snapshot), ...sriovReasons(pool)]);
 }
 
 /** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */

@@ -1,4 +1,3 @@
-import { ROLLOUT } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { annotationChange, type Step } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
@@ -6,15 +5,17 @@ import type { Node } from '../../openshift/core.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import type { PausePatch } from '../../rollouts/pause/marker.ts';
 
-/** Writes the pause, its marker and the forecast in one patch. An undefined `forecast` is left as it is. */
+/** Writes the pause, its marker and other annotations in one patch. An annotation that is as `wanted` is left out. */
 export function poolWrite(
   { pool, nodes }: { pool: Pool; nodes: Node[] },
   pause: PausePatch | undefined,
-  forecast: string | null | undefined,
+  wanted: Record<string, string | null>,
   why: Verdict,
 ): Step {
   const annotations: Record<string, string | null> = {
-    ...(forecast !== undefined && { [ROLLOUT]: forecast }),
+    ...Object.fromEntries(
+      Object.entries(wanted).filter(([name, value]) => value !== (pool.metadata.annotations[name] ?? null)),
+    ),
     ...pause?.metadata.annotations,
   };
   const patch = { ...pause, metadata: { annotations } };

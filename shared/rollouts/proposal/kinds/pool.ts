@@ -30,7 +30,14 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Consequence[] {
   if (after) {
     const { metadata, spec, status } = parseAs(Pools.schema, after);
     const configuration = old?.spec.configuration ?? { name: '', source: [] };
-    draft.pools.set(name, { ...old, metadata, spec: { ...spec, configuration }, status: old?.status ?? status });
+    // A manifest has no record of who paused the pool, so the cluster's own is kept.
+    const managedFields = old?.metadata.managedFields ?? metadata.managedFields;
+    draft.pools.set(name, {
+      ...old,
+      metadata: { ...metadata, managedFields },
+      spec: { ...spec, configuration },
+      status: old?.status ?? status,
+    });
   } else draft.pools.delete(name);
 
   return [...whatChanges(edit, old), ...unknownCosts(edit, old, draft)];

@@ -1,0 +1,97 @@
+import { OPEN_UNTIL, WINDOW } from '../../shared/annotations.ts';
+import { type Api, pathOf } from '../../shared/cluster/api.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
+import { Reader } from '../../shared/cluster/reader.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import { parseObject } from '../../shared/openshift/parse-object.ts';
+import { type Pool, Pools } from '../../shared/openshift/pools.ts';
+import { readGuardIfPossible } from '../../shared/pools/read-guard.ts';
+import { noSuchPool } from '../../shared/pools/read-pools.ts';
+import { whyNeverPaused } from '../../shared/rollouts/pause/ownership.ts';
+import { horizonAfter, openingsAfter, zoneOf } from '../../shared/rollouts/window/calendar.ts';
+import { parseWindow } from '../../shared/rollouts/window/parse.ts';
+import { hasWindow, settingsOf } from '../../shared/rollouts/window/settings.ts';
+import { stampOf, type WindowTimes } from '../../shared/rollouts/window/state.ts';
+import { whyNoWindow, whyTurnedOff } from '../../shared/rollouts/window/view.ts';
+import { openCommand, wallClock } from '../../shared/rollouts/window/words.ts';
+import { maintenanceWindow } from '../../shared/rules/window/index.ts';
+import { shellWord } from '../../shared/text.ts';
+import { type CommonOptions, clusterRuntime, connect } from '../connect.ts';
+import { printJson } from '../output/json.ts';
+import { warn } from '../output/warn.ts';
+import { finish, runSelection } from '../rule-runs/run-selection.ts';
+
+const OPENINGS_SHOWN = 3;
+
+export async function setWindow(name: string, text: string, options: CommonOptions): Promise<number> {
+  parseWindow(text);
+  const api = connect(options);
+  const reader = readerFor(api);
+  const before = await findPool(reader, name);
+  const refusal = whyNeverPaused(before)?.replace(' Remove the annotation.', '');
+  if (refusal) throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${refusal}`);
+  const pool = await annotate(api, name, { [WINDOW]: text });
+
+  const { calendar, problem } = settingsOf(pool);
+  const now = Date.now();
+  const openings = openingsAfter(calendar, now, OPENINGS_SHOWN).map(({ start, end }) => ({
+    opensAt: start > now ? stampOf(start) : null,
+    closesAt: end < horizonAfter(now) ? stampOf(end) : null,
+  }));
+  if (options.output === 'json') printJson({ openings });
+  else console.log(describeOpenings(pool, openings, zoneOf(calendar)));
+
+  const trouble = problem ?? whyTurnedOff(pool) ?? whyNoWindow(pool, await readGuardIfPossible(reader));
+  if (trouble) warn(trouble);
+  return trouble ? 1 : 0;
+}
+
+function describeOpenings(pool: Pool, openings: Omit<WindowTimes, 'open'>[], zone: string): string {
+  const at = (stamp: string | null, otherwise: string): string =>
+    stamp ? wallClock(stamp, zone).join(', ') : otherwise;
+  const lines = openings.map(
+    ({ opensAt, closesAt }) => `  ${at(opensAt, 'now')} to ${at(closesAt, 'no end in sight')}`,
+  );
+  const next =
+    lines.length > 0
+      ? [`The next openings, in ${zone}:`, ...lines]
+      : [`No opening is planned. To open it: ${openCommand(pool)}`];
+  return [
+    `Pool ${nameOf(pool)} has its maintenance window.`,
+    ...next,
+    `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(nameOf(pool))}`,
+  ].join('\n');
+}
+
+/** Opens the window for `ms`, or with null takes that back. It runs the rule itself, so no function has to be up. */
+export async function overrideWindow(name: string, ms: number | null, options: CommonOptions): Promise<number> {
+  const api = connect(options);
+  const runtime = { ...clusterRuntime(api), skippedRules: [] };
+  const pool = await findPool(readerFor(api), name);
+  if (ms !== null && !hasWindow(pool)) {
+    const cure = `poolwarden window set ${shellWord(name)} 'Sat 22:00-04:00 Europe/Berlin'`;
+    throw new PoolwardenError('BadUsage', `Pool ${name} has no maintenance window. To give it one: ${cure}`);
+  }
+  await annotate(api, name, { [OPEN_UNTIL]: ms === null ? null : stampOf(Date.now() + ms) });
+  const selection = { routes: [{ rule: maintenanceWindow }], triggers: [], name };
+  return finish(await runSelection(runtime, selection, {}), options);
+}
+
+function readerFor(api: Api): Reader {
+  return new Reader(new PartlyReadable(new LiveReader(api)), { isCommand: true });
+}
+
+async function findPool(reader: Reader, name: string): Promise<Pool> {
+  const pools = await reader.list(Pools);
+  const pool = pools.find((each) => nameOf(each) === name);
+  if (pool) return pool;
+  throw noSuchPool(name, pools);
+}
+
+/** These annotations are the person's own word, so the write needs no precondition. */
+async function annotate(api: Api, name: string, annotations: Record<string, string | null>): Promise<Pool> {
+  const call = { body: { metadata: { annotations } }, contentType: 'application/merge-patch+json' };
+  return parseObject(Pools, await api.call('PATCH', pathOf(Pools, undefined, name), call));
+}

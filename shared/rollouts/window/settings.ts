@@ -1,0 +1,62 @@
+import { distance } from 'fastest-levenshtein';
+import { FREEZE, OPEN_UNTIL, STARTS_UNTIL, WINDOW, WINDOW_HOLDS } from '../../annotations.ts';
+import { PoolwardenError } from '../../errors.ts';
+import type { KubeObject } from '../../openshift/meta.ts';
+import { quoted } from '../../text.ts';
+import type { Calendar } from './calendar.ts';
+import { parseFreeze, parseHolds, parseInstant, parseWindow } from './parse.ts';
+
+/** The annotations by which a person controls a pool's window. */
+export const WINDOW_SETTINGS = [WINDOW, FREEZE, OPEN_UNTIL, WINDOW_HOLDS];
+
+export interface WindowSettings {
+  /** It never opens if there is a `problem`. */
+  calendar: Calendar;
+  holdsAll: boolean;
+  /** Whole sentences about the first setting that cannot be read. */
+  problem?: string;
+}
+
+export function hasWindow({ metadata }: KubeObject): boolean {
+  return WINDOW in metadata.annotations;
+}
+
+/** Whether the rule `window` has taken the pool in hand. It then decides alone about Poolwarden's pause. */
+export function isGuarded({ metadata }: KubeObject): boolean {
+  return STARTS_UNTIL in metadata.annotations;
+}
+
+export function settingsOf(pool: KubeObject): WindowSettings {
+  const problems = new Map<string, string>();
+  function read<T>(name: string, parse: (text: string) => T): T | undefined {
+    const text = pool.metadata.annotations[name];
+    try {
+      return text === undefined ? undefined : parse(text);
+    } catch (error) {
+      if (!(error instanceof PoolwardenError)) throw error;
+      problems.set(name, `The annotation ${name} cannot be read: ${error.message}`);
+      return undefined;
+    }
+  }
+  const slots = read(WINDOW, parseWindow) ?? [];
+  const freezes = read(FREEZE, parseFreeze) ?? [];
+  const openUntil = read(OPEN_UNTIL, parseInstant);
+  const holdsAll = read(WINDOW_HOLDS, parseHolds) ?? false;
+  const mistyped = describeMistypedName(pool);
+  const [problem = mistyped] = problems.values();
+  if (!problem) return { calendar: { slots, freezes, openUntil }, holdsAll };
+  // What cannot be read may be meant to hold harmless changes too.
+  const mayHoldAll = !!mistyped || FREEZE in pool.metadata.annotations || problems.has(WINDOW_HOLDS);
+  return { calendar: { slots: [], freezes: [] }, holdsAll: holdsAll || mayHoldAll, problem };
+}
+
+/** Somebody who mistyped the name believes that the pool is protected. */
+export function describeMistypedName({ metadata }: KubeObject): string | undefined {
+  for (const name of Object.keys(metadata.annotations).filter((each) => !WINDOW_SETTINGS.includes(each))) {
+    const isNear = (each: string): boolean =>
+      Math.abs(each.length - name.length) <= 2 && distance(each, name.toLowerCase()) <= 2;
+    const meant = WINDOW_SETTINGS.find(isNear);
+    if (meant) return `The annotation ${quoted(name, 60)} looks like a mistyped ${meant}. Correct it or remove it.`;
+  }
+  return undefined;
+}

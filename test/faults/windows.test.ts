@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { findBinaries } from '../../sandbox/binaries.ts';
+import { windowInThreeDays } from '../../sandbox/objects/window.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
+import { MCO } from '../../shared/openshift/core.ts';
+import { watchAudit } from '../support/audit.ts';
+import { crds } from '../support/conformance.ts';
+import { emptyCluster } from '../support/empty-cluster.ts';
+import { inSeconds, liveWindow } from '../support/live-window.ts';
+import { startProxy } from '../support/proxy.ts';
+import { Copies } from './copies.ts';
+import { Disturbance } from './disturbance.ts';
+import { chooseSeeds, Draws } from './draws.ts';
+import { ProxyCa } from './proxy-ca.ts';
+
+const CONTROLLER = 'system:serviceaccount:openshift-machine-config-operator:machine-config-controller';
+const ROUNDS = 8;
+const tally = {};
+let sandbox, proxy, copies;
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start(await findBinaries(process.env, console.log), crds());
+  await sandbox.install('standalone');
+  const ca = new ProxyCa(sandbox.folder);
+  proxy = await startProxy(sandbox, ca.replace());
+  copies = new Copies(sandbox, proxy, ca.file);
+});
+
+afterAll(async () => {
+  if (process.env.SEEDS) console.log('With windows:', tally);
+  proxy?.close();
+  await sandbox?.stop();
+});
+
+/** The starts that the audit log shows, in which a node is sent to a config with other kernel arguments than it had. */
+function disruptiveStarts(entries, { configs }) {
+  const hasArgument = (config) => [configs.reboot, configs.both].includes(config);
+  return entries.filter(({ user, verb, requestURI, objectRef, requestObject, responseObject, responseStatus }) => {
+    const hasLanded = verb === 'patch' && responseStatus.code < 300 && !requestURI.includes('dryRun');
+    if (user.username !== CONTROLLER || !hasLanded || objectRef.resource !== 'nodes') return false;
+    const desired = requestObject.metadata?.annotations?.[`${MCO}/desiredConfig`];
+    return desired && hasArgument(desired) !== hasArgument(responseObject.metadata.annotations[`${MCO}/currentConfig`]);
+  });
+}
+
+test.each(chooseSeeds(process.env))('seed %i starts no reboot outside a window', async (seed) => {
+  await emptyCluster(sandbox.admin);
+  const { random, pick } = new Draws(`${seed} window`);
+  const faults = new Disturbance(seed, copies, tally);
+  proxy.intercept = faults.intercept;
+  const shop = await liveWindow(sandbox, 'shop', 3);
+  await shop.annotate({ window: windowInThreeDays() });
+  await copies.sweep('pool-paused');
+  await shop.guardIs('closed');
+
+  const audit = watchAudit(sandbox);
+  const openings = [];
+  async function open(seconds) {
+    const end = inSeconds(seconds);
+    openings.push([Date.now(), Date.parse(end)]);
+    await shop.annotate({ 'open-until': end });
+  }
+  const newTarget = () => shop.target(pick(Object.keys(shop.configs)));
+  const moves = [
+    newTarget,
+    newTarget,
+    () => open(0.4),
+    () => faults.count('foreign unpause') && shop.setPaused(false),
+    () => sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now())),
+  ];
+  for (let round = 0; round < ROUNDS; round++) {
+    await pick(moves)();
+    // The controller acts at once, and beside the function. Its look may begin before a pause and end after it.
+    await Promise.all([
+      faults.deliver({ 'pool-paused': [shop.pool] }),
+      shop.operator.step(() => sleep(random() * 100)).then(() => shop.operator.step()),
+    ]);
+  }
+
+  // A reboot is pending at the end, so that every seed meets a closed window, and then an open one.
+  await sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now()));
+  await shop.operator.settle();
+  const last = (await shop.sentTo('start')) + (await shop.sentTo('harmless')) > 0 ? 'both' : 'start';
+  await shop.target(last);
+  await shop.operator.settle();
+  await open(600);
+  await copies.sweep('pool-paused');
+  await shop.guardIs('open');
+  await shop.operator.settle();
+  expect(await shop.sentTo(last), 'the nodes that took the last change').toBe(3);
+
+  const starts = disruptiveStarts(await audit.everyones(), shop);
+  // The guard judges a request at some time between its arrival and its answer.
+  const isInside = ({ requestReceivedTimestamp, stageTimestamp }) =>
+    openings.some(([from, to]) => Date.parse(stageTimestamp) >= from && Date.parse(requestReceivedTimestamp) < to);
+  expect(starts.length).toBeGreaterThan(0);
+  expect(
+    starts.filter((start) => !isInside(start)).map(({ objectRef, stageTimestamp }) => [objectRef.name, stageTimestamp]),
+  ).toEqual([]);
+  expect((await audit.attempts()).filter(({ responseStatus }) => [403, 422].includes(responseStatus.code))).toEqual([]);
+  tally['starts inside a window'] = (tally['starts inside a window'] ?? 0) + starts.length;
+  tally['starts refused'] = (tally['starts refused'] ?? 0) + shop.operator.refusals;
+});

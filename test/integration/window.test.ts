@@ -1,0 +1,215 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeEach, expect, test } from 'vitest';
+import { imageNamed, osBuild, osConfig } from '../../sandbox/objects/layering.ts';
+import { poolWithChanges, windowInThreeDays } from '../../sandbox/objects/window.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { watchAudit } from '../support/audit.ts';
+import { verdicts } from '../support/cli.ts';
+import { inSeconds, liveWindow } from '../support/live-window.ts';
+import { useSandbox } from '../support/sandbox.ts';
+import { createSite } from '../support/site.ts';
+import { prefixed } from '../support/window.ts';
+
+const t = useSandbox({ overlays: ['standalone'] });
+const reasonsOfEvents = async () =>
+  (await t.events())
+    .filter(({ reason }) => !reason.startsWith('Forecast'))
+    .sort((a, b) => a.metadata.resourceVersion - b.metadata.resourceVersion)
+    .map(({ reason }) => reason);
+const until = (time) => sleep(Date.parse(time) - Date.now() + 20);
+const waitUntilSent = (step, count) =>
+  waitFor(`${count} nodes to start`, async () => {
+    await shop.operator.step();
+    return (await shop.sentTo(step)) >= count;
+  });
+let shop, fn;
+
+beforeEach(async () => {
+  shop = await liveWindow(t.sandbox, 'shop', 3);
+  fn = await t.start('pool-paused');
+  await shop.annotate({ window: windowInThreeDays() });
+  await fn.notify(shop.pool);
+  await shop.guardIs('closed');
+});
+
+test('a harmless change passes, and a reboot waits, rolls in the window and stops at its end', async () => {
+  await shop.target('harmless');
+  await fn.notify(shop.pool);
+  await waitUntilSent('harmless', 3);
+  await shop.operator.settle();
+
+  await shop.target('both');
+  await shop.operator.settle();
+  await fn.notify(shop.pool);
+  expect([await shop.sentTo('both'), await shop.isPaused()]).toEqual([0, true]);
+
+  const end = inSeconds(5);
+  await shop.annotate({ 'open-until': end });
+  await fn.sweep();
+  await waitUntilSent('both', 1);
+  await until(end);
+  await shop.operator.settle();
+  await fn.notify(shop.pool);
+  expect([await shop.sentTo('both'), await shop.isPaused()]).toEqual([1, true]);
+  expect(await reasonsOfEvents()).toEqual([
+    'GuardUpdated',
+    'ChangePasses',
+    'PausedForWindow',
+    'WindowOpened',
+    'PausedForWindow',
+  ]);
+});
+
+test('with every function killed in mid-window, no node starts after the end', async () => {
+  const end = inSeconds(5);
+  await shop.target('reboot');
+  await shop.annotate({ 'open-until': end });
+  await fn.notify(shop.pool);
+  await fn.child.stop('SIGKILL');
+  await waitUntilSent('reboot', 1);
+  await until(end);
+  shop.operator.refusals = 0;
+  await shop.operator.settle();
+  expect([await shop.sentTo('reboot'), await shop.isPaused(), shop.operator.refusals]).toEqual([1, false, 1]);
+});
+
+test('a second change that lands while a harmless one passes starts no node', async () => {
+  await shop.target('harmless');
+  await fn.notify(shop.pool);
+  await waitUntilSent('harmless', 1);
+  await shop.target('both');
+  await shop.operator.settle();
+  // The controller has read the pool before the pause, and goes on regardless.
+  await shop.operator.step(() => fn.notify(shop.pool));
+  expect([await shop.sentTo('harmless'), await shop.sentTo('both'), await shop.isPaused()]).toEqual([1, 0, true]);
+});
+
+test("a foreign unpause starts no node, and an administrator's pause is never lifted", async () => {
+  await shop.target('reboot');
+  await fn.notify(shop.pool);
+  await shop.setPaused(false);
+  await shop.operator.settle();
+  await fn.notify(shop.pool);
+  expect([await shop.sentTo('reboot'), await shop.isPaused()]).toEqual([0, true]);
+  expect((await t.events()).find(({ reason }) => reason === 'PauseRestored').message).toMatch(
+    /admin unpaused.*window open shop/,
+  );
+
+  await shop.setPaused(false);
+  await shop.setPaused(true);
+  for (const change of [{ 'open-until': inSeconds(600) }, { window: null }]) {
+    await shop.annotate(change);
+    await fn.sweep();
+    expect(await shop.isPaused()).toBe(true);
+  }
+});
+
+test.each(['the image', 'the window'])(
+  'the image hold and a window release only together, with %s first',
+  async (first) => {
+    const onBuild = await t.start('os-build');
+    const build = (...state) => osBuild('b', 'shop', shop.configs.reboot, ...state);
+    await shop.annotate({ 'hold-until-image-ready': 'true' });
+    await t.admin.apply(osConfig('shop', imageNamed('old')), build('Building'));
+    await shop.target('reboot');
+    const ends = [
+      () => t.admin.apply(osConfig('shop', imageNamed('new'), 'b'), build('Succeeded', imageNamed('new'))),
+      () => shop.annotate({ 'open-until': inSeconds(600) }),
+    ];
+    const paused = [];
+    for (const end of [() => {}, ...(first === 'the image' ? ends : ends.toReversed())]) {
+      await end();
+      await Promise.all([onBuild.notify(build()), fn.notify(shop.pool)]);
+      paused.push(await shop.isPaused());
+    }
+    expect(paused).toEqual([true, true, false]);
+  },
+);
+
+test('the guard refuses no other pool and no other account, and ends with ignore or with the window', async () => {
+  const others = await Promise.all(['sho', 'shop-2', 's.op'].map((name) => liveWindow(t.sandbox, name, 1)));
+  expect(await Promise.all([shop.isRefused(t.admin), ...others.map((other) => other.isRefused())])).toEqual(
+    Array(4).fill(false),
+  );
+
+  await others[2].annotate({ window: 'manual', 'starts-until': '1970-01-01T00:00:00Z' });
+  await others[2].guardIs('closed');
+  for (const [change, state] of [
+    [{ ignore: 'True' }, 'open'],
+    [{ ignore: 'false' }, 'closed'],
+    [{ window: null }, 'open'],
+  ]) {
+    await shop.annotate(change);
+    await shop.guardIs(state);
+  }
+});
+
+test("the account may not change a person's settings, or pause a pool that has no window", async () => {
+  const account = await t.as('poolwarden-pool-paused');
+  const other = poolWithChanges('other', 0).pool;
+  await t.admin.apply(other);
+  for (const attempt of [
+    ...['window', 'freeze', 'open-until', 'window-holds'].map(
+      (name) => () => account.annotate(shop.pool, prefixed({ [name]: 'x' })),
+    ),
+    () => account.annotate(shop.pool, prefixed({ window: null })),
+    () => account.patch(shop.pool, { spec: { maxUnavailable: 9 } }),
+    () => account.patch(other, { metadata: { annotations: prefixed({ hold: '{}' }) }, spec: { paused: true } }),
+  ]) {
+    await expect(attempt(), String(attempt)).rejects.toThrow(/denied request: Poolwarden may/);
+  }
+});
+
+test('a pool without a window costs no request', async () => {
+  await shop.annotate({ window: null });
+  await fn.sweep();
+  const counts = [];
+  for (const SKIP_RULES of ['rte-config,numa-status', 'rte-config,numa-status,window']) {
+    const copy = await t.start('pool-paused', { env: { SKIP_RULES } });
+    const audit = watchAudit(t.sandbox);
+    await copy.notify(shop.pool);
+    counts.push((await audit.requests()).length);
+  }
+  expect(counts[0]).toBe(counts[1]);
+});
+
+test('the commands set, open and close a window while no function runs', async () => {
+  await t.sandbox.stopFunctions();
+  const window = (...words) => t.cli(['window', ...words]);
+  expect(await window('set', 'shop', 'Sat 22:00-04:00 Berlin')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"Berlin"'),
+  });
+  const { code, json } = await window('set', 'shop', ...windowInThreeDays().split(' '), '-o', 'json');
+  expect([code, json.openings.length]).toEqual([0, 3]);
+
+  await shop.target('reboot');
+  expect((await t.cli(['pools', 'shop', '-o', 'json'])).json.pools[0].window).toEqual({
+    open: false,
+    ...json.openings[0],
+  });
+  expect(verdicts((await window('open', 'shop', '--for', '2h', '-o', 'json')).results)).toEqual([
+    'window shop changed WindowOpened',
+  ]);
+  await shop.guardIs('open');
+  expect(verdicts((await window('close', 'shop', '-o', 'json')).results)).toEqual([
+    'window shop changed PausedForWindow',
+  ]);
+  await shop.guardIs('closed');
+  expect((await window('open', 'shop', '--for', '8d')).code).toBe(2);
+});
+
+test('cleanup starts no reboot, and the command that it prints does', async () => {
+  await shop.target('reboot');
+  await fn.notify(shop.pool);
+  await t.sandbox.stopFunctions();
+  const { code, results } = await t.cli(['cleanup', '-o', 'json']);
+  await shop.operator.settle();
+  expect([code, await shop.isPaused(), await shop.sentTo('reboot')]).toEqual([1, true, 0]);
+
+  const { message } = results.find(({ rule }) => rule === 'window');
+  expect(message).toContain('3 nodes will drain and reboot');
+  await createSite(t.sandbox, '').run(message.slice(message.indexOf('oc patch')));
+  await waitUntilSent('reboot', 1);
+  expect(Object.keys((await t.admin.get(shop.pool)).metadata.annotations)).toEqual(['poolwarden.dev/window']);
+});

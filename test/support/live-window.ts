@@ -1,0 +1,43 @@
+import { poolWithChanges } from '../../sandbox/objects/window.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { controllerClient } from '../../sandbox/stand-ins/controller-client.ts';
+import { nodeControllerFor } from '../../sandbox/stand-ins/node-controller.ts';
+import { prefixed } from './window.ts';
+
+const DESIRED = 'machineconfiguration.openshift.io/desiredConfig';
+
+/** A pool on the real API server, with a hasty stand-in for its node controller. */
+export async function liveWindow(sandbox, name, nodeCount) {
+  const { admin } = sandbox;
+  const made = poolWithChanges(name, nodeCount);
+  await admin.apply(...made.objects);
+  const operator = await nodeControllerFor(sandbox, name);
+  const account = await controllerClient(sandbox, 'openshift-machine-config-operator', 'machine-config-controller');
+  const probe = { metadata: { annotations: { [DESIRED]: `rendered-${name}-${'f'.repeat(32)}` } } };
+  const isRefused = (client = account) =>
+    client.api
+      .call('PATCH', `/api/v1/nodes/${name}-0?dryRun=All`, { body: probe, contentType: 'application/merge-patch+json' })
+      .then(
+        () => false,
+        (error) => error.message.includes(`window of pool ${name} is closed`) || Promise.reject(error),
+      );
+  return {
+    ...made,
+    operator,
+    isRefused,
+    /** The guard reads pools from a cache, so this asks it until it has caught up. */
+    guardIs: (state) => waitFor(`the guard to be ${state}`, async () => (await isRefused()) === (state === 'closed')),
+    target: (step) => admin.patch(made.pool, { spec: { configuration: { name: made.configs[step] } } }),
+    annotate: (annotations) => admin.annotate(made.pool, prefixed(annotations)),
+    setPaused: (paused) => admin.patch(made.pool, { spec: { paused } }),
+    isPaused: async () => (await admin.get(made.pool)).spec.paused,
+    /** How many nodes have been sent to this config. */
+    async sentTo(step) {
+      const nodes = await Promise.all(made.nodes.map((node) => admin.get(node)));
+      return nodes.filter(({ metadata }) => metadata.annotations[DESIRED] === made.configs[step]).length;
+    },
+  };
+}
+
+/** A whole second, at least this far away. */
+export const inSeconds = (seconds) => new Date(Math.ceil(Date.now() / 1000 + seconds) * 1000).toISOString();
