@@ -23,7 +23,7 @@ export const POOL_REASONS = [
 /** What `pools` and `what-if` may say about a maintenance window. */
 export const WINDOW_REASONS = [
   'AwaitingWindow', 'ChangePasses', 'WindowOpen', 'WindowDelays', 'WindowUnreadable', 'WindowNotPossible',
-  'WindowNotEnforced', 'WindowChanged', 'ReleaseChanged',
+  'WindowNotEnforced', 'WindowChanged', 'ReleaseChanged', 'HoldStranded', 'PauseStays',
 ] as const;
 
 /** What `what-if` may say about a proposal. */

@@ -40,10 +40,14 @@ export async function setWindow(name: string, text: string, options: CommonOptio
     opensAt: start > now ? stampOf(start) : null,
     closesAt: end < horizonAfter(now) ? stampOf(end) : null,
   }));
-  if (options.output === 'json') printJson({ openings });
-  else console.log(describeOpenings(pool, openings, zoneOf(calendar)));
-
   const trouble = problem ?? whyTurnedOff(pool) ?? whyNoWindow(pool, await readGuardIfPossible(reader));
+  const inForce = `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(name)}`;
+  if (options.output === 'json') printJson({ openings });
+  else if (!trouble) console.log(`${describeOpenings(pool, openings, zoneOf(calendar))}\n${inForce}`);
+  else
+    console.log(
+      `Pool ${name} has the annotation, but its window does not work yet.\n${describeOpenings(pool, openings, zoneOf(calendar))}`,
+    );
   if (trouble) warn(trouble);
   return trouble ? 1 : 0;
 }
@@ -54,15 +58,8 @@ function describeOpenings(pool: Pool, openings: Omit<WindowTimes, 'open'>[], zon
   const lines = openings.map(
     ({ opensAt, closesAt }) => `  ${at(opensAt, 'now')} to ${at(closesAt, 'no end in sight')}`,
   );
-  const next =
-    lines.length > 0
-      ? [`The next openings, in ${zone}:`, ...lines]
-      : [`No opening is planned. To open it: ${openCommand(pool)}`];
-  return [
-    `Pool ${nameOf(pool)} has its maintenance window.`,
-    ...next,
-    `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(nameOf(pool))}`,
-  ].join('\n');
+  if (lines.length === 0) return `No opening is planned. To open the window: ${openCommand(pool)}`;
+  return [`The window of pool ${nameOf(pool)} next opens at these times, in ${zone}:`, ...lines].join('\n');
 }
 
 /** Opens the window for `ms`, or with null takes that back. It runs the rule itself, so no function has to be up. */
@@ -74,6 +71,11 @@ export async function overrideWindow(name: string, ms: number | null, options: C
     const cure = `poolwarden window set ${shellWord(name)} 'Sat 22:00-04:00 Europe/Berlin'`;
     throw new PoolwardenError('BadUsage', `Pool ${name} has no maintenance window. To give it one: ${cure}`);
   }
+  // An opening that cannot work now would take effect later, when somebody corrects the mistake.
+  const { [OPEN_UNTIL]: _, ...annotations } = pool.metadata.annotations;
+  const { problem } = settingsOf({ ...pool, metadata: { ...pool.metadata, annotations } });
+  if (ms !== null && problem)
+    throw new PoolwardenError('BadData', `${problem} Correct that before you open the window.`);
   await annotate(api, name, { [OPEN_UNTIL]: ms === null ? null : stampOf(Date.now() + ms) });
   const selection = { routes: [{ rule: maintenanceWindow }], triggers: [], name };
   return finish(await runSelection(runtime, selection, {}), options);

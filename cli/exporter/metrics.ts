@@ -34,7 +34,7 @@ export const METRICS = {
   pool_window_open: "1 if the pool's maintenance window is open.",
   pool_window_next_opening_timestamp_seconds: "When the pool's closed window next opens.",
   pool_window_waiting_since_timestamp_seconds: 'Since when the pool has had a change that depends on its window.',
-  pool_window_paused: "1 if Poolwarden's own pause is on a pool that has a window.",
+  pool_window_held: "1 if Poolwarden's own pause, or its admission policy, holds a pool that has a window.",
 };
 
 type Labels = Record<string, string>;
@@ -77,12 +77,12 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
 
 const seconds = (time: string): number => Date.parse(time) / 1000;
 
-function samplesOfWindow(labels: Labels, { open, opensAt, isPausedByUs, waitingSince }: WindowReading): Sample[] {
+function samplesOfWindow(labels: Labels, { open, opensAt, isHeld, waitingSince }: WindowReading): Sample[] {
   const time = (metric: Sample[0], value: string | null): Sample[] =>
     value ? [[metric, labels, seconds(value), false]] : [];
   return [
     ['pool_window_open', labels, open, false],
-    ['pool_window_paused', labels, isPausedByUs, false],
+    ['pool_window_held', labels, isHeld, false],
     ...time('pool_window_next_opening_timestamp_seconds', opensAt),
     ...time('pool_window_waiting_since_timestamp_seconds', waitingSince),
   ];

@@ -68,6 +68,7 @@ export function poolHeadline(pool: Outlook): string {
 function pausedHeadline({ name, remarks }: Outlook, work: string | null): string {
   if (mentions(remarks, 'PoolHeld'))
     return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
+  if (mentions(remarks, 'PauseStays')) return `Poolwarden has paused pool ${name}. Once it ends that pause, ${work}`;
   if (mentions(remarks, 'NoCapacity'))
     return `Pool ${name} is paused, and unpausing it will not start any update. Once a node can start, ${work}`;
   if (mentions(remarks, 'StillUpdating'))

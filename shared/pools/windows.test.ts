@@ -37,6 +37,7 @@ beforeEach(() => vi.useFakeTimers({ now: new Date(NOW), toFake: ['Date'] }));
 afterEach(() => vi.useRealTimers());
 
 const SATURDAY = { open: false, opensAt: '2026-06-06T20:00:00Z', closesAt: '2026-06-07T02:00:00Z' };
+const OPEN_NOW = { open: true, opensAt: null, closesAt: '2026-06-01T13:00:00Z' };
 const reasonsOf = ({ blockers, warnings }) => [...blockers, ...warnings].map(({ reason }) => reason);
 
 test.each([
@@ -46,8 +47,8 @@ test.each([
   ['is new', windowed('start', { 'starts-until': null }), SATURDAY, 'updated', ['WindowNotEnforced']],
   [
     'is open',
-    windowed('reboot', { window: OPEN }),
-    { open: true, opensAt: null, closesAt: '2026-06-01T13:00:00Z' },
+    windowed('reboot', { window: OPEN, 'starts-until': OPEN_NOW.closesAt }),
+    OPEN_NOW,
     'updating',
     ['WindowOpen'],
   ],
@@ -57,6 +58,27 @@ test.each([
     { open: false, opensAt: null, closesAt: null },
     'stalled',
     ['WindowUnreadable', 'AwaitingWindow'],
+  ],
+  [
+    'is due, and not opened yet',
+    held('reboot', { window: OPEN }),
+    OPEN_NOW,
+    'paused',
+    ['WindowNotEnforced', 'PauseStays', 'WindowOpen'],
+  ],
+  [
+    'still lets a target pass in a new freeze',
+    windowed('harmless', { freeze: '2026-06-01', passing: shop.configs.harmless }),
+    SATURDAY,
+    'updating',
+    ['WindowNotEnforced', 'AwaitingWindow'],
+  ],
+  [
+    'cannot open, because ignore is mistyped',
+    held('reboot', { ignore: 'yes' }),
+    SATURDAY,
+    'paused',
+    ['HoldStranded', 'AwaitingWindow'],
   ],
   ['has no guard', [...shop.objects, windowedPool('reboot')], null, 'updating', ['WindowNotPossible']],
   ['is ignored', windowed('reboot', { ignore: 'true' }), null, 'updating', ['WindowNotPossible']],
@@ -96,7 +118,7 @@ test('the metrics tell whether it is open, when it opens, and since when a chang
   const page = await metricsOf({ status, pools: [{ name: 'shop', cost: 'reboot', window }] }).metrics();
   expect(page.match(/^poolwarden_pool_window.*/gm)).toEqual([
     'poolwarden_pool_window_open{pool="shop"} 0',
-    'poolwarden_pool_window_paused{pool="shop"} 1',
+    'poolwarden_pool_window_held{pool="shop"} 1',
     `poolwarden_pool_window_next_opening_timestamp_seconds{pool="shop"} ${Date.parse(SATURDAY.opensAt) / 1000}`,
     `poolwarden_pool_window_waiting_since_timestamp_seconds{pool="shop"} ${Date.parse('2026-01-05T09:00:00Z') / 1000}`,
   ]);
@@ -125,6 +147,11 @@ test.each([
 ])('what-if judges a proposed window for %s: %s', async (name, window, more, fails, reasons) => {
   const report = await whatIf([...guard, ...cluster], [annotated(named(cluster, name), { window }), ...more]);
   expect([report.fails, reasonsOf(report[name])]).toEqual([fails, reasons]);
+});
+
+test('what-if blocks a window whose name is mistyped', async () => {
+  const report = await whatIf([...guard, ...cluster], [annotated(named(cluster, 'worker'), { windw: CLOSED })]);
+  expect([report.fails, reasonsOf(report.worker)]).toEqual([true, ['WindowUnreadable']]);
 });
 
 const inGit = (annotations, spec = {}) => merge(annotated(shop.pool, annotations), { spec: { paused: null, ...spec } });

@@ -3,11 +3,12 @@ import { managersOf } from '../openshift/meta.ts';
 import { isUpdated, type Pool } from '../openshift/pools.ts';
 import { isPausedByUs } from '../rollouts/pause/ownership.ts';
 import { hasWindow, isGuarded } from '../rollouts/window/settings.ts';
-import { type WindowTimes, windowStateOf } from '../rollouts/window/state.ts';
+import { isGuardOpen, type WindowTimes, windowStateOf } from '../rollouts/window/state.ts';
 import { whyTurnedOff } from '../rollouts/window/view.ts';
 
 export interface WindowReading extends WindowTimes {
-  isPausedByUs: boolean;
+  /** Whether Poolwarden's pause, or the guard alone, keeps a change from the nodes. */
+  isHeld: boolean;
   /** When the pool stopped being updated. Null unless a change depends on the window. */
   waitingSince: string | null;
 }
@@ -18,9 +19,10 @@ export function windowReadingOf(pool: Pool, now: Date): WindowReading | undefine
   const isPassing = pool.metadata.annotations[PASSING_TARGET] === pool.spec.configuration.name;
   const updated = pool.status.conditions.find(({ type, status }) => type === 'Updated' && status === 'False');
   const since = updated?.lastTransitionTime || managersOf(pool, 'paused')[0]?.time;
+  const waits = !isUpdated(pool) && !isPassing;
   return {
     ...windowStateOf(pool, undefined, now).times,
-    isPausedByUs: isPausedByUs(pool),
-    waitingSince: (!isUpdated(pool) && !isPassing && since) || null,
+    isHeld: isPausedByUs(pool) || (waits && !pool.spec.paused && !isGuardOpen(pool, now)),
+    waitingSince: (waits && since) || null,
   };
 }

@@ -15,6 +15,9 @@ const pairs = ['forecast.jsonl', 'render.jsonl']
   .filter((pair) => pair.expect)
   .map((pair) => ({ from: pair.base, to: pair.merged, ...pair }));
 
+/** These recordings end with the daemon's decision. Those of the releases show that it then fails on such a file. */
+const hasRemoteSource = (spec) => JSON.stringify(spec).includes('"contents":{"source":"https:');
+
 function objectsOf({ id, from, to, images }) {
   const old = `${id}-old`;
   const target = `${id}-new`;
@@ -34,10 +37,10 @@ test.each(Object.keys(policies))('under the policies "%s", every forecast is wha
   const essence = (refuses, { drain, reboot, actions, rebuild }, images) =>
     refuses ? 'refuses' : { drain, reboot, actions: workOf(actions), rebuild: images && rebuild };
   expect(cases).not.toEqual([]);
-  for (const { id, what, images, expect: decided } of cases) {
+  for (const { id, what, to, images, expect: decided } of cases) {
     const { forecast } = results.find(({ key }) => key === id);
     expect(essence(forecast.unreconcilable, forecast, images), `${id}: ${what}`).toEqual(
-      essence(decided.outcome !== 'applied', decided, images),
+      essence(decided.outcome !== 'applied' || hasRemoteSource(to), decided, images),
     );
   }
 });

@@ -145,7 +145,7 @@ test.for([
 test('a window that is open for 30 minutes fires only while our pause stands', () => {
   const ofPool = (pool, open, paused) => [
     series('pool_window_open', { pool }, open),
-    series('pool_window_paused', { pool }, paused),
+    series('pool_window_held', { pool }, paused),
   ];
   expectToPass(
     [

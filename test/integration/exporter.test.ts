@@ -68,9 +68,9 @@ test('it serves what status shows, and no scrape reaches the API server', async 
   const exporter = await startExporter(120);
   const [page] = await Promise.all(Array.from({ length: 50 }, exporter.page));
   const requests = (await audit.requests()).map(({ verb, objectRef }) => `${verb} ${objectRef.resource}`);
-  expect(requests.sort()).toEqual(
-    ['apiserversources', 'configmaps', 'machineconfigpools', 'pingsources', 'services'].map((kind) => `list ${kind}`),
-  );
+  const listed = ['apiserversources', 'configmaps', 'machineconfigpools', 'pingsources', 'revisions', 'services'];
+  // No Revision exists here, and an empty list is asked for again to tell it from a missing CRD.
+  expect(requests.sort()).toEqual([...listed, 'revisions'].sort().map((kind) => `list ${kind}`));
 
   const { results, functions } = (await t.cli(['status', '-o', 'json'])).json;
   const lines = page.split('\n');

@@ -7,6 +7,7 @@ import { addLearningCommands } from '../../cli/usage/learning.ts';
 import { addLookingCommands } from '../../cli/usage/looking.ts';
 import { addOperatingCommands } from '../../cli/usage/operating.ts';
 import { createProgram } from '../../cli/usage/program.ts';
+import { addWindowCommands } from '../../cli/usage/window.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { pagesWithExamples, withRealOutput } from '../../scripts/examples/pages.ts';
@@ -27,8 +28,8 @@ const STALE = 'Run `npm run generate`, and check that the text around the change
 const parsers = {
   poolwarden(words) {
     const program = createProgram().configureOutput({ writeErr() {} });
-    for (const add of [addLookingCommands, addOperatingCommands, addLearningCommands]) add(program);
-    for (const command of program.commands) {
+    for (const add of [addLookingCommands, addWindowCommands, addOperatingCommands, addLearningCommands]) add(program);
+    for (const command of program.commands.flatMap((each) => (each.commands.length > 0 ? each.commands : each))) {
       command.action(() => {
         if (['plan', 'run', 'retry'].includes(command.name()))
           select(command.args[0], command.args[1], { command: command.name() });

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolStatus } from '../../sandbox/objects/machine-config.ts';
+import { pool, poolNode, poolStatus } from '../../sandbox/objects/machine-config.ts';
+import { OsConfigs } from '../../shared/openshift/layering.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';
@@ -34,6 +35,10 @@ test('one function holds, the other releases, and the forecast goes with the rol
   await t.admin.apply(...ready);
   await onBuild.notify(build);
   expect(await state()).toEqual({ paused: false, hold: null, ready: true });
+  const { pullspec } = await t.admin.reader.get(OsConfigs, 'edge');
+  const images = { currentImage: pullspec, desiredImage: pullspec };
+  for (const { kind, metadata } of building)
+    if (kind === 'Node') await t.admin.apply(poolNode(metadata.name, ['edge'], 'rendered-edge-2', images));
   await t.admin.patch(edge, { status: poolStatus('rendered-edge-2', 2, true) }, 'status');
   await onPool.notify(edge);
   expect((await state()).ready).toBeUndefined();

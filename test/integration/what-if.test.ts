@@ -107,7 +107,9 @@ describe('from files', () => {
 
     test('says in its verdict that a file was skipped', async () => {
       const { verdict } = await compare({ 'new.yaml.j2': newArgument });
-      expect(verdict).toBe('Nothing that was checked touches a node. Some of the input was skipped.');
+      expect(verdict).toBe(
+        'Nothing that was checked touches a node. Some of the input was skipped, so its cost is unknown.',
+      );
     });
   });
 

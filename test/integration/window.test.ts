@@ -197,6 +197,10 @@ test('the commands set, open and close a window while no function runs', async (
   ]);
   await shop.guardIs('closed');
   expect((await window('open', 'shop', '--for', '8d')).code).toBe(2);
+
+  await shop.annotate({ freeze: 'June' });
+  expect((await window('open', 'shop', '--for', '2h')).code).toBe(2);
+  expect((await t.admin.get(shop.pool)).metadata.annotations).not.toHaveProperty(['poolwarden.dev/open-until']);
 });
 
 test('cleanup starts no reboot, and the command that it prints does', async () => {

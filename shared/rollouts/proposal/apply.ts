@@ -3,19 +3,12 @@ import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../../annotations.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isSameSpec } from '../render/calibrate.ts';
 import { hasIgnition, sourceConfig } from '../render/source-config.ts';
-import { WINDOW_SETTINGS } from '../window/settings.ts';
+import { settingMeantBy } from '../window/settings.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
-/** On the kinds that Poolwarden models, only these annotations can change what the nodes run. */
-const DECIDING = [
-  `${MCO}/generated-by-controller-version`,
-  `${MCO}/rebuild`,
-  ALLOW_ROLLOUT,
-  TARGET_PROFILE,
-  IGNORE,
-  ...WINDOW_SETTINGS,
-];
+/** On the kinds that Poolwarden models, only these annotations and those of a window can change what the nodes run, or when. */
+const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE, IGNORE];
 
 /**
  * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet
@@ -52,7 +45,8 @@ export function hasSameEffect(before: Manifest, after: Manifest): boolean {
   const isModelled = knownKindOf(after)?.treatment === 'modelled';
   const was = before.metadata.annotations;
   const is = after.metadata.annotations;
-  const decides = (name: string): boolean => (isModelled ? DECIDING.includes(name) : MAY_DECIDE.test(name));
+  const decides = (name: string): boolean =>
+    isModelled ? DECIDING.includes(name) || !!settingMeantBy(name) : MAY_DECIDE.test(name);
   return (
     Object.keys({ ...was, ...is }).every((name) => !decides(name) || was[name] === is[name]) &&
     (isDeepStrictEqual(before.content, after.content) || (isModelled && meansTheSame(before, after)))

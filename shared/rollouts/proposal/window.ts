@@ -5,7 +5,7 @@ import { shellWord } from '../../text.ts';
 import { aboutPool, isBlocker, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { isHarmless } from '../window/passage.ts';
-import { isGuarded, WINDOW_SETTINGS } from '../window/settings.ts';
+import { isGuarded, settingMeantBy } from '../window/settings.ts';
 import type { WindowTimes } from '../window/state.ts';
 import { viewOfWindow, type WindowView } from '../window/view.ts';
 import { describeWindow } from '../window/words.ts';
@@ -35,9 +35,8 @@ export function judgeWindow(pool: Pool, today: PresentPool | undefined, changes:
   const isBehindOther = !!after && !changes.remaining;
   const change = changes.remaining ?? changes.change;
   const view = viewOf(pool, { change: change && isBehindOther && isHarmless(pool, change) ? known?.change : change });
-  const isEdited = WINDOW_SETTINGS.some(
-    (name) => pool.metadata.annotations[name] !== today?.pool.metadata.annotations[name],
-  );
+  const [was, is] = [today?.pool.metadata.annotations ?? {}, pool.metadata.annotations];
+  const isEdited = Object.keys({ ...was, ...is }).some((name) => settingMeantBy(name) && was[name] !== is[name]);
   const isFault = ({ reason }: Remark): boolean =>
     reason === 'WindowUnreadable' || (reason === 'WindowNotPossible' && isControlPlane(pool));
   const remarks = view.remarks.map(

@@ -50,13 +50,17 @@ export function settingsOf(pool: KubeObject): WindowSettings {
   return { calendar: { slots: [], freezes: [] }, holdsAll: holdsAll || mayHoldAll, problem };
 }
 
+/** The setting that an annotation's name is, or is a mistyped form of. */
+export function settingMeantBy(name: string): string | undefined {
+  return WINDOW_SETTINGS.find(
+    (each) => Math.abs(each.length - name.length) <= 2 && distance(each, name.toLowerCase()) <= 2,
+  );
+}
+
 /** Somebody who mistyped the name believes that the pool is protected. */
 export function describeMistypedName({ metadata }: KubeObject): string | undefined {
-  for (const name of Object.keys(metadata.annotations).filter((each) => !WINDOW_SETTINGS.includes(each))) {
-    const isNear = (each: string): boolean =>
-      Math.abs(each.length - name.length) <= 2 && distance(each, name.toLowerCase()) <= 2;
-    const meant = WINDOW_SETTINGS.find(isNear);
-    if (meant) return `The annotation ${quoted(name, 60)} looks like a mistyped ${meant}. Correct it or remove it.`;
-  }
-  return undefined;
+  const name = Object.keys(metadata.annotations).find((each) => (settingMeantBy(each) ?? each) !== each);
+  return (
+    name && `The annotation ${quoted(name, 60)} looks like a mistyped ${settingMeantBy(name)}. Correct it or remove it.`
+  );
 }

@@ -56,6 +56,11 @@ export function windowStateOf(pool: Pool, target: KubeObject | undefined, now: D
   };
 }
 
+/** Whether the guard lets the pool's nodes start, going by what it was last told. */
+export function isGuardOpen({ metadata }: Pool, now: Date): boolean {
+  return !(Date.parse(metadata.annotations[STARTS_UNTIL] ?? '') <= now.getTime());
+}
+
 /** A stored time that has passed is kept, which spares a write. The guard lets everything through if it is no time. */
 function pastTimeFor({ metadata }: Pool, now: number): string {
   const stored = metadata.annotations[STARTS_UNTIL] ?? '';

@@ -35,15 +35,16 @@ export function describeWindow(pool: Pool, { times: { open, opensAt, closesAt },
 }
 
 /** Such as "In pool worker, 4 nodes reboot on Sat 9 Jan, from 22:00 Europe/Berlin." Without `change`, the cost is unknown. */
-export function describeWait(pool: Pool, { times, zone }: WindowState, change: Change | undefined): string {
+export function describeWait(pool: Pool, { times, zone, problem }: WindowState, change: Change | undefined): string {
   const count = change ? nodesToStart(change) : 0;
   const cost = change ? costOf(change.forecast) : 'unknown';
   const verb = { reboot: 'reboot', drain: 'drain', 'no reboot': 'update', fails: 'fail', unknown: undefined }[cost];
   const work = `${count > 0 ? counted(count, 'node') : 'the nodes'} ${verb ? verb + (count === 1 ? 's' : '') : 'may reboot'}`;
   const [day, time] = times.opensAt ? wallClock(times.opensAt, zone) : [];
-  const when = day ? `on ${day}, from ${time} ${zone}` : 'only once someone opens the maintenance window';
+  const withoutDate = problem ? 'only after the window is corrected' : 'only once someone opens the maintenance window';
+  const when = day ? `on ${day}, from ${time} ${zone}` : withoutDate;
   const isTheirs = pool.spec.paused && !isPausedByUs(pool);
-  return `In pool ${nameOf(pool)}, ${work} ${when}${isTheirs ? ", if someone else's pause has ended by then" : ''}.`;
+  return `In pool ${nameOf(pool)}, ${work} ${when}${isTheirs ? ', if someone has unpaused the pool by then' : ''}.`;
 }
 
 export function describePassing(pool: Pool): string {

@@ -1,11 +1,12 @@
 import { ROLLOUT } from '../../annotations.ts';
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
 import type { Cleanup } from '../../engine/rule.ts';
-import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { Pools } from '../../openshift/pools.ts';
+import { type Pool, Pools } from '../../openshift/pools.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { type PausePlan, planPause } from '../../rollouts/pause/plan-pause.ts';
+import { whyKeptForSriov } from '../../rollouts/pause/sriov.ts';
 import { isGuarded } from '../../rollouts/window/settings.ts';
 import { whenWritesAreOff } from './hold.ts';
 import { hasOurAnnotations } from './observe.ts';
@@ -19,7 +20,7 @@ export const cleanup: Cleanup = {
     if (!pool) return undefined;
     const target = isPausedByUs(pool) ? await reader.get(MachineConfigs, pool.spec.configuration.name) : undefined;
     // After an uninstall, no reason for a pause is left. The rule `window` cleans up a pool that has a window.
-    const { change, stranded }: PausePlan = isGuarded(pool) ? {} : planPause(pool, target, []);
+    const { change, stranded }: PausePlan = isGuarded(pool) ? {} : planEndOfPause(pool, target);
     const why = cleanupVerdict(
       'Removed',
       change?.reason === 'HoldReleased'
@@ -38,3 +39,9 @@ export const cleanup: Cleanup = {
     };
   },
 };
+
+function planEndOfPause(pool: Pool, target: MachineConfig | undefined): PausePlan {
+  const forSriov = whyKeptForSriov(pool);
+  if (!forSriov) return planPause(pool, target, []);
+  return { stranded: { reason: 'HoldStranded', message: `${forSriov} Run cleanup again after that.` } };
+}

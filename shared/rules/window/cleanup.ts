@@ -1,16 +1,16 @@
 import { HOLD, PASSING_TARGET, STARTS_UNTIL } from '../../annotations.ts';
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
-import type { Plan } from '../../engine/plan.ts';
+import { noWrites, type Plan } from '../../engine/plan.ts';
 import type { Cleanup } from '../../engine/rule.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { planPause } from '../../rollouts/pause/plan-pause.ts';
-import { sriovReasons } from '../../rollouts/pause/sriov.ts';
+import { whyKeptForSriov } from '../../rollouts/pause/sriov.ts';
 import { predicate } from '../../rollouts/sentence.ts';
 import { isHarmless, passageOf } from '../../rollouts/window/passage.ts';
 import { hasWindow } from '../../rollouts/window/settings.ts';
-import { windowStateOf } from '../../rollouts/window/state.ts';
+import { isGuardOpen, windowStateOf } from '../../rollouts/window/state.ts';
 import { counted, shellWord } from '../../text.ts';
 import { observe as observeRollout, type Snapshot } from '../rollout/observe.ts';
 import { poolWrite } from '../rollout/pool-write.ts';
@@ -36,10 +36,12 @@ export const cleanup: Cleanup = {
 /** Cleanup never starts a reboot. A pool that waits for its window stays paused, or is paused if only the guard held it. */
 function planCleanup(rollout: Snapshot, now: Date): Plan {
   const { pool, target } = rollout;
+  const forSriov = whyKeptForSriov(pool);
+  if (forSriov) return noWrites(verdict('HoldStranded', `${forSriov} Run cleanup again after that.`));
   const staysPaused = mustWait(rollout, now);
-  const reasons = staysPaused ? pauseReasons(rollout, 'needed') : sriovReasons(pool);
+  const reasons = staysPaused ? pauseReasons(rollout, 'needed') : [];
   const { change, stranded } = planPause(pool, target, reasons);
-  const isLeftToPerson = staysPaused || !!stranded || (isPausedByUs(pool) && !change);
+  const isLeftToPerson = staysPaused || !!stranded;
   const message = change?.message ?? 'Poolwarden wrote these annotations for the maintenance window, and removes them.';
   const why = staysPaused
     ? verdict('PausedForWindow', 'Poolwarden keeps the pool paused, so that no node starts.')
@@ -57,7 +59,8 @@ function mustWait(rollout: Snapshot, now: Date): boolean {
   const state = windowStateOf(pool, target, now);
   const passage = passageOf(state, rollout);
   if (passage === 'waits') return hasWindow(pool) || pool.spec.paused;
-  return passage === 'rolls' && pool.spec.paused && !(change && isHarmless(pool, change));
+  const isHeld = pool.spec.paused || (hasWindow(pool) && !isGuardOpen(pool, now));
+  return passage === 'rolls' && isHeld && !(change && isHarmless(pool, change));
 }
 
 function describeWayOut({ pool, change }: Snapshot): string {

@@ -177,7 +177,7 @@ ruleTable(maintenanceWindow, 'shop', [
     name: "an administrator's pause is never claimed",
     objects: windowed('reboot', {}, { paused: true, manager: 'oc' }),
     ...waits,
-    says: ["someone else's pause"],
+    says: ['if someone has unpaused the pool'],
   },
   {
     name: 'our pause stays while SR-IOV drains',
@@ -351,6 +351,18 @@ test.each([
     'blocked HoldStranded',
     [true],
   ],
+  [
+    'a reboot is paused if the guard has not heard that the window is open',
+    windowed('reboot', { window: OPEN }),
+    'blocked HoldStranded',
+    [true],
+  ],
+  [
+    'a rollout in its window goes on',
+    windowed('reboot', { window: OPEN, 'starts-until': END }),
+    'planned Removed',
+    [undefined],
+  ],
   ['a pool with nothing pending is unpaused', held('start'), 'planned Removed', [false]],
   [
     "an administrator's pause stays",
@@ -363,4 +375,14 @@ test.each([
   const [{ outcome, reason, message, writes: planned }] = await planWith(clusterOf(objects), rule);
   expect([`${outcome} ${reason}`, planned.map(({ patch }) => patch.spec?.paused)]).toEqual([wanted, pausing]);
   expect(/2 nodes will drain and reboot.*oc patch/.test(message)).toBe(outcome === 'blocked');
+});
+
+test.each([
+  [maintenanceWindow, {}],
+  [rollout, { window: null, 'starts-until': null }],
+])('the cleanup of $0.name does not unpause a pool that SR-IOV drains', async (rule, annotations) => {
+  const objects = held('start', { [SRIOV]: 'Paused', ...annotations });
+  expect(await planWith(clusterOf(objects), cleanupRoutes([rule])[0].rule)).toMatchObject([
+    { outcome: 'blocked', message: expect.stringContaining('SR-IOV'), writes: [] },
+  ]);
 });

@@ -4,7 +4,7 @@ import { FIELD_MANAGER, managersOf, nameOf } from '../../openshift/meta.ts';
 import { hasMarker, markerOf } from '../../rollouts/pause/marker.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import type { PausePlan } from '../../rollouts/pause/plan-pause.ts';
-import { isSriovAtWork } from '../../rollouts/pause/sriov.ts';
+import { whyKeptForSriov } from '../../rollouts/pause/sriov.ts';
 import { predicate } from '../../rollouts/sentence.ts';
 import type { Passage } from '../../rollouts/window/passage.ts';
 import { isGuarded } from '../../rollouts/window/settings.ts';
@@ -54,9 +54,7 @@ function describeKeptPause({ pool }: Snapshot, { change }: PausePlan): string | 
   if (!(change?.patch.spec?.paused ?? pool.spec.paused)) return undefined;
   if (pool.spec.paused && !isPausedByUs(pool))
     return 'Someone else has paused the pool, and Poolwarden never lifts that pause.';
-  return isSriovAtWork(pool)
-    ? 'The pool stays paused while the SR-IOV operator drains its nodes.'
-    : 'The pool stays paused until its new image is ready.';
+  return whyKeptForSriov(pool) ?? 'The pool stays paused until its new image is ready.';
 }
 
 /** The reason for the write that this situation needs, if it needs one. A write that concerns no node gets no Event. */
@@ -81,7 +79,7 @@ export function whyWritten(situation: Situation): { why: Verdict; isQuiet?: bool
   }
   const message = sentences(
     ofWindow,
-    'Poolwarden tells the guard so.',
+    'Poolwarden records that on the pool, for the admission policy that enforces the window.',
     passage === 'waits' && describeWait(pool, state, change),
   );
   return { why: verdict('GuardUpdated', message), isQuiet: isGuarded(pool) && passage !== 'waits' };
