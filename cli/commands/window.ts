@@ -42,12 +42,10 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   }));
   const trouble = problem ?? whyTurnedOff(pool) ?? whyNoWindow(pool, await readGuardIfPossible(reader));
   const inForce = `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(name)}`;
+  const schedule = describeOpenings(pool, openings, zoneOf(calendar));
   if (options.output === 'json') printJson({ openings });
-  else if (!trouble) console.log(`${describeOpenings(pool, openings, zoneOf(calendar))}\n${inForce}`);
-  else
-    console.log(
-      `Pool ${name} has the annotation, but its window does not work yet.\n${describeOpenings(pool, openings, zoneOf(calendar))}`,
-    );
+  else if (trouble) console.log(`Pool ${name} has the annotation, but its window does not work yet.\n${schedule}`);
+  else console.log(`${schedule}\n${inForce}`);
   if (trouble) warn(trouble);
   return trouble ? 1 : 0;
 }
