@@ -1,6 +1,7 @@
 import type { KnativeFunction } from '../shared/engine/function.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
+import { history } from '../shared/rules/history/index.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { poolHealth } from '../shared/rules/pool-health/index.ts';
 import { rollout } from '../shared/rules/rollout/index.ts';
@@ -20,5 +21,6 @@ export const poolPaused: KnativeFunction = {
     { rule: rollout },
     { rule: poolHealth },
     { rule: maintenanceWindow, keysForEvent: ({ name }, scope) => keysForPool(name, scope) },
+    { rule: history },
   ],
 };

@@ -1,9 +1,11 @@
 import { ruleKinds } from '../functions/index.ts';
+import { ClusterVersions } from '../shared/openshift/cluster-version.ts';
 import { ApiServerSources, KnativeRevisions, KnativeServices, PingSources } from '../shared/openshift/knative.ts';
 import { groupOf, type Resource } from '../shared/openshift/meta.ts';
 import type { Manifest } from './manifest.ts';
 
 const OTHERS: Resource[] = [
+  ClusterVersions,
   KnativeServices,
   KnativeRevisions,
   ApiServerSources,

@@ -11,13 +11,14 @@ export const ERROR_REASONS = [
 /** These stall a pool. Each is also a `blocked` reason of the rule `pool-health`. */
 export const STALL_REASONS = [
   'NodeDegraded', 'NodeConfigMissing', 'RenderDegraded', 'BuildFailed', 'BuildMissing', 'PoolDegraded', 'ConfigFailed',
-  'ConfigUnobserved', 'NoCapacity', 'NodeNotReady', 'NodeInTwoPools', 'CertificateHeld',
+  'ConfigUnobserved', 'NoCapacity', 'NodeNotReady', 'NodeInTwoPools', 'CertificateHeld', 'DrainStuck', 'BadMaxUnavailable',
 ] as const;
 
 /** What else `pools` may say about a pool. */
 export const POOL_REASONS = [
   'Unreconcilable', 'NodeUnavailable', 'NodeWithoutConfig', 'StillUpdating', 'DrainBlocked', 'KubeletConfigHidden',
   'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered', 'ReadOnlyPath', 'NewerRelease',
+  'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut',
 ] as const;
 
 /** What `pools` and `what-if` may say about a maintenance window. */

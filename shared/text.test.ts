@@ -24,6 +24,14 @@ test.each([
 
 test.each(['\\', ': ', 'é'])('of a long run of %j, only the start is looked at', (unit) => {
   const text = unit.repeat(5_000_000);
-  expect(quoted(text)).toBe(quoted(text.slice(0, 400)));
+  expect(quoted(text)).toBe(quoted(text.slice(0, 9000)));
   expect(Buffer.byteLength(quoted(text))).toBeLessThanOrEqual(300);
+});
+
+test.each([
+  ['its start and its end', `start ${'x'.repeat(400)} the cause\nsecret`, 'start x...the cause'],
+  ['whole characters', 'é'.repeat(400), 'ééé...ééééé'],
+  ['only its start if it has no end in sight', `start ${'x'.repeat(9000)} end`, `start ${'x'.repeat(11)}...`],
+])('a long first line keeps %s', (_, text, wanted) => {
+  expect(quoted(text, 20)).toBe(wanted);
 });

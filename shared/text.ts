@@ -29,18 +29,29 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** No pattern ever runs on more of a text than this. */
+const LONGEST_LINE = 8192;
+
 /**
  * Makes text from the cluster, such as a controller's error, safe to put into a message. Every quote goes through here.
- * Only its first line is kept, because the rest may show the contents of a file.
+ * Only its first line is kept, because the rest may show the contents of a file. A long line loses its middle, because
+ * an error names its cause last.
  */
 export function quoted(text: string, maxBytes = 300): string {
-  // The text is cut first, so that no pattern ever runs on a long one.
-  const start = text.trimStart().slice(0, maxBytes + 2);
+  const start = text.trimStart().slice(0, LONGEST_LINE);
   // In text that was quoted once already, a line break is a backslash and an `n` or `r`.
   const [firstLine = ''] = start.split(/[\n\v\f\r\u0085\u2028\u2029]|(?<!\\)\\+[rn]/, 1);
   // A message ends with a colon and the command that Poolwarden suggests, so a quote must not be able to look like that.
   const harmless = firstLine.trimEnd().replace(/(^|:\s+)(oc|kubectl|poolwarden)(?=\s|$)/g, '$1"$2"');
-  return clip(harmless, maxBytes) || 'no reason given';
+  if (firstLine.length === LONGEST_LINE || Buffer.byteLength(harmless) <= maxBytes)
+    return clip(harmless, maxBytes) || 'no reason given';
+  const half = Math.floor(maxBytes / 2);
+  // The cut may fall inside a character, whose remains are dropped.
+  const end = Buffer.from(harmless)
+    .subarray(-half)
+    .toString()
+    .replace(/^[\ufffd\s]+/, '');
+  return clip(harmless, half) + end;
 }
 
 /** Such as "node w-0" or "nodes w-0, w-1". `noun` is the singular. */

@@ -6,10 +6,12 @@ import { Pools } from '../../shared/openshift/pools.ts';
 import { type FailOn, poolMeets } from '../../shared/pools/fail-on.ts';
 import { isStalledOrUnknown } from '../../shared/pools/outlook/outlook.ts';
 import { readNodesWithoutPool } from '../../shared/pools/stray-nodes.ts';
-import { named } from '../../shared/text.ts';
+import { named, printable } from '../../shared/text.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
 import { warn } from '../output/warn.ts';
+import { changesBetween } from '../pools/changes.ts';
+import { fleetAsMarkdown, fleetAsText } from '../pools/fleet.ts';
 import { poolsJson } from '../pools/json.ts';
 import { loadDump } from '../pools/load-dump.ts';
 import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/looks.ts';
@@ -32,15 +34,26 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
   const look = await chooseLook(name, options);
   const { failOn } = options;
   let isCostMet = false;
+  let shown: PoolsReport | undefined;
+  let hasPrintedChanges = false;
+  const printsChanges = options.watch && (options.output ?? 'text') === 'text';
   const show = (report: PoolsReport): void => {
     // At the end of a watch nothing is pending any more, so --fail-on must be checked against every report.
     isCostMet ||= !!failOn && report.pools.some((pool) => poolMeets(failOn, pool));
     // The reader of the output may leave before the watch ends.
     if (isCostMet) exitWith(1);
-    print(report, name !== undefined, options);
+    hasPrintedChanges = !!printsChanges && !!shown;
+    if (printsChanges && shown) printChanges(changesBetween(shown, report, !!options.allContexts));
+    else print(report, name !== undefined, options);
+    shown = report;
   };
   const report = options.watch ? await watch(look, show) : await look();
   if (!options.watch) show(report);
+  // A line cannot hold the cure.
+  if (hasPrintedChanges && report.pools.some(({ state }) => state === 'stalled')) {
+    console.log();
+    print(report, name !== undefined, options);
+  }
   if (report.errors.length > 0) return 2;
   return Number(isCostMet || report.pools.some(isStalledOrUnknown));
 }
@@ -76,11 +89,21 @@ async function warnOfNodesWithoutPool(files: ObjectSource): Promise<void> {
   );
 }
 
-function print(report: PoolsReport, isOnePool: boolean, { output, allContexts, watch: isWatch }: PoolsOptions): void {
+function print(report: PoolsReport, isOnePool: boolean, options: PoolsOptions): void {
+  const { output, allContexts, failOn, watch: isWatch } = options;
   if (output === 'json') {
     (isWatch ? printJsonLine : printJson)(poolsJson(report));
     return;
   }
-  const shown = (output === 'markdown' ? asMarkdown : asText)(report, { isOnePool, namesContexts: allContexts });
-  console.log(isWatch ? `At ${new Date().toTimeString().slice(0, 8)}:\n\n${shown}\n` : shown);
+  const [ofOne, ofAll] = output === 'markdown' ? [asMarkdown, fleetAsMarkdown] : [asText, fleetAsText];
+  const shown = allContexts ? ofAll(report, failOn) : ofOne(report, isOnePool);
+  console.log(isWatch ? `At ${timeOfDay()}:\n\n${shown}\n` : shown);
+}
+
+function printChanges(lines: string[]): void {
+  for (const line of lines) console.log(`${timeOfDay()}  ${printable(line)}`);
+}
+
+function timeOfDay(): string {
+  return new Date().toTimeString().slice(0, 8);
 }

@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
+import { compact } from '../../shared/json-tree.ts';
+import { ClusterVersions } from '../../shared/openshift/cluster-version.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
 import { clip } from '../../shared/text.ts';
 import type { Place } from './layout/place.ts';
 import { misspeltKind, whyNotRead } from './look-alikes.ts';
@@ -38,6 +42,19 @@ type ItemType = { apiVersion?: string; kind?: string };
 function withType(data: Typed, list: ItemType | undefined, place: Place | undefined): Typed {
   const implied = !data.kind && named.safeParse(data.metadata).success ? place?.impliedKind : undefined;
   return { ...(implied && { apiVersion: implied.apiVersion, kind: implied.kind }), ...list, ...data };
+}
+
+/** Nodes and pods are replaced all the time, so only a pool or the ClusterVersion tells two clusters apart. */
+function isFromOtherCluster(earlier: Found, later: Found, hasOtherUid: boolean): boolean {
+  if (![Pools.kind, ClusterVersions.kind].includes(later.object.kind)) return false;
+  // Without UIDs or versions, nothing shows which of two statuses is the present one.
+  const statuses = [earlier, later].map(
+    ({ object }) =>
+      'status' in object && !object.metadata.uid && !object.metadata.resourceVersion && compact(object.status),
+  );
+  const isAmbiguous =
+    earlier.origin !== later.origin && statuses.every(Boolean) && !isDeepStrictEqual(statuses[0], statuses[1]);
+  return hasOtherUid || isAmbiguous;
 }
 
 /** Adds the objects of one file that a rule may read. `place` is what the file's path says of it. */
@@ -103,7 +120,15 @@ export function addFile(
     // A must-gather's folder is whole only if all of its files can be read.
     const earlier = reader.add({ origin, object }, wasListed && !place?.collection);
     const uids = [earlier?.object.metadata.uid, object.metadata.uid];
-    if (uids.every(Boolean) && uids[0] !== uids[1]) added.clash ??= { origin, object };
+    const isClash = uids.every(Boolean) && uids[0] !== uids[1];
+    if (earlier && !onDocument && isFromOtherCluster(earlier, { origin, object }, isClash)) {
+      const cure =
+        'Run Poolwarden on the files of each cluster separately. If they are of one cluster, leave out the older dump.';
+      throw refuse(
+        `and ${earlier.origin} seem to be dumps of two clusters, because each has its own ${kind} ${object.metadata.name}. ${cure}`,
+      );
+    }
+    if (isClash) added.clash ??= { origin, object };
     const resource = wanted.find(object);
     if (resource) added.kinds.add(resource);
   }

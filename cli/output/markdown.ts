@@ -27,3 +27,17 @@ export function folded(summary: string, blocks: string[]): string {
 
 /** One item of a list, with a bold label. */
 export const item = (label: string, text: string): string => `- **${label}:** ${markdownText(text)}`;
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MOST_CHARACTERS = 65_000;
+const CUT_SHORT = 'The rest of the answer is too long for a comment. To see all of it, run the command with `-o json`.';
+
+/** Joins as many blocks as fit into a comment. A table or a list may lose its last lines, but a folded block stays whole. */
+export function asComment(blocks: string[]): string {
+  const whole = blocks.filter(Boolean).join('\n\n');
+  if (whole.length <= MOST_CHARACTERS) return whole;
+  const lines = whole.slice(0, whole.lastIndexOf('\n', MOST_CHARACTERS));
+  const lastFold = lines.lastIndexOf('\n<details>');
+  const kept = lastFold > lines.lastIndexOf('\n</details>') ? lines.slice(0, lastFold) : lines;
+  return `${kept.trimEnd()}\n\n${CUT_SHORT}`;
+}

@@ -2,7 +2,15 @@ import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import { isBlocker, type Remark } from '../../shared/rollouts/remark.ts';
 import type { PoolsReport } from './looks.ts';
 
-const PUBLIC_FIELDS: string[] = ['reason', 'kind', 'name', 'namespace', 'message', 'brief'] satisfies (keyof Remark)[];
+const PUBLIC_FIELDS: string[] = [
+  'reason',
+  'kind',
+  'name',
+  'namespace',
+  'message',
+  'brief',
+  'cure',
+] satisfies (keyof Remark)[];
 
 /** Remarks as `-o json` has them. Its `warnings` include the notes. */
 export function remarksJson(remarks: Remark[]): Record<'blockers' | 'warnings', object[]> {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { Pods } from '../../shared/openshift/core.ts';
-import { folderWith } from '../../test/support/files.ts';
+import { folderWith, testFiles } from '../../test/support/files.ts';
+import { merge } from '../../test/support/memory.ts';
 import { loadDump } from './load-dump.ts';
 
 function namespaceWith(namespace, disruptionsAllowed) {
@@ -29,4 +30,15 @@ test("a must-gather's pods are loaded only where a budget allows no disruption",
   });
   const pods = await (await loadDump([folder])).list(Pods);
   expect(pods.map(({ metadata }) => metadata.namespace)).toEqual(['tight']);
+});
+
+test.each([
+  ['different UIDs', { uid: 'east' }, { uid: 'west' }],
+  ['no UIDs, and different statuses', {}, {}],
+])('dumps whose pools have %s are refused', async (_, east, west) => {
+  const write = testFiles();
+  const dumpOf = (name, metadata) => write(`${name}.json`, JSON.stringify(merge(pool('worker', name), { metadata })));
+  await expect(loadDump([dumpOf('east', east), dumpOf('west', west)])).rejects.toThrow(
+    'seem to be dumps of two clusters',
+  );
 });

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
+import { ClusterVersions } from '../../shared/openshift/cluster-version.ts';
 import { Pods } from '../../shared/openshift/core.ts';
 import { allowsNoDisruption, DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
 import { poolHealth } from '../../shared/rules/pool-health/index.ts';
@@ -23,6 +24,7 @@ export async function loadDump(paths: string[], more: ReadGrant[] = []): Promise
       ...more,
       ...poolHealth.access.reads,
       ...maintenanceWindow.access.reads,
+      { resource: ClusterVersions, verbs: ['list'] },
       { resource: DisruptionBudgets, verbs: ['list'] },
       { resource: Pods, verbs: ['list'], mattersIn: podsMatterIn },
     ];

@@ -6,9 +6,11 @@ import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
+import type { OutlookOptions } from '../../shared/pools/outlook/read-outlook.ts';
 import { type Question, readPools } from '../../shared/pools/read-pools.ts';
 import type { ErrorReason } from '../../shared/reasons.ts';
 import { connect } from '../connect.ts';
+import { historyIfReadable } from '../history/store.ts';
 import { warn } from '../output/warn.ts';
 import { findNameClashes } from './name-clashes.ts';
 
@@ -22,6 +24,7 @@ export interface PoolsReport {
 export type Look = () => Promise<PoolsReport>;
 
 const CONTEXTS_AT_ONCE = 16;
+const LOGIN_LIMIT_MS = 20_000;
 
 export function lookAtFiles(files: ObjectSource, question: Question): Look {
   return async () => ({ pools: await readPools(files, { ...question, context: null }), errors: [] });
@@ -29,9 +32,10 @@ export function lookAtFiles(files: ObjectSource, question: Question): Look {
 
 export function lookAtCluster(choice: ClusterChoice, question: Question): Look {
   const api = connect(choice);
+  const historyOf: OutlookOptions['historyOf'] = (pool) => historyIfReadable(api, pool);
   return async () => {
     const objects = new PartlyReadable(new LiveReader(api));
-    return { pools: await readPools(objects, { ...question, context: api.context }), errors: [] };
+    return { pools: await readPools(objects, { ...question, context: api.context, historyOf }), errors: [] };
   };
 }
 
@@ -47,7 +51,7 @@ export function lookAtAllContexts(choice: ClusterChoice, question: Question): Lo
   const warnedOf = new Set<string | null>();
   const ask = async (context: string): Promise<PoolsReport> => {
     try {
-      const look = looks.get(context) ?? lookAtCluster({ ...choice, context }, question);
+      const look = looks.get(context) ?? lookAtCluster({ ...choice, context, loginLimitMs: LOGIN_LIMIT_MS }, question);
       looks.set(context, look);
       return await look();
     } catch (error) {

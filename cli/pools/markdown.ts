@@ -1,9 +1,12 @@
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import { withSeverity } from '../../shared/rollouts/remark.ts';
+import { atMost } from '../output/blocks.ts';
+import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
 import {
+  blockersOf,
   costCell,
   factsOf,
   inTheWay,
@@ -25,21 +28,25 @@ export function changeTable(changes: Change[]): string {
   return rows.length > 0 ? markdownTable(['Change', 'Action', 'Values', 'From'], rows) : '';
 }
 
+const MOST_REMARKS = 10;
+
 function factList(pool: Outlook): string {
   return [
     ...factsOf(pool).map(([label, text]) => item(label, text)),
-    ...pool.remarks.flatMap(({ severity, message }) => (severity === 'note' ? [] : item(LABELS[severity], message))),
-    ...notesOf([pool]).map((note) => item('Note', note)),
+    ...blockersOf(pool, MOST_REMARKS).map(([label, text]) => item(label, text)),
+    ...atMost(
+      MOST_REMARKS,
+      withSeverity('warning', pool.remarks).map(({ message }) => message),
+    ).map((text) => item(LABELS.warning, text)),
   ].join('\n');
 }
 
-export function asMarkdown({ pools, errors }: PoolsReport, { isOnePool = false, namesContexts = false } = {}): string {
-  const titleOf = ({ context, name }: Outlook): string => (namesContexts ? `${context}: ${name}` : name);
+export function asMarkdown({ pools, errors }: PoolsReport, isOnePool: boolean): string {
   const rows = pools.map((pool) => {
     const { total, left, atOnce } = pool.nodes;
     const done = pool.state === 'unknown' && left === 0 ? '?' : total - left;
     return [
-      titleOf(pool),
+      pool.name,
       pool.state,
       `${done}/${total}`,
       left > 0 ? String(atOnce) : '',
@@ -47,18 +54,17 @@ export function asMarkdown({ pools, errors }: PoolsReport, { isOnePool = false, 
       inTheWay(pool),
     ];
   });
-  const [only] = isOnePool && !namesContexts ? pools : [];
+  const [only] = isOnePool ? pools : [];
   const verdict = only ? poolHeadline(only) : summaryOf(pools);
-  return [
-    errors.map(({ context, message }) => item('Error', context ? `${context}: ${message}` : message)).join('\n'),
-    pools.length > 0 && `**${markdownText(verdict)}**`,
-    pools.length > 0 && markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'In the way'], rows),
+  return asComment([
+    errors.map(({ message }) => item('Error', message)).join('\n'),
+    `**${markdownText(verdict)}**`,
+    markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'In the way'], rows),
+    atMost(MOST_REMARKS, notesOf(pools))
+      .map((note) => item('Note', note))
+      .join('\n'),
     ...pools
-      .filter(({ state, remarks }) => state !== 'updated' || remarks.length > 0)
-      .map((pool) =>
-        folded(titleOf(pool), [markdownText(poolHeadline(pool)), factList(pool), changeTable(pool.changes)]),
-      ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+      .filter(({ state, remarks }) => state !== 'updated' || remarks.some(({ severity }) => severity !== 'note'))
+      .map((pool) => folded(pool.name, [markdownText(poolHeadline(pool)), factList(pool), changeTable(pool.changes)])),
+  ]);
 }

@@ -1,4 +1,3 @@
-import { distinct } from '../../shared/data.ts';
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { type Severity, withSeverity } from '../../shared/rollouts/remark.ts';
@@ -9,7 +8,7 @@ import { wrap } from '../output/wrap.ts';
 import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
 import { table, WIDTH } from './table.ts';
-import { factsOf, LABELS, poolHeadline, shortCause, sourcesOf, summaryOf, valueLines } from './words.ts';
+import { blockersOf, factsOf, LABELS, poolHeadline, shortCause, sourcesOf, summaryOf, valueLines } from './words.ts';
 
 const GUTTER = 10;
 const MOST_CHANGES = 20;
@@ -42,7 +41,8 @@ function remarkLines(pool: Outlook): string[] {
     severity: Severity,
     messages = withSeverity(severity, pool.remarks).map(({ message }) => message),
   ): string[] => atMost(MOST_REMARKS, messages).map((message) => labelled(LABELS[severity], message));
-  return [...lines('blocker'), ...lines('warning'), ...lines('note', notesOf([pool]))];
+  const blockers = blockersOf(pool, MOST_REMARKS).map(([label, text]) => labelled(label, text));
+  return [...blockers, ...lines('warning'), ...lines('note', notesOf([pool]))];
 }
 
 function onePool(pool: Outlook): string[][] {
@@ -71,15 +71,9 @@ function overview(pools: Outlook[]): string[][] {
   ];
 }
 
-export function asText({ pools, errors }: PoolsReport, { isOnePool = false, namesContexts = false } = {}): string {
-  const heading = (context: string | null): string[][] =>
-    namesContexts ? [[colours.bold(`Context ${printable(context ?? '')}`)]] : [];
-  const blocks = [
-    ...distinct(pools.map(({ context }) => context)).flatMap((context) => {
-      const own = pools.filter((pool) => pool.context === context);
-      return [...heading(context), ...(isOnePool ? own.flatMap(onePool) : overview(own))];
-    }),
-    ...errors.flatMap(({ context, message }) => [...heading(context), [colours.red(labelled('Error', message))]]),
-  ];
-  return joinBlocks(blocks);
+export function asText({ pools, errors }: PoolsReport, isOnePool: boolean): string {
+  return joinBlocks([
+    ...(isOnePool ? pools.flatMap(onePool) : overview(pools)),
+    errors.map(({ message }) => colours.red(labelled('Error', message))),
+  ]);
 }

@@ -19,6 +19,11 @@ const UPDATING = poolIn('updating');
 const UPDATED = poolIn('updated');
 const FULL = poolIn('stalled', 'NoCapacity');
 const DOWN = new PoolwardenError('ApiUnreachable', 'Nothing answers.');
+const refusal = (reason) => new PoolwardenError(reason, 'Refused.');
+const NODES_FORBIDDEN = {
+  pools: [{ context: 'c', state: 'unknown', remarks: [{ gap: { status: 403, message: 'nodes' } }] }],
+  errors: [],
+};
 
 /** The states that are shown. The last answer is repeated for as long as it is asked for. */
 async function follow(answers) {
@@ -47,6 +52,24 @@ test.each([
   ['waits for a render', [poolIn('unknown', '', 'NotYetRendered'), UPDATING, UPDATED], 'unknown updating updated'],
   ['does not wait for a render for ever', [poolIn('unknown', '', 'NotYetRendered')], 'unknown'],
   ['waits for a pause that Poolwarden made', [poolIn('paused', '', 'PoolHeld'), UPDATED], 'paused updated'],
+  ...['Unauthorized', 'Forbidden', 'NoSuchPool'].map((reason) => [
+    `outlasts a brief ${reason}`,
+    [UPDATING, refusal(reason), UPDATED],
+    'updating updated',
+  ]),
+  [
+    'outlasts a refusal that follows a long outage',
+    [UPDATING, ...Array(200).fill(DOWN), refusal('Forbidden'), UPDATED],
+    'updating updated',
+  ],
+  ['outlasts a brief refusal of one kind', [UPDATING, NODES_FORBIDDEN, UPDATED], 'updating updated'],
+  ['ends if that refusal lasts', [UPDATING, NODES_FORBIDDEN], 'updating unknown'],
+  [
+    'outlasts a config that is briefly not found',
+    [UPDATING, poolIn('stalled', 'NodeConfigMissing'), UPDATED],
+    'updating updated',
+  ],
+  ['ends if that config stays away', [UPDATING, poolIn('stalled', 'NodeConfigMissing')], 'updating stalled'],
   ['outlasts an API server that reboots', [UPDATING, DOWN, DOWN, UPDATED], 'updating updated'],
   [
     'outlasts an API server that reboots in one of several contexts',
@@ -62,4 +85,8 @@ test.each([
   ['goes down for good', [UPDATING, DOWN]],
 ])('a watch fails on a cluster that %s', async (_, answers) => {
   await expect(follow(answers)).rejects.toBe(DOWN);
+});
+
+test('a watch fails on a refusal that lasts', async () => {
+  await expect(follow([UPDATING, ...Array(70).fill(refusal('Unauthorized')), UPDATED])).rejects.toThrow('Refused.');
 });

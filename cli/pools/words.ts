@@ -3,9 +3,12 @@ import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { costOf } from '../../shared/rollouts/cost.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
-import { mentions, type Severity } from '../../shared/rollouts/remark.ts';
+import type { NodePhase } from '../../shared/rollouts/node-phase.ts';
+import { isBlocker, mentions, type Severity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed } from '../../shared/text.ts';
+import { andMore, atMost } from '../output/blocks.ts';
+import { age, duration } from '../output/time.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
 
@@ -39,14 +42,15 @@ export function summaryOf(pools: Outlook[]): string {
       ({ count, words }, index) =>
         `${index === 0 ? counted(count, 'pool') : count} ${count === 1 ? 'is' : 'are'} ${words}`,
     );
-  if (clauses.length === 0) return 'Every pool is updated.';
+  const isUpgradeAhead = pools.some(({ remarks }) => mentions(remarks, 'UpgradeAhead'));
+  if (clauses.length === 0) return `Every pool is updated${isUpgradeAhead ? ', but an upgrade is still to come' : ''}.`;
   return `${clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ` : ''}${clauses.at(-1)}.`;
 }
 
 /** Such as "Pool cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
 export function poolHeadline(pool: Outlook): string {
   const { name, state, paused, nodes, batches, forecast, remarks } = pool;
-  if (state === 'updated') return `Pool ${name} is ${paused ? 'paused, and no change is waiting' : 'updated'}.`;
+  if (state === 'updated') return restingHeadline(pool);
   const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
   const together = batches.length > 0 ? Math.max(...batches.map((batch) => batch.length)) : nodes.atOnce;
   const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${together} at a time` : ''}.`;
@@ -65,6 +69,11 @@ export function poolHeadline(pool: Outlook): string {
   return pausedHeadline(pool, work);
 }
 
+function restingHeadline({ name, paused, remarks }: Outlook): string {
+  const but = mentions(remarks, 'UpgradeAhead') ? ', but an upgrade is still to come' : '';
+  return `Pool ${name} is ${paused ? 'paused, and no change is waiting' : 'updated'}${but}.`;
+}
+
 function pausedHeadline({ name, remarks }: Outlook, work: string | null): string {
   if (mentions(remarks, 'PoolHeld'))
     return `Poolwarden has paused pool ${name} until its image is ready. After that, ${work}`;
@@ -78,28 +87,72 @@ function pausedHeadline({ name, remarks }: Outlook, work: string | null): string
 
 const MOST_BATCHES = 12;
 
+const MOST_UNDER_WAY = 10;
+
 /** The labelled facts about one pool, besides its changes and what is in its way. */
-export function factsOf({ batches, minutes, release: { from, to } }: Outlook): [label: string, text: string][] {
+export function factsOf(pool: Outlook): [label: string, text: string][] {
+  const {
+    batches,
+    underWay,
+    pausedBy,
+    release: { from, to },
+  } = pool;
   const shown = batches.slice(0, MOST_BATCHES).map((batch) => batch.join(' '));
   const rest = batches.length > MOST_BATCHES ? [`${batches.length - MOST_BATCHES} more (see -o json)`] : [];
   const facts: [string, string | null][] = [
-    ['Order', [...shown, ...rest].join(', then ')],
+    ...atMost(
+      MOST_UNDER_WAY,
+      underWay.map((node) => describePhase(node, pool.savedAt)),
+    ).map((text): [string, string] => ['Node', text]),
     [
-      'Time',
-      minutes === null
-        ? null
-        : `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}`,
+      'Paused',
+      pausedBy && `by ${listed(pausedBy.managers, 3)}${pausedBy.since ? `, at least since ${pausedBy.since}` : ''}`,
     ],
+    ['Order', [...shown, ...rest].join(', then ')],
+    ['Time', describeDuration(pool)],
     ['Release', from === to ? to : `${from ?? 'unknown'} -> ${to ?? 'unknown'}`],
   ];
   return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
 }
 
-function duration(exactMinutes: number): string {
-  const minutes = Math.ceil(exactMinutes);
-  const hours = Math.floor(minutes / 60);
-  const rest = minutes % 60;
-  return [hours && counted(hours, 'hour'), rest && counted(rest, 'minute')].filter(Boolean).join(' ');
+/** Such as "cnf-1 draining, 4 min". */
+export function describePhase({ name, phase, since, degraded }: NodePhase, savedAt: string | null = null): string {
+  const time = since
+    ? `, ${phase === 'applying' ? 'at least ' : ''}${age(since, savedAt ? Date.parse(savedAt) : undefined)}`
+    : '';
+  return `${name} ${phase}${time}${degraded ? ', and Degraded' : ''}`;
+}
+
+function describeDuration({ minutes, batches, pace, windowsNeeded }: Outlook): string | null {
+  if (minutes === null) return null;
+  const windows = windowsNeeded ? `, in ${counted(windowsNeeded, 'maintenance window')}` : '';
+  const source = pace?.samples
+    ? `. A node takes ${duration(pace.minutesPerNode)}, which is the median of ${counted(pace.samples, 'such update')} in the pool's history.`
+    : '';
+  return `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}${windows}${source}`;
+}
+
+/** The blockers, each followed by its cure. The steps of a stall are given once, however many nodes have it. */
+export function blockersOf({ remarks }: Outlook, most: number): [label: string, text: string][] {
+  const blockers = remarks.filter(isBlocker);
+  const lines = blockers.slice(0, most).flatMap(({ message, cure }, index): [string, string][] => {
+    if (!cure) return [[LABELS.blocker, message]];
+    const first = blockers.slice(0, index).find((earlier) => earlier.cure?.stall === cure.stall);
+    const rest: [string, string][] = first
+      ? [
+          [
+            'Cure',
+            `Take the steps that are given above for ${first.name}. With -o json, each node has its own commands.`,
+          ],
+        ]
+      : [
+          ...cure.steps.map((step, n): [string, string] => [cure.steps.length > 1 ? `Step ${n + 1}` : 'Cure', step]),
+          ['Reboot', cure.reboots],
+          ['Avoid', cure.doNot],
+        ];
+    return [[LABELS.blocker, message], ['Cause', cure.cause], ...rest];
+  });
+  return blockers.length > most ? [...lines, [LABELS.blocker, andMore(blockers.length - most)]] : lines;
 }
 
 export function shortCause({ cause }: Change): string {

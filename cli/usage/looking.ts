@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { history } from '../commands/history.ts';
 import { plan } from '../commands/plan.ts';
 import { pools } from '../commands/pools.ts';
 import { whatIf } from '../commands/what-if.ts';
 import { select } from '../rule-runs/selection.ts';
-import { FUNCTION_OR_RULE, failOn, files, instant, minutes, NAME, output, repeated } from './options.ts';
+import { FUNCTION_OR_RULE, failOn, files, instant, minutes, NAME, output, repeated, timeAgo } from './options.ts';
 import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
 
 /** The commands that read a cluster or a dump, and write nothing. */
@@ -21,16 +22,30 @@ export function addLookingCommands(program: Command): void {
     .argument('[pool]', 'show the details of this pool (default: a table of all pools)')
     .addOption(files().conflicts(['watch', 'allContexts']))
     .option('-w, --watch', 'follow a rollout until it ends or stalls')
-    .option('--all-contexts', 'show the pools of every context in the kubeconfig')
+    .option('--all-contexts', 'ask every context in the kubeconfig, and list the clusters that need attention')
     .option(
       '--minutes-per-node <minutes>',
-      'how long one node takes to update, to estimate how long a rollout will take',
+      'how long one node takes to update, to estimate how long a rollout will take (default: the median of the history)',
       minutes,
     )
     .option('--at <time>', 'judge the maintenance windows as of this time, such as 2027-01-09T21:00:00Z', instant)
     .addOption(failOn())
     .addOption(output('markdown'))
     .action(async (name, _, self: Command) => exitWith(await pools(name, self.optsWithGlobals())));
+
+  addCommand(
+    program,
+    'history',
+    'Show when and why nodes updated and rebooted, as the function pool-paused recorded it.',
+    {
+      0: 'The history was read.',
+      2: ERROR,
+    },
+  )
+    .argument('[pool|node]', 'show only this pool or node (default: all pools)')
+    .option('--since <time>', 'show only what happened in this time, such as 24h or 7d', timeAgo)
+    .addOption(output())
+    .action(async (name, _, self: Command) => exitWith(await history(name, self.optsWithGlobals())));
 
   addCommand(
     program,

@@ -57,10 +57,20 @@ export function instant(text: string): Date {
 
 const LONGEST_OPENING_MS = 7 * DAY_MS;
 
+function milliseconds(text: string): number {
+  const inHours = text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`);
+  return Number(parseDuration(inHours) ?? 0n) / 1e6;
+}
+
 /** In milliseconds. */
 export function openingTime(text: string): number {
-  const inHours = text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`);
-  const ms = Number(parseDuration(inHours) ?? 0n) / 1e6;
+  const ms = milliseconds(text);
   if (ms >= 1000 && ms <= LONGEST_OPENING_MS) return ms;
   throw new InvalidArgumentError('Give a time of up to 7 days, such as 45m, 2h, 1h30m or 2d.');
+}
+
+/** In milliseconds. */
+export function timeAgo(text: string): number {
+  if (milliseconds(text) > 0) return milliseconds(text);
+  throw new InvalidArgumentError('Give a length of time, such as 45m, 24h or 7d.');
 }

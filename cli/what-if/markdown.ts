@@ -1,13 +1,10 @@
 import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
 import { atMost } from '../output/blocks.ts';
-import { folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { changeTable } from '../pools/markdown.ts';
 import { factsOf } from '../pools/words.ts';
 import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';
 import { forReading, HEADINGS, proposalHeadline, rowOf, SPARING, sentenceOf, sparingYaml } from './words.ts';
-
-/** GitHub refuses a comment of more than 65,536 characters. */
-const MOST_CHARACTERS = 65_000;
 
 /** A pull request comment. What blocks the change is never folded away. */
 export function asMarkdown(report: WhatIfReport): string {
@@ -23,7 +20,7 @@ export function asMarkdown(report: WhatIfReport): string {
       .filter(isUrgent)
       .map(({ severity, message }) => ({ severity, message: `In pool ${pool.name}: ${message}` })),
   );
-  const blocks = [
+  return asComment([
     `**${markdownText(proposalHeadline(report))}**`,
     markdownTable(HEADINGS, report.pools.map(rowOf)),
     list([...urgent, ...general].map(withLabel)),
@@ -39,12 +36,5 @@ export function asMarkdown(report: WhatIfReport): string {
         ...(pool.sparingPolicy ? [SPARING, ['```yaml', ...sparingYaml(pool), '```'].join('\n')] : []),
       ]),
     ),
-  ].filter(Boolean);
-  const count =
-    blocks.findLastIndex((_, index) => blocks.slice(0, index + 1).join('\n\n').length <= MOST_CHARACTERS) + 1;
-  const rest =
-    count < blocks.length
-      ? ['The rest of the answer is too long for a comment. To see all of it, run `poolwarden what-if` with `-o json`.']
-      : [];
-  return [...blocks.slice(0, count), ...rest].join('\n\n');
+  ]);
 }

@@ -18,7 +18,8 @@ rules:
     resources: [machineconfigurations, imagecontentsourcepolicies]
     verbs: [get, list]
   - apiGroups: [config.openshift.io]
-    resources: [nodes, images, imagedigestmirrorsets, imagetagmirrorsets, clusterimagepolicies, imagepolicies]
+    resources:
+      [clusterversions, nodes, images, imagedigestmirrorsets, imagetagmirrorsets, clusterimagepolicies, imagepolicies]
     verbs: [list]
   - apiGroups: [performance.openshift.io]
     resources: [performanceprofiles]

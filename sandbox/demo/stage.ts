@@ -116,7 +116,7 @@ export class Stage {
   }
 
   /** Waits until no event has been on its way to a function for 200 ms. */
-  private async settle(): Promise<void> {
+  async settle(): Promise<void> {
     for (let calm = 0; calm < 4; calm = this.sources.pending === 0 ? calm + 1 : 0) await sleep(50);
   }
 

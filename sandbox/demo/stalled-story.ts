@@ -48,7 +48,7 @@ export const stalledStory: Story = {
       admin.patch(node('gpu-1'), { spec: { unschedulable: false, taints: null } }),
     );
     await stage.does('stand-in', 'The nodes drain and reboot, one at a time.', async () => {
-      while (await operator.step());
+      while (await operator.step()) await stage.settle();
     });
     await stage.check('Pool gpu is updated, and "poolwarden status" no longer reports a problem with it.', async () => {
       return (
@@ -56,5 +56,10 @@ export const stalledStory: Story = {
         !(await findings()).includes('pool-health gpu')
       );
     });
+    const history = (): Promise<string> => poolwarden(stage, 'history', 'gpu-1');
+    await stage.check('The history says why node gpu-1 rebooted.', async () =>
+      /gpu-1 rebooted .*kernelArguments/s.test(await history()),
+    );
+    stage.shows('poolwarden history gpu-1', await history());
   },
 };

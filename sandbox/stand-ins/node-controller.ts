@@ -80,11 +80,15 @@ export class NodeControllerStandIn {
   }
 
   private async advance({ name, state, isUp, desired = '' }: Node): Promise<void> {
-    if (state === 'Done') return this.change(name, { state: 'Working' }, { unschedulable: true });
+    const drain = `drain-${desired}`;
+    if (state === 'Done') return this.change(name, { state: 'Working', desiredDrain: drain }, { unschedulable: true });
+    if (isUp) await this.change(name, { lastAppliedDrain: drain });
     const lastTransitionTime = new Date(Date.now() - (isUp ? this.bootMs : 0)).toISOString().replace(/\.\d+/, '');
     const conditions = [condition('Ready', !isUp, { lastTransitionTime })];
     await this.client.patch(ref({ apiVersion: 'v1', kind: 'Node' }, name), { status: { conditions } }, 'status');
-    if (!isUp) await this.change(name, { state: 'Done', currentConfig: desired }, { unschedulable: false });
+    const uncordoned = { desiredDrain: `uncordon-${desired}`, lastAppliedDrain: `uncordon-${desired}` };
+    if (!isUp)
+      await this.change(name, { state: 'Done', currentConfig: desired, ...uncordoned }, { unschedulable: false });
   }
 
   private change(name: string, annotations: Record<string, string>, spec: object = {}): Promise<void> {

@@ -11,6 +11,8 @@ import { logIn } from './connection/logins.ts';
 export interface ClusterChoice extends ImpersonationFlags {
   kubeconfig?: string;
   context?: string;
+  /** Set when many clusters are asked at once. A login plugin then gets no terminal unless it must, and only this long. */
+  loginLimitMs?: number;
 }
 
 /** The API server did not accept the last credentials, or its certificate was not trusted. */
@@ -53,7 +55,12 @@ export function findCredentials(choice: ClusterChoice, env: NodeJS.ProcessEnv, r
     const ca = written.ca?.toString();
     if (plugin) {
       const info = plugin.provideClusterInfo && clusterEntry ? clusterInfo(cluster, clusterEntry, ca) : undefined;
-      login = await logIn(plugin, info, env, after === 'refused' ? login : undefined);
+      login = await logIn(
+        { ...plugin, limitMs: choice.loginLimitMs },
+        info,
+        env,
+        after === 'refused' ? login : undefined,
+      );
     } else login = undefined;
     const token = tokenFile ? readToken(tokenFile) : login?.token;
     const tls = {

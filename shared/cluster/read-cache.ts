@@ -74,7 +74,7 @@ export class ReadCache {
 
 /** One kind may be read both whole and as metadata, and the two answers are not the same. */
 function idOf(kind: Kind): string {
-  return `${kindId(kind)} ${kind.metadataOnly ? 'metadata' : 'whole'}`;
+  return `${kindId(kind)} ${kind.metadataOnly ? 'metadata' : 'whole'} ${kind.view}`;
 }
 
 function listId(kind: Kind, { namespace, selector }: Query): string {

@@ -3,8 +3,8 @@ import type { Announcer } from './announcer.ts';
 import { apply, type WritingRuntime } from './apply.ts';
 import { overBudget, verdictOfError } from './conclude.ts';
 import type { KeyObserver } from './key-observer.ts';
-import type { Plan, Step } from './plan.ts';
-import { commonVerdict, type Verdict } from './verdict.ts';
+import { noWrites, type Plan, type Step } from './plan.ts';
+import { commonVerdict } from './verdict.ts';
 
 /** Enough for ten kubelet configs and a profile step, with conflicts between. */
 const MAX_ROUNDS = 20;
@@ -19,10 +19,10 @@ interface KeyParts {
 /** Makes a plan's first write and plans again, until no write is left. Returns the steps made and the last verdict. */
 export async function converge(runtime: WritingRuntime, parts: KeyParts, resetsBudget: boolean): Promise<Plan> {
   const steps: Step[] = [];
-  const verdict = await writeUntilDone(runtime, parts, resetsBudget, steps).catch((error: unknown) =>
-    verdictOfError(error, runtime.log),
+  const last = await writeUntilDone(runtime, parts, resetsBudget, steps).catch((error: unknown) =>
+    noWrites(verdictOfError(error, runtime.log)),
   );
-  return { steps, verdict };
+  return { ...last, steps };
 }
 
 async function writeUntilDone(
@@ -30,7 +30,7 @@ async function writeUntilDone(
   { observer, record, announcer }: KeyParts,
   resetsBudget: boolean,
   written: Step[],
-): Promise<Verdict> {
+): Promise<Plan> {
   let plan = await observer.planForWriting();
   if (resetsBudget) await record.resetBudget();
 
@@ -48,21 +48,23 @@ async function writeUntilDone(
     }
     if ('error' in applied) {
       const failure = verdictOfError(applied.error, runtime.log);
-      return {
+      return noWrites({
         ...failure,
         message: `${failure.message} Poolwarden was trying to make this change: ${step.why.message}`,
-      };
+      });
     }
     // The first time, plan again. Another copy of the function may have used the last of the budget for this same repair.
-    if (applied.state === 'over-budget' && wasOverBudget) return overBudget(plan, step, applied.refusal);
+    if (applied.state === 'over-budget' && wasOverBudget) return noWrites(overBudget(plan, step, applied.refusal));
     wasOverBudget = applied.state === 'over-budget';
     if (applied.state === 'overtaken') await runtime.clock.sleep(Math.random() * 20 * conflicts++);
     plan = await observer.planFromNewReads();
   }
-  if (plan.steps.length === 0) return plan.verdict;
-  return commonVerdict(
-    'KeepsChanging',
-    'Poolwarden could not write, because something else changed the objects during every try. It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
+  if (plan.steps.length === 0) return plan;
+  return noWrites(
+    commonVerdict(
+      'KeepsChanging',
+      'Poolwarden could not write, because something else changed the objects during every try. It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
+    ),
   );
 }
 

@@ -124,8 +124,8 @@ export class Engine {
   /** The keys to run, or a result that says why there are none. */
   private async tasksOf(route: Route, request: RunRequest, shared: SharedReads): Promise<(KeyTask | Result)[]> {
     const { rule } = route;
-    const { objects, settings, log } = this.runtime;
-    const scope = { reader: shared.reader, settings };
+    const { objects, settings, histories, log } = this.runtime;
+    const scope = { reader: shared.reader, settings, histories };
     try {
       const keys = distinct(await findKeys(route, request, scope, shared.ledger));
       return keys.length > 0

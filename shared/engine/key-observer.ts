@@ -58,10 +58,10 @@ export class KeyObserver {
 
   private async observeAndPlan(reader: Reader, ledger?: LedgerListing): Promise<Plan> {
     const { rule, key } = this.task;
-    const { settings, mode, clock } = this.runtime;
+    const { settings, histories, mode, clock } = this.runtime;
     const observing = Promise.resolve().then(() => {
       checkKey(key, rule.keyKind);
-      return rule.observe(key, { reader, settings });
+      return rule.observe(key, { reader, settings, histories });
     });
     // Wait for both, even if one fails. The failure is stored in the ledger entry, which must have been read by then.
     const [loaded] = await Promise.allSettled([this.record.load(ledger), observing]);

@@ -3,6 +3,7 @@ import { Announcer } from './announcer.ts';
 import { attemptOf } from './apply.ts';
 import { conclude, overBudget, verdictOfError } from './conclude.ts';
 import { converge } from './converge.ts';
+import { keepHistory } from './keep-history.ts';
 import { KeyObserver } from './key-observer.ts';
 import type { KeyTask } from './key-task.ts';
 import { noWrites, type Plan } from './plan.ts';
@@ -29,9 +30,13 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   const announcer = writing && new Announcer(writing, record);
   const wasEnforced = !!writing && !!announcer && runtime.mode === 'enforce';
 
-  const { steps, verdict: standing } = wasEnforced
+  const orFailure = (planning: Promise<Plan>): Promise<Plan> =>
+    planning.catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
+  const planned = wasEnforced
     ? await converge(writing, { observer, record, announcer }, force)
-    : await preview().catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
+    : await orFailure(preview());
+  const { steps, verdict: standing } =
+    planned.history && writing?.histories ? await orFailure(keepHistory(writing.histories, observer)) : planned;
   const verdict = conclude(
     record.afterDeadline(standing, runtime.clock.now()),
     steps,

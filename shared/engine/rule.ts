@@ -1,4 +1,5 @@
 import type { Reader } from '../cluster/reader.ts';
+import type { LedgerStore } from '../ledger/store.ts';
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
 import type { Mode, Setting, Settings } from '../settings.ts';
 import type { Access } from './access.ts';
@@ -9,6 +10,8 @@ import type { Reasons, Verdict } from './verdict.ts';
 export interface Scope {
   reader: Reader;
   settings: Settings;
+  /** The pools' histories. Every read of them is a new one. Absent when planning from files. */
+  histories?: Pick<LedgerStore, 'get' | 'list'>;
 }
 
 /** The object that a key names. The `ignore` annotation is read from it, and Events are recorded on it. */

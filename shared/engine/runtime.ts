@@ -5,7 +5,9 @@ import { LiveReader } from '../cluster/live-reader.ts';
 import type { ObjectSource } from '../cluster/object-source.ts';
 import { messageOf } from '../errors.ts';
 import { ConfigMapStore } from '../ledger/config-map-store.ts';
+import { HISTORY_LABEL } from '../ledger/history.ts';
 import { Ledger } from '../ledger/ledger.ts';
+import type { LedgerStore } from '../ledger/store.ts';
 import type { Mode, Settings } from '../settings.ts';
 
 type LogLine = (fields: object, message: string) => void;
@@ -18,6 +20,8 @@ export interface Runtime {
   writer?: Writer;
   /** Without a ledger, a budget lasts for one run of one key. */
   ledger?: Ledger;
+  /** Where the pools' histories are kept. Absent when planning from files. */
+  histories?: LedgerStore;
   /** Set for a command, which runs with a person's own rights. */
   isCommand?: boolean;
   clock: Clock;
@@ -36,11 +40,13 @@ export function liveCluster(
   api: Api,
   ledgerNamespace: string,
   caller: 'function' | 'person',
-): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'clock'>> {
+): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'histories' | 'clock'>> {
   const objects = new LiveReader(api);
   const writer = apiWriter(api);
-  const store = new ConfigMapStore(objects, writer, ledgerNamespace, caller === 'person');
-  return { objects, writer, ledger: new Ledger(store, systemClock), clock: systemClock };
+  const isOptional = caller === 'person';
+  const store = new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional });
+  const histories = new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional, label: HISTORY_LABEL });
+  return { objects, writer, ledger: new Ledger(store, systemClock), histories, clock: systemClock };
 }
 
 /** Logs a failure to write an Event or the ledger. Such a failure must not hide the result of the work itself. */

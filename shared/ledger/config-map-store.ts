@@ -11,17 +11,17 @@ import type { LedgerStore, StoredEntry, Swap } from './store.ts';
 const LABEL = 'poolwarden.dev/ledger';
 const DATA_KEY = 'entry.json';
 
-const selector: Selector = { matchLabels: {}, matchExpressions: [{ key: LABEL, operator: 'Exists', values: [] }] };
-
 /** Keeps each entry in a small ConfigMap in Poolwarden's own namespace. */
 export class ConfigMapStore implements LedgerStore {
   private readonly objects: ObjectSource;
   private readonly writer: Writer;
   private readonly namespace: string;
+  private readonly label: string;
   private readonly statusesOfNoStore: number[];
 
   /** With `isOptional`, a caller who may not use the namespace goes on as if Poolwarden were not installed. */
-  constructor(objects: ObjectSource, writer: Writer, namespace: string, isOptional = false) {
+  constructor(objects: ObjectSource, writer: Writer, namespace: string, { isOptional = false, label = LABEL } = {}) {
+    this.label = label;
     this.objects = objects;
     this.writer = writer;
     this.namespace = namespace;
@@ -29,6 +29,10 @@ export class ConfigMapStore implements LedgerStore {
   }
 
   async list(): Promise<StoredEntry[]> {
+    const selector: Selector = {
+      matchLabels: {},
+      matchExpressions: [{ key: this.label, operator: 'Exists', values: [] }],
+    };
     const listing = this.objects.list(ConfigMaps, { namespace: this.namespace, selector });
     return (await listing.catch((error: unknown) => this.allowNoStore(error)))?.map(toEntry) ?? [];
   }
@@ -58,7 +62,7 @@ export class ConfigMapStore implements LedgerStore {
       if (existing) await this.writer.send(remove(ConfigMaps, existing));
       return undefined;
     }
-    const labels = { [LABEL]: 'true' };
+    const labels = { [this.label]: 'true' };
     const data = { [DATA_KEY]: text };
     const write = existing
       ? mergePatch(ConfigMaps, existing, { metadata: { labels }, data })

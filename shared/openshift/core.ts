@@ -21,9 +21,11 @@ export type Node = KubeObject;
 export const Nodes: Kind<Node> = onlyMetadataOf({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' });
 
 const wholeNode = z.object({
-  metadata,
+  metadata: metadata.extend({ managedFields: listOf(z.object({ manager: text, time: text })) }),
   spec: section({ unschedulable: flag, taints: listOf(z.object({ key: text, timeAdded: text })) }),
-  status: section({ conditions }),
+  status: section({
+    conditions: listOf(z.object({ type: text, status: text, lastTransitionTime: text, lastHeartbeatTime: text })),
+  }),
 });
 export type WholeNode = z.output<typeof wholeNode>;
 

@@ -81,7 +81,7 @@ export function managersOf(
 export function managersOfAnnotation(
   object: { metadata: z.output<typeof metadataWithManagers> },
   annotation: string,
-): { manager: string }[] {
+): { manager: string; time: string }[] {
   return object.metadata.managedFields.filter(
     (entry) => entry.fieldsV1['f:metadata']['f:annotations']?.[`f:${annotation}`],
   );
@@ -106,6 +106,8 @@ export interface Resource {
 export interface Kind<T extends KubeObject = KubeObject> extends Resource {
   schema: z.ZodType<T>;
   metadataOnly?: boolean;
+  /** Names the schema, if one reader may read the same resource with another schema too. */
+  view?: string;
   /** Too large to keep for the length of a sweep. */
   bulky?: boolean;
   /** Objects per page of a list. Lower it for large objects of which the schema keeps little. Default: 500. */

@@ -3,11 +3,12 @@ import { type Node, type WholeNode, WholeNodes } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Health } from '../rollouts/health.ts';
+import { phaseOf, timeOfDump } from '../rollouts/node-phase.ts';
 import { type Unavailability, whyNotReady, whyUnavailable } from '../rollouts/node-state.ts';
 
 const MOST_READ_ONE_BY_ONE = 5;
 
-interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady'> {
+interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady' | 'underWay' | 'savedAt'> {
   /**
    * The node as this read saw it. Its cordon must be judged with the annotations of the same read, or a node that has
    * just begun its update would look as if a person had cordoned it.
@@ -30,9 +31,12 @@ export async function readReadiness(reader: Reader, pool: Pool, nodes: Node[]): 
       }),
     );
   const read = new Map(whole.flatMap((node) => (node ? [[nameOf(node), node]] : [])));
+  const underWay = nodes.flatMap((node) => read.get(nameOf(node)) ?? []).flatMap((node) => phaseOf(node) ?? []);
   return {
     unavailable: byName(whyUnavailable),
     notReady: byName(whyNotReady),
+    underWay,
+    savedAt: underWay.length > 0 ? timeOfDump(await reader.tracesInFiles(WholeNodes), underWay) : null,
     asRead: (node) => read.get(nameOf(node)) ?? node,
   };
 }

@@ -10,14 +10,28 @@ export class RolloutProgress {
   private stalledReadings = 0;
   private renderWaitMs = 0;
   private contexts = new Set<string | null>();
+  private knownGaps = new Set<string>();
 
   /** Whether a pool of this context was under way when the context was last read. */
   follows(context: string | null): boolean {
     return this.contexts.has(context);
   }
 
+  /**
+   * Whether a reading may come from an API server that briefly refuses requests: a context that is followed has lost its
+   * pools without being among the `failed`, or something that could be read before is forbidden or missing.
+   */
+  doubts(pools: Outlook[], failed: (string | null)[]): boolean {
+    const answered = [...failed, ...pools.map(({ context }) => context)];
+    return (
+      [...this.contexts].some((context) => !answered.includes(context)) ||
+      gapsIn(pools.filter(({ context }) => this.follows(context))).some((gap) => !this.knownGaps.has(gap))
+    );
+  }
+
   /** `lastsMs` is the time until the next reading. With `isPartial`, a context that is followed could not be read. */
   after(pools: Outlook[], lastsMs: number, isPartial: boolean): 'stalled' | 'under way' | 'at rest' {
+    this.knownGaps = new Set(gapsIn(pools));
     this.renderWaitMs = pools.some(awaitsRender) ? this.renderWaitMs + lastsMs : 0;
     const underWay = pools.filter(
       (pool) => isUnderWay(pool) || (awaitsRender(pool) && this.renderWaitMs < DEADLINE_MS),
@@ -30,4 +44,12 @@ export class RolloutProgress {
       return 'stalled';
     return blockers.length + underWay.length > 0 ? 'under way' : 'at rest';
   }
+}
+
+function gapsIn(pools: Outlook[]): string[] {
+  return pools.flatMap(({ context, remarks }) =>
+    remarks
+      .filter(({ gap, reason }) => gap?.status === 403 || reason === 'NodeConfigMissing')
+      .map(({ gap, reason }) => `${context} ${gap?.message ?? reason}`),
+  );
 }

@@ -3,6 +3,7 @@ import type { Node } from '../openshift/core.ts';
 import type { KubeletConfig } from '../openshift/kubelet-configs.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
 import type { Lineup } from './node-order.ts';
+import type { NodePhase } from './node-phase.ts';
 import type { Unavailability } from './node-state.ts';
 import type { Rollout } from './rollout.ts';
 
@@ -27,6 +28,10 @@ export interface Health extends Lineup {
   contested: { node: Node; pools: string[] }[];
   /** By node name. Unlike `unavailable`, it leaves out a node that is only cordoned. */
   notReady: Map<string, Unavailability>;
+  /** Of the nodes that were read whole, which include all that are updating. */
+  underWay: NodePhase[];
+  /** For files in which nodes are under way: the time as of which they are judged. Null means now. */
+  savedAt: string | null;
   kubeletConfigs: ConfigsOfKind;
   runtimeConfigs: ConfigsOfKind;
   /** Set if some nodes were not seen, and the pool's status does not tell enough about them. */

@@ -3,6 +3,7 @@ import { cordoned, pool, poolNode } from '../../sandbox/objects/machine-config.t
 import { doneNode, node, nodes, outlookOf, rollingPool, updatingNode } from '../../test/support/rolling-pool.ts';
 
 const atOnce = (maxUnavailable) => ({ spec: { maxUnavailable } });
+const drifted = node('a', { state: 'Degraded' });
 const placed = (name, zone, day) =>
   node(
     name,
@@ -37,6 +38,14 @@ describe('the order of the nodes', () => {
       atOnce(2),
       [['b'], ['c']],
     ],
+    ['no node starts if maxUnavailable is a text that is no percentage', nodes(3), atOnce('2'), []],
+    ['a node that is Degraded on its own config takes the only place', [drifted, node('b')], {}, []],
+    [
+      'with more room, that node is a candidate like any other',
+      [drifted, node('b'), node('c')],
+      atOnce(3),
+      [['a', 'b'], ['c']],
+    ],
     ['there is no batch when cordoned nodes use all of maxUnavailable', [cordoned(node('a')), node('b')], {}, []],
   ])('%s', async (_, given, patch, batches) => {
     expect((await outlookOf(rollingPool(given, patch))).batches).toEqual(batches);
@@ -56,6 +65,9 @@ describe('the order of the nodes', () => {
     const masters = ['m-0', 'm-1', 'm-2'].map((name) => poolNode(name, ['master'], 'a'));
     const { batches } = await outlookOf([...rollingPool(masters), pool('master', 'a', { to: 'b' }), pod]);
     expect(batches).toEqual([['m-1'], ['m-2'], ['m-0']]);
+    const roomForAll = { ...pool('master', 'a', { to: 'b' }) };
+    roomForAll.spec.maxUnavailable = 3;
+    expect((await outlookOf([...rollingPool(masters), roomForAll, pod])).batches).toEqual([['m-1', 'm-2'], ['m-0']]);
   });
 
   test('a duration needs the minutes of a node, and a rollout that will end', async () => {

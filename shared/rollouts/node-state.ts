@@ -16,13 +16,16 @@ export function isFailing(node: Node): boolean {
   return ['Degraded', 'Unreconcilable'].includes(mcoAnnotation(node, 'state'));
 }
 
-/** Whether the node has been told to move to a config or an image, and has neither finished nor failed. */
-export function isUpdating(node: Node): boolean {
-  const isSent = (what: string): boolean =>
-    !['', mcoAnnotation(node, `current${what}`)].includes(mcoAnnotation(node, `desired${what}`));
-  return (
-    !isFailing(node) && (isSent('Config') || isSent('Image') || !['', 'Done'].includes(mcoAnnotation(node, 'state')))
+/** Whether the node has been told to move to another config or image than it runs. */
+export function isSent(node: Node): boolean {
+  return ['Config', 'Image'].some(
+    (what) => !['', mcoAnnotation(node, `current${what}`)].includes(mcoAnnotation(node, `desired${what}`)),
   );
+}
+
+/** Whether the node is at work on an update, and has neither finished nor failed. */
+export function isUpdating(node: Node): boolean {
+  return !isFailing(node) && (isSent(node) || !['', 'Done'].includes(mcoAnnotation(node, 'state')));
 }
 
 /** A node with no conditions counts as ready. */
@@ -50,10 +53,17 @@ export function whyUnavailable(node: WholeNode): Unavailability | undefined {
 
 export const CORDONED = 'is cordoned';
 
-function cordonOf({ spec, status }: WholeNode): Unavailability | undefined {
-  if (!spec.unschedulable) return undefined;
-  const cordonedAt = spec.taints.find(({ key }) => key === 'node.kubernetes.io/unschedulable')?.timeAdded ?? '';
+function cordonOf(node: WholeNode): Unavailability | undefined {
+  if (!node.spec.unschedulable) return undefined;
   // A node that has just rebooted was cordoned for its update, and has not been idle since then.
-  const readyAt = status.conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '';
-  return { why: CORDONED, since: cordonedAt && ([cordonedAt, readyAt].sort()[1] ?? '') };
+  return { why: CORDONED, since: cordonedAt(node) && ([cordonedAt(node), readyChangedAt(node)].sort()[1] ?? '') };
+}
+
+/** Empty if the node does not say. */
+export function cordonedAt({ spec }: WholeNode): string {
+  return spec.taints.find(({ key }) => key === 'node.kubernetes.io/unschedulable')?.timeAdded ?? '';
+}
+
+export function readyChangedAt({ status }: WholeNode): string {
+  return status.conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '';
 }

@@ -1,5 +1,6 @@
 import type { PoolwardenError } from '../errors.ts';
 import type { Reason, StallReason } from '../reasons.ts';
+import type { Cure } from './stalls/cure.ts';
 
 /**
  * A `blocker` stalls a pool, or makes a proposal fail. A `warning` is something that a person may want to act on before
@@ -22,6 +23,8 @@ export interface Remark<R extends Reason = Reason> extends About {
   message: string;
   /** A few words for a table. */
   brief?: string;
+  /** For a stall that Poolwarden knows. The commands print it, and a rule only points to it. */
+  cure?: Cure;
   /**
    * Set if the problem often ends by itself. Then nobody is paged for the first 15 minutes. The wait starts anew when
    * `about` changes. `since` is when it began, if the cluster records that.

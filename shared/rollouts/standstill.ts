@@ -2,7 +2,7 @@ import { hasOpenDrainRequest, mcoAnnotation, type Node } from '../openshift/core
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import { isPassingFault } from '../openshift/passing-faults.ts';
 import type { Pool } from '../openshift/pools.ts';
-import { atOnce } from './node-order.ts';
+import { atOnce, hasBadMaxUnavailable } from './node-order.ts';
 import { isFailing, isUpdating } from './node-state.ts';
 
 /**
@@ -34,6 +34,7 @@ export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean):
   const faults = faultsOf(pool).filter((fault) => !isPassing(fault, pool));
   if (isTrue(faults, 'RenderDegraded')) return 'its MachineConfigs cannot be rendered';
   if (faults.length + degradedMachineCount > 0) return 'it is Degraded';
+  if (hasBadMaxUnavailable(pool)) return 'its maxUnavailable is text, but no percentage';
   const isIdle =
     isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || hasOpenDrainRequest(node));
   const isFull = unavailableMachineCount >= atOnce(pool, machineCount);

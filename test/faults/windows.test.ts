@@ -5,6 +5,7 @@ import { windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { MCO } from '../../shared/openshift/core.ts';
 import { watchAudit } from '../support/audit.ts';
+import { poolwarden } from '../support/cli.ts';
 import { crds } from '../support/conformance.ts';
 import { emptyCluster } from '../support/empty-cluster.ts';
 import { inSeconds, liveWindow } from '../support/live-window.ts';
@@ -12,6 +13,7 @@ import { startProxy } from '../support/proxy.ts';
 import { Copies } from './copies.ts';
 import { Disturbance } from './disturbance.ts';
 import { chooseSeeds, Draws } from './draws.ts';
+import { checkHistory } from './history.ts';
 import { ProxyCa } from './proxy-ca.ts';
 
 const CONTROLLER = 'system:serviceaccount:openshift-machine-config-operator:machine-config-controller';
@@ -44,61 +46,81 @@ function disruptiveStarts(entries, { configs }) {
   });
 }
 
-test.each(chooseSeeds(process.env))('seed %i starts no reboot outside a window', async (seed) => {
-  await emptyCluster(sandbox.admin);
-  const { random, pick } = new Draws(`${seed} window`);
-  const faults = new Disturbance(seed, copies, tally);
-  proxy.intercept = faults.intercept;
-  const shop = await liveWindow(sandbox, 'shop', 3);
-  await shop.annotate({ window: windowInThreeDays() });
-  await copies.sweep('pool-paused');
-  await shop.guardIs('closed');
+test.each(chooseSeeds(process.env))(
+  'seed %i starts no reboot outside a window, and its history is true',
+  async (seed) => {
+    await emptyCluster(sandbox.admin);
+    const { random, pick } = new Draws(`${seed} window`);
+    const faults = new Disturbance(seed, copies, tally);
+    proxy.intercept = faults.intercept;
+    const shop = await liveWindow(sandbox, 'shop', 3);
+    await shop.annotate({ window: windowInThreeDays() });
+    await copies.sweep('pool-paused');
+    await shop.guardIs('closed');
 
-  const audit = watchAudit(sandbox);
-  const openings = [];
-  async function open(seconds) {
-    const end = inSeconds(seconds);
-    openings.push([Date.now(), Date.parse(end)]);
-    await shop.annotate({ 'open-until': end });
-  }
-  const newTarget = () => shop.target(pick(Object.keys(shop.configs)));
-  const moves = [
-    newTarget,
-    newTarget,
-    () => open(0.4),
-    () => faults.count('foreign unpause') && shop.setPaused(false),
-    () => sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now())),
-  ];
-  for (let round = 0; round < ROUNDS; round++) {
-    await pick(moves)();
-    // The controller acts at once, and beside the function. Its look may begin before a pause and end after it.
-    await Promise.all([
-      faults.deliver({ 'pool-paused': [shop.pool] }),
-      shop.operator.step(() => sleep(random() * 100)).then(() => shop.operator.step()),
-    ]);
-  }
+    const audit = watchAudit(sandbox);
+    const openings = [];
+    async function open(seconds) {
+      const end = inSeconds(seconds);
+      openings.push([Date.now(), Date.parse(end)]);
+      await shop.annotate({ 'open-until': end });
+    }
+    const newTarget = () => shop.target(pick(Object.keys(shop.configs)));
+    const moves = [
+      newTarget,
+      newTarget,
+      () => open(0.4),
+      () => faults.count('foreign unpause') && shop.setPaused(false),
+      () => sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now())),
+    ];
+    for (let round = 0; round < ROUNDS; round++) {
+      await pick(moves)();
+      // The controller acts at once, and beside the function. Its look may begin before a pause and end after it.
+      await Promise.all([
+        faults.deliver({ 'pool-paused': [shop.pool] }),
+        shop.operator.step(() => sleep(random() * 100)).then(() => shop.operator.step()),
+      ]);
+    }
 
-  // A reboot is pending at the end, so that every seed meets a closed window, and then an open one.
-  await sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now()));
-  await shop.operator.settle();
-  const last = (await shop.sentTo('start')) + (await shop.sentTo('harmless')) > 0 ? 'both' : 'start';
-  await shop.target(last);
-  await shop.operator.settle();
-  await open(600);
-  await copies.sweep('pool-paused');
-  await shop.guardIs('open');
-  await shop.operator.settle();
-  expect(await shop.sentTo(last), 'the nodes that took the last change').toBe(3);
+    // A reboot is pending at the end, so that every seed meets a closed window, and then an open one.
+    await sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now()));
+    await shop.operator.settle();
+    const last = (await shop.sentTo('start')) + (await shop.sentTo('harmless')) > 0 ? 'both' : 'start';
+    await shop.target(last);
+    await shop.operator.settle();
+    await open(600);
+    await copies.sweep('pool-paused');
+    await shop.guardIs('open');
+    await shop.operator.settle();
+    expect(await shop.sentTo(last), 'the nodes that took the last change').toBe(3);
 
-  const starts = disruptiveStarts(await audit.everyones(), shop);
-  // The guard judges a request at some time between its arrival and its answer.
-  const isInside = ({ requestReceivedTimestamp, stageTimestamp }) =>
-    openings.some(([from, to]) => Date.parse(stageTimestamp) >= from && Date.parse(requestReceivedTimestamp) < to);
-  expect(starts.length).toBeGreaterThan(0);
-  expect(
-    starts.filter((start) => !isInside(start)).map(({ objectRef, stageTimestamp }) => [objectRef.name, stageTimestamp]),
-  ).toEqual([]);
-  expect((await audit.attempts()).filter(({ responseStatus }) => [403, 422].includes(responseStatus.code))).toEqual([]);
-  tally['starts inside a window'] = (tally['starts inside a window'] ?? 0) + starts.length;
-  tally['starts refused'] = (tally['starts refused'] ?? 0) + shop.operator.refusals;
-});
+    await copies.sweep('pool-paused');
+    const entries = await audit.everyones();
+    const { json } = await poolwarden(['history', '-o', 'json'], { KUBECONFIG: sandbox.kubeconfig });
+    const { told, real } = checkHistory(json.rollouts, entries, CONTROLLER);
+    // A sweep saw the nodes before and after the last change, so that one cannot have been missed.
+    for (const { metadata } of shop.nodes)
+      expect(told.findLast(({ name }) => name === metadata.name)).toMatchObject({
+        to: shop.configs[last],
+        outcome: 'finished',
+      });
+    tally['updates in the audit log'] = (tally['updates in the audit log'] ?? 0) + real.length;
+    tally['updates in the history'] = (tally['updates in the history'] ?? 0) + told.length;
+
+    const starts = disruptiveStarts(entries, shop);
+    // The guard judges a request at some time between its arrival and its answer.
+    const isInside = ({ requestReceivedTimestamp, stageTimestamp }) =>
+      openings.some(([from, to]) => Date.parse(stageTimestamp) >= from && Date.parse(requestReceivedTimestamp) < to);
+    expect(starts.length).toBeGreaterThan(0);
+    expect(
+      starts
+        .filter((start) => !isInside(start))
+        .map(({ objectRef, stageTimestamp }) => [objectRef.name, stageTimestamp]),
+    ).toEqual([]);
+    expect((await audit.attempts()).filter(({ responseStatus }) => [403, 422].includes(responseStatus.code))).toEqual(
+      [],
+    );
+    tally['starts inside a window'] = (tally['starts inside a window'] ?? 0) + starts.length;
+    tally['starts refused'] = (tally['starts refused'] ?? 0) + shop.operator.refusals;
+  },
+);

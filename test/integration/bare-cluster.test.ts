@@ -82,5 +82,6 @@ test('a running function takes up a CRD that appears late', async () => {
   expect(verdicts(await t.retry(fn))).toEqual([
     'rollout edge changed PoolHeld',
     'pool-health edge unchanged NotStalled',
+    'history edge unchanged ProgressSeen',
   ]);
 });

@@ -203,7 +203,10 @@ describe('on a cluster', () => {
     const operator = new NodeControllerStandIn(t.admin, 'worker');
     while (await operator.step());
     await waitFor('the watch to end', () => watching.hasExited);
-    expect([watching.process.exitCode, watching.tail]).toEqual([0, expect.stringContaining('2/2')]);
+    expect([watching.process.exitCode, watching.tail]).toEqual([
+      0,
+      expect.stringContaining('  worker: updated, 2 of 2 nodes done'),
+    ]);
   });
 
   test('run takes a rule, and runs no other', async () => {

@@ -22,7 +22,8 @@ export function placeInInsights([top, folder, ...below]: string[], wanted: Wante
   const isSetting = ({ apiVersion }: Resource): boolean => groupOf(apiVersion) === 'config.openshift.io';
 
   if (below.length === 0) {
-    return implying(wanted.clusterScoped().find((kind) => isSetting(kind) && `${singularOf(kind)}.json` === folder));
+    const name = folder === 'version.json' ? 'clusterversion.json' : folder;
+    return implying(wanted.clusterScoped().find((kind) => isSetting(kind) && `${singularOf(kind)}.json` === name));
   }
   if (below.length === 1) {
     const kinds = wanted.clusterScoped().filter((kind) => [kind.plural, singularOf(kind)].includes(folder));

@@ -604,3 +604,70 @@ subjects:
   - kind: ServiceAccount
     name: poolwarden-pool-paused
     namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-pool-paused-history-reads
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: history
+    poolwarden.dev/grants: reads
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ''
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigs
+    verbs:
+      - get
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosbuilds
+    verbs:
+      - list
+  - apiGroups:
+      - operator.openshift.io
+    resources:
+      - machineconfigurations
+    resourceNames:
+      - cluster
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-history-reads
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: history
+    poolwarden.dev/grants: reads
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-history-reads
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden

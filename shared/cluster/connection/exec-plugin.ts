@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import * as z from 'zod';
 import { parseJson } from '../../data.ts';
 import { firstIssue, messageOf } from '../../errors.ts';
@@ -12,6 +13,8 @@ export interface Plugin {
   installHint: string;
   provideClusterInfo: boolean;
   interactiveMode: 'Never' | 'IfAvailable' | 'Always' | '';
+  /** Poolwarden's own setting. Without it there is no time limit, as a person may be logging in with a browser. */
+  limitMs?: number;
 }
 
 export interface Login {
@@ -26,9 +29,10 @@ const DEFAULT_VERSION = 'client.authentication.k8s.io/v1beta1';
 /** Plugins that may ask a question take turns at the terminal. */
 let terminalIsFree: Promise<unknown> = Promise.resolve();
 
-/** There is no time limit, as a person may be logging in with a browser. */
 export async function runPlugin(plugin: Plugin, cluster: object | undefined, env: NodeJS.ProcessEnv): Promise<Login> {
-  const interactive = plugin.interactiveMode !== 'Never' && process.getBuiltinModule('node:tty').isatty(0);
+  // While one plugin has the terminal, the others wait for it.
+  const wantsTerminal = plugin.limitMs ? plugin.interactiveMode === 'Always' : plugin.interactiveMode !== 'Never';
+  const interactive = wantsTerminal && process.getBuiltinModule('node:tty').isatty(0);
   if (plugin.interactiveMode === 'Always' && !interactive) {
     const problem = 'has interactiveMode Always, but standard input is not a terminal';
     throw failure(plugin, `${problem}. Run the command in a terminal, with nothing piped into it.`);
@@ -52,7 +56,12 @@ function outputOf(plugin: Plugin, env: NodeJS.ProcessEnv, interactive: boolean):
     const child = spawn(plugin.command, plugin.args, {
       env,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
+      detached: !!plugin.limitMs && !interactive,
     });
+    if (plugin.limitMs) {
+      const late = `did not finish within ${plugin.limitMs / 1000} seconds, and was ended. If it waits for you, first log in with --context.`;
+      endAfter(plugin.limitMs, child, !interactive, () => reject(failure(plugin, late)));
+    }
     const chunks: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
     child.on('error', (error) => reject(failure(plugin, whyNotStarted(plugin, error), error)));
@@ -61,6 +70,35 @@ function outputOf(plugin: Plugin, env: NodeJS.ProcessEnv, interactive: boolean):
       const end = signal ? `was ended by ${signal}` : `failed with exit code ${code}`;
       reject(failure(plugin, `${end}. See what it wrote to standard error, or log in again.`));
     });
+  });
+}
+
+/** A plugin is often a script, so its whole process group is ended. Ctrl-C does not reach such a group by itself. */
+function endAfter(ms: number, child: ChildProcess, hasOwnGroup: boolean, onLate: () => void): void {
+  const { pid } = child;
+  if (!pid) return;
+  const end = (): void => {
+    child.stdout?.destroy();
+    try {
+      process.kill(hasOwnGroup ? -pid : pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+  };
+  const timer = setTimeout(() => {
+    onLate();
+    end();
+  }, ms);
+  const signals = ['SIGINT', 'SIGTERM'] as const;
+  const onSignal = (signal: NodeJS.Signals): void => {
+    end();
+    process.kill(process.pid, signal);
+  };
+  process.setMaxListeners(0);
+  for (const signal of signals) process.once(signal, onSignal);
+  child.on('close', () => {
+    clearTimeout(timer);
+    for (const signal of signals) process.off(signal, onSignal);
   });
 }
 

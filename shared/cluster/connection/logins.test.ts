@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { certificate } from '../../../test/support/certificates.ts';
 import { ca, kubeconfig, standInServer, withCa } from '../../../test/support/connecting.ts';
@@ -98,3 +98,18 @@ test.each([
     expect(seen).toEqual([]);
   },
 );
+
+test('with a limit, a plugin that hangs is ended with its children', async () => {
+  const write = testFiles();
+  const { url } = await standInServer({});
+  const pidFile = write('pid', '');
+  const exec = { command: 'sh', args: ['-c', `sleep 600 & echo $! > ${pidFile}; wait`] };
+  const file = write('config', kubeconfig({ server: url, ...withCa }, { exec }));
+  const api = new Api(findCredentials({ kubeconfig: file, loginLimitMs: 1500 }, { PATH: process.env.PATH }));
+  await expect(api.call('GET', '/')).rejects.toThrow('did not finish within 1.5 seconds');
+  const pid = Number(readFileSync(pidFile, 'utf8'));
+  // A process that has ended keeps an empty command line until its parent collects it.
+  const isRunning = () => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`).length > 0;
+  expect(pid).toBeGreaterThan(0);
+  await expect.poll(isRunning).toBe(false);
+});

@@ -38,7 +38,8 @@ export function logIn(
       if (isRefused) run.coolsDownUntil = Date.now() + COOL_DOWN_MS;
     },
     () => {
-      run.usableUntil = Date.now() + COOL_DOWN_MS;
+      // In a watch of many clusters, a plugin that hangs must not slow every reading.
+      run.usableUntil = Date.now() + Math.max(COOL_DOWN_MS, 6 * (plugin.limitMs ?? 0));
     },
   );
   runs.set(key, run);

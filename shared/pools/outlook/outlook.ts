@@ -1,5 +1,7 @@
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
+import type { NodePhase } from '../../rollouts/node-phase.ts';
+import type { PausedBy } from '../../rollouts/obstacles/pause.ts';
 import type { Releases } from '../../rollouts/releases.ts';
 import { mentions, type Remark } from '../../rollouts/remark.ts';
 import type { WindowTimes } from '../../rollouts/window/state.ts';
@@ -15,8 +17,19 @@ export interface Outlook {
   state: State;
   nodes: { total: number; left: number; atOnce: number };
   batches: string[][];
-  /** Null without `--minutes-per-node`, and if the rollout cannot finish until someone acts. */
+  underWay: NodePhase[];
+  /** For files in which nodes are under way: about when they were saved, if they show it. */
+  savedAt: string | null;
+  pausedBy: PausedBy | null;
+  /** Null without a `pace`. */
   minutes: number | null;
+  /**
+   * How long one node takes. `samples` counts the updates in the history that it is the median of, and is null for
+   * `--minutes-per-node`. Null without either, and if the rollout cannot finish until someone acts.
+   */
+  pace: { minutesPerNode: number; samples: number | null } | null;
+  /** How many openings of the maintenance window the rollout takes at that pace. */
+  windowsNeeded: number | null;
   release: Releases;
   /** Null only if nothing would roll out. */
   forecast: Forecast | null;

@@ -4,7 +4,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { type Cost, costOf, worstOf } from '../../rollouts/cost.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
-import { atOnce, batchesOf } from '../../rollouts/node-order.ts';
+import { atOnce, batchesOf, hasBadMaxUnavailable } from '../../rollouts/node-order.ts';
 import { isUpdating } from '../../rollouts/node-state.ts';
 import { changesOfProposal } from '../../rollouts/proposal/changes.ts';
 import type { PoolOutcome } from '../../rollouts/proposal/judge-pool.ts';
@@ -12,6 +12,7 @@ import type { SparingPolicy } from '../../rollouts/proposal/sparing-policy.ts';
 import { isBlocker, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
 import { awaitsRender, type Outlook } from '../outlook/outlook.ts';
 import { readBudgetsInTheWay } from '../outlook/read-budgets.ts';
+import { NO_DURATION } from '../outlook/read-duration.ts';
 import { readOperatorNode } from '../outlook/read-operator-node.ts';
 import { readReadiness } from '../read-readiness.ts';
 
@@ -61,8 +62,9 @@ export async function readPoolImpact(
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state: today?.state ?? 'unknown' },
     nodes: { total: nodeCount, left, atOnce: atOnce(pool, nodeCount) },
-    batches: behind.length === left ? batchesOf(lineup, operator.last) : [],
-    minutes: null,
+    batches: behind.length === left && !hasBadMaxUnavailable(pool) ? batchesOf(lineup, operator.last) : [],
+    ...NO_DURATION,
+    ...{ underWay: today?.underWay ?? [], savedAt: today?.savedAt ?? null, pausedBy: today?.pausedBy ?? null },
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },

@@ -1,4 +1,4 @@
-import { MCO_NAMESPACE, mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { StallReason } from '../../reasons.ts';
@@ -7,20 +7,21 @@ import { NORMALLY_PASSES, READ_CONTROLLER_LOG } from '../caveats.ts';
 import type { Health } from '../health.ts';
 import { isFailing } from '../node-state.ts';
 import { aboutNode, aboutPool, mentions, type Remark, stall } from '../remark.ts';
+import { daemonLog } from '../stalls/cure.ts';
+import { cureOf, recogniseStall, stallWithout } from '../stalls/recognise.ts';
 import { faultsOf, isPassing } from '../standstill.ts';
 
-export function degradedNodes({ nodes }: Health): Remark<StallReason>[] {
+export function degradedNodes({ pool, nodes }: Health): Remark<StallReason>[] {
   return nodes.filter(isFailing).map((node) => {
     const name = nameOf(node);
     const state = mcoAnnotation(node, 'state');
-    const reason = quoted(mcoAnnotation(node, 'reason'));
-    const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${name}`)} -o name)`;
+    const reason = mcoAnnotation(node, 'reason');
+    const known = recogniseStall(node, pool);
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
-    const log = /drain/i.test(reason)
-      ? READ_CONTROLLER_LOG
-      : `oc logs -n ${MCO_NAMESPACE} ${pod} -c machine-config-daemon`;
-    const message = `Node ${name} is ${state} (${reason}). To read the log: ${log}`;
-    return stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${reason}`, message);
+    const log = /drain/i.test(quoted(reason)) ? READ_CONTROLLER_LOG : daemonLog({ node: name });
+    const message = `Node ${name} is ${state} (${quoted(reason)}).${known ? '' : ` To read the log: ${log}`}`;
+    const blocker = stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${quoted(reason, 110)}`, message);
+    return known ? { ...blocker, cure: cureOf(known, node, pool) } : blocker;
   });
 }
 
@@ -41,9 +42,10 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Rem
       others.length > 0
         ? `Node ${nameOf(node)} and ${counted(others.length, 'other node')} refer to`
         : `Node ${nameOf(node)} refers to`;
-    const message = `${who} MachineConfig ${config}, which does not exist. A node cannot update without that MachineConfig. Restore it from a backup, or from the file /etc/machine-config-daemon/currentconfig on a node that runs it. To open a shell on the node: oc debug ${shellWord(`node/${nameOf(node)}`)}`;
+    const message = `${who} MachineConfig ${config}, which does not exist. A node cannot update without that MachineConfig.`;
     const brief = `${nameOf(node)} refers to a config that does not exist`;
-    return [{ ...stall(aboutNode(nameOf(node)), 'NodeConfigMissing', brief, message), wait }];
+    const cure = cureOf(stallWithout(config, node, pool), node, pool);
+    return [{ ...stall(aboutNode(nameOf(node)), 'NodeConfigMissing', brief, message), wait, cure }];
   });
 }
 

@@ -5,7 +5,14 @@ import { asWarning, type Remark } from '../remark.ts';
 import { brokenBuild } from './builds.ts';
 import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
 import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';
-import { noCapacity, nodesInTwoPools, nodesThatDidNotReturn, unavailableNodes } from './nodes.ts';
+import {
+  badMaxUnavailable,
+  noCapacity,
+  nodesInTwoPools,
+  nodesThatDidNotReturn,
+  stuckDrains,
+  unavailableNodes,
+} from './nodes.ts';
 import { heldCertificate } from './pause.ts';
 import { isWindowClosed, withWindowAdvice } from './window.ts';
 
@@ -20,12 +27,15 @@ export function findObstacles(health: Health, now: Date): { blockers: Remark<Sta
   const full = health.gapInNodes ? undefined : noCapacity(health);
   const isClosed = isWindowClosed(health, now);
   const isHeld = pool.spec.paused || isClosed;
+  const seenAt = health.savedAt ? new Date(health.savedAt) : now;
   const found: ReturnType<typeof findObstacles> = {
     blockers: [
       ...causes,
       ...degradedPool(pool, causes),
       ...configs.flatMap(({ blockers }) => blockers),
-      ...nodesThatDidNotReturn(health, now),
+      ...nodesThatDidNotReturn(health, seenAt),
+      ...stuckDrains(health, seenAt),
+      ...badMaxUnavailable(pool),
       ...nodesInTwoPools(health),
       ...heldCertificate(health),
       ...(full && !isHeld ? [full] : []),

@@ -2,24 +2,50 @@ import { MINUTE_MS } from '../../clock.ts';
 import { distinct } from '../../data.ts';
 import { hasOpenDrainRequest, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
 import type { StallReason } from '../../reasons.ts';
-import { listed, shellWord } from '../../text.ts';
+import { listed, quoted, shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
-import { atOnce, batchesOf, type Lineup, placeTakers } from '../node-order.ts';
+import { atOnce, batchesOf, hasBadMaxUnavailable, type Lineup, placeTakers } from '../node-order.ts';
 import { CORDONED, isFailing, isUpdating } from '../node-state.ts';
-import { aboutNode, type Remark, stall } from '../remark.ts';
+import { aboutNode, aboutPool, type Remark, stall } from '../remark.ts';
+import { cureOf } from '../stalls/recognise.ts';
 
 /** A large server can take half an hour to boot, and some updates boot it twice. */
 const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
-export function nodesThatDidNotReturn({ nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
+export function nodesThatDidNotReturn({ pool, nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
   return nodes.filter(isUpdating).flatMap((node): Remark<StallReason>[] => {
     const name = nameOf(node);
     const since = notReady.get(nameOf(node))?.since ?? '';
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
-    const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}). It may have failed to boot. Check its console. To see its conditions: oc describe node ${shellWord(name)}`;
-    return [stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message)];
+    const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}).`;
+    const blocker = stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message);
+    return [{ ...blocker, cure: cureOf('NodeNotBack', node, pool) }];
   });
+}
+
+/** The node's daemon gives up on a drain after the same time. It does not always get to say so. */
+const LONGEST_DRAIN_MS = 60 * MINUTE_MS;
+
+export function stuckDrains({ pool, nodes, underWay }: Health, now: Date): Remark<StallReason>[] {
+  return underWay.flatMap(({ name, phase, since, degraded }): Remark<StallReason>[] => {
+    const isOverdue = phase === 'draining' && now.getTime() - Date.parse(since ?? '') >= LONGEST_DRAIN_MS;
+    const node = isOverdue && !degraded && nodes.find((each) => nameOf(each) === name);
+    if (!node) return [];
+    const doubt = node.mayBeStripped ? ' If the files are old, the drain may have ended since they were saved.' : '';
+    const message = `Node ${name} has been draining for over an hour (since ${since}).${doubt}`;
+    const blocker = stall(aboutNode(name), 'DrainStuck', `${name} has been draining for over an hour`, message);
+    return [{ ...blocker, cure: cureOf('DrainTimeout', node, pool) }];
+  });
+}
+
+export function badMaxUnavailable(pool: Pool): Remark<StallReason>[] {
+  if (!hasBadMaxUnavailable(pool)) return [];
+  const value = String(pool.spec.maxUnavailable);
+  const patch = JSON.stringify({ spec: { maxUnavailable: atOnce(pool, 0) } });
+  const message = `The maxUnavailable of pool ${nameOf(pool)} is the text "${quoted(value, 40)}". The Machine Config Operator takes only a number without quotes or a percentage, so no node updates. Any pending update starts as soon as you correct it: oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
+  return [stall(aboutPool(nameOf(pool)), 'BadMaxUnavailable', 'maxUnavailable is text, but no percentage', message)];
 }
 
 export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
@@ -35,6 +61,7 @@ export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
  */
 export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
   const { pool, nodes, behind, unavailable } = lineup;
+  if (hasBadMaxUnavailable(pool)) return undefined;
   if (behind.length === 0 || nodes.some(isUpdating) || batchesOf(lineup).length > 0) return undefined;
   const takers = distinct(placeTakers(lineup));
   const places = atOnce(pool, nodes.length);
@@ -52,6 +79,7 @@ export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
   const message = `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`;
   return {
     ...stall(aboutNode(nameOf(first)), 'NoCapacity', listed(states, 2), message),
+    cure: cureOf('NothingStarts', first, pool),
     wait: {
       // The wait starts again each time a node finishes, so that short gaps in a long rollout never add up.
       about: `capacity for ${behind.length} nodes to reach ${pool.spec.configuration.name}`,

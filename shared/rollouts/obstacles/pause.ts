@@ -1,8 +1,9 @@
 import { PoolwardenError } from '../../errors.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { managersOf, nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import type { StallReason } from '../../reasons.ts';
-import { shellWord } from '../../text.ts';
+import { listed, quoted, shellWord } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { KUBELET_CA } from '../policies.ts';
 import { releasesOf } from '../releases.ts';
@@ -19,9 +20,24 @@ export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[
   return [stall(aboutPool(name), 'CertificateHeld', "the pause blocks the kubelet's new CA", message)];
 }
 
+/** Public, as `pausedBy` in `-o json`. Any later write of the manager moves its time, so the pause may be older. */
+export interface PausedBy {
+  managers: string[];
+  since: string | null;
+}
+
+/** Null if the pool is not paused, or does not record who paused it. */
+export function pausedBy(pool: Pool): PausedBy | null {
+  const entries = pool.spec.paused ? managersOf(pool, 'paused') : [];
+  const times = entries.map(({ time }) => time).filter((time) => Date.parse(time));
+  const managers = entries.map(({ manager }) => quoted(manager, 128));
+  return entries.length > 0 ? { managers, since: times.sort()[0] ?? null } : null;
+}
+
 export function describePause(health: Health): string {
   const { from, to } = releasesOf(health);
-  const paused = `Pool ${nameOf(health.pool)} is paused`;
+  const by = pausedBy(health.pool);
+  const paused = `Pool ${nameOf(health.pool)} is paused${by ? ` by ${listed(by.managers, 3)}` : ''}`;
   if (!health.isChangePending) return `${paused}, and no change is waiting.${from ? ` Its nodes run ${from}.` : ''}`;
   if (from === to)
     return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and the change is not an upgrade.` : ''}`;

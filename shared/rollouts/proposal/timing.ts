@@ -4,6 +4,7 @@ import type { Pool } from '../../openshift/pools.ts';
 import { counted } from '../../text.ts';
 import { COSTS, costOf } from '../cost.ts';
 import { differences } from '../differences.ts';
+import { hasBadMaxUnavailable } from '../node-order.ts';
 import { isPausedByUs } from '../pause/ownership.ts';
 import { aboutPool, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
@@ -53,12 +54,13 @@ export function timingOf(
 ): Timing {
   const pending = pendingIn(today);
   const { times, holdsPending, remarks } = judgeWindow(pool, today, { change, remaining }, draft);
-  const wasHeld = !!today && (staysPaused(today.pool) || holdsPending.before);
-  const liftsPause = exists && wasHeld && !staysPaused(pool) && !holdsPending.after;
+  const wasHeld = !!today && (isStopped(today.pool) || holdsPending.before);
+  const liftsPause = exists && wasHeld && !isStopped(pool) && !holdsPending.after;
   const about = aboutPool(nameOf(pool));
   const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
   if (liftsPause && pending && !remaining) {
-    const deed = holdsPending.before ? 'removes or opens the window of the pool' : 'unpauses the pool';
+    const repair = today?.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
+    const deed = holdsPending.before ? 'removes or opens the window of the pool' : repair;
     const message = `The proposal ${deed}. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
     remarks.push(remark('warning', about, 'StartsPending', message));
   }
@@ -84,6 +86,10 @@ export function timingOf(
     remarks.push(remark('note', about, 'RidesAlong', message));
   }
   return { liftsPause, window: times, remarks };
+}
+
+function isStopped(pool: Pool): boolean {
+  return staysPaused(pool) || hasBadMaxUnavailable(pool);
 }
 
 /** Poolwarden's pause for a window comes and goes with that window, unless the pool is ignored. */

@@ -52,5 +52,8 @@ function culpritOf(what: string, sources: SourceConfig[]): SourceConfig | undefi
     what === 'fips'
       ? source.spec.fips
       : leavesOf(readIgnition(source).config ?? {}).some(([path]) => path.startsWith(section));
-  return sources.findLast((source) => source.origin && sets(source));
+  // For a proposal, only a proposed source can be at fault. Otherwise the section must have a single source.
+  const setters = sources.filter(sets);
+  if (sources.some(({ origin }) => origin)) return setters.findLast(({ origin }) => origin);
+  return setters.length === 1 ? setters[0] : undefined;
 }

@@ -42,10 +42,10 @@ describe('a Degraded pool', () => {
       never: ['Several'],
     },
     {
-      name: "a failed drain points to the controller's log",
+      name: 'a known stall gets its cause, and points to the command that has the cure',
       objects: rollingPool([node('w-0', { desiredConfig: 'b', state: 'Degraded', reason: 'failed to drain node' })]),
       verdict: 'blocked NodeDegraded',
-      says: ['deploy/machine-config-controller'],
+      says: ['keeps a pod on the node. To see the cure: poolwarden pools worker'],
     },
     {
       name: "a Degraded node counts although the pool's status says that all is well",
@@ -72,9 +72,10 @@ describe('a Degraded pool', () => {
       later: 'blocked NodeConfigMissing',
     },
     {
-      name: 'a long reason is cut at 300 characters',
-      objects: settledPool(two, degraded('RenderDegraded', `${'x'.repeat(300)}hunter2`)),
+      name: 'a long reason loses its middle',
+      objects: settledPool(two, degraded('RenderDegraded', `${'x'.repeat(150)}hunter2${'x'.repeat(150)} the cause`)),
       verdict: 'blocked RenderDegraded',
+      says: ['x the cause)'],
       never: ['hunter2'],
     },
     {
@@ -299,7 +300,7 @@ describe('nodes', () => {
       name: 'a node that has not been ready for an hour stalls the pool',
       objects: rollingPool([updatingNode('w-0', having('Ready', false, minutesAgo(60))), node('w-1')]),
       verdict: 'blocked NodeNotReady',
-      says: ['oc describe node w-0'],
+      says: ['poolwarden pools worker'],
     },
     {
       name: 'a node in two custom pools is managed by neither',
@@ -374,4 +375,27 @@ test('a healthy sweep reads nodes as metadata only', async () => {
   expect((await planWith(cluster, poolHealth)).map(({ reason }) => reason)).toEqual(['PoolPaused', 'NotStalled']);
   const nodeReads = spies.flatMap((spy) => spy.mock.calls).filter(([kind]) => kind.kind === 'Node');
   expect(new Set(nodeReads.map(([kind]) => kind.metadataOnly))).toEqual(new Set([true]));
+});
+
+describe('a drain, and maxUnavailable', () => {
+  const draining = (minutes, annotations = {}) =>
+    cordoned(
+      node('w-0', { desiredConfig: 'b', state: 'Working', desiredDrain: 'drain-b', ...annotations }),
+      minutesAgo(minutes),
+    );
+  ruleTable(poolHealth, 'worker', [
+    { name: 'a drain of 59 minutes is no stall', objects: rollingPool([draining(59)]), verdict: FINE },
+    { name: 'a drain of an hour is a stall', objects: rollingPool([draining(60)]), verdict: 'blocked DrainStuck' },
+    {
+      name: 'a drain that has ended is no stall',
+      objects: rollingPool([draining(90, { lastAppliedDrain: 'drain-b' })]),
+      verdict: FINE,
+    },
+    {
+      name: 'a maxUnavailable in quotes stalls the pool, even before a change is pending',
+      objects: settledPool(two, { spec: { maxUnavailable: '2' } }),
+      verdict: 'blocked BadMaxUnavailable',
+      says: [`-p '{"spec":{"maxUnavailable":2}}'`],
+    },
+  ]);
 });

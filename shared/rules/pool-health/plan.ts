@@ -8,15 +8,22 @@ import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import type { Remark } from '../../rollouts/remark.ts';
-import { clip, listed } from '../../text.ts';
+import { clip, listed, shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
 
 export function plan(health: Health, now: Date): Plan {
   const { blockers, warnings } = findObstacles(health, now);
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
-  if (first) return noWrites(stalled(first, others));
+  if (first) return noWrites(stalled(pointingToCure(first, nameOf(health.pool)), others));
   const gap = health.gapInNodes ?? (health.rollout instanceof PoolwardenError ? health.rollout : health.rollout.gap);
   return noWrites(gap ? commonVerdictOf(gap) : notStalled(health, warnings));
+}
+
+/** The steps are too long for an Event. The message of `NoCapacity` already ends with its one command. */
+function pointingToCure(blocker: Remark<StallReason>, pool: string): Remark<StallReason> {
+  const { cure, reason, message } = blocker;
+  if (!cure || reason === 'NoCapacity') return blocker;
+  return { ...blocker, message: `${message} ${cure.cause} To see the cure: poolwarden pools ${shellWord(pool)}` };
 }
 
 /** An Event's message is cut at 1,024 bytes. This much is left for the blockers after the fixed sentences. */

@@ -11,6 +11,8 @@ export const reasons = {
   ConfigUnobserved: 'blocked',
   NoCapacity: 'blocked',
   NodeNotReady: 'blocked',
+  DrainStuck: 'blocked',
+  BadMaxUnavailable: 'blocked',
   NodeInTwoPools: 'blocked',
   CertificateHeld: 'blocked',
   AwaitingCapacity: 'waiting',

@@ -5,7 +5,8 @@ import { inRelease } from '../../../openshift/release-table.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import type { Reason } from '../../../reasons.ts';
 import { clip, listed } from '../../../text.ts';
-import { type Consequence, estimated, noted, warned } from '../consequences.ts';
+import { hasBadMaxUnavailable } from '../../node-order.ts';
+import { type Consequence, describeEdit, estimated, noted, refused, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
@@ -40,7 +41,14 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Consequence[] {
     });
   } else draft.pools.delete(name);
 
-  return [...whatChanges(edit, old), ...unknownCosts(edit, old, draft)];
+  return [...badMaxUnavailable(edit, draft), ...whatChanges(edit, old), ...unknownCosts(edit, old, draft)];
+}
+
+function badMaxUnavailable(edit: Edit, { pools }: Draft): Consequence[] {
+  const pool = pools.get(edit.name);
+  if (!pool || !hasBadMaxUnavailable(pool)) return [];
+  const message = `${describeEdit(edit)} has the text ${clip(JSON.stringify(pool.spec.maxUnavailable), 40)} as its maxUnavailable. The cluster accepts that, but no node of the pool would update again. Write a number without quotes, or a percentage such as 10%.`;
+  return [refused(edit, [edit.name], 'BadMaxUnavailable', message)];
 }
 
 function whatChanges(edit: Edit, old: Pool | undefined): Consequence[] {

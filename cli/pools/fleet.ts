@@ -1,0 +1,82 @@
+import { distinct } from '../../shared/data.ts';
+import type { FailOn } from '../../shared/pools/fail-on.ts';
+import { byCluster, type ClusterOutlook } from '../../shared/pools/fleet.ts';
+import { clip, counted, printable } from '../../shared/text.ts';
+import { atMost, joinBlocks } from '../output/blocks.ts';
+import { colours } from '../output/colours.ts';
+import { asComment, item, markdownTable, markdownText } from '../output/markdown.ts';
+import type { PoolsReport } from './looks.ts';
+import { notesOf } from './notes.ts';
+import { labelled, paragraph } from './text.ts';
+import { costCell, inTheWay } from './words.ts';
+
+const HEADINGS = ['Context', 'State', 'What needs attention'];
+const MOST_NOTES = 10;
+const LONGEST_CELL = 300;
+
+interface FleetWords {
+  total: string;
+  rows: string[][];
+  /** About the clusters that have no row. */
+  rest: string;
+  notes: string[];
+}
+
+/** The answer of `--all-contexts`. Each format escapes these words in its own way. */
+function wordsOf({ pools, errors }: PoolsReport, failOn: FailOn | undefined): FleetWords {
+  const clusters = byCluster(pools, failOn);
+  const troubled = clusters.filter((cluster) => cluster.troubled.length > 0);
+  const calm = clusters.filter((cluster) => !troubled.includes(cluster));
+  const need = (count: number): string => (count === 1 ? 'needs' : 'need');
+  const unread = errors.length > 0 ? `, and ${errors.length} could not be read` : '';
+  const counts = distinct(calm.map(({ state }) => state)).map(
+    (state) =>
+      `${calm.filter((cluster) => cluster.state === state).length} ${state === 'paused' ? 'waiting for a window or an image' : state}`,
+  );
+  const others = counted(calm.length, troubled.length + errors.length > 0 ? 'other cluster' : 'cluster');
+  return {
+    total: `Of ${counted(clusters.length + errors.length, 'cluster')}, ${troubled.length} ${need(troubled.length)} attention${unread}.`,
+    rows: [
+      ...errors.map(({ context, message }) => [context ?? '', 'error', clip(message, LONGEST_CELL)]),
+      ...troubled.map(rowOf),
+    ],
+    rest: calm.length > 0 ? `${others} ${need(calm.length)} no attention: ${counts.join(', ')}.` : '',
+    notes: atMost(MOST_NOTES, notesOf(pools)),
+  };
+}
+
+function rowOf({ context, troubled: [first, ...others] }: ClusterOutlook): string[] {
+  if (!first) return [];
+  const cost = first.forecast ? `a change is pending (${costCell(first.forecast)})` : 'its state is unknown';
+  const more = others.length > 0 ? `, and ${counted(others.length, 'more pool')}` : '';
+  return [context ?? '', first.state, `${first.name}: ${clip(inTheWay(first) || cost, LONGEST_CELL)}${more}`];
+}
+
+const NEXT = 'To see the causes and what to do next: poolwarden pools POOL --context CONTEXT';
+
+/** A row is never folded, so that `grep` finds a cluster whole. */
+export function fleetAsText(report: PoolsReport, failOn: FailOn | undefined): string {
+  const { total, rows, rest, notes } = wordsOf(report, failOn);
+  const cells = [HEADINGS.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(printable))];
+  const widths = [0, 1].map((column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)) + 2);
+  const [heading = '', ...lines] = cells.map((row) =>
+    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(''),
+  );
+  return joinBlocks([
+    [colours.bold(paragraph(total))],
+    rows.length > 0 ? [colours.bold(heading), ...lines] : [],
+    rest ? [paragraph(rest)] : [],
+    notes.map((note) => labelled('Note', note)),
+    rows.length > report.errors.length ? [paragraph(NEXT)] : [],
+  ]);
+}
+
+export function fleetAsMarkdown(report: PoolsReport, failOn: FailOn | undefined): string {
+  const { total, rows, rest, notes } = wordsOf(report, failOn);
+  return asComment([
+    `**${markdownText(total)}**`,
+    rows.length > 0 ? markdownTable(HEADINGS, rows) : '',
+    markdownText(rest),
+    notes.map((note) => item('Note', note)).join('\n'),
+  ]);
+}

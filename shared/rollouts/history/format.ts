@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { COSTS } from '../cost.ts';
+
+// Clusters store this format. A change that an older release would misread needs a new version and a migration.
+
+/** When the function saw something happen. Null if it has not happened, or if the function missed it. */
+const seenTime = z.iso.datetime().nullable();
+
+const nodeUpdate = z.looseObject({
+  name: z.string(),
+  startedAt: seenTime,
+  finishedAt: seenTime,
+  /** `unknown` means that the node was next seen on its way to another config, on another config, or not at all. */
+  outcome: z.enum(['updating', 'finished', 'unknown']),
+  /** The config that the node ran before. Absent if that is the rollout's own `from`. */
+  from: z.string().optional(),
+});
+export type NodeUpdate = z.output<typeof nodeUpdate>;
+
+const leg = z.looseObject({ cost: z.enum(COSTS), because: z.array(z.string()) });
+/** What a node goes through on its way from one config to the target. */
+export type Leg = z.output<typeof leg>;
+
+const pastRollout = z.looseObject({
+  from: z.string(),
+  to: z.string(),
+  release: z.object({ from: z.string().nullable(), to: z.string().nullable() }),
+  forecast: z.looseObject({}),
+  sources: z.object({ added: z.array(z.string()), removed: z.array(z.string()) }),
+  renderedAt: seenTime,
+  startedAt: seenTime,
+  finishedAt: seenTime,
+  outcome: z.enum(['waiting', 'updating', 'finished', 'superseded']),
+  /** The nodes that have started. */
+  nodes: z.array(nodeUpdate),
+  /** When the entry was made, and when it last changed. */
+  firstSeenAt: z.iso.datetime(),
+  lastSeenAt: z.iso.datetime(),
+  /** By the config from which a node starts. */
+  legs: z.record(z.string(), leg),
+});
+export type PastRollout = z.output<typeof pastRollout>;
+
+export const poolHistory = z.looseObject({
+  version: z.literal(1),
+  pool: z.string(),
+  uid: z.string(),
+  /** When the pool was first seen to be gone. */
+  deletedAt: z.iso.datetime().optional(),
+  /** The MachineConfigs that the newest rollout's target is made of. */
+  sources: z.array(z.string()),
+  /** The nodes that have not started the newest rollout, by the config that they run. */
+  waiting: z.record(z.string(), z.array(z.string())),
+  /** The newest comes first. */
+  rollouts: z.array(pastRollout),
+});
+export type PoolHistory = z.output<typeof poolHistory>;
+
+export function isOpen({ outcome }: PastRollout): boolean {
+  return outcome === 'waiting' || outcome === 'updating';
+}
+
+export function legOf({ legs, from }: PastRollout, node: NodeUpdate): Leg | undefined {
+  return new Map(Object.entries(legs)).get(node.from ?? from);
+}
+
+/** Undefined unless both ends were seen. */
+export function durationMsOf({ startedAt, finishedAt }: NodeUpdate): number | undefined {
+  return startedAt && finishedAt ? Math.max(Date.parse(finishedAt) - Date.parse(startedAt), 0) : undefined;
+}
+
+/** A rollout of a pool that was deleted. It will never end. */
+export function abandoned(rollout: PastRollout): PastRollout {
+  return {
+    ...rollout,
+    outcome: isOpen(rollout) ? 'superseded' : rollout.outcome,
+    nodes: rollout.nodes.map((node) => (node.outcome === 'updating' ? { ...node, outcome: 'unknown' } : node)),
+  };
+}

@@ -1,0 +1,22 @@
+import { abandoned, isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
+
+export type PoolRollout = PastRollout & { pool: string };
+
+/** The rollouts of a pool or a node, or of all, that were going on at `since` or later. The newest comes first. */
+export function rolloutsAbout(
+  histories: PoolHistory[],
+  name: string | undefined,
+  since: Date | undefined,
+): PoolRollout[] {
+  const isRecent = (time: string): boolean => !since || Date.parse(time) >= since.getTime();
+  const isPool = name === undefined || histories.some(({ pool }) => pool === name);
+  const isAsked = (node: NodeUpdate): boolean => node.name === name && (!node.finishedAt || isRecent(node.finishedAt));
+  return histories
+    .flatMap(({ pool, rollouts, deletedAt }) =>
+      rollouts.map((each) => ({ pool, ...(deletedAt ? abandoned(each) : each) })),
+    )
+    .filter((rollout) => isOpen(rollout) || isRecent(rollout.lastSeenAt))
+    .map((rollout) => (isPool ? rollout : { ...rollout, nodes: rollout.nodes.filter(isAsked) }))
+    .filter(({ pool, nodes }) => (isPool ? (name ?? pool) === pool : nodes.length > 0))
+    .sort((a, b) => Date.parse(b.firstSeenAt) - Date.parse(a.firstSeenAt));
+}

@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MINUTE_MS } from '../../clock.ts';
+import { distinct } from '../../data.ts';
+import { mcoAnnotation } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { isSent } from '../node-state.ts';
+import { stampOf } from '../window/state.ts';
+import { isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
+import { configOf, isOnWayTo, type Sighting, startsOf, targetSetAt, waitedOn } from './sighting.ts';
+
+const MOST_ROLLOUTS = 20;
+/** A ConfigMap holds 1 MiB. */
+const MOST_BYTES = 900 * 1024;
+/** What the cluster shows to be older than this was missed. It allows for a cold start and a repeated event. */
+const NEWS_MS = 2 * MINUTE_MS;
+
+/** What a new rollout will do, as far as that can be worked out. */
+export type Outset = Pick<PastRollout, 'release' | 'forecast' | 'legs'>;
+
+/** By node name: the latest time at which the node can have been sent to a config, and at which it can have reached one. */
+export type LastWrites = Map<string, { sentAt: string; reachedAt: string }>;
+
+interface Look {
+  sighting: Sighting;
+  lastWrites: LastWrites;
+  now: Date;
+}
+
+/**
+ * The history after one more look at its pool. It is equal to the earlier one if the look shows nothing new. `outset`
+ * is given if the look shows a new rollout.
+ */
+export function nextHistory(look: Look, outset: Outset | undefined): PoolHistory {
+  const { history, pool, behind } = look.sighting;
+  const target = pool.spec.configuration.name;
+  const known = outset ? withNewest(newRollout(look, outset), history.rollouts) : history.rollouts;
+  const rollouts = known.map((rollout, index) => {
+    const isNewestToItsTarget = known.findIndex(({ to }) => to === rollout.to) === index;
+    const next = advance(rollout, look, index === 0 && rollout.to === target, isNewestToItsTarget);
+    return isDeepStrictEqual(next, rollout) ? rollout : { ...next, lastSeenAt: stampOf(look.now.getTime()) };
+  });
+  const waiting = new Map<string, string[]>();
+  for (const node of behind.filter((each) => !isSent(each))) {
+    if (!waiting.has(configOf(node))) waiting.set(configOf(node), []);
+    waiting.get(configOf(node))?.push(nameOf(node));
+  }
+  const sources = outset ? pool.spec.configuration.source.map(({ name }) => name) : history.sources;
+  return withinLimits({ ...history, sources, waiting: Object.fromEntries(waiting), rollouts });
+}
+
+/** The present time, or null if `latest` shows that the thing happened well before it. */
+function seenTime(latest: string | undefined, now: Date): string | null {
+  return now.getTime() - Date.parse(latest ?? '') > NEWS_MS ? null : stampOf(now.getTime());
+}
+
+function newRollout({ sighting, now }: Look, outset: Outset): PastRollout {
+  const { pool, history, arrived } = sighting;
+  const [from = ''] = startsOf(sighting);
+  const names = ({ source }: typeof pool.spec.configuration): string[] => source.map(({ name }) => name);
+  const ofLastTarget = from === history.rollouts[0]?.to ? history.sources : [];
+  const before = from === pool.status.configuration.name ? names(pool.status.configuration) : ofLastTarget;
+  const after = names(pool.spec.configuration);
+  const only = (these: string[], others: string[]): string[] =>
+    others.length > 0 ? these.filter((name) => !others.includes(name)) : [];
+  return {
+    from,
+    to: pool.spec.configuration.name,
+    ...outset,
+    sources: { added: only(after, before), removed: only(before, after) },
+    renderedAt: arrived.size > 0 ? null : seenTime(targetSetAt(pool), now),
+    ...{ startedAt: null, finishedAt: null, outcome: 'waiting', nodes: [] },
+    ...{ firstSeenAt: now.toISOString(), lastSeenAt: stampOf(now.getTime()) },
+  };
+}
+
+/** A target can come back while a node is still on its way to it. That update is one, so it moves to the new rollout. */
+function withNewest(newest: PastRollout, older: PastRollout[]): PastRollout[] {
+  const goingOn = ({ to, nodes }: PastRollout): NodeUpdate[] =>
+    to === newest.to ? nodes.filter(({ outcome }) => outcome === 'updating') : [];
+  const nodes = older.flatMap((rollout) =>
+    goingOn(rollout).map((node) => ({ ...node, from: node.from ?? rollout.from })),
+  );
+  const rest = older.map((rollout) => {
+    const moved = new Set(goingOn(rollout));
+    const left = rollout.nodes.filter((node) => !moved.has(node));
+    return { ...rollout, nodes: left, startedAt: left.length > 0 ? rollout.startedAt : null };
+  });
+  return [{ ...newest, nodes, startedAt: nodes[0]?.startedAt ?? null }, ...rest];
+}
+
+function advance(rollout: PastRollout, look: Look, isCurrent: boolean, isNewestToItsTarget: boolean): PastRollout {
+  const { behind, nodes: present } = look.sighting;
+  const followed = rollout.nodes.map((update) => follow(update, rollout.to, look));
+  // A node can be sent to a target just before that target is replaced, so a superseded rollout may gain nodes too.
+  const started = isNewestToItsTarget && rollout.outcome !== 'finished' ? newlyStarted(rollout, look, isCurrent) : [];
+  const nodes = [...followed, ...started];
+  const isFirstStart = rollout.nodes.length === 0 && started.length > 0 && started.every(({ startedAt }) => startedAt);
+  const next = { ...rollout, nodes, startedAt: isFirstStart ? stampOf(look.now.getTime()) : rollout.startedAt };
+  if (!isOpen(rollout)) return next;
+
+  const hasOneImage = distinct([...present.values()].map((node) => mcoAnnotation(node, 'currentImage'))).length <= 1;
+  const isDone = isCurrent ? behind.length === 0 && hasOneImage : reachedEveryNode(next, look.sighting);
+  if (!isDone) return { ...next, outcome: isCurrent ? (nodes.length > 0 ? 'updating' : 'waiting') : 'superseded' };
+  // The nodes that it waited for have left the pool.
+  if (nodes.length === 0) return { ...next, outcome: 'superseded' };
+  const isEndSeen = nodes.some(({ finishedAt }, index) => finishedAt && !rollout.nodes[index]?.finishedAt);
+  return { ...next, outcome: 'finished', finishedAt: isEndSeen ? stampOf(look.now.getTime()) : null };
+}
+
+/** The next target may come before the function has seen the end of the last one. */
+function reachedEveryNode({ to }: PastRollout, { nodes, pool }: Sighting): boolean {
+  return (
+    pool.status.configuration.name === to ||
+    [...nodes.values()].every((node) => configOf(node) === to && !isOnWayTo(to, node))
+  );
+}
+
+function follow(update: NodeUpdate, to: string, { sighting, lastWrites, now }: Look): NodeUpdate {
+  if (update.outcome !== 'updating') return update;
+  const node = sighting.nodes.get(update.name);
+  if (node && isOnWayTo(to, node)) return update;
+  if (!node || configOf(node) !== to) return { ...update, outcome: 'unknown' };
+  // A node that has already been sent on finished at some time before that.
+  const finishedAt = isSent(node) ? null : seenTime(lastWrites.get(update.name)?.reachedAt, now);
+  return { ...update, outcome: 'finished', finishedAt };
+}
+
+function newlyStarted(rollout: PastRollout, { sighting, lastWrites, now }: Look, isCurrent: boolean): NodeUpdate[] {
+  const { to, from } = rollout;
+  const listed = new Set(rollout.nodes.map(({ name }) => name));
+  const wasWaiting = isOpen(rollout) && !isCurrent ? waitedOn(sighting.history) : new Map<string, string>();
+  return [...sighting.nodes].flatMap(([name, node]): NodeUpdate[] => {
+    if (listed.has(name)) return [];
+    const update = (ran: string, rest: Pick<NodeUpdate, 'startedAt' | 'finishedAt' | 'outcome'>): NodeUpdate[] => [
+      { name, ...rest, ...(ran !== from && { from: ran }) },
+    ];
+    const { sentAt, reachedAt } = lastWrites.get(name) ?? {};
+    if (isOnWayTo(to, node))
+      return update(configOf(node), { startedAt: seenTime(sentAt, now), finishedAt: null, outcome: 'updating' });
+    const ran = (isCurrent ? sighting.arrived : wasWaiting).get(name);
+    if (!ran || configOf(node) !== to) return [];
+    const finishedAt = isSent(node) ? null : seenTime(reachedAt, now);
+    return update(ran, { startedAt: null, finishedAt, outcome: 'finished' });
+  });
+}
+
+/** Drops the oldest rollouts. The newest always stays. */
+function withinLimits(history: PoolHistory): PoolHistory {
+  const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+  let room = MOST_BYTES - sizeOf({ ...history, rollouts: [] });
+  const rollouts = history.rollouts.slice(0, MOST_ROLLOUTS).filter((rollout, index) => {
+    room -= sizeOf(rollout) + 1;
+    return room >= 0 || index === 0;
+  });
+  return { ...history, rollouts };
+}

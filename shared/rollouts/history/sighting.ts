@@ -1,0 +1,116 @@
+import { distinct } from '../../data.ts';
+import { mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { managersOf, nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { hasNoConfig, isSent } from '../node-state.ts';
+import { abandoned, isOpen, type PoolHistory } from './format.ts';
+
+/** One look at a pool, sorted by what it means for the pool's history. */
+export interface Sighting {
+  pool: Pool;
+  /** What was known of this pool. That of an earlier pool of the same name is closed. */
+  history: PoolHistory;
+  nodes: Map<string, Node>;
+  /** The nodes that are on their way to the target, or have yet to start. */
+  behind: Node[];
+  /** The nodes that have reached the target without having been seen to start, each with the config that it ran. */
+  arrived: Map<string, string>;
+  /** Whether this look shows a rollout that the history lacks. */
+  isNewRollout: boolean;
+}
+
+export function configOf(node: Node): string {
+  return mcoAnnotation(node, 'currentConfig');
+}
+
+export function isOnWayTo(config: string, node: Node): boolean {
+  return isSent(node) && mcoAnnotation(node, 'desiredConfig') === config;
+}
+
+/** When the pool was last given a target. Empty if it does not say. */
+export function targetSetAt(pool: Pool): string {
+  return managersOf(pool, 'configuration')[0]?.time ?? '';
+}
+
+export function sightingOf(pool: Pool, all: Node[], stored: PoolHistory | undefined): Sighting {
+  const target = pool.spec.configuration.name;
+  const isSamePool = stored?.uid === pool.metadata.uid;
+  const history = continuing(stored, pool);
+  const nodes = all.filter((node) => !hasNoConfig(node));
+  const behind = target ? nodes.filter((node) => configOf(node) !== target || isSent(node)) : [];
+  const lastKnown = isSamePool ? lastKnownConfigs(history) : new Map<string, string>();
+  // Without an earlier sighting, the pool's status tells what a node ran, unless the node is newer than the target.
+  const presumed = ({ metadata }: Node): string =>
+    metadata.creationTimestamp <= (targetSetAt(pool) || '9') ? pool.status.configuration.name : '';
+  const [newest] = isSamePool ? history.rollouts : [];
+  const started = new Set(newest?.to === target ? newest.nodes.map(({ name }) => name) : []);
+  const arrived = nodes
+    .filter((node) => configOf(node) === target && !isSent(node) && !started.has(nameOf(node)))
+    .map((node): [string, string] => [
+      nameOf(node),
+      lastKnown.get(nameOf(node)) ?? (newest?.to === target ? '' : presumed(node)),
+    ])
+    .filter(([, ran]) => ran !== '' && ran !== target);
+  const isRecorded = newest?.to === target && isOpen(newest);
+  return {
+    pool,
+    history,
+    nodes: new Map(nodes.map((node) => [nameOf(node), node])),
+    behind,
+    arrived: new Map(arrived),
+    isNewRollout: !isRecorded && behind.length + arrived.length > 0,
+  };
+}
+
+function continuing(stored: PoolHistory | undefined, { metadata: { name, uid } }: Pool): PoolHistory {
+  if (stored?.uid === uid) {
+    const { deletedAt: _, ...history } = stored;
+    return history;
+  }
+  const rollouts = stored ? stored.rollouts.map(abandoned) : [];
+  return { version: 1, pool: name, uid, sources: [], waiting: {}, rollouts };
+}
+
+/** By node name. A node that was not seen to finish counts as still on the config that it started from. */
+function lastKnownConfigs(history: PoolHistory): Map<string, string> {
+  const updated = history.rollouts
+    .toReversed()
+    .flatMap(({ from, to, nodes }) =>
+      nodes.map((node) => [node.name, node.outcome === 'finished' ? to : (node.from ?? from)] as const),
+    );
+  return new Map([...updated, ...waitedOn(history)]);
+}
+
+/** By node name: the config that each waiting node ran when it was last seen. */
+export function waitedOn({ waiting }: PoolHistory): Map<string, string> {
+  return new Map(Object.entries(waiting).flatMap(([config, names]) => names.map((name) => [name, config])));
+}
+
+/** The configs from which nodes move to the target. The first is the one that the rollout is said to start from. */
+export function startsOf({ pool, behind, arrived }: Sighting): string[] {
+  const target = pool.spec.configuration.name;
+  const ofNodes = [
+    ...behind.flatMap((node) => [configOf(node), mcoAnnotation(node, 'desiredConfig')]),
+    ...arrived.values(),
+  ];
+  // After a rollback the pool's status names the target itself.
+  const others = distinct([pool.status.configuration.name, ...ofNodes]).filter((name) => name && name !== target);
+  // Only the image changes for a node that runs the target already.
+  return [...others, target];
+}
+
+/** The nodes that may have started or finished since the history was stored. */
+export function nodesWithNews({ history, nodes, arrived }: Sighting): string[] {
+  const updating = new Map(
+    history.rollouts.flatMap(({ to, nodes }) =>
+      nodes.filter(({ outcome }) => outcome === 'updating').map(({ name }) => [name, to]),
+    ),
+  );
+  const waited = waitedOn(history);
+  const hasNews = (name: string, node: Node): boolean => {
+    const to = updating.get(name);
+    if (to) return !isOnWayTo(to, node);
+    return isSent(node) || arrived.has(name) || (waited.get(name) ?? configOf(node)) !== configOf(node);
+  };
+  return [...nodes].filter(([name, node]) => hasNews(name, node)).map(([name]) => name);
+}

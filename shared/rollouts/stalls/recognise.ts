@@ -1,0 +1,48 @@
+import { mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import { quoted } from '../../text.ts';
+import type { Cure } from './cure.ts';
+import { STALLS, type StallName } from './table.ts';
+
+/** The daemon cuts its reason at this length. */
+const LONGEST_REASON = 2000;
+
+/** The stall that a Degraded node's reason shows. Undefined if its words are not known. */
+export function recogniseStall(node: Node, pool: Pool): StallName | undefined {
+  if (mcoAnnotation(node, 'state') === 'Unreconcilable') return 'Unreconcilable';
+  const reason = mcoAnnotation(node, 'reason').slice(0, LONGEST_REASON);
+  // Later lines may show the contents of a file, which can say anything. So the first line is tried first.
+  const [known] = [quoted(reason, LONGEST_REASON), reason].flatMap((text) =>
+    Object.entries(STALLS).filter(([, stall]) => 'words' in stall && stall.words.test(text)),
+  );
+  if (known) return known[0] as StallName;
+  if (!/not found|missing MachineConfig/i.test(reason)) return undefined;
+  const missing = ['currentConfig', 'desiredConfig']
+    .map((key) => mcoAnnotation(node, key))
+    .find((name) => name.startsWith('rendered-') && reason.includes(name));
+  return missing ? stallWithout(missing, node, pool) : undefined;
+}
+
+/** The stall of a node that names a rendered config which does not exist. */
+export function stallWithout(config: string, node: Node, { status }: Pool): StallName {
+  // A pool has no config in its status until all its nodes have been Done once.
+  if (!status.configuration.name) return 'BootstrapConfigMissing';
+  return config === mcoAnnotation(node, 'currentConfig') ? 'CurrentConfigMissing' : 'DesiredConfigMissing';
+}
+
+/** The file or unit that a node's reason names. Empty if it names none. */
+export function driftedPath(node: Node): string {
+  const line = quoted(mcoAnnotation(node, 'reason'), LONGEST_REASON);
+  const [, path, unit] = /(?:for|stat) file\W{1,5}?(\/[^\s"\\;]{1,255})|unit \\?"([\w@.:-]{1,255})/i.exec(line) ?? [];
+  return path?.replace(/:$/, '') ?? unit ?? '';
+}
+
+export function cureOf(stall: StallName, node: Node, pool: Pool): Cure {
+  const { cause, steps, reboots, doNot } = STALLS[stall];
+  const [currentConfig = '', desiredConfig = ''] = ['currentConfig', 'desiredConfig'].map((key) =>
+    quoted(mcoAnnotation(node, key), 253),
+  );
+  const patient = { pool: nameOf(pool), node: nameOf(node), currentConfig, desiredConfig, path: driftedPath(node) };
+  return { stall, cause, steps: steps(patient), reboots, doNot };
+}

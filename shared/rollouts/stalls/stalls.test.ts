@@ -1,0 +1,118 @@
+import { expect, test } from 'vitest';
+import { condition } from '../../../sandbox/objects/core.ts';
+import { cordoned, file } from '../../../sandbox/objects/machine-config.ts';
+import { merge } from '../../../test/support/memory.ts';
+import {
+  having,
+  node,
+  nodes,
+  outlookOf,
+  rollingPool,
+  settledPool,
+  source,
+  sourceList,
+  updatingNode,
+} from '../../../test/support/rolling-pool.ts';
+import { STALLS } from './table.ts';
+
+const LONG_AGO = '2026-01-01T00:00:00Z';
+const degraded = (reason, more = {}) =>
+  rollingPool([node('w-0', { desiredConfig: 'b', state: 'Degraded', reason, ...more })]);
+const cureIn = async (objects) => (await outlookOf(objects)).blockers[0].cure;
+const onDisk = 'unexpected on-disk state validating against rendered-a: ';
+const lost = { currentConfig: 'rendered-a', desiredConfig: 'rendered-b' };
+
+const CASES = [
+  ['FileDrift', degraded(`${onDisk}content mismatch for file "/etc/motd"\n- failed to drain node`)],
+  ['FileDrift', degraded('Mode mismatch for file: "/etc/motd"; expected: -rw-r--r--')],
+  ['UnitDrift', degraded(`${onDisk}could not stat file "/etc/systemd/system/a.service"`)],
+  ['UnitDrift', degraded('unit "a.service" expected enabled=true')],
+  ['KernelArgumentDrift', degraded(`${onDisk}missing expected kernel arguments: [nosmt]`)],
+  ['UnexpectedOsImage', degraded(`${onDisk}expected target osImageURL "a", have "b"`)],
+  ['CurrentConfigMissing', degraded('machineconfig "rendered-a" not found', lost)],
+  ['DesiredConfigMissing', degraded('machineconfig "rendered-b" not found', lost)],
+  ['DesiredConfigMissing', rollingPool([node('w-0', { desiredConfig: 'typo' })])],
+  ['BootstrapConfigMissing', degraded('bootstrap generated MC rendered-a vs in-cluster generated MC rendered-b')],
+  ['BootstrapConfigMissing', rollingPool([node('w-0', { currentConfig: 'x' })], { status: { configuration: null } })],
+  ['DrainTimeout', degraded('failed to drain node: w-0 after 1 hour')],
+  ['ImagePull', degraded('failed to update OS to image: error running rpm-ostree rebase: manifest unknown')],
+  ['ExtensionOrPackage', degraded('failed to update OS: error running rpm-ostree update --install usbguard')],
+  ['UnwritablePath', degraded('could not apply update: open /usr/bin/x: read-only file system')],
+  ['WriteOrReload', degraded('failed to retrieve file ownership for file "/etc/x"')],
+  ['Unreconcilable', degraded('anything', { state: 'Unreconcilable' })],
+  ['RebootOrUncordon', degraded('failed to uncordon node: w-0 after 10 minutes')],
+  ['NodeNotBack', rollingPool([updatingNode('w-0', having('Ready', false, LONG_AGO))])],
+  ['NothingStarts', rollingPool([cordoned(node('x')), ...nodes(1)])],
+];
+
+test.each(CASES)('%s is recognised (case %#)', async (stall, objects) => {
+  const cure = await cureIn(objects);
+  expect(cure.stall).toBe(stall);
+  expect(cure.steps.length).toBeGreaterThan(0);
+});
+
+test('every stall of the table has a case', () => {
+  expect(new Set(CASES.map(([stall]) => stall))).toEqual(new Set(Object.keys(STALLS)));
+});
+
+test.each(['something new', 'secret "x" not found'])('the reason "%s" keeps the pointer to the log', async (reason) => {
+  const [blocker] = (await outlookOf(degraded(reason))).blockers;
+  expect(blocker.cure).toBeUndefined();
+  expect(blocker.message).toContain('To read the log: oc logs');
+});
+
+test('a path from the node never becomes part of a command unless it is plain', async () => {
+  const { steps } = await cureIn(degraded(`content mismatch for file "/etc/a')]}'$(reboot)"`));
+  expect(steps.join()).not.toContain('$(reboot)');
+});
+
+test.each([
+  ['file "/etc/motd"', '/etc/motd belongs to MachineConfig 60-later.'],
+  ['file "/etc/systemd/system/a.service"', 'belongs to MachineConfig 50-first.'],
+  ['file "/etc/systemd/system/a.service.d/10.conf"', 'belongs to MachineConfig 60-later.'],
+])('drift of %s names its owner', async (what, words) => {
+  const withUnit = (name, unit) =>
+    merge(source(name, [file('/etc/motd', name)]), {
+      spec: { config: { systemd: { units: [{ name: 'a.service', ...unit }] } } },
+    });
+  const both = sourceList('60-later', '50-first');
+  const { cause } = await cureIn([
+    ...settledPool([node('w-0', { state: 'Degraded', reason: `content mismatch for ${what}` })], {
+      spec: both,
+      status: both,
+    }),
+    withUnit('50-first', { contents: '[Unit]' }),
+    withUnit('60-later', { dropins: [{ name: '10.conf' }] }),
+  ]);
+  expect(cause).toContain(words);
+});
+
+test.each([
+  [
+    'an invalid source',
+    source('50-site', [file('etc/x', 'x')]),
+    'MachineConfig 50-site: the path etc/x is not absolute.',
+  ],
+  ['a change that no node can apply', source('50-site', [], { fips: true }), 'MachineConfig 50-site: '],
+])('a pool that cannot render names %s', async (_, config, words) => {
+  const conditions = [condition('RenderDegraded', true, { message: 'config is not valid' })];
+  const [blocker] = (await outlookOf([...settledPool(nodes(1), { status: { conditions } }), config])).blockers;
+  expect([blocker.reason, blocker.brief]).toEqual(['RenderDegraded', 'cannot render 50-site']);
+  expect(blocker.cure.cause).toContain(words);
+});
+
+test('a stuck drain names the budget and the pod, once', async () => {
+  const metadata = { name: 'db', namespace: 'shop', labels: { app: 'db' } };
+  const { blockers, warnings } = await outlookOf([
+    ...rollingPool([cordoned(node('w-0', { desiredConfig: 'b', desiredDrain: 'drain-b' }), LONG_AGO)]),
+    {
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata,
+      spec: { selector: { matchLabels: { app: 'db' } } },
+    },
+    { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: 'db-0' }, spec: { nodeName: 'w-0' } },
+  ]);
+  expect(blockers[0].cure.steps[0]).toContain('shop/db allows no disruption, and covers pod db-0');
+  expect(warnings).toEqual([]);
+});

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import type { Reader } from '../../cluster/reader.ts';
+import type { Scope, Subject } from '../../engine/rule.ts';
+import { poolsWithHistory, readHistory, type StoredHistory } from '../../ledger/history.ts';
+import { MCO, Nodes } from '../../openshift/core.ts';
+import { type Kind, managersOfAnnotation, metadata, metadataWithManagers, nameOf } from '../../openshift/meta.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { readOutset } from '../../pools/read-outset.ts';
+import type { LastWrites, Outset } from '../../rollouts/history/record.ts';
+import { nodesWithNews, type Sighting, sightingOf } from '../../rollouts/history/sighting.ts';
+
+export interface Snapshot {
+  subject: Subject;
+  /** Undefined when planning from files. */
+  known?: StoredHistory;
+  /** Undefined if the pool is gone. */
+  seen?: { sighting: Sighting; lastWrites: LastWrites; outset: Outset | undefined };
+}
+
+export async function keys({ reader, histories }: Scope): Promise<string[]> {
+  if (!histories) return [];
+  const [pools, recorded] = await Promise.all([reader.list(Pools), poolsWithHistory(histories)]);
+  return [...pools.map(nameOf), ...recorded];
+}
+
+export async function observe(name: string, { reader, histories }: Scope): Promise<Snapshot | undefined> {
+  // This must be read before the cluster. `keepHistory` says why.
+  const known = histories && (await readHistory(histories, name));
+  const pool = await reader.get(Pools, name);
+  if (!pool)
+    return known?.history && { subject: { resource: Pools, object: { metadata: metadata.parse({ name }) } }, known };
+  const subject = { resource: Pools, object: pool };
+  if (!known) return { subject };
+  const sighting = sightingOf(pool, (await reader.nodesOf(pool)).nodes, known.history);
+  const [lastWrites, outset] = await Promise.all([
+    readLastWrites(reader, sighting),
+    sighting.isNewRollout ? readOutset(reader, sighting) : undefined,
+  ]);
+  return { subject, known, seen: { sighting, lastWrites, outset } };
+}
+
+const withManagers = z.object({ metadata: metadataWithManagers });
+const NodeManagers: Kind<z.output<typeof withManagers>> = { ...Nodes, schema: withManagers, view: 'managers' };
+const MOST_READ_ONE_BY_ONE = 20;
+
+/** A manager's time in `managedFields` is that of its last write, so what it wrote happened no later. */
+async function readLastWrites(reader: Reader, sighting: Sighting): Promise<LastWrites> {
+  const names = nodesWithNews(sighting);
+  const nodes =
+    names.length > MOST_READ_ONE_BY_ONE
+      ? await reader.list(NodeManagers, { selector: sighting.pool.spec.nodeSelector ?? undefined })
+      : await Promise.all(names.map((name) => reader.get(NodeManagers, name)));
+  const entries = nodes
+    .filter((node) => node !== undefined)
+    .map((node) => {
+      const lastWrite = (prefix: string): string =>
+        ['Config', 'Image']
+          .flatMap((what) => managersOfAnnotation(node, `${MCO}/${prefix}${what}`).map(({ time }) => time))
+          .sort()
+          .at(-1) ?? '';
+      return [nameOf(node), { sentAt: lastWrite('desired'), reachedAt: lastWrite('current') }] as const;
+    });
+  return new Map(entries);
+}

@@ -1,0 +1,227 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { describeUpdate } from '../../../cli/history/text.ts';
+import { MCO } from '../../../sandbox/objects/core.ts';
+import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../../sandbox/objects/layering.ts';
+import { file, pool } from '../../../sandbox/objects/machine-config.ts';
+import { engineBench } from '../../../test/support/engine-bench.ts';
+import { clusterOf, merge } from '../../../test/support/memory.ts';
+import { node, sourceList } from '../../../test/support/rolling-pool.ts';
+import { Engine } from '../../engine/engine.ts';
+import { usualPace } from '../../rollouts/history/pace.ts';
+import { rolloutsAbout } from '../../rollouts/history/query.ts';
+import { history } from './index.ts';
+
+const START = Date.parse('2027-01-09T22:00:00Z');
+const hugepages = { kernelArguments: ['hugepages=16'] };
+const CONFIGS = [
+  disruptionPolicies({ files: [RESTART_CHRONY] }),
+  renderedConfig('a'),
+  renderedConfig('b', [], hugepages),
+  renderedConfig('c', [file('/etc/chrony.conf', 'x')], hugepages),
+];
+const SOURCES = { a: ['00'], b: ['00', '50-hugepages'], c: ['00', '50-hugepages', '60-chrony'] };
+
+beforeEach(() => vi.useFakeTimers({ now: START, toFake: ['Date'] }));
+afterEach(() => vi.useRealTimers());
+
+/** A pool, from such a text as "a>b: b a>b a". That is its status and target, and then each node's current and desired config. */
+function objectsOf(state, { uid = 'first', nodeName = (n) => `w-${n}`, changedAt } = {}) {
+  if (state === 'deleted') return CONFIGS;
+  const [[from, to = from], ...nodes] = state.split(/:? /).map((each) => each.split('>'));
+  const fieldsV1 = {
+    'f:metadata': { 'f:annotations': { [`f:${MCO}/currentConfig`]: {}, [`f:${MCO}/desiredConfig`]: {} } },
+  };
+  const metadata = { managedFields: changedAt && [{ manager: 'any', time: changedAt, fieldsV1 }] };
+  return [
+    ...CONFIGS,
+    merge(pool('worker', from, { to }), {
+      metadata: { uid },
+      spec: sourceList(...SOURCES[to]),
+      status: sourceList(...SOURCES[from]),
+    }),
+    ...nodes.map(([currentConfig, desiredConfig = currentConfig], n) =>
+      node(nodeName(n), { currentConfig, desiredConfig }, { metadata }),
+    ),
+  ];
+}
+
+/** The rule over a store in memory. Each look is ten minutes after the last. */
+function recorder(mode = 'enforce') {
+  const self = { entry: undefined, writes: 0, beforeSwap: undefined };
+  const histories = {
+    get: async () => self.entry,
+    list: async () => (self.entry ? [self.entry] : []),
+    async swap(name, expected, text) {
+      const interrupt = self.beforeSwap;
+      self.beforeSwap = undefined;
+      await interrupt?.();
+      if (expected !== self.entry) return { state: 'conflict' };
+      self.writes++;
+      self.entry = text && { name, text };
+      return { state: 'stored' };
+    },
+  };
+  const { runtime } = engineBench(history, []);
+  const clock = { ...runtime.clock, now: () => new Date() };
+  self.run = (state, options, request = {}) =>
+    new Engine({ ...runtime, mode, clock, histories, objects: clusterOf(objectsOf(state, options)) }, [
+      { rule: history },
+    ]).runByHand(request);
+  self.look = async (state, options) => {
+    const before = self.writes;
+    expect((await self.run(state, options)).results).toMatchObject([{ outcome: 'unchanged', writes: [] }]);
+    expect(self.writes - before, 'the writes of one look').toBeLessThanOrEqual(1);
+    const after = self.writes;
+    vi.setSystemTime(Date.now() + 10 * 60_000);
+    await self.run(state, options);
+    expect(self.writes, `looking again at "${state}"`).toBe(after);
+  };
+  self.stored = () => self.entry && JSON.parse(self.entry.text);
+  self.rollouts = (name, since) => rolloutsAbout(self.entry ? [self.stored()] : [], name, since);
+  const minute = (time) => (time ? (Date.parse(time) - START) / 60_000 : '?');
+  const span = ({ startedAt, finishedAt }) => `${minute(startedAt)}-${minute(finishedAt)}`;
+  self.told = () =>
+    self
+      .rollouts()
+      .map((each) =>
+        [
+          `${each.from}>${each.to} ${each.outcome} ${span(each)}`,
+          ...each.nodes.map((one) => `${one.name} ${one.outcome} ${span(one)}`),
+        ].join(', '),
+      );
+  return self;
+}
+
+const WHOLE = ['a>b: a a', 'a>b: a>b a', 'a>b: b a>b', 'b: b b'];
+const WHOLE_TOLD = 'a>b finished 10-30, w-0 finished 10-20, w-1 finished 20-30';
+
+test.each([
+  [
+    'a target that comes back while a node is on its way to it',
+    ['a>b: a>b a', 'a>c: a>b a', 'a>b: b a'],
+    ['a>b updating 0-?, w-0 finished 0-20', 'a>c superseded ?-?', 'a>b superseded ?-?'],
+  ],
+  ['a pool at rest has no entry', ['a: a a'], []],
+  ['a target that waits', ['a>b: a a'], ['a>b waiting ?-?']],
+  ['a whole rollout', WHOLE, [WHOLE_TOLD]],
+  ['a status that lags behind the nodes', [...WHOLE.slice(0, 3), 'a>b: b b', 'a>b: b b', 'b: b b'], [WHOLE_TOLD]],
+  [
+    'a start that was missed has no time',
+    ['a>b: a a', 'a>b: b a>b', 'b: b b'],
+    ['a>b finished ?-20, w-0 finished ?-10, w-1 finished 10-20'],
+  ],
+  ['a rollout that is first seen half way', ['a>b: b a>b'], ['a>b updating ?-?, w-0 finished ?-0, w-1 updating 0-?']],
+  [
+    'a later rollout that was missed whole',
+    [...WHOLE, 'c: c c'],
+    ['b>c finished ?-40, w-0 finished ?-40, w-1 finished ?-40', WHOLE_TOLD],
+  ],
+  ['a change that is withdrawn before any node starts', ['a>b: a a', 'a: a a'], ['a>b superseded ?-?']],
+  [
+    'a superseded target, whose node finishes first',
+    ['a>b: a>b a', 'a>c: a>b a', 'a>c: b a', 'a>c: b>c a', 'a>c: c a>c', 'c: c c'],
+    ['a>c finished 30-50, w-0 finished 30-40, w-1 finished 40-50', 'a>b superseded 0-?, w-0 finished 0-20'],
+  ],
+  [
+    'a rollback, which only one node needs',
+    ['a>b: a>b a', 'a>b: b a', 'a: b a', 'a: b>a a', 'a: a a'],
+    ['b>a finished 30-40, w-0 finished 30-40', 'a>b superseded 0-?, w-0 finished 0-10'],
+  ],
+  [
+    'a node that is backed out never finished',
+    ['a>b: a>b a', 'a: a>b a', 'a: a a'],
+    ['b>a superseded ?-?', 'a>b superseded 0-?, w-0 unknown 0-?'],
+  ],
+  [
+    'the next target comes before the end was seen',
+    ['a>b: b a>b', 'b>c: b b'],
+    ['b>c waiting ?-?', 'a>b finished ?-10, w-0 finished ?-0, w-1 finished 0-10'],
+  ],
+  ['a new node that boots with the target did not update', [...WHOLE, 'b: b b b'], [WHOLE_TOLD]],
+  [
+    'a node that comes from another pool',
+    [...WHOLE, 'b: b b a>b', 'b: b b b'],
+    ['a>b finished 40-50, w-2 finished 40-50', WHOLE_TOLD],
+  ],
+  ['a deleted pool', ['a>b: a>b a', 'deleted'], ['a>b superseded 0-?, w-0 unknown 0-?']],
+  [
+    'a pool that was only briefly not found',
+    ['a>b: a>b a', 'deleted', 'a>b: b a'],
+    ['a>b updating 0-?, w-0 finished 0-20'],
+  ],
+  [
+    'a new pool of the same name',
+    ['a>b: a>b a', ['b: b b', { uid: 'second' }]],
+    ['a>b superseded 0-?, w-0 unknown 0-?'],
+  ],
+  [
+    'an end that the node shows to be long past has no time',
+    ['a>b: a>b', ['b: b', { changedAt: '2027-01-09T22:02:00Z' }]],
+    ['a>b finished 0-?, w-0 finished 0-?'],
+  ],
+])('%s', async (_, states, wanted) => {
+  const pool = recorder();
+  for (const state of states) await pool.look(...[state].flat());
+  expect(pool.told()).toEqual(wanted);
+});
+
+test('observe mode records, and a dry run does not', async () => {
+  const pool = recorder('observe');
+  await pool.run(WHOLE[0], {}, { dryRun: true });
+  expect(pool.writes).toBe(0);
+  for (const state of WHOLE) await pool.look(state);
+  expect(pool.told()).toEqual([WHOLE_TOLD]);
+});
+
+test('two pods that see the same make one write', async () => {
+  const pool = recorder();
+  pool.beforeSwap = () => pool.run(WHOLE[1]);
+  await pool.run(WHOLE[1]);
+  expect([pool.writes, pool.told()]).toEqual([1, ['a>b updating 0-?, w-0 updating 0-?']]);
+});
+
+test('the sentence has the time, the length and the cause, and `pools` gets the median', async () => {
+  const pool = recorder();
+  for (const state of WHOLE) await pool.look(state);
+  const [rollout] = pool.rollouts('w-1');
+  expect(describeUpdate(rollout, rollout.nodes[0], 'Europe/Berlin')).toBe(
+    'w-1 rebooted on Sat 9 Jan at 23:20, and was back after 10 minutes, because kernelArguments changed (MachineConfig 50-hugepages was added).',
+  );
+  expect(usualPace(pool.stored(), 'reboot')).toEqual({ minutesPerNode: 10, samples: 2 });
+  expect(usualPace(pool.stored(), 'no reboot')).toBeUndefined();
+  expect(pool.rollouts('w-0', new Date(START + 25 * 60_000))).toEqual([]);
+});
+
+test('a node that had the kernel argument already is not said to reboot with the others', async () => {
+  const pool = recorder();
+  for (const state of ['a>c: b>c a>c', 'c: c c']) await pool.look(state);
+  const [rollout] = pool.rollouts();
+  expect(rollout.nodes.map((each) => describeUpdate(rollout, each, 'UTC').split(' on ')[0])).toEqual([
+    'w-0 updated without a reboot',
+    'w-1 rebooted',
+  ]);
+});
+
+test('the history of a deleted pool goes after 30 days', async () => {
+  const pool = recorder();
+  for (const state of [...WHOLE, 'deleted']) await pool.look(state);
+  vi.setSystemTime(Date.now() + 30 * 24 * 3_600_000);
+  await pool.run('deleted');
+  expect(pool.entry).toBeUndefined();
+});
+
+test.each([
+  [1, 9, 22, 20],
+  [2000, 45, 4, 3],
+  [2000, 253, 2, 1],
+])('%i nodes with names of %i letters keep, of %i rollouts, the last %i', async (count, letters, rollouts, kept) => {
+  const pool = recorder();
+  const options = { nodeName: (n) => `${n}`.padStart(letters, 'n') };
+  for (let round = 0; round < rollouts; round++) {
+    const [from, to] = round % 2 ? 'ba' : 'ab';
+    await pool.run(`${from}>${to}:${` ${from}>${to}`.repeat(count)}`, options);
+    await pool.run(`${to}:${` ${to}`.repeat(count)}`, options);
+  }
+  expect(pool.rollouts().map(({ nodes }) => nodes.length)).toEqual(Array(kept).fill(count));
+  expect(pool.entry.text.length).toBeLessThan(1024 * 1024);
+});
