@@ -33,7 +33,8 @@ export const PROPOSAL_REASONS = [
   'BasePresumed', 'MayBeLayered', 'PoliciesUnavailable', 'PoliciesChanged', 'NoEffect', 'Overridden', 'SettingsLost',
   'GeneratedConfig', 'UnknownExtension', 'NeedsConsent', 'InheritingPool', 'ImageBuild', 'ImageDropped', 'PoolCreated',
   'PoolDeleted', 'PauseChanged', 'MaxUnavailableChanged', 'SelectorChanged', 'NodesMove', 'NodesWithoutPool', 'NoNodes',
-  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending', 'WrongMode',
+  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending', 'WrongMode', 'GenerationFails', 'KubeletWillNotStart',
+  'LiveChange', 'WhenEnforced', 'OutputPresumed', 'FromSnapshot',
 ] as const;
 
 /** The reasons of the Events that `withNotice` adds to a verdict. */

@@ -7,6 +7,7 @@ import { type FailOn, poolMeets } from '../../shared/pools/fail-on.ts';
 import { isStalledOrUnknown } from '../../shared/pools/outlook/outlook.ts';
 import { readNodesWithoutPool } from '../../shared/pools/stray-nodes.ts';
 import { named, printable } from '../../shared/text.ts';
+import { describeSnapshot } from '../files/snapshot.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
 import { printJson, printJsonLine } from '../output/json.ts';
 import { warn } from '../output/warn.ts';
@@ -73,6 +74,7 @@ async function chooseLook(name: string | undefined, options: PoolsOptions): Prom
     return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);
   }
   const files = await loadDump(filename);
+  if (files.snapshot) warn(describeSnapshot(files.snapshot));
   const look = lookAtFiles(files, question);
   if (name === undefined) await warnOfNodesWithoutPool(files);
   if (name !== undefined || !files.hasGap(Pools)) return look;

@@ -7,6 +7,7 @@ import { Pools } from '../../shared/openshift/pools.ts';
 import { type FailOn, proposalMeets } from '../../shared/pools/fail-on.ts';
 import { kindsToRead } from '../../shared/pools/proposal/read-present.ts';
 import { readReport, type WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import { withPoliciesOpened } from '../../shared/rollouts/proposal/policies/open.ts';
 import { kindsIn, type Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';
@@ -14,12 +15,10 @@ import { printJson } from '../output/json.ts';
 import { loadDump } from '../pools/load-dump.ts';
 import { reportJson } from '../what-if/json.ts';
 import { asMarkdown } from '../what-if/markdown.ts';
-import { readProposal } from '../what-if/read-proposal.ts';
+import { type ProposalArguments, readProposal } from '../what-if/read-proposal.ts';
 import { asText } from '../what-if/text.ts';
 
-interface WhatIfOptions extends ClusterChoice {
-  base?: string[];
-  delete?: string[];
+interface WhatIfOptions extends ClusterChoice, ProposalArguments {
   filename?: string[];
   failOn?: FailOn;
   output?: 'text' | 'json' | 'markdown';
@@ -32,15 +31,15 @@ export async function whatIf(paths: string[], options: WhatIfOptions): Promise<n
       'BadUsage',
       'There is no change to check. Give the proposal as a file, as a folder, or as - for standard input. To check a deletion, use --delete.',
     );
-  if (base && paths.length === 0)
+  if ((base || options.baseRef !== undefined) && paths.length === 0)
     throw new PoolwardenError(
       'BadUsage',
-      '--base gives only the files as they are before the change. You must also give the files as they are after the change.',
+      'The base has only the files as they are before the change. You must also give the files as they are after the change.',
     );
   if ([paths, base, filename].filter((list) => list?.includes('-')).length > 1)
     throw new PoolwardenError('BadUsage', 'Standard input can be read only once. Put the other input in a file.');
 
-  const proposal = await readProposal(paths, base, deleted);
+  const proposal = await readProposal(paths, options, process.env);
   const report = await (filename ? askFiles(proposal, filename) : askCluster(proposal, options));
   if (output === 'json') printJson(reportJson(report));
   else console.log((output === 'markdown' ? asMarkdown : asText)(report));
@@ -57,7 +56,9 @@ function askCluster(proposal: Proposal, choice: ClusterChoice): Promise<WhatIfRe
 }
 
 async function askFiles(proposal: Proposal, paths: string[]): Promise<WhatIfReport> {
-  const reads = kindsToRead(kindsIn(proposal), false).map((resource): ReadGrant => ({ resource, verbs: ['list'] }));
+  const reads = kindsToRead(kindsIn(withPoliciesOpened(proposal)), false).map(
+    (resource): ReadGrant => ({ resource, verbs: ['list'] }),
+  );
   const files = await loadDump(paths, reads);
   if (files.hasGap(Pools)) throw new PoolwardenError('NotCollected', describeUnreadableFiles(Pools));
   return readReport(proposal, files, null);

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
-import { compact } from '../../shared/json-tree.ts';
+import { compact, isTree } from '../../shared/json-tree.ts';
 import { ClusterVersions } from '../../shared/openshift/cluster-version.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { clip } from '../../shared/text.ts';
 import type { Place } from './layout/place.ts';
 import { misspeltKind, whyNotRead } from './look-alikes.ts';
+import { addSnapshot, isSnapshot, notAlone } from './snapshot.ts';
 import { LazyItems, readDocuments } from './text/read-documents.ts';
 import type { WantedKinds } from './wanted-kinds.ts';
 
@@ -45,16 +46,14 @@ function withType(data: Typed, list: ItemType | undefined, place: Place | undefi
 }
 
 /** Nodes and pods are replaced all the time, so only a pool or the ClusterVersion tells two clusters apart. */
-function isFromOtherCluster(earlier: Found, later: Found, hasOtherUid: boolean): boolean {
+function isFromOtherCluster(earlier: Found, later: Found): boolean {
   if (![Pools.kind, ClusterVersions.kind].includes(later.object.kind)) return false;
-  // Without UIDs or versions, nothing shows which of two statuses is the present one.
-  const statuses = [earlier, later].map(
-    ({ object }) =>
-      'status' in object && !object.metadata.uid && !object.metadata.resourceVersion && compact(object.status),
-  );
-  const isAmbiguous =
-    earlier.origin !== later.origin && statuses.every(Boolean) && !isDeepStrictEqual(statuses[0], statuses[1]);
-  return hasOtherUid || isAmbiguous;
+  const uids = [earlier, later].map(({ object }) => object.metadata.uid);
+  if (uids.every(Boolean)) return uids[0] !== uids[1];
+  // Without UIDs, nothing shows that two statuses belong to the same object.
+  const statuses = [earlier, later].map(({ object }) => 'status' in object && compact(object.status));
+  const isFilledIn = statuses.every((status) => isTree(status) && (status.configuration || status.desired));
+  return earlier.origin !== later.origin && isFilledIn && !isDeepStrictEqual(statuses[0], statuses[1]);
 }
 
 /** Adds the objects of one file that a rule may read. `place` is what the file's path says of it. */
@@ -69,6 +68,8 @@ export function addFile(
   const added: Added = { hasObjects: false, hasEmptyList: false, kinds: new Set() };
   const refuse = (problem: string): PoolwardenError => new PoolwardenError('BadData', `${origin} ${problem}`);
 
+  let isInSnapshot = false;
+
   function add(document: unknown, list?: ItemType): void {
     if (Array.isArray(document) || document instanceof LazyItems) {
       const items = Array.isArray(document) ? document : document.items;
@@ -82,7 +83,14 @@ export function addFile(
     // A kind such as AllowList is no list.
     if (object.kind?.endsWith('List') && !('spec' in object))
       addList(object.apiVersion ?? '', object.kind, object.items);
+    else if (!onDocument && isSnapshot(object)) addSnapshot(reader, object, origin, addSnapshotItems);
     else addSingle(object, list !== undefined);
+  }
+
+  function addSnapshotItems(items: unknown): Set<Resource> {
+    isInSnapshot = true;
+    add(items);
+    return added.kinds;
   }
 
   function addList(apiVersion: string, kind: string, items: unknown): void {
@@ -117,11 +125,12 @@ export function addFile(
   function addObject(raw: unknown, kind: string, wasListed: boolean): void {
     const { data: object, error } = identified.safeParse(raw);
     if (error) throw refuse(`has a ${kind} that is malformed at ${firstIssue(error)}.`);
+    if (reader.snapshot) throw notAlone(origin);
     // A must-gather's folder is whole only if all of its files can be read.
-    const earlier = reader.add({ origin, object }, wasListed && !place?.collection);
+    const earlier = reader.add({ origin, object }, wasListed && !place?.collection && !isInSnapshot);
     const uids = [earlier?.object.metadata.uid, object.metadata.uid];
     const isClash = uids.every(Boolean) && uids[0] !== uids[1];
-    if (earlier && !onDocument && isFromOtherCluster(earlier, { origin, object }, isClash)) {
+    if (earlier && !onDocument && isFromOtherCluster(earlier, { origin, object })) {
       const cure =
         'Run Poolwarden on the files of each cluster separately. If they are of one cluster, leave out the older dump.';
       throw refuse(

@@ -42,26 +42,32 @@ function describeRollout(rollout: PoolRollout, zone: string): string {
     waiting: 'No node has started yet.',
     updating: `The rollout is under way, with ${done} finished.`,
     finished: `The rollout finished ${finishedAt ? when(finishedAt, zone) : 'at a time that Poolwarden did not see'}.`,
-    superseded: `The target was replaced or withdrawn, with ${done} finished.`,
+    superseded: `${rollout.isPoolDeleted ? 'The rollout did not finish, and the pool has been deleted' : 'The target was replaced or withdrawn'}, with ${done} finished.`,
   }[outcome];
   const seen = rollout.renderedAt
     ? when(rollout.renderedAt, zone)
     : `at some time before ${wallClock(firstSeenAt, zone).join(' at ')}`;
-  return `Pool ${pool} was sent to ${to} ${seen}${why(rollout, legs[from])}. ${state}`;
+  if (rollout.isCatchUp)
+    return `Pool ${pool} kept its target ${to}, but ${when(firstSeenAt, zone)} some nodes had another config or image, as after joining the pool. ${state}`;
+  return `Pool ${pool} was sent to ${to} ${seen}${why(rollout, legs[from], true)}. ${state}`;
 }
 
 /** Such as "cnf-2 rebooted on Sat 9 Jan at 22:41, and was back after 14 minutes, because kernelArguments changed." */
 export function describeUpdate(rollout: PoolRollout, node: NodeUpdate, zone: string, withCause = true): string {
   const leg = legOf(rollout, node);
-  return `${node.name} ${whatHappened(rollout, node, leg?.cost ?? 'unknown', zone)}${withCause ? why(rollout, leg) : ''}.`;
+  const end = {
+    finished: '',
+    updating: ' It has not been seen to finish yet.',
+    unknown: ' It was not seen to finish.',
+  }[node.outcome];
+  return `${node.name} ${whatHappened(rollout, node, leg?.cost ?? 'unknown', zone)}${withCause ? why(rollout, leg, !node.from) : ''}.${end}`;
 }
 
 function whatHappened({ lastSeenAt }: PoolRollout, node: NodeUpdate, cost: Cost, zone: string): string {
   const { startedAt, finishedAt, outcome } = node;
   const unseen = `at some time before ${wallClock(lastSeenAt, zone).join(' at ')}`;
   const began = startedAt ? when(startedAt, zone) : unseen;
-  if (outcome !== 'finished')
-    return `began to update ${began}, and ${outcome === 'updating' ? 'has not been' : 'was not'} seen to finish`;
+  if (outcome !== 'finished') return `began to update ${began}`;
   const back = cost === 'reboot' ? 'was back' : 'was done';
   const ms = durationMsOf(node);
   if (ms !== undefined)
@@ -70,12 +76,16 @@ function whatHappened({ lastSeenAt }: PoolRollout, node: NodeUpdate, cost: Cost,
   return `${DEEDS[cost]} ${began}${startedAt ? `, and ${back} at a time that Poolwarden did not see` : ''}`;
 }
 
-function why({ release, sources: { added, removed }, legs, from }: PoolRollout, leg: Leg | undefined): string {
+function why(
+  { release, sources: { added, removed } }: PoolRollout,
+  leg: Leg | undefined,
+  hasPoolsStart: boolean,
+): string {
   const moved = (names: string[], verb: string): string[] =>
     names.length > 0 ? [`${named('MachineConfig', names, 3)} ${names.length > 1 ? 'were' : 'was'} ${verb}`] : [];
   const isUpgrade = release.from && release.to && release.from !== release.to;
   // The lists of sources are about the pool's own start. They say nothing of a node that started from another config.
-  const ofSources = leg === legs[from] ? [...moved(added, 'added'), ...moved(removed, 'removed')] : [];
+  const ofSources = hasPoolsStart ? [...moved(added, 'added'), ...moved(removed, 'removed')] : [];
   const details = [...(isUpgrade ? [`the release went from ${release.from} to ${release.to}`] : []), ...ofSources].join(
     '; ',
   );

@@ -25,7 +25,7 @@ export function changesBetween(before: PoolsReport, after: PoolsReport, namesCon
 
 function changesOfPool(before: Outlook | undefined, after: Outlook): string[] {
   const known = new Set(before && stateLines(before).map(({ id }) => id));
-  const hasProgress = !!before && after.nodes.left < before.nodes.left;
+  const hasProgress = !!before && after.nodes.total - after.nodes.left > before.nodes.total - before.nodes.left;
   const ended = (before?.underWay ?? []).filter(({ name }) => !after.underWay.some((node) => node.name === name));
   const cleared = (before?.remarks ?? []).filter(
     (remark) =>

@@ -34,7 +34,8 @@ test("a must-gather's pods are loaded only where a budget allows no disruption",
 
 test.each([
   ['different UIDs', { uid: 'east' }, { uid: 'west' }],
-  ['no UIDs, and different statuses', {}, {}],
+  ['no UIDs, and different statuses', { resourceVersion: '1' }, { resourceVersion: '2' }],
+  ['only one UID, and different statuses', { uid: 'east' }, {}],
 ])('dumps whose pools have %s are refused', async (_, east, west) => {
   const write = testFiles();
   const dumpOf = (name, metadata) => write(`${name}.json`, JSON.stringify(merge(pool('worker', name), { metadata })));

@@ -1,7 +1,8 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { history } from '../commands/history.ts';
 import { plan } from '../commands/plan.ts';
 import { pools } from '../commands/pools.ts';
+import { snapshot } from '../commands/snapshot.ts';
 import { whatIf } from '../commands/what-if.ts';
 import { select } from '../rule-runs/selection.ts';
 import { FUNCTION_OR_RULE, failOn, files, instant, minutes, NAME, output, repeated, timeAgo } from './options.ts';
@@ -66,11 +67,29 @@ export function addLookingCommands(program: Command): void {
       'the same manifests before the change. An object that is only there counts as deleted (may be repeated)',
       repeated,
     )
+    .addOption(
+      new Option(
+        '--base-ref <ref>',
+        'take the base from Git: the same paths, where the checkout branched off from this ref',
+      ).conflicts('base'),
+    )
     .option('--delete <Kind/name>', 'an object that the change deletes (may be repeated)', repeated)
     .addOption(files())
     .addOption(failOn())
     .addOption(output('markdown'))
     .action(async (paths: string[], _, self: Command) => exitWith(await whatIf(paths, self.optsWithGlobals())));
+
+  addCommand(
+    program,
+    'snapshot',
+    'Print what `what-if -f` needs of a cluster, with hashes in place of secrets. It writes nothing.',
+    {
+      0: 'The snapshot was printed.',
+      2: ERROR,
+    },
+  )
+    .addOption(files())
+    .action(async (_, self: Command) => exitWith(await snapshot(self.optsWithGlobals())));
 
   addCommand(program, 'plan', "Show what Poolwarden's rules would write to the cluster, and why. It writes nothing.", {
     0: 'There is nothing to do.',

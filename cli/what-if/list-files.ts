@@ -27,8 +27,7 @@ const EVERY_FILE: FileChoice = {
 };
 
 /** Every file of one file, folder or archive, with its bytes. `prefix` goes before each place. */
-export async function listFiles(path: string, prefix: string): Promise<ListedFile[]> {
-  const origin = path === '-' ? 'standard input' : path;
+export async function listFiles(path: string, origin: string, prefix: string): Promise<ListedFile[]> {
   const progress = new Progress(origin);
   try {
     const input = await openInput(path, origin, EVERY_FILE, progress);

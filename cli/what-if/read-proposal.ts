@@ -1,44 +1,65 @@
-import { basename, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
-import { withToolInputs } from '../../shared/rollouts/proposal/tool-inputs.ts';
-import { changedUses, type Side } from '../../shared/rollouts/proposal/uses.ts';
+import { changedUses } from '../../shared/rollouts/proposal/uses.ts';
 import { warn } from '../output/warn.ts';
 import { accountFor } from './account.ts';
 import { parseDeletion } from './deletion.ts';
-import { listFiles } from './list-files.ts';
-import { type ReadFile, readFiles } from './read-files.ts';
+import { atMergeBase, type Place } from './git-base.ts';
+import { type ReadSide, readSide } from './read-side.ts';
 
 const NO_PROPOSAL =
   'The proposal holds no Kubernetes object. If a command wrote it, check whether that command failed. To check the deletion of objects, use only --delete.';
 const NO_BASE =
   'The base holds no Kubernetes object. If a command wrote it, check whether that command failed. If there were no manifests before the change, leave out --base.';
 
-export async function readProposal(paths: string[], base: string[] | undefined, deleted: string[]): Promise<Proposal> {
-  const deletions = deleted.map(parseDeletion);
-  const after = await readSide(paths);
-  const before = await readSide(base ?? []);
+export interface ProposalArguments {
+  base?: string[];
+  baseRef?: string;
+  delete?: string[];
+}
 
-  const remarks = accountFor(after.files, before.files);
+/** `env` is for git and for the builder of kustomizations. */
+export async function readProposal(
+  paths: string[],
+  given: ProposalArguments,
+  env: NodeJS.ProcessEnv,
+): Promise<Proposal> {
+  const { base, baseRef, delete: deleted = [] } = given;
+  const deletions = deleted.map(parseDeletion);
+  const own = placesOf(paths);
+  if (baseRef === undefined)
+    return compare(await readSide(own, env), base && (await readSide(placesOf(base), env)), deletions);
+  return atMergeBase(
+    baseRef,
+    own.map(({ path }) => path),
+    env,
+    async (earlier) => {
+      // A path that neither side has is a mistake.
+      const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
+      return compare(await readSide(places, env), await readSide(earlier, env), deletions);
+    },
+  );
+}
+
+function placesOf(paths: string[]): Place[] {
+  return distinct(paths).map((path) => ({ path, origin: path === '-' ? 'standard input' : path }));
+}
+
+function compare(after: ReadSide, before: ReadSide | undefined, deletions: Manifest[]): Proposal {
+  const remarks = accountFor(after.files, before?.files ?? []);
   for (const { message } of remarks) warn(message);
   // An empty side looks like a change that deletes everything, or nothing.
-  if (paths.length > 0 && after.objects.length === 0) throw new PoolwardenError('BadUsage', NO_PROPOSAL);
-  if (base && before.objects.length === 0 && !before.files.some((file) => file.error))
+  const isEmpty = ({ objects, mayBeEmpty }: ReadSide): boolean => objects.length === 0 && !mayBeEmpty;
+  if (isEmpty(after)) throw new PoolwardenError('BadUsage', NO_PROPOSAL);
+  if (before && isEmpty(before) && !before.files.some((file) => file.error))
     throw new PoolwardenError('BadUsage', NO_BASE);
   return {
     objects: after.objects,
-    base: base && before.objects,
+    base: before?.objects,
     deletions,
-    remarks: [...remarks, ...changedUses(after, before)],
+    remarks: [...remarks, ...(before ? changedUses(after, before) : [])],
   };
-}
-
-async function readSide(paths: string[]): Promise<Side & { files: ReadFile[] }> {
-  const files: ReadFile[][] = [];
-  // Two folders may each have a file of the same name.
-  const prefixOf = (path: string): string =>
-    paths.length > 1 ? `${basename(resolve(path)).replace(/^\./, '_')}/` : '';
-  for (const path of distinct(paths)) files.push(readFiles(await listFiles(path, prefixOf(path))));
-  return withToolInputs(files.flat());
 }

@@ -6,6 +6,7 @@ import { COSTS, type Cost } from '../../shared/rollouts/cost.ts';
 import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, named, printable } from '../../shared/text.ts';
+import { describeSnapshot } from '../files/snapshot.ts';
 import { costCell } from '../pools/words.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
@@ -18,7 +19,7 @@ const COST_SENTENCES: Record<Cost, (pools: string) => string> = {
   'no reboot': (pools) => `This change updates ${pools} with no drain and no reboot.`,
 };
 
-export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }: WhatIfReport): string {
+export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, snapshot }: WhatIfReport): string {
   const costs = COSTS.flatMap((cost) => {
     const names = pools.filter((pool) => costOfImpact(pool) === cost).map(({ name }) => name);
     return names.length > 0 ? COST_SENTENCES[cost](named('pool', names, 5)) : [];
@@ -30,6 +31,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
   const blockers = remarks.filter(isBlocker);
   const isPartial = notChecked.length > 0 || mentions(remarks, 'InputSkipped', 'UnknownCost');
   const leavesNodes = pools.some((pool) => mentions(pool.remarks, 'NodesWithoutPool'));
+  const isLive = [remarks, ...pools.map((pool) => pool.remarks)].some((each) => mentions(each, 'LiveChange'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
   return [
     blockers.length > 0 && 'Do not apply this change: the cluster would refuse a part of it.',
@@ -37,10 +39,14 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked }
     ...costs,
     ...cancellations,
     ...whenItRolls(pools),
-    costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && nothing,
+    isLive &&
+      `${costs.length > 0 ? 'A part of this' : 'This'} change tunes running nodes, all at once, with no drain and no reboot.`,
+    costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && !isLive && nothing,
+    mentions(remarks, 'WhenEnforced') && 'That is when the ACM policy is enforced.',
     mentions(remarks, 'InputSkipped') && 'Some of the input was skipped, so its cost is unknown.',
     mentions(remarks, 'UnknownCost') && 'A part of the change has an unknown cost.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
+    snapshot && describeSnapshot(snapshot),
   ]
     .filter(Boolean)
     .join(' ');
@@ -70,7 +76,7 @@ export function rowOf(pool: PoolImpact): string[] {
   const moving = forecast ? [`${nodes.left}/${nodes.total}`, String(nodes.atOnce)] : ['', ''];
   return [
     paused ? `${name} (paused)` : name,
-    costOfImpact(pool) ?? 'nothing',
+    costOfImpact(pool) ?? (mentions(pool.remarks, 'LiveChange') ? 'live' : 'nothing'),
     ...moving,
     exact ? 'yes' : 'no',
     costCell(pending),

@@ -1,4 +1,4 @@
-# All that `poolwarden what-if` reads from a cluster. It can write nothing.
+# All that `poolwarden what-if` and `poolwarden snapshot` read from a cluster. It can write nothing.
 # WARNING: MachineConfigs hold the cluster's pull secret. Never give this role to a job that runs untrusted pull requests.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -19,10 +19,22 @@ rules:
     verbs: [get, list]
   - apiGroups: [config.openshift.io]
     resources:
-      [clusterversions, nodes, images, imagedigestmirrorsets, imagetagmirrorsets, clusterimagepolicies, imagepolicies]
+      [
+        clusterversions,
+        featuregates,
+        nodes,
+        images,
+        imagedigestmirrorsets,
+        imagetagmirrorsets,
+        clusterimagepolicies,
+        imagepolicies,
+      ]
     verbs: [list]
   - apiGroups: [performance.openshift.io]
     resources: [performanceprofiles]
+    verbs: [list]
+  - apiGroups: [tuned.openshift.io]
+    resources: [tuneds]
     verbs: [list]
   - apiGroups: [""]
     resources: [nodes]

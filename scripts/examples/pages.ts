@@ -8,7 +8,7 @@ const CONSOLE_BLOCK = /^(```console\n)(.*?)^(```)$/gms;
 /** The pages whose `console` blocks are filled with real output. */
 export function pagesWithExamples(): string[] {
   const guides = readdirSync(join(packageRoot(), 'docs/guides')).filter((name) => name.endsWith('.md'));
-  return ['README.md', 'docs/what-if.md', ...guides.sort().map((name) => `docs/guides/${name}`)];
+  return ['README.md', ...guides.sort().map((name) => `docs/guides/${name}`)];
 }
 
 /**

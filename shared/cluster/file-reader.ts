@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
 import { parseObject } from '../openshift/parse-object.ts';
 import { matches } from '../openshift/selectors.ts';
+import type { SnapshotStamp } from '../openshift/snapshot.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 import { overlay } from './overlay.ts';
 
@@ -27,6 +28,7 @@ type Type = Pick<Resource, 'apiVersion' | 'kind'>;
 /** Objects from files, and what those files can be trusted to be complete about. */
 export class FileReader implements ObjectSource {
   source: ObjectSource['source'] = 'manifests';
+  snapshot: SnapshotStamp | undefined;
   private readonly objects = new Map<string, Map<string, Stored>>();
   /**
    * Whether the files have all objects of a kind, by kind and namespace. One object only suggests that they do, so a
@@ -71,6 +73,10 @@ export class FileReader implements ObjectSource {
   /** Notes that some objects of a kind could not be read. Only a list or a folder with all of them closes the gap. */
   noteGap(kind: Type, namespace = ''): void {
     if (this.coverage.get(scopeOf(kind, namespace)) !== 'whole') this.coverage.set(scopeOf(kind, namespace), 'gap');
+  }
+
+  get isEmpty(): boolean {
+    return this.objects.size === 0;
   }
 
   wasEdited(kind: Type, name: string): boolean {

@@ -1,4 +1,5 @@
 import { quoted } from '../text.ts';
+import { PASSING_LEFT_OUT } from './snapshot.ts';
 
 // In a healthy upgrade the Machine Config Operator reports faults of its own, which end within seconds. Only its words
 // tell them from a user's mistake. Words that are not known count as a mistake, so they are reported at once.
@@ -12,5 +13,7 @@ const REFUSED_WRITE = /is invalid|too large|too long|denied (the )?request|forbi
 
 export function isPassingFault(message: string): boolean {
   const said = quoted(message, 1000);
-  return VERSION_MISMATCH.test(said) || (FAILED_WRITE.test(said) && !REFUSED_WRITE.test(said));
+  return (
+    said === PASSING_LEFT_OUT || VERSION_MISMATCH.test(said) || (FAILED_WRITE.test(said) && !REFUSED_WRITE.test(said))
+  );
 }

@@ -46,6 +46,12 @@ export function differences(from: MachineConfig, to: MachineConfig): Differences
   };
 }
 
+/** What a dump hides of one config. Undefined if the config is whole. */
+export function gapIn(config: MachineConfig): PoolwardenError | undefined {
+  const mayHide = isBlank(config) || areFilesStripped(config) || hasRedactions(config);
+  return mayHide ? differences(config, config).gap : undefined;
+}
+
 function isBlank({ spec: { config, ...fields }, mayBeStripped }: MachineConfig): boolean {
   const hasField = Object.values(fields).some((value) => (Array.isArray(value) ? value.length > 0 : value));
   return !!mayBeStripped && !hasField && !config.ignition.version && config.storage.files.length === 0;

@@ -27,6 +27,9 @@ export interface Forecast {
   unreconcilable?: true;
 }
 
+/** The name shown for a proposed config. The real name contains a salted hash, which Poolwarden cannot compute. */
+export const PROPOSED = '(proposed)';
+
 const MOST_ENTRIES = 20;
 const MOST_BYTES_EACH = 160;
 

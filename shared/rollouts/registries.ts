@@ -15,13 +15,13 @@ const registry = z.object({
   'mirror-by-digest-only': flag,
   mirror: listOf(mirror),
 });
-type Registry = z.output<typeof registry>;
+export type Registry = z.output<typeof registry>;
 const registriesConf = z.object({
   'unqualified-search-registries': listOf(z.string()),
   'short-name-mode': text,
   registry: listOf(registry),
 });
-type RegistriesConf = z.output<typeof registriesConf>;
+export type RegistriesConf = z.output<typeof registriesConf>;
 
 /** The daemon fails on a file that is `not valid`, and on one in `gzip`, which it does not unpack here. */
 type Unread = 'not valid' | 'gzip' | 'unreadable';
@@ -46,13 +46,18 @@ export function judgeRegistriesEdit(from: MachineConfig, to: MachineConfig): Reg
   return isHarmless ? 'harmless' : 'needs-drain';
 }
 
+/** Throws for a text that the daemon cannot read. */
+export function parseRegistries(content: string): RegistriesConf {
+  return registriesConf.parse(withKeys(parse(content.replace(REPLACED_LIST, '')), (key) => key.toLowerCase()));
+}
+
 /** A missing file is an empty one. */
 function read(config: MachineConfig): RegistriesConf | Unread {
   const file = config.spec.config.storage.files.findLast(({ path }) => path === REGISTRIES_CONF);
   let content: string | undefined;
   try {
     content = file ? fileText({ ...file, contents: { ...file.contents, compression: '' } }, config) : '';
-    return registriesConf.parse(withKeys(parse(content.replace(REPLACED_LIST, '')), (key) => key.toLowerCase()));
+    return parseRegistries(content);
   } catch {
     if (content === undefined) return 'unreadable';
     return file?.contents?.compression ? 'gzip' : 'not valid';

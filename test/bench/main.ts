@@ -12,7 +12,7 @@ import { deadPods, fullCache, waitingFor97, warmBytes } from './reading.ts';
 import { watchStolenTime } from './stolen-time.ts';
 import { sweep } from './sweep.ts';
 import { burst, idleEvents, memory } from './warm.ts';
-import { whatIf } from './what-if.ts';
+import { whatIf, whatIfOnMany } from './what-if.ts';
 
 const MEASURES = {
   cold: coldStart,
@@ -28,6 +28,7 @@ const MEASURES = {
   sweep,
   pools,
   'what-if': whatIf,
+  'many-pools': whatIfOnMany,
   offline,
   archive,
 };
@@ -45,7 +46,7 @@ for (const name of chosen) {
     const whyUnreliable = watchStolenTime();
     for (const { measure, result, reach, isMet } of await MEASURES[name](sandbox)) {
       console.log(
-        `${measure.padEnd(56)}${result.padEnd(34)}${reach && `at most ${reach.padEnd(9)}${isMet ? 'met' : 'MISSED'}`}`,
+        `${measure.padEnd(68)}${result.padEnd(34)}${reach && `at most ${reach.padEnd(9)}${isMet ? 'met' : 'MISSED'}`}`,
       );
     }
     const warning = whyUnreliable();

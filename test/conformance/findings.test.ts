@@ -1,16 +1,21 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { poolwarden } from '../support/cli.ts';
 import { readShared, sharedPath } from '../support/conformance.ts';
 
-// Inputs that release 0.1 got wrong. Each row of the index has the least that a right answer shows.
-const rows = readShared('cases/findings/index.yaml')[0];
+// Inputs that releases 0.1 and 0.2 got wrong. Each row of the index has the least that a right answer shows.
+const rows = ['findings', 'reports'].flatMap((folder) =>
+  readShared('cases', folder, 'index.yaml')[0].map((row) => ({ ...row, folder })),
+);
 
 /** The patterns were written for Python: for its inline flag, and for its JSON, which has a space after "," and ":". */
 const pattern = (text) => new RegExp(text.replace('(?i)', ''), text.startsWith('(?i)') ? 'i' : '');
 const spaced = (value) => JSON.stringify(value, null, 1).replace(/,\n */g, ', ').replace(/\n */g, '');
 
-test.each(rows)('$case', async ({ case: name, run = `plan -f ${name}.yaml`, want }) => {
-  const words = run.split(' ').map((word, n, all) => (all[n - 1] === '-f' ? sharedPath('cases/findings', word) : word));
+test.each(rows)('$case', async ({ folder, case: name, run = `plan -f ${name}.yaml`, want }) => {
+  const words = run
+    .split(' ')
+    .map((word) => (existsSync(sharedPath('cases', folder, word)) ? sharedPath('cases', folder, word) : word));
   const { code, stderr, json } = await poolwarden([...words, '-o', 'json']);
   expect(want.exit ?? [0, 1], stderr).toContain(code);
   if (Object.keys(want).join() === 'exit') return;

@@ -1,17 +1,10 @@
 import { expect, test } from 'vitest';
-import { Pools } from '../../shared/openshift/pools.ts';
-import {
-  kubeletOwnerOf,
-  payloadOf,
-  settingsIn,
-  withPayload,
-} from '../../shared/rollouts/proposal/kinds/kubelet-file.ts';
-import { whyKubeletConfigIsRefused } from '../../shared/rollouts/proposal/kinds/kubelet-refusals.ts';
+import { generateKubelet, kubeletSpec } from '../../shared/rollouts/generators/kubelet.ts';
+import { isReproduced } from '../../shared/rollouts/proposal/kinds/generated-config.ts';
+import { kubeletOwnerOf, settingsIn } from '../../shared/rollouts/proposal/kinds/kubelet-file.ts';
 import { manifestBody } from '../../shared/rollouts/proposal/manifest.ts';
 import { sourceConfig } from '../../shared/rollouts/render/source-config.ts';
 import { readShared } from '../support/conformance.ts';
-
-const worker = Pools.schema.parse({ metadata: { name: 'worker' } });
 
 test.each(['medium-two-kubeletconfigs', 'low-three-pools', 'user-wins-and-merge'])(
   'in %s, what-if expects the kubelet settings that the operator generated, and its refusals',
@@ -21,13 +14,13 @@ test.each(['medium-two-kubeletconfigs', 'low-three-pools', 'user-wins-and-merge'
     expect(kubeletConfigs).not.toEqual([]);
     for (const manifest of kubeletConfigs.map((config) => manifestBody.parse(config))) {
       const generated = configs.filter((config) => kubeletOwnerOf(config) === manifest.metadata.name);
-      expect(whyKubeletConfigIsRefused(manifest, worker, undefined).length > 0).toBe(generated.length === 0);
+      const generate = (base) =>
+        generateKubelet(kubeletSpec.parse(manifest.content.spec), { base, isControlPlane: false });
+      expect(generate({}).refusals.length > 0).toBe(generated.length === 0);
       for (const config of generated) {
         const baseName = config.metadata.name.replace(/^99(.*kubelet).*/, '98$1');
         const base = settingsIn(configs.find(({ metadata }) => metadata.name === baseName));
-        // Poolwarden has no list of the kubelet's settings, so it keeps an unknown setting that the operator drops.
-        const { noSuchField, ...expected } = withPayload(base, payloadOf(manifest));
-        expect(expected).toEqual(settingsIn(config));
+        expect(isReproduced(config, generate(base))).toBe(true);
       }
     }
   },

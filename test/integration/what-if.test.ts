@@ -9,10 +9,20 @@ import { pathOf } from '../../shared/cluster/api.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { watchAudit } from '../support/audit.ts';
 import { poolwarden } from '../support/cli.ts';
-import { folderWithJson } from '../support/files.ts';
+import { fileWith, folderWithJson } from '../support/files.ts';
 import { startProxy } from '../support/proxy.ts';
 import { useSandbox } from '../support/sandbox.ts';
-import { config, edited, ignition, named, object, smallCluster, textFile, withFiles } from '../support/what-if.ts';
+import {
+  config,
+  edited,
+  ignition,
+  named,
+  object,
+  smallCluster,
+  textFile,
+  verdictOf,
+  withFiles,
+} from '../support/what-if.ts';
 
 const examples = join(packageRoot(), 'docs/examples');
 const cluster = smallCluster();
@@ -206,12 +216,18 @@ describe('on a cluster', () => {
     const KUBECONFIG = await sandbox.kubeconfigOf('ci');
     const audit = watchAudit(sandbox);
     const answers = [];
+    const taken = await poolwarden(['snapshot'], { KUBECONFIG });
+    expect([taken.code, taken.stderr]).toEqual([0, '']);
+    const snapshot = fileWith('east.json', taken.stdout);
     for (const proposal of proposals) {
       const live = await poolwarden(['what-if', '-', '-o', 'json'], { KUBECONFIG }, JSON.stringify(proposal));
       const offline = await fromDump(dump, proposal, '-o', 'json');
       expect({ ...live.json, pools: live.json.pools.map((pool) => ({ ...pool, context: null })) }).toEqual(
         offline.json,
       );
+      const hashed = await poolwarden(['what-if', '-', '-f', snapshot, '-o', 'json'], {}, JSON.stringify(proposal));
+      expect(verdictOf(hashed.json)).toEqual(verdictOf(live.json));
+      expect(hashed.json.verdict).toMatch(/The snapshot of the cluster is \d+ min old\.$/);
       answers.push(live.json.pools.at(-1).forecast?.reboot);
     }
     expect(answers).toEqual([true, false, null, true, undefined]);

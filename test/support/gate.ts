@@ -21,10 +21,10 @@ export function folderWithLinks(files, links = {}) {
 }
 
 /** What `what-if --fail-on reboot` makes of these paths on the small cluster: its exit code, and all that it says. */
-export async function gate(paths, base?) {
+export async function gate(paths, base?, { env = { PATH: '/nonexistent' }, baseRef = undefined } = {}) {
   const stderr = vi.spyOn(console, 'error').mockImplementation(() => {});
   try {
-    const report = await readReport(await readProposal(paths, base, []), clusterOf(cluster), null);
+    const report = await readReport(await readProposal(paths, { base, baseRef }, env), clusterOf(cluster), null);
     return { code: exitCodeOf(report, 'reboot'), said: JSON.stringify(reportJson(report)) };
   } catch (error) {
     if (error instanceof PoolwardenError) return { code: 2, said: error.message };

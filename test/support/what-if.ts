@@ -1,3 +1,5 @@
+import { addFile } from '../../cli/files/documents.ts';
+import { WantedKinds } from '../../cli/files/wanted-kinds.ts';
 import { parseDeletion } from '../../cli/what-if/deletion.ts';
 import { reportJson } from '../../cli/what-if/json.ts';
 import { toManifest } from '../../cli/what-if/to-manifest.ts';
@@ -5,7 +7,12 @@ import { MCO } from '../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../sandbox/objects/layering.ts';
 import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
+import { AdmissionBindings, AdmissionPolicies } from '../../shared/openshift/admission.ts';
+import { Pods } from '../../shared/openshift/core.ts';
+import { DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
 import { readReport } from '../../shared/pools/proposal/report.ts';
+import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/pools/read-snapshot.ts';
+import { Settings } from '../../shared/settings.ts';
 import { clusterOf } from './memory.ts';
 
 const GENERATED = { [`${MCO}/generated-by-controller-version`]: 'v1' };
@@ -91,7 +98,7 @@ export function edited(objects, name, edit) {
 }
 
 /** The report of `what-if` with no process and no API server. */
-export function whatIfReport(cluster, objects, { base, deleted = [], isDump = false } = {}) {
+export async function whatIfReport(cluster, objects, { base, deleted = [], isDump = false, viaSnapshot = false } = {}) {
   const manifests = (list) => list.map((each) => toManifest(each, 'change.yaml', 'change.yaml'));
   const proposal = {
     objects: manifests(objects),
@@ -101,8 +108,34 @@ export function whatIfReport(cluster, objects, { base, deleted = [], isDump = fa
   };
   const dump = new FileReader();
   for (const each of isDump ? cluster : []) dump.add({ origin: 'dump.yaml', object: each });
-  return readReport(proposal, isDump ? dump : clusterOf(cluster), null);
+  const source = isDump ? dump : clusterOf(cluster);
+  return readReport(proposal, viaSnapshot ? readBack(await snapshotOf(source)) : source, null);
 }
+
+/** The text that `poolwarden snapshot` prints. */
+export const snapshotOf = async (source) => JSON.stringify((await readSnapshot(source)).snapshot);
+
+export function readBack(text) {
+  const reader = new FileReader();
+  const kinds = [...SNAPSHOT_KINDS, DisruptionBudgets, Pods, AdmissionPolicies, AdmissionBindings];
+  const wanted = new WantedKinds(
+    kinds.map((resource) => ({ resource })),
+    new Settings({}),
+  );
+  addFile(reader, Buffer.from(text), 'snapshot.json', wanted);
+  return reader;
+}
+
+/** What a person acts on in a report. */
+export const verdictOf = ({ fails, pools }) => ({
+  fails,
+  pools: pools.map(({ name, forecast, exact, blockers }) => ({
+    name,
+    forecast,
+    exact,
+    blockers: blockers.map(({ reason }) => reason),
+  })),
+});
 
 /** The same report as `-o json` prints it. Its pools are also there by name. */
 export async function whatIf(...question) {

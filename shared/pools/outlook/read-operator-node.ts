@@ -6,7 +6,10 @@ import type { Pool } from '../../openshift/pools.ts';
 import { withLabels } from '../../openshift/selectors.ts';
 import { type Remark, remark } from '../../rollouts/remark.ts';
 
-const OPERATOR_PODS = { namespace: MCO_NAMESPACE, selector: withLabels({ 'k8s-app': 'machine-config-operator' }) };
+export const OPERATOR_PODS = {
+  namespace: MCO_NAMESPACE,
+  selector: withLabels({ 'k8s-app': 'machine-config-operator' }),
+};
 
 /** In pool `master`, the node that runs the operator's own pod updates last. */
 export async function readOperatorNode(

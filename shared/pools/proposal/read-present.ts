@@ -2,6 +2,7 @@ import type { ObjectSource } from '../../cluster/object-source.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { ClusterVersions } from '../../openshift/cluster-version.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -20,10 +21,10 @@ type Body = Pick<Manifest, 'metadata' | 'content'>;
 
 const ALWAYS_READ = ['MachineConfig', 'MachineConfigPool', 'KubeletConfig', 'ContainerRuntimeConfig'];
 
-/** The kinds to read whole. A cluster is never asked for a kind whose cost is unknown anyway, such as a Secret. */
+/** The kinds to read whole. A cluster is not asked for a kind whose cost is unknown anyway, such as a Secret. */
 export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[] {
   return distinct([...KNOWN_KINDS.filter(({ kind }) => ALWAYS_READ.includes(kind)), ...proposed]).filter(
-    ({ treatment }) => treatment !== 'wrapper' && !(isLive && treatment === 'unknown'),
+    ({ kind, treatment }) => treatment !== 'wrapper' && !(isLive && treatment === 'unknown' && kind !== 'FeatureGate'),
   );
 }
 
@@ -37,11 +38,12 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
   const isLive = source.source === 'cluster';
   const list = (kind: KnownKind): Promise<Body[]> =>
     isLive && kind.kind === MachineConfigs.kind ? readNeededConfigs(source, reader, kind, proposal) : source.list(kind);
-  const [lists, seen, policies, osConfigs] = await Promise.all([
+  const [lists, seen, policies, osConfigs, versions] = await Promise.all([
     Promise.all(kindsToRead(kindsIn(proposal), isLive).map((kind) => readWhole(source, kind, list))),
     orUnknown(() => reader.list(Nodes, { ifUncollected: 'none' })),
     readPolicies(reader),
     orUnknown(() => reader.list(OsConfigs)),
+    orUnknown(() => reader.list(ClusterVersions)),
   ]);
   // Without the nodes, a move between pools would pass unseen.
   if (seen instanceof PoolwardenError) throw seen;
@@ -58,6 +60,8 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
     policies,
     hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
+    release: versions instanceof PoolwardenError ? undefined : versions[0]?.status.desired,
+    asStored: (file) => file,
     now: new Date(),
     osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
   };

@@ -3,7 +3,7 @@ import { MCO } from '../../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../../sandbox/objects/layering.ts';
 import { pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { recordedRenders, versionsOf, workOf } from '../../../test/support/recordings.ts';
-import { whatIf } from '../../../test/support/what-if.ts';
+import { verdictOf, whatIf } from '../../../test/support/what-if.ts';
 
 const machineConfig = (parts) => ({ apiVersion: `${MCO}/v1`, kind: 'MachineConfig', ...parts });
 
@@ -36,4 +36,21 @@ test.each(recordedRenders)('what-if agrees with the operator of $release on $id:
   expect([exact || !!mayBeUnknown, forecast === null]).toEqual([true, !!sameName]);
   const costOf = ({ drain = false, reboot = false, actions = [] }) => ({ drain, reboot, actions: workOf(actions) });
   expect(costOf(forecast ?? {})).toEqual(costOf(failsOnNode ? { ...decided, actions: ['Unreconcilable'] } : decided));
+});
+
+test.each(recordedRenders)('a snapshot gives the verdict of its dump on $release $id: $what', async (recorded) => {
+  const question = [clusterBefore(recorded), recorded.put.map(machineConfig)];
+  const options = { deleted: recorded.remove.map((name) => `MachineConfig/${name}`), isDump: true };
+  const ofDump = await whatIf(...question, options);
+  const ofSnapshot = await whatIf(...question, { ...options, viaSnapshot: true });
+  // These two have random tokens, so a snapshot cannot tell whether a proposal that writes one changes it.
+  const isWrittenAgain = (secret) =>
+    [recorded.put, recorded.current].every((configs) => JSON.stringify(configs).includes(secret));
+  if (!['passwordHash', '/var/lib/kubelet/config.json'].some(isWrittenAgain))
+    expect(verdictOf(ofSnapshot)).toEqual(verdictOf(ofDump));
+  else
+    expect(ofSnapshot.pools[0]).toMatchObject({
+      exact: false,
+      forecast: { reboot: ofDump.pools[0].forecast?.reboot || null },
+    });
 });

@@ -2,10 +2,13 @@ import type { ObjectSource } from '../../cluster/object-source.ts';
 import { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { SnapshotStamp } from '../../openshift/snapshot.ts';
 import { describeConflicts } from '../../rollouts/proposal/conflicts.ts';
 import { judge } from '../../rollouts/proposal/judge.ts';
+import { withPoliciesOpened } from '../../rollouts/proposal/policies/open.ts';
 import type { Proposal } from '../../rollouts/proposal/present.ts';
 import { isBlocker, type Remark, remark } from '../../rollouts/remark.ts';
+import { againstSnapshot } from '../../rollouts/snapshot/against.ts';
 import { forbiddenReads } from '../forbidden-reads.ts';
 import { readOutlook } from '../outlook/read-outlook.ts';
 import { type PoolImpact, readPoolImpact } from './pool-impact.ts';
@@ -21,15 +24,15 @@ export interface WhatIfReport {
   /** How many objects of each kind were not checked. */
   notChecked: { kind: string; count: number }[];
   removalsChecked: boolean;
+  /** Null unless the cluster was read from a snapshot. */
+  snapshot: SnapshotStamp | null;
 }
 
-export async function readReport(
-  proposal: Proposal,
-  source: ObjectSource,
-  context: string | null,
-): Promise<WhatIfReport> {
+export async function readReport(given: Proposal, source: ObjectSource, context: string | null): Promise<WhatIfReport> {
   const reader = new Reader(source, { isCommand: true, listsWhole: true });
-  const present = await readPresent(source, reader, proposal);
+  const opened = withPoliciesOpened(given);
+  const read = await readPresent(source, reader, opened);
+  const { proposal, present } = source.snapshot ? againstSnapshot(opened, read) : { proposal: opened, present: read };
   const { pools, consequences, unchecked } = judge(proposal, present);
   const impacts = await Promise.all(
     pools.map(async (outcome) => {
@@ -51,6 +54,7 @@ export async function readReport(
     notChecked: distinct(unchecked.map(({ kind }) => kind))
       .sort()
       .map((kind) => ({ kind, count: unchecked.filter((edit) => edit.kind === kind).length })),
-    removalsChecked: !!proposal.base || proposal.deletions.length > 0,
+    removalsChecked: !!given.base || given.deletions.length > 0,
+    snapshot: source.snapshot ?? null,
   };
 }

@@ -1,6 +1,7 @@
 import { distinct } from '../../data.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
+import { PROPOSED } from '../forecast.ts';
 import { blame, blameUnseen, suspectsAmong } from './blame.ts';
 import { changedParts } from './setters.ts';
 
@@ -46,7 +47,7 @@ const OWNERS = ['KubeletConfig', 'ContainerRuntimeConfig', 'PerformanceProfile']
 
 function ownerOf(machineConfig: string, { found, kubeletConfigs }: SourceConfigs): Source {
   const ownerAbove = (object: KubeObject | undefined): { kind: string; name: string } | undefined =>
-    object?.metadata.ownerReferences.find(({ kind }) => OWNERS.includes(kind));
+    object?.metadata.ownerReferences.find(({ kind, uid }) => OWNERS.includes(kind) || uid === PROPOSED);
   const owner = ownerAbove(found.get(machineConfig));
   const kubeletConfig = kubeletConfigs.find(
     (config) => owner?.kind === 'KubeletConfig' && nameOf(config) === owner.name,

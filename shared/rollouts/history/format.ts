@@ -6,6 +6,10 @@ import { COSTS } from '../cost.ts';
 /** When the function saw something happen. Null if it has not happened, or if the function missed it. */
 const seenTime = z.iso.datetime().nullable();
 
+const leg = z.looseObject({ cost: z.enum(COSTS), because: z.array(z.string()) });
+/** What a node goes through on its way from one config to the target. */
+export type Leg = z.output<typeof leg>;
+
 const nodeUpdate = z.looseObject({
   name: z.string(),
   startedAt: seenTime,
@@ -14,12 +18,10 @@ const nodeUpdate = z.looseObject({
   outcome: z.enum(['updating', 'finished', 'unknown']),
   /** The config that the node ran before. Absent if that is the rollout's own `from`. */
   from: z.string().optional(),
+  /** Absent if it is the rollout's own leg from that config. */
+  leg: leg.optional(),
 });
 export type NodeUpdate = z.output<typeof nodeUpdate>;
-
-const leg = z.looseObject({ cost: z.enum(COSTS), because: z.array(z.string()) });
-/** What a node goes through on its way from one config to the target. */
-export type Leg = z.output<typeof leg>;
 
 const pastRollout = z.looseObject({
   from: z.string(),
@@ -36,6 +38,10 @@ const pastRollout = z.looseObject({
   /** When the entry was made, and when it last changed. */
   firstSeenAt: z.iso.datetime(),
   lastSeenAt: z.iso.datetime(),
+  /** Set if the pool kept its target, and only some nodes had another config or image, as after joining the pool. */
+  isCatchUp: z.boolean().optional(),
+  /** Set once the pool is deleted. A later pool of the same name learns nothing from such a rollout. */
+  isPoolDeleted: z.boolean().optional(),
   /** By the config from which a node starts. */
   legs: z.record(z.string(), leg),
 });
@@ -61,7 +67,7 @@ export function isOpen({ outcome }: PastRollout): boolean {
 }
 
 export function legOf({ legs, from }: PastRollout, node: NodeUpdate): Leg | undefined {
-  return new Map(Object.entries(legs)).get(node.from ?? from);
+  return node.leg ?? new Map(Object.entries(legs)).get(node.from ?? from);
 }
 
 /** Undefined unless both ends were seen. */
@@ -73,6 +79,7 @@ export function durationMsOf({ startedAt, finishedAt }: NodeUpdate): number | un
 export function abandoned(rollout: PastRollout): PastRollout {
   return {
     ...rollout,
+    isPoolDeleted: true,
     outcome: isOpen(rollout) ? 'superseded' : rollout.outcome,
     nodes: rollout.nodes.map((node) => (node.outcome === 'updating' ? { ...node, outcome: 'unknown' } : node)),
   };

@@ -6,7 +6,16 @@ import { nameOf } from '../../openshift/meta.ts';
 import { isSent } from '../node-state.ts';
 import { stampOf } from '../window/state.ts';
 import { isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
-import { configOf, isOnWayTo, type Sighting, startsOf, targetSetAt, waitedOn } from './sighting.ts';
+import {
+  configOf,
+  isOnWayTo,
+  ownRollouts,
+  type Sighting,
+  startedIn,
+  startsOf,
+  targetSetAt,
+  waitedOn,
+} from './sighting.ts';
 
 const MOST_ROLLOUTS = 20;
 /** A ConfigMap holds 1 MiB. */
@@ -23,18 +32,21 @@ export type LastWrites = Map<string, { sentAt: string; reachedAt: string }>;
 interface Look {
   sighting: Sighting;
   lastWrites: LastWrites;
+  /** Given if the sighting needs it. */
+  outset: Outset | undefined;
   now: Date;
 }
 
 /**
- * The history after one more look at its pool. It is equal to the earlier one if the look shows nothing new. `outset`
- * is given if the look shows a new rollout.
+ * The history after one more look at its pool. It is equal to the earlier one if the look shows nothing new.
  */
-export function nextHistory(look: Look, outset: Outset | undefined): PoolHistory {
-  const { history, pool, behind } = look.sighting;
+export function nextHistory(look: Look): PoolHistory {
+  const { history, pool, behind, isNewRollout } = look.sighting;
+  const outset = isNewRollout ? look.outset : undefined;
   const target = pool.spec.configuration.name;
   const known = outset ? withNewest(newRollout(look, outset), history.rollouts) : history.rollouts;
   const rollouts = known.map((rollout, index) => {
+    if (rollout.isPoolDeleted) return rollout;
     const isNewestToItsTarget = known.findIndex(({ to }) => to === rollout.to) === index;
     const next = advance(rollout, look, index === 0 && rollout.to === target, isNewestToItsTarget);
     return isDeepStrictEqual(next, rollout) ? rollout : { ...next, lastSeenAt: stampOf(look.now.getTime()) };
@@ -57,7 +69,7 @@ function newRollout({ sighting, now }: Look, outset: Outset): PastRollout {
   const { pool, history, arrived } = sighting;
   const [from = ''] = startsOf(sighting);
   const names = ({ source }: typeof pool.spec.configuration): string[] => source.map(({ name }) => name);
-  const ofLastTarget = from === history.rollouts[0]?.to ? history.sources : [];
+  const ofLastTarget = from === ownRollouts(history)[0]?.to ? history.sources : [];
   const before = from === pool.status.configuration.name ? names(pool.status.configuration) : ofLastTarget;
   const after = names(pool.spec.configuration);
   const only = (these: string[], others: string[]): string[] =>
@@ -66,6 +78,7 @@ function newRollout({ sighting, now }: Look, outset: Outset): PastRollout {
     from,
     to: pool.spec.configuration.name,
     ...outset,
+    ...(ownRollouts(history)[0]?.to === pool.spec.configuration.name && { isCatchUp: true }),
     sources: { added: only(after, before), removed: only(before, after) },
     renderedAt: arrived.size > 0 ? null : seenTime(targetSetAt(pool), now),
     ...{ startedAt: null, finishedAt: null, outcome: 'waiting', nodes: [] },
@@ -125,15 +138,27 @@ function follow(update: NodeUpdate, to: string, { sighting, lastWrites, now }: L
   return { ...update, outcome: 'finished', finishedAt };
 }
 
-function newlyStarted(rollout: PastRollout, { sighting, lastWrites, now }: Look, isCurrent: boolean): NodeUpdate[] {
+function newlyStarted(
+  rollout: PastRollout,
+  { sighting, lastWrites, outset, now }: Look,
+  isCurrent: boolean,
+): NodeUpdate[] {
   const { to, from } = rollout;
-  const listed = new Set(rollout.nodes.map(({ name }) => name));
+  const listed = startedIn(rollout);
   const wasWaiting = isOpen(rollout) && !isCurrent ? waitedOn(sighting.history) : new Map<string, string>();
   return [...sighting.nodes].flatMap(([name, node]): NodeUpdate[] => {
     if (listed.has(name)) return [];
-    const update = (ran: string, rest: Pick<NodeUpdate, 'startedAt' | 'finishedAt' | 'outcome'>): NodeUpdate[] => [
-      { name, ...rest, ...(ran !== from && { from: ran }) },
-    ];
+    const update = (ran: string, rest: Pick<NodeUpdate, 'startedAt' | 'finishedAt' | 'outcome'>): NodeUpdate[] => {
+      const leg = isCurrent ? outset?.legs[ran] : undefined;
+      return [
+        {
+          name,
+          ...rest,
+          ...(ran !== from && { from: ran }),
+          ...(leg && !isDeepStrictEqual(leg, rollout.legs[ran]) && { leg }),
+        },
+      ];
+    };
     const { sentAt, reachedAt } = lastWrites.get(name) ?? {};
     if (isOnWayTo(to, node))
       return update(configOf(node), { startedAt: seenTime(sentAt, now), finishedAt: null, outcome: 'updating' });

@@ -3,7 +3,7 @@ import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { hasNoConfig, isSent } from '../node-state.ts';
-import { abandoned, isOpen, type PoolHistory } from './format.ts';
+import { abandoned, isOpen, type PastRollout, type PoolHistory } from './format.ts';
 
 /** One look at a pool, sorted by what it means for the pool's history. */
 export interface Sighting {
@@ -17,6 +17,8 @@ export interface Sighting {
   arrived: Map<string, string>;
   /** Whether this look shows a rollout that the history lacks. */
   isNewRollout: boolean;
+  /** Whether the cost must be worked out. A node pays what the policies say when it starts, which may be days later. */
+  needsOutset: boolean;
 }
 
 export function configOf(node: Node): string {
@@ -34,32 +36,52 @@ export function targetSetAt(pool: Pool): string {
 
 export function sightingOf(pool: Pool, all: Node[], stored: PoolHistory | undefined): Sighting {
   const target = pool.spec.configuration.name;
-  const isSamePool = stored?.uid === pool.metadata.uid;
   const history = continuing(stored, pool);
   const nodes = all.filter((node) => !hasNoConfig(node));
   const behind = target ? nodes.filter((node) => configOf(node) !== target || isSent(node)) : [];
-  const lastKnown = isSamePool ? lastKnownConfigs(history) : new Map<string, string>();
-  // Without an earlier sighting, the pool's status tells what a node ran, unless the node is newer than the target.
-  const presumed = ({ metadata }: Node): string =>
-    metadata.creationTimestamp <= (targetSetAt(pool) || '9') ? pool.status.configuration.name : '';
-  const [newest] = isSamePool ? history.rollouts : [];
-  const started = new Set(newest?.to === target ? newest.nodes.map(({ name }) => name) : []);
+  const lastKnown = lastKnownConfigs(history);
+  const [newest] = ownRollouts(history);
+  const isSameTarget = newest?.to === target;
+  // Without an earlier sighting, the pool's status tells what a node ran before the target was set.
+  const presumed = { config: isSameTarget ? '' : pool.status.configuration.name, at: targetSetAt(pool) };
+  const ranBefore = (node: Node): string => {
+    const { config, at } = lastKnown.get(nameOf(node)) ?? presumed;
+    // A node that was installed since then is a new machine, even under an old name.
+    return Date.parse(node.metadata.creationTimestamp) > Date.parse(at) ? '' : config;
+  };
+  const started = isSameTarget ? startedIn(newest) : new Set();
   const arrived = nodes
     .filter((node) => configOf(node) === target && !isSent(node) && !started.has(nameOf(node)))
-    .map((node): [string, string] => [
-      nameOf(node),
-      lastKnown.get(nameOf(node)) ?? (newest?.to === target ? '' : presumed(node)),
-    ])
+    .map((node): [string, string] => [nameOf(node), ranBefore(node)])
     .filter(([, ran]) => ran !== '' && ran !== target);
-  const isRecorded = newest?.to === target && isOpen(newest);
+  // A node that leaves the target may only show that the pool got a new one after it was read.
+  const isLeaving = (node: Node): boolean => isSameTarget && configOf(node) === target && !isOnWayTo(target, node);
+  const hasWork = arrived.length > 0 || !behind.every(isLeaving);
+  const isNewRollout = hasWork && !(isSameTarget && isOpen(newest));
   return {
-    pool,
-    history,
+    ...{ pool, history, behind, isNewRollout },
     nodes: new Map(nodes.map((node) => [nameOf(node), node])),
-    behind,
     arrived: new Map(arrived),
-    isNewRollout: !isRecorded && behind.length + arrived.length > 0,
+    needsOutset:
+      isNewRollout ||
+      arrived.length > 0 ||
+      behind.some((node) => isOnWayTo(target, node) && !started.has(nameOf(node))),
   };
+}
+
+export function ownRollouts({ rollouts }: PoolHistory): PastRollout[] {
+  return rollouts.filter(({ isPoolDeleted }) => !isPoolDeleted);
+}
+
+/** A node that was taken off its way can start again. */
+export function startedIn({ nodes }: PastRollout): Set<string> {
+  return new Set(nodes.filter(({ outcome }) => outcome !== 'unknown').map(({ name }) => name));
+}
+
+interface Known {
+  config: string;
+  /** A time at which the node existed. */
+  at: string;
 }
 
 function continuing(stored: PoolHistory | undefined, { metadata: { name, uid } }: Pool): PoolHistory {
@@ -72,13 +94,23 @@ function continuing(stored: PoolHistory | undefined, { metadata: { name, uid } }
 }
 
 /** By node name. A node that was not seen to finish counts as still on the config that it started from. */
-function lastKnownConfigs(history: PoolHistory): Map<string, string> {
-  const updated = history.rollouts
+function lastKnownConfigs(history: PoolHistory): Map<string, Known> {
+  const updated = ownRollouts(history)
     .toReversed()
-    .flatMap(({ from, to, nodes }) =>
-      nodes.map((node) => [node.name, node.outcome === 'finished' ? to : (node.from ?? from)] as const),
+    .flatMap(({ from, to, nodes, lastSeenAt }) =>
+      nodes.map((node): [string, Known] => [
+        node.name,
+        {
+          config: node.outcome === 'finished' ? to : (node.from ?? from),
+          at: node.finishedAt ?? node.startedAt ?? lastSeenAt,
+        },
+      ]),
     );
-  return new Map([...updated, ...waitedOn(history)]);
+  const at = history.rollouts[0]?.lastSeenAt ?? '';
+  return new Map([
+    ...updated,
+    ...[...waitedOn(history)].map(([name, config]): [string, Known] => [name, { config, at }]),
+  ]);
 }
 
 /** By node name: the config that each waiting node ran when it was last seen. */

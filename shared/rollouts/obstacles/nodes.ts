@@ -14,14 +14,17 @@ import { cureOf } from '../stalls/recognise.ts';
 /** A large server can take half an hour to boot, and some updates boot it twice. */
 const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
-export function nodesThatDidNotReturn({ pool, nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
+export function nodesThatDidNotReturn({ pool, nodes, notReady, underWay }: Health, now: Date): Remark<StallReason>[] {
   return nodes.filter(isUpdating).flatMap((node): Remark<StallReason>[] => {
     const name = nameOf(node);
     const since = notReady.get(nameOf(node))?.since ?? '';
     if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}).`;
     const blocker = stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message);
-    return [{ ...blocker, cure: cureOf('NodeNotBack', node, pool) }];
+    if (!underWay.some((each) => each.name === name && each.phase === 'draining'))
+      return [{ ...blocker, cure: cureOf('NodeNotBack', node, pool) }];
+    const next = `It went down before its drain ended, so the update is not the cause. To see its conditions: oc describe node ${shellWord(name)}`;
+    return [{ ...blocker, message: `${message} ${next}` }];
   });
 }
 
@@ -44,7 +47,7 @@ export function badMaxUnavailable(pool: Pool): Remark<StallReason>[] {
   if (!hasBadMaxUnavailable(pool)) return [];
   const value = String(pool.spec.maxUnavailable);
   const patch = JSON.stringify({ spec: { maxUnavailable: atOnce(pool, 0) } });
-  const message = `The maxUnavailable of pool ${nameOf(pool)} is the text "${quoted(value, 40)}". The Machine Config Operator takes only a number without quotes or a percentage, so no node updates. Any pending update starts as soon as you correct it: oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
+  const message = `The maxUnavailable of pool ${nameOf(pool)} is the text "${quoted(value, 40)}". The Machine Config Operator takes only a number without quotes or a percentage, so no node updates. Unless the pool is paused, any pending update starts as soon as you correct it: oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
   return [stall(aboutPool(nameOf(pool)), 'BadMaxUnavailable', 'maxUnavailable is text, but no percentage', message)];
 }
 

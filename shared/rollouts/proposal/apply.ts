@@ -14,7 +14,7 @@ const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, AL
  * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet
  * settings.
  */
-const MAY_DECIDE = /^kubeletconfig\.experimental$|openshift\.io\//;
+export const MAY_DECIDE = /^kubeletconfig\.experimental$|openshift\.io\//;
 
 /** The object as the cluster would hold it. `inBase` is its manifest before the change. */
 export function onceApplied(proposed: Manifest, before: Manifest | undefined, inBase: Manifest | undefined): Manifest {

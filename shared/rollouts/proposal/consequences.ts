@@ -9,7 +9,7 @@ export interface Estimate {
   cause: string;
   source: About;
   /**
-   * `by-policy` means that the file `cause` probably changes, and that its node disruption policy decides the cost. An
+   * `by-policy` means that the file or unit `cause` probably changes, and that its node disruption policy decides the cost. An
    * estimate is forecast as a reboot or as unknown, and never as "no reboot".
    */
   cost: 'reboot' | 'by-policy' | 'unknown';
@@ -47,6 +47,17 @@ export function estimated(
 ): Consequence {
   const reason = cost === 'unknown' ? 'UnknownCost' : 'LikelyCost';
   return { ...noted({ kind, name }, pools, reason, message), estimate: { cause, cost, source: { kind, name } } };
+}
+
+/** `why` continues the sentence, and has no full stop at its end. */
+export function unknownBecause(edit: Edit, pools: string[], why: string): Consequence {
+  return estimated(edit, pools, { cost: 'unknown' }, `${describeEdit(edit)} has an unknown cost, because ${why}.`);
+}
+
+/** For a change that TuneD applies to running nodes. */
+export function liveChange(edit: Edit, pools: string[], what: string): Consequence {
+  const message = `${describeEdit(edit)} changes ${what} with no drain and no reboot. Such a live change reaches all of its nodes at once, whatever the pause or the maintenance window.`;
+  return warned(edit, pools, 'LiveChange', message);
 }
 
 /** Such as "KubeletConfig a (in a.yaml)", or "The deletion of KubeletConfig a". It begins a sentence. */

@@ -3,6 +3,7 @@ import { kindId, nameOf } from '../../openshift/meta.ts';
 import { isUnchanged, onceApplied } from './apply.ts';
 import { type KnownKind, knownKindOf } from './known-kinds.ts';
 import { idOf, isPartOf, lastAppliedOf, type Manifest, titleOf } from './manifest.ts';
+import { whenEnforced } from './policies/must-have.ts';
 import type { Present, Proposal } from './present.ts';
 
 /** One object that the proposal creates, changes or deletes. */
@@ -49,7 +50,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
         `There is no ${titleOf(object)} to delete. Check the name that you gave to --delete.`,
       );
     }
-    const after = onceApplied(object, before, earlier);
+    const after = onceApplied(whenEnforced(object, before), before, earlier);
     const isSame = (before && isUnchanged(before, after)) || isAsEarlier(object, earlier, live);
     return isSame && !object.lacks ? [] : [{ ...common, after }];
   }
@@ -73,9 +74,9 @@ function knownKindOfEither(object: Manifest, earlier: Manifest | undefined): Kno
  */
 function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manifest | undefined): boolean {
   const treatment = knownKindOf(object)?.treatment;
-  if (treatment === 'modelled' || (treatment === 'estimated' && !(live && isPartOf(object, live)))) return false;
+  if (treatment === 'modelled' || (treatment === 'source' && !(live && isPartOf(object, live)))) return false;
   if (inBase) return isUnchanged(inBase, object);
-  const spec = treatment === 'estimated' && live && lastAppliedOf(live)?.spec;
+  const spec = treatment === 'source' && live && lastAppliedOf(live)?.spec;
   return !!spec && isUnchanged({ ...live, content: { spec } }, onceApplied(object, live, undefined));
 }
 

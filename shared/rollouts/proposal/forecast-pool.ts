@@ -3,10 +3,9 @@ import { mcoAnnotation } from '../../openshift/core.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { forecastOf } from '../forecast.ts';
+import { forecastOf, PROPOSED } from '../forecast.ts';
 import type { Journey, Pending } from '../pending.ts';
 import { REBOOT, responsesFor } from '../policies.ts';
-import { PROPOSED } from '../render/render.ts';
 import type { Rollout } from '../rollout.ts';
 import type { Effect } from '../update-cost.ts';
 import type { Estimate } from './consequences.ts';
@@ -87,7 +86,8 @@ function journeysOf(
 }
 
 function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Draft): Effect {
+  const { toFile, toUnit } = responsesFor(policies, to);
   const reboots =
-    cost === 'reboot' || (cost === 'by-policy' && responsesFor(policies, to).toFile(cause)?.includes(REBOOT));
+    cost === 'reboot' || (cost === 'by-policy' && (cause.startsWith('/') ? toFile : toUnit)(cause)?.includes(REBOOT));
   return { cause, actions: reboots ? [REBOOT] : undefined };
 }

@@ -1,7 +1,6 @@
 import { mcoAnnotation, type Node } from '../../openshift/core.ts';
-import { forecastOf } from '../forecast.ts';
+import { forecastOf, PROPOSED } from '../forecast.ts';
 import { type Journey, stopOnTheWay } from '../pending.ts';
-import { PROPOSED } from '../render/render.ts';
 import type { Rollout } from '../rollout.ts';
 import { type Draft, presentConfig } from './draft.ts';
 

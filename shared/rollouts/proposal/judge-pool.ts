@@ -63,7 +63,10 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
   const change = isIdle || isStopped ? undefined : forecastUnderNewPolicies(prospect, draft);
 
   const allDoubts = [...rendered.doubts, ...(change?.gap && doubts.length === 0 ? [change.gap.message] : [])];
-  const exact = allDoubts.length === 0 && !consequences.some(({ estimate, isInexact }) => estimate || isInexact);
+  const exact =
+    !draft.proposal.isConditional &&
+    allDoubts.length === 0 &&
+    !consequences.some(({ estimate, isInexact }) => estimate || isInexact);
   const remaining = remainingAfter(change, today, draft);
   const timing = timingOf(pool, today, { change, remaining }, draft, draft.pools.has(name) && !isStopped);
   const note = (reason: Reason, message: string): Remark => remark('note', aboutPool(name), reason, message);

@@ -4,17 +4,20 @@ import { type Consequence, noted } from './consequences.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { type Edit, editsOf } from './edits.ts';
 import { judgePool, type PoolOutcome } from './judge-pool.ts';
-import { judgeEstimated } from './kinds/estimated.ts';
-import { judgeKubeletConfig } from './kinds/kubelet-config.ts';
+import { judgeClusterVersion } from './kinds/cluster-version.ts';
+import { judgeKubeletConfig, judgeRuntimeConfig } from './kinds/kubelet-config.ts';
 import { kubeletEffects } from './kinds/kubelet-effects.ts';
 import { judgeMachineConfig } from './kinds/machine-config.ts';
 import { judgeMachineConfiguration } from './kinds/machine-configuration.ts';
 import { judgeNodeConfig } from './kinds/node-config.ts';
 import { judgeOsConfig } from './kinds/os-config.ts';
+import { judgeProfile } from './kinds/performance-profile.ts';
 import { judgePoolEdit } from './kinds/pool.ts';
+import { judgeImagePolicy, judgeRegistries } from './kinds/registries.ts';
+import { judgeTuned } from './kinds/tuned.ts';
 import { judgeUnknown } from './kinds/unknown.ts';
-import { judgeWrapper } from './kinds/wrapper.ts';
-import { knownKindOf } from './known-kinds.ts';
+import { judgeWrappers } from './kinds/wrapper.ts';
+import { knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
 import { idOf, isNodeConfig } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
@@ -27,21 +30,29 @@ interface Judgement {
   unchecked: Edit[];
 }
 
-/**
- * The judge of each kind or treatment. The order matters: each judge sees the edits that earlier ones made to the
- * draft.
- */
-const JUDGES: [string, (edit: Edit, draft: Draft) => Consequence[]][] = [
-  ['MachineConfigPool', judgePoolEdit],
-  ['MachineConfiguration', judgeMachineConfiguration],
-  ['MachineOSConfig', judgeOsConfig],
-  ['MachineConfig', judgeMachineConfig],
-  ['KubeletConfig', judgeKubeletConfig],
-  ['KubeletConfig', kubeletEffects],
-  ['Node', judgeNodeConfig],
-  ['estimated', judgeEstimated],
-  ['unknown', judgeUnknown],
-  ['wrapper', judgeWrapper],
+type Judge = (edits: Edit[], draft: Draft) => Consequence[];
+const each =
+  (judgeOne: (edit: Edit, draft: Draft) => Consequence[]): Judge =>
+  (edits, draft) =>
+    edits.flatMap((edit) => judgeOne(edit, draft));
+
+/** The judge of each kind or treatment. The order matters: each judge sees what earlier ones made of the draft. */
+const JUDGES: [string[], Judge][] = [
+  [['MachineConfigPool'], each(judgePoolEdit)],
+  [['MachineConfiguration'], each(judgeMachineConfiguration)],
+  [['MachineOSConfig'], each(judgeOsConfig)],
+  [['MachineConfig'], each(judgeMachineConfig)],
+  [['KubeletConfig'], each(judgeKubeletConfig)],
+  [['KubeletConfig'], each(kubeletEffects)],
+  [['ContainerRuntimeConfig'], each(judgeRuntimeConfig)],
+  [REGISTRY_KINDS, judgeRegistries],
+  [['ClusterImagePolicy', 'ImagePolicy'], each(judgeImagePolicy)],
+  [['Node'], each(judgeNodeConfig)],
+  [['PerformanceProfile'], each(judgeProfile)],
+  [['Tuned'], each(judgeTuned)],
+  [['ClusterVersion'], each(judgeClusterVersion)],
+  [['unknown'], each(judgeUnknown)],
+  [['wrapper'], judgeWrappers],
 ];
 
 /**
@@ -52,11 +63,14 @@ const JUDGES: [string, (edit: Edit, draft: Draft) => Consequence[]][] = [
  */
 export function judge(proposal: Proposal, present: Present): Judgement {
   const edits = editsOf(proposal, present);
-  const draft = draftOf(present);
-  const judgeFor = ({ kind, known }: Edit): string | undefined =>
-    known?.treatment === 'modelled' ? kind : known?.treatment;
-  const ofEdits = JUDGES.flatMap(([key, judgeOne]) =>
-    edits.filter((edit) => judgeFor(edit) === key).flatMap((edit) => judgeOne(edit, draft)),
+  const draft = draftOf(present, proposal, edits);
+  const judgeFor = ({ kind, known }: Edit): string =>
+    known?.treatment === 'modelled' || known?.treatment === 'source' ? kind : (known?.treatment ?? '');
+  const ofEdits = JUDGES.flatMap(([keys, judgeAll]) =>
+    judgeAll(
+      edits.filter((edit) => keys.includes(judgeFor(edit))),
+      draft,
+    ),
   );
   const membership = membershipOf(draft);
   const consequences = [...ofEdits, ...membership.consequences, ...takenFromBase(proposal, present, edits)];
@@ -83,7 +97,7 @@ export function judge(proposal: Proposal, present: Present): Judgement {
 function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Consequence[] {
   const presumed = objects.filter(
     (object) =>
-      ['modelled', 'estimated'].includes(knownKindOf(object)?.treatment ?? '') &&
+      ['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '') &&
       !present.objects.has(idOf(object)) &&
       !present.completeKinds.has(kindId(object)) &&
       !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)),

@@ -3,11 +3,11 @@ import { type Kind, kindId, type Resource } from '../../openshift/meta.ts';
 import { type Manifest, manifestBody } from './manifest.ts';
 
 /**
- * How a proposed object is judged. Poolwarden works out the effect of a `modelled` kind, and knows only the likely cost
- * of an `estimated` kind. An `unknown` kind can change the nodes in ways that Poolwarden cannot tell. A `wrapper` is a
- * document from which another tool makes the real objects.
+ * How a proposed object is judged. Poolwarden works out the effect of a `modelled` kind. So it does for a `source`, from
+ * which an operator makes the nodes' configs, and to which the cluster may add defaults. An `unknown` kind can change the
+ * nodes in ways that Poolwarden cannot tell. A `wrapper` is a document from which another tool makes the real objects.
  */
-type Treatment = 'modelled' | 'estimated' | 'unknown' | 'wrapper';
+type Treatment = 'modelled' | 'source' | 'unknown' | 'wrapper';
 
 export interface KnownKind extends Kind<Pick<Manifest, 'metadata' | 'content'>> {
   treatment: Treatment;
@@ -19,6 +19,9 @@ const ACM = 'policy.open-cluster-management.io/v1';
 export const BUTANE = { apiVersion: 'butane/v1', kind: 'Butane' };
 export const HELM_CHART = { apiVersion: 'helm/v2', kind: 'Chart' };
 export const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
+
+/** The operator makes one MachineConfig from all objects of these kinds. */
+export const REGISTRY_KINDS = ['Image', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'];
 
 /** Of these kinds, only the objects of these names in the namespace openshift-config reach the nodes. */
 export const ONLY_NAMED: Record<string, string[]> = {
@@ -39,17 +42,17 @@ export const KNOWN_KINDS: KnownKind[] = [
   ...kinds('modelled', 'operator.openshift.io/v1', 'MachineConfiguration'),
   ...kinds('modelled', CONFIG, 'Node'),
 
-  ...kinds('estimated', `${MCO}/v1`, 'ContainerRuntimeConfig'),
-  ...kinds('estimated', 'performance.openshift.io/v2', 'PerformanceProfile'),
-  ...kinds('estimated', CONFIG, 'Image ImageDigestMirrorSet ImageTagMirrorSet ClusterImagePolicy'),
-  ...kinds('estimated', CONFIG, 'ImagePolicy', { namespaced: true }),
-  ...kinds('estimated', 'operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy'),
+  ...kinds('source', `${MCO}/v1`, 'ContainerRuntimeConfig'),
+  ...kinds('source', 'performance.openshift.io/v2', 'PerformanceProfile'),
+  ...kinds('source', 'tuned.openshift.io/v1', 'Tuned', { namespaced: true }),
+  ...kinds('source', CONFIG, 'Image ImageDigestMirrorSet ImageTagMirrorSet ClusterImagePolicy ClusterVersion'),
+  ...kinds('source', CONFIG, 'ImagePolicy', { namespaced: true }),
+  ...kinds('source', 'operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy'),
 
-  ...kinds('unknown', CONFIG, 'ClusterVersion Proxy FeatureGate APIServer Network'),
+  ...kinds('unknown', CONFIG, 'Proxy FeatureGate APIServer Network'),
   ...kinds('unknown', 'operator.openshift.io/v1', 'Network'),
   ...kinds('unknown', 'v1', 'Node'),
   ...kinds('unknown', 'v1', 'Secret ConfigMap', { namespaced: true }),
-  ...kinds('unknown', 'tuned.openshift.io/v1', 'Tuned', { namespaced: true }),
   ...kinds('unknown', 'sriovnetwork.openshift.io/v1', 'SriovNetworkNodePolicy SriovNetworkPoolConfig', {
     namespaced: true,
   }),

@@ -2,8 +2,8 @@ import { MCO, type Node } from '../../openshift/core.ts';
 import { type OsConfig, OsConfigs, osConfigFor } from '../../openshift/layering.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { PROPOSED } from '../forecast.ts';
 import { type ImageState, imageState } from '../image.ts';
-import { PROPOSED } from '../render/render.ts';
 import type { Draft } from './draft.ts';
 
 export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined {

@@ -5,6 +5,7 @@ import { firstIssue, PoolwardenError } from '../../errors.ts';
 import { compact, isTree, leavesOf, type Tree } from '../../json-tree.ts';
 import { NodeConfigs } from '../../openshift/latency.ts';
 import { type KubeObject, kindId, LAST_APPLIED, metadata } from '../../openshift/meta.ts';
+import { APPLIED_IN_SNAPSHOT } from '../../openshift/snapshot.ts';
 
 /** An object of any kind, with all its fields. */
 export interface Manifest extends KubeObject {
@@ -18,6 +19,10 @@ export interface Manifest extends KubeObject {
   holds?: string;
   /** For the input of a tool: a file that it needs, and that is not in the proposal. */
   lacks?: string;
+  /** For an object in an ACM policy with `musthave`: it is merged into the cluster's, and does not replace it. */
+  isMerged?: boolean;
+  /** Set if it writes a secret that a snapshot has no means to compare. */
+  hasUnknownSecret?: boolean;
 }
 
 type Type = Pick<Manifest, 'apiVersion' | 'kind'>;
@@ -78,6 +83,7 @@ const keys = z.record(z.string(), z.unknown()).nullish();
 const applied = z.object({ metadata: z.object({ labels: keys, annotations: keys }).nullish(), spec: keys });
 
 /** What `oc apply` was last given for this object. A field that was there, and is now left out, gets removed. */
-export function lastAppliedOf({ metadata }: Manifest): z.output<typeof applied> | undefined {
-  return applied.safeParse(parseJson(metadata.annotations[LAST_APPLIED])).data;
+export function lastAppliedOf({ metadata }: KubeObject): z.output<typeof applied> | undefined {
+  return applied.safeParse(parseJson(metadata.annotations[LAST_APPLIED] ?? metadata.annotations[APPLIED_IN_SNAPSHOT]))
+    .data;
 }

@@ -5,8 +5,9 @@ import type { DisruptionPolicies } from '../../openshift/disruption.ts';
 import type { OsConfig } from '../../openshift/layering.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Remark } from '../remark.ts';
+import type { FileEntry } from '../render/ignition-schema.ts';
 import type { Rollout } from '../rollout.ts';
-import { type KnownKind, knownKindOf } from './known-kinds.ts';
+import { KNOWN_KINDS, type KnownKind, knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface PresentPool {
@@ -30,6 +31,10 @@ export interface Present {
   osConfigs: OsConfig[] | undefined;
   /** Whether the guard of the maintenance windows is in force. Undefined if that was not read. */
   hasGuard: boolean | undefined;
+  /** The release that the cluster is on, or on its way to. Undefined if the ClusterVersion was not read. */
+  release: { version: string; image: string } | undefined;
+  /** A new file in the form in which the cluster's own files were read. A snapshot has them hashed. */
+  asStored(file: FileEntry): FileEntry;
   now: Date;
 }
 
@@ -41,6 +46,8 @@ export interface Proposal {
   deletions: Manifest[];
   /** About the files that were not read. They go into the report, because a pull request does not show standard error. */
   remarks: Remark[];
+  /** Set if some objects come from an ACM policy, and so count only when that is enforced on this cluster. */
+  isConditional?: boolean;
 }
 
 /** False for files that lack some of the nodes that the pools count, or that have none. */
@@ -49,7 +56,13 @@ export function areNodesKnown({ pools, nodes }: Present): boolean {
   return !pools[0]?.pool.mayBeStripped || nodes.length >= Math.max(counted, 1);
 }
 
-/** The kinds that a proposal names, each once. */
+/** The kinds that a proposal names, and those on which their effect depends, each once. */
 export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[] {
-  return distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
+  const named = distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
+  const has = (...kinds: string[]): boolean => named.some(({ kind }) => kinds.includes(kind));
+  const needed = [
+    ...(has(...REGISTRY_KINDS) ? REGISTRY_KINDS : []),
+    ...(has('PerformanceProfile') ? ['FeatureGate'] : []),
+  ];
+  return distinct([...named, ...KNOWN_KINDS.filter(({ kind }) => needed.includes(kind))]);
 }

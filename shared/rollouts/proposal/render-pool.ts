@@ -1,7 +1,7 @@
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { osStreamOf, type Pool } from '../../openshift/pools.ts';
-import { differences } from '../differences.ts';
+import { gapIn } from '../differences.ts';
 import { calibrate, isSameSpec, selectedBy } from '../render/calibrate.ts';
 import { problemsOfPool, problemsOfRuntime } from '../render/pool-faults.ts';
 import { describeProblem, type RenderProblem } from '../render/problem.ts';
@@ -63,8 +63,7 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   // If the proposal renders to the present target, the answer is exact even where the present sources do not. This
   // happens when a proposal takes back an edit that the operator could not render.
   const isTarget = !!found && problems.length === 0 && isSameSpec(rendering.spec, found.spec);
-  if (isTarget && !differences(operator.target, operator.target).gap)
-    return { ...unchanged, rendering, failures, doubts: [] };
+  if (isTarget && !gapIn(operator.target)) return { ...unchanged, rendering, failures, doubts: [] };
   const doubts = [
     ...(mismatch ? [mismatch] : []),
     ...problems.filter(({ isUncertain, config }) => isUncertain && (config?.origin || !mismatch)).map(describeProblem),

@@ -27,6 +27,12 @@ export function renderingNotes(
     const renders = (name: string): string =>
       `The proposed MachineConfig ${name} changes nothing on the nodes, because the pool's rendered config stays the same.`;
     notes.push(...proposed.map((config) => remark('note', about(config), 'NoEffect', renders(nameOf(config)))));
+    for (const { kind, name } of sources.flatMap(({ isLikeness, metadata }) =>
+      isLikeness ? metadata.ownerReferences : [],
+    )) {
+      const message = `${kind} ${name} changes nothing on the nodes, because the files that are generated from it come out the same.`;
+      notes.push(remark('note', { kind, name }, 'NoEffect', message));
+    }
   }
   for (const config of proposed) {
     // Where the release's extensions are known for sure, an unknown one is a blocker.

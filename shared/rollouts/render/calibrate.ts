@@ -5,7 +5,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
 import { listed, shellWord } from '../../text.ts';
-import { differences } from '../differences.ts';
+import { differences, gapIn } from '../differences.ts';
 import { describeProblem } from './problem.ts';
 import { type Operator, operatorOf, proposedConfig, type Rendering, render } from './render.ts';
 import type { ConfigSpec, SourceConfig } from './source-config.ts';
@@ -53,7 +53,7 @@ function whyMissing(names: string[], target: SourceConfig): string | undefined {
 }
 
 function whyDifferent(present: Rendering, target: SourceConfig, operator: Operator): string | undefined {
-  const { gap } = differences(operator.target, operator.target);
+  const gap = gapIn(operator.target);
   if (gap) return gap.message;
   const [problem] = present.sourceProblems;
   if (problem)

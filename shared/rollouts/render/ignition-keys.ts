@@ -21,11 +21,16 @@ function keysOf(schema: unknown): string[] {
 const folded = (key: string): string => key.normalize('NFKC').toLowerCase();
 const SPELLINGS = new Map([...keysOf(ignitionConfig), ...ONLY_IN_VERSION_2].map((key) => [folded(key), key]));
 
+/** The usual spelling of a key. Undefined if Ignition does not have it. */
+export function usualKey(key: string): string | undefined {
+  return SPELLINGS.get(folded(key));
+}
+
 /** Ignition takes its keys in any letter case. `repeated` is a key that one object has in two spellings. */
 export function inUsualSpelling(raw: unknown): { config: unknown; repeated?: string } {
   let repeated: string | undefined;
   const config = withKeys(raw, (key, tree) => {
-    const usual = SPELLINGS.get(folded(key)) ?? key;
+    const usual = usualKey(key) ?? key;
     if (usual !== key && Object.keys(tree).some((other) => other !== key && folded(other) === folded(key)))
       repeated = usual;
     return usual;

@@ -1,6 +1,7 @@
 import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
 import { parseObject } from '../../openshift/parse-object.ts';
+import { PROPOSED } from '../forecast.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import { mergeIgnition } from './merge-ignition.ts';
 import type { RenderProblem } from './problem.ts';
@@ -36,8 +37,6 @@ export interface Rendering {
   unknownImages: ImageField[];
 }
 
-/** The name shown for a proposed config. The real name contains a salted hash, which Poolwarden cannot compute. */
-export const PROPOSED = '(proposed)';
 const DEFAULT_IMAGE = "(the release's own image)";
 
 /** `target` is a pool's rendered config, and `sources` are the MachineConfigs that it was rendered from. */

@@ -1,3 +1,4 @@
+import { TOKEN } from '../../openshift/snapshot.ts';
 import { type FileFlaw, invalidFiles } from '../invalid-files.ts';
 import { filesOf, type IgnitionConfig, unitsOf } from './ignition-schema.ts';
 import type { Fault, RenderProblem } from './problem.ts';
@@ -45,10 +46,21 @@ export function problemsOfResult(spec: RenderedSpec, sources: SourceConfig[], ru
       cure: 'Remove the extension, or use the default kernel.',
     });
   }
-  const bytes = rules.checksSize ? Buffer.byteLength(JSON.stringify(spec)) : 0;
+  const bytes = rules.checksSize ? sizeOf(spec) : 0;
   if (bytes > MOST_BYTES) {
     const problem = `has ${bytes} bytes, and the limit is ${MOST_BYTES}`;
     problems.push({ field: 'spec', problem, cure: 'Compress large files with gzip, or put them in an image.' });
   }
   return problems;
+}
+
+/** In a snapshot, a token counts as the text that it stands for. */
+function sizeOf(spec: RenderedSpec): number {
+  let hidden = 0;
+  const json = JSON.stringify(spec, (_, value: unknown) => {
+    const size = typeof value === 'string' ? TOKEN.exec(value.slice(0, 200))?.[2] : undefined;
+    hidden += Number(size ?? 0);
+    return size ? '' : value;
+  });
+  return Buffer.byteLength(json) + hidden;
 }

@@ -19,9 +19,7 @@ export type SourceConfig = z.output<typeof sourceConfig> &
   KubeObject & {
     /** The file that proposes it. One that is already in the cluster has none. */
     origin?: string;
-    /**
-     * Set if Poolwarden made this config to imitate one that the operator would generate. The real bytes will differ.
-     */
+    /** Set if Poolwarden generated it in the operator's place. It has the real values, but not always the real bytes. */
     isLikeness?: boolean;
   };
 export type ConfigSpec = SourceConfig['spec'];

@@ -41,7 +41,17 @@ export function daemonLog({ node }: Pick<Patient, 'node'>): string {
 
 export const FIND_POD_IN_LOG = `Find the pod that cannot be evicted in the controller's log: ${READ_CONTROLLER_LOG}`;
 
-export const WAIT = 'Wait. The node tries again about once a minute.';
+export const WAIT = 'Wait. The node tries again about once a minute. If it recovers, you are done.';
+
+/** A failed update can leave its own files behind, which the node then reports as drift. */
+export function forceAfterDrift(patient: Patient, what: string): string[] {
+  const { currentConfig, desiredConfig } = patient;
+  const check = `A failed update may itself have written the ${what}. If MachineConfig ${desiredConfig} is faulty, correct its source and send the node to the pool's new target before you force anything: ${sendToTarget(patient)}`;
+  return [
+    ...(currentConfig === desiredConfig ? [] : [suggest(check)]),
+    force(patient, `If you cannot restore the ${what}`),
+  ];
+}
 
 export function force(patient: Patient, when: string): string {
   return `${when}, force the update. The node then rewrites every file, drains and reboots. It probably ignores a pause and maxUnavailable, so force only one node at a time: ${onNode(patient, 'touch /run/machine-config-daemon-force')}`;

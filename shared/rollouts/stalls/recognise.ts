@@ -1,6 +1,6 @@
 import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { isCustom, type Pool } from '../../openshift/pools.ts';
 import { quoted } from '../../text.ts';
 import type { Cure } from './cure.ts';
 import { STALLS, type StallName } from './table.ts';
@@ -25,9 +25,10 @@ export function recogniseStall(node: Node, pool: Pool): StallName | undefined {
 }
 
 /** The stall of a node that names a rendered config which does not exist. */
-export function stallWithout(config: string, node: Node, { status }: Pool): StallName {
-  // A pool has no config in its status until all its nodes have been Done once.
-  if (!status.configuration.name) return 'BootstrapConfigMissing';
+export function stallWithout(config: string, node: Node, pool: Pool): StallName {
+  // A built-in pool has no config in its status until the installation has finished. A custom one may just be new.
+  if (!pool.status.configuration.name && !isCustom(pool) && !mcoAnnotation(node, 'lastAppliedDrain'))
+    return 'BootstrapConfigMissing';
   return config === mcoAnnotation(node, 'currentConfig') ? 'CurrentConfigMissing' : 'DesiredConfigMissing';
 }
 

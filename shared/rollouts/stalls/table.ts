@@ -6,6 +6,7 @@ import {
   daemonLog,
   FIND_POD_IN_LOG,
   force,
+  forceAfterDrift,
   onNode,
   type Patient,
   sendToTarget,
@@ -83,7 +84,7 @@ export const STALLS = {
       'Stop whatever changes the unit.',
       `Restore its text, its mode 0644 and its state, as the node's current config has them: ${showEntry(patient, 'systemd.units', '')}`,
       WAIT,
-      force(patient, 'If you cannot restore the unit'),
+      ...forceAfterDrift(patient, 'unit'),
     ],
     reboots: RESTORING,
     doNot:
@@ -96,7 +97,7 @@ export const STALLS = {
       'Stop whatever writes the file.',
       `Restore its contents and its mode, as the node's current config has them: ${showEntry(patient, 'storage.files', 'path')}`,
       WAIT,
-      force(patient, 'If you cannot restore the file'),
+      ...forceAfterDrift(patient, 'file'),
     ],
     reboots: RESTORING,
     doNot:
@@ -144,7 +145,10 @@ export const STALLS = {
     steps: (patient) => [
       `Repair the pull of the image, or remove the packages that were layered by hand. To list them: ${onNode(patient, 'rpm-ostree status')}`,
       WAIT,
-      ...backOut(patient, 'Only if that does not help, correct or delete the MachineConfig that names the extension.'),
+      ...backOut(
+        patient,
+        'Otherwise take the remaining steps. Correct or delete the MachineConfig that names the extension.',
+      ),
     ],
     reboots: 'The node reboots if the update goes on.',
     doNot: 'Do not install the package by hand. Forcing the update probably only repeats the step that fails.',
@@ -158,7 +162,10 @@ export const STALLS = {
       `Try the pull on the node, and repair what fails: ${onNode(patient, 'podman pull --authfile /var/lib/kubelet/config.json IMAGE')}`,
       `Only if the log says "Transaction in progress", restart rpm-ostree: ${onNode(patient, 'systemctl restart rpm-ostreed')}`,
       WAIT,
-      ...backOut(patient, 'Only if the image is the wrong one, correct or delete the MachineConfig that names it.'),
+      ...backOut(
+        patient,
+        'Take the remaining steps only if the image is the wrong one. Correct or delete the MachineConfig that names it.',
+      ),
     ],
     reboots: 'The node reboots, as planned.',
     doNot: 'Do not uncordon the node while it tries again. It would probably reboot without another drain.',
@@ -196,8 +203,8 @@ export const STALLS = {
     steps: (patient) => [
       `Pause the pool, so that no other node gets the change: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":true}}'`,
       "Use the node's console or SSH to repair the file that keeps the kubelet from starting. If you cannot, replace the node.",
-      ...backOut(patient),
-      suggest(force(patient, 'Because the repaired file now counts as drift')),
+      ...backOut(patient).toSpliced(-1, 0, suggest(force(patient, 'Because the repaired file now counts as drift'))),
+      `Unpause the pool: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":false}}'`,
     ],
     reboots: 'The node reboots.',
     doNot: 'Do not raise maxUnavailable. The next node would break in the same way.',

@@ -34,7 +34,7 @@ export async function observe(name: string, { reader, histories }: Scope): Promi
   const sighting = sightingOf(pool, (await reader.nodesOf(pool)).nodes, known.history);
   const [lastWrites, outset] = await Promise.all([
     readLastWrites(reader, sighting),
-    sighting.isNewRollout ? readOutset(reader, sighting) : undefined,
+    sighting.needsOutset ? readOutset(reader, sighting) : undefined,
   ]);
   return { subject, known, seen: { sighting, lastWrites, outset } };
 }

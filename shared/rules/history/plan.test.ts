@@ -25,15 +25,19 @@ beforeEach(() => vi.useFakeTimers({ now: START, toFake: ['Date'] }));
 afterEach(() => vi.useRealTimers());
 
 /** A pool, from such a text as "a>b: b a>b a". That is its status and target, and then each node's current and desired config. */
-function objectsOf(state, { uid = 'first', nodeName = (n) => `w-${n}`, changedAt } = {}) {
+function objectsOf(state, { uid = 'first', nodeName = (n) => `w-${n}`, changedAt, createdAt, more = [] } = {}) {
   if (state === 'deleted') return CONFIGS;
   const [[from, to = from], ...nodes] = state.split(/:? /).map((each) => each.split('>'));
   const fieldsV1 = {
     'f:metadata': { 'f:annotations': { [`f:${MCO}/currentConfig`]: {}, [`f:${MCO}/desiredConfig`]: {} } },
   };
-  const metadata = { managedFields: changedAt && [{ manager: 'any', time: changedAt, fieldsV1 }] };
+  const metadata = {
+    creationTimestamp: createdAt,
+    managedFields: changedAt && [{ manager: 'any', time: changedAt, fieldsV1 }],
+  };
   return [
     ...CONFIGS,
+    ...more,
     merge(pool('worker', from, { to }), {
       metadata: { uid },
       spec: sourceList(...SOURCES[to]),
@@ -100,6 +104,17 @@ test.each([
     'a target that comes back while a node is on its way to it',
     ['a>b: a>b a', 'a>c: a>b a', 'a>b: b a'],
     ['a>b updating 0-?, w-0 finished 0-20', 'a>c superseded ?-?', 'a>b superseded ?-?'],
+  ],
+  [
+    'a node that is sent to the target a second time',
+    ['a>b: a>b', 'a>b: a', 'a>b: a>b', 'b: b'],
+    ['a>b finished 0-30, w-0 unknown 0-?, w-0 finished 20-30'],
+  ],
+  ['nodes that were read after a new target, and their pool before it', [...WHOLE, 'b: b>c b'], [WHOLE_TOLD]],
+  [
+    'a node that is replaced under its name did not update',
+    ['a>b: a>b a>b', 'b: b b', 'b>a: b>a', 'a: a', ['a: a a', { createdAt: '2027-01-09T22:35:00Z' }]],
+    ['b>a finished 20-30, w-0 finished 20-30', 'a>b finished 0-10, w-0 finished 0-10, w-1 finished 0-10'],
   ],
   ['a pool at rest has no entry', ['a: a a'], []],
   ['a target that waits', ['a>b: a a'], ['a>b waiting ?-?']],
@@ -199,6 +214,18 @@ test('a node that had the kernel argument already is not said to reboot with the
   expect(rollout.nodes.map((each) => describeUpdate(rollout, each, 'UTC').split(' on ')[0])).toEqual([
     'w-0 updated without a reboot',
     'w-1 rebooted',
+  ]);
+});
+
+test('a node costs what the policies say when it starts', async () => {
+  const pool = recorder();
+  await pool.look('b>c: b');
+  for (const state of ['b>c: b>c', 'c: c'])
+    await pool.look(state, { more: [disruptionPolicies({ files: [{ ...RESTART_CHRONY, path: '/etc/other' }] })] });
+  const [rollout] = pool.rollouts();
+  expect([rollout.forecast.reboot, describeUpdate(rollout, rollout.nodes[0], 'UTC')]).toEqual([
+    false,
+    expect.stringMatching(/^w-0 rebooted/),
   ]);
 });
 

@@ -16,7 +16,7 @@ const KEPT_AFTER_DELETION_MS = 30 * DAY_MS;
 export function plan({ subject, known, seen }: Snapshot, now: Date): Plan {
   const pool = nameOf(subject.object);
   if (!known) return noWrites(commonVerdict('NotApplicable', 'A history is kept only for a live cluster.'));
-  const next = seen ? nextHistory({ ...seen, now }, seen.outset) : afterDeletion(known.history, now);
+  const next = seen ? nextHistory({ ...seen, now }) : afterDeletion(known.history, now);
   // A pool that has had no rollout needs no entry.
   const kept = next?.rollouts.length ? next : undefined;
   if (isDeepStrictEqual(kept, known.history))

@@ -7,7 +7,7 @@ describe('a KubeletConfig', () => {
     const report = await whatIf(tuned, [
       kubeletConfig('new', 'worker', { podPidsLimit: 9, nodeStatusUpdateFrequency: '90s' }),
     ]);
-    expect(costs(report)).toEqual(['nothing', 'reboot?', 'nothing?']);
+    expect(costs(report)).toEqual(['nothing', 'reboot', 'nothing']);
     expect(report.worker.changes).toMatchObject([
       {
         before: { maxPods: 500 },
@@ -27,6 +27,33 @@ describe('a KubeletConfig', () => {
       reboot: true,
       causes: expect.arrayContaining([expect.stringContaining('20-logging')]),
     });
+  });
+
+  test('whose settings come out as those in force costs nothing', async () => {
+    const report = await whatIf(tuned, [
+      kubeletConfig('second', 'worker', { maxpods: 500, nodeStatusUpdateFrequency: '0s', noSuch: 1 }),
+    ]);
+    expect(costs(report)).toEqual(['nothing', 'nothing', 'nothing']);
+    expect(said(report.worker, 'NoEffect')).toContain('The kubelet has no setting noSuch');
+  });
+
+  test('has an unknown cost if its present config cannot be reproduced', async () => {
+    const stale = edited(tuned, 'tuning', ({ spec }) => Object.assign(spec.kubeletConfig, { maxPods: 400 }));
+    const report = await whatIf(stale, [kubeletConfig('tuning', 'worker', { maxPods: 500 })]);
+    expect([costs(report)[1], said(report.worker, 'UnknownCost')]).toEqual([
+      'unknown?',
+      expect.stringContaining('could not reproduce'),
+    ]);
+  });
+
+  test('that stops the kubelet is blocked', async () => {
+    const { fails, worker } = await whatIf(cluster, [
+      kubeletConfig('new', 'worker', { systemReserved: { memory: '1GB' } }),
+    ]);
+    expect([fails, said(worker, 'KubeletWillNotStart')]).toEqual([
+      true,
+      expect.stringContaining('systemReserved.memory is 1GB'),
+    ]);
   });
 
   test('is deleted exactly', async () => {

@@ -1,72 +1,58 @@
-import { leavesOf } from '../../../json-tree.ts';
+import { leavesOf, type Tree } from '../../../json-tree.ts';
 import { IN_OWN_FILE } from '../../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import { clip, listed } from '../../../text.ts';
 import { shown } from '../../changes/values.ts';
+import { readSettings } from '../../generators/kubelet-fields.ts';
+import { whyKubeletStops } from '../../generators/kubelet-start.ts';
 import { selectedBy } from '../../render/calibrate.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
-import { type Consequence, describeEdit, estimated, noted, warned } from '../consequences.ts';
+import { type Consequence, describeEdit, noted, refused, warned } from '../consequences.ts';
 import { type Draft, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { changedSpecFields, isSameValue, type Manifest, specOf } from '../manifest.ts';
+import { isSameValue } from '../manifest.ts';
 import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
-
-/**
- * Settings that the operator writes to other files than kubelet.conf. They can reach the nodes even if a later
- * KubeletConfig replaces kubelet.conf.
- */
-const OTHER_FILES: Record<string, (config: Manifest | undefined) => unknown> = {
-  '/etc/systemd/system/kubelet.service.d/20-logging.conf': (config) => specOf(config).logLevel,
-  '/etc/node-sizing-enabled.env': (config) => ({
-    automatic: specOf(config).autoSizingReserved,
-    reserved: payloadOf(config).systemReserved,
-  }),
-};
 
 const NEVER_LOST = ['apiVersion', 'kind', ...IN_OWN_FILE];
 
-/** What a new or changed KubeletConfig does to each pool, once the draft has all the proposal's configs. */
+/** What to tell about a new or changed KubeletConfig, once the draft has all the proposal's configs. */
 export function kubeletEffects(edit: Edit, draft: Draft): Consequence[] {
-  if (!edit.after || (edit.before && changedSpecFields(edit.before, edit.after).length === 0)) return [];
-  const own = [...draft.configs.values()].filter((config) => kubeletOwnerOf(config) === edit.name);
-  const otherFiles = Object.entries(OTHER_FILES).filter(
-    ([, valueIn]) => !isSameValue(valueIn(edit.before), valueIn(edit.after)),
-  );
+  const own = [...draft.configs.values()].filter((config) => config.isLikeness && kubeletOwnerOf(config) === edit.name);
+  const { settings, unknown } = readSettings(payloadOf(edit.after), true);
+  const dropped = `The kubelet has no setting ${listed(unknown, 5)}, so the Machine Config Operator drops that from ${describeEdit(edit)}. Check the spelling.`;
   return [...draft.pools.values()]
     .filter((pool) => selectedBy(pool, own).length > 0)
     .flatMap((pool) => [
-      ...effectOnKubeletConf(edit, pool, draft),
-      ...otherFiles.map(([cause]) =>
-        estimated(
-          edit,
-          [nameOf(pool)],
-          { cost: edit.isBeforeKnown ? 'by-policy' : 'unknown', cause },
-          `${describeEdit(edit)} probably changes ${cause}.`,
-        ),
-      ),
+      ...(unknown.length > 0 ? [warned(edit, [nameOf(pool)], 'NoEffect', dropped)] : []),
+      ...effectOnKubeletConf(edit, pool, settings.systemReserved, draft),
     ]);
 }
 
-function effectOnKubeletConf(edit: Edit, pool: Pool, draft: Draft): Consequence[] {
+/** A blocker if the new settings stop the kubelet. A fault that the nodes run with already is no fault on this release. */
+export function kubeletStop(edit: Edit, pools: string[], before: Tree, after: Tree): Consequence[] {
+  const known = whyKubeletStops(before);
+  const faults = whyKubeletStops(after).filter((fault) => !known.includes(fault));
+  const message = `The kubelet would not start with the settings of ${describeEdit(edit)}. The operator accepts them, so the first node would reboot and stay NotReady. ${faults.slice(0, 5).join(' ')}`;
+  return faults.length > 0 ? [refused(edit, pools, 'KubeletWillNotStart', message)] : [];
+}
+
+/** Most of `systemReserved` goes into a file of its own, which reaches the nodes even from a hidden KubeletConfig. */
+function effectOnKubeletConf(edit: Edit, pool: Pool, systemReserved: unknown, draft: Draft): Consequence[] {
   const pools = [nameOf(pool)];
   const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
+  const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
+  const running = { ...settingsIn(hidden), systemReserved: payloadOf(edit.before).systemReserved };
   if (winner && kubeletOwnerOf(winner) !== edit.name) {
     const message = `The settings of ${describeEdit(edit)} do not reach the nodes' kubelet.conf, because ${describeWriter(winner)} is merged later and replaces the whole file.`;
-    return [{ ...noted(edit, pools, 'Overridden', message), isInexact: true }];
+    return [noted(edit, pools, 'Overridden', message), ...kubeletStop(edit, pools, running, { systemReserved })];
   }
-  if (!winner?.isLikeness) {
-    const message = `${describeEdit(edit)} does not seem to change kubelet.conf. The cost is still unknown, because only the Machine Config Operator can generate that file exactly.`;
-    return [estimated(edit, pools, { cost: 'unknown', cause: KUBELET_CONF }, message)];
-  }
-  const message = `${describeEdit(edit)} probably changes the nodes' kubelet.conf, because no MachineConfig that is merged later replaces that file. This is an estimate, because only the Machine Config Operator can generate the file exactly.`;
-  const consequences = [estimated(edit, pools, { cost: 'by-policy', cause: KUBELET_CONF }, message)];
-  const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
+  const stop = kubeletStop(edit, pools, running, { ...settingsIn(winner), systemReserved });
   const lost = hidden && kubeletOwnerOf(hidden) !== edit.name ? settingsLost(hidden, edit, draft) : [];
-  if (!hidden || lost.length === 0) return consequences;
+  if (!hidden || lost.length === 0) return stop;
   const loss = `KubeletConfig ${edit.name} replaces the whole kubelet.conf of ${describeWriter(hidden)}, because KubeletConfigs are not merged with each other. The nodes lose these settings: ${listed(lost, 20)}. To keep them, copy them into KubeletConfig ${edit.name}.`;
-  return [...consequences, warned(edit, pools, 'SettingsLost', loss)];
+  return [...stop, warned(edit, pools, 'SettingsLost', loss)];
 }
 
 function describeWriter(config: SourceConfig): string {

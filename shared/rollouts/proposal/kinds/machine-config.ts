@@ -4,7 +4,7 @@ import { ROLE } from '../../../openshift/pools.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
 import { listed } from '../../../text.ts';
 import { sourceConfig } from '../../render/source-config.ts';
-import { type Consequence, describeEdit, estimated, noted, warned } from '../consequences.ts';
+import { type Consequence, describeEdit, estimated, noted, unknownBecause, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { parseAs, specOf } from '../manifest.ts';
@@ -35,6 +35,14 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Consequence[] {
     const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. The cost is therefore unknown. Check their spelling, because the cluster drops any field that it does not know.`;
     consequences.push(estimated(edit, pools, { cost: 'unknown' }, message));
   }
+  if (after?.hasUnknownSecret)
+    consequences.push(
+      unknownBecause(
+        edit,
+        pools,
+        'it writes the pull secret or a password, and a snapshot cannot show whether that is a change',
+      ),
+    );
   if (before && generatorOf(before)) {
     const message = `The Machine Config Operator generates MachineConfig ${name}, and may undo your change. The nodes would then update a second time. Change the object that it is generated from, or use a MachineConfig of your own.`;
     consequences.push(noted(edit, pools, 'GeneratedConfig', message));

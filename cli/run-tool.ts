@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import * as z from 'zod';
+import { PoolwardenError } from '../shared/errors.ts';
+import { clip } from '../shared/text.ts';
+
+const LIMIT_SECONDS = 120;
+const MOST_OUTPUT_MIB = 256;
+
+const failure = z.object({
+  code: z.unknown(),
+  killed: z.boolean().optional(),
+  stderr: z.instanceof(Buffer).optional(),
+});
+
+/**
+ * Runs a program of the user's, and returns what it printed. Undefined if it is not on PATH. `what` begins the message
+ * of a failure.
+ */
+export async function runTool(
+  command: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  what: string,
+): Promise<Buffer | undefined> {
+  const options = {
+    env,
+    encoding: 'buffer',
+    timeout: LIMIT_SECONDS * 1000,
+    killSignal: 'SIGKILL',
+    maxBuffer: MOST_OUTPUT_MIB * 2 ** 20,
+  } as const;
+  try {
+    return (await promisify(execFile)(command, args, options)).stdout;
+  } catch (cause) {
+    const { code, killed, stderr } = failure.parse(cause);
+    if (code === 'ENOENT') return undefined;
+    const isOverLimit = killed || code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
+    const why = isOverLimit
+      ? `it took over ${LIMIT_SECONDS} seconds, or printed over ${MOST_OUTPUT_MIB} MiB.`
+      : clip(stderr?.toString().trim() || `it ended with ${code}.`, 4000);
+    throw new PoolwardenError('BadData', `${what} ${command} failed: ${why}`, { cause });
+  }
+}

@@ -1,0 +1,177 @@
+import { describe, expect, test } from 'vitest';
+import { MCO } from '../../../../sandbox/objects/core.ts';
+import { merge } from '../../../../test/support/memory.ts';
+import {
+  cluster,
+  config,
+  costs,
+  edited,
+  object,
+  said,
+  textFile,
+  verdictOf,
+  whatIf,
+  withFiles,
+} from '../../../../test/support/what-if.ts';
+
+const NOTHING = ['nothing', 'nothing', 'nothing'];
+const CONFIG = 'config.openshift.io/v1';
+
+/** Every answer here must also come from a snapshot. */
+async function ask(objects, proposed, options = {}) {
+  const report = await whatIf(objects, proposed, options);
+  expect(verdictOf(await whatIf(objects, proposed, { ...options, viaSnapshot: true }))).toEqual(verdictOf(report));
+  return report;
+}
+
+describe('a mirror set', () => {
+  const set = (name, ...mirrors) =>
+    object(CONFIG, 'ImageDigestMirrorSet', name, { imageDigestMirrors: [{ source: 's.io', mirrors }] });
+  const toml =
+    '[[registry]]\nlocation = "s.io"\n[[registry.mirror]]\nlocation = "m.io"\npull-from-mirror = "digest-only"\n';
+  const conf = textFile('/etc/containers/registries.conf', toml, { mode: 420, overwrite: true });
+  const mirrored = structuredClone([...cluster, set('a', 'm.io')]);
+  for (const role of ['master', 'worker'])
+    mirrored.push(config(`99-${role}-generated-registries`, withFiles(conf), role));
+  for (const { kind, metadata, spec, status } of mirrored) {
+    if (kind === 'MachineConfigPool')
+      spec.configuration.source.push({
+        name: `99-${metadata.name === 'master' ? 'master' : 'worker'}-generated-registries`,
+      });
+    if (metadata.name.startsWith('rendered-'))
+      spec.config.storage.files.splice(metadata.name.includes('cnf') ? 1 : 2, 0, conf);
+    status?.nodeDisruptionPolicyStatus?.clusterPolicies.files.push({ path: conf.path, actions: [{ type: 'Special' }] });
+  }
+  // Pool cnf merges the configs of worker first.
+  mirrored
+    .find(({ metadata }) => metadata.name === 'rendered-cnf-1')
+    .spec.config.storage.files.sort((a, b) => Number(a === conf) - Number(b === conf));
+
+  test.each([
+    ['that repeats a mirror costs nothing', set('b', 'm.io'), null],
+    ['that adds a mirror reloads CRI-O', set('a', 'm.io', 'n.io'), { drain: false, reboot: false }],
+    ['that replaces a mirror drains', set('a', 'n.io'), { drain: true, reboot: false }],
+  ])('%s', async (_, proposed, forecast) => {
+    expect((await ask(mirrored, [proposed])).pools).toMatchObject(Array(3).fill({ forecast, exact: true }));
+  });
+
+  test('is unknown if the generated config is not what the present objects give', async () => {
+    const other = edited(mirrored, 'a', ({ spec }) => spec.imageDigestMirrors[0].mirrors.push('x.io'));
+    for (const objects of [other, cluster])
+      expect(costs(await ask(objects, [set('b', 'm.io')]))).toEqual(Array(3).fill('unknown?'));
+  });
+
+  test('that the operator refuses fails, and rolls nothing out', async () => {
+    const report = await ask(mirrored, [set('b', '*.io')]);
+    expect([report.fails, costs(report), report.worker.blockers[0].reason]).toEqual([true, NOTHING, 'GenerationFails']);
+  });
+});
+
+test('a ContainerRuntimeConfig reboots its pool, and those that inherit from it', async () => {
+  const machineConfigPoolSelector = { matchLabels: { [`pools.operator.${MCO}/worker`]: '' } };
+  const runtime = (pidsLimit) =>
+    object(`${MCO}/v1`, 'ContainerRuntimeConfig', 'a', {
+      machineConfigPoolSelector,
+      containerRuntimeConfig: { pidsLimit },
+    });
+  const report = await ask(cluster, [runtime(2048)]);
+  expect([costs(report), report.worker.changes[0].sources[0].kind]).toEqual([
+    ['nothing', 'reboot', 'reboot'],
+    'ContainerRuntimeConfig',
+  ]);
+  expect((await ask(cluster, [runtime(-1)])).worker.blockers).toMatchObject([{ reason: 'RenderFails' }]);
+});
+
+describe('a PerformanceProfile', () => {
+  const profile = object('performance.openshift.io/v2', 'PerformanceProfile', 'p', {
+    cpu: { reserved: '0-1', isolated: '2-9' },
+    nodeSelector: { 'node-role.kubernetes.io/cnf': '' },
+  });
+  const kubelet = (settings) => ({
+    metadata: { annotations: { 'kubeletconfig.experimental': JSON.stringify(settings) } },
+  });
+  test.each([
+    [{ spec: { cpu: { isolated: '2-7' } } }, 'reboot?', 'LikelyCost', 'cpu.isolated from 2-9 to 2-7'],
+    [{ spec: { cpu: { newField: 'x' } } }, 'reboot?', 'LikelyCost', 'assumes a reboot'],
+    [{ spec: { cpu: { balanceIsolated: true } } }, 'nothing', 'NoEffect', 'changes nothing'],
+    [{ spec: { globallyDisableIrqLoadBalancing: true } }, 'nothing', 'LiveChange', 'whatever the pause'],
+    [kubelet({ maxPods: 9 }), 'reboot?', 'LikelyCost', 'kubelet.conf'],
+    [kubelet({ allowedUnsafeSysctls: ['vm.x'] }), 'reboot?', 'KubeletWillNotStart', 'vm.x'],
+    [{ metadata: { name: 'second' } }, 'nothing', 'ActionProhibited', 'the same nodeSelector'],
+  ])('with %j costs %s, and has %s', async (patch, cost, reason, words) => {
+    const report = await ask([...cluster, profile], [merge(profile, patch)]);
+    expect([costs(report), said(report.cnf, reason)]).toEqual([
+      ['nothing', 'nothing', cost],
+      expect.stringContaining(words),
+    ]);
+    expect(report.verdict.includes('touches no node')).toBe(reason === 'NoEffect');
+  });
+});
+
+describe('a Tuned', () => {
+  const LABELLED = { machineConfigLabels: { [`${MCO}/role`]: 'cnf' } };
+  const tuned = (data, how = LABELLED, name = 't') =>
+    object(
+      'tuned.openshift.io/v1',
+      'Tuned',
+      name,
+      { profile: [{ name: `${name}-profile`, data }], recommend: [{ profile: `${name}-profile`, ...how }] },
+      { namespace: 'n' },
+    );
+  const BOOT = '[main]\ninclude=a\n[bootloader]\ncmdline_x=a b\n';
+  test.each([
+    ['a sysctl, a comment and a renamed key', `# why\n${BOOT.replace('_x', '_y')}[sysctl]\nvm.x=1`, 'nothing'],
+    ['the order of arguments', BOOT.replace('a b', 'b a'), 'reboot?'],
+    ['another include', BOOT.replace('include=a', 'include=b'), 'unknown?'],
+    ['a variable', `${BOOT}[variables]\nisolated_cores=1`, 'unknown?'],
+    ['a bootloader section by type', `${BOOT}[other]\ntype=bootloader\nenabled=false`, 'unknown?'],
+  ])('with %s', async (_, data, cost) => {
+    const report = await ask([...cluster, tuned(BOOT)], [tuned(data)]);
+    expect([costs(report), !!said(report, 'LiveChange')]).toEqual([['nothing', 'nothing', cost], cost === 'nothing']);
+  });
+
+  test('without machineConfigLabels is live, unless one that has them includes it', async () => {
+    expect(costs(await ask(cluster, [tuned(BOOT, {})]))).toEqual(NOTHING);
+    expect(
+      costs(await ask([...cluster, tuned('[main]\ninclude=-t-profile', LABELLED, 'user')], [tuned(BOOT, {})]))[2],
+    ).toBe('unknown?');
+  });
+});
+
+test.each([
+  [{ channel: 'fast-4.20' }, 'nothing'],
+  [{ desiredUpdate: { version: '4.20.1' } }, 'nothing'],
+  [{ desiredUpdate: { version: '4.20.2' } }, 'reboot?'],
+  [{ desiredUpdate: { image: 'release@sha256:b' } }, 'reboot?'],
+  [{ overrides: [{ unmanaged: true }] }, 'unknown?'],
+])('a ClusterVersion with %j costs every pool %s', async (spec, cost) => {
+  const version = (given) => object(CONFIG, 'ClusterVersion', 'version', given);
+  expect(
+    costs(await ask([...cluster, version({ clusterID: 'x', capabilities: { a: 'b' } })], [version(spec)])),
+  ).toEqual([cost, cost, cost]);
+});
+
+describe('a Butane file', () => {
+  const butane = (text) => ({
+    variant: 'openshift',
+    version: '4.20.0',
+    metadata: { name: '60-b', labels: { [`${MCO}/role`]: 'cnf' } },
+    text,
+  });
+  const output = (argument) => config('60-b', { kernelArguments: [argument] }, 'cnf');
+  test.each([
+    ['with a new output is judged by that', [butane('b'), output('b')], 'reboot'],
+    ['without an output is unknown for its role', [butane('b')], 'unknown?'],
+  ])('%s', async (_, proposed, cost) => {
+    expect(costs(await ask(cluster, proposed, { base: [butane('a')] }))).toEqual(['nothing', 'nothing', cost]);
+  });
+
+  test('that changed without its output is unknown for its role', async () => {
+    const same = config('60-b', {}, 'cnf');
+    expect(costs(await ask(cluster, [butane('b'), same], { base: [butane('a'), same] }))).toEqual([
+      'nothing',
+      'nothing',
+      'unknown?',
+    ]);
+  });
+});

@@ -1,0 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isTree, type Tree } from '../../../json-tree.ts';
+import type { Manifest } from '../manifest.ts';
+
+/** The object once an ACM policy with `musthave` has been enforced on it. Any other object stays as it is. */
+export function whenEnforced(wanted: Manifest, present: Manifest | undefined): Manifest {
+  if (!wanted.isMerged || !present) return wanted;
+  const labels = { ...present.metadata.labels, ...wanted.metadata.labels };
+  const annotations = { ...present.metadata.annotations, ...wanted.metadata.annotations };
+  return {
+    ...wanted,
+    metadata: { ...wanted.metadata, labels, annotations },
+    content: mergeTrees(present.content, wanted.content),
+  };
+}
+
+function mergeTrees(present: Tree, wanted: Tree): Tree {
+  const entries = Object.entries(wanted).map(([key, value]) => [
+    key,
+    merge(Object.hasOwn(present, key) ? present[key] : undefined, value),
+  ]);
+  return { ...present, ...Object.fromEntries(entries) };
+}
+
+/** Keys that the policy omits stay. Old items of a list that match none of the policy's come after those. */
+function merge(present: unknown, wanted: unknown): unknown {
+  if (isTree(present) && isTree(wanted)) return mergeTrees(present, wanted);
+  if (!Array.isArray(present) || !Array.isArray(wanted)) return wanted;
+  // Items match by equality or by name. A file has no name, so a changed one is listed twice.
+  const matches = (old: unknown, item: unknown): boolean =>
+    isDeepStrictEqual(old, merge(old, item)) ||
+    (isTree(old) && isTree(item) && 'name' in item && old.name === item.name);
+  const items = wanted.map((item) =>
+    merge(
+      present.find((old) => matches(old, item)),
+      item,
+    ),
+  );
+  const isCompliant = items.every((item) => present.some((old) => isDeepStrictEqual(old, item)));
+  return isCompliant ? present : [...items, ...present.filter((old) => !wanted.some((item) => matches(old, item)))];
+}

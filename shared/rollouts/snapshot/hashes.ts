@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import { isTree, type Tree } from '../../json-tree.ts';
+
+export function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+/** Keeps only whether two texts are equal. An empty text stays empty. */
+export function hashed(text: string): string {
+  return text && `sha256:${hashOf(text)}`;
+}
+
+/**
+ * A copy in which every text is hashed, unless `readable` has its key, or the key of the map that it is in followed by
+ * `.*`. Numbers, flags and the shape stay.
+ *
+ * @example
+ * keepingOnly({ name: 'a', data: 'b' }, new Set(['name']));
+ */
+export function keepingOnly(value: unknown, readable: Set<string>, key = '', parent = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => keepingOnly(item, readable, key, parent));
+  if (isTree(value)) return mapFields(value, (name, field) => keepingOnly(field, readable, name, key));
+  return typeof value !== 'string' || readable.has(key) || readable.has(`${parent}.*`) ? value : hashed(value);
+}
+
+/** A field for which `change` returns undefined is left out. */
+export function mapFields(tree: Tree, change: (key: string, value: unknown) => unknown): Tree {
+  const entries = Object.entries(tree).map(([key, value]) => [key, change(key, value)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+export function wordsOf(...lists: string[]): Set<string> {
+  return new Set(lists.join(' ').trim().split(/\s+/));
+}
