@@ -83,11 +83,13 @@ export function addFile(
     // A kind such as AllowList is no list.
     if (object.kind?.endsWith('List') && !('spec' in object))
       addList(object.apiVersion ?? '', object.kind, object.items);
-    else if (!onDocument && isSnapshot(object)) addSnapshot(reader, object, origin, addSnapshotItems);
+    else if (isSnapshot(object)) addSnapshot(reader, object, origin, addSnapshotItems);
     else addSingle(object, list !== undefined);
   }
 
   function addSnapshotItems(items: unknown): Set<Resource> {
+    if (onDocument)
+      throw refuse('is a snapshot, and so no part of a proposal. Keep it elsewhere, and give it with -f.');
     isInSnapshot = true;
     add(items);
     return added.kinds;

@@ -12,6 +12,12 @@ export interface Place {
   mayBeEmpty?: boolean;
 }
 
+/** A file of the base that is not under any of the paths. `now` is its place in the checkout, where it may be gone. */
+export interface OtherFile {
+  now: string;
+  earlier: Place;
+}
+
 /**
  * Calls `read` with the same paths as they were at the merge base of HEAD and `ref`. The whole tree is copied, because a
  * kustomization may name any folder of it. The copy has an index of its own, so the checkout is never touched.
@@ -20,7 +26,7 @@ export async function atMergeBase<T>(
   ref: string,
   paths: string[],
   env: NodeJS.ProcessEnv,
-  read: (base: Place[]) => Promise<T>,
+  read: (base: Place[], others: OtherFile[]) => Promise<T>,
 ): Promise<T> {
   if (paths.includes('-'))
     throw new PoolwardenError('BadUsage', '--base-ref needs paths in a Git checkout, and cannot use standard input.');
@@ -50,13 +56,25 @@ export async function atMergeBase<T>(
   const commit = await git(noBase, root, ['merge-base', '--end-of-options', 'HEAD', ref]);
 
   const scratch = mkdtempSync(join(tmpdir(), 'poolwarden-base-'));
+  const copy = join(scratch, 'tree', basename(root));
   try {
-    const copy = join(scratch, 'tree', basename(root));
     const index = { GIT_INDEX_FILE: join(scratch, 'index') };
     await git(`Cannot read ${ref}.`, root, ['read-tree', commit], index);
     await git(`Cannot copy ${ref}.`, root, ['checkout-index', '--all', `--prefix=${copy}/`], index);
-    const places = inside.map((path) => ({ path: join(copy, path), origin: join(`${ref}:`, path), mayBeEmpty: true }));
-    return await read(places);
+    const placeOf = (path: string): Place => ({
+      path: join(copy, path),
+      origin: join(`${ref}:`, path),
+      mayBeEmpty: true,
+    });
+    const others = (await git(`Cannot read ${ref}.`, root, ['ls-files', '-z'], index))
+      .split('\0')
+      .filter((file) => file && inside.every((path) => relative(path, file).startsWith('..')))
+      .map((file) => ({ now: join(root, file), earlier: placeOf(file) }));
+    return await read(inside.map(placeOf), others);
+  } catch (error) {
+    if (!(error instanceof PoolwardenError && error.message.startsWith(`Cannot build ${ref}:`))) throw error;
+    const advice = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
+    throw new PoolwardenError('BadData', `${error.message.replaceAll(copy, `${ref}:`)}\n${advice}`, { cause: error });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

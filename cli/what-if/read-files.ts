@@ -26,7 +26,7 @@ export interface ReadFile extends ProposalFile, ListedFile {
   error?: PoolwardenError;
 }
 
-const BUTANE_FILE = /\.(bu|butane)$/i;
+export const BUTANE_FILE = /\.(bu|butane)$/i;
 const PROSE_FILE = /\.(md|markdown|adoc|rst)$/i;
 const CHART_FILE = 'Chart.yaml';
 const NAME_IT = 'To have it judged, give its own path on the command line.';

@@ -6,6 +6,7 @@ import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { changedUses } from '../../shared/rollouts/proposal/uses.ts';
 import { warn } from '../output/warn.ts';
 import { accountFor } from './account.ts';
+import { deletionsBeside, withButaneBeside } from './beside-paths.ts';
 import { parseDeletion } from './deletion.ts';
 import { atMergeBase, type Place } from './git-base.ts';
 import { type ReadSide, readSide } from './read-side.ts';
@@ -36,10 +37,12 @@ export async function readProposal(
     baseRef,
     own.map(({ path }) => path),
     env,
-    async (earlier) => {
+    async (earlier, others) => {
       // A path that neither side has is a mistake.
       const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
-      return compare(await readSide(places, env), await readSide(earlier, env), deletions);
+      const sides = await withButaneBeside(await readSide(places, env), await readSide(earlier, env), others);
+      const proposal = compare(...sides, deletions);
+      return { ...proposal, remarks: [...proposal.remarks, ...deletionsBeside(places, others)] };
     },
   );
 }

@@ -42,7 +42,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, 
     isLive &&
       `${costs.length > 0 ? 'A part of this' : 'This'} change tunes running nodes, all at once, with no drain and no reboot.`,
     costs.length + cancellations.length + blockers.length === 0 && !leavesNodes && !isLive && nothing,
-    mentions(remarks, 'WhenEnforced') && 'That is when the ACM policy is enforced.',
+    mentions(remarks, 'WhenEnforced') && 'This holds once ACM enforces the policy.',
     mentions(remarks, 'InputSkipped') && 'Some of the input was skipped, so its cost is unknown.',
     mentions(remarks, 'UnknownCost') && 'A part of the change has an unknown cost.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',

@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { MCO } from '../../sandbox/objects/core.ts';
 import { folderWith } from '../support/files.ts';
 import { gate } from '../support/gate.ts';
-import { cluster, config, named, newArgument } from '../support/what-if.ts';
+import { clusterOf } from '../support/memory.ts';
+import { cluster, config, named, newArgument, snapshotOf } from '../support/what-if.ts';
 
 let kubectl;
 beforeAll(async () => {
@@ -54,6 +55,7 @@ const patching = (value) => ({
   ],
 });
 const REBOOTS = { code: 1, said: expect.stringContaining('This change reboots the nodes of pools cnf, worker.') };
+const UNSEEN = { code: 1, said: expect.stringContaining('also deletes or moves main:/') };
 const PASSES = { code: 0, said: expect.stringContaining('This change touches no node.') };
 
 test.each([
@@ -68,7 +70,15 @@ test.each([
     REBOOTS,
   ],
   ['a deleted folder', ({ root }) => rmSync(join(root, 'plain'), { recursive: true }), 'plain', REBOOTS],
-  ['a new folder', ({ root }) => renameSync(join(root, 'plain'), join(root, 'new')), 'new', PASSES],
+  ['a new folder', ({ root }) => cpSync(join(root, 'plain'), join(root, 'new'), { recursive: true }), 'new', PASSES],
+  ['the name of a folder', ({ root }) => renameSync(join(root, 'plain'), join(root, 'new')), 'new', UNSEEN],
+  [
+    'a file beside the one that is named',
+    ({ root }) => rmSync(join(root, 'base/args.yaml')),
+    'base/kustomization.yaml',
+    UNSEEN,
+  ],
+  ['a file in another folder', ({ root }) => rmSync(join(root, 'base/args.yaml')), 'plain/args.yaml', PASSES],
   [
     'a build that fails',
     ({ write }) => write('east/kustomization.yaml', { resources: ['gone.yaml'] }),
@@ -103,7 +113,22 @@ test('a Butane file in a built folder that changed without its output is unknown
     `variant: openshift\nversion: 4.20.0\nmetadata: {name: 50-args, labels: {${MCO}/role: worker}}\nnote: ${text}\n`;
   const { write, ask } = repository({ 'base/args.bu': butane('a') });
   write('base/args.bu', butane('b'));
-  expect(await ask('base')).toEqual({ code: 1, said: expect.stringContaining('its output has not changed') });
+  for (const path of ['base', 'east'])
+    expect(await ask(path)).toEqual({ code: 1, said: expect.stringContaining('its output has not changed') });
+});
+
+test('a base that cannot be built is named as the one that fails', async () => {
+  const { write, ask } = repository({ 'east/kustomization.yaml': { resources: ['gone.yaml'] } });
+  write('east/kustomization.yaml', { resources: ['../base'] });
+  const { code, said } = await ask('east');
+  expect([code, said.includes('poolwarden-base-')]).toEqual([2, false]);
+  expect(said).toContain('It is the base that fails.');
+});
+
+test('a snapshot among the manifests is named as one', async () => {
+  const { write, ask } = repository();
+  write('plain/east.json', await snapshotOf(clusterOf(cluster)));
+  expect(await ask('plain')).toEqual({ code: 2, said: expect.stringContaining('east.json is a snapshot') });
 });
 
 test('a plugin is not run', async () => {

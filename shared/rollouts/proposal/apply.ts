@@ -22,6 +22,7 @@ export function onceApplied(proposed: Manifest, before: Manifest | undefined, in
   const lastApplied = lastAppliedOf(before);
   // Others set labels and annotations too, so only those that an earlier manifest gave are removed.
   const merged = (field: 'labels' | 'annotations'): Record<string, string> => {
+    if (proposed.isMetadataMerged === false) return proposed.metadata[field];
     const declared = { ...lastApplied?.metadata?.[field], ...inBase?.metadata[field] };
     const kept = Object.entries(before.metadata[field]).filter(([key]) => !Object.hasOwn(declared, key));
     return { ...Object.fromEntries(kept), ...proposed.metadata[field] };

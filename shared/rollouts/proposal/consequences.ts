@@ -65,3 +65,14 @@ export function describeEdit({ kind, name, known, after }: Edit): string {
   const title = titleOf({ apiVersion: known?.apiVersion ?? '', kind, metadata: { name } });
   return after ? `${title}${after.origin ? ` (in ${after.origin})` : ''}` : `The deletion of ${title}`;
 }
+
+/** What a policy with `musthave` omits may be in the cluster's object. If that was not seen, no refusal is certain. */
+export function unlessPartial(edit: Edit, pools: string[], refusal: Consequence): Consequence {
+  return edit.after?.isMerged && !edit.isBeforeKnown
+    ? unknownBecause(
+        edit,
+        pools,
+        "the policy may give only a part of it, and Poolwarden could not read the cluster's object",
+      )
+    : refusal;
+}

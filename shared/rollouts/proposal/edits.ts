@@ -30,7 +30,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
 
   function edit(object: Manifest, isDeletion: boolean): Edit[] {
     const id = idOf(object);
-    const live = present.objects.get(id);
+    const live = liveCopyOf(object, present);
     const earlier = inBase.get(id);
     const isComplete = present.completeKinds.has(kindId(object));
     const isBaseBelieved = !isComplete && (isDeletion || !lacksItsConfig(object, present));
@@ -63,6 +63,15 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
   return [...edits, ...rewritersOf(edits, objects)];
 }
 
+/** `--delete` gives no namespace, and a manifest may leave it to the tool that applies it. */
+function liveCopyOf(object: Manifest, { objects }: Present): Manifest | undefined {
+  if (object.metadata.namespace || !knownKindOf(object)?.namespaced) return objects.get(idOf(object));
+  const found = [...objects.values()].filter(
+    (each) => kindId(each) === kindId(object) && nameOf(each) === nameOf(object),
+  );
+  return found.length === 1 ? found[0] : undefined;
+}
+
 /** A wrapper from which the change removes all that matters is still a wrapper. */
 function knownKindOfEither(object: Manifest, earlier: Manifest | undefined): KnownKind | undefined {
   return knownKindOf(object) ?? (earlier && knownKindOf(earlier));
@@ -74,6 +83,8 @@ function knownKindOfEither(object: Manifest, earlier: Manifest | undefined): Kno
  */
 function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manifest | undefined): boolean {
   const treatment = knownKindOf(object)?.treatment;
+  // A policy with `mustonlyhave` removes every field that it lacks, whoever added it.
+  if (object.isMerged === false) return false;
   if (treatment === 'modelled' || (treatment === 'source' && !(live && isPartOf(object, live)))) return false;
   if (inBase) return isUnchanged(inBase, object);
   const spec = treatment === 'source' && live && lastAppliedOf(live)?.spec;

@@ -21,6 +21,8 @@ export interface Manifest extends KubeObject {
   lacks?: string;
   /** For an object in an ACM policy with `musthave`: it is merged into the cluster's, and does not replace it. */
   isMerged?: boolean;
+  /** For an object in an ACM policy: whether its labels and annotations are merged into the cluster's, or replace them. */
+  isMetadataMerged?: boolean;
   /** Set if it writes a secret that a snapshot has no means to compare. */
   hasUnknownSecret?: boolean;
 }

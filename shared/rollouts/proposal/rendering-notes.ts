@@ -30,7 +30,7 @@ export function renderingNotes(
     for (const { kind, name } of sources.flatMap(({ isLikeness, metadata }) =>
       isLikeness ? metadata.ownerReferences : [],
     )) {
-      const message = `${kind} ${name} changes nothing on the nodes, because the files that are generated from it come out the same.`;
+      const message = `${kind} ${name} changes nothing on the nodes, because this pool's files come out the same with it.`;
       notes.push(remark('note', { kind, name }, 'NoEffect', message));
     }
   }

@@ -9,6 +9,7 @@ import { remark } from '../remark.ts';
 import type { FileEntry } from '../render/ignition-schema.ts';
 import { hashOf } from './hashes.ts';
 import { concealIgnition, PULL_SECRET, type Tokens } from './ignition.ts';
+import { LABELLED } from './item.ts';
 import { concealAnnotations, concealSpec, isInSnapshots } from './objects.ts';
 
 /** Hashes a proposal as the snapshot's objects were hashed. Otherwise each of its files would look changed. */
@@ -37,7 +38,13 @@ export function againstSnapshot(given: Proposal, present: Present): { proposal: 
     };
     const spec = concealSpec(kind, content.spec, { known, forSecret });
     const annotations = concealAnnotations(kind, metadata.annotations);
-    return { ...object, metadata: { ...metadata, annotations }, content: { ...content, spec }, hasUnknownSecret };
+    const labels = LABELLED.includes(kind) ? metadata.labels : {};
+    return {
+      ...object,
+      metadata: { ...metadata, labels, annotations },
+      content: { ...content, ...('spec' in content && { spec }) },
+      hasUnknownSecret,
+    };
   }
 
   const targets = present.pools.map(({ pool }) => pool.spec.configuration.name || nameOf(pool));

@@ -15,7 +15,7 @@ export const wholeObject = z.object({
 type WholeObject = z.output<typeof wholeObject>;
 
 /** Only the labels of these kinds are ever selected by. */
-const LABELLED = ['MachineConfig', 'MachineConfigPool', 'Node', 'Pod', 'MachineOSBuild'];
+export const LABELLED = ['MachineConfig', 'MachineConfigPool', 'Node', 'Pod', 'MachineOSBuild'];
 
 /** One of a cluster's objects, as a snapshot has it. */
 export function snapshotItem(

@@ -38,6 +38,8 @@ export function judgeClusterVersion(edit: Edit, draft: Draft): Consequence[] {
   // An image decides, if there is one.
   const field = is.image ? 'image' : 'version';
   const isNew = !['', was[field], draft.present.release?.[field]].includes(is[field]);
+  if (!isNew && !['', was.version, draft.present.release?.version].includes(is.version))
+    return [unknownBecause(edit, everyPool(draft), 'desiredUpdate has a new version beside the old image')];
   const behind = [...draft.pools.values()].filter((pool) => {
     const target = targetOf(pool, draft);
     return isNew && (field === 'image' || !target || openShiftReleaseOf(target) !== is.version);

@@ -32,6 +32,7 @@ import {
   noted,
   refused,
   unknownBecause,
+  unlessPartial,
 } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom, targetOf, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
@@ -48,11 +49,15 @@ export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
   const refusals = after ? [...whyProfileIsRefused(after, machines), ...sharedSelector(edit, draft)] : [];
   if (refusals.length > 0)
     return [
-      refused(
+      unlessPartial(
         edit,
-        pools,
-        'ActionProhibited',
-        `The Node Tuning Operator would refuse ${describeEdit(edit)}. ${refusals.join(' ')}`,
+        everyPool(draft),
+        refused(
+          edit,
+          pools,
+          'ActionProhibited',
+          `The Node Tuning Operator would refuse ${describeEdit(edit)}. ${refusals.join(' ')}`,
+        ),
       ),
     ];
   if (!pool || pools.length === 0)

@@ -3,7 +3,7 @@ import { nameOf } from '../../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import type { Generation } from '../../generators/generation.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
-import { type Consequence, describeEdit, noted, refused, unknownBecause } from '../consequences.ts';
+import { type Consequence, describeEdit, noted, refused, unknownBecause, unlessPartial } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, type Manifest } from '../manifest.ts';
@@ -34,7 +34,7 @@ export function judgePoolConfig(generator: PoolGenerator, edit: Edit, draft: Dra
   const pools = poolsSelectedBy(after, draft);
   if (pools.length === 0) {
     const message = `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches no pool. Change the selector so that it matches the labels of a MachineConfigPool.`;
-    return [refused(edit, [], 'NoPoolSelects', message)];
+    return [unlessPartial(edit, everyPool(draft), refused(edit, [], 'NoPoolSelects', message))];
   }
   const roleOf = (config: SourceConfig): string => config.metadata.labels[ROLE] ?? '';
   const left = owned.map(roleOf).filter((role) => !pools.map(nameOf).includes(role));

@@ -132,9 +132,16 @@ describe('a Tuned', () => {
 
   test('without machineConfigLabels is live, unless one that has them includes it', async () => {
     expect(costs(await ask(cluster, [tuned(BOOT, {})]))).toEqual(NOTHING);
-    expect(
-      costs(await ask([...cluster, tuned('[main]\ninclude=-t-profile', LABELLED, 'user')], [tuned(BOOT, {})]))[2],
-    ).toBe('unknown?');
+    for (const names of ['-t-profile', 'a,\tt-profile', `t-$\{f:exec:uname}`]) {
+      const user = tuned(`[main]\ninclude=${names}`, LABELLED, 'user');
+      expect(costs(await ask([...cluster, user], [tuned(BOOT, {})]))[2], names).toBe('unknown?');
+    }
+  });
+
+  test('that is deleted by name is found in its namespace, or else is unknown', async () => {
+    const deleted = ['Tuned/t'];
+    expect(costs(await ask([...cluster, tuned(BOOT)], [], { deleted }))[2]).toBe('reboot?');
+    expect(costs(await ask(cluster, [], { deleted, isDump: true }))[2]).toBe('unknown?');
   });
 });
 
@@ -149,6 +156,12 @@ test.each([
   expect(
     costs(await ask([...cluster, version({ clusterID: 'x', capabilities: { a: 'b' } })], [version(spec)])),
   ).toEqual([cost, cost, cost]);
+});
+
+test('a new version beside the old image is unknown', async () => {
+  const version = (number) =>
+    object(CONFIG, 'ClusterVersion', 'version', { desiredUpdate: { version: number, image: 'a' } });
+  expect(costs(await ask([...cluster, version('4.20.1')], [version('4.20.2')]))[1]).toBe('unknown?');
 });
 
 describe('a Butane file', () => {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { nameOf } from '../../../openshift/meta.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
-import { configLabelsOf, effectOnArguments, type Tuned, tunedSpec } from '../../generators/tuned.ts';
+import { bootSections, configLabelsOf, effectOnArguments, type Tuned, tunedSpec } from '../../generators/tuned.ts';
 import { type Consequence, describeEdit, estimated, liveChange, unknownBecause } from '../consequences.ts';
-import type { Draft } from '../draft.ts';
+import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, type Manifest, parseAs } from '../manifest.ts';
 
@@ -12,6 +12,8 @@ const tunedOf = (object: Manifest): Tuned => parseAs(z.object({ spec: tunedSpec 
 /** A Tuned reboots nodes only through the kernel arguments in the MachineConfig `50-nto-<pool>`. */
 export function judgeTuned(edit: Edit, draft: Draft): Consequence[] {
   if (edit.before && edit.after && changedSpecFields(edit.before, edit.after).length === 0) return [];
+  if (!edit.before && !edit.after)
+    return [unknownBecause(edit, everyPool(draft), 'Poolwarden has not seen what it holds')];
   const [before, after] = [edit.before, edit.after].map((object) => object && tunedOf(object));
   const all = [...draft.believed, ...draft.remaining].filter(({ kind }) => kind === edit.kind);
   const others = all.filter((object) => nameOf(object) !== edit.name).map(tunedOf);
@@ -55,8 +57,14 @@ function usersOf(sides: (Tuned | undefined)[], others: Tuned[]): Tuned[] {
   const reached = new Set(sides.filter((tuned) => tuned !== undefined));
   const words = (tuned: Tuned): string[] =>
     JSON.stringify(tuned)
-      .replaceAll('\\n', ' ')
+      .replace(/\\[nrt]/g, ' ')
       .split(/[^\w.-]+-?/);
+  const optionsOf = ({ profile }: Tuned): [string, string][] =>
+    profile.flatMap(({ data }) => bootSections(data)).flatMap(({ options }) => options);
+  // An include that a node works out may name any profile.
+  if ([...reached].flatMap(optionsOf).some(([key]) => key.startsWith('cmdline')))
+    for (const other of others)
+      if (optionsOf(other).some(([key, value]) => key === 'include' && value.includes('${'))) reached.add(other);
   // A loop over a Set also visits what is added on the way.
   for (const { profile } of reached)
     for (const other of others) if (profile.some(({ name }) => words(other).includes(name))) reached.add(other);

@@ -18,7 +18,12 @@ const configurationPolicy = z.object({
     pruneObjectBehavior: text,
     'object-templates-raw': text,
     'object-templates': listOf(
-      z.object({ complianceType: z.string(), objectDefinition: definition, objectSelector: z.unknown().optional() }),
+      z.object({
+        complianceType: z.string(),
+        metadataComplianceType: text,
+        objectDefinition: definition,
+        objectSelector: z.unknown().optional(),
+      }),
     ),
   }),
 });
@@ -75,7 +80,7 @@ function ofConfigurationPolicy(content: Tree, origin: string | undefined): Conte
 }
 
 function ofTemplate(
-  { complianceType, objectDefinition: inner, objectSelector }: Template,
+  { complianceType, metadataComplianceType, objectDefinition: inner, objectSelector }: Template,
   origin: string | undefined,
 ): Contents | undefined {
   if (isHarmless(inner)) return NOTHING;
@@ -89,8 +94,9 @@ function ofTemplate(
     metadata: { ...object.metadata, namespace: known.namespaced ? object.metadata.namespace : '' },
   };
   const type = complianceType.toLowerCase();
+  const isMetadataMerged = (metadataComplianceType.toLowerCase() || type) === 'musthave';
   if (type === 'musthave' || type === 'mustonlyhave')
-    return { ...NOTHING, wanted: [{ ...manifest, isMerged: type === 'musthave' }] };
+    return { ...NOTHING, wanted: [{ ...manifest, isMerged: type === 'musthave', isMetadataMerged }] };
   // With fields, only an object that has those is deleted.
   const isPlain = Object.keys(manifest.content).length === 0 && !isTree(inner.status);
   return type === 'mustnothave' && isPlain ? { ...NOTHING, forbidden: [manifest] } : undefined;

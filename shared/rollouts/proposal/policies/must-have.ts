@@ -4,13 +4,13 @@ import type { Manifest } from '../manifest.ts';
 
 /** The object once an ACM policy with `musthave` has been enforced on it. Any other object stays as it is. */
 export function whenEnforced(wanted: Manifest, present: Manifest | undefined): Manifest {
-  if (!wanted.isMerged || !present) return wanted;
+  if (!present) return wanted;
   const labels = { ...present.metadata.labels, ...wanted.metadata.labels };
   const annotations = { ...present.metadata.annotations, ...wanted.metadata.annotations };
   return {
     ...wanted,
-    metadata: { ...wanted.metadata, labels, annotations },
-    content: mergeTrees(present.content, wanted.content),
+    ...(wanted.isMetadataMerged && { metadata: { ...wanted.metadata, labels, annotations } }),
+    ...(wanted.isMerged && { content: mergeTrees(present.content, wanted.content) }),
   };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { listOf, nameOf, section, text } from '../../../openshift/meta.ts';
 import { listed } from '../../../text.ts';
@@ -11,8 +12,19 @@ const isPolicy = (object: Manifest): boolean => isAcm(object, 'Policy', 'Configu
 const isEmpty = (contents: Contents | undefined): boolean =>
   !!contents && contents.wanted.length + contents.forbidden.length === 0;
 
+const remediationOf = ({ content }: Manifest): string =>
+  String(JSON.stringify(content).match(/"remediationAction":"\w*"/g));
+const isSameWish = (one: Manifest, other: Manifest): boolean =>
+  isDeepStrictEqual({ ...one, origin: '' }, { ...other, origin: '' });
+
+/** An object that the policy already asked for is no part of the change, unless the policy is enforced in another way. */
+function newIn(contents: Contents, after: Manifest, before: Manifest | undefined): Contents {
+  const earlier = (before && remediationOf(before) === remediationOf(after) && contentsOf(before)?.wanted) || [];
+  return { ...contents, wanted: contents.wanted.filter((object) => !earlier.some((old) => isSameWish(old, object))) };
+}
+
 /**
- * Replaces each new or changed ACM policy by the objects in it. A policy that cannot be opened stays, and its cost is
+ * Replaces each new or changed ACM policy by its new or changed objects. A policy that cannot be opened stays, and its cost is
  * unknown. An object that leaves a policy stays in the cluster, unless the policy prunes.
  */
 export function withPoliciesOpened(proposal: Proposal): Proposal {
@@ -32,7 +44,7 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
     // With two copies, it is not known which of them this cluster gets.
     if ((after && !is) || mayPrune || objects.filter((each) => idOf(each) === id).length > 1) continue;
     if (!(before && after && isUnchanged(before, after))) settled.add(id);
-    if (after && is && settled.has(id) && !isEmpty(is)) opened.push([after, is]);
+    if (after && is && settled.has(id) && !isEmpty(is)) opened.push([after, newIn(is, after, before)]);
   }
   for (const id of harmlessPlacements(objects, base)) settled.add(id);
   if (settled.size === 0) return proposal;
@@ -41,7 +53,7 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
   const message = `This answer holds when ACM enforces ${listed(
     opened.map(([policy]) => titleOf(policy)),
     3,
-  )} on this cluster. Poolwarden does not check the placement, and how ACM merges an object was read but not run.`;
+  )} on this cluster. Poolwarden does not check the placement, and its model of ACM has not been tested against ACM. With musthave, the old entries of a list stay beside the new ones. Only mustonlyhave replaces them.`;
   return {
     ...proposal,
     objects: [...unopened(objects), ...opened.flatMap(([, { wanted }]) => wanted)],
