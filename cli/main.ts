@@ -3,6 +3,7 @@ import { PoolwardenError } from '../shared/errors.ts';
 import { printable } from '../shared/text.ts';
 import { answerShell } from './completion/answer.ts';
 import { COMPLETE } from './completion/scripts.ts';
+import { addInstallingCommands } from './usage/installing.ts';
 import { addLearningCommands } from './usage/learning.ts';
 import { addLookingCommands } from './usage/looking.ts';
 import { addOperatingCommands } from './usage/operating.ts';
@@ -12,6 +13,7 @@ import { addWindowCommands } from './usage/window.ts';
 const program = createProgram();
 addLookingCommands(program);
 addWindowCommands(program);
+addInstallingCommands(program);
 addOperatingCommands(program);
 addLearningCommands(program);
 

@@ -9,7 +9,7 @@ export function packageRoot(from: string = import.meta.dirname): string {
   if (dirname(from) === from)
     throw new PoolwardenError(
       'Sandbox',
-      "The demo did not find Poolwarden's folder knative/. Run the demo from a complete copy of the package.",
+      'Poolwarden did not find its folder knative/. Run this command from a complete copy of the package.',
     );
   return packageRoot(dirname(from));
 }

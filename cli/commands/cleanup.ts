@@ -2,6 +2,7 @@ import { functionNames, rules } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { cleanupRoutes } from '../../shared/engine/cleanup.ts';
 import { Engine } from '../../shared/engine/engine.ts';
+import type { Report } from '../../shared/engine/report.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
@@ -12,15 +13,18 @@ import { finish } from '../rule-runs/run-selection.ts';
 
 export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Promise<number> {
   const api = connect(options);
-  const runtime = clusterRuntime(api, options);
   const deployed = await deployedFunctions(api, settings.get(OWN_NAMESPACE));
   if (deployed.length > 0)
     warn(
       `These functions are still deployed: ${deployed.join(', ')}. They may write again what cleanup removes now. Uninstall them first.`,
     );
+  return finish(await runCleanup(api, options), options);
+}
+
+export function runCleanup(api: Api, { dryRun }: { dryRun?: boolean }): Promise<Report> {
   // Cleanup uses no ledger, because an uninstall deletes the namespace that holds it.
-  const engine = new Engine({ ...runtime, ledger: undefined }, cleanupRoutes(rules));
-  return finish(await engine.runByHand({ dryRun: options.dryRun }), options);
+  const runtime = { ...clusterRuntime(api, { dryRun }), ledger: undefined };
+  return new Engine(runtime, cleanupRoutes(rules)).runByHand({ dryRun });
 }
 
 /** The names of the deployed functions. It is empty if there is no Knative, or if the Services may not be listed. */

@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { functionNames } from '../../functions/index.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { minimalCrds } from '../../sandbox/crds.ts';
+import { poolwarden } from '../../sandbox/demo/command.ts';
 import { latencyStory } from '../../sandbox/demo/latency-story.ts';
 import { exporterStory, statusStory } from '../../sandbox/demo/numa-stories.ts';
 import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
@@ -13,7 +14,7 @@ import { launcher } from '../../sandbox/package-files.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
 import { colours } from '../output/colours.ts';
-import { printLegend, terminalAudience } from '../output/demo.ts';
+import { audienceFor, printLegend } from '../output/demo.ts';
 
 const STORIES: Story[] = [
   upgradeStory,
@@ -25,7 +26,16 @@ const STORIES: Story[] = [
   stalledStory,
 ];
 
-export async function demo({ keep }: { keep?: boolean }): Promise<void> {
+const WHAT_IF = [
+  'what-if',
+  'docs/examples/after',
+  '--base',
+  'docs/examples/before',
+  '-f',
+  'docs/examples/cluster.yaml',
+];
+
+export async function demo({ keep, verbose = false }: { keep?: boolean; verbose?: boolean }): Promise<void> {
   // However this process ends, the sandbox's guards end its processes and remove its folder.
   let stop = (signal: NodeJS.Signals): void => process.exit(128 + constants.signals[signal]);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => stop(signal));
@@ -33,16 +43,21 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const binaries = await findBinaries(process.env, console.log);
   console.log('Starting a real etcd and kube-apiserver on loopback...');
   const sandbox = await Sandbox.start(binaries, minimalCrds);
-  const stage = new Stage(sandbox, terminalAudience);
+  const stage = new Stage(sandbox, audienceFor(verbose));
   try {
     await sandbox.install('hosted', 'numa');
     for (const name of functionNames) await stage.start(name);
-    console.log(`Applied knative/ and started ${counted(functionNames.length, 'function')}, each under its own role.`);
-    console.log("Knative and OpenShift's operators do not run here. Small stand-in programs imitate them.");
-    printLegend();
+    console.log(`Started ${counted(functionNames.length, 'function')}, each under its own role.`);
+    console.log("Small stand-in programs imitate Knative and OpenShift's operators.");
+    if (verbose) printLegend();
     for (const [index, story] of STORIES.entries()) await stage.perform(story, `${index + 1}/${STORIES.length}`);
-    console.log(`\n${colours.green('Every check passed.')}`);
+    console.log(
+      `\n${colours.green('Every check passed.')}${verbose ? '' : ' For the reasons and the messages, add --verbose.'}`,
+    );
+    console.log(`\n${colours.bold('Before you merge a change, ask what it costs:')} poolwarden ${WHAT_IF.join(' ')}\n`);
+    console.log((await poolwarden(stage, ...WHAT_IF)).trimEnd());
     if (!keep) return;
+    stage.audience = audienceFor(true);
     const stopped = new Promise((resolve) => {
       stop = resolve;
     });
@@ -65,7 +80,8 @@ In another terminal:
   export KUBECONFIG=${quoted(sandbox.kubeconfig)}
   export TOKEN=${await sandbox.retryToken()}
   ${quoted(sandbox.binaries.kubectl)} get events
-  node ${quoted(launcher())} plan
+  alias poolwarden=${shellWord(`node ${quoted(launcher())}`)}
+  poolwarden pools   # Pool edge has a reboot pending. Try a window on it.
   curl -H "Authorization: Bearer $TOKEN" -d '{"dryRun": true}' ${functions.get('mcd-pod')?.url}/retry
 `);
 }

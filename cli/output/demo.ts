@@ -1,4 +1,5 @@
 import type { Audience } from '../../sandbox/demo/stage.ts';
+import { distinct } from '../../shared/data.ts';
 import { colours, outcomeColour } from './colours.ts';
 import { describeWrite } from './report.ts';
 import { wrap } from './wrap.ts';
@@ -37,12 +38,40 @@ export function printLegend(): void {
   for (const [label, meaning] of LEGEND) line(label, meaning);
 }
 
-export const terminalAudience: Audience = {
+const verboseAudience: Audience = {
+  isVerbose: true,
   story({ title, rule, problem }, position) {
     console.log(`\n${colours.bold(`${position} ${title}`)}  ${colours.dim(`rule ${rule}`)}`);
     console.log(`${colours.dim(wrap(problem, '  ', process.stdout.columns ?? 110))}\n`);
   },
   line,
-  write: (write) => line('write', describeWrite(write)),
+  run({ trigger, function: name, outcome, reason, message, writes }) {
+    line('event', `${trigger} -> function ${name}`);
+    line(outcome, `${reason}: ${message}`);
+    for (const write of writes) line('write', describeWrite(write));
+  },
   output: (text) => console.log(`\n${text.trimEnd().replace(/^(?=.)/gm, ' '.repeat(GUTTER))}\n`),
 };
+
+/** One line for each step. It leaves out what the commands print, and the runs that neither write nor need a person. */
+function briefAudience(): Audience {
+  let last = '';
+  const once: typeof line = (label, text) => {
+    if (text !== last) line(label, text);
+    last = text;
+  };
+  return {
+    isVerbose: false,
+    story: ({ title, rule }, position) =>
+      console.log(`\n${colours.bold(`${position} ${title}`)}  ${colours.dim(`rule ${rule}`)}`),
+    line: once,
+    run({ function: name, outcome, reason, writes }) {
+      if (writes.length > 0)
+        once('write', `${name}: ${distinct(writes.map(({ verb, kind }) => `${verb} ${kind}`)).join(', ')}`);
+      else if (outcome === 'blocked' || outcome === 'failed') once(outcome, `${name}: ${reason}`);
+    },
+    output: () => {},
+  };
+}
+
+export const audienceFor = (isVerbose: boolean): Audience => (isVerbose ? verboseAudience : briefAudience());

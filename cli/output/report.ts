@@ -43,7 +43,7 @@ export function renderVerdict(verdict: Pick<Result, 'outcome' | 'reason' | 'mess
 }
 
 export function describeWrite(
-  write: Pick<ReportedWrite, 'verb' | 'kind' | 'namespace' | 'name' | 'subresource'>,
+  write: { verb: string } & Pick<ReportedWrite, 'kind' | 'namespace' | 'name' | 'subresource'>,
 ): string {
   const { verb, kind, namespace, name, subresource } = write;
   return printable(

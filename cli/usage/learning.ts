@@ -38,5 +38,6 @@ To load it in every new shell, add this line:
     2: ERROR,
   })
     .option('--keep', 'keep the local API server running afterwards, and print how to try things by hand')
-    .action((options: { keep?: boolean }) => demo(options));
+    .option('--verbose', "explain each problem, and print the functions' messages and the commands' output")
+    .action((options: { keep?: boolean; verbose?: boolean }) => demo(options));
 }

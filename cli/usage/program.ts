@@ -17,7 +17,7 @@ export const RUN_EXIT_CODES = {
 export function createProgram(): Command {
   return new Command('poolwarden')
     .description(
-      "Poolwarden shows what OpenShift's machine config pools will do to their nodes, and repairs known problems that the operators leave behind. A rule is one thing that Poolwarden checks or repairs. A function is an optional Knative Service that runs rules in the cluster. Start with: poolwarden pools",
+      "Poolwarden's functions keep OpenShift's reboots inside a maintenance window, and repair known problems that the operators leave behind. A rule is one thing that Poolwarden checks or repairs. A function is a Knative Service that runs rules in the cluster. Start with `poolwarden install`, or with `poolwarden pools`, which needs no installation.",
     )
     .version(manifest.version)
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: KUBECONFIG, then ~/.kube/config)')

@@ -31,6 +31,10 @@ export function functionService(fn: KnativeFunction): Document {
   };
   const labels = {
     'networking.knative.dev/visibility': 'cluster-local',
+    // `kn func list` and the console know a function by these.
+    'function.knative.dev': 'true',
+    'function.knative.dev/name': fn.name,
+    'function.knative.dev/runtime': 'typescript',
     ...Object.fromEntries(namespaceSettings.flatMap((setting) => Object.entries(labelsOfSetting(setting)))),
   };
   return {

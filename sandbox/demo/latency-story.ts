@@ -1,6 +1,8 @@
 import { TARGET_PROFILE } from '../../shared/annotations.ts';
 import { CLUSTER } from '../../shared/openshift/core.ts';
+import { KubeletConfigs } from '../../shared/openshift/kubelet-configs.ts';
 import { NodeConfigs, PROFILES } from '../../shared/openshift/latency.ts';
+import { MachineConfigs } from '../../shared/openshift/machine-configs.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { nodeConfig } from '../objects/latency.ts';
 import { kubeletConfig, pool } from '../objects/machine-config.ts';
@@ -34,26 +36,21 @@ export const latencyStory: Story = {
       await admin.apply(nodeConfig('Default'));
       await play(admin, ...Object.values(moves));
     });
-    await stage.does(
-      'you',
-      `Ask for the profile ${low.name}: set the annotation ${TARGET_PROFILE} on nodes.config/cluster.`,
-      () => admin.annotate(nodeConfig(), { [TARGET_PROFILE]: low.name }),
+    await stage.does('you', `Set ${TARGET_PROFILE} to ${low.name}.`, () =>
+      admin.annotate(nodeConfig(), { [TARGET_PROFILE]: low.name }),
     );
     await operators(
-      "OpenShift's operators accept the new profile, but leave the MachineConfigs of both KubeletConfigs at 10s.",
+      'OpenShift accepts the first step, but leaves two MachineConfigs stale.',
       'generate97',
       'generate98',
       'observeProfile',
       'makeRevision',
     );
-    await operators('The control plane finishes rolling out the new profile.', 'rollControlPlane', 'render');
-    await stage.check(
-      'Poolwarden has not taken the second step, because the workers still report every 10s.',
-      profileIs(medium.name),
-    );
+    await operators('The control plane rolls it out.', 'rollControlPlane', 'render');
+    await stage.check('The second step waits for the workers.', profileIs(medium.name));
     await operators('The workers reboot, and now report every 20s.', 'rebootWorkers');
     await operators(
-      "OpenShift's operators accept the second profile, and the control plane rolls it out.",
+      'OpenShift accepts the second step.',
       'generate97',
       'generate98',
       'observeProfile',
@@ -61,9 +58,19 @@ export const latencyStory: Story = {
       'rollControlPlane',
     );
     await operators('The workers reboot again.', 'render', 'rebootWorkers');
-    await stage.check(`The profile is ${low.name}, and the workers report every ${low.frequency}.`, async () => {
+    await stage.check(`The workers now report every ${low.frequency}.`, async () => {
       const running = (await admin.reader.get(Pools, 'worker'))?.status.configuration.name ?? '';
       return (await profileIs(low.name)()) && (await frequencyIn(admin, running)) === low.frequency;
+    });
+    // The pools of the later stories would select this story's MachineConfigs.
+    await stage.prepare(async () => {
+      for (const object of [
+        nodeConfig(),
+        worker,
+        ...(await admin.list(KubeletConfigs)),
+        ...(await admin.list(MachineConfigs)),
+      ])
+        await admin.remove(object);
     });
   },
 };

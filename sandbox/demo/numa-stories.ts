@@ -31,26 +31,22 @@ export const exporterStory: Story = {
       );
       await operator.reconcile();
     });
-    await stage.does(
-      'you',
-      'In KubeletConfig tuning, change the topology policy from single-numa-node to restricted.',
-      () => admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
+    await stage.does('you', 'Change the topology policy from single-numa-node to restricted.', () =>
+      admin.apply(kubeletConfig('tuning', 'cnf', RESTRICTED)),
     );
-    await stage.does('you', 'Pause pool cnf, before any of its nodes has the change.', () =>
+    await stage.does('you', 'Pause pool cnf before any node has the change.', () =>
       admin.patch(cnf, { spec: { paused: true } }),
     );
-    await stage.does(
-      'stand-in',
-      "The NUMA operator tries to write the policy restricted into the topology exporter's ConfigMap.",
-      () => operator.reconcile(),
+    await stage.does('stand-in', 'The NUMA operator tries to tell the scheduler the new policy.', () =>
+      operator.reconcile(),
     );
     await stage.check(
-      "Poolwarden's admission policy refuses the operator's write. The ConfigMap has single-numa-node, which the nodes run.",
+      'That is refused. The ConfigMap keeps what the nodes run.',
       async () => (await operator.reconcile()).length === 1 && exports(SINGLE_NODE),
     );
     await stage.does('you', 'Unpause pool cnf.', () => admin.patch(cnf, { spec: { paused: false } }));
     await stage.check(
-      'The ConfigMap now has the policy restricted, and the NUMA operator may write to it again.',
+      'The ConfigMap now has the new policy.',
       async () => (await exports(RESTRICTED)) && (await operator.reconcile()).length === 0,
     );
   },
@@ -76,13 +72,10 @@ export const statusStory: Story = {
       await admin.remove(resource);
       await admin.apply(resource);
     });
-    await stage.does(
-      'you',
-      'In the NUMAResourcesOperator, remove the toleration from the node group of pool cnf.',
-      () =>
-        admin.patch(resource, {
-          spec: { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels } }] },
-        }),
+    await stage.does('you', 'Remove a toleration from a node group.', () =>
+      admin.patch(resource, {
+        spec: { nodeGroups: [{ machineConfigPoolSelector: { matchLabels: cnf.metadata.labels } }] },
+      }),
     );
     await stage.check(
       'The status no longer shows the toleration.',
@@ -92,7 +85,7 @@ export const statusStory: Story = {
       admin.patch(resource, { spec: { nodeGroups: null } }),
     );
     await stage.check(
-      'The status no longer lists pool cnf or its DaemonSet.',
+      'The status no longer lists its pool.',
       holds(({ status }) => status.machineconfigpools.length + status.daemonsets.length === 0),
     );
     await stage.prepare(async () => {

@@ -42,28 +42,16 @@ export const rolloutStory: Story = {
       );
       await admin.annotate(edge, { [HOLD_OPT_IN]: 'true' });
     });
-    await stage.does(
-      'you',
-      `Change chrony.conf on pool edge. The pool uses image layering, and its annotation ${HOLD_OPT_IN} allows Poolwarden to pause it.`,
-      () => target('rendered-edge-2'),
+    await stage.does('you', 'Change chrony.conf on a layered pool that Poolwarden may pause.', () =>
+      target('rendered-edge-2'),
     );
-    await stage.check(
-      'The forecast says that no node will reboot. Poolwarden has not paused the pool.',
-      poolIs(false, '"reboot":false'),
-    );
-    await stage.does('you', 'Also add the extension usbguard, which needs a new OS image.', () =>
-      target('rendered-edge-3'),
-    );
-    await stage.does('stand-in', 'The image build succeeds, but the MachineOSConfig still names the old image.', () =>
+    await stage.check('The forecast says that no node will reboot.', poolIs(false, '"reboot":false'));
+    await stage.does('you', 'Add an extension, which needs a new OS image.', () => target('rendered-edge-3'));
+    await stage.does('stand-in', 'The image is built, but not yet published.', () =>
       admin.apply(osBuild('edge-3', 'edge', 'rendered-edge-3', 'Succeeded', imageNamed('3'))),
     );
     await stage.check('Poolwarden keeps the pool paused.', poolIs(true, '"ready":false'));
-    await stage.does('stand-in', 'The MachineOSConfig now names the new image.', () =>
-      admin.apply(osConfig('edge', imageNamed('3'))),
-    );
-    await stage.check(
-      'Poolwarden has unpaused the pool, and the forecast says that the image is ready.',
-      poolIs(false, '"ready":true'),
-    );
+    await stage.does('stand-in', 'The image is published.', () => admin.apply(osConfig('edge', imageNamed('3'))));
+    await stage.check('Poolwarden has unpaused the pool.', poolIs(false, '"ready":true'));
   },
 };

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { report } from '../../shared/engine/report.ts';
-import type { Outcome } from '../../shared/engine/verdict.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Client } from '../client.ts';
 import { EventSources } from '../event-sources.ts';
@@ -9,6 +8,7 @@ import { waitFor } from '../processes.ts';
 import type { LogLine, RunningFunction } from '../running-function.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { reportReady } from '../stand-ins/knative-controllers.ts';
+import { poolwarden } from './command.ts';
 
 export interface Story {
   title: string;
@@ -30,9 +30,11 @@ const loggedRun = report.shape.results.element.extend({
 });
 /** How the demo is printed. The command supplies it. */
 export interface Audience {
+  isVerbose: boolean;
   story(story: Story, position: string): void;
-  line(label: 'you' | 'stand-in' | 'event' | 'checked' | Outcome, text: string): void;
-  write(write: z.output<typeof loggedWrite>): void;
+  line(label: 'you' | 'stand-in' | 'checked', text: string): void;
+  /** What a function decided about one object, and wrote. */
+  run(run: z.output<typeof loggedRun>): void;
   /** What a command printed. */
   output(text: string): void;
 }
@@ -42,7 +44,8 @@ export class Stage {
   readonly sandbox: Sandbox;
   readonly admin: Client;
   readonly functions = new Map<string, RunningFunction>();
-  private readonly audience: Audience;
+  /** It may be replaced between two stories. */
+  audience: Audience;
   private readonly sources: EventSources;
   private readonly lastShown = new Map<string, string>();
   /** Only the runs of this rule are printed. If it is undefined, the runs of every rule are. */
@@ -93,9 +96,14 @@ export class Stage {
   }
 
   /** A command that the administrator runs, and what it printed. */
-  shows(command: string, output: string): void {
-    this.audience.line('you', command);
-    this.audience.output(output);
+  async runs(...words: string[]): Promise<void> {
+    const typed = words.map((word) => (word.includes(' ') ? `'${word}'` : word)).join(' ');
+    await this.does('you', `poolwarden ${typed}`, async () => this.audience.output(await poolwarden(this, ...words)));
+  }
+
+  /** The same for a command that only looks. It is left out of the short demo. */
+  async looks(...words: string[]): Promise<void> {
+    if (this.audience.isVerbose) await this.runs(...words);
   }
 
   /** Sends the function the event that its timer would send, so that the demo need not wait minutes for it. */
@@ -127,8 +135,6 @@ export class Stage {
     const isRepeat = run.writes.length === 0 && this.lastShown.get(id) === run.reason;
     if (isRepeat || (run.outcome === 'unchanged' && this.rule !== undefined)) return;
     this.lastShown.set(id, run.reason);
-    this.audience.line('event', `${run.trigger} -> function ${run.function}`);
-    this.audience.line(run.outcome, `${run.reason}: ${run.message}`);
-    for (const write of run.writes) this.audience.write(write);
+    this.audience.run(run);
   }
 }

@@ -30,36 +30,32 @@ export const stalledStory: Story = {
         gpu,
       ),
     );
-    await stage.does(
-      'stand-in',
-      'Pool gpu got a new config long ago. Node gpu-1 was already cordoned then, so no node has started to update.',
-      async () => {
-        const configuration = { name: 'rendered-gpu-2', source: [{ name: '50-gpu-hugepages' }] };
-        const machineConfigSelector = { matchLabels: { [`${MCO}/role`]: 'gpu' } };
-        await admin.patch(gpu, { spec: { configuration, machineConfigSelector } });
-        await operator.step();
-      },
-    );
-    await stage.check('The command "poolwarden status" shows pool gpu as blocked.', async () =>
+    await stage.does('stand-in', 'Pool gpu has long had a new config, but node gpu-1 is cordoned.', async () => {
+      const configuration = { name: 'rendered-gpu-2', source: [{ name: '50-gpu-hugepages' }] };
+      const machineConfigSelector = { matchLabels: { [`${MCO}/role`]: 'gpu' } };
+      await admin.patch(gpu, { spec: { configuration, machineConfigSelector } });
+      await operator.step();
+    });
+    await stage.check('"poolwarden status" shows pool gpu as blocked.', async () =>
       /blocked +pool-health gpu/.test(await findings()),
     );
-    stage.shows('poolwarden pools gpu', await poolwarden(stage, 'pools', 'gpu'));
+    await stage.looks('pools', 'gpu');
     await stage.does('you', 'oc adm uncordon gpu-1', () =>
       admin.patch(node('gpu-1'), { spec: { unschedulable: false, taints: null } }),
     );
     await stage.does('stand-in', 'The nodes drain and reboot, one at a time.', async () => {
       while (await operator.step()) await stage.settle();
     });
-    await stage.check('Pool gpu is updated, and "poolwarden status" no longer reports a problem with it.', async () => {
+    await stage.check('Pool gpu is updated, and no longer blocked.', async () => {
       return (
         (await poolwarden(stage, 'pools', 'gpu')).includes('gpu is updated') &&
         !(await findings()).includes('pool-health gpu')
       );
     });
     const history = (): Promise<string> => poolwarden(stage, 'history', 'gpu-1');
-    await stage.check('The history says why node gpu-1 rebooted.', async () =>
+    await stage.check('The rule history has recorded why gpu-1 rebooted.', async () =>
       /gpu-1 rebooted .*kernelArguments/s.test(await history()),
     );
-    stage.shows('poolwarden history gpu-1', await history());
+    await stage.looks('history', 'gpu-1');
   },
 };

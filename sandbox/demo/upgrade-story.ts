@@ -21,13 +21,11 @@ export const upgradeStory: Story = {
       await upgrader.reconcile();
     });
     const first = await readPod();
-    await stage.does('stand-in', 'The kubelet evicts the upgrade pod. HyperShift does not notice.', () =>
+    await stage.does('stand-in', 'The upgrade pod is evicted. HyperShift does not notice.', () =>
       admin.patch(pod, { status: EVICTED }, 'status'),
     );
-    await stage.does('stand-in', 'HyperShift sees that the node has changed, and starts the missing pod.', () =>
-      upgrader.reconcile(),
-    );
-    await stage.check('A new pod runs in place of the dead one.', async () => {
+    await stage.does('stand-in', 'HyperShift sees the node change, and starts a pod.', () => upgrader.reconcile());
+    await stage.check('A new pod is running.', async () => {
       const second = await readPod();
       return second?.status.phase === 'Running' && second.metadata.uid !== first?.metadata.uid;
     });
@@ -35,7 +33,7 @@ export const upgradeStory: Story = {
       await admin.annotate(node, mcoAnnotations(UPGRADED));
       await upgrader.reconcile();
     });
-    await stage.check('The node is upgraded. An Event on the node records the exit code of the dead pod.', async () => {
+    await stage.check('The node is upgraded, and an Event records the dead pod.', async () => {
       const upgraded = await admin.reader.get(Nodes, 'blue-0');
       const events = await admin.api.call('GET', '/api/v1/namespaces/default/events?fieldSelector=reason=PodDead');
       return (

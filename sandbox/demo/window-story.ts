@@ -1,7 +1,6 @@
 import { mcoAnnotation, Nodes } from '../../shared/openshift/core.ts';
 import { poolWithChanges, windowInThreeDays } from '../objects/window.ts';
 import { nodeControllerFor } from '../stand-ins/node-controller.ts';
-import { poolwarden } from './command.ts';
 import type { Story } from './stage.ts';
 
 export const windowStory: Story = {
@@ -19,27 +18,19 @@ export const windowStory: Story = {
       const nodes = await admin.reader.list(Nodes);
       return nodes.filter((node) => mcoAnnotation(node, 'currentConfig') === config).length === count;
     };
-    const runs = async (...words: string[]): Promise<void> => {
-      const typed = words.map((word) => (word.includes(' ') ? `'${word}'` : word)).join(' ');
-      stage.shows(`poolwarden ${typed}`, await poolwarden(stage, ...words));
-    };
 
     await stage.prepare(() => admin.apply(...objects));
-    await runs('window', 'set', 'shop', windowInThreeDays());
+    await stage.runs('window', 'set', 'shop', windowInThreeDays());
     await stage.does('you', 'Change chrony.conf, which only restarts a service.', () => target(configs.harmless));
     await stage.check('The window is closed, and all three nodes have the change.', nodesOn(configs.harmless, 3));
     await stage.does('you', 'Add a kernel argument, which needs a reboot.', () => target(configs.both));
-    await stage.does(
-      'stand-in',
-      'Another operator unpauses the pool, and the node controller acts at once.',
-      async () => {
-        await admin.patch(pool, { spec: { paused: false } });
-        await operator.settle();
-      },
-    );
+    await stage.does('stand-in', 'Another operator unpauses the pool.', async () => {
+      await admin.patch(pool, { spec: { paused: false } });
+      await operator.settle();
+    });
     await stage.check('No node has started.', nodesOn(configs.both, 0));
-    await runs('pools', 'shop');
-    await stage.prepare(() => runs('window', 'open', 'shop', '--for', '2h'));
-    await stage.check('The window is open, and all three nodes have rebooted.', nodesOn(configs.both, 3));
+    await stage.looks('pools', 'shop');
+    await stage.prepare(() => stage.runs('window', 'open', 'shop', '--for', '2h'));
+    await stage.check('All three nodes have rebooted.', nodesOn(configs.both, 3));
   },
 };

@@ -5,7 +5,8 @@ const VERSION_LABEL = 'app.kubernetes.io/version';
 const reported = { observedGeneration: count, conditions };
 
 const container = z.object({
-  env: listOf(z.object({ name: text, value: z.string().optional() })),
+  image: text,
+  env: listOf(z.object({ name: text, value: z.string().optional(), valueFrom: z.unknown().optional() })),
   envFrom: listOf(z.unknown()),
 });
 const service = z.object({

@@ -11,7 +11,7 @@ export interface Readiness {
 }
 
 const FIRST_REVISION_FAILED =
-  "Its first revision has failed, usually because the image cannot be pulled or the pod cannot be scheduled. Knative does not try it again, even after another apply. Remove the cause, delete the Service, and then apply Poolwarden's manifests again. To delete the Service:";
+  "Its first revision has failed, usually because the image cannot be pulled or the pod cannot be scheduled. Knative does not try it again, even after another apply. Remove the cause, and run `poolwarden install` again. Or delete the Service, and then apply Poolwarden's manifests again. To delete the Service:";
 
 /** Reads the condition `Ready`, which stays true while a Service is scaled to zero. */
 export function readinessOf(resource: Resource, object: KnativeService | KnativeSource, now: Date): Readiness {
@@ -40,8 +40,7 @@ export function readinessOf(resource: Resource, object: KnativeService | Knative
     whyNotReady: [problem, ...details, next].join(' '),
   });
   if (condition?.status === 'False') {
-    const cure =
-      failedConfiguration && hasNeverBeenReady(object) ? `${FIRST_REVISION_FAILED} oc delete ${target}` : undefined;
+    const cure = isGivenUp(object) ? `${FIRST_REVISION_FAILED} oc delete ${target}` : undefined;
     return notReady(`${subject} is not ready.`, cure);
   }
   const since = condition?.status === 'Unknown' && Date.parse(condition.lastTransitionTime);
@@ -58,8 +57,10 @@ function olderRevision({ status }: KnativeService | KnativeSource): string | und
     : status.latestReadyRevisionName;
 }
 
-function hasNeverBeenReady({ status }: KnativeService | KnativeSource): boolean {
-  return 'latestReadyRevisionName' in status && status.latestReadyRevisionName === '';
+/** Whether a Service's first revision has failed. Knative never tries that one again. */
+export function isGivenUp({ status }: KnativeService | KnativeSource): boolean {
+  const hasFailed = status.conditions.some(({ type, status }) => type === 'ConfigurationsReady' && status === 'False');
+  return hasFailed && 'latestReadyRevisionName' in status && status.latestReadyRevisionName === '';
 }
 
 function lastChangeOfSpec({ metadata }: KnativeService | KnativeSource): number {

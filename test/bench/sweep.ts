@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
+import { Sandbox } from '../../sandbox/sandbox.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/findings.ts';
 import { watchAudit } from '../support/audit.ts';
+import { crds } from '../support/conformance.ts';
 import { memoryOf } from '../support/resident-memory.ts';
 import { create, pausedPool } from './fleet.ts';
 import { accepted, inParallel, limitRow, ratioRow, sideBySide, timed } from './tools.ts';
@@ -17,50 +19,59 @@ async function undoWrites(admin, count) {
   await inParallel(count, 4, (n) => admin.annotate(pool(`p${n}`, ''), { 'poolwarden.dev/rollout': null }));
 }
 
-async function sweepOf(sandbox, count, existing) {
+/** A cluster of this many pools, with its two measures. */
+async function clusterOf(sandbox, count) {
   const { admin } = sandbox;
-  await inParallel(count - existing, 4, (n) => create(admin, pausedPool(`p${existing + n}`, NODES_PER_POOL)));
+  await inParallel(count, 4, (n) => create(admin, pausedPool(`p${n}`, NODES_PER_POOL)));
   await admin.apply(
-    numaOperator(
-      { nodeGroups: names(count).map((poolName) => ({ poolName })) },
-      numaStatus('4.22', names(count), {}, existing ? 2 : 1),
-    ),
+    numaOperator({ nodeGroups: names(count).map((poolName) => ({ poolName })) }, numaStatus('4.22', names(count))),
   );
-  let fn;
-  let peak = 0;
-  // In a process of its own each time, because a function is scaled to zero between sweeps.
-  async function sweepInNewProcess() {
-    await sandbox.stopFunctions();
-    fn = await sandbox.startFunction('pool-paused');
-    const took = await timed(() => accepted(fn.sweep()));
-    peak = Math.max(peak, memoryOf(fn, 'VmHWM'));
-    return took;
-  }
-  const [first] = await sideBySide(3, 0, async () => {
-    await undoWrites(admin, count);
-    const audit = watchAudit(sandbox);
-    const took = await sweepInNewProcess();
-    const { length } = await audit.writes();
-    if (length !== 2 * count) throw new Error(`The first sweep of ${count} pools made ${length} writes`);
-    return took;
-  });
-  // After this wait, the findings in the ledger go from "changed" to "a change is pending".
-  await sleep(WRITE_IS_NEWS_MS);
-  await accepted(fn.sweep());
-
-  const audit = watchAudit(sandbox);
-  const [ms] = await sideBySide(3, 0, sweepInNewProcess);
-  const others = (await audit.attempts()).filter(({ objectRef }) => objectRef.name !== 'poolwarden-sweep-pool-paused');
-  return { first, ms, peak, otherWrites: others.length };
+  const cluster = {
+    peak: 0,
+    // In a process of its own each time, because a function is scaled to zero between sweeps.
+    async sweep() {
+      const fn = await sandbox.startFunction('pool-paused');
+      const took = await timed(() => accepted(fn.sweep()));
+      cluster.peak = Math.max(cluster.peak, memoryOf(fn, 'VmHWM'));
+      await sandbox.stopFunctions();
+      return took;
+    },
+    async firstSweep() {
+      await undoWrites(admin, count);
+      const audit = watchAudit(sandbox);
+      const took = await cluster.sweep();
+      const { length } = await audit.writes();
+      if (length !== 2 * count) throw new Error(`The first sweep of ${count} pools made ${length} writes`);
+      return took;
+    },
+  };
+  return cluster;
 }
 
+/** Each size has an API server of its own, so that the two can be timed in turn. */
 export async function sweep(sandbox) {
-  const small = await sweepOf(sandbox, 20, 0);
-  const large = await sweepOf(sandbox, 200, 20);
+  const second = await Sandbox.start(sandbox.binaries, crds());
+  try {
+    await second.install('hosted', 'numa');
+    return await compare(await clusterOf(sandbox, 200), await clusterOf(second, 20), sandbox);
+  } finally {
+    await second.stop();
+  }
+}
+
+async function compare(large, small, sandboxOfLarge) {
+  const first = await sideBySide(3, 0, large.firstSweep, small.firstSweep);
+  // After this wait, the findings in the ledger go from "changed" to "a change is pending".
+  await sleep(WRITE_IS_NEWS_MS);
+  for (const cluster of [large, small]) await cluster.sweep();
+
+  const audit = watchAudit(sandboxOfLarge);
+  const later = await sideBySide(3, 0, large.sweep, small.sweep);
+  const others = (await audit.attempts()).filter(({ objectRef }) => objectRef.name !== 'poolwarden-sweep-pool-paused');
   return [
-    ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', large.ms, small.ms, 15),
-    ratioRow('  the first, which writes twice for each pool', large.first, small.first, 13),
+    ratioRow('Sweep of 200 pools and 5,000 nodes / 20 and 500', ...later, 15),
+    ratioRow('  the first, which writes twice for each pool', ...first, 13),
     limitRow('  peak memory', large.peak, 256, 'MiB'),
-    limitRow('  writes besides its own time, once settled', large.otherWrites, 0),
+    limitRow('  writes besides its own time, once settled', others.length, 0),
   ];
 }

@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { METRICS } from '../../cli/exporter/metrics.ts';
 import { rules } from '../../functions/index.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { commonReasons } from '../../shared/engine/verdict.ts';
+import { parseDocuments } from '../../shared/yaml.ts';
 import { folderWithRules, needs, promtool, shippedRules } from '../support/prometheus.ts';
 
 beforeEach((context) => needs('promtool', context));
@@ -178,4 +182,36 @@ test.for([
 test('an exporter that was never scraped fires, and so does one that goes away', () => {
   expectToPass([], [firing(9), firing(10, ['ExporterAbsent'])]);
   expectToPass([series('exporter_read_success', {}, '1x19 stale')], [firing(29), firing(30, ['ExporterAbsent'])]);
+});
+
+test('each panel of the dashboard shows what its title says, also while two exporters overlap', () => {
+  const file = join(packageRoot(), 'knative/components/alerts/dashboard.yaml');
+  const { rows } = JSON.parse(parseDocuments(readFileSync(file, 'utf8'), file)[0].data['poolwarden.json']);
+  const queries = rows.flatMap(({ panels }) => panels).flatMap(({ targets }) => targets.map(({ expr }) => expr));
+  expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(queries.join().match(/(?<=poolwarden_)\w+/g)));
+  const input = ['a', 'b'].flatMap((pod) => [
+    series('exporter_read_success', {}, '1x60', pod),
+    ...['cnf', 'gpu'].map((pool) => series('pool_pending_cost', { pool, cost: 'reboot' }, '1x60', pod)),
+    series('pool_window_open', { pool: 'cnf' }, '0x60', pod),
+    series('pool_window_next_opening_timestamp_seconds', { pool: 'cnf' }, '10800x60', pod),
+    finding(cnf, '1800x60', pod),
+    finding({ ...cnf, key: 'waits', outcome: 'waiting' }, '0x60', pod),
+  ]);
+  const shown = [
+    ['{cost="reboot"}', 2],
+    ['{}', 1],
+    ['{pool="cnf"}', 0],
+    ['{pool="cnf"}', 2],
+    ['{finding="pool-health cnf blocked NodeDegraded"}', 0.5],
+  ];
+  expect(queries).toHaveLength(shown.length);
+  expectToPass(
+    input,
+    shown.map(([labels, value], index) => ({
+      expr: queries[index],
+      eval_time: '60m',
+      exp_samples: [{ labels, value }],
+    })),
+  );
+  expectToPass([], [{ expr: queries[1], eval_time: '1m', exp_samples: [{ labels: '{}', value: 0 }] }]);
 });

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { select } from '../../cli/rule-runs/selection.ts';
+import { addInstallingCommands } from '../../cli/usage/installing.ts';
 import { addLearningCommands } from '../../cli/usage/learning.ts';
 import { addLookingCommands } from '../../cli/usage/looking.ts';
 import { addOperatingCommands } from '../../cli/usage/operating.ts';
@@ -28,7 +29,14 @@ const STALE = 'Run `npm run generate`, and check that the text around the change
 const parsers = {
   poolwarden(words) {
     const program = createProgram().configureOutput({ writeErr() {} });
-    for (const add of [addLookingCommands, addWindowCommands, addOperatingCommands, addLearningCommands]) add(program);
+    for (const add of [
+      addLookingCommands,
+      addWindowCommands,
+      addInstallingCommands,
+      addOperatingCommands,
+      addLearningCommands,
+    ])
+      add(program);
     for (const command of program.commands.flatMap((each) => (each.commands.length > 0 ? each.commands : each))) {
       command.action(() => {
         if (['plan', 'run', 'retry'].includes(command.name()))

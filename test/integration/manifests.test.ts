@@ -52,6 +52,10 @@ function buildMix(name, components, edit = (text) => text) {
 function expectWebhookWouldAccept({ metadata, spec: { template } }) {
   const [container] = template.spec.containers;
   expect(metadata.labels['networking.knative.dev/visibility']).toBe('cluster-local');
+  expect(metadata.labels).toMatchObject({
+    'function.knative.dev/name': metadata.name,
+    'function.knative.dev/runtime': 'typescript',
+  });
   expect(template.metadata.annotations).toEqual({ 'autoscaling.knative.dev/max-scale': '2' });
   expect(Object.keys(template.spec)).toEqual(['containers', 'serviceAccountName', 'timeoutSeconds']);
   expect(Object.keys(container)).toEqual([
@@ -156,7 +160,7 @@ test('the roles, the functions, the source and the hold policy follow the config
   });
 });
 
-const [SITE, OTHER_NUMA_NAMESPACE] = codeBlocks('docs/install.md', 'yaml', '1. Build the image');
+const [SITE, OTHER_NUMA_NAMESPACE] = codeBlocks('docs/install.md', 'yaml', 'With kustomize or Git');
 const [HOSTED_MIX] = codeBlocks('docs/install.md', 'yaml', 'Another mix');
 const buildDocumented = (name) => (name === 'hosted mix' ? createSite(t.sandbox, HOSTED_MIX).build() : build(name));
 const DOCUMENTED = [...readdirSync(join(knative, 'overlays')), 'hosted mix'];

@@ -19,6 +19,7 @@ export function createSite(sandbox, kustomization, checkout = packageRoot()) {
     PATH: join(folder, 'bin') + delimiter + process.env.PATH,
   };
   return {
+    folder,
     build: () => kustomize(sandbox.binaries.kubectl, join(folder, 'my-poolwarden')),
     run: async (script) =>
       (await promisify(execFile)('bash', ['-euo', 'pipefail', '-c', script], { cwd: folder, env, maxBuffer: 1 << 26 }))

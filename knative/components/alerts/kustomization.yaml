@@ -7,3 +7,4 @@ resources:
   - exporter-rbac.yaml
   - scrape.yaml
   - rule.yaml
+  - dashboard.yaml

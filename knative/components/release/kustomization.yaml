@@ -6,7 +6,7 @@ labels:
   - pairs:
       app.kubernetes.io/name: poolwarden
       app.kubernetes.io/part-of: poolwarden
-      app.kubernetes.io/version: 0.2.0
+      app.kubernetes.io/version: 0.3.0
     includeTemplates: true
     fields:
       - group: serving.knative.dev
@@ -14,6 +14,6 @@ labels:
         path: spec/template/metadata/labels
         create: true
   # This label is not on the templates, so Knative's revisions and pods do not get it.
-  # The upgrade steps in docs/install.md use it to select the objects that they delete.
+  # `poolwarden install` and `uninstall` know by it which objects they may delete.
   - pairs:
       app.kubernetes.io/managed-by: kustomize

@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: kubelet-config
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: kubelet-config
+    function.knative.dev/runtime: typescript
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:

@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: mcd-pod
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: mcd-pod
+    function.knative.dev/runtime: typescript
 spec:
   template:
     metadata:

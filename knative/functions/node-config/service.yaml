@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: node-config
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: node-config
+    function.knative.dev/runtime: typescript
 spec:
   template:
     metadata:

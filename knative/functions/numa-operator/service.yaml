@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: numa-operator
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: numa-operator
+    function.knative.dev/runtime: typescript
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:

@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: os-build
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: os-build
+    function.knative.dev/runtime: typescript
 spec:
   template:
     metadata:

@@ -7,6 +7,9 @@ metadata:
   labels:
     app.kubernetes.io/component: pool-paused
     networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: pool-paused
+    function.knative.dev/runtime: typescript
     poolwarden.dev/numa-namespace: 'true'
 spec:
   template:

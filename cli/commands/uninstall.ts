@@ -1,0 +1,91 @@
+import { createInterface } from 'node:readline/promises';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { firstFailure, type Report } from '../../shared/engine/report.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { Pools } from '../../shared/openshift/pools.ts';
+import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
+import { counted } from '../../shared/text.ts';
+import { type CommonOptions, connect, settings } from '../connect.ts';
+import { effectsOnPools } from '../install/farewell.ts';
+import { listInstalled, type Part } from '../install/installed.ts';
+import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
+import { requireRights, rightsOn } from '../install/rights.ts';
+import { listParts, say } from '../install/say.ts';
+import { removeParts } from '../install/write.ts';
+import { finish } from '../rule-runs/run-selection.ts';
+import { runCleanup } from './cleanup.ts';
+
+/** A function's last pod outlives its Service, so the bindings must go too. */
+const letsFunctionsAct = ({ resource }: Part): boolean =>
+  resource.apiVersion.includes('knative') || resource.kind.endsWith('RoleBinding');
+
+/** The guard stays until the cleanup has paused every pool that only the guard was holding. */
+export async function uninstall(options: CommonOptions & { dryRun?: boolean }): Promise<number> {
+  if (settings.get(MODE) === 'observe' || process.env.SKIP_RULES)
+    throw new PoolwardenError(
+      'BadUsage',
+      'With MODE=observe or SKIP_RULES, the cleanup would leave pools behind. Unset them.',
+    );
+  const api = connect(options);
+  const served = await servedOf(api, INSTALLED_KINDS);
+  await requireRights(api, [...rightsOn(served, 'list', 'delete'), ...rightsOn([Pools], 'list', 'patch')]);
+  const installed = await listInstalled(api, served);
+  const plan = await runCleanup(api, { dryRun: true });
+  if (firstFailure(plan)) return stop(plan, 'Nothing was changed, because the cleanup would fail.');
+
+  const effects = effectsOnPools(await new LiveReader(api).list(Pools), plan);
+  say(
+    installed.length > 0
+      ? `This deletes ${counted(installed.length, 'object')}, and all else in namespace ${DEFAULT_NAMESPACE}: the ledger and the history too.`
+      : 'Poolwarden is not installed, so only the cleanup runs.',
+    ...effects.map(({ sentence }) => sentence),
+  );
+  if (options.dryRun) {
+    listParts('delete', installed);
+    const code = show(plan);
+    say('This was a dry run, so nothing was changed.');
+    return code;
+  }
+  if (effects.some(({ mayStartNodes }) => mayStartNodes) && !(await isConfirmed())) {
+    say('Nothing was changed.');
+    return 1;
+  }
+
+  await removeParts(api, installed.filter(letsFunctionsAct));
+  const report = await runCleanup(api, {});
+  if (firstFailure(report))
+    return stop(
+      report,
+      'The functions are gone, but the cleanup failed. The admission policies stay, and still hold the pools that have a window. Run this again.',
+    );
+  await removeParts(
+    api,
+    installed.filter((part) => !letsFunctionsAct(part)),
+  );
+  const code = show(report);
+  say(
+    code === 0
+      ? 'Poolwarden is uninstalled.'
+      : 'Poolwarden is uninstalled. What is blocked above is left for you to do.',
+  );
+  return code;
+}
+
+function show(report: Report): number {
+  return report.results.length > 0 ? finish(report, {}) : 0;
+}
+
+function stop(report: Report, why: string): number {
+  show(report);
+  say(why);
+  return 2;
+}
+
+/** A script is not asked. It can read the same warning with --dry-run. */
+async function isConfirmed(): Promise<boolean> {
+  if (!process.stdin.isTTY) return true;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Go on? Type yes: ').catch(() => '');
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

@@ -1,0 +1,138 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { HOLD_OPT_IN, WINDOW } from '../../shared/annotations.ts';
+import { distinct } from '../../shared/data.ts';
+import { PoolwardenError } from '../../shared/errors.ts';
+import { mayTakeFromElsewhere, variableOf, versionOf } from '../../shared/openshift/knative.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
+import { isPausedByUs } from '../../shared/rollouts/pause/ownership.ts';
+import { hasWindow, isGuarded } from '../../shared/rollouts/window/settings.ts';
+import { MODE, type Mode } from '../../shared/settings.ts';
+import { listed, shellWord } from '../../shared/text.ts';
+import type { Survey } from './survey.ts';
+
+export interface InstallFlags {
+  image?: string;
+  observe?: boolean;
+  enforce?: boolean;
+  alerts?: boolean;
+  cluster?: 'standalone' | 'hosted';
+  numaNamespace?: string;
+}
+
+/** All that decides which manifests are built. */
+export interface Choice {
+  image: string;
+  mode: Mode;
+  isHosted: boolean;
+  /** Undefined if the NUMA rules are left out. */
+  numaNamespace: string | undefined;
+  hasAlerts: boolean;
+  hasOlderLayering: boolean;
+  hasPolicies: boolean;
+}
+
+const ask = (message: string): PoolwardenError => new PoolwardenError('BadUsage', `Nothing was changed. ${message}`);
+
+/** A flag decides first, then the cluster, and then what is installed. What none of them settles is an error. */
+export function choose(survey: Survey, flags: InstallFlags): Choice {
+  const { installed, hasOlderLayering, hasPolicies } = survey;
+  const isHosted = flags.cluster ? flags.cluster === 'hosted' : looksHosted(survey);
+  const image = flags.image ?? installedImage(survey);
+  if (isHosted && image.startsWith('image-registry.openshift-image-registry.svc'))
+    throw ask(
+      "A hosted cluster's internal registry loses its images in an upgrade, just when they are needed. Use another registry.",
+    );
+  return {
+    image,
+    mode: flags.observe ? 'observe' : flags.enforce ? 'enforce' : installedMode(survey),
+    isHosted,
+    numaNamespace: flags.numaNamespace ?? numaNamespaceOf(survey),
+    hasAlerts: flags.alerts ?? installed.some(({ resource }) => resource.kind === 'PrometheusRule'),
+    hasOlderLayering: hasOlderLayering && !isHosted,
+    hasPolicies,
+  };
+}
+
+function looksHosted({ topology, pools, functions }: Survey): boolean {
+  if (topology) return topology === 'External';
+  if (pools.length > 0 || functions.some((each) => nameOf(each) === 'pool-paused')) return false;
+  if (functions.some((each) => nameOf(each) === 'mcd-pod')) return true;
+  throw ask('The cluster does not show whether it is hosted. Add --cluster standalone, or --cluster hosted.');
+}
+
+/** The image of another release does not fit these manifests. */
+function installedImage({ functions }: Survey): string {
+  const images = functions.map(
+    (each) => versionOf(each) === manifest.version && each.spec.template.spec.containers[0]?.image,
+  );
+  const [image, ...others] = distinct(images);
+  if (image && others.length === 0) return image;
+  throw ask(`Add --image, with an image of Poolwarden ${manifest.version} that the cluster can pull.`);
+}
+
+function mayWrite({ installed }: Survey): boolean {
+  return installed.some(({ metadata }) => metadata.labels['poolwarden.dev/grants'] === 'writes');
+}
+
+function installedMode(survey: Survey): Mode {
+  const { functions } = survey;
+  const modes = functions.map((each) =>
+    mayTakeFromElsewhere(each, MODE.variable) ? undefined : variableOf(each, MODE.variable) || 'enforce',
+  );
+  // An interrupted run may have left the roles without a function.
+  const [mode, ...others] = functions.length > 0 ? distinct(modes) : [mayWrite(survey) ? 'enforce' : 'observe'];
+  if (others.length === 0 && (mode === 'observe' || mode === 'enforce')) return mode;
+  throw ask('The installed functions do not show one mode. Add --observe or --enforce.');
+}
+
+function numaNamespaceOf({ numaNamespaces, hasNumaResource, functions, namespaces }: Survey): string | undefined {
+  if (numaNamespaces.length === 1) return numaNamespaces[0];
+  const own = functions.find((each) => ['numa-operator', 'kubelet-config'].includes(nameOf(each)));
+  const earlier = own && (variableOf(own, NUMA_NAMESPACE.variable) ?? NUMA_NAMESPACE.usual);
+  if (earlier && namespaces.includes(earlier)) return earlier;
+  if (numaNamespaces.length === 0 && !hasNumaResource) return undefined;
+  if (numaNamespaces.length === 0 && namespaces.includes(NUMA_NAMESPACE.usual)) return NUMA_NAMESPACE.usual;
+  throw ask('The cluster does not show in which namespace the NUMA Resources Operator runs. Add --numa-namespace.');
+}
+
+/** Only the function `pool-paused`, in enforce mode, ends a hold or opens a window. */
+export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice): void {
+  if (mode === 'enforce' && !isHosted) return;
+  const steps = survey.pools.flatMap((pool) => {
+    const name = shellWord(nameOf(pool));
+    if (hasWindow(pool) && (mayWrite(survey) || isGuarded(pool)))
+      return `Pool ${name} has a window. To remove it: oc annotate machineconfigpool ${name} ${WINDOW}-`;
+    if (isGuarded(pool))
+      return `Pool ${name} is still held for its former window. To see why: poolwarden pools ${name}`;
+    return isPausedByUs(pool)
+      ? `Poolwarden has paused pool ${name}. Wait for its image, or let it go with: oc annotate machineconfigpool ${name} ${HOLD_OPT_IN}-`
+      : [];
+  });
+  if (steps.length === 0) return;
+  const without = isHosted ? 'Without the function pool-paused' : 'In observe mode';
+  throw ask(
+    [
+      `${without}, Poolwarden could neither hold a pool nor let it go. Do this first, and mind that a waiting reboot may then start.`,
+      ...steps,
+    ].join('\n'),
+  );
+}
+
+/** What was found and chosen, in a few sentences. */
+export function describeChoice({ release, installed, functions }: Survey, choice: Choice): string[] {
+  const versions = distinct(functions.map((each) => versionOf(each) ?? '0.1'));
+  return [
+    `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
+    choice.numaNamespace
+      ? `The NUMA rules look after the operator in namespace ${choice.numaNamespace}.`
+      : 'No NUMA Resources Operator was found, so its rules are left out.',
+    ...(choice.hasOlderLayering
+      ? ['On-cluster layering has the older API v1alpha1, which gets an event source of its own.']
+      : []),
+    choice.hasPolicies
+      ? 'Admission policies are available, and confine the functions in enforce mode.'
+      : 'The cluster has no admission policies. So only their roles confine the functions, and windows do not work.',
+    `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
+  ];
+}

@@ -1,0 +1,13 @@
+import { printable } from '../../shared/text.ts';
+import { describeWrite } from '../output/report.ts';
+import type { Part } from './installed.ts';
+
+/** Each on a line of its own. They are not wrapped, so that a command in one can be copied. */
+export function say(...sentences: string[]): void {
+  for (const sentence of sentences) console.log(printable(sentence));
+}
+
+export function listParts(verb: 'apply' | 'delete', parts: Part[]): void {
+  for (const { resource, metadata } of parts)
+    console.log(`  ${describeWrite({ ...metadata, verb, kind: resource.kind })}`);
+}

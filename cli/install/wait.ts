@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '../../shared/clock.ts';
+import type { Api } from '../../shared/cluster/api.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import {
+  ApiServerSources,
+  type KnativeService,
+  KnativeServices,
+  type KnativeSource,
+  PingSources,
+} from '../../shared/openshift/knative.ts';
+import type { Kind } from '../../shared/openshift/meta.ts';
+import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
+import { type Readiness, readinessOf } from '../../shared/status/readiness.ts';
+import { Progress } from '../output/progress.ts';
+import { idOf, type Part } from './installed.ts';
+
+const LIMIT_MS = 10 * MINUTE_MS;
+const KINDS: Kind<KnativeService | KnativeSource>[] = [KnativeServices, ApiServerSources, PingSources];
+
+/** Gives a sentence for each function or source that is not ready in the end. It stops at once when a function fails. */
+export async function waitUntilReady(api: Api, parts: Part[]): Promise<string[]> {
+  const awaited = parts.filter(({ resource }) => KINDS.some((kind) => kind === resource));
+  const progress = new Progress('the functions and their event sources');
+  const deadline = Date.now() + LIMIT_MS;
+  try {
+    for (;;) {
+      const seen = await readinessById(api);
+      const pending = awaited
+        .map((part) => ({
+          part,
+          ready: false,
+          whyNotReady: `${part.resource.kind} ${part.metadata.name} is gone.`,
+          ...seen.get(idOf(part)),
+        }))
+        .filter(({ ready }) => !ready);
+      // A source is not ready until its function is, so only a function's failure is final.
+      const failed = pending.filter(({ part, ready }) => ready === false && part.resource === KnativeServices);
+      if (pending.length === 0 || failed.length > 0 || Date.now() > deadline)
+        return (failed.length > 0 ? failed : pending).flatMap(({ whyNotReady }) => whyNotReady ?? []);
+      progress.waiting(awaited.length - pending.length, awaited.length);
+      await sleep(1000);
+    }
+  } finally {
+    progress.clear();
+  }
+}
+
+async function readinessById(api: Api): Promise<Map<string, Readiness>> {
+  const lists = KINDS.map(async (resource) => {
+    const objects = await new LiveReader(api).list(resource, { namespace: DEFAULT_NAMESPACE });
+    return objects.map(
+      (each) => [idOf({ resource, metadata: each.metadata }), readinessOf(resource, each, new Date())] as const,
+    );
+  });
+  return new Map((await Promise.all(lists)).flat());
+}

@@ -1,0 +1,190 @@
+import { expect, test } from 'vitest';
+import { minimalCrds } from '../../sandbox/crds.ts';
+import { installCrds } from '../../sandbox/install.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { renderedConfig } from '../../sandbox/objects/layering.ts';
+import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator } from '../../sandbox/objects/numa.ts';
+import { waitFor } from '../../sandbox/processes.ts';
+import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
+import { parseDocuments } from '../../shared/yaml.ts';
+import { IMAGE, numaAccount, useInstaller } from '../support/installer.ts';
+import { createSite, overlaySite } from '../support/site.ts';
+
+const t = useInstaller({ definitions: minimalCrds });
+const STANDALONE = ['--cluster', 'standalone'];
+const service = (name) => ({
+  apiVersion: 'serving.knative.dev/v1',
+  kind: 'Service',
+  metadata: { name, namespace: 'poolwarden' },
+});
+const containerOf = async (name) => (await t.admin.get(service(name))).spec.template.spec.containers[0];
+const envOf = async (name) => Object.fromEntries((await containerOf(name)).env.map((each) => [each.name, each.value]));
+const crd = (name) => minimalCrds.find(({ metadata }) => metadata.name.startsWith(name));
+const succeeds = async (running) => {
+  const { code, stdout, stderr } = await running;
+  expect([code, stderr]).toEqual([0, '']);
+  return stdout;
+};
+async function expectRefusal(running, ...words) {
+  const { code, stderr } = await running;
+  expect([code, await t.installed()]).toEqual([2, {}]);
+  for (const word of words) expect(stderr).toContain(word);
+}
+const infrastructure = (controlPlaneTopology) => ({
+  apiVersion: 'config.openshift.io/v1',
+  kind: 'Infrastructure',
+  metadata: { name: 'cluster' },
+  status: { controlPlaneTopology },
+});
+
+test.each([
+  ['standalone-observe', STANDALONE],
+  ['numa', [...STANDALONE, '--enforce', '--numa-namespace', 'openshift-numaresources']],
+  ['hosted', ['--cluster', 'hosted', '--enforce']],
+])('the export is the overlay %s, and writes nothing', async (overlay, flags) => {
+  const image = 'image-registry.openshift-image-registry.svc:5000/poolwarden/poolwarden:latest';
+  const { stdout } = await t.install('--export', ...flags);
+  const shipped = await createSite(t.sandbox, overlaySite(overlay)).build();
+  expect(parseDocuments(stdout.replaceAll(IMAGE, image), 'export')).toEqual(shipped);
+  expect(await t.installed()).toEqual({});
+});
+
+test('an export needs no cluster, and takes an image by its digest', async () => {
+  const image = `example.com/poolwarden@sha256:${'a'.repeat(64)}`;
+  const { stdout, stderr } = await t.install('--export', '--alerts', '--image', image, { KUBECONFIG: '' });
+  expect(stdout.match(/image: .*/g)).toEqual(Array(4).fill(`image: ${image}`));
+  expect(stderr).toContain('No cluster was read');
+});
+
+test('it finds a hosted cluster, and the NUMA operator in a namespace of its own', async () => {
+  const { spec, ...rest } = crd('clusterversions');
+  const names = { kind: 'Infrastructure', plural: 'infrastructures' };
+  await installCrds(t.admin, [
+    { ...rest, metadata: { name: 'infrastructures.config.openshift.io' }, spec: { ...spec, names } },
+  ]);
+  await t.admin.apply(infrastructure('External'), namespace('numa'), numaAccount('numa'));
+  const said = await succeeds(t.install());
+  await Promise.all([infrastructure(), numaAccount('numa')].map((object) => t.admin.remove(object)));
+  expect(said).toMatch(/is hosted.*namespace numa\..*first install.*mode observe/s);
+  expect(Object.keys(await t.installed()).filter((id) => id.startsWith('Service '))).toEqual(
+    ['kubelet-config', 'mcd-pod', 'numa-operator'].map((name) => `Service poolwarden/${name}`),
+  );
+  expect(await envOf('numa-operator')).toMatchObject({ MODE: 'observe', NUMA_NAMESPACE: 'numa' });
+});
+
+test('it watches the older layering API where that is served', async () => {
+  const builds = crd('machineosbuilds');
+  const [version] = builds.spec.versions;
+  await installCrds(t.admin, [
+    { ...builds, spec: { ...builds.spec, versions: [{ ...version, name: 'v1alpha1', storage: false }, version] } },
+  ]);
+  const said = await succeeds(t.install(...STANDALONE, '--dry-run'));
+  await t.admin.apply(builds);
+  expect(said).toMatch(/apply ApiServerSource poolwarden\/os-build-\S+v1alpha1/);
+  expect(await t.installed()).toEqual({});
+});
+
+test('it stops before any write, and names the cure', async () => {
+  await expectRefusal(t.install(), '--cluster');
+  await expectRefusal(t.run('install', ...STANDALONE), '--image');
+  await expectRefusal(t.install(...STANDALONE, '--image', 'a b'), 'must be like');
+  await expectRefusal(t.install(...STANDALONE, '--numa-namespace', 'typo'), 'no namespace typo');
+  await expectRefusal(t.install(...STANDALONE, '--as', 'someone'), 'lack these rights', 'cluster-admin');
+  await expectRefusal(t.cli(['install', '--image', IMAGE, ...STANDALONE]), 'needs oc, kubectl or kustomize');
+  await t.admin.apply(numaOperator({}), numaAccount(), numaAccount('default'));
+  await expectRefusal(t.install(...STANDALONE), '--numa-namespace');
+  await t.admin.remove(numaAccount('default'));
+
+  await t.admin.remove(crd('pingsources'));
+  await waitFor(
+    'the CRD to go',
+    async () => !JSON.stringify(await t.admin.api.call('GET', '/apis/sources.knative.dev/v1')).includes('pingsources'),
+  );
+  await expectRefusal(t.install(...STANDALONE), 'no Knative Eventing', 'KnativeEventing');
+  await installCrds(t.admin, [crd('pingsources')]);
+});
+
+test("it keeps the mode, the alerts, the ledger and a person's additions, unless a flag changes them", async () => {
+  await succeeds(t.install(...STANDALONE));
+  const observing = await t.installed();
+  await succeeds(t.run('install', '--no-wait', '--enforce', '--alerts'));
+  const enforcing = await t.installed();
+  expect(Object.keys(enforcing)).toEqual(
+    expect.arrayContaining([
+      'ValidatingAdmissionPolicy poolwarden-window-guard',
+      'ConfigMap openshift-config-managed/poolwarden-dashboard',
+    ]),
+  );
+  await succeeds(t.install());
+  expect(await t.installed()).toEqual(enforcing);
+  await succeeds(t.install('--observe', '--no-alerts'));
+  expect(await t.installed()).toEqual(observing);
+
+  const account = {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'poolwarden-os-build', namespace: 'poolwarden' },
+  };
+  const theirs = [
+    { ...account, imagePullSecrets: [{ name: 'registry' }] },
+    { ...account, metadata: { name: 'poolwarden-os-build-mine', namespace: 'poolwarden' } },
+  ];
+  await t.admin.apply(...theirs);
+  await (await t.start('pool-paused')).sweep();
+  const ledger = await t.ledger();
+  const env = [
+    { name: 'LOG_LEVEL', value: 'debug' },
+    { name: 'SKIP_RULES', value: 'history' },
+    { name: 'MODE', value: 'observe' },
+  ];
+  await t.admin.patch(service('pool-paused'), [
+    { op: 'replace', path: '/spec/template/spec/containers/0/env', value: env },
+  ]);
+  await succeeds(t.install('--enforce'));
+  expect(await envOf('pool-paused')).toEqual({
+    LOG_LEVEL: 'debug',
+    NUMA_NAMESPACE: 'openshift-numaresources',
+    SKIP_RULES: 'rte-config,numa-status,history',
+  });
+  expect([ledger.length, await t.ledger()]).toEqual([1, ledger]);
+  expect(await Promise.all(theirs.map((object) => t.admin.get(object)))).toMatchObject(theirs);
+});
+
+test('an interrupted run can be repeated, and keeps the mode although no function is left', async () => {
+  await succeeds(t.install('--cluster', 'hosted', '--enforce'));
+  const whole = await t.installed();
+  await t.admin.remove(service('mcd-pod'));
+  await succeeds(t.install('--cluster', 'hosted'));
+  expect(await t.installed()).toEqual(whole);
+});
+
+test('it waits for the functions, says why one fails, makes that one anew, and ends with the findings', async () => {
+  await t.admin.apply(
+    renderedConfig('a'),
+    renderedConfig('b', [], { kernelArguments: ['quiet'] }),
+    poolNode('n', ['worker'], 'a'),
+    pool('worker', 'a', { nodes: 1 }),
+  );
+  await t.admin.patch(pool('worker', ''), { spec: { configuration: { name: 'b' } } });
+  const first = t.run('install', '--image', IMAGE);
+  await waitFor('the last source', async () => 'PingSource poolwarden/pool-paused' in (await t.installed()));
+  const failed = ['Ready', 'ConfigurationsReady'].map((type) => ({
+    type,
+    status: 'False',
+    message: 'Unable to fetch image',
+  }));
+  await t.admin.patch(service('os-build'), { status: { observedGeneration: 1, conditions: failed } }, 'status');
+  expect(await first).toMatchObject({ code: 1, stdout: expect.stringContaining('Unable to fetch image') });
+
+  const uids = () =>
+    Promise.all(['os-build', 'node-config'].map(async (name) => (await t.admin.get(service(name)))?.metadata.uid));
+  const before = await uids();
+  const second = t.run('install');
+  await waitFor('a new Service', async () => ![undefined, before[0]].includes((await uids())[0]));
+  await reportReady(t.admin);
+  expect(await succeeds(second)).toMatch(
+    /made anew.*are ready.*rollout worker.*will drain and reboot.*install --enforce/s,
+  );
+  expect((await uids())[1]).toBe(before[1]);
+});

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { policiesInForce } from '../../sandbox/install.ts';
+import { namespace } from '../../sandbox/objects/core.ts';
+import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
+import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { windowInThreeDays } from '../../sandbox/objects/window.ts';
+import { numaAccount, useInstaller } from '../support/installer.ts';
+import { liveWindow } from '../support/live-window.ts';
+
+const t = useInstaller();
+
+async function enforcing() {
+  await t.admin.apply(numaAccount());
+  expect((await t.install('--cluster', 'standalone', '--enforce', '--alerts')).code).toBe(0);
+  await policiesInForce(t.admin);
+  return t.start('pool-paused');
+}
+
+async function expectObserveRefused(advice) {
+  const before = await t.installed();
+  expect(await t.install('--observe')).toMatchObject({ code: 2, stderr: expect.stringContaining(advice) });
+  expect(await t.installed()).toEqual(before);
+}
+
+test('a pool that only the guard holds refuses observe mode, and is paused before the guard goes', async () => {
+  const fn = await enforcing();
+  const shop = await liveWindow(t.sandbox, 'shop', 3);
+  await shop.annotate({ window: windowInThreeDays() });
+  await fn.notify(shop.pool);
+  await t.sandbox.stopFunctions();
+  await shop.guardIs('closed');
+  await shop.target('reboot');
+  await expectObserveRefused('oc annotate machineconfigpool shop poolwarden.dev/window-');
+
+  const before = await t.installed();
+  const dry = await t.run('uninstall', '--dry-run');
+  expect(dry.stdout).toContain('Pool shop loses its maintenance window. It stays paused');
+  expect([await t.installed(), await shop.isPaused()]).toEqual([before, false]);
+
+  let isDone = false;
+  const running = t.run('uninstall').finally(() => {
+    isDone = true;
+  });
+  while (!isDone) await shop.operator.settle();
+  await shop.guardIs('open');
+  await shop.operator.settle();
+  expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining('oc patch machineconfigpool') });
+  expect([await shop.isPaused(), await shop.sentTo('reboot')]).toEqual([true, 0]);
+  // The ledger goes with the namespace, which no controller empties here.
+  expect(Object.keys(await t.installed()).filter((id) => !id.startsWith('ConfigMap poolwarden/'))).toEqual([]);
+  expect((await t.admin.get(namespace('poolwarden'))).metadata.deletionTimestamp).toBeDefined();
+});
+
+test('a pool that is held for its image refuses observe mode, and its release is announced first', async () => {
+  const fn = await enforcing();
+  const edge = pool('edge', 'rendered-edge-1', { nodes: 1 });
+  await t.admin.apply(
+    renderedConfig('rendered-edge-1'),
+    renderedConfig('rendered-edge-2', [], { extensions: ['usbguard'] }),
+    osBuild('edge-2', 'edge', 'rendered-edge-2', 'Building'),
+    osConfig('edge', imageNamed('1')),
+    poolNode('edge-0', ['edge'], 'rendered-edge-1', { currentImage: imageNamed('1') }),
+    edge,
+  );
+  await t.admin.patch(edge, {
+    metadata: { annotations: { 'poolwarden.dev/hold-until-image-ready': 'true' } },
+    spec: { configuration: { name: 'rendered-edge-2' } },
+  });
+  await fn.notify(edge);
+  await t.sandbox.stopFunctions();
+  await expectObserveRefused('Poolwarden has paused pool');
+
+  const { code, stdout } = await t.run('uninstall');
+  expect(stdout).toMatch(/Pool edge is unpaused\. Its nodes may then drain and reboot.*patch MachineConfigPool edge/s);
+  const { spec, metadata } = await t.admin.get(edge);
+  expect([code, spec.paused, Object.keys(metadata.annotations)]).toEqual([
+    0,
+    false,
+    ['poolwarden.dev/hold-until-image-ready'],
+  ]);
+  expect((await t.run('uninstall')).code).toBe(0);
+  expect(await t.install()).toMatchObject({ code: 2, stderr: expect.stringContaining('is still being deleted') });
+});
+
+test('a namespace that a person made is left alone when nothing is installed', async () => {
+  await t.admin.apply(namespace('poolwarden'));
+  expect(await t.run('uninstall')).toMatchObject({ code: 0, stdout: expect.stringContaining('is not installed') });
+  expect((await t.admin.get(namespace('poolwarden'))).metadata.deletionTimestamp).toBeUndefined();
+});
