@@ -76,12 +76,14 @@ async function printHowToConnect({ sandbox, functions }: Stage): Promise<void> {
 The sandbox stays up until Ctrl-C. The functions listen on:
 ${urls.join('\n')}
 
-In another terminal:
-  export KUBECONFIG=${quoted(sandbox.kubeconfig)}
-  export TOKEN=${await sandbox.retryToken()}
-  ${quoted(sandbox.binaries.kubectl)} get events
-  alias poolwarden=${shellWord(`node ${quoted(launcher())}`)}
-  poolwarden pools   # Pool edge has a reboot pending. Try a window on it.
+To call a function by hand:
+  TOKEN=${await sandbox.retryToken()}
   curl -H "Authorization: Bearer $TOKEN" -d '{"dryRun": true}' ${functions.get('mcd-pod')?.url}/retry
+
+To use the commands, paste these into another terminal:
+  export KUBECONFIG=${quoted(sandbox.kubeconfig)}
+  alias oc=${shellWord(quoted(sandbox.binaries.kubectl))} poolwarden=${shellWord(`node ${quoted(launcher())}`)}
+
+Pool edge has a reboot pending, and no node controller runs, so you have time to try a window on it.
 `);
 }

@@ -2,7 +2,7 @@ import type { Api } from '../../shared/cluster/api.ts';
 import { hasReason } from '../../shared/errors.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { isGivenUp } from '../../shared/status/readiness.ts';
-import { counted } from '../../shared/text.ts';
+import { counted, printable } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
 import { buildManifests } from '../install/build.ts';
 import { type Choice, choose, describeChoice, type InstallFlags, refuseToStrandPools } from '../install/choose.ts';
@@ -10,11 +10,11 @@ import { firstFindings } from '../install/first-findings.ts';
 import { idOf, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
-import { listParts, say } from '../install/say.ts';
-import { NO_CLUSTER, surveyCluster } from '../install/survey.ts';
+import { listParts, say, warnOfArgoCd } from '../install/say.ts';
+import { NO_CLUSTER, type Survey, surveyCluster } from '../install/survey.ts';
 import { waitUntilReady } from '../install/wait.ts';
-import { requireKnative, requirePlaceFor, wantedParts } from '../install/wanted.ts';
-import { applyPart, removeParts } from '../install/write.ts';
+import { ownVariablesOf, requireKnative, requirePlaceFor, wantedParts } from '../install/wanted.ts';
+import { applyPart, removeParts, removeWithChildren } from '../install/write.ts';
 import { printReport } from '../output/report.ts';
 import { warn } from '../output/warn.ts';
 
@@ -37,8 +37,8 @@ export async function install(options: Options): Promise<number> {
   const wanted = wantedParts(await buildManifests(choice, process.env), survey.functions);
   requirePlaceFor(wanted, served, survey);
   say(...describeChoice(survey, choice));
-  if (survey.functions.some(({ metadata }) => metadata.managedFields.some(({ manager }) => manager.includes('argocd'))))
-    warn('Argo CD manages these functions, and may undo this. Commit the output of --export instead.');
+  say(...describeOwnVariables(survey).map((what) => `You have set ${what}. That is kept.`));
+  warnOfArgoCd(survey.functions, 'Commit the output of --export instead.');
 
   const ids = new Set(wanted.map(idOf));
   const stale = survey.installed.filter((part) => !ids.has(idOf(part)));
@@ -53,16 +53,14 @@ export async function install(options: Options): Promise<number> {
 
   for (const part of wanted) {
     // Right before its apply, so that an interruption loses no other function's settings.
-    await removeParts(
-      api,
-      givenUp.filter((each) => idOf(each) === idOf(part)),
-    );
+    if (givenUp.some((each) => idOf(each) === idOf(part))) await removeWithChildren(api, part);
     await applyPart(api, part);
   }
   await removeParts(api, stale);
   say(
-    `Applied ${counted(wanted.length, 'object')}${stale.length > 0 ? `, and deleted ${stale.length} that no longer belong` : ''}.`,
+    `Applied ${counted(wanted.length, 'object')}.${stale.length > 0 ? ' These no longer belong, and were deleted:' : ''}`,
   );
+  listParts('delete', stale);
   if (options.wait) return waitAndReport(api, wanted, choice);
   say('To see when the functions are ready: poolwarden status');
   return 0;
@@ -71,7 +69,10 @@ export async function install(options: Options): Promise<number> {
 async function waitAndReport(api: Api, parts: Part[], choice: Choice): Promise<number> {
   const problems = await waitUntilReady(api, parts);
   if (problems.length > 0) {
-    say(...problems, 'Poolwarden is installed, but not ready. It is safe to run this command again.');
+    say(
+      ...problems,
+      'Poolwarden is installed, but not ready. Remove the cause, and run this command again. If an upgrade has failed, give the image a new tag first.',
+    );
     return 1;
   }
   say('The functions and their event sources are ready.');
@@ -100,7 +101,19 @@ async function exportManifests(options: Options): Promise<number> {
   const choice = choose(survey, options);
   refuseToStrandPools(survey, choice);
   const manifests = await buildManifests(choice, process.env);
-  if (survey !== NO_CLUSTER) for (const sentence of describeChoice(survey, choice)) warn(sentence);
+  if (survey !== NO_CLUSTER) console.error(describeChoice(survey, choice).map(printable).join('\n'));
+  for (const what of describeOwnVariables(survey))
+    warn(`You have set ${what}. These manifests lack that, so add it before you apply them.`);
   process.stdout.write(manifests);
   return 0;
+}
+
+/** Only the rules' names are shown, because another value may be a password. */
+function describeOwnVariables({ functions }: Survey): string[] {
+  return functions.flatMap((service) =>
+    ownVariablesOf(service, functions).map(
+      ({ name, value }) =>
+        `${name === 'SKIP_RULES' && value ? `${name}=${value}` : name} on function ${service.metadata.name}`,
+    ),
+  );
 }

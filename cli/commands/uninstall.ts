@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
 import { counted } from '../../shared/text.ts';
@@ -10,7 +11,7 @@ import { effectsOnPools } from '../install/farewell.ts';
 import { listInstalled, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
-import { listParts, say } from '../install/say.ts';
+import { listParts, say, warnOfArgoCd } from '../install/say.ts';
 import { removeParts } from '../install/write.ts';
 import { finish } from '../rule-runs/run-selection.ts';
 import { runCleanup } from './cleanup.ts';
@@ -38,7 +39,11 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
     installed.length > 0
       ? `This deletes ${counted(installed.length, 'object')}, and all else in namespace ${DEFAULT_NAMESPACE}: the ledger and the history too.`
       : 'Poolwarden is not installed, so only the cleanup runs.',
-    ...effects.map(({ sentence }) => sentence),
+    ...effects,
+  );
+  warnOfArgoCd(
+    await new LiveReader(api).list(KnativeServices, { namespace: DEFAULT_NAMESPACE }),
+    'Remove the Application first.',
   );
   if (options.dryRun) {
     listParts('delete', installed);
@@ -46,7 +51,7 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
     say('This was a dry run, so nothing was changed.');
     return code;
   }
-  if (effects.some(({ mayStartNodes }) => mayStartNodes) && !(await isConfirmed())) {
+  if (installed.length + effects.length > 0 && !(await isConfirmed())) {
     say('Nothing was changed.');
     return 1;
   }

@@ -9,7 +9,7 @@ import { isPausedByUs } from '../../shared/rollouts/pause/ownership.ts';
 import { hasWindow, isGuarded } from '../../shared/rollouts/window/settings.ts';
 import { MODE, type Mode } from '../../shared/settings.ts';
 import { listed, shellWord } from '../../shared/text.ts';
-import type { Survey } from './survey.ts';
+import { NO_CLUSTER, type Survey } from './survey.ts';
 
 export interface InstallFlags {
   image?: string;
@@ -38,6 +38,8 @@ const ask = (message: string): PoolwardenError => new PoolwardenError('BadUsage'
 export function choose(survey: Survey, flags: InstallFlags): Choice {
   const { installed, hasOlderLayering, hasPolicies } = survey;
   const isHosted = flags.cluster ? flags.cluster === 'hosted' : looksHosted(survey);
+  if (survey.topology && isHosted !== looksHosted(survey))
+    throw ask(`The cluster says that it is not ${flags.cluster}. Check the context, and leave out --cluster.`);
   const image = flags.image ?? installedImage(survey);
   if (isHosted && image.startsWith('image-registry.openshift-image-registry.svc'))
     throw ask(
@@ -54,7 +56,9 @@ export function choose(survey: Survey, flags: InstallFlags): Choice {
   };
 }
 
-function looksHosted({ topology, pools, functions }: Survey): boolean {
+function looksHosted(survey: Survey): boolean {
+  const { topology, pools, functions } = survey;
+  if (survey === NO_CLUSTER) return false;
   if (topology) return topology === 'External';
   if (pools.length > 0 || functions.some((each) => nameOf(each) === 'pool-paused')) return false;
   if (functions.some((each) => nameOf(each) === 'mcd-pod')) return true;
@@ -80,10 +84,11 @@ function installedMode(survey: Survey): Mode {
   const modes = functions.map((each) =>
     mayTakeFromElsewhere(each, MODE.variable) ? undefined : variableOf(each, MODE.variable) || 'enforce',
   );
-  // An interrupted run may have left the roles without a function.
-  const [mode, ...others] = functions.length > 0 ? distinct(modes) : [mayWrite(survey) ? 'enforce' : 'observe'];
+  // Write roles without a function may be left from an interrupted run, or from an installation that was removed.
+  if (functions.length === 0 && !mayWrite(survey)) return 'observe';
+  const [mode, ...others] = distinct(modes);
   if (others.length === 0 && (mode === 'observe' || mode === 'enforce')) return mode;
-  throw ask('The installed functions do not show one mode. Add --observe or --enforce.');
+  throw ask('What is installed does not show one mode. Add --observe or --enforce.');
 }
 
 function numaNamespaceOf({ numaNamespaces, hasNumaResource, functions, namespaces }: Survey): string | undefined {
@@ -125,7 +130,7 @@ export function describeChoice({ release, installed, functions }: Survey, choice
   return [
     `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
     choice.numaNamespace
-      ? `The NUMA rules look after the operator in namespace ${choice.numaNamespace}.`
+      ? `The NUMA rules are installed, for the operator in namespace ${choice.numaNamespace}.`
       : 'No NUMA Resources Operator was found, so its rules are left out.',
     ...(choice.hasOlderLayering
       ? ['On-cluster layering has the older API v1alpha1, which gets an event source of its own.']

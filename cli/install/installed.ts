@@ -20,9 +20,21 @@ const OUR_LABELS = { 'app.kubernetes.io/part-of': 'poolwarden', 'app.kubernetes.
 // Release 0.1 set no labels, so only their names tell its objects.
 const FUNCTION = `(${functionNames.join('|')})`;
 const OF_A_RULE = '(upgrade-pod|rte-config|numa-status|rollout|latency-profile)-[a-z]+';
-const SHARED = '(retry|invoke|operator|ledger|events|status|rte-hold|exporter|prometheus)';
-const NAME_IN_0_1 = new RegExp(`^poolwarden-(${SHARED}|${FUNCTION}(-(source|events|ledger|reviews|${OF_A_RULE}))?)$`);
-const KNATIVE_NAME_IN_0_1 = new RegExp(`^${FUNCTION}(-[a-z]+s(-v1alpha1)?)?$`);
+const GENERATED_IN_0_1 = new RegExp(`^poolwarden-${FUNCTION}(-(source|events|ledger|reviews|${OF_A_RULE}))?$`);
+const WATCHED =
+  '(pods|machineconfigpools|kubeletconfigs|configmaps|numaresourcesoperators|nodes|machineos(builds|configs))';
+const KNATIVE_IN_0_1 = new RegExp(`^${FUNCTION}(-${WATCHED}(-v1alpha1)?)?$`);
+/** The kinds that had each of the other names. */
+const OTHERS_IN_0_1: Record<string, string[]> = {
+  'poolwarden/poolwarden': ['PrometheusRule'],
+  'poolwarden/poolwarden-retry': ['ServiceAccount'],
+  'poolwarden/poolwarden-invoke': ['Role', 'RoleBinding'],
+  'poolwarden/poolwarden-operator': ['Role'],
+  'poolwarden/poolwarden-ledger': ['Role'],
+  'poolwarden/poolwarden-status': ['CronJob', 'ServiceAccount', 'Role', 'RoleBinding'],
+  'default/poolwarden-events': ['Role'],
+  '/poolwarden-rte-hold': ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'],
+};
 
 /** What is installed, in the order of `kinds`. The ledger is no part of it, and neither is what Knative or a person added. */
 export async function listInstalled(api: Api, kinds: Resource[]): Promise<Part[]> {
@@ -49,11 +61,11 @@ function hasOurLabels({ metadata }: Part): boolean {
 
 function isOurs(part: Part): boolean {
   const { kind, apiVersion } = part.resource;
-  const { name, labels, ownerReferences } = part.metadata;
+  const { name, namespace, labels, ownerReferences } = part.metadata;
   // Knative copies a function's labels to the objects that it makes for it.
   if (ownerReferences.length > 0 || 'serving.knative.dev/route' in labels) return false;
   if (kind === 'Namespace') return name === DEFAULT_NAMESPACE;
   if (hasOurLabels(part)) return true;
-  if (kind === 'PrometheusRule') return name === 'poolwarden';
-  return (apiVersion.includes('knative') ? KNATIVE_NAME_IN_0_1 : NAME_IN_0_1).test(name);
+  if (apiVersion.includes('knative')) return KNATIVE_IN_0_1.test(name);
+  return GENERATED_IN_0_1.test(name) || !!OTHERS_IN_0_1[`${namespace}/${name}`]?.includes(kind);
 }

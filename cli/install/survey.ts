@@ -32,7 +32,6 @@ export interface Survey {
 
 /** What `--export` assumes when there is no cluster to ask. */
 export const NO_CLUSTER: Survey = {
-  topology: 'HighlyAvailable',
   pools: [],
   namespaces: [],
   numaNamespaces: [],

@@ -16,13 +16,16 @@ import { Progress } from '../output/progress.ts';
 import { idOf, type Part } from './installed.ts';
 
 const LIMIT_MS = 10 * MINUTE_MS;
+/** Knative also reports a failure that soon passes, such as a pod that waits for room. */
+const LOOKS_AT_A_FAILURE = 20;
 const KINDS: Kind<KnativeService | KnativeSource>[] = [KnativeServices, ApiServerSources, PingSources];
 
-/** Gives a sentence for each function or source that is not ready in the end. It stops at once when a function fails. */
+/** Gives a sentence for each function or source that is not ready in the end. It stops early when a function has failed. */
 export async function waitUntilReady(api: Api, parts: Part[]): Promise<string[]> {
   const awaited = parts.filter(({ resource }) => KINDS.some((kind) => kind === resource));
   const progress = new Progress('the functions and their event sources');
   const deadline = Date.now() + LIMIT_MS;
+  let failedLooks = 0;
   try {
     for (;;) {
       const seen = await readinessById(api);
@@ -36,7 +39,8 @@ export async function waitUntilReady(api: Api, parts: Part[]): Promise<string[]>
         .filter(({ ready }) => !ready);
       // A source is not ready until its function is, so only a function's failure is final.
       const failed = pending.filter(({ part, ready }) => ready === false && part.resource === KnativeServices);
-      if (pending.length === 0 || failed.length > 0 || Date.now() > deadline)
+      failedLooks = failed.length > 0 ? failedLooks + 1 : 0;
+      if (pending.length === 0 || failedLooks >= LOOKS_AT_A_FAILURE || Date.now() > deadline)
         return (failed.length > 0 ? failed : pending).flatMap(({ whyNotReady }) => whyNotReady ?? []);
       progress.waiting(awaited.length - pending.length, awaited.length);
       await sleep(1000);

@@ -5,7 +5,7 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import { ApiServerSources, type KnativeService, KnativeServices, PingSources } from '../../shared/openshift/knative.ts';
 import { metadata, nameOf, type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
-import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
+import { DEFAULT_NAMESPACE, LOG_LEVEL, MODE } from '../../shared/settings.ts';
 import { listed } from '../../shared/text.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import type { Part } from './installed.ts';
@@ -23,8 +23,8 @@ const serviceSpec = z.looseObject({
     spec: z.looseObject({ containers: z.tuple([z.looseObject({ env: z.array(variable) })]) }),
   }),
 });
-/** The value that `components/no-numa` gives. */
-const WITHOUT_NUMA = 'rte-config,numa-status';
+/** `components/no-numa` turns these off. */
+const NUMA_RULES = ['rte-config', 'numa-status'];
 
 /** The built manifests in the order of applying, with the variables that a person has set on the installed functions. */
 export function wantedParts(manifests: string, installed: KnativeService[]): WantedPart[] {
@@ -35,22 +35,41 @@ export function wantedParts(manifests: string, installed: KnativeService[]): Wan
       .map((body) => {
         const part = { resource, metadata: metadata.parse(body.metadata), body };
         const earlier = resource === KnativeServices && installed.find((each) => nameOf(each) === nameOf(part));
-        return earlier ? { ...part, body: { ...body, spec: withOwnVariables(body.spec, earlier) } } : part;
+        return earlier
+          ? { ...part, body: { ...body, spec: withOwnVariables(body.spec, ownVariablesOf(earlier, installed)) } }
+          : part;
       }),
   );
 }
 
+type Variable = z.output<typeof variable>;
+const rulesIn = (list: Variable | undefined): string[] => list?.value?.match(/[^\s,]+/g) ?? [];
+
+/** The variables that a person has set on one of the installed functions. */
+export function ownVariablesOf(service: KnativeService, installed: KnativeService[]): Variable[] {
+  const skippedByUs = installed.some((each) => nameOf(each) === 'numa-operator') ? [] : NUMA_RULES;
+  return (service.spec.template.spec.containers[0]?.env ?? []).flatMap((each) => {
+    const isShipped =
+      [MODE.variable, NUMA_NAMESPACE.variable].includes(each.name) ||
+      (each.name === LOG_LEVEL.variable && each.value === 'info');
+    if (isShipped) return [];
+    if (each.name !== SKIP_RULES.variable || each.value === undefined) return each;
+    const value = rulesIn(each)
+      .filter((rule) => !skippedByUs.includes(rule))
+      .join();
+    return value ? { name: each.name, value } : [];
+  });
+}
+
 /** An upgrade must not turn on a rule that a person has turned off. */
-function withOwnVariables(shipped: unknown, earlier: KnativeService): unknown {
+function withOwnVariables(shipped: unknown, own: Variable[]): unknown {
   const spec = serviceSpec.parse(shipped);
   const [container] = spec.template.spec.containers;
   const variables = new Map(container.env.map((each) => [each.name, each]));
-  for (const own of earlier.spec.template.spec.containers[0]?.env ?? []) {
-    const isSkipping = own.name === SKIP_RULES.variable && own.value !== undefined;
-    if ([MODE.variable, NUMA_NAMESPACE.variable].includes(own.name) || (isSkipping && own.value === WITHOUT_NUMA))
-      continue;
-    const skipped = [variables.get(own.name)?.value, own.value].flatMap((names) => names?.match(/[^\s,]+/g) ?? []);
-    variables.set(own.name, isSkipping ? { name: own.name, value: distinct(skipped).join() } : own);
+  for (const each of own) {
+    const skipped =
+      each.name === SKIP_RULES.variable && each.value && distinct([variables.get(each.name), each].flatMap(rulesIn));
+    variables.set(each.name, skipped ? { name: each.name, value: skipped.join() } : each);
   }
   container.env = [...variables.values()];
   return spec;

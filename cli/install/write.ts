@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { type Api, acceptMetadata, pathOf } from '../../shared/cluster/api.ts';
-import { hasStatus } from '../../shared/errors.ts';
-import { listOf, text } from '../../shared/openshift/meta.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
+import { listOf, onlyMetadataOf, text } from '../../shared/openshift/meta.ts';
 import type { Part } from './installed.ts';
 import type { WantedPart } from './wanted.ts';
 
@@ -9,6 +11,7 @@ const MANAGER = 'poolwarden-install';
 /** The field managers with which `oc` and `kubectl` put whole manifests into a cluster. */
 const EARLIER_INSTALLERS = ['kubectl-client-side-apply', 'kubectl', 'kubectl-create'];
 const MOST_ATTEMPTS = 5;
+const REMOVAL_SECONDS = 360;
 
 const managed = z.object({
   metadata: z.object({
@@ -55,4 +58,18 @@ export async function removeParts(api: Api, parts: Part[]): Promise<void> {
       if (!hasStatus(error, 404, 409)) throw error;
     });
   }
+}
+
+/** Knative refuses a new Service while objects that it made for the old one are left. So this waits until they are gone. */
+export async function removeWithChildren(api: Api, part: Part): Promise<void> {
+  const reader = new LiveReader(api);
+  await api.call('DELETE', pathTo(part), { body: { propagationPolicy: 'Foreground' } });
+  for (let seconds = 0; seconds < REMOVAL_SECONDS; seconds++) {
+    if (!(await reader.get(onlyMetadataOf(part.resource), part.metadata.name, part.metadata.namespace))) return;
+    await sleep(1000);
+  }
+  throw new PoolwardenError(
+    'ApiError',
+    `${part.resource.kind} ${part.metadata.name} is still being deleted. Run this again when it is gone.`,
+  );
 }

@@ -35,7 +35,7 @@ test('the demo passes its checks, can be called as it prints, and ends cleanly o
   const { demo, expectCleanEnd } = startDemo('--keep');
   const lines = [];
   demo.process.stdout.on('data', (chunk) => lines.push(String(chunk)));
-  await waitFor('the demo', () => demo.hasExited || demo.tail.includes('/retry'), 280_000);
+  await waitFor('the demo', () => demo.hasExited || demo.tail.includes('try a window'), 280_000);
   expect(demo.tail).toContain('Every check passed.');
   const told = lines.join('').split('The sandbox stays up')[0];
   expect(rules.filter(({ name }) => !told.includes(`rule ${name}`))).toEqual([]);

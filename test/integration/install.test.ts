@@ -65,6 +65,10 @@ test('it finds a hosted cluster, and the NUMA operator in a namespace of its own
   ]);
   await t.admin.apply(infrastructure('External'), namespace('numa'), numaAccount('numa'));
   const said = await succeeds(t.install());
+  expect(await t.install(...STANDALONE)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('it is not standalone'),
+  });
   await Promise.all([infrastructure(), numaAccount('numa')].map((object) => t.admin.remove(object)));
   expect(said).toMatch(/is hosted.*namespace numa\..*first install.*mode observe/s);
   expect(Object.keys(await t.installed()).filter((id) => id.startsWith('Service '))).toEqual(
@@ -129,6 +133,12 @@ test("it keeps the mode, the alerts, the ledger and a person's additions, unless
   const theirs = [
     { ...account, imagePullSecrets: [{ name: 'registry' }] },
     { ...account, metadata: { name: 'poolwarden-os-build-mine', namespace: 'poolwarden' } },
+    {
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'RoleBinding',
+      metadata: { name: 'poolwarden-operator', namespace: 'poolwarden' },
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'poolwarden-operator' },
+    },
   ];
   await t.admin.apply(...theirs);
   await (await t.start('pool-paused')).sweep();
@@ -149,17 +159,35 @@ test("it keeps the mode, the alerts, the ledger and a person's additions, unless
   });
   expect([ledger.length, await t.ledger()]).toEqual([1, ledger]);
   expect(await Promise.all(theirs.map((object) => t.admin.get(object)))).toMatchObject(theirs);
+  expect((await t.install('--export')).stderr).toContain('You have set SKIP_RULES=history on function pool-paused.');
+
+  // Only the rules that the installer turned off come back with the NUMA operator.
+  await t.admin.apply(numaAccount());
+  await succeeds(t.install());
+  expect((await envOf('pool-paused')).SKIP_RULES).toBe('history');
+  await t.admin.patch(service('pool-paused'), [
+    {
+      op: 'replace',
+      path: '/spec/template/spec/containers/0/env',
+      value: [{ name: 'SKIP_RULES', value: 'rte-config,numa-status' }],
+    },
+  ]);
+  await succeeds(t.install());
+  expect((await envOf('pool-paused')).SKIP_RULES).toBe('rte-config,numa-status');
 });
 
-test('an interrupted run can be repeated, and keeps the mode although no function is left', async () => {
+test('an interrupted run can be repeated, and asks for the mode if no function is left to show it', async () => {
   await succeeds(t.install('--cluster', 'hosted', '--enforce'));
   const whole = await t.installed();
   await t.admin.remove(service('mcd-pod'));
-  await succeeds(t.install('--cluster', 'hosted'));
+  expect((await t.install('--cluster', 'hosted')).stderr).toContain('Add --observe or --enforce.');
+  await succeeds(t.install('--cluster', 'hosted', '--enforce'));
   expect(await t.installed()).toEqual(whole);
 });
 
-test('it waits for the functions, says why one fails, makes that one anew, and ends with the findings', async () => {
+test('it waits for the functions, says why one fails, makes that one anew, and ends with the findings', {
+  timeout: 120_000,
+}, async () => {
   await t.admin.apply(
     renderedConfig('a'),
     renderedConfig('b', [], { kernelArguments: ['quiet'] }),
@@ -181,6 +209,11 @@ test('it waits for the functions, says why one fails, makes that one anew, and e
     Promise.all(['os-build', 'node-config'].map(async (name) => (await t.admin.get(service(name)))?.metadata.uid));
   const before = await uids();
   const second = t.run('install');
+  // This stands in for the garbage collector.
+  await waitFor('the deletion', async () =>
+    (await t.admin.get(service('os-build'))).metadata.finalizers?.includes('foregroundDeletion'),
+  );
+  await t.admin.patch(service('os-build'), { metadata: { finalizers: null } });
   await waitFor('a new Service', async () => ![undefined, before[0]].includes((await uids())[0]));
   await reportReady(t.admin);
   expect(await succeeds(second)).toMatch(

@@ -34,7 +34,7 @@ test('a pool that only the guard holds refuses observe mode, and is paused befor
 
   const before = await t.installed();
   const dry = await t.run('uninstall', '--dry-run');
-  expect(dry.stdout).toContain('Pool shop loses its maintenance window. It stays paused');
+  expect(dry.stdout).toContain('Pool shop loses its maintenance window, and stays paused');
   expect([await t.installed(), await shop.isPaused()]).toEqual([before, false]);
 
   let isDone = false;
