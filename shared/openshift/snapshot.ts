@@ -11,7 +11,7 @@ const type = z.object({ apiVersion: z.string(), kind: z.string() });
 /** All of a snapshot but its `items`. */
 export const snapshotHeader = z.object({
   version: z.literal(SNAPSHOT_VERSION),
-  takenAt: z.iso.datetime(),
+  takenAt: z.iso.datetime({ offset: true }),
   /** With `files`, the objects may be much older than `takenAt`. */
   takenFrom: z.enum(['cluster', 'files']),
   /** The kinds of which it has every object that matters. */

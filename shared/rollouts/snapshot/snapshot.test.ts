@@ -231,3 +231,9 @@ test('a snapshot is not mixed with other objects', async () => {
   for (const order of [parts, parts.toReversed()])
     expect(() => readBack(order.join('\n---\n'))).toThrow('must be the only input');
 });
+
+test('the time of a snapshot may have an offset, as after another tool has saved the file', async () => {
+  const takenAt = '2027-01-02T03:04:05+05:30';
+  const saved = { ...JSON.parse(await snapshotOf(clusterOf(cluster))), takenAt };
+  expect(readBack(JSON.stringify(saved)).snapshot.takenAt).toBe(takenAt);
+});
