@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Api, pathOf } from '../shared/cluster/api.ts';
+import { Api, pathOf, rootOf } from '../shared/cluster/api.ts';
 import { findCredentials } from '../shared/cluster/credentials.ts';
 import { LiveReader } from '../shared/cluster/live-reader.ts';
 import { mintToken } from '../shared/cluster/mint-token.ts';
@@ -83,9 +83,7 @@ export class Client implements ClusterView {
   async resourceOf({ apiVersion, kind }: ObjectType): Promise<Resource> {
     const id = `${apiVersion}/${kind}`;
     if (!this.resources.has(id)) {
-      const served = discovery.parse(
-        await this.api.call('GET', `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`),
-      );
+      const served = discovery.parse(await this.api.call('GET', rootOf(apiVersion)));
       const found = served.resources.find((entry) => entry.kind === kind && !entry.name.includes('/'));
       if (found) this.resources.set(id, { apiVersion, kind, plural: found.name, namespaced: found.namespaced });
     }

@@ -1,3 +1,4 @@
+import { SKIP_RULES } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { hasReason } from '../../shared/errors.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
@@ -9,11 +10,12 @@ import { type Choice, choose, describeChoice, type InstallFlags, refuseToStrandP
 import { firstFindings } from '../install/first-findings.ts';
 import { idOf, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
+import { requireKnative, requirePlaceFor } from '../install/prerequisites.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
 import { listParts, say, warnOfArgoCd } from '../install/say.ts';
 import { NO_CLUSTER, type Survey, surveyCluster } from '../install/survey.ts';
 import { waitUntilReady } from '../install/wait.ts';
-import { ownVariablesOf, requireKnative, requirePlaceFor, wantedParts } from '../install/wanted.ts';
+import { ownVariablesOf, wantedParts } from '../install/wanted.ts';
 import { applyPart, removeParts, removeWithChildren } from '../install/write.ts';
 import { printReport } from '../output/report.ts';
 import { warn } from '../output/warn.ts';
@@ -113,7 +115,7 @@ function describeOwnVariables({ functions }: Survey): string[] {
   return functions.flatMap((service) =>
     ownVariablesOf(service, functions).map(
       ({ name, value }) =>
-        `${name === 'SKIP_RULES' && value ? `${name}=${value}` : name} on function ${service.metadata.name}`,
+        `${name === SKIP_RULES.variable && value ? `${name}=${value}` : name} on function ${service.metadata.name}`,
     ),
   );
 }

@@ -30,21 +30,19 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
   const api = connect(options);
   const served = await servedOf(api, INSTALLED_KINDS);
   await requireRights(api, [...rightsOn(served, 'list', 'delete'), ...rightsOn([Pools], 'list', 'patch')]);
+  const reader = new LiveReader(api);
   const installed = await listInstalled(api, served);
   const plan = await runCleanup(api, { dryRun: true });
   if (firstFailure(plan)) return stop(plan, 'Nothing was changed, because the cleanup would fail.');
 
-  const effects = effectsOnPools(await new LiveReader(api).list(Pools), plan);
+  const effects = effectsOnPools(await reader.list(Pools), plan);
   say(
     installed.length > 0
       ? `This deletes ${counted(installed.length, 'object')}, and all else in namespace ${DEFAULT_NAMESPACE}: the ledger and the history too.`
       : 'Poolwarden is not installed, so only the cleanup runs.',
     ...effects,
   );
-  warnOfArgoCd(
-    await new LiveReader(api).list(KnativeServices, { namespace: DEFAULT_NAMESPACE }),
-    'Remove the Application first.',
-  );
+  warnOfArgoCd(await reader.list(KnativeServices, { namespace: DEFAULT_NAMESPACE }), 'Remove the Application first.');
   if (options.dryRun) {
     listParts('delete', installed);
     const code = show(plan);

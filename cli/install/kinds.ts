@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Api } from '../../shared/cluster/api.ts';
+import { type Api, rootOf } from '../../shared/cluster/api.ts';
 import { distinct } from '../../shared/data.ts';
 import { hasStatus } from '../../shared/errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../shared/openshift/admission.ts';
@@ -47,7 +47,7 @@ const discovery = z.object({ resources: z.array(z.object({ name: z.string() })) 
 export async function servedOf(api: Api, resources: Resource[]): Promise<Resource[]> {
   const namesIn = async (apiVersion: string): Promise<string[]> => {
     try {
-      const found = await api.call('GET', `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`);
+      const found = await api.call('GET', rootOf(apiVersion));
       return discovery.parse(found).resources.map(({ name }) => `${apiVersion}/${name}`);
     } catch (error) {
       if (hasStatus(error, 404)) return [];

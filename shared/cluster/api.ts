@@ -25,13 +25,17 @@ interface Call {
 /** Why a request was sent again. A server that restarts with a new CA can cause all three in a row. */
 type Retried = 'closed' | 'reset' | 'untrusted';
 
+/** The path of one version of an API group. It lists that version's resources. */
+export function rootOf(apiVersion: string): string {
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
+}
+
 export function pathOf(resource: Resource, namespace?: string, name?: string, subresource?: string): string {
-  const root = resource.apiVersion.includes('/') ? 'apis' : 'api';
   const scope = resource.namespaced && namespace ? ['namespaces', namespace] : [];
   const segments = [...scope, resource.plural, name, subresource].filter((segment) => segment !== undefined);
   const unsafe = segments.find((segment) => /^\.{0,2}$/.test(segment));
   if (unsafe !== undefined) throw new PoolwardenError('BadData', `"${unsafe}" is not the name of a ${resource.kind}.`);
-  return `/${root}/${resource.apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
+  return `${rootOf(resource.apiVersion)}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
 export type MetadataKind = 'PartialObjectMetadata' | 'PartialObjectMetadataList';
