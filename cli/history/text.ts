@@ -27,7 +27,7 @@ export function asText(rollouts: PoolRollout[], isOneNode: boolean, zone: string
     const lines = atMost(MOST_NODES, sentences).map((sentence) => labelled('', sentence, 2));
     return [colours.bold(paragraph(describeRollout(rollout, zone))), ...lines];
   });
-  const note = `Times are in ${zone}. Only rollouts are recorded, so a reboot for any other reason is not shown.`;
+  const note = `Times are in ${zone}. Only the rollouts that Poolwarden saw are recorded, so a node may also have rebooted at other times.`;
   return joinBlocks([...blocks, [paragraph(note)]]);
 }
 

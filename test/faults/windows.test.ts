@@ -88,6 +88,9 @@ test.each(chooseSeeds(process.env))(
     const last = (await shop.sentTo('start')) + (await shop.sentTo('harmless')) > 0 ? 'both' : 'start';
     await shop.target(last);
     await shop.operator.settle();
+    // Another node may have reached this config earlier, while every event was lost.
+    const waiting = await shop.notSentTo(last);
+    expect(waiting, 'the nodes that wait for the window').not.toEqual([]);
     await open(600);
     await copies.sweep('pool-paused');
     await shop.guardIs('open');
@@ -98,9 +101,12 @@ test.each(chooseSeeds(process.env))(
     const entries = await audit.everyones();
     const { json } = await poolwarden(['history', '-o', 'json'], { KUBECONFIG: sandbox.kubeconfig });
     const { told, real } = checkHistory(json.rollouts, entries, CONTROLLER);
-    // A sweep saw the nodes before and after the last change, so that one cannot have been missed.
-    for (const { metadata } of shop.nodes)
-      expect(told.findLast(({ name }) => name === metadata.name)).toMatchObject({
+    // A sweep saw these nodes before and after their last update, so that one cannot have been missed.
+    for (const node of waiting)
+      expect(
+        told.findLast(({ name }) => name === node),
+        `${node} in ${JSON.stringify(json)}`,
+      ).toMatchObject({
         to: shop.configs[last],
         outcome: 'finished',
       });

@@ -21,6 +21,10 @@ export async function liveWindow(sandbox, name, nodeCount) {
         () => false,
         (error) => error.message.includes(`window of pool ${name} is closed`) || Promise.reject(error),
       );
+  async function notSentTo(step) {
+    const nodes = await Promise.all(made.nodes.map((node) => admin.get(node)));
+    return nodes.flatMap(({ metadata }) => (metadata.annotations[DESIRED] === made.configs[step] ? [] : metadata.name));
+  }
   return {
     ...made,
     operator,
@@ -31,11 +35,9 @@ export async function liveWindow(sandbox, name, nodeCount) {
     annotate: (annotations) => admin.annotate(made.pool, prefixed(annotations)),
     setPaused: (paused) => admin.patch(made.pool, { spec: { paused } }),
     isPaused: async () => (await admin.get(made.pool)).spec.paused,
+    notSentTo,
     /** How many nodes have been sent to this config. */
-    async sentTo(step) {
-      const nodes = await Promise.all(made.nodes.map((node) => admin.get(node)));
-      return nodes.filter(({ metadata }) => metadata.annotations[DESIRED] === made.configs[step]).length;
-    },
+    sentTo: async (step) => nodeCount - (await notSentTo(step)).length,
   };
 }
 

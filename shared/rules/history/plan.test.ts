@@ -131,6 +131,11 @@ test.each([
     [...WHOLE, 'c: c c'],
     ['b>c finished ?-40, w-0 finished ?-40, w-1 finished ?-40', WHOLE_TOLD],
   ],
+  [
+    'an update to a target that came and went between two looks is not invented',
+    ['a: a a', 'a: b a', 'a>b: b a', 'b: b b'],
+    ['a>b finished ?-30, w-1 finished ?-30', 'b>a superseded ?-?'],
+  ],
   ['a change that is withdrawn before any node starts', ['a>b: a a', 'a: a a'], ['a>b superseded ?-?']],
   [
     'a superseded target, whose node finishes first',
