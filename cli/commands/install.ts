@@ -7,6 +7,7 @@ import { counted, printable } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
 import { buildManifests } from '../install/build.ts';
 import { type Choice, choose, describeChoice, type InstallFlags, refuseToStrandPools } from '../install/choose.ts';
+import { effectsOnNumaPools } from '../install/farewell.ts';
 import { firstFindings } from '../install/first-findings.ts';
 import { idOf, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
@@ -44,6 +45,7 @@ export async function install(options: Options): Promise<number> {
 
   const ids = new Set(wanted.map(idOf));
   const stale = survey.installed.filter((part) => !ids.has(idOf(part)));
+  say(...(await effectsOnNumaPools(api, stale, survey.pools)));
   const givenUp = survey.functions.filter(isGivenUp).map(({ metadata }) => ({ resource: KnativeServices, metadata }));
   for (const { metadata } of givenUp) say(`Knative has given up on Service ${metadata.name}, so it is made anew.`);
   if (options.dryRun) {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
@@ -7,7 +8,7 @@ import { Pools } from '../../shared/openshift/pools.ts';
 import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
 import { counted } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
-import { effectsOnPools } from '../install/farewell.ts';
+import { effectsOnNumaPools, effectsOnPools } from '../install/farewell.ts';
 import { listInstalled, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
@@ -35,7 +36,8 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
   const plan = await runCleanup(api, { dryRun: true });
   if (firstFailure(plan)) return stop(plan, 'Nothing was changed, because the cleanup would fail.');
 
-  const effects = effectsOnPools(await reader.list(Pools), plan);
+  const pools = await reader.list(Pools);
+  const effects = [...effectsOnPools(pools, plan), ...(await effectsOnNumaPools(api, installed, pools))];
   say(
     installed.length > 0
       ? `This deletes ${counted(installed.length, 'object')}, and all else in namespace ${DEFAULT_NAMESPACE}: the ledger and the history too.`
@@ -88,7 +90,9 @@ function stop(report: Report, why: string): number {
 async function isConfirmed(): Promise<boolean> {
   if (!process.stdin.isTTY) return true;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question('Go on? Type yes: ').catch(() => '');
+  // A question is never answered if the input ends first, as with Ctrl-D.
+  const ended = once(terminal, 'close').then(() => '');
+  const answer = await Promise.race([terminal.question('Go on? Type yes: ').catch(() => ''), ended]);
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }

@@ -1,9 +1,14 @@
+import type { Api } from '../../shared/cluster/api.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { Report } from '../../shared/engine/report.ts';
+import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
+import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
 import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
 import { isPausedByUs } from '../../shared/rollouts/pause/ownership.ts';
 import { hasWindow, isGuarded } from '../../shared/rollouts/window/settings.ts';
 import { shellWord } from '../../shared/text.ts';
+import type { Part } from './installed.ts';
 
 /** What an uninstall means for the pools that Poolwarden holds or guards. `plan` is a dry run of the cleanup. */
 export function effectsOnPools(pools: Pool[], plan: Report): string[] {
@@ -24,4 +29,17 @@ export function effectsOnPools(pools: Pool[], plan: Report): string[] {
     if (!isReleased && isUpdated(pool)) return `Pool ${name}${loss} has no pending change.`;
     return `Pool ${name}${loss} ${isReleased ? 'is unpaused' : 'is no longer held'}. Its nodes may then drain and reboot at once. ${cost}`;
   });
+}
+
+/** What the removal of these parts means for the paused pools of the NUMA operator. */
+export async function effectsOnNumaPools(api: Api, removed: Part[], pools: Pool[]): Promise<string[]> {
+  if (!removed.some((part) => nameOf(part) === HOLD_POLICY)) return [];
+  const operators = await new LiveReader(api).list(NumaOperators);
+  const inGroups = new Set(operators.flatMap((operator) => [...groupsByPool(operator, pools).keys()]));
+  return pools
+    .filter((pool) => pool.spec.paused && inGroups.has(nameOf(pool)))
+    .map(
+      (pool) =>
+        `Pool ${nameOf(pool)} is paused, and loses the hold on its topology settings. The NUMA scheduler may then be given settings that its nodes do not run yet.`,
+    );
 }

@@ -19,3 +19,6 @@ export const AdmissionBindings: Kind<z.output<typeof binding>> = {
   plural: 'validatingadmissionpolicybindings',
   schema: binding,
 };
+
+/** The policy that keeps the NUMA operator from changing a paused pool's topology settings. */
+export const HOLD_POLICY = 'poolwarden-rte-hold';

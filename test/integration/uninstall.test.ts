@@ -3,6 +3,7 @@ import { policiesInForce } from '../../sandbox/install.ts';
 import { namespace } from '../../sandbox/objects/core.ts';
 import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
 import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator } from '../../sandbox/objects/numa.ts';
 import { windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { numaAccount, useInstaller } from '../support/installer.ts';
 import { liveWindow } from '../support/live-window.ts';
@@ -80,6 +81,36 @@ test('a pool that is held for its image refuses observe mode, and its release is
   ]);
   expect((await t.run('uninstall')).code).toBe(0);
   expect(await t.install()).toMatchObject({ code: 2, stderr: expect.stringContaining('is still being deleted') });
+});
+
+test('a paused NUMA pool is named before it loses the hold policy, and no other pool is', async () => {
+  await t.admin.apply(
+    numaAccount(),
+    numaOperator({ nodeGroups: [{ poolName: 'cnf' }, { poolName: 'running' }] }),
+    ...['cnf', 'running', 'plain'].map((name) => pool(name, `rendered-${name}-1`, { paused: name !== 'running' })),
+  );
+  function named({ code, stdout, stderr }) {
+    expect(code, stdout + stderr).toBe(0);
+    return stdout.match(/(?<=Pool )\w+(?= is paused, and loses the hold)/g);
+  }
+  expect(named(await t.install('--enforce'))).toBeNull();
+  expect(named(await t.install())).toBeNull();
+  expect(named(await t.run('uninstall', '--dry-run'))).toEqual(['cnf']);
+  expect(named(await t.install('--observe'))).toEqual(['cnf']);
+  expect(named(await t.run('uninstall', '--dry-run'))).toBeNull();
+});
+
+test('on a terminal, uninstall changes nothing until the answer is yes', async () => {
+  await t.install('--cluster', 'standalone');
+  const before = await t.installed();
+  // A pipe stands in for the terminal.
+  const env = { NODE_OPTIONS: '--import=data:text/javascript,process.stdin.isTTY=true' };
+  for (const answer of ['no\n', '\n', 'yesterday\n', '']) {
+    const refused = { code: 1, stdout: expect.stringContaining('Nothing was changed') };
+    expect(await t.cli(['uninstall'], env, answer), JSON.stringify(answer)).toMatchObject(refused);
+  }
+  expect(await t.installed()).toEqual(before);
+  expect([(await t.cli(['uninstall'], env, 'Yes\n')).code, await t.installed()]).toEqual([0, {}]);
 });
 
 test('a namespace that a person made is left alone when nothing is installed', async () => {

@@ -12,7 +12,7 @@ export function useSandbox({ overlays = [], definitions = crds() } = {}) {
     sandbox: undefined,
     admin: undefined,
     start: (name, options) => context.sandbox.startFunction(name, options),
-    cli: (args, env) => poolwarden(args, { KUBECONFIG: context.sandbox.kubeconfig, ...env }),
+    cli: (args, env, input) => poolwarden(args, { KUBECONFIG: context.sandbox.kubeconfig, ...env }, input),
     as: async (account, namespace) => new Client(await context.sandbox.kubeconfigOf(account, namespace), account),
     events: async () => (await context.admin.api.call('GET', '/api/v1/namespaces/default/events')).items,
     ledger: async () => {

@@ -2,6 +2,7 @@ import { IGNORE } from '../../annotations.ts';
 import { noWrites, type Plan } from '../../engine/plan.ts';
 import { whyIgnored } from '../../engine/switches.ts';
 import { commonVerdict, type Notice, type Verdict, withNotice } from '../../engine/verdict.ts';
+import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { describeKubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -93,7 +94,7 @@ function heldAndIgnored(exporter: Exporter, operatorWouldWrite: boolean): Verdic
   const { poolName, configMap } = exporter;
   const problem = [
     `${describeConfigMap(exporter)} is ${configMap ? 'wrong' : 'missing'}, and neither the NUMA operator nor Poolwarden may write it.`,
-    `The admission policy poolwarden-rte-hold refuses the operator's writes while pool ${poolName} is paused.`,
+    `The admission policy ${HOLD_POLICY} refuses the operator's writes while pool ${poolName} is paused.`,
     `Poolwarden does not write because the NUMAResourcesOperator has the annotation ${IGNORE}.`,
   ].join(' ');
   const cure = 'Remove that annotation from the NUMAResourcesOperator.';

@@ -1,6 +1,7 @@
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
 import type { Charge } from '../../ledger/budget.ts';
+import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { EXPORTER_PREFIX } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';
 import { verdict } from './reasons.ts';
@@ -45,5 +46,5 @@ function likelyCause({ isPaused, canHavePolicy, isAboutOperatorsTopology }: Paus
     return 'This release of OpenShift has no admission policies, so nothing can stop the NUMA operator from writing the new settings. Unpause the pool, or set the KubeletConfig back to the settings that the nodes run.';
   }
   const onlyIf = canHavePolicy ? '' : ', if this is OpenShift 4.17 or later';
-  return `The admission policy poolwarden-rte-hold is probably missing, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
+  return `The admission policy ${HOLD_POLICY} is probably missing, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
 }
