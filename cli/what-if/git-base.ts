@@ -18,6 +18,13 @@ export interface OtherFile {
   earlier: Place;
 }
 
+interface GitBase {
+  earlier: Place[];
+  others: OtherFile[];
+  /** Throws an error from reading the base again, in words that say which side failed. */
+  blameBase(error: unknown): never;
+}
+
 /**
  * Calls `read` with the same paths as they were at the merge base of HEAD and `ref`. The whole tree is copied, because a
  * kustomization may name any folder of it. The copy has an index of its own, so the checkout is never touched.
@@ -26,7 +33,7 @@ export async function atMergeBase<T>(
   ref: string,
   paths: string[],
   env: NodeJS.ProcessEnv,
-  read: (base: Place[], others: OtherFile[]) => Promise<T>,
+  read: (base: GitBase) => Promise<T>,
 ): Promise<T> {
   if (paths.includes('-'))
     throw new PoolwardenError('BadUsage', '--base-ref needs paths in a Git checkout, and cannot use standard input.');
@@ -70,11 +77,12 @@ export async function atMergeBase<T>(
       .split('\0')
       .filter((file) => file && inside.every((path) => relative(path, file).startsWith('..')))
       .map((file) => ({ now: join(root, file), earlier: placeOf(file) }));
-    return await read(inside.map(placeOf), others);
-  } catch (error) {
-    if (!(error instanceof PoolwardenError && error.message.startsWith(`Cannot build ${ref}:`))) throw error;
-    const advice = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
-    throw new PoolwardenError('BadData', `${error.message.replaceAll(copy, `${ref}:`)}\n${advice}`, { cause: error });
+    const blameBase = (error: unknown): never => {
+      if (!(error instanceof PoolwardenError)) throw error;
+      const advice = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
+      throw new PoolwardenError('BadData', `${error.message.replaceAll(copy, `${ref}:`)}\n${advice}`, { cause: error });
+    };
+    return await read({ earlier: inside.map(placeOf), others, blameBase });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -37,10 +37,14 @@ export async function readProposal(
     baseRef,
     own.map(({ path }) => path),
     env,
-    async (earlier, others) => {
+    async ({ earlier, others, blameBase }) => {
       // A path that neither side has is a mistake.
       const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
-      const sides = await withButaneBeside(await readSide(places, env), await readSide(earlier, env), others);
+      const sides = await withButaneBeside(
+        await readSide(places, env),
+        await readSide(earlier, env).catch(blameBase),
+        others,
+      );
       const proposal = compare(...sides, deletions);
       return { ...proposal, remarks: [...proposal.remarks, ...deletionsBeside(places, others)] };
     },

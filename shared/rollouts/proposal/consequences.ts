@@ -1,4 +1,5 @@
 import type { Reason } from '../../reasons.ts';
+import { listed } from '../../text.ts';
 import { type About, type Remark, remark, type Severity } from '../remark.ts';
 import type { Edit } from './edits.ts';
 import { titleOf } from './manifest.ts';
@@ -52,6 +53,12 @@ export function estimated(
 /** `why` continues the sentence, and has no full stop at its end. */
 export function unknownBecause(edit: Edit, pools: string[], why: string): Consequence {
   return estimated(edit, pools, { cost: 'unknown' }, `${describeEdit(edit)} has an unknown cost, because ${why}.`);
+}
+
+/** For fields of a spec that Poolwarden cannot judge. There is no consequence if there is no such field. */
+export function unknownFields(edit: Edit, pools: string[], fields: string[]): Consequence[] {
+  if (fields.length === 0) return [];
+  return [unknownBecause(edit, pools, `Poolwarden does not know what spec.${listed(fields, 3)} does to the nodes`)];
 }
 
 /** For a change that TuneD applies to running nodes. */

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { nameOf, section, text } from '../../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../../openshift/release-table.ts';
-import { listed, quoted } from '../../../text.ts';
-import { type Consequence, describeEdit, estimated, noted, unknownBecause } from '../consequences.ts';
+import { quoted } from '../../../text.ts';
+import { type Consequence, describeEdit, estimated, noted, unknownBecause, unknownFields } from '../consequences.ts';
 import { type Draft, everyPool, targetOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, type Manifest, parseAs, specOf } from '../manifest.ts';
@@ -24,16 +24,7 @@ export function judgeClusterVersion(edit: Edit, draft: Draft): Consequence[] {
   );
   const [was, is] = [updateOf(before), updateOf(after)];
   if (is.architecture && is.architecture !== was.architecture) others.push('desiredUpdate.architecture');
-  const unknown =
-    others.length > 0
-      ? [
-          unknownBecause(
-            edit,
-            everyPool(draft),
-            `Poolwarden does not know what spec.${listed(others, 3)} does to the nodes`,
-          ),
-        ]
-      : [];
+  const unknown = unknownFields(edit, everyPool(draft), others);
 
   // An image decides, if there is one.
   const field = is.image ? 'image' : 'version';

@@ -2,13 +2,20 @@ import * as z from 'zod';
 import { CLUSTER } from '../../../openshift/core.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { isCustom, type Pool } from '../../../openshift/pools.ts';
-import { listed } from '../../../text.ts';
 import { plainForm, signedScopesIn } from '../../generators/file-forms.ts';
 import type { Generation } from '../../generators/generation.ts';
 import { generateRegistries, registrySpec } from '../../generators/registries.ts';
 import { REGISTRIES_CONF, SIGNATURE_POLICY } from '../../policies.ts';
 import { parseRegistries } from '../../registries.ts';
-import { type Consequence, describeEdit, estimated, noted, refused, unknownBecause } from '../consequences.ts';
+import {
+  type Consequence,
+  describeEdit,
+  estimated,
+  noted,
+  refused,
+  unknownBecause,
+  unknownFields,
+} from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom, targetOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { REGISTRY_KINDS } from '../known-kinds.ts';
@@ -60,15 +67,7 @@ function unknownParts(edit: Edit, draft: Draft): Consequence[] {
   const known =
     edit.kind === 'Image' ? UNDERSTOOD : ['imageDigestMirrors', 'imageTagMirrors', 'repositoryDigestMirrors'];
   const others = changedSpecFields(edit.before, edit.after).filter((field) => !known.includes(field));
-  return others.length > 0
-    ? [
-        unknownBecause(
-          edit,
-          everyPool(draft),
-          `Poolwarden does not know what spec.${listed(others, 3)} does to the nodes`,
-        ),
-      ]
-    : [];
+  return unknownFields(edit, everyPool(draft), others);
 }
 
 function judgeFor(pool: Pool, [first, ...others]: Edit[], sides: Manifest[][], draft: Draft): Consequence[] {
