@@ -30,7 +30,7 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   const api = connect(options);
   const reader = readerFor(api);
   const before = await findPool(reader, name);
-  const refusal = whyNeverPaused(before)?.replace(' Remove the annotation.', '');
+  const refusal = whyNeverPaused(before);
   if (refusal) throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${refusal}`);
   const pool = await annotate(api, name, { [WINDOW]: text });
 

@@ -27,7 +27,7 @@ export function isClaimUnproven(pool: Pool): boolean {
 /** Whole sentences that say why Poolwarden never pauses this pool, and what to do. Undefined if it may. */
 export function whyNeverPaused(pool: Pool): string | undefined {
   if (isControlPlane(pool))
-    return 'Poolwarden never pauses a pool of the control plane, because that makes the Machine Config Operator fail its sync. Remove the annotation.';
+    return 'Poolwarden never pauses a pool of the control plane, because that makes the Machine Config Operator fail its sync. Leave the annotation off such a pool.';
   if (!lacksManagers(pool)) return undefined;
   return 'The pool has no metadata.managedFields, and without them Poolwarden cannot tell its own pause from yours. To add them, apply the pool once with server-side apply.';
 }
