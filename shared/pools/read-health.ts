@@ -8,7 +8,7 @@ import { nameOf } from '../openshift/meta.ts';
 import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
 import { isEmpty } from '../openshift/selectors.ts';
 import type { Health } from '../rollouts/health.ts';
-import { isUpdating } from '../rollouts/node-state.ts';
+import { isFailing, isUpdating } from '../rollouts/node-state.ts';
 import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
 import { readPoolConfigs } from './read-pool-configs.ts';
@@ -37,7 +37,7 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
   const mayLackCapacity = behind.length > 0 && !pool.spec.paused && updating.length === 0;
   const showsReadiness = forOrder && (behind.length > 0 || pool.status.unavailableMachineCount > 0);
   const [{ asRead, ...readiness }, configs, contested] = await Promise.all([
-    readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : updating),
+    readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : [...updating, ...nodes.filter(isFailing)]),
     readNamedConfigs(reader, nodes, targetName, known),
     seen instanceof PoolwardenError ? [] : findContested(reader, pool),
   ]);

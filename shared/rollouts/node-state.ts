@@ -1,4 +1,4 @@
-import { mcoAnnotation, type Node, type WholeNode } from '../openshift/core.ts';
+import { hasOpenDrainRequest, mcoAnnotation, type Node, type WholeNode } from '../openshift/core.ts';
 
 /** Why a node cannot take an update. `since` is empty where the node does not say. */
 export interface Unavailability {
@@ -26,6 +26,12 @@ export function isSent(node: Node): boolean {
 /** Whether the node is at work on an update, and has neither finished nor failed. */
 export function isUpdating(node: Node): boolean {
   return !isFailing(node) && (isSent(node) || !['', 'Done'].includes(mcoAnnotation(node, 'state')));
+}
+
+/** Whether the node's update has come as far as the reboot, if it needs one. */
+export function mayHaveRebooted(node: Node): boolean {
+  const isDrained = mcoAnnotation(node, 'desiredDrain').startsWith('drain-') && !hasOpenDrainRequest(node);
+  return isDrained || mcoAnnotation(node, 'post-config-action') === 'Rebooting';
 }
 
 /** A node with no conditions counts as ready. */

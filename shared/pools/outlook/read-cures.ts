@@ -1,6 +1,6 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { mcoAnnotation, type Node } from '../../openshift/core.ts';
+import type { Node } from '../../openshift/core.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Health } from '../../rollouts/health.ts';
@@ -8,7 +8,7 @@ import { inMergeOrder } from '../../rollouts/merge-order.ts';
 import type { Remark } from '../../rollouts/remark.ts';
 import { describeProblem } from '../../rollouts/render/problem.ts';
 import type { Cure } from '../../rollouts/stalls/cure.ts';
-import { driftedPath } from '../../rollouts/stalls/recognise.ts';
+import { checkedConfigOf, driftedPath } from '../../rollouts/stalls/recognise.ts';
 import { listed, shellWord } from '../../text.ts';
 import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readRenderFaults } from './read-render-faults.ts';
@@ -34,13 +34,12 @@ async function withBudgets(reader: Reader, node: Node, cure: Cure): Promise<Cure
   return { ...cure, steps: [...holders.slice(0, MOST_FAULTS).map(({ message }) => message), ...cure.steps] };
 }
 
-/** Of the sources of the node's current config, the last that has the file or unit. */
+/** Of the sources of the config that the node expects, the last that has the file or unit. */
 async function readOwnerOfDrift(reader: Reader, health: Health, node: Node): Promise<string | undefined> {
   const { pool, target } = health;
   const path = driftedPath(node);
   const running = [pool.status, pool.spec].find(
-    ({ configuration }) =>
-      configuration.name === mcoAnnotation(node, 'currentConfig') && configuration.source.length > 0,
+    ({ configuration }) => configuration.name === checkedConfigOf(node) && configuration.source.length > 0,
   );
   if (!path || !running) return undefined;
   const { found } = await readSources(reader, health);

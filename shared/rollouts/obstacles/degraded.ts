@@ -5,21 +5,26 @@ import type { StallReason } from '../../reasons.ts';
 import { counted, quoted, shellWord } from '../../text.ts';
 import { NORMALLY_PASSES, READ_CONTROLLER_LOG } from '../caveats.ts';
 import type { Health } from '../health.ts';
-import { isFailing } from '../node-state.ts';
+import { isFailing, mayHaveRebooted } from '../node-state.ts';
 import { aboutNode, aboutPool, mentions, type Remark, stall } from '../remark.ts';
 import { daemonLog } from '../stalls/cure.ts';
 import { cureOf, recogniseStall, stallWithout } from '../stalls/recognise.ts';
 import { faultsOf, isPassing } from '../standstill.ts';
+import { isTooLongForBoot } from './nodes.ts';
 
-export function degradedNodes({ pool, nodes }: Health): Remark<StallReason>[] {
+export function degradedNodes({ pool, nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
   return nodes.filter(isFailing).map((node) => {
     const name = nameOf(node);
     const state = mcoAnnotation(node, 'state');
     const reason = mcoAnnotation(node, 'reason');
-    const known = recogniseStall(node, pool);
+    const down = notReady.get(name);
+    // The state and the reason stay as they are while the node tries again, even through a reboot.
+    const isLost = down && mayHaveRebooted(node) && isTooLongForBoot(down.since, now);
+    const known = isLost ? 'NodeNotBack' : recogniseStall(node, pool);
+    const doubt = down ? ' It is also not ready, so that reason may be out of date, and you may need its console.' : '';
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
     const log = /drain/i.test(quoted(reason)) ? READ_CONTROLLER_LOG : daemonLog({ node: name });
-    const message = `Node ${name} is ${state} (${quoted(reason)}).${known ? '' : ` To read the log: ${log}`}`;
+    const message = `Node ${name} is ${state} (${quoted(reason)}).${doubt}${known ? '' : ` To read the log: ${log}`}`;
     const blocker = stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${quoted(reason, 110)}`, message);
     return known ? { ...blocker, cure: cureOf(known, node, pool) } : blocker;
   });

@@ -21,13 +21,13 @@ export function findObstacles(health: Health, now: Date): { blockers: Remark<Sta
   const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
-  const causes = [...degradedNodes(health), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
+  const seenAt = health.savedAt ? new Date(health.savedAt) : now;
+  const causes = [...degradedNodes(health, seenAt), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
   const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
   // If some nodes were not seen, it is impossible to work out how much of maxUnavailable is in use.
   const full = health.gapInNodes ? undefined : noCapacity(health);
   const isClosed = isWindowClosed(health, now);
   const isHeld = pool.spec.paused || isClosed;
-  const seenAt = health.savedAt ? new Date(health.savedAt) : now;
   const found: ReturnType<typeof findObstacles> = {
     blockers: [
       ...causes,

@@ -14,11 +14,15 @@ import { cureOf } from '../stalls/recognise.ts';
 /** A large server can take half an hour to boot, and some updates boot it twice. */
 const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
+export function isTooLongForBoot(notReadySince: string, now: Date): boolean {
+  return now.getTime() - Date.parse(notReadySince) >= LONGEST_BOOT_MS;
+}
+
 export function nodesThatDidNotReturn({ pool, nodes, notReady, underWay }: Health, now: Date): Remark<StallReason>[] {
   return nodes.filter(isUpdating).flatMap((node): Remark<StallReason>[] => {
     const name = nameOf(node);
     const since = notReady.get(nameOf(node))?.since ?? '';
-    if (!(now.getTime() - Date.parse(since) >= LONGEST_BOOT_MS)) return [];
+    if (!isTooLongForBoot(since, now)) return [];
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}).`;
     const blocker = stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message);
     if (!underWay.some((each) => each.name === name && each.phase === 'draining'))

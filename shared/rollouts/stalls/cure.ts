@@ -21,6 +21,8 @@ export interface Patient {
   node: string;
   currentConfig: string;
   desiredConfig: string;
+  /** The config against which the node checked its disk. */
+  checkedConfig: string;
   /** The file or unit that the node's reason names. Empty if it names none. */
   path: string;
 }

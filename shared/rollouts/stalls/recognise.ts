@@ -7,6 +7,7 @@ import { STALLS, type StallName } from './table.ts';
 
 /** The daemon cuts its reason at this length. */
 const LONGEST_REASON = 2000;
+const DISK_CHECK = /validating against ([\w.-]+)/i;
 
 /** The stall that a Degraded node's reason shows. Undefined if its words are not known. */
 export function recogniseStall(node: Node, pool: Pool): StallName | undefined {
@@ -17,11 +18,19 @@ export function recogniseStall(node: Node, pool: Pool): StallName | undefined {
     Object.entries(STALLS).filter(([, stall]) => 'words' in stall && stall.words.test(text)),
   );
   if (known) return known[0] as StallName;
-  if (!/not found|missing MachineConfig/i.test(reason)) return undefined;
+  // A config against which the node checks its disk has been found.
+  const lacking = /not found|missing MachineConfig/i.test(reason) ? reason.replace(DISK_CHECK, '') : '';
   const missing = ['currentConfig', 'desiredConfig']
     .map((key) => mcoAnnotation(node, key))
-    .find((name) => name.startsWith('rendered-') && reason.includes(name));
-  return missing ? stallWithout(missing, node, pool) : undefined;
+    .find((name) => name.startsWith('rendered-') && lacking.includes(name));
+  if (missing) return stallWithout(missing, node, pool);
+  return mcoAnnotation(node, 'ostree-finalize-staged-failure') ? 'UnexpectedOsImage' : undefined;
+}
+
+/** After its reboot, a node checks its disk against the new config, although `currentConfig` still names the old one. */
+export function checkedConfigOf(node: Node): string {
+  const [, named] = DISK_CHECK.exec(mcoAnnotation(node, 'reason')) ?? [];
+  return mcoAnnotation(node, named === mcoAnnotation(node, 'desiredConfig') ? 'desiredConfig' : 'currentConfig');
 }
 
 /** The stall of a node that names a rendered config which does not exist. */
@@ -44,6 +53,7 @@ export function cureOf(stall: StallName, node: Node, pool: Pool): Cure {
   const [currentConfig = '', desiredConfig = ''] = ['currentConfig', 'desiredConfig'].map((key) =>
     quoted(mcoAnnotation(node, key), 253),
   );
-  const patient = { pool: nameOf(pool), node: nameOf(node), currentConfig, desiredConfig, path: driftedPath(node) };
+  const drift = { checkedConfig: quoted(checkedConfigOf(node), 253), path: driftedPath(node) };
+  const patient = { pool: nameOf(pool), node: nameOf(node), currentConfig, desiredConfig, ...drift };
   return { stall, cause, steps: steps(patient), reboots, doNot };
 }

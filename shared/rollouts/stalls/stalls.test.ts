@@ -29,6 +29,7 @@ const CASES = [
   ['UnitDrift', degraded('unit "a.service" expected enabled=true')],
   ['KernelArgumentDrift', degraded(`${onDisk}missing expected kernel arguments: [nosmt]`)],
   ['UnexpectedOsImage', degraded(`${onDisk}expected target osImageURL "a", have "b"`)],
+  ['UnexpectedOsImage', degraded('something new', { 'ostree-finalize-staged-failure': 'No space left on device' })],
   ['CurrentConfigMissing', degraded('machineconfig "rendered-a" not found', lost)],
   ['DesiredConfigMissing', degraded('machineconfig "rendered-b" not found', lost)],
   ['DesiredConfigMissing', rollingPool([node('w-0', { desiredConfig: 'typo' })])],
@@ -38,6 +39,7 @@ const CASES = [
   ['ImagePull', degraded('failed to update OS to image: error running rpm-ostree rebase: manifest unknown')],
   ['ExtensionOrPackage', degraded('failed to update OS: error running rpm-ostree update --install usbguard')],
   ['UnwritablePath', degraded('could not apply update: open /usr/bin/x: read-only file system')],
+  ['UnwritablePath', degraded('failed to create directory "/data": mkdir /data: operation not permitted')],
   ['WriteOrReload', degraded('failed to retrieve file ownership for file "/etc/x"')],
   ['Unreconcilable', degraded('anything', { state: 'Unreconcilable' })],
   ['RebootOrUncordon', degraded('failed to uncordon node: w-0 after 10 minutes')],
@@ -55,10 +57,42 @@ test('every stall of the table has a case', () => {
   expect(new Set(CASES.map(([stall]) => stall))).toEqual(new Set(Object.keys(STALLS)));
 });
 
-test.each(['something new', 'secret "x" not found'])('the reason "%s" keeps the pointer to the log', async (reason) => {
-  const [blocker] = (await outlookOf(degraded(reason))).blockers;
+test.each([
+  'something new',
+  'secret "x" not found',
+  `${onDisk}executable file not found in $PATH`,
+  'failed to create directory "/etc/site": mkdir /etc/site: no space left on device',
+  'open /var/lib/x: read-only file system',
+])('the reason "%s" keeps the pointer to the log', async (reason) => {
+  const [blocker] = (await outlookOf(degraded(reason, lost))).blockers;
   expect(blocker.cure).toBeUndefined();
   expect(blocker.message).toContain('To read the log: oc logs');
+});
+
+test.each([
+  ['a', 'oc get machineconfig a '],
+  ['b', 'oc get machineconfig b '],
+  ['neither', 'oc get machineconfig a '],
+])('a file that fails the check against config %s is restored with "%s"', async (config, command) => {
+  const reason = `unexpected on-disk state validating against ${config}: content mismatch for file "/etc/motd"`;
+  expect((await cureIn(degraded(reason))).steps[1]).toContain(command);
+});
+
+test.each([
+  ['after its drain', { desiredDrain: 'drain-b', lastAppliedDrain: 'drain-b' }, LONG_AGO, 'NodeNotBack'],
+  ['in a forced reboot', { desiredConfig: 'a', 'post-config-action': 'Rebooting' }, LONG_AGO, 'NodeNotBack'],
+  ['in a reboot just now', { 'post-config-action': 'Rebooting' }, new Date().toISOString(), 'DrainTimeout'],
+  ['during its drain', { desiredDrain: 'drain-b' }, LONG_AGO, 'DrainTimeout'],
+])('a Degraded node that went down %s is said to be not ready', async (_, more, since, stall) => {
+  const annotations = { desiredConfig: 'b', state: 'Degraded', reason: 'failed to drain node', ...more };
+  const objects = settledPool([node('w-0', annotations, having('Ready', false, since))]);
+  const [{ message, cure }] = (await outlookOf(objects)).blockers;
+  expect([message, cure.stall]).toEqual([expect.stringContaining('It is also not ready'), stall]);
+});
+
+test('the cure of a lost node ends no pause but its own', async () => {
+  const { steps } = await cureIn(rollingPool([updatingNode('w-0', having('Ready', false, LONG_AGO))]));
+  expect(steps.at(-1)).toContain('only if you paused it for this repair');
 });
 
 test('a path from the node never becomes part of a command unless it is plain', async () => {

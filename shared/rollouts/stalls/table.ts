@@ -24,9 +24,9 @@ const RESTORING = 'Restoring probably does not reboot the node, but a pending up
 const AS_CORRECTED =
   "The node reboots if the corrected change needs a reboot. It probably does not if the new target is the node's current config.";
 
-function showEntry({ currentConfig, path }: Patient, list: string, key: string): string {
+function showEntry({ checkedConfig, path }: Patient, list: string, key: string): string {
   const only = key && /^[\w./@+-]+$/.test(path) ? `[?(@.${key}=="${path}")]` : '';
-  return `oc get machineconfig ${shellWord(currentConfig)} -o ${shellWord(`jsonpath={.spec.config.${list}${only}}`)}`;
+  return `oc get machineconfig ${shellWord(checkedConfig)} -o ${shellWord(`jsonpath={.spec.config.${list}${only}}`)}`;
 }
 
 /**
@@ -82,7 +82,7 @@ export const STALLS = {
     cause: 'A systemd unit or drop-in was edited, masked, enabled or disabled on the node.',
     steps: (patient) => [
       'Stop whatever changes the unit.',
-      `Restore its text, its mode 0644 and its state, as the node's current config has them: ${showEntry(patient, 'systemd.units', '')}`,
+      `Restore its text, its mode 0644 and its state, from the config that the node expects: ${showEntry(patient, 'systemd.units', '')}`,
       WAIT,
       ...forceAfterDrift(patient, 'unit'),
     ],
@@ -95,7 +95,7 @@ export const STALLS = {
     cause: 'A person or an agent changed or removed a managed file on the node.',
     steps: (patient) => [
       'Stop whatever writes the file.',
-      `Restore its contents and its mode, as the node's current config has them: ${showEntry(patient, 'storage.files', 'path')}`,
+      `Restore its contents and its mode, from the config that the node expects: ${showEntry(patient, 'storage.files', 'path')}`,
       WAIT,
       ...forceAfterDrift(patient, 'file'),
     ],
@@ -171,7 +171,8 @@ export const STALLS = {
     doNot: 'Do not uncordon the node while it tries again. It would probably reboot without another drain.',
   },
   UnwritablePath: {
-    words: /read-only file system|failed to create directory/i,
+    // A failure under /etc or /var is a fault of the disk, and moving the file does not cure it.
+    words: /(?<!\s\/(etc|var)\/\S+: )read-only file system|failed to create directory(?!\W+(etc|var)\/)/i,
     cause: 'A MachineConfig has a file in a place that the node cannot write.',
     steps: (patient) => [
       ...backOut(patient, 'In the MachineConfig, move the file to /etc, /var, /opt or /usr/local.'),
@@ -204,7 +205,7 @@ export const STALLS = {
       `Pause the pool, so that no other node gets the change: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":true}}'`,
       "Use the node's console or SSH to repair the file that keeps the kubelet from starting. If you cannot, replace the node.",
       ...backOut(patient).toSpliced(-1, 0, suggest(force(patient, 'Because the repaired file now counts as drift'))),
-      `Unpause the pool: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":false}}'`,
+      `Unpause the pool only if you paused it for this repair: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":false}}'`,
     ],
     reboots: 'The node reboots.',
     doNot: 'Do not raise maxUnavailable. The next node would break in the same way.',
