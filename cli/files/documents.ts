@@ -53,7 +53,7 @@ function isFromOtherCluster(earlier: Found, later: Found): boolean {
   // Without UIDs, nothing shows that two statuses belong to the same object.
   const statuses = [earlier, later].map(({ object }) => 'status' in object && compact(object.status));
   const isFilledIn = statuses.every((status) => isTree(status) && (status.configuration || status.desired));
-  return earlier.origin !== later.origin && isFilledIn && !isDeepStrictEqual(statuses[0], statuses[1]);
+  return isFilledIn && !isDeepStrictEqual(statuses[0], statuses[1]);
 }
 
 /** Adds the objects of one file that a rule may read. `place` is what the file's path says of it. */
@@ -135,9 +135,8 @@ export function addFile(
     if (earlier && !onDocument && isFromOtherCluster(earlier, { origin, object })) {
       const cure =
         'Run Poolwarden on the files of each cluster separately. If they are of one cluster, leave out the older dump.';
-      throw refuse(
-        `and ${earlier.origin} seem to be dumps of two clusters, because each has its own ${kind} ${object.metadata.name}. ${cure}`,
-      );
+      const seems = earlier.origin === origin ? 'seems to hold' : `and ${earlier.origin} seem to be`;
+      throw refuse(`${seems} dumps of two clusters, because each has its own ${kind} ${object.metadata.name}. ${cure}`);
     }
     if (isClash) added.clash ??= { origin, object };
     const resource = wanted.find(object);

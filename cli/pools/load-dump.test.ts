@@ -38,8 +38,12 @@ test.each([
   ['only one UID, and different statuses', { uid: 'east' }, {}],
 ])('dumps whose pools have %s are refused', async (_, east, west) => {
   const write = testFiles();
-  const dumpOf = (name, metadata) => write(`${name}.json`, JSON.stringify(merge(pool('worker', name), { metadata })));
-  await expect(loadDump([dumpOf('east', east), dumpOf('west', west)])).rejects.toThrow(
+  const dumpOf = (name, metadata) => JSON.stringify(merge(pool('worker', name), { metadata }));
+  const dumps = [dumpOf('east', east), dumpOf('west', west)];
+  await expect(loadDump(dumps.map((dump, n) => write(`${n}.json`, dump)))).rejects.toThrow(
     'seem to be dumps of two clusters',
+  );
+  await expect(loadDump([write('both.yaml', dumps.join('\n---\n'))])).rejects.toThrow(
+    'seems to hold dumps of two clusters',
   );
 });
