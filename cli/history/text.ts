@@ -38,11 +38,17 @@ function when(time: string, zone: string): string {
 function describeRollout(rollout: PoolRollout, zone: string): string {
   const { pool, to, outcome, nodes, finishedAt, firstSeenAt, legs, from } = rollout;
   const done = counted(nodes.filter((node) => node.outcome === 'finished').length, 'node');
+  const cutShort = rollout.isPoolDeleted
+    ? 'The rollout did not finish, and the pool has been deleted'
+    : 'The target was replaced or withdrawn';
   const state = {
     waiting: 'No node has started yet.',
     updating: `The rollout is under way, with ${done} finished.`,
     finished: `The rollout finished ${finishedAt ? when(finishedAt, zone) : 'at a time that Poolwarden did not see'}.`,
-    superseded: `${rollout.isPoolDeleted ? 'The rollout did not finish, and the pool has been deleted' : 'The target was replaced or withdrawn'}, with ${done} finished.`,
+    superseded:
+      nodes.length > 0 || rollout.isPoolDeleted
+        ? `${cutShort}, with ${done} finished.`
+        : 'No node was seen to start this update, and none waits for it any more.',
   }[outcome];
   const seen = rollout.renderedAt
     ? when(rollout.renderedAt, zone)

@@ -75,12 +75,11 @@ export function durationMsOf({ startedAt, finishedAt }: NodeUpdate): number | un
   return startedAt && finishedAt ? Math.max(Date.parse(finishedAt) - Date.parse(startedAt), 0) : undefined;
 }
 
-/** A rollout of a pool that was deleted. It will never end. */
+/** A rollout of a pool that was deleted. It will never end, but a node that had started may. */
 export function abandoned(rollout: PastRollout): PastRollout {
   return {
     ...rollout,
     isPoolDeleted: true,
     outcome: isOpen(rollout) ? 'superseded' : rollout.outcome,
-    nodes: rollout.nodes.map((node) => (node.outcome === 'updating' ? { ...node, outcome: 'unknown' } : node)),
   };
 }

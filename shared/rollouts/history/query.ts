@@ -13,10 +13,18 @@ export function rolloutsAbout(
   const isAsked = (node: NodeUpdate): boolean => node.name === name && (!node.finishedAt || isRecent(node.finishedAt));
   return histories
     .flatMap(({ pool, rollouts, deletedAt }) =>
-      rollouts.map((each) => ({ pool, ...(deletedAt ? abandoned(each) : each) })),
+      rollouts.map((each) => ({ pool, ...(deletedAt ? outOfSight(each) : each) })),
     )
     .filter((rollout) => isOpen(rollout) || isRecent(rollout.lastSeenAt))
     .map((rollout) => (isPool ? rollout : { ...rollout, nodes: rollout.nodes.filter(isAsked) }))
     .filter(({ pool, nodes }) => (isPool ? (name ?? pool) === pool : nodes.length > 0))
     .sort((a, b) => Date.parse(b.firstSeenAt) - Date.parse(a.firstSeenAt));
+}
+
+/** Nothing follows the nodes of a pool while it does not exist. */
+function outOfSight(rollout: PastRollout): PastRollout {
+  const nodes = rollout.nodes.map(
+    (node): NodeUpdate => (node.outcome === 'updating' ? { ...node, outcome: 'unknown' } : node),
+  );
+  return { ...abandoned(rollout), nodes };
 }

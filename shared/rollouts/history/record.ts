@@ -46,9 +46,8 @@ export function nextHistory(look: Look): PoolHistory {
   const target = pool.spec.configuration.name;
   const known = outset ? withNewest(newRollout(look, outset), history.rollouts) : history.rollouts;
   const rollouts = known.map((rollout, index) => {
-    if (rollout.isPoolDeleted) return rollout;
-    const isNewestToItsTarget = known.findIndex(({ to }) => to === rollout.to) === index;
-    const next = advance(rollout, look, index === 0 && rollout.to === target, isNewestToItsTarget);
+    const mayGainNodes = !rollout.isPoolDeleted && known.findIndex(({ to }) => to === rollout.to) === index;
+    const next = advance(rollout, look, index === 0 && rollout.to === target, mayGainNodes);
     return isDeepStrictEqual(next, rollout) ? rollout : { ...next, lastSeenAt: stampOf(look.now.getTime()) };
   });
   const waiting = new Map<string, string[]>();
@@ -86,7 +85,7 @@ function newRollout({ sighting, now }: Look, outset: Outset): PastRollout {
   };
 }
 
-/** A target can come back while a node is still on its way to it. That update is one, so it moves to the new rollout. */
+/** A target, or the pool itself, can come back while a node is still on its way to it. That update is one, so it moves to the new rollout. */
 function withNewest(newest: PastRollout, older: PastRollout[]): PastRollout[] {
   const goingOn = ({ to, nodes }: PastRollout): NodeUpdate[] =>
     to === newest.to ? nodes.filter(({ outcome }) => outcome === 'updating') : [];
@@ -101,11 +100,11 @@ function withNewest(newest: PastRollout, older: PastRollout[]): PastRollout[] {
   return [{ ...newest, nodes, startedAt: nodes[0]?.startedAt ?? null }, ...rest];
 }
 
-function advance(rollout: PastRollout, look: Look, isCurrent: boolean, isNewestToItsTarget: boolean): PastRollout {
+function advance(rollout: PastRollout, look: Look, isCurrent: boolean, mayGainNodes: boolean): PastRollout {
   const { behind, nodes: present } = look.sighting;
   const followed = rollout.nodes.map((update) => follow(update, rollout.to, look));
   // A node can be sent to a target just before that target is replaced, so a superseded rollout may gain nodes too.
-  const started = isNewestToItsTarget && rollout.outcome !== 'finished' ? newlyStarted(rollout, look, isCurrent) : [];
+  const started = mayGainNodes && rollout.outcome !== 'finished' ? newlyStarted(rollout, look, isCurrent) : [];
   const nodes = [...followed, ...started];
   const isFirstStart = rollout.nodes.length === 0 && started.length > 0 && started.every(({ startedAt }) => startedAt);
   const next = { ...rollout, nodes, startedAt: isFirstStart ? stampOf(look.now.getTime()) : rollout.startedAt };

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { describeUpdate } from '../../../cli/history/text.ts';
+import { asText, describeUpdate } from '../../../cli/history/text.ts';
 import { MCO } from '../../../sandbox/objects/core.ts';
 import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../../sandbox/objects/layering.ts';
 import { file, pool } from '../../../sandbox/objects/machine-config.ts';
@@ -172,7 +172,12 @@ test.each([
   [
     'a new pool of the same name',
     ['a>b: a>b a', ['b: b b', { uid: 'second' }]],
-    ['a>b superseded 0-?, w-0 unknown 0-?'],
+    ['a>b superseded 0-?, w-0 finished 0-10'],
+  ],
+  [
+    'a pool that is created again while a node updates lists that update once',
+    ['a>b: a>b a', 'deleted', ...['a>b: a>b a', 'a>b: b a>b', 'b: b b'].map((state) => [state, { uid: 'second' }])],
+    ['a>b finished 0-40, w-0 finished 0-30, w-1 finished 30-40', 'a>b superseded ?-?'],
   ],
   [
     'an end that the node shows to be long past has no time',
@@ -210,6 +215,14 @@ test('the sentence has the time, the length and the cause, and `pools` gets the 
   expect(usualPace(pool.stored(), 'reboot')).toEqual({ minutesPerNode: 10, samples: 2 });
   expect(usualPace(pool.stored(), 'no reboot')).toBeUndefined();
   expect(pool.rollouts('w-0', new Date(START + 25 * 60_000))).toEqual([]);
+});
+
+test('after a node is backed out, the target that stays is not said to be withdrawn', async () => {
+  const pool = recorder();
+  for (const state of ['a>b: a>b a', 'a: a>b a', 'a: a a']) await pool.look(state);
+  expect(asText(pool.rollouts().slice(0, 1), false, 'UTC').replace(/\s+/g, ' ')).toContain(
+    'No node was seen to start this update, and none waits for it any more.',
+  );
 });
 
 test('a node that had the kernel argument already is not said to reboot with the others', async () => {
