@@ -78,6 +78,8 @@ test.each([
     'base/kustomization.yaml',
     UNSEEN,
   ],
+  ['a folder beside a plain one', ({ root }) => rmSync(join(root, 'base'), { recursive: true }), 'plain', UNSEEN],
+  ['a folder beside an overlay', ({ root }) => rmSync(join(root, 'plain'), { recursive: true }), 'east', PASSES],
   ['a file in another folder', ({ root }) => rmSync(join(root, 'base/args.yaml')), 'plain/args.yaml', PASSES],
   [
     'a build that fails',
@@ -108,11 +110,17 @@ test('what main gained after the branch is no deletion, and the checkout is not 
   });
 });
 
-test('a Butane file in a built folder that changed without its output is unknown', async () => {
-  const butane = (text) =>
-    `variant: openshift\nversion: 4.20.0\nmetadata: {name: 50-args, labels: {${MCO}/role: worker}}\nnote: ${text}\n`;
-  const { write, ask } = repository({ 'base/args.bu': butane('a') });
-  write('base/args.bu', butane('b'));
+const butane = (name) =>
+  `variant: openshift\nversion: 4.20.0\nmetadata: {name: 50-args, labels: {${MCO}/role: worker}}\nfile: {local: ${name}}\n`;
+
+test.each([
+  ['args.bu', 'args.bu', butane('other.conf')],
+  ['args.bu.yaml', 'args.bu.yaml', butane('other.conf')],
+  ['args.bu', 'site.conf', 'b'],
+])('with the Butane file %s in a built folder, a change of %s alone is unknown', async (source, changed, text) => {
+  const { write, ask } = repository({ [`base/${source}`]: butane('site.conf'), 'base/site.conf': 'a' });
+  expect(await ask('east')).toEqual(PASSES);
+  write(`base/${changed}`, text);
   for (const path of ['base', 'east'])
     expect(await ask(path)).toEqual({ code: 1, said: expect.stringContaining('its output has not changed') });
 });

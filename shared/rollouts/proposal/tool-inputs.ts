@@ -98,10 +98,14 @@ function missingFor(object: Manifest, { paths }: Seen): string | undefined {
   return namesIn(object, [...OBJECT_KEYS, ...INPUT_KEYS]).find((name) => !paths.has(resolve(folder, name)));
 }
 
+/** What a Butane file reads. The names are relative to a folder that only the command line of Butane gives. */
+export function localNamesOf(butane: Manifest): string[] {
+  return namesIn(butane, ['local', 'contents_local', 'ssh_authorized_keys_local']).map(normalize);
+}
+
 function inputsOf(object: Manifest, { byPath, others }: Seen): ProposalFile[] {
   if (object.kind === BUTANE.kind) {
-    // These names are relative to a folder that only the command line of Butane gives.
-    const names = namesIn(object, ['local', 'contents_local', 'ssh_authorized_keys_local']).map(normalize);
+    const names = localNamesOf(object);
     return [...byPath.values()].filter(({ origin }) => names.some((name) => origin.includes(name)));
   }
   if (TAKE_ANY_VALUES.includes(object.kind) && knownKindOf(object)) {
