@@ -4,7 +4,7 @@ import { listOf, section, stringMap, text } from '../../openshift/meta.ts';
 
 export const tunedSpec = section({
   profile: listOf(z.object({ name: text, data: text })),
-  recommend: listOf(z.looseObject({ machineConfigLabels: stringMap })),
+  recommend: listOf(z.looseObject({ machineConfigLabels: stringMap, priority: z.number().nullish() })),
 });
 export type Tuned = z.output<typeof tunedSpec>;
 
@@ -57,6 +57,14 @@ export function configLabelsOf(tuned: Tuned | undefined): Record<string, string>
   return (tuned?.recommend ?? [])
     .map(({ machineConfigLabels }) => machineConfigLabels)
     .filter((labels) => Object.keys(labels).length > 0);
+}
+
+/** A node gets the matching entry with the lowest priority. So when an entry changes or goes, one behind it may win. */
+export function mayUncover(before: Tuned | undefined, after: Tuned | undefined, other: Tuned): boolean {
+  const kept = after?.recommend ?? [];
+  return (before?.recommend ?? [])
+    .filter((entry) => !kept.some((each) => isDeepStrictEqual(each, entry)))
+    .some((entry) => other.recommend.some(({ priority }) => (priority ?? Infinity) >= (entry.priority ?? 0)));
 }
 
 /** What the change of a Tuned that makes a MachineConfig does to the kernel arguments. */

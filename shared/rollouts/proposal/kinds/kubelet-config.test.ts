@@ -56,6 +56,20 @@ describe('a KubeletConfig', () => {
     ]);
   });
 
+  test.each([
+    ['1Gi', false, true],
+    ['1124Mi', false, false],
+    ['1Gi', true, false],
+  ])('that reserves %s of static memory, with automatic sizing %s, is blocked: %s', async (memory, isSized, fails) => {
+    const payload = { memoryManagerPolicy: 'Static', reservedMemory: [{ numaNode: 0, limits: { memory } }] };
+    const config = kubeletConfig('new', 'worker', payload);
+    config.spec.autoSizingReserved = isSized;
+    for (const viaSnapshot of [false, true]) {
+      const { worker } = await whatIf(cluster, [config], { viaSnapshot });
+      expect(said(worker, 'KubeletWillNotStart').includes('which is 1124Mi')).toBe(fails);
+    }
+  });
+
   test('is deleted exactly', async () => {
     const report = await whatIf(tuned, [], { deleted: ['KubeletConfig/tuning'] });
     expect(costs(report)).toEqual(['nothing', 'reboot', 'nothing']);

@@ -1,10 +1,11 @@
-import { leavesOf, type Tree } from '../../../json-tree.ts';
+import { isTree, leavesOf, type Tree } from '../../../json-tree.ts';
 import { IN_OWN_FILE } from '../../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import { clip, listed } from '../../../text.ts';
 import { shown } from '../../changes/values.ts';
+import { NODE_SIZING } from '../../generators/kubelet.ts';
 import { readSettings } from '../../generators/kubelet-fields.ts';
 import { whyKubeletStops } from '../../generators/kubelet-start.ts';
 import { selectedBy } from '../../render/calibrate.ts';
@@ -13,6 +14,7 @@ import { type Consequence, describeEdit, noted, refused, warned } from '../conse
 import { type Draft, winnerOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { isSameValue } from '../manifest.ts';
+import { textIn } from './generated-config.ts';
 import { baseSettings, kubeletOwnerOf, payloadOf, payloadOfOwner, settingsIn } from './kubelet-file.ts';
 
 const NEVER_LOST = ['apiVersion', 'kind', ...IN_OWN_FILE];
@@ -39,11 +41,15 @@ export function kubeletStop(edit: Edit, pools: string[], before: Tree, after: Tr
 }
 
 /** Most of `systemReserved` goes into a file of its own, which reaches the nodes even from a hidden KubeletConfig. */
-function effectOnKubeletConf(edit: Edit, pool: Pool, systemReserved: unknown, draft: Draft): Consequence[] {
+function effectOnKubeletConf(edit: Edit, pool: Pool, ownReserved: unknown, draft: Draft): Consequence[] {
+  const systemReserved = withSizedMemory(ownReserved, pool, draft.configs);
   const pools = [nameOf(pool)];
   const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
   const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
-  const running = { ...settingsIn(hidden), systemReserved: payloadOf(edit.before).systemReserved };
+  const running = {
+    ...settingsIn(hidden),
+    systemReserved: withSizedMemory(payloadOf(edit.before).systemReserved, pool, draft.presentConfigs),
+  };
   if (winner && kubeletOwnerOf(winner) !== edit.name) {
     const message = `The settings of ${describeEdit(edit)} do not reach the nodes' kubelet.conf, because ${describeWriter(winner)} is merged later and replaces the whole file.`;
     return [noted(edit, pools, 'Overridden', message), ...kubeletStop(edit, pools, running, { systemReserved })];
@@ -53,6 +59,14 @@ function effectOnKubeletConf(edit: Edit, pool: Pool, systemReserved: unknown, dr
   if (!hidden || lost.length === 0) return stop;
   const loss = `KubeletConfig ${edit.name} replaces the whole kubelet.conf of ${describeWriter(hidden)}, because KubeletConfigs are not merged with each other. The nodes lose these settings: ${listed(lost, 20)}. To keep them, copy them into KubeletConfig ${edit.name}.`;
   return [...stop, warned(edit, pools, 'SettingsLost', loss)];
+}
+
+/** Where a KubeletConfig reserves no memory, the pool's file for node sizing does, unless it leaves that to each node. */
+function withSizedMemory(systemReserved: unknown, pool: Pool, configs: Draft['configs']): Tree {
+  const sizing = textIn(winnerOf(NODE_SIZING, pool, configs), NODE_SIZING) ?? '';
+  const [, memory] = /^SYSTEM_RESERVED_MEMORY=(\S+)$/m.exec(sizing) ?? [];
+  const isFixed = memory && /^NODE_SIZING_ENABLED=false$/m.test(sizing);
+  return { ...(isFixed && { memory }), ...(isTree(systemReserved) && systemReserved) };
 }
 
 function describeWriter(config: SourceConfig): string {

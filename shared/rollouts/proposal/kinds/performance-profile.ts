@@ -43,8 +43,10 @@ import { baseSettings, kubeletOwnerOf, settingsIn } from './kubelet-file.ts';
 /** A profile's kernel arguments depend on each node's CPUs. So its configs are not generated, but its cost is known. */
 export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
   const [before, after] = [edit.before, edit.after].map((object) => object && parseAs(performanceProfile, object));
-  const pools = distinct([after, before].flatMap((profile) => (profile ? poolsOf(profile, draft) : [])));
-  const pool = draft.pools.get(pools[0] ?? 'worker');
+  const roles = [after, before].flatMap((profile) => (profile ? rolesOf(profile, draft) : []));
+  const pools = poolsReachedFrom(roles, draft);
+  // The profile is made for the machines of its own pool. Other pools only inherit the result.
+  const pool = draft.pools.get(roles.find((role) => pools.includes(role)) ?? pools[0] ?? 'worker');
   const machines = machinesOf(pool, draft);
   const refusals = after ? [...whyProfileIsRefused(after, machines), ...sharedSelector(edit, draft)] : [];
   if (refusals.length > 0)
@@ -77,7 +79,7 @@ export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
   const doubt = whyUnsure(before, after, machines);
   return [
     ...stop,
-    ...changes.flatMap((change) => judgeField(edit, change, pools, pool, draft)),
+    ...changes.flatMap((change) => byHider(edit, pools, draft).flatMap((group) => judgeField(edit, change, group))),
     ...(doubt ? [unknownBecause(edit, pools, doubt)] : []),
     ...(changes.length === 0 && !doubt
       ? [
@@ -92,10 +94,10 @@ export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
   ];
 }
 
-function poolsOf(profile: Profile, draft: Draft): string[] {
+function rolesOf(profile: Profile, draft: Draft): string[] {
   const { config, pool } = selectorsOf(profile);
   const selected = [...draft.pools.values()].filter(({ metadata }) => mcoMatches(withLabels(pool), metadata.labels));
-  return poolsReachedFrom([config[ROLE] ?? '', ...selected.map(nameOf)], draft);
+  return [...selected.map(nameOf), config[ROLE] ?? ''];
 }
 
 const featureGates = z.object({
@@ -175,13 +177,8 @@ function unknownFields({ before, after }: Edit): FieldChange[] {
     .map((field) => ({ field: clip(field, 100), reaches: [] }));
 }
 
-function judgeField(
-  edit: Edit,
-  { field, reaches }: FieldChange,
-  pools: string[],
-  pool: Pool,
-  draft: Draft,
-): Consequence[] {
+function judgeField(edit: Edit, { field, reaches }: FieldChange, group: PoolGroup): Consequence[] {
+  const { pools } = group;
   const what = describeField(edit, field);
   if (reaches.includes(LIVE)) return [liveChange(edit, pools, what)];
   if (reaches.includes(UNKNOWN))
@@ -201,7 +198,7 @@ function judgeField(
         `${describeEdit(edit)} changes ${field}, which Poolwarden does not know. It assumes a reboot.`,
       ),
     ];
-  const hider = field === 'kubeletconfig.experimental' ? undefined : hiderOf(edit, pool, draft);
+  const hider = field === 'kubeletconfig.experimental' ? undefined : group.hider;
   const causes = distinct(reaches).filter((cause) => !(hider && cause === KUBELET_CONF));
   if (causes.length === 0)
     return [
@@ -217,6 +214,20 @@ function judgeField(
   return causes.map((cause) =>
     estimated(edit, pools, { cause, cost: cause.startsWith('kernel') ? 'reboot' : 'by-policy' }, message),
   );
+}
+
+interface PoolGroup {
+  pools: string[];
+  hider: string | undefined;
+}
+
+/** A pool that inherits the profile may have a kubelet.conf of its own, so the same change can cost it less. */
+function byHider(edit: Edit, pools: string[], draft: Draft): PoolGroup[] {
+  const hiders = new Map([...draft.pools].map(([name, pool]) => [name, hiderOf(edit, pool, draft)]));
+  return distinct(pools.map((name) => hiders.get(name))).map((hider) => ({
+    hider,
+    pools: pools.filter((name) => hiders.get(name) === hider),
+  }));
 }
 
 /** The MachineConfig whose kubelet.conf replaces the one from the profile's own KubeletConfig. */

@@ -22,13 +22,13 @@ import { REGISTRY_KINDS } from '../known-kinds.ts';
 import { changedSpecFields, idOf, type Manifest, parseAs } from '../manifest.ts';
 import { isReproduced, notReproduced, otherFilesIn, putGenerated, textIn } from './generated-config.ts';
 
-/** These fields of `image.config` are for the API server, or are worked out here. */
-const UNDERSTOOD = [
-  'registrySources',
-  'allowedRegistriesForImport',
-  'externalRegistryHostnames',
-  'imageStreamImportMode',
-];
+/** By kind: the fields that are worked out here, or are only for the API server. */
+const UNDERSTOOD: Record<string, string[]> = {
+  Image: ['registrySources', 'allowedRegistriesForImport', 'externalRegistryHostnames', 'imageStreamImportMode'],
+  ImageDigestMirrorSet: ['imageDigestMirrors'],
+  ImageTagMirrorSet: ['imageTagMirrors'],
+  ImageContentSourcePolicy: ['repositoryDigestMirrors'],
+};
 
 /** Puts the generated MachineConfig of each built-in pool into the draft. Custom pools get that of pool worker. */
 export function judgeRegistries(edits: Edit[], draft: Draft): Consequence[] {
@@ -64,8 +64,7 @@ export function judgeRegistries(edits: Edit[], draft: Draft): Consequence[] {
 function unknownParts(edit: Edit, draft: Draft): Consequence[] {
   if (!edit.after && !edit.before)
     return [unknownBecause(edit, everyPool(draft), 'Poolwarden could not read that object')];
-  const known =
-    edit.kind === 'Image' ? UNDERSTOOD : ['imageDigestMirrors', 'imageTagMirrors', 'repositoryDigestMirrors'];
+  const known = UNDERSTOOD[edit.kind] ?? [];
   const others = changedSpecFields(edit.before, edit.after).filter((field) => !known.includes(field));
   return unknownFields(edit, everyPool(draft), others);
 }

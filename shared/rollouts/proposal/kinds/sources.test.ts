@@ -12,6 +12,7 @@ import {
   verdictOf,
   whatIf,
   withFiles,
+  tuned as withKubeletConfig,
 } from '../../../../test/support/what-if.ts';
 
 const NOTHING = ['nothing', 'nothing', 'nothing'];
@@ -61,6 +62,12 @@ describe('a mirror set', () => {
       expect(costs(await ask(objects, [set('b', 'm.io')]))).toEqual(Array(3).fill('unknown?'));
   });
 
+  test('with the list of another kind is unknown', async () => {
+    const { spec, ...rest } = set('a', 'm.io');
+    const halfMigrated = { ...rest, spec: { repositoryDigestMirrors: spec.imageDigestMirrors } };
+    expect(costs(await ask(mirrored, [halfMigrated]))).toEqual(Array(3).fill('unknown?'));
+  });
+
   test('that the operator refuses fails, and rolls nothing out', async () => {
     const report = await ask(mirrored, [set('b', '*.io')]);
     expect([report.fails, costs(report), report.worker.blockers[0].reason]).toEqual([true, NOTHING, 'GenerationFails']);
@@ -106,6 +113,23 @@ describe('a PerformanceProfile', () => {
     ]);
     expect(report.verdict.includes('touches no node')).toBe(reason === 'NoEffect');
   });
+
+  test('for pool worker changes its kubelet.conf, although a pool that inherits the profile has its own', async () => {
+    const forWorkers = {
+      ...profile,
+      spec: { ...profile.spec, nodeSelector: { 'node-role.kubernetes.io/worker': '' } },
+    };
+    const objects = [
+      ...JSON.parse(JSON.stringify(withKubeletConfig).replaceAll('"tuning"', '"performance-p"')),
+      forWorkers,
+    ];
+    const change = merge(forWorkers, { spec: { numa: { topologyPolicy: 'single-numa-node' } } });
+    for (const inOrder of [objects, objects.toReversed()]) {
+      const { worker, cnf } = await ask(inOrder, [change]);
+      expect([worker.forecast.reboot, cnf.forecast]).toEqual([true, null]);
+      expect(said(cnf, 'Overridden')).toContain('98-cnf-generated-kubelet');
+    }
+  });
 });
 
 describe('a Tuned', () => {
@@ -136,6 +160,14 @@ describe('a Tuned', () => {
       const user = tuned(`[main]\ninclude=${names}`, LABELLED, 'user');
       expect(costs(await ask([...cluster, user], [tuned(BOOT, {})]))[2], names).toBe('unknown?');
     }
+  });
+
+  test.each([
+    [10, 30, 'unknown?'],
+    [30, 40, 'nothing'],
+  ])('that goes from priority %i to %i, beside one with labels at 20, costs %s', async (was, is, cost) => {
+    const objects = [...cluster, tuned(BOOT, { ...LABELLED, priority: 20 }, 'other'), tuned('', { priority: was })];
+    expect(costs(await ask(objects, [tuned('', { priority: is })]))).toEqual(['nothing', 'nothing', cost]);
   });
 
   test('that is deleted by name is found in its namespace, or else is unknown', async () => {

@@ -1,7 +1,14 @@
 import * as z from 'zod';
 import { nameOf } from '../../../openshift/meta.ts';
 import { mcoMatches } from '../../../openshift/selectors.ts';
-import { bootSections, configLabelsOf, effectOnArguments, type Tuned, tunedSpec } from '../../generators/tuned.ts';
+import {
+  bootSections,
+  configLabelsOf,
+  effectOnArguments,
+  mayUncover,
+  type Tuned,
+  tunedSpec,
+} from '../../generators/tuned.ts';
 import { type Consequence, describeEdit, estimated, liveChange, unknownBecause } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
@@ -17,7 +24,8 @@ export function judgeTuned(edit: Edit, draft: Draft): Consequence[] {
   const [before, after] = [edit.before, edit.after].map((object) => object && tunedOf(object));
   const all = [...draft.believed, ...draft.remaining].filter(({ kind }) => kind === edit.kind);
   const others = all.filter((object) => nameOf(object) !== edit.name).map(tunedOf);
-  const labels = [before, after, ...usersOf([before, after], others)].flatMap(configLabelsOf);
+  const uncovered = others.filter((other) => mayUncover(before, after, other));
+  const labels = [before, after, ...usersOf([before, after], others), ...uncovered].flatMap(configLabelsOf);
   const pools = [...draft.pools.values()];
   const labelled = pools
     .filter(({ spec }) => labels.some((each) => mcoMatches(spec.machineConfigSelector, each)))
