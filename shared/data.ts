@@ -4,6 +4,16 @@ export function distinct<T>(items: T[]): T[] {
   return [...new Set(items)];
 }
 
+/** In the order in which each key first appears. */
+export function grouped<T, Key>(items: T[], keyFor: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyFor(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
 export function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 20);
 }

@@ -46,12 +46,12 @@ function withType(data: Typed, list: ItemType | undefined, place: Place | undefi
 }
 
 /** Nodes and pods are replaced all the time, so only a pool or the ClusterVersion tells two clusters apart. */
-function isFromOtherCluster(earlier: Found, later: Found): boolean {
-  if (![Pools.kind, ClusterVersions.kind].includes(later.object.kind)) return false;
-  const uids = [earlier, later].map(({ object }) => object.metadata.uid);
+function isFromOtherCluster(earlier: Found['object'], later: Found['object']): boolean {
+  if (![Pools.kind, ClusterVersions.kind].includes(later.kind)) return false;
+  const uids = [earlier, later].map(({ metadata }) => metadata.uid);
   if (uids.every(Boolean)) return uids[0] !== uids[1];
   // Without UIDs, nothing shows that two statuses belong to the same object.
-  const statuses = [earlier, later].map(({ object }) => 'status' in object && compact(object.status));
+  const statuses = [earlier, later].map((object) => 'status' in object && compact(object.status));
   const isFilledIn = statuses.every((status) => isTree(status) && (status.configuration || status.desired));
   return isFilledIn && !isDeepStrictEqual(statuses[0], statuses[1]);
 }
@@ -132,7 +132,7 @@ export function addFile(
     const earlier = reader.add({ origin, object }, wasListed && !place?.collection && !isInSnapshot);
     const uids = [earlier?.object.metadata.uid, object.metadata.uid];
     const isClash = uids.every(Boolean) && uids[0] !== uids[1];
-    if (earlier && !onDocument && isFromOtherCluster(earlier, { origin, object })) {
+    if (earlier && !onDocument && isFromOtherCluster(earlier.object, object)) {
       const cure =
         'Run Poolwarden on the files of each cluster separately. If they are of one cluster, leave out the older dump.';
       const seems = earlier.origin === origin ? 'seems to hold' : `and ${earlier.origin} seem to be`;

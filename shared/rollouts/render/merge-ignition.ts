@@ -1,3 +1,4 @@
+import { grouped } from '../../data.ts';
 import { compact, isTree, type Tree } from '../../json-tree.ts';
 import { type FileEntry, filesOf, type IgnitionConfig } from './ignition-schema.ts';
 import type { ReleaseRules } from './release-rules.ts';
@@ -79,14 +80,4 @@ function mergeValues(field: string, values: unknown[]): unknown {
 function keyOf(list: string, entry: unknown): unknown {
   if (!isTree(entry)) return entry;
   return list === 'partitions' ? entry.number || entry.label : entry[KEY_FIELDS[list] ?? 'name'];
-}
-
-/** In the order in which each key first appears. */
-function grouped<T, Key>(items: T[], keyFor: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyFor(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

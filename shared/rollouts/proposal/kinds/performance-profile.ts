@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { distinct } from '../../../data.ts';
+import { distinct, grouped } from '../../../data.ts';
 import { compact, isTree, leavesOf } from '../../../json-tree.ts';
 import { KUBELET_CONF } from '../../../openshift/machine-configs.ts';
 import { nameOf } from '../../../openshift/meta.ts';
@@ -77,9 +77,14 @@ export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
   if (!before || !after) return [...stop, ...judgeWhole(edit, pools, machines, draft)];
   const changes = [...profileChanges(before, after, machines), ...unknownFields(edit)];
   const doubt = whyUnsure(before, after, machines);
+  // A pool that inherits the profile may have a kubelet.conf of its own, so the same change can cost it less.
+  const reached = pools.flatMap((name) => draft.pools.get(name) ?? []);
+  const byHider = [...grouped(reached, (each) => hiderOf(edit, each, draft))];
   return [
     ...stop,
-    ...changes.flatMap((change) => byHider(edit, pools, draft).flatMap((group) => judgeField(edit, change, group))),
+    ...changes.flatMap((change) =>
+      byHider.flatMap(([hider, group]) => judgeField(edit, change, group.map(nameOf), hider)),
+    ),
     ...(doubt ? [unknownBecause(edit, pools, doubt)] : []),
     ...(changes.length === 0 && !doubt
       ? [
@@ -177,8 +182,12 @@ function unknownFields({ before, after }: Edit): FieldChange[] {
     .map((field) => ({ field: clip(field, 100), reaches: [] }));
 }
 
-function judgeField(edit: Edit, { field, reaches }: FieldChange, group: PoolGroup): Consequence[] {
-  const { pools } = group;
+function judgeField(
+  edit: Edit,
+  { field, reaches }: FieldChange,
+  pools: string[],
+  hiderInPools: string | undefined,
+): Consequence[] {
   const what = describeField(edit, field);
   if (reaches.includes(LIVE)) return [liveChange(edit, pools, what)];
   if (reaches.includes(UNKNOWN))
@@ -198,7 +207,7 @@ function judgeField(edit: Edit, { field, reaches }: FieldChange, group: PoolGrou
         `${describeEdit(edit)} changes ${field}, which Poolwarden does not know. It assumes a reboot.`,
       ),
     ];
-  const hider = field === 'kubeletconfig.experimental' ? undefined : group.hider;
+  const hider = field === 'kubeletconfig.experimental' ? undefined : hiderInPools;
   const causes = distinct(reaches).filter((cause) => !(hider && cause === KUBELET_CONF));
   if (causes.length === 0)
     return [
@@ -214,20 +223,6 @@ function judgeField(edit: Edit, { field, reaches }: FieldChange, group: PoolGrou
   return causes.map((cause) =>
     estimated(edit, pools, { cause, cost: cause.startsWith('kernel') ? 'reboot' : 'by-policy' }, message),
   );
-}
-
-interface PoolGroup {
-  pools: string[];
-  hider: string | undefined;
-}
-
-/** A pool that inherits the profile may have a kubelet.conf of its own, so the same change can cost it less. */
-function byHider(edit: Edit, pools: string[], draft: Draft): PoolGroup[] {
-  const hiders = new Map([...draft.pools].map(([name, pool]) => [name, hiderOf(edit, pool, draft)]));
-  return distinct(pools.map((name) => hiders.get(name))).map((hider) => ({
-    hider,
-    pools: pools.filter((name) => hiders.get(name) === hider),
-  }));
 }
 
 /** The MachineConfig whose kubelet.conf replaces the one from the profile's own KubeletConfig. */
