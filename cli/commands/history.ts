@@ -1,11 +1,12 @@
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
-import { listHistories } from '../../shared/ledger/history.ts';
+import { hasReason, hasStatus, PoolwardenError } from '../../shared/errors.ts';
+import { decodeHistory, historyName } from '../../shared/ledger/history.ts';
+import type { StoredEntry } from '../../shared/ledger/store.ts';
 import { Nodes } from '../../shared/openshift/core.ts';
 import { isObjectName } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { legOf } from '../../shared/rollouts/history/format.ts';
+import { legOf, type PoolHistory } from '../../shared/rollouts/history/format.ts';
 import { type PoolRollout, rolloutsAbout } from '../../shared/rollouts/history/query.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
@@ -18,11 +19,13 @@ import { paragraph } from '../pools/text.ts';
 /** `since` is in milliseconds before now. */
 export async function history(name: string | undefined, options: CommonOptions & { since?: number }): Promise<number> {
   const api = connect(options);
-  const entries = await listHistories(historyStore(api));
-  const damaged = entries.filter((entry) => !entry.history);
-  for (const { stored } of damaged)
-    warn(`ConfigMap ${stored?.location} is damaged, so the history of one pool is missing.`);
-  const histories = entries.flatMap((entry) => entry.history ?? []);
+  const entries = await historyStore(api).list();
+  // A node may have been in any pool, but a pool's own history is all that there is to say about it.
+  const own = entries.filter((entry) => name !== undefined && entry.name === historyName(name));
+  const readings = (own.length > 0 ? own : entries).map(readAsFarAsPossible);
+  const problems = readings.flatMap(({ problem }) => problem ?? []);
+  for (const problem of problems) warn(problem);
+  const histories = readings.flatMap((each) => each.history ?? []);
   if (name !== undefined && rolloutsAbout(histories, name, undefined).length === 0) await requirePoolOrNode(api, name);
 
   const rollouts = rolloutsAbout(histories, name, options.since ? new Date(Date.now() - options.since) : undefined);
@@ -35,7 +38,22 @@ export async function history(name: string | undefined, options: CommonOptions &
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
     console.log(rollouts.length > 0 ? asText(rollouts, isOneNode, zone) : paragraph(none));
   }
-  return damaged.length > 0 ? 2 : 0;
+  return problems.length > 0 ? 2 : 0;
+}
+
+function readAsFarAsPossible(stored: StoredEntry): { history?: PoolHistory; problem?: string } {
+  try {
+    const history = decodeHistory(stored);
+    if (history && !history.unreadable?.length) return { history };
+    const problem =
+      `ConfigMap ${stored.location} is damaged, so some rollouts of one pool may be missing here. ` +
+      'Poolwarden keeps what it cannot read, and at its next write moves that to the field "unreadable". ' +
+      'Remove that field to end this warning.';
+    return { history, problem };
+  } catch (error) {
+    if (hasReason(error, 'LedgerTooNew')) return { problem: error.message };
+    throw error;
+  }
 }
 
 /** Public: fields may be added, never changed or removed. */

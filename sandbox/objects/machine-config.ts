@@ -41,7 +41,8 @@ export function poolNode(
   more: Record<string, string> = {},
 ): Manifest {
   const labels = Object.fromEntries(roles.map((role) => [`node-role.kubernetes.io/${role}`, '']));
-  const annotations = mcoAnnotations({ currentConfig, desiredConfig: currentConfig, state: 'Done', ...more });
+  const atRest = { desiredConfig: currentConfig, ...(more.currentImage && { desiredImage: more.currentImage }) };
+  const annotations = mcoAnnotations({ currentConfig, ...atRest, state: 'Done', ...more });
   return { apiVersion: 'v1', kind: 'Node', metadata: { name, labels, annotations } };
 }
 

@@ -1,5 +1,5 @@
 import { digest } from '../data.ts';
-import { type PoolHistory, poolHistory } from '../rollouts/history/format.ts';
+import { type PoolHistory, parseHistory, poolHistory } from '../rollouts/history/format.ts';
 import { decodeEntry, refuseNewer } from './format.ts';
 import type { LedgerStore, StoredEntry } from './store.ts';
 
@@ -9,25 +9,27 @@ export const HISTORY_LABEL = 'poolwarden.dev/history';
 export interface StoredHistory {
   name: string;
   stored: StoredEntry | undefined;
-  /** Undefined if there is none, or it is damaged. */
+  /** Undefined if there is none. */
   history: PoolHistory | undefined;
 }
 
 export async function readHistory(store: Pick<LedgerStore, 'get'>, pool: string): Promise<StoredHistory> {
-  const name = `poolwarden-rollouts-${digest(pool)}`;
-  return decoded(name, await store.get(name));
+  const name = historyName(pool);
+  const stored = await store.get(name);
+  return { name, stored, history: decodeHistory(stored) };
 }
 
-export async function listHistories(store: Pick<LedgerStore, 'list'>): Promise<StoredHistory[]> {
-  return (await store.list()).map((stored) => decoded(stored.name, stored));
+export function historyName(pool: string): string {
+  return `poolwarden-rollouts-${digest(pool)}`;
 }
 
 /** A sweep must go on past a history that it cannot read. The run of that pool reports it. */
 export async function poolsWithHistory(store: Pick<LedgerStore, 'list'>): Promise<string[]> {
-  return (await store.list()).flatMap((stored) => decodeEntry(poolHistory.pick({ pool: true }), stored)?.pool ?? []);
+  return (await store.list()).flatMap((stored) => decodeEntry(poolHistory.pick({ pool: true }), stored)?.pool || []);
 }
 
-function decoded(name: string, stored: StoredEntry | undefined): StoredHistory {
+/** It throws for a history that a later release wrote. */
+export function decodeHistory(stored: StoredEntry | undefined): PoolHistory | undefined {
   refuseNewer(stored);
-  return { name, stored, history: decodeEntry(poolHistory, stored) };
+  return stored?.text ? parseHistory(stored.text) : undefined;
 }

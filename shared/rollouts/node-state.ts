@@ -18,9 +18,10 @@ export function isFailing(node: Node): boolean {
 
 /** Whether the node has been told to move to another config or image than it runs. */
 export function isSent(node: Node): boolean {
-  return ['Config', 'Image'].some(
-    (what) => !['', mcoAnnotation(node, `current${what}`)].includes(mcoAnnotation(node, `desired${what}`)),
-  );
+  const desiredConfig = mcoAnnotation(node, 'desiredConfig');
+  const hasNewConfig = desiredConfig !== '' && desiredConfig !== mcoAnnotation(node, 'currentConfig');
+  // A node is sent out of image mode by removing its `desiredImage`.
+  return hasNewConfig || mcoAnnotation(node, 'desiredImage') !== mcoAnnotation(node, 'currentImage');
 }
 
 /** Whether the node is at work on an update, and has neither finished nor failed. */

@@ -54,7 +54,5 @@ export function isBehind(node: Node, target: string, image: ImageState | undefin
 
 /** The image that a node runs, and the one that it is on its way to. A node that is not layered runs "". */
 export function imagesOf(node: Node): string[] {
-  const current = mcoAnnotation(node, 'currentImage');
-  const desired = mcoAnnotation(node, 'desiredImage');
-  return desired ? [current, desired] : [current];
+  return [mcoAnnotation(node, 'currentImage'), mcoAnnotation(node, 'desiredImage')];
 }

@@ -52,6 +52,17 @@ test('a rollout played through events, with a new process for each, is told whol
     stderr: expect.stringContaining('no pool or node "cnf-9"'),
   });
 
+  const labels = { 'poolwarden.dev/history': 'true' };
+  const others = Object.entries({ newer: '{"version":2}', damaged: '{"version":1' }).map(([name, text]) => ({
+    ...{ apiVersion: 'v1', kind: 'ConfigMap', data: { 'entry.json': text } },
+    metadata: { name: `poolwarden-rollouts-${name}`, namespace: 'poolwarden', labels },
+  }));
+  await admin.apply(...others);
+  const beside = await cli(['history', '-o', 'json']);
+  expect([beside.code, beside.json.rollouts.map((each) => each.pool)]).toEqual([2, ['cnf']]);
+  expect(beside.stderr).toMatch(/rollouts-damaged is damaged.*later release.*rollouts-newer/s);
+  expect(await cli(['history', 'cnf'])).toMatchObject({ code: 0, stderr: '' });
+
   await admin.patch(pool, { spec: { configuration: { name: configs.start } } });
   expect((await cli(['pools', 'cnf'])).stdout.replace(/\s+/g, ' ')).toContain(
     "about 2 minutes, for 2 batches. A node takes 1 minute, which is the median of 2 such updates in the pool's history.",

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../data.ts';
 import { COSTS } from '../cost.ts';
 
 // Clusters store this format. A change that an older release would misread needs a new version and a migration.
@@ -59,8 +60,39 @@ export const poolHistory = z.looseObject({
   waiting: z.record(z.string(), z.array(z.string())),
   /** The newest comes first. */
   rollouts: z.array(pastRollout),
+  /** The parts of an earlier copy that could not be read, as they were. Only a person removes them. */
+  unreadable: z.array(z.unknown()).optional(),
 });
 export type PoolHistory = z.output<typeof poolHistory>;
+
+/** An empty `pool` or `uid` means that it could not be read. */
+export const NO_HISTORY: PoolHistory = { version: 1, pool: '', uid: '', sources: [], waiting: {}, rollouts: [] };
+
+const outline = z.looseObject({ rollouts: z.array(z.unknown()) });
+
+/** Reads all that it can. Each rollout or field that does not fit the format moves to `unreadable`, so none is lost. */
+export function parseHistory(text: string): PoolHistory {
+  const json = parseJson(text);
+  const whole = poolHistory.safeParse(json);
+  if (whole.success) return whole.data;
+  const stored = outline.safeParse(json).data;
+  if (!stored) return { ...NO_HISTORY, unreadable: [text] };
+
+  const { rollouts, ...others } = stored;
+  const isReadable = (rollout: unknown): boolean => pastRollout.safeParse(rollout).success;
+  const badNames = new Set(whole.error.issues.map(({ path: [name] }) => name));
+  const fields = Object.entries(others);
+  const salvaged = poolHistory.parse({
+    ...NO_HISTORY,
+    ...Object.fromEntries(fields.filter(([name]) => !badNames.has(name))),
+    rollouts: rollouts.filter(isReadable),
+  });
+  const unreadable = [
+    ...fields.filter(([name]) => badNames.has(name)).map(([name, value]) => ({ [name]: value })),
+    ...rollouts.filter((rollout) => !isReadable(rollout)),
+  ];
+  return { ...salvaged, unreadable: [...(salvaged.unreadable ?? []), ...unreadable] };
+}
 
 export function isOpen({ outcome }: PastRollout): boolean {
   return outcome === 'waiting' || outcome === 'updating';

@@ -168,13 +168,20 @@ function newlyStarted(
   });
 }
 
-/** Drops the oldest rollouts. The newest always stays. */
+/**
+ * Drops the oldest rollouts. The newest always stays. Targets that no node started are counted apart and get only the
+ * room that is left, so that they cannot push out a real update.
+ */
 function withinLimits(history: PoolHistory): PoolHistory {
   const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+  const [newest] = history.rollouts;
+  if (!newest) return history;
+  const started = history.rollouts.filter(({ nodes }) => nodes.length > 0).slice(0, MOST_ROLLOUTS);
+  const unstarted = history.rollouts.filter(({ nodes }) => nodes.length === 0).slice(0, MOST_ROLLOUTS);
   let room = MOST_BYTES - sizeOf({ ...history, rollouts: [] });
-  const rollouts = history.rollouts.slice(0, MOST_ROLLOUTS).filter((rollout, index) => {
+  const kept = distinct([newest, ...started, ...unstarted]).filter((rollout) => {
     room -= sizeOf(rollout) + 1;
-    return room >= 0 || index === 0;
+    return room >= 0 || rollout === newest;
   });
-  return { ...history, rollouts };
+  return { ...history, rollouts: history.rollouts.filter((rollout) => kept.includes(rollout)) };
 }

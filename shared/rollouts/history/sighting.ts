@@ -3,7 +3,7 @@ import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { hasNoConfig, isSent } from '../node-state.ts';
-import { abandoned, isOpen, type PastRollout, type PoolHistory } from './format.ts';
+import { abandoned, isOpen, NO_HISTORY, type PastRollout, type PoolHistory } from './format.ts';
 
 /** One look at a pool, sorted by what it means for the pool's history. */
 export interface Sighting {
@@ -85,12 +85,9 @@ interface Known {
 }
 
 function continuing(stored: PoolHistory | undefined, { metadata: { name, uid } }: Pool): PoolHistory {
-  if (stored?.uid === uid) {
-    const { deletedAt: _, ...history } = stored;
-    return history;
-  }
-  const rollouts = stored ? stored.rollouts.map(abandoned) : [];
-  return { version: 1, pool: name, uid, sources: [], waiting: {}, rollouts };
+  const { deletedAt: _, ...history } = stored ?? NO_HISTORY;
+  if ([uid, ''].includes(history.uid)) return { ...history, pool: name, uid };
+  return { ...history, pool: name, uid, sources: [], waiting: {}, rollouts: history.rollouts.map(abandoned) };
 }
 
 /** By node name. A node that was not seen to finish counts as still on the config that it started from. */

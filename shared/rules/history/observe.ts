@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { poolsWithHistory, readHistory, type StoredHistory } from '../../ledger/history.ts';
-import { MCO, Nodes } from '../../openshift/core.ts';
+import { MCO, mcoAnnotation, Nodes } from '../../openshift/core.ts';
 import { type Kind, managersOfAnnotation, metadata, metadataWithManagers, nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { readOutset } from '../../pools/read-outset.ts';
@@ -58,7 +58,12 @@ async function readLastWrites(reader: Reader, sighting: Sighting): Promise<LastW
           .flatMap((what) => managersOfAnnotation(node, `${MCO}/${prefix}${what}`).map(({ time }) => time))
           .sort()
           .at(-1) ?? '';
-      return [nameOf(node), { sentAt: lastWrite('desired'), reachedAt: lastWrite('current') }] as const;
+      // A write that only removes a key leaves no time, so nothing shows when a node was sent out of image mode.
+      const leavesImage = mcoAnnotation(node, 'currentImage') && !mcoAnnotation(node, 'desiredImage');
+      return [
+        nameOf(node),
+        { sentAt: leavesImage ? '' : lastWrite('desired'), reachedAt: lastWrite('current') },
+      ] as const;
     });
   return new Map(entries);
 }

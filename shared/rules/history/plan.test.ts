@@ -24,7 +24,10 @@ const SOURCES = { a: ['00'], b: ['00', '50-hugepages'], c: ['00', '50-hugepages'
 beforeEach(() => vi.useFakeTimers({ now: START, toFake: ['Date'] }));
 afterEach(() => vi.useRealTimers());
 
-/** A pool, from such a text as "a>b: b a>b a". That is its status and target, and then each node's current and desired config. */
+/**
+ * A pool, from such a text as "a>b: b a>b a". That is its status and target, and then each node's current and desired
+ * config. "a@1" is config a with image 1.
+ */
 function objectsOf(state, { uid = 'first', nodeName = (n) => `w-${n}`, changedAt, createdAt, more = [] } = {}) {
   if (state === 'deleted') return CONFIGS;
   const [[from, to = from], ...nodes] = state.split(/:? /).map((each) => each.split('>'));
@@ -43,9 +46,14 @@ function objectsOf(state, { uid = 'first', nodeName = (n) => `w-${n}`, changedAt
       spec: sourceList(...SOURCES[to]),
       status: sourceList(...SOURCES[from]),
     }),
-    ...nodes.map(([currentConfig, desiredConfig = currentConfig], n) =>
-      node(nodeName(n), { currentConfig, desiredConfig }, { metadata }),
-    ),
+    ...nodes.map(([current, desired = current], n) => {
+      const [[currentConfig, currentImage], [desiredConfig, desiredImage]] = [current.split('@'), desired.split('@')];
+      const annotations = {
+        [`${MCO}/currentImage`]: currentImage ?? null,
+        [`${MCO}/desiredImage`]: desiredImage ?? null,
+      };
+      return node(nodeName(n), { currentConfig, desiredConfig }, { metadata: { ...metadata, annotations } });
+    }),
   ];
 }
 
@@ -163,6 +171,11 @@ test.each([
     [...WHOLE, 'b: b b a>b', 'b: b b b'],
     ['a>b finished 40-50, w-2 finished 40-50', WHOLE_TOLD],
   ],
+  [
+    'nodes that leave image mode, which leaves no time on them',
+    ['a: a@1 a@1', ['a: a@1>a a@1', { changedAt: '2027-01-01T00:00:00Z' }], 'a: a a@1', 'a: a a@1>a', 'a: a a'],
+    ['a>a finished 10-40, w-0 finished 10-20, w-1 finished 30-40'],
+  ],
   ['a deleted pool', ['a>b: a>b a', 'deleted'], ['a>b superseded 0-?, w-0 unknown 0-?']],
   [
     'a pool that was only briefly not found',
@@ -269,4 +282,42 @@ test.each([
   }
   expect(pool.rollouts().map(({ nodes }) => nodes.length)).toEqual(Array(kept).fill(count));
   expect(pool.entry.text.length).toBeLessThan(1024 * 1024);
+});
+
+test('leaving image mode is told as a reboot', async () => {
+  const pool = recorder();
+  for (const state of ['a: a@1>a', 'a: a']) await pool.look(state);
+  const [rollout] = pool.rollouts();
+  expect(describeUpdate(rollout, rollout.nodes[0], 'UTC')).toMatch(/^w-0 rebooted .* because image changed/);
+});
+
+test('targets that no node started do not push out a real reboot', async () => {
+  const pool = recorder();
+  for (const state of WHOLE) await pool.look(state);
+  for (let round = 0; round < 25; round++) await pool.look(round % 2 ? 'b>a: b b' : 'b>c: b b');
+  expect([pool.told().length, pool.told().at(-1)]).toEqual([21, WHOLE_TOLD]);
+});
+
+test.each([
+  [
+    'one rollout',
+    (stored) => ({ ...stored, rollouts: [...stored.rollouts, { to: 'old', outcome: 7 }] }),
+    [{ to: 'old', outcome: 7 }],
+  ],
+  ['a field of the pool', (stored) => ({ ...stored, waiting: 'none' }), [{ waiting: 'none' }]],
+  ['the UID', (stored) => ({ ...stored, uid: 5 }), [{ uid: 5 }]],
+])('if %s cannot be read, it is kept and the rest goes on', async (_, damage, unreadable) => {
+  const pool = recorder();
+  for (const state of WHOLE.slice(0, 2)) await pool.look(state);
+  pool.entry = { ...pool.entry, text: JSON.stringify(damage(pool.stored())) };
+  for (const state of WHOLE.slice(2)) await pool.look(state);
+  expect([pool.told(), pool.stored().unreadable]).toEqual([[WHOLE_TOLD], unreadable]);
+});
+
+test('a history that is no JSON is kept whole, also by a new pool of the same name', async () => {
+  const pool = recorder();
+  pool.entry = { text: '{"rollouts": [{"cut' };
+  for (const state of ['a: a a', 'a>b: a a']) await pool.look(state);
+  await pool.look('a>b: a a', { uid: 'second' });
+  expect(pool.stored()).toMatchObject({ pool: 'worker', uid: 'second', unreadable: ['{"rollouts": [{"cut'] });
 });

@@ -12,7 +12,11 @@ describe('a layered pool', () => {
             ...each,
             metadata: {
               ...each.metadata,
-              annotations: { ...each.metadata.annotations, [`${MCO}/currentImage`]: image },
+              annotations: {
+                ...each.metadata.annotations,
+                [`${MCO}/currentImage`]: image,
+                [`${MCO}/desiredImage`]: image,
+              },
             },
           }
         : each,
