@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { PoolwardenError } from '../shared/errors.ts';
@@ -12,6 +12,13 @@ const failure = z.object({
   killed: z.boolean().optional(),
   stderr: z.instanceof(Buffer).optional(),
 });
+
+const running = new Set<ChildProcess>();
+
+/** For a command that is interrupted. A signal that is sent to it alone does not reach the programs that it runs. */
+export function killTools(): void {
+  for (const child of running) child.kill('SIGKILL');
+}
 
 /**
  * Runs a program of the user's, and returns what it printed. Undefined if it is not on PATH. `what` begins the message
@@ -31,7 +38,9 @@ export async function runTool(
     maxBuffer: MOST_OUTPUT_MIB * 2 ** 20,
   } as const;
   try {
-    return (await promisify(execFile)(command, args, options)).stdout;
+    const run = promisify(execFile)(command, args, options);
+    running.add(run.child);
+    return (await run.finally(() => running.delete(run.child))).stdout;
   } catch (cause) {
     const { code, killed, stderr } = failure.parse(cause);
     if (code === 'ENOENT') return undefined;

@@ -31,6 +31,12 @@ const overlays = (...resources) => ({
 const template = { ...app, 'a.yaml.j2': `{% for a in args %}\n${dump(newArgument)}`, 'vars.yml': { args: [] } };
 const argo = { 'a.yaml': object('argoproj.io/v1alpha1', 'Application', 'a'), 'values.yaml': { x: 1 } };
 const lookingUp = work(config('a', { kernelArguments: ['{{hub fromConfigMap "" "args" "a" hub}}'] }));
+const jsonnet = { ...app, 'a.jsonnet': "import '.lib/b.libsonnet'", '.lib/b.libsonnet': '[]' };
+const proxy = object('config.openshift.io/v1', 'Proxy', 'cluster');
+const moving = (each, from, to) => [
+  { ...app, [from]: each },
+  { [from]: [], [to]: each },
+];
 const ANY = '"verdict"';
 
 // Each row has the files of the base, the files that the change adds or replaces, the exit code, and words of the answer.
@@ -88,6 +94,24 @@ test.each([
     'is gone',
   ],
   ['a config that moves to another file', { 'a.yaml': live }, { 'a.yaml': [], 'b.yaml': live }, 0, ANY],
+  ['a config that moves into a subfolder', ...moving(live, 'a.yaml', 'off/a.yaml'), 1, 'moves to another folder'],
+  ['a config that moves between subfolders', ...moving(live, 'on/a.yaml', 'off/a.yaml'), 1, 'moves to another folder'],
+  ['a config that moves up to the folder that is named', ...moving(live, 'on/a.yaml', 'a.yaml'), 0, ANY],
+  ['a Proxy that moves up, and may be applied at last', ...moving(proxy, 'off/a.yaml', 'a.yaml'), 1, 'moves to'],
+  ['an application that moves into a subfolder', ...moving(app['app.yaml'], 'app.yaml', 'off/app.yaml'), 0, ANY],
+  [
+    'a config that moves, and that its kustomization still lists',
+    { 'kustomization.yaml': { resources: ['a.yaml'] }, 'a.yaml': live },
+    { 'kustomization.yaml': { resources: ['mc/a.yaml'] }, 'a.yaml': [], 'mc/a.yaml': live },
+    0,
+    ANY,
+  ],
+  ['a new Jsonnet file', app, { 'a.jsonnet': 'std.extVar("config")' }, 1, 'is a program'],
+  ['a changed CUE file', { ...app, 'a.cue': 'a: 1' }, { 'a.cue': 'a: 2' }, 1, 'is a program'],
+  ['a Jsonnet file for CI', app, { '.drone.jsonnet': '{}' }, 0, ANY],
+  ['an unchanged Jsonnet file', jsonnet, { ...newApp, 'notes.txt': 'a' }, 0, ANY],
+  ['a Jsonnet file whose library changes', jsonnet, { '.lib/b.libsonnet': '[1]' }, 1, 'imports'],
+  ['a Jsonnet file whose library is not given', { ...app, 'a.jsonnet': 'import "../c.libsonnet"' }, {}, 1, 'imports'],
   ['an unchanged template', template, newApp, 0, ANY],
   ['an unchanged template whose values change', template, { 'vars.yml': { args: ['a'] } }, 1, 'may be a template'],
   ['an unchanged Application whose values change', argo, { 'values.yaml': { x: 2 } }, 1, 'may read values.yaml'],

@@ -3,7 +3,12 @@ import { type Remark, remark } from '../../shared/rollouts/remark.ts';
 import { firstFew } from '../files/warnings.ts';
 import type { ReadFile } from './read-files.ts';
 
-const NO_OBJECT = { kind: '', name: '' };
+export const NO_OBJECT = { kind: '', name: '' };
+
+/** For a part of the change that was not checked, which makes the cost unknown. */
+export function skipped(message: string): Remark {
+  return remark('warning', NO_OBJECT, 'InputSkipped', message);
+}
 
 /**
  * Accounts for the files that gave no objects, or not all of theirs. Such a file is harmless only if nothing in it can
@@ -34,15 +39,13 @@ export function accountFor(proposed: ReadFile[], base: ReadFile[]): Remark[] {
   };
   const ofBase = base.filter((file) => !isSame(file));
   return [
-    ...firstFew([...doubtsIn(proposed), ...doubtsIn(base, ofBase)]).map((message) =>
-      remark('warning', NO_OBJECT, 'InputSkipped', message),
-    ),
+    ...firstFew([...doubtsIn(proposed), ...doubtsIn(base, ofBase)]).map(skipped),
     ...ofBase.filter(({ error }) => error).map((file) => onBrokenBase(file, proposed)),
   ];
 }
 
 /** A file that was named itself is never taken for unchanged, because two failed commands leave the same output. */
-function sameIn(proposed: ReadFile[], base: ReadFile[]): (file: ReadFile) => boolean {
+export function sameIn(proposed: ReadFile[], base: ReadFile[]): (file: ReadFile) => boolean {
   const idOf = ({ place, digest }: ReadFile): string => `${place} ${digest}`;
   const sides = [proposed, base].map((side) => new Set(side.map(idOf)));
   return (file) => !!file.top && !!file.digest && sides.every((ids) => ids.has(idOf(file)));
@@ -55,12 +58,7 @@ function onBrokenBase(broken: ReadFile, proposed: ReadFile[]): Remark {
   const problem = `A file of the base cannot be read. ${broken.error?.message.replace(/\.?$/, '.')}`;
   return names.length > 0 && names.every((name) => kept.has(name))
     ? remark('warning', NO_OBJECT, 'BasePresumed', `${problem} This answer assumes that the proposal only repairs it.`)
-    : remark(
-        'warning',
-        NO_OBJECT,
-        'InputSkipped',
-        `${problem} So it is unknown which of its objects the proposal deletes.`,
-      );
+    : skipped(`${problem} So it is unknown which of its objects the proposal deletes.`);
 }
 
 function namesIn({ bytes = Buffer.alloc(0) }: ReadFile): string[] {

@@ -6,9 +6,10 @@ import { mayConcernNodes } from '../../shared/rollouts/proposal/embedded.ts';
 import { BUTANE } from '../../shared/rollouts/proposal/known-kinds.ts';
 import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import { localNamesOf } from '../../shared/rollouts/proposal/tool-inputs.ts';
-import { type Remark, remark } from '../../shared/rollouts/remark.ts';
+import type { Remark } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';
 import { DATA_FILE } from '../files/layout/place.ts';
+import { skipped } from './account.ts';
 import type { OtherFile, Place } from './git-base.ts';
 import { BUTANE_FILE } from './read-files.ts';
 import { type ReadSide, readSide } from './read-side.ts';
@@ -17,7 +18,7 @@ import { KUSTOMIZATION_FILE } from './to-manifest.ts';
 // With --base-ref, Git also shows what has changed beside the paths that were named.
 
 const isFile = (path: string): boolean => !!statSync(path, { throwIfNoEntry: false })?.isFile();
-const textOf = (path: string): string => (isFile(path) ? decodeText(readFileSync(path)) : '');
+export const textOf = (path: string): string => (isFile(path) ? decodeText(readFileSync(path)) : '');
 
 /**
  * A shell's pattern cannot name a deleted file or folder, and a folder's new name does not lead to its old one. `own` has
@@ -38,7 +39,7 @@ export function deletionsBeside(own: Place[], others: OtherFile[]): Remark[] {
     )
     .map(({ earlier }) => earlier.origin);
   const message = `The change also deletes or moves ${listed(gone, 3)}, which was not checked. Name the whole folder in place of its files, and name a deleted or renamed folder by its old name too.`;
-  return gone.length > 0 ? [remark('warning', { kind: '', name: '' }, 'InputSkipped', message)] : [];
+  return gone.length > 0 ? [skipped(message)] : [];
 }
 
 /** A folder with a kustomization is whole by itself, and those beside it are usually for other clusters. */
@@ -84,6 +85,7 @@ function mayBeButane({ now }: OtherFile): boolean {
   return BUTANE_FILE.test(now) || (DATA_FILE.test(now) && readFileSync(now).includes('variant:'));
 }
 
-function hasChanged({ now, earlier }: OtherFile): boolean {
-  return !readFileSync(now).equals(readFileSync(earlier.path));
+export function hasChanged({ now, earlier }: OtherFile): boolean {
+  const [was, is] = [earlier.path, now].map((path) => (isFile(path) ? readFileSync(path) : undefined));
+  return was && is ? !was.equals(is) : was !== is;
 }

@@ -1,8 +1,7 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { runTool } from '../run-tool.ts';
+import { copyCommit, git, type UnreadSubmodule, withScratchFolder } from './git-copy.ts';
 
 /** Where one side of a change is. `origin` is its name in messages. */
 export interface Place {
@@ -18,16 +17,25 @@ export interface OtherFile {
   earlier: Place;
 }
 
-interface GitBase {
+export interface ChangedSubmodule extends UnreadSubmodule {
+  /** Where it is in the checkout, and in the copy of the base. */
+  folders: string[];
+}
+
+export interface GitBase {
   earlier: Place[];
   others: OtherFile[];
-  /** Throws an error from reading the base again, in words that say which side failed. */
-  blameBase(error: unknown): never;
+  /** Those that have changed and could not be compared. */
+  submodules: ChangedSubmodule[];
+  /** Whether the base is the commit that is checked out, although the user may not have meant that. */
+  turnsOutToBeHead: boolean;
+  /** Puts the name of the base in place of the path of its copy. */
+  withOwnName(text: string): string;
 }
 
 /**
  * Calls `read` with the same paths as they were at the merge base of HEAD and `ref`. The whole tree is copied, because a
- * kustomization may name any folder of it. The copy has an index of its own, so the checkout is never touched.
+ * kustomization may name any folder of it.
  */
 export async function atMergeBase<T>(
   ref: string,
@@ -37,55 +45,46 @@ export async function atMergeBase<T>(
 ): Promise<T> {
   if (paths.includes('-'))
     throw new PoolwardenError('BadUsage', '--base-ref needs paths in a Git checkout, and cannot use standard input.');
-  const git = async (what: string, folder: string, args: string[], more = {}): Promise<string> => {
-    const settings = [
-      'core.sparseCheckout=false',
-      'core.splitIndex=false',
-      'core.fsmonitor=false',
-      `core.hooksPath=${devNull}`,
-    ];
-    const output = await runTool(
-      'git',
-      ['-C', folder, ...settings.flatMap((each) => ['-c', each]), ...args],
-      { ...env, ...more },
-      what,
-    );
-    if (!output) throw new PoolwardenError('BadUsage', '--base-ref needs git, which is not on PATH.');
-    return output.toString().trim();
-  };
-  const [first = '.'] = paths;
-  const root = await git(`${first} is not in a Git checkout.`, existingFolderOf(first), [
-    'rev-parse',
-    '--show-toplevel',
-  ]);
+  const root = await checkoutOf(paths[0] ?? '.', env);
   const inside = paths.map((path) => pathInside(root, path));
   const noBase = `Cannot find where HEAD branched off from ${JSON.stringify(ref)}. In CI, fetch that branch with its history, and name it as origin/<branch>.`;
-  const commit = await git(noBase, root, ['merge-base', '--end-of-options', 'HEAD', ref]);
+  const commit = await git(noBase, root, ['merge-base', '--end-of-options', 'HEAD', ref], env);
+  const ask = (...args: string[]): Promise<string> => git(`Cannot read the checkout ${root}.`, root, args, env);
+  // Someone who names HEAD and has edited files, as before a commit, wants to check only those edits.
+  const isMeant = ref === 'HEAD' && !!(await ask('status', '--porcelain', '--untracked-files=no'));
+  const turnsOutToBeHead = !isMeant && commit === (await ask('rev-parse', 'HEAD'));
 
-  const scratch = mkdtempSync(join(tmpdir(), 'poolwarden-base-'));
-  const copy = join(scratch, 'tree', basename(root));
-  try {
-    const index = { GIT_INDEX_FILE: join(scratch, 'index') };
-    await git(`Cannot read ${ref}.`, root, ['read-tree', commit], index);
-    await git(`Cannot copy ${ref}.`, root, ['checkout-index', '--all', `--prefix=${copy}/`], index);
+  return withScratchFolder(async (scratch) => {
+    const copy = join(realpathSync(scratch), 'tree', basename(root));
+    const { files, unread } = await copyCommit(commit, { checkout: root, copy, index: join(scratch, 'index'), env });
     const placeOf = (path: string): Place => ({
       path: join(copy, path),
       origin: join(`${ref}:`, path),
       mayBeEmpty: true,
     });
-    const others = (await git(`Cannot read ${ref}.`, root, ['ls-files', '-z'], index))
-      .split('\0')
-      .filter((file) => file && inside.every((path) => relative(path, file).startsWith('..')))
-      .map((file) => ({ now: join(root, file), earlier: placeOf(file) }));
-    const blameBase = (error: unknown): never => {
-      if (!(error instanceof PoolwardenError)) throw error;
-      const advice = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
-      throw new PoolwardenError('BadData', `${error.message.replaceAll(copy, `${ref}:`)}\n${advice}`, { cause: error });
-    };
-    return await read({ earlier: inside.map(placeOf), others, blameBase });
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return read({
+      earlier: inside.map(placeOf),
+      others: files
+        .filter((file) => !inside.some((path) => isInside(file, path)))
+        .map((file) => ({ now: join(root, file), earlier: placeOf(file) })),
+      submodules: unread.map((each) => ({ ...each, folders: [root, copy].map((top) => join(top, each.path)) })),
+      turnsOutToBeHead,
+      withOwnName: (text) => text.replaceAll(copy, `${ref}:`),
+    });
+  });
+}
+
+/** Whether `path` is `folder`, or lies below it. */
+export function isInside(path: string, folder: string): boolean {
+  return relative(folder, path).split(sep)[0] !== '..';
+}
+
+/** For a path in a submodule, this is the outer checkout, unless the command runs in that submodule. */
+async function checkoutOf(path: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const args = ['rev-parse', '--show-toplevel', '--show-superproject-working-tree'];
+  const found = await git(`${path} is not in a Git checkout.`, existingFolderOf(path), args, env);
+  const [root = '', outer] = found.split('\n');
+  return outer && !isInside('.', root) ? checkoutOf(outer, env) : root;
 }
 
 function existingFolderOf(path: string): string {

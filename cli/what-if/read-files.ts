@@ -27,8 +27,12 @@ export interface ReadFile extends ProposalFile, ListedFile {
 }
 
 export const BUTANE_FILE = /\.(bu|butane)$/i;
+export const JSONNET_FILE = /\.(jsonnet|libsonnet)$/i;
+/** These languages exist to make manifests, and their text need not show which. */
+const PROGRAM_FILE = /\.(jsonnet|libsonnet|cue|dhall|pkl|ncl)$/i;
 const PROSE_FILE = /\.(md|markdown|adoc|rst)$/i;
 const CHART_FILE = 'Chart.yaml';
+const IS_PROGRAM = 'is a program, which Poolwarden does not run. Give what-if the objects that are made from it.';
 const NAME_IT = 'To have it judged, give its own path on the command line.';
 
 /** Reads what one folder, archive or file holds. Each file comes back, whatever it is. */
@@ -54,6 +58,9 @@ export function readFiles(files: ListedFile[]): ReadFile[] {
     if (isChart(file)) return { ...plain, objects: [chartOf(plain, decodeText(bytes))] };
     // A chart's files are templates. The chart stands for them.
     if (charts.some((folder) => `/${place}`.startsWith(folder))) return { ...plain, mayHoldValues: false };
+    if (PROGRAM_FILE.test(file.origin) && !isHiddenPath(place))
+      // What a Jsonnet file imports is followed, so there is no need to guess where its values come from.
+      return { ...plain, doubt: IS_PROGRAM, mayConcernNodes: !JSONNET_FILE.test(place) };
     return {
       ...plain,
       mayConcernNodes: mayConcernNodes(decodeText(bytes)),
@@ -63,7 +70,7 @@ export function readFiles(files: ListedFile[]): ReadFile[] {
 }
 
 const isChart = ({ origin }: ListedFile): boolean => basename(origin) === CHART_FILE;
-const isHiddenPath = (place: string): boolean => place.split('/').some(isHidden);
+export const isHiddenPath = (place: string): boolean => place.split('/').some(isHidden);
 
 function mayHoldValues(place: string): boolean {
   return extname(place) !== '' && !PROSE_FILE.test(place) && !isHiddenPath(place);

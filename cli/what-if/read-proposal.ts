@@ -1,20 +1,25 @@
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
 import type { Proposal } from '../../shared/rollouts/proposal/present.ts';
 import { changedUses } from '../../shared/rollouts/proposal/uses.ts';
+import { type Remark, remark } from '../../shared/rollouts/remark.ts';
 import { warn } from '../output/warn.ts';
-import { accountFor } from './account.ts';
+import { accountFor, NO_OBJECT, skipped } from './account.ts';
 import { deletionsBeside, withButaneBeside } from './beside-paths.ts';
 import { parseDeletion } from './deletion.ts';
-import { atMergeBase, type Place } from './git-base.ts';
+import { atMergeBase, type GitBase, type Place } from './git-base.ts';
+import { changedImports } from './jsonnet.ts';
 import { type ReadSide, readSide } from './read-side.ts';
+import { describeSubmodule, emptySubmodules, unreadSubmodules } from './submodules.ts';
 
 const NO_PROPOSAL =
   'The proposal holds no Kubernetes object. If a command wrote it, check whether that command failed. To check the deletion of objects, use only --delete.';
 const NO_BASE =
   'The base holds no Kubernetes object. If a command wrote it, check whether that command failed. If there were no manifests before the change, leave out --base.';
+const BASE_FAILS = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
 
 export interface ProposalArguments {
   base?: string[];
@@ -31,32 +36,60 @@ export async function readProposal(
   const { base, baseRef, delete: deleted = [] } = given;
   const deletions = deleted.map(parseDeletion);
   const own = placesOf(paths);
-  if (baseRef === undefined)
-    return compare(await readSide(own, env), base && (await readSide(placesOf(base), env)), deletions);
-  return atMergeBase(
-    baseRef,
-    own.map(({ path }) => path),
-    env,
-    async ({ earlier, others, blameBase }) => {
-      // A path that neither side has is a mistake.
-      const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
-      const sides = await withButaneBeside(
-        await readSide(places, env),
-        await readSide(earlier, env).catch(blameBase),
-        others,
-      );
-      const proposal = compare(...sides, deletions);
-      return { ...proposal, remarks: [...proposal.remarks, ...deletionsBeside(places, others)] };
-    },
+  if (baseRef !== undefined)
+    return atMergeBase(baseRef, distinct(paths), env, (gitBase) => compareInGit(own, gitBase, deletions, env));
+  const after = await readSide(own, env);
+  const before = base && (await readSide(placesOf(base), env));
+  return compare(after, before, deletions, [
+    ...emptySubmodules(before ? [after, before] : [after]),
+    ...changedImports(after.files, before?.files ?? [], undefined),
+  ]);
+}
+
+async function compareInGit(
+  own: Place[],
+  { earlier, others, submodules, turnsOutToBeHead, withOwnName }: GitBase,
+  deletions: Manifest[],
+  env: NodeJS.ProcessEnv,
+): Promise<Proposal> {
+  const blameBase = (error: unknown): never => {
+    if (!(error instanceof PoolwardenError)) throw error;
+    const advice = submodules.map(describeSubmodule).join('\n') || BASE_FAILS;
+    throw new PoolwardenError('BadData', `${withOwnName(error.message)}\n${advice}`, { cause: error });
+  };
+  // A path that neither side has is a mistake.
+  const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
+  const [after, before] = await withButaneBeside(
+    await readSide(places, env),
+    await readSide(earlier, env).catch(blameBase),
+    others,
   );
+  return compare(after, before, deletions, [
+    ...deletionsBeside(places, others),
+    ...unreadSubmodules(submodules, [after, before]),
+    ...changedImports(after.files, before.files, others),
+    ...(turnsOutToBeHead ? [onBaseAtHead(after, before)] : []),
+  ]);
+}
+
+/** Such a base shows only what is not committed. If that is no manifest, the change that was meant is in the base. */
+function onBaseAtHead(after: ReadSide, before: ReadSide): Remark {
+  const manifestsOf = ({ files }: ReadSide): string[] =>
+    files.filter(({ objects }) => objects.length > 0).map(({ place, digest }) => `${place} ${digest}`);
+  const problem = 'The base that --base-ref gives is HEAD itself, so what is already committed was not compared.';
+  const cure = 'To check a commit that is merged, name the commit before it, such as --base-ref HEAD~1.';
+  return isDeepStrictEqual(manifestsOf(after), manifestsOf(before))
+    ? skipped(`${problem} ${cure}`)
+    : remark('warning', NO_OBJECT, 'BasePresumed', `${problem} This answer assumes that it has been applied.`);
 }
 
 function placesOf(paths: string[]): Place[] {
   return distinct(paths).map((path) => ({ path, origin: path === '-' ? 'standard input' : path }));
 }
 
-function compare(after: ReadSide, before: ReadSide | undefined, deletions: Manifest[]): Proposal {
-  const remarks = accountFor(after.files, before?.files ?? []);
+/** `gaps` are the remarks on what could not be read or compared, apart from the files of the two sides. */
+function compare(after: ReadSide, before: ReadSide | undefined, deletions: Manifest[], gaps: Remark[]): Proposal {
+  const remarks = [...accountFor(after.files, before?.files ?? []), ...gaps];
   for (const { message } of remarks) warn(message);
   // An empty side looks like a change that deletes everything, or nothing.
   const isEmpty = ({ objects, mayBeEmpty }: ReadSide): boolean => objects.length === 0 && !mayBeEmpty;

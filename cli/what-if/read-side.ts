@@ -15,12 +15,15 @@ export interface ReadSide extends Side {
   files: ReadFile[];
   /** Whether a build or Git has shown that the side really may have no object. */
   mayBeEmpty: boolean;
+  /** The paths whose files were read as they are. */
+  unbuilt: string[];
 }
 
 /** Reads the proposal, or its base. A folder with a kustomization at its top is built, if the user has a tool for that. */
 export async function readSide(places: Place[], env: NodeJS.ProcessEnv): Promise<ReadSide> {
   const files: ReadFile[] = [];
   const butane: Manifest[] = [];
+  const unbuilt: string[] = [];
   let mayBeEmpty = true;
   for (const { path, origin, ...place } of places) {
     if (place.mayBeEmpty && !existsSync(path)) continue;
@@ -29,8 +32,10 @@ export async function readSide(places: Place[], env: NodeJS.ProcessEnv): Promise
     const listed = await listFiles(path, origin, prefix);
     const built = isBuildable(path, listed, prefix) ? await kustomize(path, env, origin) : undefined;
     mayBeEmpty &&= !!built || !!place.mayBeEmpty;
-    if (!built) files.push(...readFiles(listed));
-    else {
+    if (!built) {
+      files.push(...readFiles(listed));
+      unbuilt.push(path);
+    } else {
       if (decodeText(built).trim()) files.push(...readFiles([{ origin, place: `${prefix}(built)`, bytes: built }]));
       // No kustomization lists a Butane file, but one that has changed without its output still deserves a word.
       if (listed.some(({ bytes }) => bytes?.includes('variant:')))
@@ -38,7 +43,7 @@ export async function readSide(places: Place[], env: NodeJS.ProcessEnv): Promise
     }
   }
   const side = withToolInputs(files);
-  return { ...side, objects: [...side.objects, ...butane], mayBeEmpty };
+  return { ...side, objects: [...side.objects, ...butane], mayBeEmpty, unbuilt };
 }
 
 /** A component only makes sense as a part of another kustomization. */

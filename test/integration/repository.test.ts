@@ -1,13 +1,26 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { MCO } from '../../sandbox/objects/core.ts';
-import { folderWith } from '../support/files.ts';
+import { launcher } from '../../sandbox/package-files.ts';
+import { fileWith, folderWith } from '../support/files.ts';
 import { gate } from '../support/gate.ts';
 import { clusterOf } from '../support/memory.ts';
-import { cluster, config, named, newArgument, snapshotOf } from '../support/what-if.ts';
+import { cluster, config, named, newArgument, object, snapshotOf } from '../support/what-if.ts';
 
 let kubectl;
 beforeAll(async () => {
@@ -29,17 +42,25 @@ function repository(more = {}) {
   symlinkSync(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim(), join(bin, 'git'));
   const env = { PATH: bin, HOME: scratch, GIT_CONFIG_NOSYSTEM: '1' };
   const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-      cwd: root,
-      env,
-      encoding: 'utf8',
-    });
+    execFileSync(
+      'git',
+      ['-c', 'user.name=t', '-c', 'user.email=t@example.com', '-c', 'protocol.file.allow=always', ...args],
+      {
+        cwd: root,
+        // `git submodule` is a shell script.
+        env: { ...env, PATH: process.env.PATH },
+        stdio: 'pipe',
+        encoding: 'utf8',
+      },
+    );
   const commit = () => git('add', '-A') + git('commit', '-qm', 'a change');
   git('init', '-qb', 'main');
   commit();
   git('checkout', '-qb', 'change');
+  git('commit', '--allow-empty', '-qm', 'the branch begins');
   return {
     root,
+    env,
     git,
     commit,
     write: (path, content) =>
@@ -149,4 +170,121 @@ test('a plugin is not run', async () => {
   write('east/plugin.yaml', plugin);
   write('east/kustomization.yaml', { generators: ['plugin.yaml'] });
   expect(await ask('east')).toEqual({ code: 2, said: expect.stringContaining('plugins disabled') });
+});
+
+const unknown = (words) => ({ code: 1, said: expect.stringContaining(words) });
+
+/** A repository whose main branch has the config `50-args` in the submodule `site/shared`. */
+function withSubmodule() {
+  const inner = repository();
+  const outer = repository({
+    'site/app.yaml': object('apps/v1', 'Deployment', 'shop'),
+    'west/kustomization.yaml': { resources: ['../site/shared/base'] },
+  });
+  outer.git('submodule', 'add', inner.root, 'site/shared');
+  const inside = (...args) => outer.git('-C', 'site/shared', ...args);
+  inside('rm', '-qr', 'plain', 'east');
+  inside('commit', '-qm', 'keep one copy');
+  mkdirSync(join(outer.root, 'linked'));
+  symlinkSync('../site/shared', join(outer.root, 'linked/shared'));
+  outer.commit();
+  outer.git('branch', '-f', 'main');
+  outer.git('commit', '--allow-empty', '-qm', 'the branch begins');
+  const bump = () => {
+    inside('rm', '-q', 'base/args.yaml');
+    outer.write('site/shared/base/kustomization.yaml', { resources: [] });
+    inside('commit', '-qam', 'drop the arguments');
+    outer.commit();
+  };
+  return { ...outer, inside, bump, empty: () => outer.git('submodule', 'deinit', '-f', 'site/shared') };
+}
+
+test('a submodule is compared with the commit that the base records', async () => {
+  const { ask, bump } = withSubmodule();
+  const paths = ['site', 'west', 'linked', 'site/shared/base'];
+  for (const path of paths) expect(await ask(path), path).toEqual(PASSES);
+  bump();
+  for (const path of paths) expect(await ask(path), path).toEqual(REBOOTS);
+});
+
+test('a submodule that is not checked out is unknown, if it has changed and the paths reach it', async () => {
+  const [same, changed] = [withSubmodule(), withSubmodule()];
+  changed.bump();
+  for (const { empty } of [same, changed]) empty();
+  expect([await same.ask('site'), await changed.ask('plain')]).toEqual([PASSES, PASSES]);
+  for (const path of ['site', 'linked', 'site/shared'])
+    expect(await changed.ask(path), path).toEqual(unknown('is not checked out'));
+  expect(await gate([join(same.root, 'site')])).toEqual(unknown('is not checked out'));
+});
+
+test('a submodule that was not updated with the checkout is unknown', async () => {
+  const { ask, bump, inside } = withSubmodule();
+  bump();
+  inside('checkout', '-q', 'HEAD~1');
+  expect(await ask('site')).toEqual(unknown('at another commit'));
+  expect(await ask('west')).toEqual({ code: 2, said: expect.stringContaining('at another commit') });
+});
+
+test('a submodule that lacks the commit of the base is unknown', async () => {
+  const { ask, git, commit } = withSubmodule();
+  git('update-index', '--cacheinfo', `160000,${'1'.repeat(40)},site/shared`);
+  git('commit', '-qm', 'a commit that was not fetched');
+  git('branch', '-f', 'main');
+  commit();
+  expect(await ask('site')).toEqual(unknown('lacks the commit'));
+  expect(await ask('west')).toEqual({ code: 2, said: expect.stringContaining('lacks the commit') });
+});
+
+test('a base that turns out to be HEAD passes only manifests that are not committed yet', async () => {
+  const { ask, git, commit, write } = repository({
+    'README.md': 'a',
+    'plain/chrony.yaml': named(cluster, '50-chrony'),
+  });
+  git('rm', '-q', 'plain/args.yaml');
+  commit();
+  git('branch', '-f', 'main');
+  write('plain/comment.md', '');
+  for (const ref of ['main', 'HEAD']) expect(await ask('plain', ref)).toEqual(unknown('is HEAD itself'));
+  expect(await ask('plain', 'HEAD~1')).toEqual(REBOOTS);
+  write('README.md', 'b');
+  expect([await ask('plain'), await ask('plain', 'HEAD')]).toEqual([unknown('is HEAD itself'), PASSES]);
+  write('plain/app.yaml', object('apps/v1', 'Deployment', 'shop'));
+  expect(await ask('plain')).toEqual({ code: 0, said: expect.stringContaining('is HEAD itself') });
+});
+
+test.each([
+  ['lib/args.json', unknown('args.json, which has changed')],
+  ['jsonnetfile.lock.json', unknown('jsonnetfile.lock.json, which has changed')],
+  ['lib/unused.libsonnet', PASSES],
+])('a Jsonnet file is followed out of the folder, when %s changes', async (path, answer) => {
+  const { ask, write } = repository({
+    'plain/main.jsonnet': "(import 'config.libsonnet') + (import 'installed/k.libsonnet')",
+    'lib/config.libsonnet': 'import "./args.json"',
+    ...Object.fromEntries(
+      ['lib/args.json', 'lib/unused.libsonnet', 'jsonnetfile.lock.json'].map((name) => [name, '[]']),
+    ),
+  });
+  write(path, '["quiet"]');
+  expect(await ask('plain')).toEqual(answer);
+});
+
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s ends the builder, and leaves no copy of the base', async (signal) => {
+  const { root, env } = repository();
+  const [scratch, pidFile] = [folderWith({}), join(folderWith({}), 'pid')];
+  // This stand-in for kustomize never finishes.
+  const builder = join(env.PATH, 'kustomize');
+  writeFileSync(
+    builder,
+    `#!/bin/sh\necho $$ >'${pidFile}'\nexec '${process.execPath}' -e 'setTimeout(() => {}, 60000)'\n`,
+  );
+  chmodSync(builder, 0o755);
+  const args = ['what-if', 'east', '--base-ref', 'main', '-f', fileWith('cluster.json', cluster)];
+  const child = spawn(process.execPath, [launcher(), ...args], { cwd: root, env: { ...env, TMPDIR: scratch } });
+  const copies = () => readdirSync(scratch).filter((name) => name.startsWith('poolwarden-base-'));
+  await vi.waitUntil(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'), 20_000);
+  expect(copies()).toHaveLength(1);
+  child.kill(signal);
+  expect([await once(child, 'exit'), copies()]).toEqual([[null, signal], []]);
+  const pid = Number(readFileSync(pidFile, 'utf8'));
+  await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), 10_000);
 });
