@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import { metadata } from '../../shared/openshift/meta.ts';
 import { embeddedKindIn } from '../../shared/rollouts/proposal/embedded.ts';
-import { BUTANE, KUSTOMIZATION, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
+import { BUTANE, certificatesIn, KUSTOMIZATION, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
 import { type Manifest, manifestBody } from '../../shared/rollouts/proposal/manifest.ts';
 
 export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
@@ -21,10 +21,12 @@ export function toManifest(document: Record<string, unknown>, origin: string, pl
   const id = (!isNamedByPlace && identity.safeParse(document.metadata).data) || { name: place };
   const bare = { ...type, ...manifestBody.parse({ ...document, metadata: id }), origin };
   const known = knownKindOf(bare);
-  if (!known) {
+  // A ConfigMap may hold an object beside its certificates.
+  if (!known || certificatesIn(bare)) {
     const holds = embeddedKindIn(type === UNTYPED ? document : bare.content);
-    return holds ? { ...bare, holds } : type === UNTYPED ? undefined : bare;
+    if (holds) return { ...bare, holds };
   }
+  if (!known) return type === UNTYPED ? undefined : bare;
   // A wrapper's metadata may hold parameters of any type, and goes into the objects that it makes.
   if (known.treatment === 'wrapper')
     return { ...bare, content: { ...bare.content, ...(!isNamedByPlace && { metadata: document.metadata }) } };

@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { PoolwardenError } from '../../errors.ts';
-import { kindId, nameOf } from '../../openshift/meta.ts';
+import { isTrue, kindId, nameOf } from '../../openshift/meta.ts';
 import { isUnchanged, onceApplied } from './apply.ts';
-import { type KnownKind, knownKindOf } from './known-kinds.ts';
+import { KNOWN_KINDS, type KnownKind, knownKindOf } from './known-kinds.ts';
 import { idOf, isPartOf, lastAppliedOf, type Manifest, titleOf } from './manifest.ts';
 import { whenEnforced } from './policies/must-have.ts';
 import type { Present, Proposal } from './present.ts';
+import { isNamedByProxy } from './trusted-ca.ts';
+
+const CONFIG_MAP = KNOWN_KINDS.find(({ kind }) => kind === 'ConfigMap');
 
 /** One object that the proposal creates, changes or deletes. */
 export interface Edit {
@@ -27,6 +31,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
   const proposed = byId(objects);
   const inBase = byId(base);
   const deleted = byId(deletions);
+  const proxies = [...objects, ...base, ...present.objects.values()].filter(({ kind }) => kind === 'Proxy');
 
   function edit(object: Manifest, isDeletion: boolean): Edit[] {
     const id = idOf(object);
@@ -38,7 +43,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     const common = {
       kind: object.kind,
       name: object.metadata.name,
-      known: knownKindOfEither(object, earlier),
+      known: knownKindOfEither(object, earlier, proxies),
       before,
       isBeforeKnown: isComplete || !!before,
     };
@@ -52,7 +57,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     }
     const after = onceApplied(whenEnforced(object, before), before, earlier);
     const isSame = (before && isUnchanged(before, after)) || isAsEarlier(object, earlier, live);
-    return isSame && !object.lacks ? [] : [{ ...common, after }];
+    return isSame && !isJudgedAgain(after, [before, earlier], present) ? [] : [{ ...common, after }];
   }
 
   const removed = new Map([...[...inBase].filter(([id]) => !proposed.has(id)), ...deleted]);
@@ -61,6 +66,18 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
     ...[...proposed].flatMap(([id, object]) => (deleted.has(id) ? [] : edit(object, false))),
   ];
   return [...edits, ...rewritersOf(edits, objects)];
+}
+
+/**
+ * Whether an object that means the same as before still counts as an edit. It may name a file that was not given, or
+ * its new spelling may be meant to repair what the operator refused.
+ */
+function isJudgedAgain(after: Manifest, earlier: (Manifest | undefined)[], { pools }: Present): boolean {
+  if (after.lacks) return true;
+  const mayBeRefused =
+    after.kind === 'KubeletConfig' ||
+    (after.kind === 'MachineConfig' && pools.some(({ pool }) => isTrue(pool.status.conditions, 'RenderDegraded')));
+  return mayBeRefused && !earlier.some((each) => isDeepStrictEqual(each?.content, after.content));
 }
 
 /** `--delete` gives no namespace, and a manifest may leave it to the tool that applies it. */
@@ -72,9 +89,15 @@ function liveCopyOf(object: Manifest, { objects }: Present): Manifest | undefine
   return found.length === 1 ? found[0] : undefined;
 }
 
-/** A wrapper from which the change removes all that matters is still a wrapper. */
-function knownKindOfEither(object: Manifest, earlier: Manifest | undefined): KnownKind | undefined {
-  return knownKindOf(object) ?? (earlier && knownKindOf(earlier));
+/** A wrapper from which the change removes all that matters is still a wrapper. So it is with the Proxy's ConfigMap. */
+function knownKindOfEither(
+  object: Manifest,
+  earlier: Manifest | undefined,
+  proxies: Manifest[],
+): KnownKind | undefined {
+  const known = earlier?.holds && object.kind === 'ConfigMap' ? knownKindOf(earlier) : knownKindOf(object);
+  const isTrusted = object.kind === 'ConfigMap' && isNamedByProxy(object, proxies);
+  return known ?? (earlier && knownKindOf(earlier)) ?? (isTrusted ? CONFIG_MAP : undefined);
 }
 
 /**

@@ -4,7 +4,7 @@ import { isTree, type Tree } from '../../json-tree.ts';
 import { decodeContents } from '../../openshift/data-url.ts';
 import { groupOf, metadata } from '../../openshift/meta.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { KNOWN_KINDS, type KnownKind, KUSTOMIZATION, knownKindOf, ONLY_NAMED } from './known-kinds.ts';
+import { CA_BUNDLE, KNOWN_KINDS, type KnownKind, KUSTOMIZATION, knownKindOf, ONLY_NAMED } from './known-kinds.ts';
 
 /** Text inside text is followed this many times. */
 const MOST_LAYERS = 4;
@@ -59,6 +59,7 @@ function fromBase64(text: string): string {
 function kindNamedIn(text: string): string | undefined {
   const code = text.replace(/^[ \t]*#.*/gm, '');
   const kinds = new Set([...code.matchAll(/kind\W{1,8}(\w+)/g)].map(([, kind]) => kind));
+  if (kinds.has('ConfigMap') && code.includes(CA_BUNDLE) && code.includes('openshift-config')) return 'ConfigMap';
   return KNOWN_KINDS.find((known) => kinds.has(known.kind) && signsOf(known).some((sign) => code.includes(sign)))?.kind;
 }
 

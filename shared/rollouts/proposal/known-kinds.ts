@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { MCO } from '../../openshift/core.ts';
 import { type Kind, kindId, type Resource } from '../../openshift/meta.ts';
 import { type Manifest, manifestBody } from './manifest.ts';
@@ -23,11 +24,24 @@ export const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', ki
 /** The operator makes one MachineConfig from all objects of these kinds. */
 export const REGISTRY_KINDS = ['Image', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'];
 
-/** Of these kinds, only the objects of these names in the namespace openshift-config reach the nodes. */
+/** Of these kinds, the objects of these names in openshift-config reach the nodes. So may a bundle of certificates. */
 export const ONLY_NAMED: Record<string, string[]> = {
   Secret: ['pull-secret'],
   ConfigMap: ['user-ca-bundle', 'cloud-provider-config'],
 };
+
+/** The key of the certificates in the ConfigMap that the Proxy names. That ConfigMap can have any name. */
+export const CA_BUNDLE = 'ca-bundle.crt';
+const bundle = z.object({ data: z.object({ [CA_BUNDLE]: z.string() }) });
+
+export function certificatesIn(object: Manifest | undefined): string | undefined {
+  return object?.kind === 'ConfigMap' ? bundle.safeParse(object.content).data?.data[CA_BUNDLE] : undefined;
+}
+
+/** A manifest may leave its namespace to the tool that applies it. */
+export function isInOpenShiftConfig({ metadata }: Manifest): boolean {
+  return ['', 'openshift-config'].includes(metadata.namespace);
+}
 
 function kinds(treatment: Treatment, apiVersion: string, names: string, more: Partial<Resource> = {}): KnownKind[] {
   const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
@@ -67,7 +81,13 @@ export const KNOWN_KINDS: KnownKind[] = [
     namespaced: true,
   }),
   ...kinds('wrapper', 'argoproj.io/v1alpha1', 'Application ApplicationSet', { namespaced: true }),
-  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1beta1', 'Placement', { namespaced: true }),
+  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1beta1', 'Placement PlacementDecision', {
+    namespaced: true,
+  }),
+  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1', 'ManagedCluster'),
+  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1beta2', 'ManagedClusterSet'),
+  ...kinds('wrapper', 'cluster.open-cluster-management.io/v1beta2', 'ManagedClusterSetBinding', { namespaced: true }),
+  ...kinds('wrapper', 'ran.openshift.io/v1alpha1', 'ClusterGroupUpgrade', { namespaced: true }),
   ...kinds('wrapper', 'apps.open-cluster-management.io/v1', 'PlacementRule', { namespaced: true }),
   ...kinds('wrapper', 'helm.toolkit.fluxcd.io/v2', 'HelmRelease', { namespaced: true }),
   ...kinds('wrapper', 'ran.openshift.io/v1', 'PolicyGenTemplate', { namespaced: true }),
@@ -83,8 +103,8 @@ const BY_ID = new Map(KNOWN_KINDS.map((kind) => [kindId(kind), kind]));
 export function knownKindOf(object: Manifest): KnownKind | undefined {
   const { kind, apiVersion, metadata, content, holds } = object;
   const onlyNames = Object.hasOwn(ONLY_NAMED, kind) && ONLY_NAMED[kind];
-  const isOther =
-    onlyNames && !(onlyNames.includes(metadata.name) && ['', 'openshift-config'].includes(metadata.namespace));
+  const mayBeTrusted = !holds && certificatesIn(object);
+  const isOther = onlyNames && !(isInOpenShiftConfig(object) && (onlyNames.includes(metadata.name) || mayBeTrusted));
   // A kustomization that only lists files changes none of them.
   const onlyLists = kind === KUSTOMIZATION.kind && Object.keys(content).every((key) => key === 'resources');
   const known = isOther || onlyLists ? undefined : BY_ID.get(kindId(object));

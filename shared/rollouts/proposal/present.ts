@@ -7,7 +7,7 @@ import type { Pool } from '../../openshift/pools.ts';
 import type { Remark } from '../remark.ts';
 import type { FileEntry } from '../render/ignition-schema.ts';
 import type { Rollout } from '../rollout.ts';
-import { KNOWN_KINDS, type KnownKind, knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
+import { isInOpenShiftConfig, KNOWN_KINDS, type KnownKind, knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface PresentPool {
@@ -58,11 +58,13 @@ export function areNodesKnown({ pools, nodes }: Present): boolean {
 
 /** The kinds that a proposal names, and those on which their effect depends, each once. */
 export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[] {
-  const named = distinct([...objects, ...base, ...deletions].flatMap((object) => knownKindOf(object) ?? []));
+  const given = [...objects, ...base, ...deletions];
+  const named = distinct(given.flatMap((object) => knownKindOf(object) ?? []));
   const has = (...kinds: string[]): boolean => named.some(({ kind }) => kinds.includes(kind));
   const needed = [
     ...(has(...REGISTRY_KINDS) ? REGISTRY_KINDS : []),
     ...(has('PerformanceProfile') ? ['FeatureGate'] : []),
+    ...(given.some((object) => object.kind === 'ConfigMap' && isInOpenShiftConfig(object)) ? ['Proxy'] : []),
   ];
   return distinct([...named, ...KNOWN_KINDS.filter(({ kind }) => needed.includes(kind))]);
 }

@@ -46,9 +46,12 @@ function effectOnKubeletConf(edit: Edit, pool: Pool, ownReserved: unknown, draft
   const pools = [nameOf(pool)];
   const winner = winnerOf(KUBELET_CONF, pool, draft.configs);
   const hidden = winnerOf(KUBELET_CONF, pool, draft.presentConfigs);
+  // The settings of a KubeletConfig that was refused from the start never reached a node.
+  const wasAccepted = [...draft.presentConfigs.values()].some((config) => kubeletOwnerOf(config) === edit.name);
+  const reserved = wasAccepted ? payloadOf(edit.before).systemReserved : undefined;
   const running = {
     ...settingsIn(hidden),
-    systemReserved: withSizedMemory(payloadOf(edit.before).systemReserved, pool, draft.presentConfigs),
+    systemReserved: withSizedMemory(reserved, pool, draft.presentConfigs),
   };
   if (winner && kubeletOwnerOf(winner) !== edit.name) {
     const message = `The settings of ${describeEdit(edit)} do not reach the nodes' kubelet.conf, because ${describeWriter(winner)} is merged later and replaces the whole file.`;

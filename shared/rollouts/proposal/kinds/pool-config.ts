@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { mcoAnnotation } from '../../../openshift/core.ts';
 import { nameOf } from '../../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../../openshift/pools.ts';
 import type { Generation } from '../../generators/generation.ts';
+import { isBlocker } from '../../remark.ts';
 import type { SourceConfig } from '../../render/source-config.ts';
 import { type Consequence, describeEdit, noted, refused, unknownBecause, unlessPartial } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
@@ -29,8 +31,22 @@ export function judgePoolConfig(generator: PoolGenerator, edit: Edit, draft: Dra
       before?.metadata.finalizers.includes(metadata.name),
   );
   if (!after) return judgeDeletion(edit, owned, draft);
-  if (before && changedSpecFields(before, after).length === 0) return [];
+  if (!before || changedSpecFields(before, after).length > 0)
+    return judgeSpec(generator, { ...edit, after }, owned, draft);
+  if (isDeepStrictEqual(before.content, after.content)) return [];
+  // The spec means what it did, so nothing new is generated. But what the operator refused, it refuses again.
+  return judgeSpec(generator, { ...edit, after }, owned, { ...draft, configs: new Map(draft.configs) }).filter(
+    isBlocker,
+  );
+}
 
+function judgeSpec(
+  generator: PoolGenerator,
+  edit: Edit & { after: Manifest },
+  owned: SourceConfig[],
+  draft: Draft,
+): Consequence[] {
+  const { after } = edit;
   const pools = poolsSelectedBy(after, draft);
   if (pools.length === 0) {
     const message = `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches no pool. Change the selector so that it matches the labels of a MachineConfigPool.`;
@@ -44,7 +60,7 @@ export function judgePoolConfig(generator: PoolGenerator, edit: Edit, draft: Dra
       generateFor(
         pool,
         generator,
-        { ...edit, after },
+        edit,
         owned.find((config) => roleOf(config) === nameOf(pool)),
         draft,
       ),

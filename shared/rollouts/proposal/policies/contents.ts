@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isTree, type Tree } from '../../../json-tree.ts';
 import { flag, groupOf, listOf, section, text } from '../../../openshift/meta.ts';
+import { MAY_DECIDE } from '../apply.ts';
 import { embeddedKindIn, mayConcernNodes } from '../embedded.ts';
 import { knownKindOf, ONLY_NAMED } from '../known-kinds.ts';
 import { type Manifest, manifestBody } from '../manifest.ts';
@@ -11,7 +12,10 @@ const definition = z.looseObject({
   metadata: z.record(z.string(), z.unknown()).default({}),
 });
 const policy = z.object({
-  spec: section({ disabled: flag, 'policy-templates': listOf(z.object({ objectDefinition: definition })) }),
+  spec: section({ disabled: flag, 'policy-templates': listOf(z.looseObject({ objectDefinition: definition })) }),
+});
+const described = z.object({
+  metadata: section({ name: text, annotations: z.record(z.string(), z.unknown()).nullish() }),
 });
 const configurationPolicy = z.object({
   spec: section({
@@ -22,6 +26,7 @@ const configurationPolicy = z.object({
         complianceType: z.string(),
         metadataComplianceType: text,
         objectDefinition: definition,
+        recreateOption: text,
         objectSelector: z.unknown().optional(),
       }),
     ),
@@ -29,9 +34,20 @@ const configurationPolicy = z.object({
 });
 type Template = z.output<typeof configurationPolicy>['spec']['object-templates'][number];
 
+/** These say what a policy asks for and how it reports. Any other setting may decide where or when it applies. */
+const NO_TERMS = [
+  ...['policy-templates', 'object-templates', 'object-templates-raw'],
+  ...['disabled', 'severity', 'customMessage'],
+];
+
+export interface Wish extends Manifest {
+  /** The settings around the object that decide where and when it is enforced. */
+  terms: Tree[];
+}
+
 /** What a policy asks for. Objects that cannot reach a node are left out. */
 export interface Contents {
-  wanted: Manifest[];
+  wanted: Wish[];
   forbidden: Manifest[];
   /** Whether an object is deleted when it leaves the policy. */
   prunes: boolean;
@@ -43,12 +59,20 @@ export function isAcm({ apiVersion, kind }: Manifest, ...kinds: string[]): boole
   return groupOf(apiVersion).endsWith('.open-cluster-management.io') && kinds.includes(kind);
 }
 
+export function isPolicy(object: Manifest): boolean {
+  return isAcm(object, 'Policy', 'ConfigurationPolicy');
+}
+
+export function isEmpty(contents: Contents | undefined): boolean {
+  return !!contents && contents.wanted.length + contents.forbidden.length === 0;
+}
+
 /** Of a Policy or a ConfigurationPolicy. Undefined if a template or a selector decides something about the nodes. */
 export function contentsOf({ kind, content, origin }: Manifest): Contents | undefined {
-  if (kind === 'ConfigurationPolicy') return ofConfigurationPolicy(content, origin);
+  if (kind === 'ConfigurationPolicy') return ofConfigurationPolicy(content, origin, []);
   const spec = policy.safeParse(content).data?.spec;
-  const parts = spec?.['policy-templates'].map(({ objectDefinition: inner }) => {
-    if (inner.kind === 'ConfigurationPolicy') return ofConfigurationPolicy(inner, origin);
+  const parts = spec?.['policy-templates'].map(({ objectDefinition: inner, ...around }) => {
+    if (inner.kind === 'ConfigurationPolicy') return ofConfigurationPolicy(inner, origin, [termsOf(content), around]);
     return isHarmless(inner) ? NOTHING : undefined;
   });
   if (!parts?.every((part) => part !== undefined)) return undefined;
@@ -63,7 +87,14 @@ function joined(parts: Contents[]): Contents {
   };
 }
 
-function ofConfigurationPolicy(content: Tree, origin: string | undefined): Contents | undefined {
+function termsOf(content: Tree): Tree {
+  const { name, annotations } = described.safeParse(content).data?.metadata ?? {};
+  const settings = Object.entries(isTree(content.spec) ? content.spec : {}).filter(([key]) => !NO_TERMS.includes(key));
+  const deciding = Object.entries(annotations ?? {}).filter(([key]) => MAY_DECIDE.test(key));
+  return Object.fromEntries([...settings, ...deciding, ['name', name]]);
+}
+
+function ofConfigurationPolicy(content: Tree, origin: string | undefined, around: Tree[]): Contents | undefined {
   const spec = configurationPolicy.safeParse(content).data?.spec;
   const raw = spec?.['object-templates-raw'] ?? '';
   // Without a kind in plain text, the template may take whole objects from elsewhere.
@@ -73,15 +104,17 @@ function ofConfigurationPolicy(content: Tree, origin: string | undefined): Conte
       /kind: *\w/.test(raw) &&
       !/(kind|apiVersion|objectDefinition):\s*\W?\{\{|kind: *(Node|Secret)\b/.test(raw));
   if (!spec || !isRawHarmless) return undefined;
-  const parts = spec['object-templates'].map((template) => ofTemplate(template, origin));
+  const terms = [...around, termsOf(content)];
+  const parts = spec['object-templates'].map((template) => ofTemplate(template, origin, terms));
   if (!parts.every((part) => part !== undefined)) return undefined;
   const all = joined(parts);
   return { ...all, prunes: all.wanted.length > 0 && spec.pruneObjectBehavior.startsWith('Delete') };
 }
 
 function ofTemplate(
-  { complianceType, metadataComplianceType, objectDefinition: inner, objectSelector }: Template,
+  { complianceType, metadataComplianceType, objectDefinition: inner, objectSelector, recreateOption }: Template,
   origin: string | undefined,
+  around: Tree[],
 ): Contents | undefined {
   if (isHarmless(inner)) return NOTHING;
   const body = manifestBody.safeParse(inner).data;
@@ -95,8 +128,9 @@ function ofTemplate(
   };
   const type = complianceType.toLowerCase();
   const isMetadataMerged = (metadataComplianceType.toLowerCase() || type) === 'musthave';
+  const terms = [...around, { recreateOption }];
   if (type === 'musthave' || type === 'mustonlyhave')
-    return { ...NOTHING, wanted: [{ ...manifest, isMerged: type === 'musthave', isMetadataMerged }] };
+    return { ...NOTHING, wanted: [{ ...manifest, isMerged: type === 'musthave', isMetadataMerged, terms }] };
   // With fields, only an object that has those is deleted.
   const isPlain = Object.keys(manifest.content).length === 0 && !isTree(inner.status);
   return type === 'mustnothave' && isPlain ? { ...NOTHING, forbidden: [manifest] } : undefined;

@@ -30,12 +30,13 @@ function merge(present: unknown, wanted: unknown): unknown {
   const matches = (old: unknown, item: unknown): boolean =>
     isDeepStrictEqual(old, merge(old, item)) ||
     (isTree(old) && isTree(item) && 'name' in item && old.name === item.name);
-  const items = wanted.map((item) =>
-    merge(
-      present.find((old) => matches(old, item)),
-      item,
-    ),
-  );
-  const isCompliant = items.every((item) => present.some((old) => isDeepStrictEqual(old, item)));
-  return isCompliant ? present : [...items, ...present.filter((old) => !wanted.some((item) => matches(old, item)))];
+  // Each old item satisfies only one wanted item, so an item that the policy repeats is added again.
+  const unmatched = [...present];
+  const pairs = wanted.map((item) => {
+    const index = unmatched.findIndex((old) => matches(old, item));
+    const [old] = index < 0 ? [] : unmatched.splice(index, 1);
+    return { old, merged: merge(old, item) };
+  });
+  const isCompliant = pairs.every(({ old, merged }) => isDeepStrictEqual(old, merged));
+  return isCompliant ? present : [...pairs.map(({ merged }) => merged), ...unmatched];
 }

@@ -139,3 +139,76 @@ test('musthave lists a changed file twice, which does not render', async () => {
     { reason: 'RenderFails', message: expect.stringContaining('more than once') },
   ]);
 });
+
+test.each([
+  [
+    ['nosmt', 'nosmt'],
+    ['nosmt', 'nosmt'],
+  ],
+  [
+    ['nosmt', 'quiet', 'nosmt'],
+    ['nosmt', 'quiet', 'nosmt'],
+  ],
+])('each old item satisfies one wanted item, so %j gives %j', async (wanted, after) => {
+  const { worker } = await whatIf(cluster, [policy([template(argumentsOf(...wanted))])]);
+  expect(worker.changes).toMatchObject([{ before: ['nosmt'], after }]);
+});
+
+const forNodes = (more, outer) => policy([template(newArgument)], more, outer);
+const renamed = (each, name) => ({ ...each, metadata: { name } });
+const gate = (text) => renamed(policy([template({ ...banner, data: { text } })]), 'gate');
+const waitsFor = (name) => [{ apiVersion: ACM, kind: 'Policy', name, compliance: 'Compliant' }];
+const waiting = forNodes({}, { dependencies: waitsFor('gate') });
+function withEntry(each, change) {
+  const copy = structuredClone(each);
+  change(copy.spec['policy-templates'][0]);
+  return copy;
+}
+const waitingInside = withEntry(forNodes(), (entry) => Object.assign(entry, { extraDependencies: waitsFor('gate') }));
+const templated = policy([template(argumentsOf('{{ .x }}'))], {}, { dependencies: waitsFor('gate') });
+const between = renamed(policy([], {}, { dependencies: waitsFor('gate') }), 'between');
+const last = forNodes({}, { dependencies: waitsFor('between') });
+const upgrade = (spec) =>
+  object('ran.openshift.io/v1alpha1', 'ClusterGroupUpgrade', 'u', { managedPolicies: ['p'], ...spec });
+const managed = (labels, spec = {}) =>
+  object('cluster.open-cluster-management.io/v1', 'ManagedCluster', 'east', spec, { labels });
+const applied = (more) => policy([template(argumentsOf('nosmt'))], pruning, more);
+
+test.each([
+  ['a dependency goes', [waiting], [forNodes()], 'reboot?'],
+  ['the dependency of one template goes', [waitingInside], [forNodes()], 'reboot?'],
+  ['the interval changes', [forNodes({ evaluationInterval: { noncompliant: 'never' } })], [forNodes()], 'reboot?'],
+  ['only the severity changes', [forNodes({ severity: 'low' })], [forNodes({ severity: 'high' })], 'nothing?'],
+  ['the policy that it waits for changes', [waiting, gate('a')], [waiting, gate('b')], 'reboot?'],
+  ['it waits for that through another', [last, between, gate('a')], [last, between, gate('b')], 'reboot?'],
+  ['a policy with a template waits for that', [templated, gate('a')], [templated, gate('b')], 'unknown?'],
+  ['a policy changes that it does not wait for', [forNodes(), gate('a')], [forNodes(), gate('b')], 'nothing'],
+  [
+    'the policy that it waits for is placed',
+    [waiting, gate('a')],
+    [waiting, gate('a'), { ...binding, subjects: [{ kind: 'Policy', name: 'gate' }] }],
+    'unknown?',
+  ],
+  ['an upgrade rolls it out', [forNodes()], [forNodes(), upgrade()], 'unknown?'],
+  ['an upgrade is enabled', [upgrade({ enable: false })], [upgrade({ enable: true })], 'unknown?'],
+  ['an upgrade is not enabled', [forNodes()], [forNodes(), upgrade({ enable: false })], 'nothing'],
+  ['an upgrade is deleted', [forNodes(), upgrade()], [forNodes()], 'nothing'],
+  ['an upgrade has nothing for the nodes', [gate('a')], [gate('a'), upgrade({ managedPolicies: ['gate'] })], 'nothing'],
+  ['a cluster gets a label', [managed({})], [managed({ du: 'true' })], 'unknown?'],
+  ['a cluster gets another lease', [managed({})], [managed({}, { leaseDurationSeconds: 9 })], 'nothing'],
+  [
+    'a set of clusters is bound',
+    [],
+    [object('cluster.open-cluster-management.io/v1beta2', 'ManagedClusterSetBinding', 's')],
+    'unknown?',
+  ],
+  ['a policy that prunes has to wait', [applied()], [applied({ dependencies: waitsFor('gate') })], 'unknown?'],
+  [
+    'a template that prunes is renamed',
+    [applied()],
+    [withEntry(applied(), ({ objectDefinition }) => Object.assign(objectDefinition.metadata, { name: 'd' }))],
+    'unknown?',
+  ],
+])('the objects of a policy stay, and %s', async (_, base, proposed, cost) => {
+  expect(costs(await whatIf(cluster, proposed, { base }))[1]).toBe(cost);
+});
