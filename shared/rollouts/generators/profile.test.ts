@@ -26,6 +26,8 @@ const frequencies = (isolatedCpuFreq) => ({ hardwareTuning: { isolatedCpuFreq, r
 test.each([
   [{}, { cpu: { isolated: '2-5,6-9', balanceIsolated: true }, net: { devices: [{}] } }, {}, ''],
   [{}, { cpu: { isolated: '2-5,6-9' } }, { minor: '4.14' }, 'kernelArguments'],
+  [{}, { cpu: { balanceIsolated: false } }, {}, 'kernelArguments'],
+  [{ cpu: { balanceIsolated: false } }, {}, {}, 'kernelArguments'],
   [{}, { cpu: { reserved: '0-1' } }, {}, 'kubelet.conf 99-runtimes.conf'],
   [{}, { cpu: { offlined: '' } }, {}, 'set-cpus-offline.service'],
   [{ additionalKernelArgs: ['a', 'b'] }, { additionalKernelArgs: [' a  b'] }, {}, ''],

@@ -40,6 +40,18 @@ test.each([
     ['s.io: m.io/x', 's.io/a blocked: m.io/x/a'],
   ],
   [
+    'of two sources, the first in the list lends, although it is the longer',
+    [tags('s.io', ['t.io']), digests('s.io/a', ['m.io'])],
+    { blockedRegistries: ['s.io/a/b'] },
+    ['s.io/a: m.io', 's.io: t.io', 's.io/a/b blocked: m.io/b'],
+  ],
+  [
+    'and although it is the shorter',
+    [digests('s.io/a', ['m.io']), digests('s.io', ['t.io'])],
+    { blockedRegistries: ['s.io/a/b'] },
+    ['s.io: t.io', 's.io/a: m.io', 's.io/a/b blocked: t.io/a/b'],
+  ],
+  [
     'a wildcard covers mirrors',
     [digests('s', ['a.m.io/x'])],
     { insecureRegistries: ['*.m.io'] },
