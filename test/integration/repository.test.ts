@@ -1,19 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { MCO } from '../../sandbox/objects/core.ts';
 import { launcher } from '../../sandbox/package-files.ts';
@@ -270,21 +260,20 @@ test.each([
 
 test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s ends the builder, and leaves no copy of the base', async (signal) => {
   const { root, env } = repository();
-  const [scratch, pidFile] = [folderWith({}), join(folderWith({}), 'pid')];
-  // This stand-in for kustomize never finishes.
-  const builder = join(env.PATH, 'kustomize');
-  writeFileSync(
-    builder,
-    `#!/bin/sh\necho $$ >'${pidFile}'\nexec '${process.execPath}' -e 'setTimeout(() => {}, 60000)'\n`,
-  );
-  chmodSync(builder, 0o755);
+  const scratch = folderWith({});
+  const server = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  // This stand-in for kustomize never finishes, and holds a connection for as long as it lives.
+  const script = `require("net").connect(${server.address().port}, "127.0.0.1").setTimeout(200000, process.exit)`;
+  writeFileSync(join(env.PATH, 'kustomize'), `#!/bin/sh\nexec '${process.execPath}' -e '${script}'\n`, { mode: 0o755 });
   const args = ['what-if', 'east', '--base-ref', 'main', '-f', fileWith('cluster.json', cluster)];
   const child = spawn(process.execPath, [launcher(), ...args], { cwd: root, env: { ...env, TMPDIR: scratch } });
   const copies = () => readdirSync(scratch).filter((name) => name.startsWith('poolwarden-base-'));
-  await vi.waitUntil(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'), 20_000);
+  const [builder] = await once(server, 'connection');
+  const builderEnds = once(builder.resume(), 'close');
   expect(copies()).toHaveLength(1);
   child.kill(signal);
   expect([await once(child, 'exit'), copies()]).toEqual([[null, signal], []]);
-  const pid = Number(readFileSync(pidFile, 'utf8'));
-  await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), 10_000);
+  await builderEnds;
 });
