@@ -6,12 +6,17 @@ import { AdmissionBindings, AdmissionPolicies } from '../openshift/admission.ts'
 export const GUARD = 'poolwarden-window-guard';
 
 /** Whether the guard is installed and refuses. It throws if that cannot be read. */
-export async function readGuard(reader: Reader): Promise<boolean> {
+export function readGuard(reader: Reader): Promise<boolean> {
+  return isPolicyInForce(reader, GUARD);
+}
+
+/** Whether an admission policy exists, with a binding of the same name that refuses. */
+export async function isPolicyInForce(reader: Reader, name: string): Promise<boolean> {
   const [policy, binding] = await Promise.all([
-    reader.get(AdmissionPolicies, GUARD),
-    reader.get(AdmissionBindings, GUARD),
+    reader.get(AdmissionPolicies, name),
+    reader.get(AdmissionBindings, name),
   ]);
-  return !!policy && binding?.spec.policyName === GUARD && binding.spec.validationActions.includes('Deny');
+  return !!policy && binding?.spec.policyName === name && binding.spec.validationActions.includes('Deny');
 }
 
 /** For a command, which shows what it can. Undefined if the files lack the guard, or the caller may not read it. */

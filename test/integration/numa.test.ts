@@ -120,9 +120,7 @@ test('without the policy, the fight ends after our second undone write, whicheve
   }
   expect(
     (await t.events()).filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.name === 'cnf'),
-  ).toMatchObject([
-    { reason: 'BudgetSpent', message: expect.stringMatching(/policy poolwarden-rte-hold is probably missing/) },
-  ]);
+  ).toMatchObject([{ reason: 'BudgetSpent', message: expect.stringMatching(/policy poolwarden-rte-hold is missing/) }]);
 });
 
 test("the deletion of a paused pool's ConfigMap wakes a function through the shipped sources", async () => {

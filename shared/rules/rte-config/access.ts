@@ -1,5 +1,6 @@
 import { MANAGED } from '../../annotations.ts';
 import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
+import { AdmissionBindings, AdmissionPolicies, HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps, Namespaces, Nodes } from '../../openshift/core.ts';
 import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -37,6 +38,8 @@ export const access: Access = {
     { resource: Namespaces, verbs: ['get'] },
     { resource: ConfigMaps, verbs: ['get'], namespace: NUMA_NAMESPACE },
     { resource: ConfigMaps, verbs: ['list'], namespace: HOSTED_NAMESPACE },
+    { resource: AdmissionPolicies, verbs: ['get'], names: [HOLD_POLICY] },
+    { resource: AdmissionBindings, verbs: ['get'], names: [HOLD_POLICY] },
   ],
   writes: [
     {

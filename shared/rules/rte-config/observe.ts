@@ -1,7 +1,8 @@
 import { notCollected } from '../../cluster/not-collected.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { orUnknown, type PoolwardenError } from '../../errors.ts';
+import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { type KubeletSettings, kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
@@ -19,6 +20,7 @@ import {
 import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { matches } from '../../openshift/selectors.ts';
+import { isPolicyInForce } from '../../pools/read-guard.ts';
 import { type RunningConfig, readRunningConfigs } from '../../pools/read-running-configs.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
 import { awaitsCollector, deadOwnersOf } from './owners.ts';
@@ -41,6 +43,8 @@ export interface PoolInputs {
   rendered?: KubeletSettings | PoolwardenError;
   /** For a paused pool: whether the cluster's release has admission policies. Undefined if nothing shows the release. */
   canHavePolicy?: boolean;
+  /** Whether the hold policy is installed. Undefined if that was not read. */
+  hasPolicy?: boolean;
 }
 
 export type Snapshot = { subject: Subject } & (
@@ -97,12 +101,23 @@ async function observePool(reader: Reader, pool: Pool, { operator, configMap }: 
   const { paused } = pool.spec;
   const exported = await exportedFor(reader, pool, operator, everyKubeletConfig);
   const nodesDecide = paused || exported.length === 0;
-  const [running, rendered, canHavePolicy] = await Promise.all([
+  const [running, rendered, canHavePolicy, hasPolicy] = await Promise.all([
     nodesDecide ? readRunningConfigs(reader, pool) : [],
     nodesDecide ? undefined : orUnknown(() => readRenderedSettings(reader, pool)),
     paused ? releaseHasPolicies(reader, pool, operator) : undefined,
+    paused && exported.length > 0 ? readHoldPolicy(reader) : undefined,
   ]);
-  return { pool, everyKubeletConfig, exported, running, rendered, canHavePolicy };
+  return { pool, everyKubeletConfig, exported, running, rendered, canHavePolicy, hasPolicy };
+}
+
+/** The answer only chooses the words of a message, so a failed read must not stop a repair. */
+async function readHoldPolicy(reader: Reader): Promise<boolean | undefined> {
+  try {
+    return await isPolicyInForce(reader, HOLD_POLICY);
+  } catch (error) {
+    if (error instanceof PoolwardenError) return undefined;
+    throw error;
+  }
 }
 
 async function readKubeletConfigs(

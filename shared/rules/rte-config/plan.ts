@@ -66,6 +66,7 @@ function planForPausedPool(inputs: PoolInputs, exporter: Exporter): Plan {
   const planned = writeConfigMap(exporter, wanted, {
     isPaused: true,
     canHavePolicy: inputs.canHavePolicy,
+    hasPolicy: inputs.hasPolicy,
     isAboutOperatorsTopology,
     episode: episodeOf(inputs),
   });

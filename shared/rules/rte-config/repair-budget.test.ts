@@ -12,14 +12,24 @@ import { rteConfig } from './index.ts';
 
 const WITH_OLD_EXCLUDES = 'kubelet:\n  topologyManagerPolicy: single-numa-node\npodExclude:\n- namePattern: a\n';
 
+function holdPolicy(action) {
+  const common = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'poolwarden-rte-hold' } };
+  const spec = { policyName: 'poolwarden-rte-hold', validationActions: [action] };
+  return [
+    { ...common, kind: 'ValidatingAdmissionPolicy' },
+    { ...common, kind: 'ValidatingAdmissionPolicyBinding', spec },
+  ];
+}
+
 /** `undoneAfter` lets time pass, makes any edits, puts the wrong content back, and gives the rule's result. */
-function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTRICTED } = {}) {
+function fight({ release = '4.18.1', paused = true, content = NEW, asked = RESTRICTED, more = [] } = {}) {
   const { engine, cluster, clock } = engineBench(rteConfig, [
     namespace('openshift-numaresources'),
     numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }),
     renderedConfig('old', [kubeletConf(SINGLE_NODE)], {}, release),
     pool('cnf', 'old', { paused }),
     kubeletConfig('k', 'cnf', asked),
+    ...more,
   ]);
   return async function undoneAfter(ms, ...edits) {
     clock.jump(ms);
@@ -59,7 +69,9 @@ test('a repair that cannot stick is not tried again after an unrelated edit, but
 });
 
 test.each([
-  ["the operator's values came back on a paused pool", {}, 'poolwarden-rte-hold is probably missing'],
+  ["the operator's values came back on a paused pool", {}, 'poolwarden-rte-hold is missing'],
+  ['the policy is there', { more: holdPolicy('Deny') }, 'poolwarden-rte-hold is installed. Find out what else writes'],
+  ['the policy only warns', { more: holdPolicy('Warn') }, 'poolwarden-rte-hold is missing or not in force'],
   [
     'the release has no policies',
     { release: '4.16.9' },

@@ -11,6 +11,8 @@ export interface PauseFacts {
   isPaused: boolean;
   /** Whether this release of OpenShift has admission policies. Undefined if the release is unknown. */
   canHavePolicy: boolean | undefined;
+  /** Whether the hold policy is installed. Undefined if that could not be read. */
+  hasPolicy?: boolean;
   /**
    * True if the ConfigMap has the wrong topology settings, and a KubeletConfig asks for settings that the nodes do not
    * run. Only then is the NUMA operator the likely writer, and only then would the admission policy have stopped it.
@@ -39,12 +41,18 @@ export function repairCharge(wanted: unknown, poolName: string, pause: PauseFact
   return { wanted, limit: 2, windowMs: 30 * DAY_MS, spacing: { ms: 10 * MINUTE_MS, whenTooSoon }, whenSpent };
 }
 
-function likelyCause({ isPaused, canHavePolicy, isAboutOperatorsTopology }: PauseFacts): string {
-  if (!isPaused || !isAboutOperatorsTopology)
-    return 'Find out what else writes to the ConfigMap. Its metadata.managedFields name the last writer.';
+const FIND_WRITER = 'Find out what else writes to the ConfigMap. Its metadata.managedFields name the last writer.';
+
+function likelyCause({ isPaused, canHavePolicy, hasPolicy, isAboutOperatorsTopology }: PauseFacts): string {
+  if (!isPaused || !isAboutOperatorsTopology) return FIND_WRITER;
   if (canHavePolicy === false) {
     return 'This release of OpenShift has no admission policies, so nothing can stop the NUMA operator from writing the new settings. Unpause the pool, or set the KubeletConfig back to the settings that the nodes run.';
   }
+  if (hasPolicy) {
+    return `The admission policy ${HOLD_POLICY} is installed. ${FIND_WRITER} If that is the NUMA operator, check that the policy names the ConfigMap's namespace.`;
+  }
+  if (hasPolicy === undefined)
+    return `Poolwarden could not read whether the admission policy ${HOLD_POLICY} is installed, so check that first. ${FIND_WRITER}`;
   const onlyIf = canHavePolicy ? '' : ', if this is OpenShift 4.17 or later';
-  return `The admission policy ${HOLD_POLICY} is probably missing, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
+  return `The admission policy ${HOLD_POLICY} is missing or not in force, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
 }
