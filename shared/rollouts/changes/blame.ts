@@ -1,7 +1,7 @@
 import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
-import { named } from '../../text.ts';
+import { named, quoted } from '../../text.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import type { Part } from './setters.ts';
 import type { SourceConfigs } from './sources.ts';
@@ -17,7 +17,12 @@ interface Suspects {
   gone: string[];
   unread: string[];
   unreadAndAdded: string[];
-  isUpgrade: boolean;
+  /** False if nothing lists the sources of the old config. A deleted one then leaves no trace. */
+  areOldSourcesKnown: boolean;
+  /** The new release, if the two configs name different ones. */
+  newRelease: string | undefined;
+  /** Whether the change is one of `osImageURL`. */
+  isOsImage: boolean;
 }
 
 /** The names of MachineConfigs. `note` is set where they are not certain. */
@@ -27,6 +32,7 @@ interface Blame {
 }
 
 export function suspectsAmong(
+  cause: string,
   { namesBefore, namesAfter, found }: SourceConfigs,
   from: MachineConfig,
   to: MachineConfig,
@@ -38,6 +44,7 @@ export function suspectsAmong(
     );
   const dropped = namesBefore.filter((name) => !namesAfter.includes(name));
   const added = namesAfter.filter((name) => !namesBefore.includes(name));
+  const [was, is] = [from, to].map(openShiftReleaseOf);
   return {
     present: readable(namesAfter),
     added: readable(added),
@@ -45,7 +52,9 @@ export function suspectsAmong(
     gone: dropped.filter((name) => !found.has(name)),
     unread: namesAfter.filter((name) => !found.has(name)),
     unreadAndAdded: added.filter((name) => !found.has(name)),
-    isUpgrade: openShiftReleaseOf(from) !== openShiftReleaseOf(to),
+    areOldSourcesKnown: namesBefore.length > 0,
+    newRelease: was && is && was !== is ? quoted(is, 40) : undefined,
+    isOsImage: cause === 'osImageURL',
   };
 }
 
@@ -61,7 +70,8 @@ export function blame(part: Part, suspects: Suspects): Blame {
   if (leaver) return { names: [nameOf(leaver)], note: `The pool no longer selects MachineConfig ${nameOf(leaver)}.` };
   const winner = present.findLast(part.givesNewValue);
   if (winner) return blameOldSource(winner, part, suspects);
-  const setter = present.findLast(part.isSetBy);
+  // The operator ignores the image that a generated config names.
+  const setter = present.findLast((config) => part.isSetBy(config) && !(suspects.isOsImage && generatorOf(config)));
   if (!setter || unread.length > 0) return blameUnseen(suspects);
   return {
     names: [nameOf(setter)],
@@ -76,13 +86,16 @@ export function blame(part: Part, suspects: Suspects): Blame {
 function blameOldSource(
   winner: MachineConfig,
   { hadValue }: Part,
-  { gone, unreadAndAdded, isUpgrade }: Suspects,
+  { gone, unreadAndAdded, newRelease }: Suspects,
 ): Blame {
   const name = nameOf(winner);
+  const isOwnedByPerson = winner.metadata.ownerReferences.some(({ kind }) => kind !== 'ControllerConfig');
+  const isTemplate = generatorOf(winner) !== '' && !isOwnedByPerson;
   if (hadValue && gone.length > 0) {
+    const edit = isTemplate && newRelease ? `changed with release ${newRelease}` : 'was edited';
     return {
       names: [...gone, name],
-      note: `There are two possible causes. Either the deleted ${named('MachineConfig', gone, 5)} used to override MachineConfig ${name}, or MachineConfig ${name} was edited.`,
+      note: `There are two possible causes. Either the deleted ${named('MachineConfig', gone, 5)} used to override MachineConfig ${name}, or MachineConfig ${name} ${edit}.`,
     };
   }
   if (unreadAndAdded.length > 0) {
@@ -91,9 +104,7 @@ function blameOldSource(
       note: `The change may also come from the new ${named('MachineConfig', unreadAndAdded, 3)}, which Poolwarden could not read.`,
     };
   }
-  const isOwnedByPerson = winner.metadata.ownerReferences.some(({ kind }) => kind !== 'ControllerConfig');
-  const isTemplate = generatorOf(winner) !== '' && !isOwnedByPerson;
-  if (!hadValue || !isTemplate || isUpgrade) return { names: [name] };
+  if (!hadValue || !isTemplate || newRelease) return { names: [name] };
   return {
     names: [name],
     note: `The Machine Config Operator generates MachineConfig ${name}. Either a cluster setting has changed it, or someone has removed an override from another MachineConfig.`,
@@ -101,20 +112,33 @@ function blameOldSource(
 }
 
 /** Explains a change that none of the pool's present MachineConfigs contains. */
-export function blameUnseen({ gone, unread }: Suspects): Blame {
+export function blameUnseen(suspects: Suspects): Blame {
+  const { gone, unread, newRelease, isOsImage } = suspects;
+  const ofRelease = `The pool moves to release ${newRelease}, which`;
+  if (isOsImage && newRelease) return { names: [], note: `${ofRelease} has its own OS image.` };
+  const orRelease = newRelease ? ` ${ofRelease} may also be the cause.` : '';
   if (gone.length > 0) {
     return {
       names: gone,
-      note: `The likely cause is the deletion of ${named('MachineConfig', gone, 5)}. Poolwarden cannot confirm this, because the deleted contents can no longer be read.`,
+      note: `The likely cause is the deletion of ${named('MachineConfig', gone, 5)}. Poolwarden cannot confirm this, because the deleted contents can no longer be read.${orRelease}`,
     };
   }
-  if (unread.length > 0)
+  if (unread.length > 0) {
     return {
       names: [],
-      note: `The change may come from ${named('MachineConfig', unread, 3)}, which Poolwarden could not read.`,
+      note: `The change may come from ${named('MachineConfig', unread, 3)}, which Poolwarden could not read.${orRelease}`,
     };
+  }
   return {
     names: [],
-    note: "None of the pool's present MachineConfigs explains this change, so one of them was edited or renamed.",
+    note: `None of the pool's present MachineConfigs explains this change. ${whatRemains(suspects)}`,
   };
+}
+
+function whatRemains({ newRelease, isOsImage, areOldSourcesKnown }: Suspects): string {
+  if (newRelease) return `It may come from the new release, ${newRelease}.`;
+  if (isOsImage) return 'Without an override, a pool gets the default image of its release and its OS stream.';
+  return areOldSourcesKnown
+    ? 'All the sources of the old config still exist, so one of them has changed.'
+    : 'Poolwarden cannot tell the cause, because nothing lists the sources of the old config.';
 }

@@ -8,6 +8,8 @@ import { accepted, nodes, outlookOf, rollingPool, source, sourceList } from '../
 describe('the cause of a change', () => {
   const chrony = (content, mode = 420) => ({ ...file('/etc/chrony.conf', content), mode });
   const args = (...kernelArguments) => ({ kernelArguments });
+  const image = (version) => ({ osImageURL: `os:${version}` });
+  const generated = { metadata: { annotations: { [`${MCO}/generated-by-controller-version`]: 'v1' } } };
   const changesOf = async ({ from, to, before, after, others }) => {
     const [poolOnly, , , policies, oneNode] = rollingPool(nodes(1), {
       status: sourceList(...before),
@@ -90,7 +92,41 @@ describe('the cause of a change', () => {
       ...{ from: [[], args('a')], to: [[]], before: ['10'], after: ['10'] },
       others: [source('10')],
       sources: [],
-      note: 'was edited or renamed',
+      note: 'still exist, so one of them has changed',
+    },
+    {
+      name: 'without the old list of sources, a deletion is not called an edit',
+      ...{ from: [[], args('a')], to: [[]], before: [], after: ['10'] },
+      others: [source('10')],
+      sources: [],
+      note: 'cannot tell the cause',
+    },
+    {
+      name: 'a new release explains the OS image, whatever else was deleted',
+      ...{ from: [[], image(1), '4.22.1'], to: [[], image(2), '4.22.2'], before: ['10', '20'], after: ['10'] },
+      others: [source('10')],
+      sources: [],
+      note: 'release 4.22.2, which has its own OS image',
+    },
+    {
+      name: 'an override of the OS image is named in an upgrade too',
+      ...{ from: [[], image(1), '4.22.1'], to: [[], image(2), '4.22.2'], before: ['10'], after: ['10'] },
+      others: [source('10', [], image(2))],
+      sources: ['10'],
+    },
+    {
+      name: 'the image that a generated config names is no cause',
+      ...{ from: [[], image(1), '4.22.1'], to: [[], image(2), '4.22.1'], before: ['10'], after: ['10'] },
+      others: [merge(source('10', [], image(3)), generated)],
+      sources: [],
+      note: 'the default image of its release and its OS stream',
+    },
+    {
+      name: 'a file that goes in an upgrade may go with the release',
+      ...{ from: [[chrony('a')], {}, '4.20.1'], to: [[], {}, '4.20.2'], before: ['10'], after: ['10'] },
+      others: [source('10')],
+      sources: [],
+      note: 'may come from the new release, 4.20.2',
     },
   ])('$name', async ({ sources, note, ...given }) => {
     const [change, ...more] = await changesOf(given);

@@ -35,7 +35,7 @@ export function attribute(cause: string, from: MachineConfig, to: MachineConfig,
       sources: [],
       note: 'The source of this change is unknown, because the pool does not list the MachineConfigs that it was rendered from.',
     };
-  const suspects = suspectsAmong(configs, from, to);
+  const suspects = suspectsAmong(cause, configs, from, to);
   const parts = changedParts(cause, from, to);
   const findings = parts.length > 0 ? parts.map((part) => blame(part, suspects)) : [blameUnseen(suspects)];
   const note = distinct(findings.flatMap((finding) => finding.note ?? [])).join(' ');
