@@ -18,7 +18,7 @@ export const STALL_REASONS = [
 export const POOL_REASONS = [
   'Unreconcilable', 'NodeUnavailable', 'NodeWithoutConfig', 'StillUpdating', 'DrainBlocked', 'KubeletConfigHidden',
   'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered', 'ReadOnlyPath', 'NewerRelease',
-  'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut',
+  'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut', 'KubeletWillNotStart',
 ] as const;
 
 /** What `pools` and `what-if` may say about a maintenance window. */
@@ -33,7 +33,7 @@ export const PROPOSAL_REASONS = [
   'BasePresumed', 'MayBeLayered', 'PoliciesUnavailable', 'PoliciesChanged', 'NoEffect', 'Overridden', 'SettingsLost',
   'GeneratedConfig', 'UnknownExtension', 'NeedsConsent', 'InheritingPool', 'ImageBuild', 'ImageDropped', 'PoolCreated',
   'PoolDeleted', 'PauseChanged', 'MaxUnavailableChanged', 'SelectorChanged', 'NodesMove', 'NodesWithoutPool', 'NoNodes',
-  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending', 'WrongMode', 'GenerationFails', 'KubeletWillNotStart',
+  'HeldByPause', 'StartsPending', 'RidesAlong', 'TakesBackPending', 'WrongMode', 'GenerationFails',
   'LiveChange', 'WhenEnforced', 'OutputPresumed', 'FromSnapshot',
 ] as const;
 

@@ -14,6 +14,7 @@ import type { Rollout } from '../rollouts/rollout.ts';
 import { readPoolConfigs } from './read-pool-configs.ts';
 import { readReadiness } from './read-readiness.ts';
 import { readRollout } from './read-rollout.ts';
+import { readConfigOfNodes } from './read-running-configs.ts';
 
 /**
  * Reads all that can stand in a pool's way. Whole nodes are read only where their readiness can stall the pool. With
@@ -59,7 +60,7 @@ function nodesBehind(nodes: Node[], target: string, rollout: Rollout | undefined
   return nodes.filter((node) => (rollout ? isBehind(node, target, rollout.image) : isOnOtherConfig(node, target)));
 }
 
-/** The metadata of the target and of each config that a node names. Files cannot show that one does not exist. */
+/** The metadata of the target and of each config that a node names. Files alone cannot show that one does not exist. */
 async function readNamedConfigs(
   reader: Reader,
   nodes: Node[],
@@ -76,7 +77,7 @@ async function readNamedConfigs(
     names.map(
       (name) =>
         inHand.find((config) => nameOf(config) === name) ??
-        orUnknown(() => reader.getReferenced(MachineConfigNames, name)),
+        orUnknown(() => readConfigOfNodes(reader, MachineConfigNames, name, nodes)),
     ),
   );
   return {

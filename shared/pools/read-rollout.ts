@@ -13,6 +13,7 @@ import { hasMarker } from '../rollouts/pause/marker.ts';
 import { isBehind, type Journey, type Pending, stopOnTheWay } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
 import { isGuarded } from '../rollouts/window/settings.ts';
+import { readConfigOfNodes } from './read-running-configs.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
 export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
@@ -99,7 +100,7 @@ async function readConfigsOnTheWay(
   const names = distinct([toName, fromName, ...ways.flatMap(({ start, stop }) => [start, stop])]).filter(Boolean);
   const [policies, ...found] = await Promise.all([
     readPolicies(reader),
-    ...names.map((name) => reader.getReferenced(MachineConfigs, name)),
+    ...names.map((name) => readConfigOfNodes(reader, MachineConfigs, name, behind)),
   ]);
   const configs = new Map(found.flatMap((config) => (config ? [[nameOf(config), config]] : [])));
   const from = configs.get(fromName);

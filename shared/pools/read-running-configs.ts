@@ -1,7 +1,9 @@
 import type { Reader } from '../cluster/reader.ts';
-import { mcoAnnotation } from '../openshift/core.ts';
+import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
+import type { Kind, KubeObject } from '../openshift/meta.ts';
 import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
+import { configReportedMissing } from '../rollouts/stalls/recognise.ts';
 
 export interface RunningConfig {
   name: string;
@@ -30,7 +32,18 @@ export async function readRunningConfigs(reader: Reader, pool: Pool): Promise<Ru
     [...counts.keys()].sort().map(async (name) => ({
       name,
       nodeCount: counts.get(name) ?? 0,
-      config: await reader.getReferenced(MachineConfigs, name),
+      config: await readConfigOfNodes(reader, MachineConfigs, name, nodes),
     })),
   );
+}
+
+/** A rendered config that nodes may name. If one of them says that the cluster lacks it, no fuller dump can have it. */
+export function readConfigOfNodes<T extends KubeObject>(
+  reader: Reader,
+  kind: Kind<T>,
+  name: string,
+  nodes: Node[],
+): Promise<T | undefined> {
+  const isReportedMissing = nodes.some((node) => configReportedMissing(node) === name);
+  return isReportedMissing ? reader.get(kind, name, { ifUncollected: 'none' }) : reader.getReferenced(kind, name);
 }

@@ -8,6 +8,7 @@ import { clip } from '../text.ts';
 import type { ImageState } from './image.ts';
 import { changedImageFields, imageHash } from './image-fields.ts';
 import { joined, nothingApplied, withoutDrain } from './join-effects.ts';
+import { maySkipUpdate } from './node-state.ts';
 import { imagesOf, type Journey, type Pending } from './pending.ts';
 import { REBOOT, type Responses, responsesFor } from './policies.ts';
 import { costOfUpdate, type Effect, type UpdateCost } from './update-cost.ts';
@@ -99,7 +100,7 @@ export function forecastOf(pending: Pending, image: ImageState | undefined): Exp
     because: distinct(because),
     readOnlyPaths: distinct(updates.flatMap((update) => update.readOnlyPaths)),
     rebootingTwice: journeys.flatMap(({ nodes }, index) =>
-      updatesByJourney[index]?.filter(reboots).length === 2 ? nodes : [],
+      updatesByJourney[index]?.filter(reboots).length === 2 ? nodes.filter((node) => !maySkipUpdate(node)) : [],
     ),
     gap,
   };

@@ -29,6 +29,11 @@ export function isUpdating(node: Node): boolean {
   return !isFailing(node) && (isSent(node) || !['', 'Done'].includes(mcoAnnotation(node, 'state')));
 }
 
+/** Whether the node's update has failed, so that a new target takes its place. A request for a drain still stands. */
+export function maySkipUpdate(node: Node): boolean {
+  return isFailing(node) && !hasOpenDrainRequest(node) && !/failed to drain node/i.test(mcoAnnotation(node, 'reason'));
+}
+
 /** Whether the node's update has come as far as the reboot, if it needs one. */
 export function mayHaveRebooted(node: Node): boolean {
   const isDrained = mcoAnnotation(node, 'desiredDrain').startsWith('drain-') && !hasOpenDrainRequest(node);

@@ -13,6 +13,7 @@ import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import { pausedBy } from '../../rollouts/obstacles/pause.ts';
 import { releasesOf } from '../../rollouts/releases.ts';
 import { asWarning, isBlocker, type Remark } from '../../rollouts/remark.ts';
+import { quotedWithPullError } from '../../rollouts/stalls/recognise.ts';
 import { readHealth } from '../read-health.ts';
 import { readUnrendered } from '../read-unrendered.ts';
 import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.ts';
@@ -53,7 +54,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   ]);
 
   const now = new Date();
-  const found = findObstacles(health, now);
+  const found = findObstacles(health, now, quotedWithPullError);
   const detailed = await Promise.all(found.blockers.map((blocker) => readCureDetails(reader, health, blocker)));
   const all = [
     ...detailed.map((blocker) => (mayStillPass(blocker, now) ? asWarning(blocker) : blocker)),

@@ -20,6 +20,7 @@ import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
 import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
+import { describeKubeletLoss, kubeletLossOf } from '../../rollouts/stalls/lost-kubelet.ts';
 import { isGuarded } from '../../rollouts/window/settings.ts';
 import { listed, named } from '../../text.ts';
 import type { Unrendered } from '../read-unrendered.ts';
@@ -92,6 +93,15 @@ function* onChange(pool: Pool, change: NonNullable<Rollout['change']>): Iterable
   if (readOnlyPaths.length > 0) {
     const brief = `nodes cannot write ${listed(readOnlyPaths, 2)}`;
     yield { ...warning(pool, 'ReadOnlyPath', describeReadOnly(readOnlyPaths), brief), severity: 'blocker' };
+  }
+  const loss = kubeletLossOf(
+    pool,
+    pending.journeys.map(({ start }) => start),
+    pending.to,
+  );
+  if (loss) {
+    const brief = 'the target config has no kubelet';
+    yield { ...warning(pool, 'KubeletWillNotStart', describeKubeletLoss(loss), brief), severity: 'blocker' };
   }
   if (isNewerThanKnown(pending.to)) yield note(pool, 'NewerRelease', describeNewerRelease(pending.to));
   if (forecast.waitingFor)

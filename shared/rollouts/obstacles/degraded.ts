@@ -12,7 +12,11 @@ import { cureOf, recogniseStall, stallWithout } from '../stalls/recognise.ts';
 import { faultsOf, isPassing } from '../standstill.ts';
 import { isTooLongForBoot } from './nodes.ts';
 
-export function degradedNodes({ pool, nodes, notReady }: Health, now: Date): Remark<StallReason>[] {
+/** How an error from the cluster is put into a message. */
+export type Quote = typeof quoted;
+
+export function degradedNodes(health: Health, now: Date, quote: Quote): Remark<StallReason>[] {
+  const { pool, nodes, notReady } = health;
   return nodes.filter(isFailing).map((node) => {
     const name = nameOf(node);
     const state = mcoAnnotation(node, 'state');
@@ -24,13 +28,14 @@ export function degradedNodes({ pool, nodes, notReady }: Health, now: Date): Rem
     const doubt = down ? ' It is also not ready, so that reason may be out of date, and you may need its console.' : '';
     // Since 4.11 the controller drains the nodes, and only its log names the pod that cannot be evicted.
     const log = /drain/i.test(quoted(reason)) ? READ_CONTROLLER_LOG : daemonLog({ node: name });
-    const message = `Node ${name} is ${state} (${quoted(reason)}).${doubt}${known ? '' : ` To read the log: ${log}`}`;
-    const blocker = stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${quoted(reason, 110)}`, message);
-    return known ? { ...blocker, cure: cureOf(known, node, pool) } : blocker;
+    const message = `Node ${name} is ${state} (${quote(reason)}).${doubt}${known ? '' : ` To read the log: ${log}`}`;
+    const blocker = stall(aboutNode(name), 'NodeDegraded', `${name} is ${state}: ${quote(reason, 110)}`, message);
+    return known ? { ...blocker, cure: cureOf(known, node, health) } : blocker;
   });
 }
 
-export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Remark<StallReason>[] {
+export function nodesWithoutConfig(health: Health): Remark<StallReason>[] {
+  const { pool, nodes, missingConfigs } = health;
   const target = pool.spec.configuration.name;
   return missingConfigs.flatMap((config): Remark<StallReason>[] => {
     const names = (node: Node): boolean =>
@@ -49,13 +54,13 @@ export function nodesWithoutConfig({ pool, nodes, missingConfigs }: Health): Rem
         : `Node ${nameOf(node)} refers to`;
     const message = `${who} MachineConfig ${config}, which does not exist. A node cannot update without that MachineConfig.`;
     const brief = `${nameOf(node)} refers to a config that does not exist`;
-    const cure = cureOf(stallWithout(config, node, pool), node, pool);
+    const cure = cureOf(stallWithout(config, node, pool), node, health);
     return [{ ...stall(aboutNode(nameOf(node)), 'NodeConfigMissing', brief, message), wait, cure }];
   });
 }
 
 /** The faults that the pool's own status reports. A fault is left out if a blocker in `known` already describes it. */
-export function degradedPool(pool: Pool, known: Remark<StallReason>[]): Remark<StallReason>[] {
+export function degradedPool(pool: Pool, known: Remark<StallReason>[], quote: Quote): Remark<StallReason>[] {
   const { degradedMachineCount } = pool.status;
   const counts =
     degradedMachineCount > 0
@@ -67,15 +72,15 @@ export function degradedPool(pool: Pool, known: Remark<StallReason>[]): Remark<S
     const isAboutNodes = type === 'NodeDegraded' || (type === 'Degraded' && !message);
     if (isAboutNodes && mentions(known, 'NodeDegraded')) return [];
     if (type.endsWith('BuildDegraded') && mentions(known, 'BuildFailed')) return [];
-    const quote = quoted(message || reason);
+    const error = quote(message || reason);
     const cannotRender = type === 'RenderDegraded';
-    const brief = `${cannotRender ? 'cannot render' : type}: ${quote}`;
+    const brief = `${cannotRender ? 'cannot render' : type}: ${error}`;
     const stalled = (rest: string): Remark<StallReason> =>
       stall(
         aboutPool(name),
         cannotRender ? 'RenderDegraded' : 'PoolDegraded',
         brief,
-        `Pool ${name} has the condition ${type} (${quote}). ${rest}`,
+        `Pool ${name} has the condition ${type} (${error}). ${rest}`,
       );
     if (isPassing({ type, message }, pool)) return [{ ...stalled(NORMALLY_PASSES), wait: waitForRecovery(pool, type) }];
     const effect = cannotRender

@@ -1,10 +1,11 @@
 import { PoolwardenError } from '../../errors.ts';
 import type { StallReason } from '../../reasons.ts';
+import { quoted } from '../../text.ts';
 import type { Health } from '../health.ts';
 import { asWarning, type Remark } from '../remark.ts';
 import { brokenBuild } from './builds.ts';
 import { configsInTheWay, hiddenKubeletConfigs } from './configs.ts';
-import { degradedNodes, degradedPool, nodesWithoutConfig } from './degraded.ts';
+import { degradedNodes, degradedPool, nodesWithoutConfig, type Quote } from './degraded.ts';
 import {
   badMaxUnavailable,
   noCapacity,
@@ -17,12 +18,16 @@ import { heldCertificate } from './pause.ts';
 import { isWindowClosed, withWindowAdvice } from './window.ts';
 
 /** Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. */
-export function findObstacles(health: Health, now: Date): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
+export function findObstacles(
+  health: Health,
+  now: Date,
+  quote: Quote = quoted,
+): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
   const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
   const seenAt = health.savedAt ? new Date(health.savedAt) : now;
-  const causes = [...degradedNodes(health, seenAt), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
+  const causes = [...degradedNodes(health, seenAt, quote), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];
   const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
   // If some nodes were not seen, it is impossible to work out how much of maxUnavailable is in use.
   const full = health.gapInNodes ? undefined : noCapacity(health);
@@ -31,7 +36,7 @@ export function findObstacles(health: Health, now: Date): { blockers: Remark<Sta
   const found: ReturnType<typeof findObstacles> = {
     blockers: [
       ...causes,
-      ...degradedPool(pool, causes),
+      ...degradedPool(pool, causes, quote),
       ...configs.flatMap(({ blockers }) => blockers),
       ...nodesThatDidNotReturn(health, seenAt),
       ...stuckDrains(health, seenAt),

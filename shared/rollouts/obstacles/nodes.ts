@@ -18,7 +18,8 @@ export function isTooLongForBoot(notReadySince: string, now: Date): boolean {
   return now.getTime() - Date.parse(notReadySince) >= LONGEST_BOOT_MS;
 }
 
-export function nodesThatDidNotReturn({ pool, nodes, notReady, underWay }: Health, now: Date): Remark<StallReason>[] {
+export function nodesThatDidNotReturn(health: Health, now: Date): Remark<StallReason>[] {
+  const { nodes, notReady, underWay } = health;
   return nodes.filter(isUpdating).flatMap((node): Remark<StallReason>[] => {
     const name = nameOf(node);
     const since = notReady.get(nameOf(node))?.since ?? '';
@@ -26,7 +27,7 @@ export function nodesThatDidNotReturn({ pool, nodes, notReady, underWay }: Healt
     const message = `Node ${name} is in the middle of an update, and has been not ready for over an hour (since ${since}).`;
     const blocker = stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message);
     if (!underWay.some((each) => each.name === name && each.phase === 'draining'))
-      return [{ ...blocker, cure: cureOf('NodeNotBack', node, pool) }];
+      return [{ ...blocker, cure: cureOf('NodeNotBack', node, health) }];
     const next = `It went down before its drain ended, so the update is not the cause. To see its conditions: oc describe node ${shellWord(name)}`;
     return [{ ...blocker, message: `${message} ${next}` }];
   });
@@ -35,7 +36,8 @@ export function nodesThatDidNotReturn({ pool, nodes, notReady, underWay }: Healt
 /** The node's daemon gives up on a drain after the same time. It does not always get to say so. */
 const LONGEST_DRAIN_MS = 60 * MINUTE_MS;
 
-export function stuckDrains({ pool, nodes, underWay }: Health, now: Date): Remark<StallReason>[] {
+export function stuckDrains(health: Health, now: Date): Remark<StallReason>[] {
+  const { nodes, underWay } = health;
   return underWay.flatMap(({ name, phase, since, degraded }): Remark<StallReason>[] => {
     const isOverdue = phase === 'draining' && now.getTime() - Date.parse(since ?? '') >= LONGEST_DRAIN_MS;
     const node = isOverdue && !degraded && nodes.find((each) => nameOf(each) === name);
@@ -43,7 +45,7 @@ export function stuckDrains({ pool, nodes, underWay }: Health, now: Date): Remar
     const doubt = node.mayBeStripped ? ' If the files are old, the drain may have ended since they were saved.' : '';
     const message = `Node ${name} has been draining for over an hour (since ${since}).${doubt}`;
     const blocker = stall(aboutNode(name), 'DrainStuck', `${name} has been draining for over an hour`, message);
-    return [{ ...blocker, cure: cureOf('DrainTimeout', node, pool) }];
+    return [{ ...blocker, cure: cureOf('DrainTimeout', node, health) }];
   });
 }
 
@@ -66,7 +68,7 @@ export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
  * Finds the stall in which no node is updating and none can start. A Degraded node is left out, because it has its own
  * blocker with more detail.
  */
-export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
+export function noCapacity(lineup: Health): Remark<StallReason> | undefined {
   const { pool, nodes, behind, unavailable } = lineup;
   if (hasBadMaxUnavailable(pool)) return undefined;
   if (behind.length === 0 || nodes.some(isUpdating) || batchesOf(lineup).length > 0) return undefined;
@@ -86,7 +88,7 @@ export function noCapacity(lineup: Lineup): Remark<StallReason> | undefined {
   const message = `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`;
   return {
     ...stall(aboutNode(nameOf(first)), 'NoCapacity', listed(states, 2), message),
-    cure: cureOf('NothingStarts', first, pool),
+    cure: cureOf('NothingStarts', first, lineup),
     wait: {
       // The wait starts again each time a node finishes, so that short gaps in a long rollout never add up.
       about: `capacity for ${behind.length} nodes to reach ${pool.spec.configuration.name}`,

@@ -12,6 +12,7 @@ import type { WindowTimes } from '../window/state.ts';
 import type { Consequence, Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
 import { forecastPool, type Prospect, unseenCount } from './forecast-pool.ts';
+import { lostKubelet } from './kinds/pool.ts';
 import type { Member } from './membership.ts';
 import { areNodesKnown, type PresentPool } from './present.ts';
 import { renderPool } from './render-pool.ts';
@@ -61,6 +62,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
   const isStopped = mentions(blockers, 'RenderFails');
   const prospect = { ...rendered, pool, members, estimates, doubt: doubts[0] };
   const change = isIdle || isStopped ? undefined : forecastUnderNewPolicies(prospect, draft);
+  const ofKubelet = draft.pools.has(name) ? lostKubelet(pool, model, rendered, change) : [];
 
   const allDoubts = [...rendered.doubts, ...(change?.gap && doubts.length === 0 ? [change.gap.message] : [])];
   const exact =
@@ -83,6 +85,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
     estimates,
     remarks: [
       ...blockers,
+      ...ofKubelet,
       ...refusalByNodes(name, remaining ?? change),
       ...allDoubts.map((message) => note('NotExact', message)),
       ...consequences.filter((each) => !isBlocker(each)),
@@ -92,7 +95,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
         : []),
       ...timing.remarks,
     ],
-    sparingPolicy: change && exact ? sparingPolicyFor(remaining ?? change) : undefined,
+    sparingPolicy: change && exact && ofKubelet.length === 0 ? sparingPolicyFor(remaining ?? change) : undefined,
   };
 }
 

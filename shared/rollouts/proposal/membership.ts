@@ -1,11 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { nodesOf, type Pool } from '../../openshift/pools.ts';
+import { isEmpty, mcoMatches } from '../../openshift/selectors.ts';
 import type { Reason } from '../../reasons.ts';
 import { counted, listed } from '../../text.ts';
-import { aboutPool, remark, type Severity } from '../remark.ts';
+import { nodesElsewhere } from '../obstacles/empty-pool.ts';
+import { aboutPool, type Remark, remark, type Severity } from '../remark.ts';
 import type { Consequence } from './consequences.ts';
 import type { Draft } from './draft.ts';
+import { areNodesKnown, type Present } from './present.ts';
 
 export interface Member {
   node: Node;
@@ -44,5 +48,29 @@ export function membershipOf({ present, pools }: Draft): {
       'would belong to no pool, and so would get no more updates. Change the node selectors so that each node is selected by a pool, and by at most one custom pool.',
     ),
   );
-  return { members, consequences: [...joining, ...orphaned] };
+  const empty = drafted
+    .filter((pool) => members.get(nameOf(pool))?.length === 0 && isNewlyEmpty(pool, present))
+    .flatMap((pool) => whyEmpty(pool, drafted, present.nodes).map((each) => ({ ...each, pools: [nameOf(pool)] })));
+  return { members, consequences: [...joining, ...orphaned, ...empty] };
+}
+
+/** Whether it is because of the proposal that the pool has no nodes. */
+function isNewlyEmpty(pool: Pool, present: Present): boolean {
+  const today = present.pools.find((each) => nameOf(each.pool) === nameOf(pool));
+  const isAsBefore =
+    today?.nodes.length === 0 && isDeepStrictEqual(today.pool.spec.nodeSelector, pool.spec.nodeSelector);
+  return areNodesKnown(present) && !isAsBefore;
+}
+
+function whyEmpty(pool: Pool, pools: Pool[], nodes: Node[]): Remark[] {
+  const selector = pool.spec.nodeSelector;
+  const selected = nodes.filter(({ metadata }) => mcoMatches(selector, metadata.labels));
+  if (selected.length > 0) return nodesElsewhere(pool, pools, selected);
+  const why =
+    !selector || isEmpty(selector)
+      ? 'its nodeSelector is missing or empty'
+      : 'no node has the labels that its nodeSelector asks for';
+  return [
+    remark('note', aboutPool(nameOf(pool)), 'NoNodes', `Pool ${nameOf(pool)} would get no node, because ${why}.`),
+  ];
 }

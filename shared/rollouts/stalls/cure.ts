@@ -1,6 +1,7 @@
 import { MCO, MCO_NAMESPACE } from '../../openshift/core.ts';
 import { shellWord } from '../../text.ts';
 import { READ_CONTROLLER_LOG } from '../caveats.ts';
+import type { KubeletLoss } from './lost-kubelet.ts';
 
 /** How to end a stall. Public, as `cure` of a blocker in `-o json`. Poolwarden never takes these steps itself. */
 export interface Cure {
@@ -25,6 +26,18 @@ export interface Patient {
   checkedConfig: string;
   /** The file or unit that the node's reason names. Empty if it names none. */
   path: string;
+  /** A ready node that runs `currentConfig` and has not started an update. Empty if there is none. */
+  nodeAtRest: string;
+  /** The pool's MachineOSConfig. Empty if the pool is not layered. */
+  osConfig: string;
+  /** The layered images of the node. Each is empty if there is none. */
+  currentImage: string;
+  desiredImage: string;
+  /** Whether the pool has a finished image that is not the one that the node was sent to. */
+  hasNewerImage: boolean;
+  isDegraded: boolean;
+  /** Set if the config that the node was sent to has no kubelet. */
+  kubeletLoss: KubeletLoss | undefined;
 }
 
 /** Marks a step that follows from the operator's source code, but that no document states. */
@@ -32,7 +45,7 @@ export function suggest(step: string): string {
   return `Suggestion: ${step}`;
 }
 
-export function onNode({ node }: Patient, command: string): string {
+export function onNode({ node }: Pick<Patient, 'node'>, command: string): string {
   return `oc debug ${shellWord(`node/${node}`)} -- chroot /host ${command}`;
 }
 
@@ -59,9 +72,31 @@ export function force(patient: Patient, when: string): string {
   return `${when}, force the update. The node then rewrites every file, drains and reboots. It probably ignores a pause and maxUnavailable, so force only one node at a time: ${onNode(patient, 'touch /run/machine-config-daemon-force')}`;
 }
 
-export function sendToTarget({ pool, node }: Patient): string {
-  const target = `$(oc get machineconfigpool ${shellWord(pool)} -o jsonpath='{.spec.configuration.name}')`;
-  return `oc annotate node ${shellWord(node)} --overwrite ${MCO}/desiredConfig=${target}`;
+export function setPause({ pool }: Patient, paused: boolean): string {
+  return `oc patch machineconfigpool ${shellWord(pool)} --type merge -p '{"spec":{"paused":${paused}}}'`;
+}
+
+export function uncordonIfDone({ node }: Patient): string {
+  return `If the node is Done but stays cordoned, uncordon it: oc adm uncordon ${shellWord(node)}`;
+}
+
+function showTarget({ pool }: Patient): string {
+  return `oc get machineconfigpool ${shellWord(pool)} -o jsonpath='{.spec.configuration.name}'`;
+}
+
+/** `desiredImage` overrides the image of the config, so both annotations change in one write. */
+function send({ node, desiredImage }: Patient, config: string, image: string): string {
+  const removal = desiredImage ? ` ${MCO}/desiredImage-` : '';
+  const ofImage = image ? ` ${MCO}/desiredImage=${image}` : removal;
+  return `oc annotate node ${shellWord(node)} --overwrite ${MCO}/desiredConfig=${config}${ofImage}`;
+}
+
+export function sendToTarget(patient: Patient): string {
+  const { osConfig } = patient;
+  // v1alpha1 spells the field with a small s.
+  const fields = '{.status.currentImagePullSpec}{.status.currentImagePullspec}';
+  const image = osConfig && `$(oc get machineosconfig ${shellWord(osConfig)} -o jsonpath='${fields}')`;
+  return send(patient, `$(${showTarget(patient)})`, image);
 }
 
 /** A pool never gives a cordoned node a new target, so correcting the MachineConfig is not enough. */
@@ -69,10 +104,21 @@ export function backOut(
   patient: Patient,
   firstStep = 'Correct or delete the MachineConfig that made the change.',
 ): string[] {
+  const target = patient.osConfig ? "the pool's target and its image" : 'that target';
   return [
     firstStep,
-    `Wait until the pool has a new target: oc get machineconfigpool ${shellWord(patient.pool)} -o jsonpath='{.spec.configuration.name}'`,
-    `Send the node to that target, because the pool does not do so for a cordoned node: ${sendToTarget(patient)}`,
-    `If the node is Done but stays cordoned, uncordon it: oc adm uncordon ${shellWord(patient.node)}`,
+    ...(patient.osConfig ? awaitImage(patient) : [`Wait until the pool has a new target: ${showTarget(patient)}`]),
+    `Send the node to ${target}, because the pool does not do so for a cordoned node: ${sendToTarget(patient)}`,
+    uncordonIfDone(patient),
+  ];
+}
+
+function awaitImage(patient: Patient): string[] {
+  const { osConfig, currentConfig, currentImage, isDegraded } = patient;
+  const sendBack = send(patient, shellWord(currentConfig), currentImage && shellWord(currentImage));
+  const unblock = `The operator starts no build while a node is Degraded. If none starts, pause the pool until the build has ended, and send the node back to what it runs: ${sendBack}`;
+  return [
+    ...(isDegraded ? [suggest(unblock)] : []),
+    `Wait until the build for the corrected change has succeeded, and MachineOSConfig ${osConfig} names its image: oc get machineosbuilds`,
   ];
 }

@@ -1,8 +1,13 @@
+import { PoolwardenError } from '../../errors.ts';
 import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isCustom, type Pool } from '../../openshift/pools.ts';
 import { quoted } from '../../text.ts';
-import type { Cure } from './cure.ts';
+import type { Health } from '../health.ts';
+import { isFailing, isSent, isUpdating, maySkipUpdate } from '../node-state.ts';
+import { stopOnTheWay } from '../pending.ts';
+import type { Cure, Patient } from './cure.ts';
+import { kubeletLossOf } from './lost-kubelet.ts';
 import { STALLS, type StallName } from './table.ts';
 
 /** The daemon cuts its reason at this length. */
@@ -18,13 +23,33 @@ export function recogniseStall(node: Node, pool: Pool): StallName | undefined {
     Object.entries(STALLS).filter(([, stall]) => 'words' in stall && stall.words.test(text)),
   );
   if (known) return known[0] as StallName;
+  const missing = configReportedMissing(node);
+  if (missing) return stallWithout(missing, node, pool);
+  if (mcoAnnotation(node, 'ostree-finalize-staged-failure')) return 'UnexpectedOsImage';
+  return stopOnTheWay(node, pool.spec.configuration.name) && maySkipUpdate(node) ? 'OldTarget' : undefined;
+}
+
+/** The node's own rendered config that its daemon says the cluster does not have. */
+export function configReportedMissing(node: Node): string | undefined {
+  const reason = isFailing(node) ? mcoAnnotation(node, 'reason').slice(0, LONGEST_REASON) : '';
   // A config against which the node checks its disk has been found.
   const lacking = /not found|missing MachineConfig/i.test(reason) ? reason.replace(DISK_CHECK, '') : '';
-  const missing = ['currentConfig', 'desiredConfig']
-    .map((key) => mcoAnnotation(node, key))
-    .find((name) => name.startsWith('rendered-') && lacking.includes(name));
-  if (missing) return stallWithout(missing, node, pool);
-  return mcoAnnotation(node, 'ostree-finalize-staged-failure') ? 'UnexpectedOsImage' : undefined;
+  const names: string[] = lacking.match(/rendered-[\w.-]*\w/g) ?? [];
+  return ['currentConfig', 'desiredConfig'].map((key) => mcoAnnotation(node, key)).find((name) => names.includes(name));
+}
+
+const FAILED_PULL = /failed to update OS|error running rpm-ostree|failed to run command podman|error pulling/i;
+
+/**
+ * Like `quoted`, but a failed pull also keeps its `Error:` line, which has the cause. Only a command may show that. The
+ * later lines of other errors can hold the contents of a file.
+ */
+export function quotedWithPullError(text: string, maxBytes?: number): string {
+  // A pool's condition joins the reasons of its nodes.
+  const [reason = ''] = text.slice(0, LONGEST_REASON).split(/, Node \S+ is reporting/, 1);
+  const [first = '', ...later] = reason.trim().split(/\n|\\+n/);
+  const error = FAILED_PULL.test(first) && later.find((line) => /^\s*error:/i.test(line));
+  return error ? `${quoted(first, maxBytes)} ${quoted(error, maxBytes)}` : quoted(text, maxBytes);
 }
 
 /** After its reboot, a node checks its disk against the new config, although `currentConfig` still names the old one. */
@@ -48,12 +73,40 @@ export function driftedPath(node: Node): string {
   return path?.replace(/:$/, '') ?? unit ?? '';
 }
 
-export function cureOf(stall: StallName, node: Node, pool: Pool): Cure {
+export function cureOf(recognised: StallName, node: Node, health: Health): Cure {
+  const patient = patientOf(node, health);
+  const loss = recognised === 'NodeNotBack' ? patient.kubeletLoss : undefined;
+  const stall = loss ? 'KubeletLost' : recognised;
   const { cause, steps, reboots, doNot } = STALLS[stall];
-  const [currentConfig = '', desiredConfig = ''] = ['currentConfig', 'desiredConfig'].map((key) =>
-    quoted(mcoAnnotation(node, key), 253),
-  );
-  const drift = { checkedConfig: quoted(checkedConfigOf(node), 253), path: driftedPath(node) };
-  const patient = { pool: nameOf(pool), node: nameOf(node), currentConfig, desiredConfig, ...drift };
-  return { stall, cause, steps: steps(patient), reboots, doNot };
+  return { stall, cause: loss ? `${cause} ${loss.cause}` : cause, steps: steps(patient), reboots, doNot };
+}
+
+function patientOf(node: Node, { pool, nodes, notReady, rollout }: Health): Patient {
+  const said = (key: string): string => mcoAnnotation(node, key) && quoted(mcoAnnotation(node, key), 512);
+  const desiredImage = said('desiredImage');
+  const { image, change } = rollout instanceof PoolwardenError ? { image: undefined, change: undefined } : rollout;
+  // Where the MachineOSConfigs were not read, the node shows that there is one. A new one has the name of its pool.
+  const presumedOsConfig = rollout instanceof PoolwardenError && desiredImage ? nameOf(pool) : '';
+  const isAtRest = (other: Node): boolean =>
+    mcoAnnotation(other, 'currentConfig') === mcoAnnotation(node, 'currentConfig') &&
+    !isSent(other) &&
+    !isUpdating(other) &&
+    !notReady.has(nameOf(other));
+  const atRest = [node, ...nodes].find(isAtRest);
+  const journey = change?.pending.journeys.find((each) => each.nodes.some((other) => nameOf(other) === nameOf(node)));
+  return {
+    pool: nameOf(pool),
+    node: nameOf(node),
+    currentConfig: said('currentConfig'),
+    desiredConfig: said('desiredConfig'),
+    checkedConfig: quoted(checkedConfigOf(node), 253),
+    path: driftedPath(node),
+    nodeAtRest: atRest ? nameOf(atRest) : '',
+    osConfig: image ? nameOf(image.osConfig) : presumedOsConfig,
+    currentImage: said('currentImage'),
+    desiredImage,
+    hasNewerImage: !!image && !image.waitingFor && !!desiredImage && image.osConfig.pullspec !== desiredImage,
+    isDegraded: isFailing(node),
+    kubeletLoss: change && journey && kubeletLossOf(pool, [journey.start], journey.stop ?? change.pending.to),
+  };
 }

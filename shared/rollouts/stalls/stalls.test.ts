@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
-import { condition } from '../../../sandbox/objects/core.ts';
+import { condition, MCO } from '../../../sandbox/objects/core.ts';
+import { imageNamed, osBuild, osConfig, renderedConfig } from '../../../sandbox/objects/layering.ts';
 import { cordoned, file } from '../../../sandbox/objects/machine-config.ts';
-import { merge } from '../../../test/support/memory.ts';
+import { clusterOf, merge } from '../../../test/support/memory.ts';
 import {
   having,
+  motd,
   node,
   nodes,
   outlookOf,
@@ -13,6 +15,12 @@ import {
   sourceList,
   updatingNode,
 } from '../../../test/support/rolling-pool.ts';
+import { FileReader } from '../../cluster/file-reader.ts';
+import { Reader } from '../../cluster/reader.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { readHealth } from '../../pools/read-health.ts';
+import { readPools } from '../../pools/read-pools.ts';
+import { plan } from '../../rules/pool-health/plan.ts';
 import { STALLS } from './table.ts';
 
 const LONG_AGO = '2026-01-01T00:00:00Z';
@@ -21,6 +29,25 @@ const degraded = (reason, more = {}) =>
 const cureIn = async (objects) => (await outlookOf(objects)).blockers[0].cure;
 const onDisk = 'unexpected on-disk state validating against rendered-a: ';
 const lost = { currentConfig: 'rendered-a', desiredConfig: 'rendered-b' };
+
+const withdrawn = (reason, more = {}) =>
+  rollingPool([node('w-0', { desiredConfig: 'b', state: 'Degraded', reason, ...more })], {
+    spec: { configuration: { name: 'a' } },
+  });
+
+/** Config a has the kubelet, and the target b has not. */
+function withoutKubelet(given, role) {
+  const [pool, _, ...rest] = rollingPool([given]);
+  pool.spec.machineConfigSelector = { matchLabels: { [`${MCO}/role`]: role } };
+  const units = [{ name: 'kubelet.service', enabled: true, contents: '[Service]' }];
+  return [pool, merge(renderedConfig('a', [motd]), { spec: { config: { systemd: { units } } } }), ...rest];
+}
+const lostNode = updatingNode('w-0', having('Ready', false, LONG_AGO));
+
+async function messageOfRule(objects) {
+  const reader = new Reader(clusterOf(objects));
+  return plan(await readHealth(reader, await reader.get(Pools, 'worker')), new Date()).verdict.message;
+}
 
 const CASES = [
   ['FileDrift', degraded(`${onDisk}content mismatch for file "/etc/motd"\n- failed to drain node`)],
@@ -43,7 +70,9 @@ const CASES = [
   ['WriteOrReload', degraded('failed to retrieve file ownership for file "/etc/x"')],
   ['Unreconcilable', degraded('anything', { state: 'Unreconcilable' })],
   ['RebootOrUncordon', degraded('failed to uncordon node: w-0 after 10 minutes')],
-  ['NodeNotBack', rollingPool([updatingNode('w-0', having('Ready', false, LONG_AGO))])],
+  ['OldTarget', withdrawn('something new')],
+  ['KubeletLost', withoutKubelet(lostNode, 'other')],
+  ['NodeNotBack', rollingPool([lostNode])],
   ['NothingStarts', rollingPool([cordoned(node('x')), ...nodes(1)])],
 ];
 
@@ -64,7 +93,9 @@ test.each([
   'failed to create directory "/etc/site": mkdir /etc/site: no space left on device',
   'open /var/lib/x: read-only file system',
 ])('the reason "%s" keeps the pointer to the log', async (reason) => {
-  const [blocker] = (await outlookOf(degraded(reason, lost))).blockers;
+  const target = { spec: { configuration: { name: lost.desiredConfig } } };
+  const [blocker] = (await outlookOf(rollingPool([node('w-0', { state: 'Degraded', reason, ...lost })], target)))
+    .blockers;
   expect(blocker.cure).toBeUndefined();
   expect(blocker.message).toContain('To read the log: oc logs');
 });
@@ -149,4 +180,104 @@ test('a stuck drain names the budget and the pod, once', async () => {
   ]);
   expect(blockers[0].cure.steps[0]).toContain('shop/db allows no disruption, and covers pod db-0');
   expect(warnings).toEqual([]);
+});
+
+test.each([
+  ['a node that has not started', [node('w-1', { currentConfig: 'x', desiredConfig: 'x' })], 'node w-1, which has not'],
+  ['no node that runs another config', [node('w-1')], 'found no ready node'],
+  [
+    'no node that is down',
+    [node('w-1', { currentConfig: 'x', desiredConfig: 'x' }, having('Ready', false))],
+    'found no',
+  ],
+])('a deleted config is copied from %s, and its name is checked', async (_, others, words) => {
+  const inMidUpdate = node('w-0', { currentConfig: 'x', desiredConfig: 'b', state: 'Working' });
+  const { steps, doNot } = await cureIn(rollingPool([inMidUpdate, ...others]));
+  expect(steps[1]).toContain(words);
+  expect(steps[1]).toContain(words.includes('w-1') ? 'oc debug node/w-1' : 'oc debug node/w-0');
+  expect(steps[2]).toContain('only if its metadata.name is x.');
+  expect(doNot).toContain('skip that change');
+});
+
+test('a config that a node reports as missing is not asked for as a part of the dump', async () => {
+  const remarksOf = async (reason) => {
+    const dump = new FileReader();
+    const objects = [...degraded(reason, { currentConfig: 'rendered-a' })];
+    for (const object of objects) dump.add({ origin: 'dump.yaml', object });
+    return (await readPools(dump, { context: null }))[0].remarks.map(({ message }) => message).join();
+  };
+  const asksForIt = 'The files lack MachineConfig rendered-a.';
+  expect(await remarksOf('machineconfig "rendered-a" not found')).not.toContain(asksForIt);
+  expect(await remarksOf('machineconfig "rendered-a2" not found')).toContain(asksForIt);
+});
+
+test('kernel arguments are added and the node rebooted in one command, after a drain that can finish', async () => {
+  const { steps } = await cureIn(degraded('missing expected kernel arguments: [nosmt]'));
+  expect(steps[1]).toMatch(/oc adm drain w-0 --ignore-daemonsets --delete-emptydir-data --force$/);
+  expect(steps.filter((step) => /kargs|reboot/.test(step))).toEqual([expect.stringMatching(/kargs .* --reboot$/)]);
+});
+
+const images = { currentImage: imageNamed('old'), desiredImage: imageNamed('bad') };
+const layered = (reason, image) => [
+  ...degraded(reason, images),
+  osConfig('worker', imageNamed(image), 'build'),
+  osBuild('build', 'worker', 'b', 'Succeeded', imageNamed(image)),
+];
+
+test.each([
+  'failed to update OS',
+  'error enabling units',
+  'open /usr/x: read-only file system',
+  'failed to run command podman',
+  'content mismatch for file "/etc/motd"',
+])('a layered node that says "%s" is sent to a config and an image together', async (reason) => {
+  const sending = (await cureIn(layered(reason, 'bad'))).steps.filter((step) => step.includes('/desiredConfig='));
+  expect(sending.filter((step) => !step.includes('/desiredImage='))).toEqual([]);
+  expect(sending.at(-1)).toContain('/desiredImage=$(oc get machineosconfig worker ');
+});
+
+test('a wrong layered image is corrected in the MachineOSConfig, unless that has been done', async () => {
+  const { steps } = await cureIn(layered('failed to update OS', 'bad'));
+  expect(steps.join()).toMatch(/Correct MachineOSConfig worker.*Wait until the build.*Send the node/);
+  expect(steps.join()).not.toMatch(/delete the MachineConfig|already has another image/);
+  expect((await cureIn(layered('failed to update OS', 'good'))).steps[0]).toContain('already has another image');
+});
+
+test('a node loses its desired image if the pool is no longer layered', async () => {
+  const { steps } = await cureIn(degraded('failed to update OS', images));
+  expect(steps.at(-2)).toMatch(/\/desiredImage-$/);
+});
+
+test.each([
+  ['failed to update OS', {}, false],
+  ['failed to drain node', {}, true],
+  ['something new', { desiredDrain: 'drain-b' }, true],
+])('a node that says "%s" of a withdrawn change, with %j, reboots twice: %s', async (reason, more, isTwice) => {
+  const { warnings } = await outlookOf(withdrawn(reason, more));
+  expect(warnings.some((each) => each.reason === 'RebootsTwice')).toBe(isTwice);
+});
+
+test.each([
+  ['failed to update OS to image: Trying to pull image...\nError: hidden cause\nlast line', true],
+  ['failed to run command podman (6 tries): Trying...\\nretrying\\nError: hidden cause\\nlast line', true],
+  ['content mismatch for file "/etc/pull-secret"\nError: hidden cause', false],
+  ['something new\nfailed to update OS\nError: hidden cause', false],
+])('of the reason %j, a command shows the Error line (%s), and the rule never', async (reason, isShown) => {
+  const conditions = [condition('NodeDegraded', true, { message: `Node w-0 is reporting: "${reason}"` })];
+  for (const objects of [degraded(reason), rollingPool([], { status: { conditions } })]) {
+    const [{ message }] = (await outlookOf(objects)).blockers;
+    expect([message.includes('Error: hidden cause'), message.includes('last line')]).toEqual([isShown, false]);
+    expect(await messageOfRule(objects)).not.toContain('hidden cause');
+  }
+});
+
+test.each([
+  ['other', 'The machineConfigSelector of pool worker does not select the role worker'],
+  ['worker', 'The new config of pool worker has no kubelet.service'],
+])('a pool that selects role %s and has lost the kubelet says why, before and after', async (role, cause) => {
+  expect((await cureIn(withoutKubelet(lostNode, role))).cause).toContain(cause);
+  expect(await messageOfRule(withoutKubelet(lostNode, role))).toContain(cause);
+  expect((await outlookOf(withoutKubelet(node('w-0'), role))).blockers).toMatchObject([
+    { reason: 'KubeletWillNotStart', message: expect.stringContaining(cause) },
+  ]);
 });

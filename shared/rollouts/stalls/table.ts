@@ -10,7 +10,9 @@ import {
   onNode,
   type Patient,
   sendToTarget,
+  setPause,
   suggest,
+  uncordonIfDone,
   WAIT,
 } from './cure.ts';
 
@@ -22,11 +24,42 @@ interface Stall extends Omit<Cure, 'stall' | 'steps'> {
 
 const RESTORING = 'Restoring probably does not reboot the node, but a pending update then goes on. Forcing reboots it.';
 const AS_CORRECTED =
-  "The node reboots if the corrected change needs a reboot. It probably does not if the new target is the node's current config.";
+  'The node reboots if the corrected change needs a reboot. It does not if the new target is what the node already runs, and the failure left its disk unchanged.';
 
 function showEntry({ checkedConfig, path }: Patient, list: string, key: string): string {
   const only = key && /^[\w./@+-]+$/.test(path) ? `[?(@.${key}=="${path}")]` : '';
   return `oc get machineconfig ${shellWord(checkedConfig)} -o ${shellWord(`jsonpath={.spec.config.${list}${only}}`)}`;
+}
+
+function copyCurrentConfig({ nodeAtRest, node, currentConfig }: Patient): string[] {
+  const read = onNode({ node: nodeAtRest || node }, 'cat /etc/machine-config-daemon/currentconfig');
+  const withoutRest = `Poolwarden found no ready node that runs this config and has not started an update. Without a backup, look whether any node still has the old copy, starting with this one: ${read}`;
+  return [
+    `Take MachineConfig ${currentConfig} from a backup, if you have one.`,
+    nodeAtRest
+      ? `Otherwise take the copy on node ${nodeAtRest}, which has not started an update: ${read}`
+      : withoutRest,
+    `Use the copy only if its metadata.name is ${currentConfig}. An update overwrites the copy with the new config before the reboot.`,
+    'Create the MachineConfig again from the backup or the copy, under the same name.',
+  ];
+}
+
+function correctImage({ osConfig, desiredImage }: Patient): string {
+  if (osConfig)
+    return `Correct MachineOSConfig ${osConfig}, or the input that its image is built from. The node takes its image from the annotation desiredImage, whatever its config says.`;
+  return desiredImage
+    ? "The node's annotation desiredImage names it, but the pool no longer has a MachineOSConfig. Check that the pool's own image is the right one."
+    : 'Correct or delete the MachineConfig that names it.';
+}
+
+/** The steps for a node that is down. `repair` is what must happen on its console. */
+function reviveNode(patient: Patient, repair: string, correction?: string): string[] {
+  return [
+    `Pause the pool, so that no other node gets the change: ${setPause(patient, true)}`,
+    `Use the node's console or SSH to ${repair}. If you cannot, replace the node.`,
+    ...backOut(patient, correction).toSpliced(-1, 0, suggest(force(patient, 'Because the repair now counts as drift'))),
+    `Unpause the pool only if you paused it for this repair: ${setPause(patient, false)}`,
+  ];
 }
 
 /**
@@ -57,14 +90,10 @@ export const STALLS = {
   },
   CurrentConfigMissing: {
     cause: 'The rendered config that the node runs was deleted.',
-    steps: (patient) => [
-      suggest(
-        `Create MachineConfig ${patient.currentConfig} again under the same name, from a backup or from the node's own copy: ${onNode(patient, 'cat /etc/machine-config-daemon/currentconfig')}`,
-      ),
-      WAIT,
-    ],
+    steps: (patient) => [...copyCurrentConfig(patient), WAIT],
     reboots: 'The node does not reboot, but a pending update then goes on.',
-    doNot: 'Do not point currentConfig at another config, and do not delete the copy on the node. It may be the last.',
+    doNot:
+      'Do not rename a copy of another config. Every other node would probably skip that change. Do not point currentConfig at another config, and do not delete a copy on a node. It may be the last.',
   },
   DesiredConfigMissing: {
     cause: 'The rendered config that the node was sent to was deleted, or its name was mistyped.',
@@ -108,12 +137,13 @@ export const STALLS = {
     cause: 'Kernel arguments were removed by hand, or the boot entry that had them was lost.',
     steps: (patient) => [
       `Look for a failed deployment, and fix its cause: ${onNode(patient, 'journalctl -b -1 -u ostree-finalize-staged')}`,
-      suggest(`Drain the node: oc adm drain ${shellWord(patient.node)} --ignore-daemonsets`),
-      suggest(`Add each missing argument: ${onNode(patient, 'rpm-ostree kargs --append=ARGUMENT')}`),
-      suggest(`Reboot the node, and uncordon it when it is back: ${onNode(patient, 'systemctl reboot')}`),
+      `Drain the node. This also deletes the data in emptyDir volumes, and pods that have no controller: oc adm drain ${shellWord(patient.node)} --ignore-daemonsets --delete-emptydir-data --force`,
+      `Add all the missing arguments and reboot, in one command with an --append for each: ${onNode(patient, 'rpm-ostree kargs --append=ARGUMENT --reboot')}`,
+      uncordonIfDone(patient),
     ],
     reboots: 'The node reboots.',
-    doNot: 'Do not count on forcing the update. It probably sets only the arguments in which the two configs differ.',
+    doNot:
+      'Do not add the arguments first and reboot later. In between, the daemon would probably uncordon the node. Do not count on forcing the update. It probably sets only the arguments in which the two configs differ.',
   },
   UnexpectedOsImage: {
     words: /expected target osImageURL/i,
@@ -136,7 +166,7 @@ export const STALLS = {
     ],
     reboots: 'The update goes on as planned, with any reboot, as soon as the drain ends.',
     doNot:
-      'Do not force-delete a pod that has data. A pause, a revert or an uncordon probably does not cancel the drain.',
+      'Do not force-delete a pod that has data, and do not write the annotation lastAppliedDrain. A pause, a revert or an uncordon probably does not cancel the drain.',
   },
   ExtensionOrPackage: {
     words:
@@ -158,14 +188,16 @@ export const STALLS = {
     cause:
       'The node cannot pull or apply the OS image, because of the registry, a mirror, the proxy, the pull secret, disk space or a hung rpm-ostree.',
     steps: (patient) => [
+      ...(patient.hasNewerImage
+        ? [
+            `MachineOSConfig ${patient.osConfig} already has another image than the one that the node was sent to. If that is the corrected image, send the node to it, and go to the last step: ${sendToTarget(patient)}`,
+          ]
+        : []),
       `Find the image and the error in the daemon's log: ${daemonLog(patient)}`,
       `Try the pull on the node, and repair what fails: ${onNode(patient, 'podman pull --authfile /var/lib/kubelet/config.json IMAGE')}`,
       `Only if the log says "Transaction in progress", restart rpm-ostree: ${onNode(patient, 'systemctl restart rpm-ostreed')}`,
       WAIT,
-      ...backOut(
-        patient,
-        'Take the remaining steps only if the image is the wrong one. Correct or delete the MachineConfig that names it.',
-      ),
+      ...backOut(patient, `Take the remaining steps only if the image is the wrong one. ${correctImage(patient)}`),
     ],
     reboots: 'The node reboots, as planned.',
     doNot: 'Do not uncordon the node while it tries again. It would probably reboot without another drain.',
@@ -177,6 +209,7 @@ export const STALLS = {
     steps: (patient) => [
       ...backOut(patient, 'In the MachineConfig, move the file to /etc, /var, /opt or /usr/local.'),
       suggest('If the node then reports a changed file, restore that file. The failed update had already written it.'),
+      suggest(force(patient, 'If you cannot restore it, and the node has been sent to the new target')),
     ],
     reboots: AS_CORRECTED,
     doNot: "Do not remount /usr, and do not force the update while the node's desiredConfig is the faulty one.",
@@ -199,14 +232,30 @@ export const STALLS = {
     reboots: AS_CORRECTED,
     doNot: 'Do not uncordon the node first.',
   },
+  OldTarget: {
+    cause: "The node has failed on its way to a config that is no longer the pool's target, and it keeps trying.",
+    steps: (patient) => [
+      `Read why it fails: ${daemonLog(patient)}`,
+      `If the pool's present target corrects that, send the node there. The pool does not do so while it is paused, or for a cordoned node: ${sendToTarget(patient)}`,
+      uncordonIfDone(patient),
+    ],
+    reboots: `${AS_CORRECTED} Until you send it there, a try that succeeds can still reboot it.`,
+    doNot: 'Do not uncordon the node first, and do not force the update while its desiredConfig is the old target.',
+  },
+  KubeletLost: {
+    cause: 'The node was sent to a config that does not start the kubelet.',
+    steps: (patient) =>
+      reviveNode(
+        patient,
+        `restore the files and units of MachineConfig ${patient.currentConfig}, so that the kubelet starts`,
+        patient.kubeletLoss?.correction,
+      ),
+    reboots: 'The node reboots.',
+    doNot: 'Do not raise maxUnavailable, and do not add nodes to the pool. Each would break in the same way.',
+  },
   NodeNotBack: {
     cause: 'The boot, the network or the kubelet has probably failed.',
-    steps: (patient) => [
-      `Pause the pool, so that no other node gets the change: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":true}}'`,
-      "Use the node's console or SSH to repair the file that keeps the kubelet from starting. If you cannot, replace the node.",
-      ...backOut(patient).toSpliced(-1, 0, suggest(force(patient, 'Because the repaired file now counts as drift'))),
-      `Unpause the pool only if you paused it for this repair: oc patch machineconfigpool ${shellWord(patient.pool)} --type merge -p '{"spec":{"paused":false}}'`,
-    ],
+    steps: (patient) => reviveNode(patient, 'repair the file that keeps the kubelet from starting'),
     reboots: 'The node reboots.',
     doNot: 'Do not raise maxUnavailable. The next node would break in the same way.',
   },

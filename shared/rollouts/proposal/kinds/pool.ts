@@ -6,11 +6,22 @@ import { mcoMatches } from '../../../openshift/selectors.ts';
 import type { Reason } from '../../../reasons.ts';
 import { clip, listed } from '../../../text.ts';
 import { hasBadMaxUnavailable } from '../../node-order.ts';
+import { aboutPool, type Remark, remark } from '../../remark.ts';
+import { unitsOf } from '../../render/ignition-schema.ts';
+import type { Rollout } from '../../rollout.ts';
+import {
+  describeKubeletLoss,
+  kubeletLossOf,
+  lossBySelector,
+  selectsBuiltInRole,
+  startsKubelet,
+} from '../../stalls/lost-kubelet.ts';
 import { type Consequence, describeEdit, estimated, noted, refused, warned } from '../consequences.ts';
 import { type Draft, everyPool } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
 import { areNodesKnown } from '../present.ts';
+import type { RenderedPool } from '../render-pool.ts';
 import { kubeletOwnerOf } from './kubelet-file.ts';
 import { poolSelectorOf } from './pool-selector.ts';
 
@@ -132,4 +143,23 @@ function changesGeneratedConfigs({ before, after }: Edit, { present }: Draft): b
       (selector) =>
         (!!before && mcoMatches(selector, before.metadata.labels)) !== mcoMatches(selector, after.metadata.labels),
     );
+}
+
+/**
+ * The blocker for a pool whose nodes would lose the kubelet, whatever edit causes that. `model` is the pool whose
+ * config they have today. A pool with no nodes is blocked too, because nothing checks the label that later adds one.
+ */
+export function lostKubelet(
+  pool: Pool,
+  model: Pool,
+  { target, result, rendering, failures }: RenderedPool,
+  change: Rollout['change'],
+): Remark[] {
+  if (failures.length > 0) return [];
+  const starts = [target, ...(change?.pending.journeys.map(({ start }) => start) ?? [])];
+  // The selectors show this even where a dump lacks too much to render the pool exactly.
+  const dropsRole = !!rendering && selectsBuiltInRole(model) && !selectsBuiltInRole(pool);
+  const isLostBySelector = dropsRole && !startsKubelet(unitsOf(rendering.spec.config));
+  const loss = isLostBySelector ? lossBySelector(pool) : kubeletLossOf(pool, starts, result ?? target);
+  return loss ? [remark('blocker', aboutPool(nameOf(pool)), 'KubeletWillNotStart', describeKubeletLoss(loss))] : [];
 }
