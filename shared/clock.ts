@@ -31,3 +31,8 @@ export const systemClock: Clock = {
 export function isInFuture(time: string, now: Date): boolean {
   return Date.parse(time) - now.getTime() > 5 * MINUTE_MS;
 }
+
+/** A time in whole seconds, as Kubernetes writes it. */
+export function stampOf(ms: number): string {
+  return new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
+}

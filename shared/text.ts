@@ -58,3 +58,8 @@ export function quoted(text: string, maxBytes = 300): string {
 export function named(noun: string, names: string[], most: number): string {
   return `${noun}${names.length === 1 ? '' : 's'} ${listed(names, most)}`;
 }
+
+/** Joins the sentences that are given, and leaves out the others. */
+export function joinSentences(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}

@@ -1,21 +1,21 @@
 import { OPEN_UNTIL, WINDOW } from '../../shared/annotations.ts';
+import { stampOf } from '../../shared/clock.ts';
 import { type Api, pathOf } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
 import { Reader } from '../../shared/cluster/reader.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { whyNeverPaused } from '../../shared/gates/ownership.ts';
+import { horizonAfter, openingsAfter, zoneOf } from '../../shared/gates/window/calendar.ts';
+import { type WindowTimes, whyNoWindow } from '../../shared/gates/window/gate.ts';
+import { parseWindow } from '../../shared/gates/window/parse.ts';
+import { hasWindow, settingsOf } from '../../shared/gates/window/settings.ts';
+import { describeNoWindow, NEVER_PAUSED, openCommand, wallClock } from '../../shared/gates/words.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { parseObject } from '../../shared/openshift/parse-object.ts';
 import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readGuardIfPossible } from '../../shared/pools/read-guard.ts';
 import { noSuchPool } from '../../shared/pools/read-pools.ts';
-import { whyNeverPaused } from '../../shared/rollouts/pause/ownership.ts';
-import { horizonAfter, openingsAfter, zoneOf } from '../../shared/rollouts/window/calendar.ts';
-import { parseWindow } from '../../shared/rollouts/window/parse.ts';
-import { hasWindow, settingsOf } from '../../shared/rollouts/window/settings.ts';
-import { stampOf, type WindowTimes } from '../../shared/rollouts/window/state.ts';
-import { whyNoWindow, whyTurnedOff } from '../../shared/rollouts/window/view.ts';
-import { openCommand, wallClock } from '../../shared/rollouts/window/words.ts';
 import { maintenanceWindow } from '../../shared/rules/window/index.ts';
 import { shellWord } from '../../shared/text.ts';
 import { type CommonOptions, clusterRuntime, connect } from '../connect.ts';
@@ -31,7 +31,8 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   const reader = readerFor(api);
   const before = await findPool(reader, name);
   const refusal = whyNeverPaused(before);
-  if (refusal) throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${refusal}`);
+  if (refusal)
+    throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${NEVER_PAUSED[refusal]}`);
   const pool = await annotate(api, name, { [WINDOW]: text });
 
   const { calendar, problem } = settingsOf(pool);
@@ -40,7 +41,9 @@ export async function setWindow(name: string, text: string, options: CommonOptio
     opensAt: start > now ? stampOf(start) : null,
     closesAt: end < horizonAfter(now) ? stampOf(end) : null,
   }));
-  const trouble = problem ?? whyTurnedOff(pool) ?? whyNoWindow(pool, await readGuardIfPossible(reader));
+  const hasGuard = await readGuardIfPossible(reader);
+  const noWindow = whyNoWindow(pool, hasGuard);
+  const trouble = problem ?? (noWindow && describeNoWindow({ pool, hasGuard }, noWindow));
   const inForce = `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(name)}`;
   const schedule = describeOpenings(pool, openings, zoneOf(calendar));
   if (options.output === 'json') printJson({ openings });

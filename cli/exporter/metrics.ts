@@ -1,6 +1,6 @@
 import { Gauge, Registry } from 'prom-client';
 import { needsAttention } from '../../shared/ledger/findings.ts';
-import type { WindowReading } from '../../shared/status/pool-window.ts';
+import type { WindowReading } from '../../shared/status/pools.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
 import type { Status } from '../../shared/status/status.ts';
 import { clip, printable } from '../../shared/text.ts';

@@ -5,8 +5,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { readInstallation } from '../../shared/status/installation.ts';
-import { type PendingCost, pendingCost } from '../../shared/status/pool-cost.ts';
-import { type WindowReading, windowReadingOf } from '../../shared/status/pool-window.ts';
+import { type PendingCost, pendingCost, type WindowReading, windowReadingOf } from '../../shared/status/pools.ts';
 import { type Status, statusOf } from '../../shared/status/status.ts';
 
 export interface Reading {
@@ -35,7 +34,7 @@ export async function readAgain(api: Api, namespace: string, before: Reading): P
       pools: pools.map((pool) => ({
         name: nameOf(pool),
         cost: pendingCost(pool, status),
-        window: windowReadingOf(pool, now),
+        window: windowReadingOf(pool, status, now),
       })),
       succeededAt: now,
     };

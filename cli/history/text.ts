@@ -1,9 +1,9 @@
 import { MINUTE_MS } from '../../shared/clock.ts';
+import { wallClock } from '../../shared/gates/words.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Cost } from '../../shared/rollouts/cost.ts';
 import { durationMsOf, type Leg, legOf, type NodeUpdate } from '../../shared/rollouts/history/format.ts';
 import type { PoolRollout } from '../../shared/rollouts/history/query.ts';
-import { wallClock } from '../../shared/rollouts/window/words.ts';
 import { counted, listed, named } from '../../shared/text.ts';
 import { atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';

@@ -1,12 +1,12 @@
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { Report } from '../../shared/engine/report.ts';
+import { isPausedByUs } from '../../shared/gates/ownership.ts';
+import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
 import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
 import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
-import { isPausedByUs } from '../../shared/rollouts/pause/ownership.ts';
-import { hasWindow, isGuarded } from '../../shared/rollouts/window/settings.ts';
 import { shellWord } from '../../shared/text.ts';
 import type { Part } from './installed.ts';
 

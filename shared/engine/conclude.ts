@@ -9,7 +9,7 @@ import { whyIgnored } from './switches.ts';
 import { commonReasons, commonVerdict, commonVerdictOf, type Verdict, withNote } from './verdict.ts';
 
 /** Asks the rule for its plan, unless the object is ignored, or observe mode leaves it in a harmful state. */
-export function decide(rule: Rule, snapshot: { subject: Subject }, mode: Mode, now: Date): Plan {
+export function planUnlessOff(rule: Rule, snapshot: { subject: Subject }, mode: Mode, now: Date): Plan {
   const switchedOff = whyIgnored(snapshot.subject);
   const harmOfNotWriting = switchedOff || mode === 'observe' ? rule.whenWritesAreOff?.(snapshot) : undefined;
   if (switchedOff?.outcome === 'blocked') return noWrites(withNote(switchedOff, harmOfNotWriting?.message));

@@ -1,7 +1,7 @@
 import { Reader } from '../cluster/reader.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
-import { decide } from './conclude.ts';
+import { planUnlessOff } from './conclude.ts';
 import type { KeyTask } from './key-task.ts';
 import { checkKey } from './keys.ts';
 import { noWrites, type Plan } from './plan.ts';
@@ -69,6 +69,6 @@ export class KeyObserver {
     this.snapshot = snapshot;
     if (loaded.status === 'rejected') throw loaded.reason;
     if (!snapshot) return noWrites(commonVerdict('NotFound', `The rule ${rule.name} finds nothing named ${key}.`));
-    return decide(rule, snapshot, mode, clock.now());
+    return planUnlessOff(rule, snapshot, mode, clock.now());
   }
 }

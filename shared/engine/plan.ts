@@ -55,6 +55,11 @@ export function withWrites(first: Step, ...others: Step[]): Plan {
   return { steps: [first, ...others], verdict: first.why };
 }
 
+/** A plan with at most one write, and the verdict that stands once that is made. */
+export function planOf(step: Step | undefined, verdict: Verdict): Plan {
+  return { steps: step ? [step] : [], verdict };
+}
+
 export function annotationChange(object: KubeObject, name: string, after: string | null): Change {
   return { label: `annotation ${name}`, before: object.metadata.annotations[name] ?? '', after: after ?? '' };
 }

@@ -1,6 +1,11 @@
 import type { PoolNodes, Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { orUnknown, PoolwardenError } from '../errors.ts';
+import type { Decision } from '../gates/decision.ts';
+import { isHeld } from '../gates/decision.ts';
+import type { Facts } from '../gates/facts.ts';
+import { factsOf } from '../gates/facts.ts';
+import { withGateAdvice } from '../gates/remarks.ts';
 import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
 import { ContainerRuntimeConfigs, KubeletConfigs } from '../openshift/kubelet-configs.ts';
 import { MachineConfigNames } from '../openshift/machine-configs.ts';
@@ -9,6 +14,9 @@ import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshi
 import { isEmpty } from '../openshift/selectors.ts';
 import type { Health } from '../rollouts/health.ts';
 import { isFailing, isUpdating } from '../rollouts/node-state.ts';
+import type { Quote } from '../rollouts/obstacles/degraded.ts';
+import type { Obstacles } from '../rollouts/obstacles/find.ts';
+import { findObstacles } from '../rollouts/obstacles/find.ts';
 import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
 import { readPoolConfigs } from './read-pool-configs.ts';
@@ -96,4 +104,16 @@ async function findContested(reader: Reader, pool: Pool): Promise<Health['contes
   return selected
     .map((node) => ({ node, pools: customPoolsOf(node, pools).map(nameOf) }))
     .filter(({ pools: names }) => names.length > 1);
+}
+
+/** What the gates need to know of a pool whose health was read. */
+export function factsOfHealth({ pool, rollout, target, missingConfigs }: Health, hasGuard: boolean | undefined): Facts {
+  const known = rollout instanceof PoolwardenError ? { pool, image: undefined, gap: rollout } : rollout;
+  return factsOf(known, missingConfigs.includes(pool.spec.configuration.name) ? null : target, hasGuard);
+}
+
+/** What stalls a pool, given what the gates have decided for it. */
+export function obstaclesOf(health: Health, decision: Decision, now: Date, quote?: Quote): Obstacles {
+  const { blockers, warnings } = findObstacles(health, now, health.pool.spec.paused || isHeld(decision), quote);
+  return { blockers: blockers.map((blocker) => withGateAdvice(blocker, decision)), warnings };
 }

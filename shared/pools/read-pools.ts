@@ -6,8 +6,8 @@ import { nameOf } from '../openshift/meta.ts';
 import { type Pool, Pools } from '../openshift/pools.ts';
 import { listed } from '../text.ts';
 import { forbiddenReads } from './forbidden-reads.ts';
-import type { Outlook } from './outlook/outlook.ts';
-import { type OutlookOptions, readOutlook } from './outlook/read-outlook.ts';
+import type { Outlook, OutlookOptions } from './outlook/outlook.ts';
+import { readOutlook } from './outlook/read-outlook.ts';
 
 export interface Question {
   /** Undefined for every pool. */

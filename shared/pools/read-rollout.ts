@@ -1,6 +1,8 @@
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { hasReason, orUnknown, PoolwardenError } from '../errors.ts';
+import { hasMarker } from '../gates/ownership.ts';
+import { isGuarded } from '../gates/window/settings.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
 import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
@@ -9,10 +11,8 @@ import { nameOf } from '../openshift/meta.ts';
 import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
 import { forecastOf } from '../rollouts/forecast.ts';
 import { type ImageState, imageState } from '../rollouts/image.ts';
-import { hasMarker } from '../rollouts/pause/marker.ts';
 import { isBehind, type Journey, type Pending, stopOnTheWay } from '../rollouts/pending.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
-import { isGuarded } from '../rollouts/window/settings.ts';
 import { readConfigOfNodes } from './read-running-configs.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */

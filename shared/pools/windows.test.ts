@@ -29,7 +29,7 @@ import {
 import { Pools } from '../openshift/pools.ts';
 import { mentions } from '../rollouts/remark.ts';
 import { poolHealth } from '../rules/pool-health/index.ts';
-import { windowReadingOf } from '../status/pool-window.ts';
+import { windowReadingOf } from '../status/pools.ts';
 
 // What `pools`, `what-if`, `pool-health` and the metrics say of a window.
 
@@ -76,7 +76,7 @@ test.each([
   [
     'cannot open, because ignore is mistyped',
     held('reboot', { ignore: 'yes' }),
-    SATURDAY,
+    { open: false, opensAt: null, closesAt: null },
     'paused',
     ['HoldStranded', 'AwaitingWindow'],
   ],
@@ -113,7 +113,7 @@ test.each([
 });
 
 test('the metrics tell whether it is open, when it opens, and since when a change waits', async () => {
-  const window = windowReadingOf(Pools.schema.parse(held('reboot').at(-1)), new Date());
+  const window = windowReadingOf(Pools.schema.parse(held('reboot').at(-1)), { results: [] }, new Date());
   const status = { healthy: true, functions: [], sources: [], results: [], unsweptRules: [], unknown: [] };
   const page = await metricsOf({ status, pools: [{ name: 'shop', cost: 'reboot', window }] }).metrics();
   expect(page.match(/^poolwarden_pool_window.*/gm)).toEqual([
@@ -167,4 +167,16 @@ test.each([
     code,
     code === 1,
   ]);
+});
+
+test.each([{ ignore: 'yes' }, { ignor: 'true' }])('pools promises no reboot that %j prevents', async (annotations) => {
+  const { gate, warnings } = await outlookOf(held('reboot', annotations));
+  expect(gate).toEqual({ heldBy: ['window', 'pause'], startsAt: null });
+  expect(warnings.at(-1).message).toContain('only after the annotation poolwarden.dev/ignore is corrected');
+});
+
+test('what-if says that a reboot still waits, if the proposal does not touch its pool', async () => {
+  const [{ gate, remarks }] = (await whatIfReport(held('reboot'), [config('50-other', {}, 'other')])).pools;
+  expect(gate).toEqual({ heldBy: ['window'], startsAt: SATURDAY.opensAt });
+  expect([mentions(remarks, 'AwaitingWindow'), mentions(remarks, 'PauseStays')]).toEqual([true, false]);
 });

@@ -14,7 +14,6 @@ import {
 } from './caveats.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
 import { describeReadOnly } from './late-failures.ts';
-import { isPausedByUs } from './pause/ownership.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
 import { whyStalled } from './standstill.ts';
@@ -22,16 +21,17 @@ import { whyStalled } from './standstill.ts';
 /** Such as "In pool worker, 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
   pool: Pool,
-  { to, nodes, nodesLeft, mayBeLayered }: Pending,
-  explained: ExplainedForecast,
+  change: { pending: Pending } & ExplainedForecast,
+  isPausedByOthers: boolean,
 ): string {
-  const { forecast, because, rebootingTwice, readOnlyPaths, gap } = explained;
+  const { forecast, because, rebootingTwice, readOnlyPaths, gap } = change;
+  const { to, nodes, nodesLeft, mayBeLayered } = change.pending;
   const who = nodesLeft > 0 ? counted(nodesLeft, 'node') : 'any node that is still on the old config';
   const short = because.map((cause) => clip(cause === KUBELET_CONF ? 'kubelet.conf' : cause, 160));
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const isBuilt = forecast.rebuild && !forecast.ready && !forecast.unreconcilable;
   const opening =
-    describeStandstill(pool, nodes) ??
+    describeStandstill(pool, nodes, isPausedByOthers) ??
     (isBuilt ? `Pool ${nameOf(pool)} needs a new image. After the build,` : `In pool ${nameOf(pool)},`);
   return [
     `${opening} ${who} ${predicate(forecast)}${why}.`,
@@ -52,9 +52,8 @@ export function describeForecast(
  * The opening words for a pool that is stalled or paused. Undefined if the pool needs nobody's help. That includes a
  * pool that Poolwarden has paused, because Poolwarden also unpauses it.
  */
-function describeStandstill(pool: Pool, nodes: Node[]): string | undefined {
+function describeStandstill(pool: Pool, nodes: Node[], isPaused: boolean): string | undefined {
   const stall = whyStalled(pool, nodes, true);
-  const isPaused = pool.spec.paused && !isPausedByUs(pool);
   if (!stall) return isPaused ? `Pool ${nameOf(pool)} is paused. Once it is unpaused,` : undefined;
   const until = isPaused ? 'that is fixed and the pool is unpaused' : 'that is fixed';
   return `Pool ${nameOf(pool)} is ${isPaused ? 'paused, and also ' : ''}stalled, because ${stall}. Once ${until},`;

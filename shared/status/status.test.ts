@@ -6,7 +6,7 @@ import { functions, rules } from '../../functions/index.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { ApiServerSources, KnativeRevisions, KnativeServices, PingSources } from '../openshift/knative.ts';
 import { Pools } from '../openshift/pools.ts';
-import { pendingCost } from './pool-cost.ts';
+import { pendingCost } from './pools.ts';
 import { statusOf } from './status.ts';
 
 const now = new Date('2026-03-01T12:00:00Z');

@@ -255,8 +255,9 @@ spec:
         dyn(oldObject).?spec.orValue({})[k])) && dyn(oldObject).?spec.orValue({}).all(k, k in ['paused'] || k
         in dyn(object).?spec.orValue({}))) && (!(dyn(object).?spec.?paused.orValue(false) &&
         !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() && !(oldObject.metadata.name in
-        ['master', 'arbiter']) &&
+        ((oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() ||
+        oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
+        'true') && !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) &&
@@ -458,15 +459,17 @@ spec:
       reason: Forbidden
     - expression: >-
         (!(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() && !(oldObject.metadata.name in
-        ['master', 'arbiter']) &&
+        ((oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() ||
+        oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
+        'true') && !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) ||
         variables.allowedBySibling
       message: >-
-        Poolwarden may pause a pool only if the pool has the annotation poolwarden.dev/window and is not part
-        of the control plane, and must set the annotation poolwarden.dev/hold in the same write
+        Poolwarden may pause a pool only if the pool has the annotation poolwarden.dev/window or the
+        annotation poolwarden.dev/hold-until-image-ready=true and is not part of the control plane, and must
+        set the annotation poolwarden.dev/hold in the same write
       reason: Forbidden
     - expression: >-
         (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||

@@ -1,10 +1,12 @@
+import type { GateSummary } from '../../gates/decision.ts';
+import type { WindowTimes } from '../../gates/window/gate.ts';
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
+import type { PoolHistory } from '../../rollouts/history/format.ts';
 import type { NodePhase } from '../../rollouts/node-phase.ts';
 import type { PausedBy } from '../../rollouts/obstacles/pause.ts';
 import type { Releases } from '../../rollouts/releases.ts';
 import { mentions, type Remark } from '../../rollouts/remark.ts';
-import type { WindowTimes } from '../../rollouts/window/state.ts';
 
 export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';
 
@@ -36,8 +38,18 @@ export interface Outlook {
   changes: Change[];
   /** Null if the pool has no maintenance window, or none that works. */
   window: WindowTimes | null;
+  gate: GateSummary;
   /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
   remarks: Remark[];
+}
+
+export interface OutlookOptions {
+  context: string | null;
+  minutesPerNode?: number;
+  /** Gives the pool's past rollouts, from which the minutes of a node are taken if `minutesPerNode` is not set. */
+  historyOf?(pool: string): Promise<PoolHistory | undefined>;
+  /** The time as of which the gates are judged. Default: now. */
+  at?: Date;
 }
 
 /** The forecast for a change that is coming, but whose configs cannot be compared. */

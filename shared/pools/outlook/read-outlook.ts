@@ -2,20 +2,23 @@ import { DEADLINE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
+import { decide, gateSummaryOf } from '../../gates/decision.ts';
+import { unenforced, windowRemarks } from '../../gates/remarks.ts';
+import { hasWindow } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { changesOf } from '../../rollouts/changes/changes.ts';
 import type { Health } from '../../rollouts/health.ts';
-import type { PoolHistory } from '../../rollouts/history/format.ts';
 import { atOnce, batchesOf } from '../../rollouts/node-order.ts';
 import { hasNoConfig } from '../../rollouts/node-state.ts';
-import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import { pausedBy } from '../../rollouts/obstacles/pause.ts';
 import { releasesOf } from '../../rollouts/releases.ts';
 import { asWarning, isBlocker, type Remark } from '../../rollouts/remark.ts';
 import { quotedWithPullError } from '../../rollouts/stalls/recognise.ts';
-import { readHealth } from '../read-health.ts';
+import { readGuardIfPossible } from '../read-guard.ts';
+import { factsOfHealth, obstaclesOf, readHealth } from '../read-health.ts';
 import { readUnrendered } from '../read-unrendered.ts';
+import type { OutlookOptions } from './outlook.ts';
 import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.ts';
 import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readCureDetails } from './read-cures.ts';
@@ -24,43 +27,38 @@ import { readNodesElsewhere } from './read-nodes-elsewhere.ts';
 import { readOperatorNode } from './read-operator-node.ts';
 import { readSources } from './read-sources.ts';
 import { readUpgrade } from './read-upgrade.ts';
-import { readWindow } from './read-window.ts';
 import { rolloutRemarks } from './rollout-remarks.ts';
 
-export interface OutlookOptions {
-  context: string | null;
-  minutesPerNode?: number;
-  /** Gives the pool's past rollouts, from which the minutes of a node are taken if `minutesPerNode` is not set. */
-  historyOf?(pool: string): Promise<PoolHistory | undefined>;
-  /** The time as of which a maintenance window is judged. Default: now. */
-  at?: Date;
-}
-
 export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOptions): Promise<Outlook> {
-  const { context, at = new Date() } = options;
+  const { context } = options;
   // This comes first because it lists the metadata of all MachineConfigs. Later reads of one of them use that list.
   const unrendered = await readUnrendered(reader, pool);
   const health = await readHealth(reader, pool, { forOrder: true });
   const { rollout, behind, gapInNodes } = health;
   const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
   const mayDrain = behind.length > 0 && change?.forecast.drain !== false;
-  const [sources, budgets, operator, window, upgrade, elsewhere] = await Promise.all([
+  const [sources, budgets, operator, hasGuard, upgrade, elsewhere] = await Promise.all([
     change && readSources(reader, health),
     mayDrain ? readBudgetsInTheWay(reader, behind) : [],
     readOperatorNode(reader, pool, behind.length),
-    readWindow(reader, health, at),
+    hasWindow(pool) ? readGuardIfPossible(reader) : undefined,
     readUpgrade(reader, health),
     readNodesElsewhere(reader, health),
   ]);
 
   const now = new Date();
-  const found = findObstacles(health, now, quotedWithPullError);
+  const facts = factsOfHealth(health, hasGuard);
+  const present = decide(facts, now);
+  // The gates are shown as of the time that was asked for. What stalls the pool, and what the guard knows, is of now.
+  const shown = options.at ? decide(facts, options.at) : present;
+  const found = obstaclesOf(health, present, now, quotedWithPullError);
   const detailed = await Promise.all(found.blockers.map((blocker) => readCureDetails(reader, health, blocker)));
   const all = [
     ...detailed.map((blocker) => (mayStillPass(blocker, now) ? asWarning(blocker) : blocker)),
-    ...window.remarks,
+    ...unenforced(present, now),
+    ...windowRemarks(shown),
     ...budgets.filter(({ message }) => !detailed.some(({ cure }) => cure?.steps.includes(message))),
-    ...rolloutRemarks(health, unrendered),
+    ...rolloutRemarks(health, unrendered, shown),
     ...found.warnings,
     ...upgrade,
     ...elsewhere,
@@ -74,22 +72,19 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   const nodes = countNodes(health, change?.pending.nodesLeft);
   const batches = gapInNodes ? [] : batchesOf(health, operator.last);
   const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
-  const needsOpenings =
-    !!window.state &&
-    !window.state.awaitsPerson &&
-    (mayDrain || change?.forecast.reboot !== false || window.state.holdsAll);
   const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state, nodes, batches },
     ...{ underWay: health.underWay, savedAt: health.savedAt },
     pausedBy: pausedBy(pool),
-    ...(willEnd ? await readDuration(health, batches.length, { ...options, at }, needsOpenings) : NO_DURATION),
+    ...(willEnd ? await readDuration(shown, batches.length, { ...options, at: options.at ?? now }) : NO_DURATION),
     release: releasesOf(health),
     forecast:
       change?.forecast ??
       (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
-    window: window.state?.times ?? null,
+    window: shown.window?.times ?? null,
+    gate: gateSummaryOf(shown),
     remarks,
   };
 }

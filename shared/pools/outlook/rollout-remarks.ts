@@ -1,4 +1,6 @@
 import { PoolwardenError } from '../../errors.ts';
+import type { Decision } from '../../gates/decision.ts';
+import { pauseRemarks } from '../../gates/remarks.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { isNewerThanKnown } from '../../openshift/release-table.ts';
@@ -17,21 +19,19 @@ import {
 import type { Health } from '../../rollouts/health.ts';
 import { describeReadOnly } from '../../rollouts/late-failures.ts';
 import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
-import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
 import { describeKubeletLoss, kubeletLossOf } from '../../rollouts/stalls/lost-kubelet.ts';
-import { isGuarded } from '../../rollouts/window/settings.ts';
 import { listed, named } from '../../text.ts';
 import type { Unrendered } from '../read-unrendered.ts';
 
 /** What goes with a pool's forecast, including what the forecast could not see. */
-export function rolloutRemarks(health: Health, unrendered: Unrendered): Remark[] {
+export function rolloutRemarks(health: Health, unrendered: Unrendered, decision: Decision): Remark[] {
   const { pool, rollout } = health;
   const known = rollout instanceof PoolwardenError ? undefined : rollout;
   return withoutRepeats([
     ...onGaps(health),
-    ...onNodes(health),
+    ...onNodes(health, decision),
     ...onRendering(pool, known?.missingConfig, unrendered),
     ...(known?.change ? onChange(pool, known.change) : []),
   ]);
@@ -54,18 +54,14 @@ function* onGaps({ pool, nodes, rollout, gapInNodes }: Health): Iterable<Remark>
   }
 }
 
-function* onNodes({ pool, nodes, gapInNodes, rollout }: Health): Iterable<Remark> {
+function* onNodes({ pool, nodes, gapInNodes }: Health, decision: Decision): Iterable<Remark> {
   const joining = nodes.filter(hasNoConfig).map(nameOf);
   if (joining.length > 0 && !gapInNodes) {
     const message = `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`;
     const brief = `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`;
     yield warning(pool, 'NodeWithoutConfig', message, brief);
   }
-  const awaitsImage = !(rollout instanceof PoolwardenError) && rollout.image?.waitingFor;
-  if (isPausedByUs(pool) && (!isGuarded(pool) || awaitsImage)) {
-    const message = "Poolwarden paused this pool, and will unpause it when the pool's new image is ready.";
-    yield warning(pool, 'PoolHeld', message, 'paused until its image is ready');
-  }
+  yield* pauseRemarks(decision);
   const updating = nodes.filter(isUpdating).map(nameOf);
   if (updating.length > 0 && pool.spec.paused) {
     const message = `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`;

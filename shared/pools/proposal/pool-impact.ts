@@ -1,4 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
+import { gateSummaryOf } from '../../gates/decision.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
@@ -68,7 +69,8 @@ export async function readPoolImpact(
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
-    window: outcome.window,
+    window: outcome.decision.window?.times ?? null,
+    gate: gateSummaryOf(outcome.decision),
     remaining: outcome.remaining?.forecast ?? null,
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { MINUTE_MS } from '../../clock.ts';
+import { MINUTE_MS, stampOf } from '../../clock.ts';
 import { distinct } from '../../data.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isSent } from '../node-state.ts';
-import { stampOf } from '../window/state.ts';
 import { isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
 import {
   configOf,

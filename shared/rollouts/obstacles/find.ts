@@ -15,14 +15,17 @@ import {
   unavailableNodes,
 } from './nodes.ts';
 import { heldCertificate } from './pause.ts';
-import { isWindowClosed, withWindowAdvice } from './window.ts';
 
-/** Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. */
-export function findObstacles(
-  health: Health,
-  now: Date,
-  quote: Quote = quoted,
-): { blockers: Remark<StallReason>[]; warnings: Remark[] } {
+export interface Obstacles {
+  blockers: Remark<StallReason>[];
+  warnings: Remark[];
+}
+
+/**
+ * Finds everything that stalls a pool, with the most direct cause first, and the warnings that do not stall it. With
+ * `isHeld`, no node may start anyway, so a lack of room is no stall.
+ */
+export function findObstacles(health: Health, now: Date, isHeld: boolean, quote: Quote = quoted): Obstacles {
   const { pool, rollout } = health;
   const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
@@ -31,9 +34,7 @@ export function findObstacles(
   const configs = [health.kubeletConfigs, health.runtimeConfigs].map((each) => configsInTheWay(each, health));
   // If some nodes were not seen, it is impossible to work out how much of maxUnavailable is in use.
   const full = health.gapInNodes ? undefined : noCapacity(health);
-  const isClosed = isWindowClosed(health, now);
-  const isHeld = pool.spec.paused || isClosed;
-  const found: ReturnType<typeof findObstacles> = {
+  return {
     blockers: [
       ...causes,
       ...degradedPool(pool, causes, quote),
@@ -52,5 +53,4 @@ export function findObstacles(
       ...configs.flatMap(({ warnings }) => warnings),
     ],
   };
-  return isClosed ? { ...found, blockers: found.blockers.map((each) => withWindowAdvice(each, pool)) } : found;
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../../annotations.ts';
+import { settingMeantBy } from '../../gates/window/settings.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isSameSpec } from '../render/calibrate.ts';
 import { hasIgnition, sourceConfig } from '../render/source-config.ts';
-import { settingMeantBy } from '../window/settings.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 

@@ -1,4 +1,5 @@
 import { distinct } from '../../data.ts';
+import type { Decision } from '../../gates/decision.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isStatusStripped, type Pool } from '../../openshift/pools.ts';
 import type { Reason } from '../../reasons.ts';
@@ -8,7 +9,6 @@ import { aboutPool, isBlocker, mentions, type Remark, remark } from '../remark.t
 import { cureFor } from '../render/refusals.ts';
 import type { SourceConfig } from '../render/source-config.ts';
 import type { Rollout } from '../rollout.ts';
-import type { WindowTimes } from '../window/state.ts';
 import type { Consequence, Estimate } from './consequences.ts';
 import type { Draft } from './draft.ts';
 import { forecastPool, type Prospect, unseenCount } from './forecast-pool.ts';
@@ -32,7 +32,8 @@ export interface PoolOutcome {
   exact: boolean;
   /** Whether the proposal lifts a pause, and so starts whatever is pending. */
   liftsPause: boolean;
-  window: WindowTimes | null;
+  /** What the gates decide for the pool after the proposal. */
+  decision: Decision;
   /** The configs that the pool is made of, today and after the proposal, in merge order. */
   sources: { before: SourceConfig[]; after: SourceConfig[] };
   estimates: Estimate[];
@@ -80,7 +81,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
     remaining,
     exact,
     liftsPause: timing.liftsPause,
-    window: timing.window,
+    decision: timing.decision,
     sources: { before: rendered.presentSources, after: rendered.rendering?.sources ?? rendered.presentSources },
     estimates,
     remarks: [

@@ -1,27 +1,28 @@
 import { PoolwardenError } from '../../errors.ts';
+import type { Decision } from '../../gates/decision.ts';
+import { isClosed, isHeld, staysPaused } from '../../gates/decision.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import type { Reason } from '../../reasons.ts';
 import { counted } from '../../text.ts';
-import { COSTS, costOf } from '../cost.ts';
+import type { Cost } from '../cost.ts';
+import { costOf, worstOf } from '../cost.ts';
 import { differences } from '../differences.ts';
 import { hasBadMaxUnavailable } from '../node-order.ts';
-import { isPausedByUs } from '../pause/ownership.ts';
+import type { Severity } from '../remark.ts';
 import { aboutPool, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
 import { predicate } from '../sentence.ts';
-import { isGuarded } from '../window/settings.ts';
-import type { WindowTimes } from '../window/state.ts';
-import { whyTurnedOff } from '../window/view.ts';
 import type { Draft } from './draft.ts';
 import { forecastFromNodes } from './from-nodes.ts';
 import { osConfigOf } from './layered-image.ts';
 import type { PresentPool } from './present.ts';
-import { judgeWindow } from './window.ts';
+import { judgeGates } from './window.ts';
 
 interface Timing {
   /** Whether the proposal ends a pause or a closed window that keeps a pending change from the nodes. */
   liftsPause: boolean;
-  window: WindowTimes | null;
+  decision: Decision;
   remarks: Remark[];
 }
 
@@ -35,9 +36,14 @@ export function remainingAfter(change: Change, today: PresentPool | undefined, d
   if (!change || !today || !pendingIn(today) || change.forecast.rebuild || osConfigOf(today.pool, draft))
     return undefined;
   const fromNodes = forecastFromNodes(change, draft);
-  const rank = ({ forecast, effects, readOnlyPaths }: NonNullable<Change>): number =>
-    readOnlyPaths.length > 0 ? 0 : COSTS.indexOf(costOf(forecast)) + Number(effects.length === 0) / 2;
-  return fromNodes && rank(fromNodes) > rank(change) ? fromNodes : undefined;
+  return fromNodes && isCheaper(fromNodes, change) ? fromNodes : undefined;
+}
+
+function isCheaper(one: NonNullable<Change>, other: NonNullable<Change>): boolean {
+  const costIn = ({ forecast, readOnlyPaths }: NonNullable<Change>): Cost =>
+    readOnlyPaths.length > 0 ? 'fails' : costOf(forecast);
+  if (costIn(one) !== costIn(other)) return worstOf([costIn(one), costIn(other)]) === costIn(other);
+  return one.readOnlyPaths.length === 0 && one.effects.length === 0 && other.effects.length > 0;
 }
 
 function pendingIn(today: PresentPool | undefined): Change {
@@ -53,49 +59,49 @@ export function timingOf(
   exists: boolean,
 ): Timing {
   const pending = pendingIn(today);
-  const { times, holdsPending, remarks } = judgeWindow(pool, today, { change, remaining }, draft);
-  const wasHeld = !!today && (isStopped(today.pool) || holdsPending.before);
-  const liftsPause = exists && wasHeld && !isStopped(pool) && !holdsPending.after;
-  const about = aboutPool(nameOf(pool));
-  const left = counted(pending?.pending.nodesLeft ?? 0, 'node');
-  if (liftsPause && pending && !remaining) {
-    const repair = today?.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
-    const deed = holdsPending.before ? 'removes or opens the window of the pool' : repair;
-    const message = `The proposal ${deed}. This starts a change that is already pending: ${left} ${predicate(pending.forecast)}.`;
-    remarks.push(remark('warning', about, 'StartsPending', message));
-  }
-  if (change && staysPaused(pool))
-    remarks.push(
-      remark(
-        'note',
-        about,
-        'HeldByPause',
-        'The pool is paused, so this change reaches no node until someone unpauses the pool.',
-      ),
-    );
-  if (remaining) {
-    const message =
-      'The proposal takes back a pending change that no node has yet. This is true only until a node starts that update. To be sure, have the pool paused until the proposal is rendered.';
-    remarks.push(remark('note', about, 'TakesBackPending', message));
-  } else if (change && pending && isTakenBack(pending, change)) {
-    const message =
-      'The proposal takes back the change that is pending in the pool. A node that has not yet started the pending update will not need to update at all.';
-    remarks.push(remark('note', about, 'TakesBackPending', message));
-  } else if (change && pending?.forecast.reboot) {
-    const message = `A reboot is already pending for ${left}. A node that has not yet started that update gets both changes in one reboot.`;
-    remarks.push(remark('note', about, 'RidesAlong', message));
-  }
-  return { liftsPause, window: times, remarks };
+  const { before, after, proposed, remarks } = judgeGates(pool, today, { change, remaining }, draft);
+  const liftsPause = exists && !!before && keepsNodesBack(before) && !keepsNodesBack(after);
+  const say = (severity: Severity, reason: Reason, message: string): void => {
+    remarks.push(remark(severity, aboutPool(nameOf(pool)), reason, message));
+  };
+  if (liftsPause && pending && !remaining) say('warning', 'StartsPending', describeStart(before, pending));
+  if (change && awaitsUnpause(proposed)) say('note', 'HeldByPause', HELD_BY_PAUSE);
+  if (remaining) say('note', 'TakesBackPending', TAKES_BACK_UNSTARTED);
+  else if (change && pending && isTakenBack(pending, change)) say('note', 'TakesBackPending', TAKES_BACK);
+  else if (change && pending?.forecast.reboot) say('note', 'RidesAlong', describeRidingAlong(pending));
+  return { liftsPause, decision: proposed, remarks };
 }
 
-function isStopped(pool: Pool): boolean {
-  return staysPaused(pool) || hasBadMaxUnavailable(pool);
+function keepsNodesBack(decision: Decision): boolean {
+  const { facts, window } = decision;
+  // A closed window holds nothing back while no node is left to start.
+  return (window?.passage === 'idle' ? staysPaused(decision) : isHeld(decision)) || hasBadMaxUnavailable(facts.pool);
 }
 
-/** Poolwarden's pause for a window comes and goes with that window, unless the pool is ignored. */
-function staysPaused(pool: Pool): boolean {
-  const isForWindow = isGuarded(pool) && isPausedByUs(pool) && !whyTurnedOff(pool);
-  return pool.spec.paused && !isForWindow;
+function awaitsUnpause(decision: Decision): boolean {
+  return isClosed(decision, 'pause') || !!decision.stranded;
+}
+
+const HELD_BY_PAUSE = 'The pool is paused, so this change reaches no node until someone unpauses the pool.';
+const TAKES_BACK_UNSTARTED =
+  'The proposal takes back a pending change that no node has yet. This is true only until a node starts that update. ' +
+  'To be sure, have the pool paused until the proposal is rendered.';
+const TAKES_BACK =
+  'The proposal takes back the change that is pending in the pool. ' +
+  'A node that has not yet started the pending update will not need to update at all.';
+
+function describeStart(before: Decision, { pending, forecast }: NonNullable<Change>): string {
+  const repair = before.facts.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
+  const deed = before.window?.passage === 'waits' ? 'removes or opens the window of the pool' : repair;
+  const work = `${counted(pending.nodesLeft, 'node')} ${predicate(forecast)}`;
+  return `The proposal ${deed}. This starts a change that is already pending: ${work}.`;
+}
+
+function describeRidingAlong({ pending }: NonNullable<Change>): string {
+  return (
+    `A reboot is already pending for ${counted(pending.nodesLeft, 'node')}. ` +
+    'A node that has not yet started that update gets both changes in one reboot.'
+  );
 }
 
 function isTakenBack(pending: NonNullable<Rollout['change']>, change: NonNullable<Rollout['change']>): boolean {

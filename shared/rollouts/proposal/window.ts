@@ -1,62 +1,70 @@
 import { PoolwardenError } from '../../errors.ts';
+import type { Decision } from '../../gates/decision.ts';
+import { decide } from '../../gates/decision.ts';
+import { factsOf, isHarmless } from '../../gates/facts.ts';
+import { windowRemarks } from '../../gates/remarks.ts';
+import { isGuarded, settingMeantBy } from '../../gates/window/settings.ts';
+import { describeWindow } from '../../gates/words.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { shellWord } from '../../text.ts';
 import { aboutPool, isBlocker, type Remark, remark } from '../remark.ts';
 import type { Rollout } from '../rollout.ts';
-import { isHarmless } from '../window/passage.ts';
-import { isGuarded, settingMeantBy } from '../window/settings.ts';
-import type { WindowTimes } from '../window/state.ts';
-import { viewOfWindow, type WindowView } from '../window/view.ts';
-import { describeWindow } from '../window/words.ts';
 import type { Draft } from './draft.ts';
 import type { PresentPool } from './present.ts';
 
-/** A pool's window under a proposal. */
-export interface WindowOutcome {
-  times: WindowTimes | null;
-  /** Whether the window keeps the change that is pending today from the nodes, before and after the proposal. */
-  holdsPending: { before: boolean; after: boolean };
+/** The gates of a pool under a proposal. */
+export interface GatesOutcome {
+  /** For the change that is pending today, before and after the proposal. A new pool has no `before`. */
+  before: Decision | undefined;
+  after: Decision;
+  /** For all that the nodes have before them after the proposal. */
+  proposed: Decision;
   remarks: Remark[];
 }
 
 type Changes = Record<'change' | 'remaining', Rollout['change']>;
 
-export function judgeWindow(pool: Pool, today: PresentPool | undefined, changes: Changes, draft: Draft): WindowOutcome {
+export function judgeGates(pool: Pool, today: PresentPool | undefined, changes: Changes, draft: Draft): GatesOutcome {
   const { hasGuard, now } = draft.present;
-  const facts = { target: draft.presentConfigs.get(pool.spec.configuration.name), hasGuard, at: now };
+  const target = draft.presentConfigs.get(pool.spec.configuration.name);
   const known: Partial<Rollout> | undefined =
     today?.rollout instanceof PoolwardenError ? { gap: today.rollout } : today?.rollout;
-  const viewOf = (of: Pool, rollout: Partial<Rollout> = {}): WindowView =>
-    viewOfWindow({ image: undefined, ...rollout, pool: of }, facts);
-  const [before, after] = [today?.pool ?? pool, pool].map((each) => viewOf(each, known).passage === 'waits');
+  const decideFor = (of: Pool, rollout: Partial<Rollout> = {}): Decision =>
+    decide(factsOf({ image: undefined, ...rollout, pool: of }, target, hasGuard), now);
+  const after = decideFor(pool, known);
 
-  // A harmless change cannot pass a change that is waiting, because both are in the same target.
-  const isBehindOther = !!after && !changes.remaining;
   const change = changes.remaining ?? changes.change;
-  const view = viewOf(pool, { change: change && isBehindOther && isHarmless(pool, change) ? known?.change : change });
+  // A harmless change cannot pass a change that is waiting, because both are in the same target.
+  const isBehindOther = after.window?.passage === 'waits' && !changes.remaining && change && isHarmless(pool, change);
+  const proposed = !change || isBehindOther ? after : decideFor(pool, { image: known?.image, change });
   const [was, is] = [today?.pool.metadata.annotations ?? {}, pool.metadata.annotations];
   const isEdited = Object.keys({ ...was, ...is }).some((name) => settingMeantBy(name) && was[name] !== is[name]);
   const isFault = ({ reason }: Remark): boolean =>
     reason === 'WindowUnreadable' || (reason === 'WindowNotPossible' && isControlPlane(pool));
-  const remarks = view.remarks.map(
+  const remarks = [...windowRemarks(proposed)].map(
     (each): Remark => (isFault(each) ? { ...each, severity: isEdited ? 'blocker' : 'warning' } : each),
   );
-  const news = view.state ? describeWindow(pool, view.state) : `Pool ${nameOf(pool)} then has no maintenance window.`;
+  const news = proposed.window
+    ? describeWindow(pool, proposed.window)
+    : `Pool ${nameOf(pool)} then has no maintenance window.`;
   return {
-    times: view.state?.times ?? null,
-    holdsPending: { before: !!before, after: !!after },
+    before: today && decideFor(today.pool, known),
+    after,
+    proposed,
     remarks: [
       ...(isEdited && !remarks.some(isBlocker)
         ? [remark('note', aboutPool(nameOf(pool)), 'WindowChanged', `The proposal changes the window. ${news}`)]
         : []),
-      ...(view.state && change && (!today || !isGuarded(today.pool)) && isEdited ? [applyWindowFirst(pool)] : []),
+      ...(proposed.window && change && (!today || !isGuarded(today.pool)) && isEdited ? [applyWindowFirst(pool)] : []),
       ...remarks,
     ],
   };
 }
 
 function applyWindowFirst(pool: Pool): Remark {
-  const message = `A new window is in force only once Poolwarden has seen it. Apply the window before the rest of the proposal, and wait until \`poolwarden pools ${shellWord(nameOf(pool))}\` no longer warns about it.`;
+  const message =
+    'A new window is in force only once Poolwarden has seen it. Apply the window before the rest of the proposal, ' +
+    `and wait until \`poolwarden pools ${shellWord(nameOf(pool))}\` no longer warns about it.`;
   return remark('warning', aboutPool(nameOf(pool)), 'WindowNotEnforced', message);
 }

@@ -1,5 +1,7 @@
 import * as annotations from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
+import { SRIOV_STATE } from '../../gates/others.ts';
+import { settingMeantBy } from '../../gates/window/settings.ts';
 import { isTree, type Tree } from '../../json-tree.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isPassingFault } from '../../openshift/passing-faults.ts';
@@ -7,9 +9,7 @@ import { LEFT_OUT, PASSING_LEFT_OUT } from '../../openshift/snapshot.ts';
 import { KUBELET_ANNOTATION, PROFILE_PREFIX } from '../generators/profile.ts';
 import { KNOWN_ANNOTATIONS } from '../generators/profile-changes.ts';
 import { bootSections } from '../generators/tuned.ts';
-import { SRIOV_STATE } from '../pause/sriov.ts';
 import { MAY_DECIDE } from '../proposal/apply.ts';
-import { settingMeantBy } from '../window/settings.ts';
 import { hashed, keepingOnly, mapFields, wordsOf } from './hashes.ts';
 import { concealIgnition, type Tokens } from './ignition.ts';
 import { concealSettings } from './kubelet.ts';

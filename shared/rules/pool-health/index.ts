@@ -8,8 +8,7 @@ import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { readHealth } from '../../pools/read-health.ts';
 import type { Health } from '../../rollouts/health.ts';
-import { plan } from './plan.ts';
-import { reasons } from './reasons.ts';
+import { plan, reasons } from './plan.ts';
 
 export const poolHealth: Rule<Health> = defineRule<Health>({
   name: 'pool-health',

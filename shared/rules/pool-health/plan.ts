@@ -1,18 +1,51 @@
 import { noWrites, type Plan } from '../../engine/plan.ts';
-import { commonVerdictOf, type Verdict, withDeadline, withNote } from '../../engine/verdict.ts';
+import {
+  commonVerdictOf,
+  type Reasons,
+  type Verdict,
+  verdictsFor,
+  withDeadline,
+  withNote,
+} from '../../engine/verdict.ts';
 import { PoolwardenError } from '../../errors.ts';
+import { decide } from '../../gates/decision.ts';
+import { isPausedByOthers } from '../../gates/ownership.ts';
+import { isGuarded } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { factsOfHealth, obstaclesOf } from '../../pools/read-health.ts';
 import type { Reason, StallReason } from '../../reasons.ts';
 import type { Health } from '../../rollouts/health.ts';
-import { findObstacles } from '../../rollouts/obstacles/find.ts';
 import { describePause } from '../../rollouts/obstacles/pause.ts';
-import { isPausedByUs } from '../../rollouts/pause/ownership.ts';
 import type { Remark } from '../../rollouts/remark.ts';
 import { clip, listed, shellWord } from '../../text.ts';
-import { verdict } from './reasons.ts';
+
+export const reasons = {
+  NodeDegraded: 'blocked',
+  NodeConfigMissing: 'blocked',
+  RenderDegraded: 'blocked',
+  BuildFailed: 'blocked',
+  BuildMissing: 'blocked',
+  PoolDegraded: 'blocked',
+  ConfigFailed: 'blocked',
+  ConfigUnobserved: 'blocked',
+  NoCapacity: 'blocked',
+  NodeNotReady: 'blocked',
+  DrainStuck: 'blocked',
+  BadMaxUnavailable: 'blocked',
+  NodeInTwoPools: 'blocked',
+  CertificateHeld: 'blocked',
+  AwaitingCapacity: 'waiting',
+  AwaitingOperator: 'waiting',
+  PoolPaused: 'reported',
+  KubeletConfigHidden: 'reported',
+  NotStalled: 'unchanged',
+} as const satisfies Reasons;
+
+const verdict = verdictsFor(reasons);
 
 export function plan(health: Health, now: Date): Plan {
-  const { blockers, warnings } = findObstacles(health, now);
+  const decision = decide(factsOfHealth(health, isGuarded(health.pool)), now);
+  const { blockers, warnings } = obstaclesOf(health, decision, now);
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
   if (first) return noWrites(stalled(pointingToCure(first, nameOf(health.pool)), others));
   const gap = health.gapInNodes ?? (health.rollout instanceof PoolwardenError ? health.rollout : health.rollout.gap);
@@ -63,8 +96,7 @@ function notStalled(health: Health, warnings: Remark[]): Verdict {
       : []),
   ].join(' ');
   // If Poolwarden paused the pool itself, the rule `rollout` reports the pause.
-  if (health.pool.spec.paused && !isPausedByUs(health.pool))
-    return withNote(verdict('PoolPaused', describePause(health)), notes);
+  if (isPausedByOthers(health.pool)) return withNote(verdict('PoolPaused', describePause(health)), notes);
   if (having('KubeletConfigHidden').length > 0) return verdict('KubeletConfigHidden', notes);
   return withNote(verdict('NotStalled', `Poolwarden found nothing that stalls pool ${nameOf(health.pool)}.`), notes);
 }

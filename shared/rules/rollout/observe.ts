@@ -1,5 +1,6 @@
 import { ROLLOUT } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
+import { hasMarker } from '../../gates/ownership.ts';
 import type { Node } from '../../openshift/core.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -7,7 +8,6 @@ import { nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import { readRollout } from '../../pools/read-rollout.ts';
 import { readUnrendered, type Unrendered } from '../../pools/read-unrendered.ts';
-import { hasMarker } from '../../rollouts/pause/marker.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
 
 export interface Snapshot extends Rollout {

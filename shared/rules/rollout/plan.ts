@@ -1,35 +1,42 @@
 import * as z from 'zod';
 import { HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
-import { noWrites, type Plan } from '../../engine/plan.ts';
+import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
+import { noWrites, type Plan, planOf } from '../../engine/plan.ts';
 import { whyUnreadable } from '../../engine/switches.ts';
+import type { Verdict } from '../../engine/verdict.ts';
 import { commonVerdict, commonVerdictOf, withNote } from '../../engine/verdict.ts';
-import { type PausePlan, planPause } from '../../rollouts/pause/plan-pause.ts';
-import { sriovReasons } from '../../rollouts/pause/sriov.ts';
+import type { Decision } from '../../gates/decision.ts';
+import { decide, decideAtCleanup, patchOf } from '../../gates/decision.ts';
+import type { Facts } from '../../gates/facts.ts';
+import { factsOf } from '../../gates/facts.ts';
+import { isPausedByOthers } from '../../gates/ownership.ts';
+import type { Stranded } from '../../gates/pause.ts';
+import { whyStranded } from '../../gates/pause.ts';
+import { isGuarded } from '../../gates/window/settings.ts';
+import { describePauseChange, describeStranded } from '../../gates/words.ts';
+import type { MachineConfig } from '../../openshift/machine-configs.ts';
+import type { Pool } from '../../openshift/pools.ts';
+import type { Rollout } from '../../rollouts/rollout.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
-import { isGuarded } from '../../rollouts/window/settings.ts';
-import { currentVerdict, describeUnrendered } from './current-verdict.ts';
-import { imageHold, whenWritesAreOff, whyHoldDoesNothing } from './hold.ts';
+import { joinSentences } from '../../text.ts';
+import { poolWrite } from '../pool-write.ts';
 import type { Snapshot } from './observe.ts';
-import { poolWrite } from './pool-write.ts';
-import { verdict } from './reasons.ts';
+import { currentVerdict, describeUnrendered, verdict, whyHoldDoesNothing } from './verdicts.ts';
 
 const storedForecast = z.object({ from: z.string(), to: z.string() });
 
-export function plan(snapshot: Snapshot): Plan {
-  const { pool, change } = snapshot;
+export function plan(snapshot: Snapshot, now: Date): Plan {
+  const { pool, target, change } = snapshot;
   const unreadable = whyUnreadable(snapshot.subject, HOLD_OPT_IN);
   if (unreadable) return noWrites(withNote(unreadable, whenWritesAreOff(snapshot)?.message));
   if (snapshot.gap) return noWrites(withNote(commonVerdictOf(snapshot.gap), describeUnrendered(snapshot)));
 
   const forecast = change?.forecast;
-  const notes = [describeUnrendered(snapshot), whyHoldDoesNothing(snapshot)].filter(Boolean).join(' ');
-  const sentence = change ? describeForecast(pool, change.pending, change) : '';
-  const { change: pause, stranded } = planHold(snapshot);
-  const current = withNote(
-    stranded ? verdict(stranded.reason, stranded.message) : currentVerdict(snapshot, forecast, sentence),
-    notes,
-  );
+  const notes = joinSentences(describeUnrendered(snapshot), whyHoldDoesNothing(pool));
+  const sentence = change ? describeForecast(pool, change, isPausedByOthers(pool)) : '';
+  const decision = ownPartOf(decide(factsFor(snapshot, target), now));
+  const current = withNote(strandedVerdict(decision) ?? currentVerdict(snapshot, forecast, sentence), notes);
   // The files lack something that a function in the cluster would see. That function would know the cost, so the
   // annotation that it would write cannot be shown.
   if (change?.gap && forecast?.reboot === null) {
@@ -38,22 +45,54 @@ export function plan(snapshot: Snapshot): Plan {
 
   const stored = pool.metadata.annotations[ROLLOUT] ?? null;
   const wanted = forecast ? JSON.stringify(forecast) : isStillValid(stored, snapshot) ? stored : null;
-  if (wanted === stored && !pause) return noWrites(current);
-
+  const pause = describePauseChange(decision);
   const news = forecast
     ? withNote(verdict('ForecastUpdated', sentence), notes)
     : verdict(
         'ForecastRemoved',
         `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
       );
-  const why = pause ? verdict(pause.reason, `${pause.message} ${sentence} ${notes}`.trim()) : news;
-  return { steps: [poolWrite(snapshot, pause?.patch, { [ROLLOUT]: wanted }, why)], verdict: current };
+  const why = pause ? verdict(pause.reason, joinSentences(pause.message, sentence, notes)) : news;
+  return planOf(poolWrite(snapshot, patchOf(decision, { [ROLLOUT]: wanted }), why), current);
 }
 
-/** On a pool with a window, the rule `window` decides the pause, for the image too. */
-function planHold(snapshot: Snapshot): PausePlan {
-  const { pool, target } = snapshot;
-  return isGuarded(pool) ? {} : planPause(pool, target, [imageHold(snapshot), ...sriovReasons(pool)]);
+/** This rule does not read the guard. For it, a window counts once the rule `window` has taken the pool in hand. */
+function factsFor(rollout: Rollout, target: MachineConfig | undefined): Facts {
+  return factsOf(rollout, target ?? null, isGuarded(rollout.pool));
+}
+
+function ownPartOf(decision: Decision): Decision {
+  if (decision.keeper === 'rollout') return { ...decision, annotations: {} };
+  return { ...decision, annotations: {}, pause: undefined, stranded: undefined };
+}
+
+function strandedVerdict({
+  facts,
+  stranded,
+}: {
+  facts: Pick<Facts, 'pool' | 'release'>;
+  stranded?: Stranded;
+}): Verdict | undefined {
+  const words = stranded && describeStranded(facts, stranded);
+  return words && verdict(words.reason, words.message);
+}
+
+export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
+  const facts = { pool, release: undefined };
+  return strandedVerdict({ facts, stranded: whyStranded(facts, false) });
+}
+
+/** After an uninstall, nothing would end a wait for an image, so the pause ends now. */
+export function planCleanup(pool: Pool, target: MachineConfig | undefined, now: Date): Plan {
+  const decision = ownPartOf(decideAtCleanup(factsFor({ pool, image: undefined }, target), now));
+  const why = cleanupVerdict(
+    'Removed',
+    decision.pause?.action === 'end'
+      ? 'Poolwarden paused this pool, and now unpauses it. A pending rollout may start.'
+      : 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
+  );
+  const step = poolWrite({ pool, nodes: [] }, patchOf(decision, { [ROLLOUT]: null }), why);
+  return planOf(step, strandedVerdict(decision) ?? CLEAN.verdict);
 }
 
 /** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */

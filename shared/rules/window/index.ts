@@ -1,11 +1,45 @@
+import { PASSING_TARGET, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
+import type { Access } from '../../engine/access.ts';
+import { CLEAN } from '../../engine/cleanup.ts';
 import { defineRule } from '../../engine/define-rule.ts';
-import type { Rule } from '../../engine/rule.ts';
+import type { Cleanup, Rule } from '../../engine/rule.ts';
+import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
+import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { access } from './access.ts';
-import { cleanup } from './cleanup.ts';
-import { keys, observe, type Snapshot } from './observe.ts';
-import { plan, whenWritesAreOff } from './plan.ts';
-import { reasons } from './reasons.ts';
+import { GUARD } from '../../pools/read-guard.ts';
+import { pauseGrant } from '../pool-write.ts';
+import { access as ofRollout, optedIn } from '../rollout/index.ts';
+import { observe as observeRollout } from '../rollout/observe.ts';
+import { hasOurAnnotations, keys, observe, type Snapshot } from './observe.ts';
+import { plan, planCleanup, whenWritesAreOff } from './plan.ts';
+import { reasons } from './verdicts.ts';
+
+// When its window is removed, a pool may go straight on to wait for its image.
+const asksForWindow = {
+  expression: `(oldObject.metadata.?annotations[?'${WINDOW}'].hasValue() || ${optedIn.expression})`,
+  words: `the annotation ${WINDOW} or ${optedIn.words}`,
+};
+
+const access: Access = {
+  reads: [
+    ...ofRollout.reads,
+    { resource: AdmissionPolicies, verbs: ['get'], names: [GUARD] },
+    { resource: AdmissionBindings, verbs: ['get'], names: [GUARD] },
+  ],
+  writes: [pauseGrant([STARTS_UNTIL, PASSING_TARGET], asksForWindow)],
+};
+
+const cleanup: Cleanup = {
+  keys: async ({ reader }) => (await reader.list(Pools)).filter(hasOurAnnotations).map(nameOf),
+  async observe(name, scope) {
+    const rollout = await observeRollout(name, scope);
+    if (!rollout) return undefined;
+    return {
+      subject: rollout.subject,
+      plan: hasOurAnnotations(rollout.pool) ? planCleanup(rollout, new Date()) : CLEAN,
+    };
+  },
+};
 
 export const maintenanceWindow: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'window',

@@ -1,10 +1,10 @@
 import { FREEZE, PASSING_TARGET } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { orUnknown, type PoolwardenError } from '../../errors.ts';
+import { describeMistypedName, hasWindow, isGuarded } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
 import { readGuard } from '../../pools/read-guard.ts';
-import { describeMistypedName, hasWindow, isGuarded } from '../../rollouts/window/settings.ts';
 import { observe as observeRollout, type Snapshot as RolloutSnapshot } from '../rollout/observe.ts';
 
 export interface Snapshot {

@@ -1,14 +1,43 @@
-import { type Verdict, withDeadline } from '../../engine/verdict.ts';
+import { HOLD_OPT_IN } from '../../annotations.ts';
+import { type Reasons, type Verdict, verdictsFor, withDeadline } from '../../engine/verdict.ts';
+import { whyNeverPaused } from '../../gates/ownership.ts';
+import { NEVER_PAUSED } from '../../gates/words.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
 import { CANNOT_LIST_MACHINE_CONFIGS, describeMissingConfig, describeNotYetRendered } from '../../rollouts/caveats.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { ImageState } from '../../rollouts/image.ts';
 import { brokenBuild, describeEndedBuild, howToBuildAgain } from '../../rollouts/obstacles/builds.ts';
 import { isRenderInterrupted, whyStalled } from '../../rollouts/standstill.ts';
+import { isSwitchedOn } from '../../switches.ts';
 import { shellWord } from '../../text.ts';
-import { whyHoldDoesNothing } from './hold.ts';
 import type { Snapshot } from './observe.ts';
-import { verdict } from './reasons.ts';
+
+export const reasons = {
+  ForecastUpdated: 'changed',
+  ForecastRemoved: 'changed',
+  PoolHeld: 'changed',
+  HoldReleased: 'changed',
+  HoldYielded: 'changed',
+  Unreconcilable: 'blocked',
+  ReadOnlyPath: 'blocked',
+  BuildFailed: 'blocked',
+  BuildMissing: 'blocked',
+  ReleaseChanged: 'blocked',
+  HoldStranded: 'blocked',
+  ImageNotNamed: 'blocked',
+  RenderedConfigOverdue: 'blocked',
+  NotRenderedOverdue: 'blocked',
+  NotYetRendered: 'waiting',
+  AwaitingImage: 'waiting',
+  RenderedConfigMissing: 'waiting',
+  ChangePending: 'reported',
+  PoolStalled: 'reported',
+  HoldNotPossible: 'reported',
+  NothingPending: 'unchanged',
+} as const satisfies Reasons;
+
+export const verdict = verdictsFor(reasons);
 
 /** The verdict on the pool as it is now, apart from the hold and from any write of the forecast annotation. */
 export function currentVerdict(snapshot: Snapshot, forecast: Forecast | undefined, sentence: string): Verdict {
@@ -55,7 +84,13 @@ function whileNothingIsPending(snapshot: Snapshot): Verdict {
     );
   const isStatusBehind = ![pool.spec.configuration.name, ''].includes(pool.status.configuration.name);
   const message = `No change is pending.${isStatusBehind ? " Every node already runs the pool's target config, but the pool's status does not show that yet." : ''}`;
-  return verdict(whyHoldDoesNothing(snapshot) ? 'HoldNotPossible' : 'NothingPending', message);
+  return verdict(whyHoldDoesNothing(pool) ? 'HoldNotPossible' : 'NothingPending', message);
+}
+
+/** Explains why a pool that asks for the hold can never have it. Undefined for every other pool. */
+export function whyHoldDoesNothing(pool: Pool): string | undefined {
+  const why = isSwitchedOn(pool, HOLD_OPT_IN) ? whyNeverPaused(pool) : undefined;
+  return why && `The annotation ${HOLD_OPT_IN} does nothing on this pool. ${NEVER_PAUSED[why]}`;
 }
 
 export function describeUnrendered({ unrendered }: Snapshot): string | undefined {

@@ -1,7 +1,7 @@
-import { distance } from 'fastest-levenshtein';
 import { FREEZE, OPEN_UNTIL, STARTS_UNTIL, WINDOW, WINDOW_HOLDS } from '../../annotations.ts';
 import { PoolwardenError } from '../../errors.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
+import { looksLike } from '../../switches.ts';
 import { quoted } from '../../text.ts';
 import type { Calendar } from './calendar.ts';
 import { parseFreeze, parseHolds, parseInstant, parseWindow } from './parse.ts';
@@ -52,9 +52,7 @@ export function settingsOf(pool: KubeObject): WindowSettings {
 
 /** The setting that an annotation's name is, or is a mistyped form of. */
 export function settingMeantBy(name: string): string | undefined {
-  return WINDOW_SETTINGS.find(
-    (each) => Math.abs(each.length - name.length) <= 2 && distance(each, name.toLowerCase()) <= 2,
-  );
+  return WINDOW_SETTINGS.find((each) => looksLike(name, each));
 }
 
 /** Somebody who mistyped the name believes that the pool is protected. */

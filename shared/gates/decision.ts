@@ -1,0 +1,157 @@
+import { HOLD, HOLD_OPT_IN, IGNORE } from '../annotations.ts';
+import { isSwitchedOn, switchFault } from '../switches.ts';
+import type { Facts } from './facts.ts';
+import type { Gate, GateName } from './gate.ts';
+import { imageGate, isSriovAtWork, pauseGate, sriovGate } from './others.ts';
+import { isPausedByOthers, isPausedByUs } from './ownership.ts';
+import { changeOfPause, type PauseChange, type Stranded, whyStranded } from './pause.ts';
+import {
+  guardAnnotations,
+  isGuardOpen,
+  type NoWindow,
+  type WindowState,
+  whyNoWindow,
+  windowGate,
+  windowOf,
+} from './window/gate.ts';
+import { hasWindow, isGuarded } from './window/settings.ts';
+
+/** Whether a pool may move now, and what Poolwarden must write so that this holds. A rule writes it, and every view only shows it. */
+export interface Decision {
+  facts: Facts;
+  /** The rule that makes the write. The other leaves the pause alone. */
+  keeper: 'window' | 'rollout';
+  gates: Gate[];
+  /** Set if the pool has a window that works. */
+  window?: WindowState;
+  /** Set if the pool asks for a window that it cannot have. */
+  noWindow?: NoWindow;
+  stranded?: Stranded;
+  /** Undefined if the pause and its marker are as they should be. */
+  pause?: PauseChange;
+  /** What the guard's annotations must be. Null removes one. */
+  annotations: Record<string, string | null>;
+}
+
+/** Public, as the field `gate` of a pool in `-o json`. */
+export interface GateSummary {
+  heldBy: GateName[];
+  /** The earliest time at which the next node can start. Null if nothing holds it, or no time is known. */
+  startsAt: string | null;
+}
+
+/**
+ * Joins the gates into the decision. A node starts only when all are open.
+ *
+ * @example
+ * const decision = decide(factsOf(rollout, target, hasGuard), now);
+ * const patch = patchOf(decision);
+ */
+export function decide(facts: Facts, now: Date): Decision {
+  const { pool, hasGuard } = facts;
+  const window = windowOf(facts, now);
+  const noWindow = hasWindow(pool) ? whyNoWindow(pool, hasGuard) : undefined;
+  const keeper = window || isGuarded(pool) ? 'window' : 'rollout';
+  const isSwitchedOff = isSwitchedOn(pool, IGNORE) || !!switchFault(pool, IGNORE);
+  const mayWrite = !isSwitchedOff && !(keeper === 'window' ? noWindow : switchFault(pool, HOLD_OPT_IN));
+  const stranded = whyStranded(facts, mayWrite);
+  const gates = [
+    windowGate(facts, window),
+    imageGate(facts),
+    releaseGate(facts, window, stranded),
+    sriovGate(facts),
+    pauseGate(facts, !!stranded && stranded !== 'new-release'),
+  ];
+  return {
+    facts,
+    keeper,
+    gates,
+    window,
+    noWindow,
+    stranded,
+    pause: mayWrite && !stranded ? changeOfPause(facts, gates) : undefined,
+    annotations: mayWrite ? guardAnnotations(pool, window) : {},
+  };
+}
+
+/** Someone may be in the middle of an upgrade, so a pause that began before it waits for a person. */
+function releaseGate(facts: Facts, window: WindowState | undefined, stranded: Stranded | undefined): Gate {
+  if (window) return { name: 'release', state: window.awaitsPerson ? 'closed' : 'open' };
+  const isClosed = stranded === 'new-release' || (facts.isNewMinorRelease && isPausedByUs(facts.pool));
+  return isClosed ? { name: 'release', state: 'closed', pause: 'keep' } : { name: 'release', state: 'open' };
+}
+
+/**
+ * The decision for a pool that Poolwarden leaves. It never starts a change that a window holds: such a pool stays paused,
+ * or is paused if only the guard held it. Every other pause of Poolwarden's ends.
+ */
+export function decideAtCleanup(facts: Facts, now: Date): Decision {
+  const { pool } = facts;
+  const usual = decide(facts, now);
+  const stranded = isSriovAtWork(pool) && isPausedByUs(pool) ? 'sriov' : whyStranded(facts, true);
+  const gates: Gate[] = mustWaitAtCleanup(usual, now) ? [{ name: 'window', state: 'closed', pause: 'begin' }] : [];
+  return {
+    ...usual,
+    gates,
+    stranded,
+    pause: stranded ? undefined : changeOfPause(facts, gates),
+    annotations: stranded || gates.length > 0 ? {} : guardAnnotations(pool, undefined),
+  };
+}
+
+function mustWaitAtCleanup({ facts: { pool, work }, keeper, window }: Decision, now: Date): boolean {
+  if (keeper !== 'window' || isPausedByOthers(pool)) return false;
+  if (window?.passage === 'waits') return true;
+  return work === 'disruptive' && (pool.spec.paused || (!!window && !isGuardOpen(pool, now)));
+}
+
+export function isClosed({ gates }: Decision, name: GateName): boolean {
+  return gates.some((gate) => gate.name === name && gate.state === 'closed');
+}
+
+/** Whether the pool is paused once the decision is written. */
+export function staysPaused({ facts, pause }: Decision): boolean {
+  return pausedAfter(pause) ?? facts.pool.spec.paused;
+}
+
+/** Whether a pause or the guard keeps the next node from starting, once the decision is written. */
+export function isHeld(decision: Decision): boolean {
+  return staysPaused(decision) || isClosed(decision, 'window');
+}
+
+export function gateSummaryOf(decision: Decision): GateSummary {
+  const keepsPause = ({ pause }: Gate): boolean => !!pause && isPausedByUs(decision.facts.pool);
+  const holding = decision.gates.filter((gate) => gate.state === 'closed' || keepsPause(gate));
+  const times = holding.flatMap(({ until }) => until ?? []);
+  return {
+    heldBy: holding.map(({ name }) => name),
+    startsAt: times.length === holding.length ? (times.sort().at(-1) ?? null) : null,
+  };
+}
+
+/** A merge patch of a pool. */
+export type PoolPatch = {
+  metadata: { annotations: Record<string, string | null> };
+  spec?: { paused: boolean };
+};
+
+/** The one patch that makes a pool agree with the decision. `more` are other annotations to write with it. */
+export function patchOf(
+  { facts: { pool }, pause, annotations }: Pick<Decision, 'facts' | 'pause' | 'annotations'>,
+  more: Record<string, string | null> = {},
+): PoolPatch {
+  const news = Object.entries({ ...more, ...annotations }).filter(
+    ([name, value]) => value !== (pool.metadata.annotations[name] ?? null),
+  );
+  const marker = pause && { [HOLD]: pause.marker && JSON.stringify(pause.marker) };
+  const paused = pausedAfter(pause);
+  return {
+    metadata: { annotations: { ...Object.fromEntries(news), ...marker } },
+    ...(paused !== undefined && { spec: { paused } }),
+  };
+}
+
+function pausedAfter(change: PauseChange | undefined): boolean | undefined {
+  if (change?.action === 'begin') return true;
+  return change?.action === 'end' ? false : undefined;
+}

@@ -1,0 +1,133 @@
+import { IGNORE, PASSING_TARGET, STARTS_UNTIL } from '../../annotations.ts';
+import { stampOf } from '../../clock.ts';
+import { isControlPlane, type Pool } from '../../openshift/pools.ts';
+import { isSwitchedOn, switchFault } from '../../switches.ts';
+import type { Facts } from '../facts.ts';
+import type { Gate } from '../gate.ts';
+import { isPausedByOthers, type NeverPaused, whyNeverPaused } from '../ownership.ts';
+import { type Calendar, horizonAfter, isFrozen, openingsAfter, zoneOf } from './calendar.ts';
+import { hasWindow, isGuarded, settingsOf } from './settings.ts';
+
+/** Public, as the field `window` of a pool in `-o json`. */
+export interface WindowTimes {
+  open: boolean;
+  /** Null while it is open, and if no opening is in sight. */
+  opensAt: string | null;
+  /** The end of the present or the next opening. Null if there is none, or if no end is in sight. */
+  closesAt: string | null;
+}
+
+/** A pool's window at one moment. */
+export interface WindowState {
+  times: WindowTimes;
+  /**
+   * What the window does with the pending change. With `idle`, no node is left to start. With `rolls`, the window is
+   * open. With `passes`, it is closed, but the change is harmless.
+   */
+  passage: 'idle' | 'rolls' | 'passes' | 'waits';
+  /** The openings that will really take place. */
+  calendar: Calendar;
+  zone: string;
+  /** Whether a harmless change has to wait too, as during a freeze. */
+  holdsAll: boolean;
+  /** What the guard must be told. */
+  startsUntil: string;
+  /** Whole sentences about a setting that cannot be read. */
+  problem?: string;
+  /** Set if a person may be in the middle of an EUS upgrade. Only `open-until` then opens the window. */
+  awaitsPerson: boolean;
+}
+
+/** Why a pool cannot have the window that it asks for. */
+export type NoWindow = 'ignored' | NeverPaused | 'no-guard';
+
+const LONG_AGO = '1970-01-01T00:00:00Z';
+
+export function whyNoWindow(pool: Pool, hasGuard: boolean | undefined): NoWindow | undefined {
+  if (isSwitchedOn(pool, IGNORE)) return 'ignored';
+  // A pool that a proposal creates has no managedFields yet.
+  const why = pool.metadata.uid || isControlPlane(pool) ? whyNeverPaused(pool) : undefined;
+  return why ?? (hasGuard === false ? 'no-guard' : undefined);
+}
+
+/** Undefined if the pool has no window, or none that works. */
+export function windowOf(facts: Facts, now: Date): WindowState | undefined {
+  const { pool, hasGuard, isNewMinorRelease } = facts;
+  if (!hasWindow(pool) || whyNoWindow(pool, hasGuard)) return undefined;
+  const settings = settingsOf(pool);
+  const time = now.getTime();
+  // After someone else's pause, it is they who decide when the pool goes on.
+  const awaitsPerson = isNewMinorRelease && !isPausedByOthers(pool);
+  const planned = awaitsPerson ? { ...settings.calendar, slots: [] } : settings.calendar;
+  // Poolwarden writes nothing for a pool whose `ignore` is mistyped, so the guard hears of no further opening.
+  const isUnattended = !!switchFault(pool, IGNORE);
+  const calendar = isUnattended ? lastToldCalendar(pool) : planned;
+
+  const [next] = openingsAfter(calendar, time, 1);
+  const open = !!next && next.start <= time;
+  const holdsAll = settings.holdsAll || isFrozen(settings.calendar, time);
+  return {
+    times: {
+      open,
+      opensAt: next && !open ? stampOf(next.start) : null,
+      closesAt: next && next.end < horizonAfter(time) ? stampOf(next.end) : null,
+    },
+    passage: passageOf(facts.work, open, isUnattended ? isLetThrough(pool) : !holdsAll),
+    calendar,
+    zone: zoneOf(settings.calendar),
+    holdsAll,
+    startsUntil: open ? stampOf(next.end) : pastTimeFor(pool, time),
+    problem: settings.problem,
+    awaitsPerson: awaitsPerson && !open,
+  };
+}
+
+function passageOf(work: Facts['work'], isOpen: boolean, mayPass: boolean): WindowState['passage'] {
+  if (work === 'none') return 'idle';
+  if (isOpen) return 'rolls';
+  return work === 'harmless' && mayPass ? 'passes' : 'waits';
+}
+
+export function windowGate(facts: Facts, window: WindowState | undefined): Gate {
+  if (!window) return { name: 'window', state: isClosedForGood(facts) ? 'closed' : 'open' };
+  const { times, passage } = window;
+  if (times.open || passage === 'passes') return { name: 'window', state: 'open' };
+  // With nothing to hold back the pool stays unpaused, so that other operators can pause it as before.
+  const pause = passage === 'waits' ? 'begin' : undefined;
+  return { name: 'window', state: 'closed', until: times.opensAt ?? undefined, pause };
+}
+
+/** Whether the guard holds a pool whose window Poolwarden no longer opens. */
+export function isClosedForGood({ pool, hasGuard }: Pick<Facts, 'pool' | 'hasGuard'>): boolean {
+  const why = hasWindow(pool) && whyNoWindow(pool, hasGuard);
+  return !!why && why !== 'ignored' && hasGuard !== false && isGuarded(pool);
+}
+
+/** The annotations that tell the guard of this window. Without a window, they are removed. */
+export function guardAnnotations(pool: Pool, window: WindowState | undefined): Record<string, string | null> {
+  return {
+    [STARTS_UNTIL]: window?.startsUntil ?? null,
+    [PASSING_TARGET]: window?.passage === 'passes' ? pool.spec.configuration.name : null,
+  };
+}
+
+/** Whether the guard lets the pool's nodes start, going by what it was last told. */
+export function isGuardOpen({ metadata }: Pool, now: Date): boolean {
+  return !(Date.parse(metadata.annotations[STARTS_UNTIL] ?? '') <= now.getTime());
+}
+
+/** Whether the guard was last told that the pool's target is harmless. */
+export function isLetThrough({ metadata, spec }: Pool): boolean {
+  return metadata.annotations[PASSING_TARGET] === spec.configuration.name;
+}
+
+function lastToldCalendar({ metadata }: Pool): Calendar {
+  return { slots: [], freezes: [], openUntil: Date.parse(metadata.annotations[STARTS_UNTIL] ?? '') || undefined };
+}
+
+/** A stored time that has passed is kept, which spares a write. The guard lets everything through if it is no time. */
+function pastTimeFor({ metadata }: Pool, now: number): string {
+  const stored = metadata.annotations[STARTS_UNTIL] ?? '';
+  const time = Date.parse(stored);
+  return time <= now && time >= 0 && stampOf(time) === stored ? stored : LONG_AGO;
+}

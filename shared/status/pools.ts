@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { ROLLOUT } from '../annotations.ts';
+import { parseJson } from '../data.ts';
+import { whyIgnored } from '../engine/switches.ts';
+import { commonReasons, endedIn } from '../engine/verdict.ts';
+import { decide } from '../gates/decision.ts';
+import type { Facts } from '../gates/facts.ts';
+import { NO_IMAGE } from '../gates/facts.ts';
+import { isPausedByUs } from '../gates/ownership.ts';
+import { isGuardOpen, isLetThrough, type WindowTimes } from '../gates/window/gate.ts';
+import { isGuarded } from '../gates/window/settings.ts';
+import { managersOf, nameOf } from '../openshift/meta.ts';
+import { isUpdated, type Pool, Pools } from '../openshift/pools.ts';
+import type { Reason } from '../reasons.ts';
+import { rollout } from '../rules/rollout/index.ts';
+import type { reasons } from '../rules/rollout/verdicts.ts';
+import type { Status } from './status.ts';
+
+/** Public, as the values of a label. `none` means that no change is pending. */
+export type PendingCost = 'none' | 'no-drain' | 'drain' | 'reboot' | 'unreconcilable' | 'unknown';
+
+const storedForecast = z.object({
+  from: z.string(),
+  to: z.string(),
+  drain: z.boolean().nullable(),
+  reboot: z.boolean().nullable(),
+  unreconcilable: z.boolean().optional(),
+});
+
+/**
+ * Reads the cost from the pool's forecast annotation. If the rule `rollout` is not keeping that annotation up to date,
+ * the cost is unknown, whether or not the pool has one.
+ */
+export function pendingCost(pool: Pool, { functions, results }: Status): PendingCost {
+  const isSwept = functions.some(
+    (fn) => fn.rules.includes(rollout.name) && fn.hasTimer && fn.lastSweep && !fn.overdue && !fn.failure,
+  );
+  const finding = results.find(({ rule, key }) => rule === rollout.name && key === nameOf(pool));
+  const wasNotWritten = finding && (finding.outcome === 'planned' || finding.reason in commonReasons);
+  if (!isSwept || wasNotWritten || whyIgnored({ resource: Pools, object: pool })) return 'unknown';
+
+  const stored = pool.metadata.annotations[ROLLOUT];
+  if (stored === undefined) {
+    const hasNoOpenFinding =
+      !finding ||
+      finding.outcome === 'changed' ||
+      finding.reason === ('HoldNotPossible' satisfies keyof typeof reasons);
+    return hasNoOpenFinding && isUpdated(pool) ? 'none' : 'unknown';
+  }
+  const forecast = storedForecast.safeParse(parseJson(stored)).data;
+  if (forecast?.from !== pool.status.configuration.name || forecast.to !== pool.spec.configuration.name)
+    return 'unknown';
+  if (forecast.unreconcilable) return 'unreconcilable';
+  if (forecast.reboot) return 'reboot';
+  if (forecast.reboot === null || forecast.drain === null) return 'unknown';
+  return forecast.drain ? 'drain' : 'no-drain';
+}
+
+export interface WindowReading extends WindowTimes {
+  /** Whether Poolwarden's pause, or the guard alone, keeps a change from the nodes. */
+  isHeld: boolean;
+  /** When the pool stopped being updated. Null unless a change depends on the window. */
+  waitingSince: string | null;
+}
+
+/** A pool's window, as the gates decide it. Undefined if it has none that works, or the rule `window` has not seen it. */
+export function windowReadingOf(
+  pool: Pool,
+  { results }: Pick<Status, 'results'>,
+  now: Date,
+): WindowReading | undefined {
+  const facts = factsOnRecord(pool, results);
+  const { window } = decide(facts, now);
+  if (!window) return undefined;
+  const updated = pool.status.conditions.find(({ type, status }) => type === 'Updated' && status === 'False');
+  const since = updated?.lastTransitionTime || managersOf(pool, 'paused')[0]?.time;
+  const waits = facts.work === 'disruptive';
+  return {
+    ...window.times,
+    isHeld: isPausedByUs(pool) || (waits && !pool.spec.paused && !isGuardOpen(pool, now)),
+    waitingSince: (waits && since) || null,
+  };
+}
+
+/** The exporter may read neither configs nor nodes, so it takes the facts from what the rule `window` has recorded. */
+function factsOnRecord(pool: Pool, results: Status['results']): Facts {
+  const finding = results.find(({ rule, key }) => rule === 'window' && key === nameOf(pool));
+  const found = (reason: Reason): boolean => !!finding && endedIn(finding, reason);
+  const pendingWork = isLetThrough(pool) ? 'harmless' : 'disruptive';
+  return {
+    pool,
+    work: isUpdated(pool) ? 'none' : pendingWork,
+    change: undefined,
+    image: NO_IMAGE,
+    release: undefined,
+    isNewMinorRelease: found('ReleaseChanged'),
+    hasGuard: isGuarded(pool) && !found('WindowNotPossible'),
+  };
+}
