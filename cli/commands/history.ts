@@ -1,7 +1,7 @@
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { hasReason, hasStatus, PoolwardenError } from '../../shared/errors.ts';
-import { decodeHistory, historyName } from '../../shared/ledger/history.ts';
+import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { StoredEntry } from '../../shared/ledger/store.ts';
 import { Nodes } from '../../shared/openshift/core.ts';
 import { isObjectName } from '../../shared/openshift/meta.ts';
@@ -21,7 +21,7 @@ export async function history(name: string | undefined, options: CommonOptions &
   const api = connect(options);
   const entries = await historyStore(api).list();
   // A node may have been in any pool, but a pool's own history is all that there is to say about it.
-  const own = entries.filter((entry) => name !== undefined && entry.name === historyName(name));
+  const own = entries.filter((entry) => name !== undefined && entry.name === recordName(HISTORIES, name));
   const readings = (own.length > 0 ? own : entries).map(readAsFarAsPossible);
   const problems = readings.flatMap(({ problem }) => problem ?? []);
   for (const problem of problems) warn(problem);

@@ -1,6 +1,6 @@
 import { distinct } from '../../shared/data.ts';
 import type { Grant } from '../../shared/engine/access.ts';
-import { EVENT_NAMESPACE, Events } from '../../shared/engine/events.ts';
+import { EVENT_NAMESPACE, Events } from '../../shared/engine/announcer.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
 import type { Rule } from '../../shared/engine/rule.ts';
 import { groupOf, kindId } from '../../shared/openshift/meta.ts';

@@ -55,6 +55,11 @@ export class Reader {
     this.isCommand = isCommand;
   }
 
+  /** False for files. */
+  get isLive(): boolean {
+    return this.objects.source === 'cluster';
+  }
+
   /** A reader that reads everything again. It reuses an answer only after the cluster has confirmed it, or for `listOnce`. */
   fresh(): Reader {
     return new Reader(this.objects, { isCommand: this.isCommand, earlier: this.cache });
@@ -113,7 +118,7 @@ export class Reader {
 
   /** Call this when an object was not found although others refer to it. It throws unless a live cluster gave the answer. */
   confirmAbsent(kind: Resource, name: string): void {
-    if (this.objects.source !== 'cluster') throw notCollected(kind, { name });
+    if (!this.isLive) throw notCollected(kind, { name });
   }
 
   /**
@@ -121,7 +126,7 @@ export class Reader {
    * there the list is empty and no request is made.
    */
   async tracesInFiles<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]> {
-    return this.objects.source === 'cluster' ? [] : this.cache.list(kind, query);
+    return this.isLive ? [] : this.cache.list(kind, query);
   }
 
   /** Whether a manifest was laid over this object of a dump, so that no controller has seen its present spec. */
@@ -132,7 +137,7 @@ export class Reader {
   /** False if the namespace is absent or terminating. Files rarely hold Namespace objects, so there it is presumed. */
   async isNamespaceActive(name: string): Promise<boolean> {
     const namespace = await this.cache.get(Namespaces, name);
-    return namespace ? !namespace.metadata.deletionTimestamp : this.objects.source !== 'cluster';
+    return namespace ? !namespace.metadata.deletionTimestamp : !this.isLive;
   }
 
   /**
@@ -141,7 +146,7 @@ export class Reader {
    */
   async nodesOf(pool: Pool): Promise<PoolNodes> {
     const nodes = await readPoolNodes(this.cache, pool);
-    if (this.objects.source === 'cluster') return { nodes };
+    if (this.isLive) return { nodes };
     if (isStatusStripped(pool))
       return { nodes, gap: notCollected(Pools, { what: `the status of pool ${nameOf(pool)}` }) };
     const lacking = pool.status.machineCount - nodes.filter((node) => mcoAnnotation(node, 'currentConfig')).length;
@@ -157,7 +162,7 @@ export class Reader {
 
   /** The error to give when files hold no node of a pool, and the pool's status alone does not say enough. */
   gapWithoutNodes(pool: Pool): PoolwardenError | undefined {
-    const isGap = this.objects.source !== 'cluster' && pool.status.machineCount > 0;
+    const isGap = !this.isLive && pool.status.machineCount > 0;
     return isGap ? notCollected(Nodes, { what: `the nodes of pool ${nameOf(pool)}` }) : undefined;
   }
 

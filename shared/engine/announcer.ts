@@ -1,11 +1,15 @@
 import { DAY_MS } from '../clock.ts';
+import type { Writer } from '../cluster/api-writer.ts';
+import { create } from '../cluster/planned-writes.ts';
+import { digest } from '../data.ts';
+import { hasStatus } from '../errors.ts';
 import type { EventText, Finding } from '../ledger/format.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
+import type { Resource } from '../openshift/meta.ts';
 import { clip, printable } from '../text.ts';
-import type { WritingRuntime } from './apply.ts';
-import { recordEvent } from './events.ts';
 import type { Step } from './plan.ts';
 import type { Subject } from './rule.ts';
+import type { WritingRuntime } from './runtime.ts';
 import { logOnFailure } from './runtime.ts';
 
 /** Decides what the Kubernetes Events of one key say, and which of them are the same Event. */
@@ -59,5 +63,34 @@ export class Announcer {
       throw error;
     });
     await logOnFailure(log, this.record.about, sending);
+  }
+}
+
+export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+/** Where Kubernetes keeps the Events of cluster-scoped objects. Those of any other object go into its namespace. */
+export const EVENT_NAMESPACE = 'default';
+
+async function recordEvent(writer: Writer, { resource, object }: Subject, text: EventText): Promise<void> {
+  const { name, namespace, uid } = object.metadata;
+  const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
+  const event = {
+    metadata: {
+      name: `${prefix}.${digest([uid, text.reason, text.identity])}`,
+      namespace: namespace || EVENT_NAMESPACE,
+    },
+    involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, namespace, uid },
+    type: text.type,
+    reason: text.reason,
+    message: text.message,
+    source: { component: 'poolwarden' },
+    reportingComponent: 'poolwarden',
+    firstTimestamp: text.at,
+    lastTimestamp: text.at,
+    count: 1,
+  };
+  try {
+    await writer.send(create(Events, event));
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
   }
 }

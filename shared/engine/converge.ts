@@ -1,9 +1,13 @@
+import { randomUUID } from 'node:crypto';
+import { hasStatus, PoolwardenError } from '../errors.ts';
+import type { Attempt, Refusal } from '../ledger/budget.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Announcer } from './announcer.ts';
-import { apply, type WritingRuntime } from './apply.ts';
 import { overBudget, verdictOfError } from './conclude.ts';
 import type { KeyObserver } from './key-observer.ts';
 import { noWrites, type Plan, type Step } from './plan.ts';
+import type { WritingRuntime } from './runtime.ts';
+import { logOnFailure } from './runtime.ts';
 import { commonVerdict } from './verdict.ts';
 
 /** Enough for ten kubelet configs and a profile step, with conflicts between. */
@@ -63,7 +67,8 @@ async function writeUntilDone(
   return noWrites(
     commonVerdict(
       'KeepsChanging',
-      'Poolwarden could not write, because something else changed the objects during every try. It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
+      'Poolwarden could not write, because something else changed the objects during every try. ' +
+        'It tries again at the next event or timed check. If this goes on, find out what keeps changing them.',
     ),
   );
 }
@@ -71,4 +76,32 @@ async function writeUntilDone(
 /** A follow-up completes a repair that already has its Event. */
 function deservesEvent({ isQuiet, charge }: Step, earlier: Step[]): boolean {
   return !isQuiet && (!charge.followUp || earlier.length === 0);
+}
+
+type Applied =
+  /** `overtaken` means that the object has changed since it was read. */
+  | { state: 'written' | 'overtaken' }
+  | { state: 'over-budget'; refusal: Refusal }
+  /** With `unconfirmed`, the answer was lost or unclear, and the write may have been made. */
+  | { state: 'refused' | 'unconfirmed'; error: unknown };
+
+export function attemptOf({ write, charge }: Step): Attempt {
+  return { id: randomUUID().slice(0, 13), write, charge };
+}
+
+/** Makes one write. It is charged to the budget first, and refunded only if it certainly was not made. */
+async function apply({ writer, clock, log }: WritingRuntime, record: KeyRecord, step: Step): Promise<Applied> {
+  const attempt = attemptOf(step);
+  const refusal = await record.reserve(attempt, clock.now());
+  if (refusal) return { state: 'over-budget', refusal };
+  try {
+    await writer.send(step.write);
+  } catch (error) {
+    const wasRefused = error instanceof PoolwardenError && error.status !== undefined && error.status < 500;
+    if (!wasRefused) return { state: 'unconfirmed', error };
+    await logOnFailure(log, record.about, record.refund(attempt));
+    return hasStatus(error, 404, 409) ? { state: 'overtaken' } : { state: 'refused', error };
+  }
+  await logOnFailure(log, record.about, record.confirm(attempt));
+  return { state: 'written' };
 }

@@ -2,18 +2,26 @@ import pLimit from 'p-limit';
 import { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
-import { recordSweep } from '../ledger/sweep-record.ts';
+import { recordSweep } from '../ledger/ledger.ts';
+import { keysOfRecords } from '../ledger/records.ts';
 import { isSameVersion, onlyMetadataOf } from '../openshift/meta.ts';
 import { Coalescer } from './coalescer.ts';
 import { verdictOfError } from './conclude.ts';
 import { explainNoKeys, findKeys } from './find-keys.ts';
 import type { Route } from './function.ts';
+import type { KeyTask, SharedReads } from './key-observer.ts';
 import { type FinishedRun, runKey } from './key-run.ts';
-import type { KeyTask, SharedReads } from './key-task.ts';
 import { LookAgainTimers } from './look-again-timers.ts';
 import { EVERY_KEY, type Report, type Result, toResult } from './report.ts';
-import { logRun } from './run-log.ts';
-import { type ChangedObject, coversEveryKey, type ManualRequest, optionsOf, type RunRequest } from './run-request.ts';
+import type { Rule } from './rule.ts';
+import {
+  type ChangedObject,
+  coversEveryKey,
+  logRun,
+  type ManualRequest,
+  optionsOf,
+  type RunRequest,
+} from './run-request.ts';
 import { logOnFailure, type Runtime } from './runtime.ts';
 import type { Awaiting } from './verdict.ts';
 
@@ -124,10 +132,11 @@ export class Engine {
   /** The keys to run, or a result that says why there are none. */
   private async tasksOf(route: Route, request: RunRequest, shared: SharedReads): Promise<(KeyTask | Result)[]> {
     const { rule } = route;
-    const { objects, settings, histories, log } = this.runtime;
-    const scope = { reader: shared.reader, settings, histories };
+    const { objects, settings, log } = this.runtime;
+    const scope = { reader: shared.reader, settings };
     try {
-      const keys = distinct(await findKeys(route, request, scope, shared.ledger));
+      const found = [findKeys(route, request, scope, shared.ledger), this.keysWithRecords(rule, request)];
+      const keys = distinct((await Promise.all(found)).flat());
       return keys.length > 0
         ? keys.map((key) => ({ rule, key, request, shared }))
         : explainNoKeys(rule, request, objects);
@@ -137,6 +146,12 @@ export class Engine {
       this.options.onRunFinished?.({ result, wasEnforced: false });
       return [result];
     }
+  }
+
+  /** The object of such a key may be gone, and its rule then decides what becomes of the record. */
+  private async keysWithRecords({ record }: Rule, request: RunRequest): Promise<string[]> {
+    const store = record && coversEveryKey(request) && this.runtime.records?.(record);
+    return store ? keysOfRecords(record, await store.list()) : [];
   }
 
   private runTask(task: KeyTask): Promise<Result> {

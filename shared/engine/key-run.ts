@@ -1,11 +1,9 @@
 import { KeyRecord } from '../ledger/key-record.ts';
 import { Announcer } from './announcer.ts';
-import { attemptOf } from './apply.ts';
 import { conclude, overBudget, verdictOfError } from './conclude.ts';
-import { converge } from './converge.ts';
-import { keepHistory } from './keep-history.ts';
+import { attemptOf, converge } from './converge.ts';
+import type { KeyTask } from './key-observer.ts';
 import { KeyObserver } from './key-observer.ts';
-import type { KeyTask } from './key-task.ts';
 import { noWrites, type Plan } from './plan.ts';
 import { presentable, type Result, toResult } from './report.ts';
 import { coversEveryKey, optionsOf } from './run-request.ts';
@@ -30,13 +28,9 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   const announcer = writing && new Announcer(writing, record);
   const wasEnforced = !!writing && !!announcer && runtime.mode === 'enforce';
 
-  const orFailure = (planning: Promise<Plan>): Promise<Plan> =>
-    planning.catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
-  const planned = wasEnforced
+  const { steps, verdict: standing } = wasEnforced
     ? await converge(writing, { observer, record, announcer }, force)
-    : await orFailure(preview());
-  const { steps, verdict: standing } =
-    planned.history && writing?.histories ? await orFailure(keepHistory(writing.histories, observer)) : planned;
+    : await preview().catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
   const verdict = conclude(
     record.afterDeadline(standing, runtime.clock.now()),
     steps,

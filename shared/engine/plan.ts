@@ -1,6 +1,5 @@
 import type { Write } from '../cluster/planned-writes.ts';
 import type { Charge } from '../ledger/budget.ts';
-import type { StoredEntry } from '../ledger/store.ts';
 import type { KubeObject } from '../openshift/meta.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -28,10 +27,10 @@ export interface Plan {
   /** The verdict apart from the steps. If it is `blocked`, that is the outcome even when the steps are made. */
   verdict: Verdict;
   /**
-   * Replaces a pool's history, or without `text` deletes it. This is no write to the cluster's own objects, so it is
-   * also made in observe mode, and has no budget and no Event.
+   * The new text of the rule's record for this key, or null to delete it. It is stored before any step is made. This is
+   * no write to the cluster's own objects, so it is also made in observe mode, and has no budget and no Event.
    */
-  history?: { name: string; expected: StoredEntry | undefined; text: string | undefined };
+  record?: string | null;
 }
 
 /**

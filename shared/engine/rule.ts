@@ -1,8 +1,10 @@
 import type { Reader } from '../cluster/reader.ts';
-import type { LedgerStore } from '../ledger/store.ts';
+import type { RecordKind } from '../ledger/records.ts';
+import type { StoredEntry } from '../ledger/store.ts';
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
 import type { Mode, Setting, Settings } from '../settings.ts';
 import type { Access } from './access.ts';
+import { keyOf, splitKey } from './keys.ts';
 import type { Plan } from './plan.ts';
 import type { Reasons, Verdict } from './verdict.ts';
 
@@ -10,8 +12,11 @@ import type { Reasons, Verdict } from './verdict.ts';
 export interface Scope {
   reader: Reader;
   settings: Settings;
-  /** The pools' histories. Every read of them is a new one. Absent when planning from files. */
-  histories?: Pick<LedgerStore, 'get' | 'list'>;
+  /**
+   * For a rule with a `record`, in `observe`: what is stored for the key, if anything. It is read before the cluster.
+   * The field is absent when planning from files, where nothing is kept.
+   */
+  record?: { stored: StoredEntry | undefined };
 }
 
 /** The object that a key names. The `ignore` annotation is read from it, and Events are recorded on it. */
@@ -26,7 +31,7 @@ export interface Subject {
  *
  * For each key, the engine calls `observe` and then `plan`. It makes the plan's first write, and then calls both
  * again, until the plan has no write. So a rule never writes, retries, waits or logs by itself, and it remembers
- * nothing between calls. It is not told what set it off: an event, a sweep, a retry and `poolwarden plan -f` all look
+ * nothing between calls, except through a `record`. It is not told what set it off: an event, a sweep, a retry and `poolwarden plan -f` all look
  * the same to it.
  *
  * The engine does the rest for every rule. It obeys `poolwarden.dev/ignore`, observe mode and dry runs. It charges
@@ -95,6 +100,8 @@ export interface Rule<Snapshot = unknown> {
   whenWritesAreOff?(snapshot: Snapshot): Verdict | undefined;
   /** Public fields that every result of this rule has. The snapshot is undefined if the key could not be observed. */
   resultFields?(snapshot: Snapshot | undefined): Record<string, unknown>;
+  /** For a rule that must remember more than the cluster shows. It gets `scope.record`, and returns `plan.record`. */
+  record?: RecordKind;
   /** For a rule that leaves something on an object: how `poolwarden cleanup` takes it back after an uninstall. */
   cleanup?: Cleanup;
 }
@@ -110,4 +117,46 @@ export interface Leftover {
   subject: Subject;
   plan: Plan;
   whenIgnored?: Verdict;
+}
+
+type HasDefault = 'requiredKind' | 'settings' | 'keys' | 'observe';
+
+type Definition<Snapshot> = Omit<Rule<Snapshot>, HasDefault | 'access'> &
+  Partial<Pick<Rule<Snapshot>, HasDefault>> & { access?: Partial<Access> };
+
+/** Fills in the defaults. `Rule` explains each field, and has an example. */
+export function defineRule<T extends KubeObject>(
+  definition: Definition<{ object: T }> & { keyKind: Kind<T>; observe?: undefined },
+): Rule<{ object: T }>;
+export function defineRule<Snapshot>(
+  definition: Definition<Snapshot> & Pick<Rule<Snapshot>, 'observe'>,
+): Rule<Snapshot>;
+export function defineRule(definition: Definition<unknown>): Rule {
+  const { keyKind, keys, observe, access } = definition;
+  const verbs = [...(observe ? [] : ['get' as const]), ...(keys ? [] : ['list' as const])];
+  return {
+    requiredKind: keyKind,
+    settings: [],
+    ...definition,
+    keys: keys ?? ((scope) => everyKeyOf(keyKind, scope)),
+    observe: observe ?? ((key, scope) => observeObject(keyKind, key, scope)),
+    access: {
+      reads: [...(verbs.length > 0 ? [{ resource: keyKind, verbs }] : []), ...(access?.reads ?? [])],
+      writes: access?.writes ?? [],
+    },
+  };
+}
+
+async function everyKeyOf(kind: Kind, { reader }: Scope): Promise<string[]> {
+  return (await reader.list(kind, { ifUncollected: 'none' })).map(({ metadata }) => keyOf(kind, metadata));
+}
+
+async function observeObject(
+  kind: Kind,
+  key: string,
+  { reader }: Scope,
+): Promise<{ subject: Subject; object: KubeObject } | undefined> {
+  const { name, namespace } = splitKey(key);
+  const object = await reader.get(kind, name, { namespace });
+  return object && { subject: { resource: kind, object }, object };
 }

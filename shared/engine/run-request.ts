@@ -1,4 +1,7 @@
 import type { Resource } from '../openshift/meta.ts';
+import type { Result } from './report.ts';
+import type { Log } from './runtime.ts';
+import type { Outcome } from './verdict.ts';
 
 /** The object that an event names. It is only a hint: nothing else in the event is believed. */
 export interface ChangedObject {
@@ -39,4 +42,23 @@ export function optionsOf(request: RunRequest): Pick<ManualRequest, 'dryRun' | '
 export function triggerOf(request: RunRequest): string {
   if (request.kind === 'event') return `${request.object.resource.kind} ${request.object.name}`;
   return request.kind === 'manual' ? 'retry' : request.kind;
+}
+
+const LEVELS: Record<Outcome, keyof Log> = {
+  failed: 'error',
+  blocked: 'warn',
+  changed: 'info',
+  planned: 'info',
+  waiting: 'info',
+  // A sweep of a healthy cluster would otherwise write a line for every node.
+  unchanged: 'debug',
+};
+
+/** One line for each run. The writes appear by name only, as their contents can be large. */
+export function logRun(log: Log, result: Result, request: RunRequest): void {
+  const writes = result.writes.map(({ verb, kind, namespace, name }) => ({ verb, kind, namespace, name }));
+  log[LEVELS[result.outcome]]?.(
+    { ...result, writes, ...optionsOf(request), trigger: triggerOf(request) },
+    'run finished',
+  );
 }

@@ -4,10 +4,10 @@ import { apiWriter, type Writer } from '../cluster/api-writer.ts';
 import { LiveReader } from '../cluster/live-reader.ts';
 import type { ObjectSource } from '../cluster/object-source.ts';
 import { messageOf } from '../errors.ts';
-import { ConfigMapStore } from '../ledger/config-map-store.ts';
-import { HISTORY_LABEL } from '../ledger/history.ts';
 import { Ledger } from '../ledger/ledger.ts';
+import type { RecordKind } from '../ledger/records.ts';
 import type { LedgerStore } from '../ledger/store.ts';
+import { ConfigMapStore } from '../ledger/store.ts';
 import type { Mode, Settings } from '../settings.ts';
 
 type LogLine = (fields: object, message: string) => void;
@@ -20,8 +20,8 @@ export interface Runtime {
   writer?: Writer;
   /** Without a ledger, a budget lasts for one run of one key. */
   ledger?: Ledger;
-  /** Where the pools' histories are kept. Absent when planning from files. */
-  histories?: LedgerStore;
+  /** Where the rules' records are kept. Absent when planning from files. */
+  records?(kind: RecordKind): LedgerStore;
   /** Set for a command, which runs with a person's own rights. */
   isCommand?: boolean;
   clock: Clock;
@@ -32,6 +32,8 @@ export interface Runtime {
   settings: Settings;
 }
 
+export type WritingRuntime = Runtime & { writer: Writer };
+
 /**
  * The parts of a runtime that talk to a cluster. A function must not write without its ledger. A person may have no
  * access to the ledger, and can write anyway.
@@ -40,13 +42,14 @@ export function liveCluster(
   api: Api,
   ledgerNamespace: string,
   caller: 'function' | 'person',
-): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'histories' | 'clock'>> {
+): Required<Pick<Runtime, 'objects' | 'writer' | 'ledger' | 'records' | 'clock'>> {
   const objects = new LiveReader(api);
   const writer = apiWriter(api);
   const isOptional = caller === 'person';
   const store = new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional });
-  const histories = new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional, label: HISTORY_LABEL });
-  return { objects, writer, ledger: new Ledger(store, systemClock), histories, clock: systemClock };
+  const records = ({ label }: RecordKind): LedgerStore =>
+    new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional, label });
+  return { objects, writer, ledger: new Ledger(store, systemClock), records, clock: systemClock };
 }
 
 /** Logs a failure to write an Event or the ledger. Such a failure must not hide the result of the work itself. */

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type * as z from 'zod';
+import manifest from '../../package.json' with { type: 'json' };
 import type { Clock } from '../clock.ts';
 import { PoolwardenError } from '../errors.ts';
-import { decodeEntry, refuseNewer } from './format.ts';
+import { decodeEntry, LEDGER_VERSION, refuseNewer, type SweepEntry, sweepEntry, sweepEntryName } from './format.ts';
 import type { LedgerStore, StoredEntry } from './store.ts';
 
 const MAX_SWAPS = 12;
@@ -71,4 +72,13 @@ export class Ledger {
       `Poolwarden could not update its own ConfigMap ${name}, because something else changed it during each of ${MAX_SWAPS} tries. If this goes on, find out what writes to that ConfigMap.`,
     );
   }
+}
+
+/** Replaces what the ledger knows about a function's last timed sweep. */
+export async function recordSweep(
+  ledger: Ledger,
+  sweep: Pick<SweepEntry, 'function' | 'at' | 'mode' | 'skippedRules' | 'failure'>,
+): Promise<void> {
+  const known = await ledger.read(sweepEntryName(sweep.function), sweepEntry);
+  await ledger.update<SweepEntry>(known, () => ({ version: LEDGER_VERSION, release: manifest.version, ...sweep }));
 }

@@ -2,9 +2,9 @@ import { type Api, pathOf } from '../cluster/api.ts';
 import { apiWriter } from '../cluster/api-writer.ts';
 import { LiveReader } from '../cluster/live-reader.ts';
 import { hasStatus } from '../errors.ts';
-import { ConfigMapStore } from '../ledger/config-map-store.ts';
 import { refuseNewer } from '../ledger/format.ts';
 import type { StoredEntry } from '../ledger/store.ts';
+import { ConfigMapStore } from '../ledger/store.ts';
 import {
   ApiServerSources,
   type KnativeRevision,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ROLLOUT } from '../annotations.ts';
 import { parseJson } from '../data.ts';
-import { whyIgnored } from '../engine/switches.ts';
+import { whyIgnored } from '../engine/conclude.ts';
 import { commonReasons, endedIn } from '../engine/verdict.ts';
 import { decide } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';

@@ -4,7 +4,7 @@ import { functionPolicies } from '../../knative/generator/policies.ts';
 import { policiesInForce } from '../../sandbox/install.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { onlyChange } from '../../shared/engine/access.ts';
-import { defineRule } from '../../shared/engine/define-rule.ts';
+import { defineRule } from '../../shared/engine/rule.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { rollout } from '../../shared/rules/rollout/index.ts';
 import { configOwner } from '../support/owner-rule.ts';

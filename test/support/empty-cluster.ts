@@ -1,7 +1,7 @@
 import { ruleKinds } from '../../functions/index.ts';
 import { allowMissing } from '../../sandbox/client.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
-import { Events } from '../../shared/engine/events.ts';
+import { Events } from '../../shared/engine/announcer.ts';
 
 /** Deletes all that a test can have made, except namespaces: the sandbox has no controller that would finish that. */
 export async function emptyCluster(admin) {

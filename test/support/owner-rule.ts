@@ -1,7 +1,7 @@
 import { mergePatch } from '../../shared/cluster/planned-writes.ts';
 import { onlyChange } from '../../shared/engine/access.ts';
-import { defineRule } from '../../shared/engine/define-rule.ts';
 import { annotationChange, noWrites, withWrites } from '../../shared/engine/plan.ts';
+import { defineRule } from '../../shared/engine/rule.ts';
 import { verdictsFor } from '../../shared/engine/verdict.ts';
 import { ConfigMaps } from '../../shared/openshift/core.ts';
 

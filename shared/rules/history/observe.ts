@@ -1,31 +1,29 @@
 import * as z from 'zod';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { poolsWithHistory, readHistory, type StoredHistory } from '../../ledger/history.ts';
+import { decodeHistory } from '../../ledger/records.ts';
 import { MCO, mcoAnnotation, Nodes } from '../../openshift/core.ts';
 import { type Kind, managersOfAnnotation, metadata, metadataWithManagers, nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { readOutset } from '../../pools/read-outset.ts';
+import type { PoolHistory } from '../../rollouts/history/format.ts';
 import type { LastWrites, Outset } from '../../rollouts/history/record.ts';
 import { nodesWithNews, type Sighting, sightingOf } from '../../rollouts/history/sighting.ts';
 
 export interface Snapshot {
   subject: Subject;
   /** Undefined when planning from files. */
-  known?: StoredHistory;
+  known?: { history: PoolHistory | undefined };
   /** Undefined if the pool is gone. */
   seen?: { sighting: Sighting; lastWrites: LastWrites; outset: Outset | undefined };
 }
 
-export async function keys({ reader, histories }: Scope): Promise<string[]> {
-  if (!histories) return [];
-  const [pools, recorded] = await Promise.all([reader.list(Pools), poolsWithHistory(histories)]);
-  return [...pools.map(nameOf), ...recorded];
+export async function keys({ reader }: Scope): Promise<string[]> {
+  return reader.isLive ? (await reader.list(Pools)).map(nameOf) : [];
 }
 
-export async function observe(name: string, { reader, histories }: Scope): Promise<Snapshot | undefined> {
-  // This must be read before the cluster. `keepHistory` says why.
-  const known = histories && (await readHistory(histories, name));
+export async function observe(name: string, { reader, record }: Scope): Promise<Snapshot | undefined> {
+  const known = record && { history: decodeHistory(record.stored) };
   const pool = await reader.get(Pools, name);
   if (!pool)
     return known?.history && { subject: { resource: Pools, object: { metadata: metadata.parse({ name }) } }, known };

@@ -1,7 +1,7 @@
 import { LATENCY_STEP } from '../../annotations.ts';
 import { annotationCleanup } from '../../engine/cleanup.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { NodeConfigs } from '../../openshift/latency.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';

@@ -1,7 +1,7 @@
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import { withWrites } from '../../engine/plan.ts';
 import type { Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { NumaOperators, PAUSED_CONDITION } from '../../openshift/numa.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';

@@ -1,5 +1,5 @@
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { CLUSTER, Nodes } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';
 import { ContainerRuntimeConfigs, KubeletConfigs } from '../../openshift/kubelet-configs.ts';

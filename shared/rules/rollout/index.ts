@@ -1,7 +1,7 @@
 import { HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
 import type { Access } from '../../engine/access.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Cleanup, Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { isPausedByUs } from '../../gates/ownership.ts';
 import { CLUSTER, Nodes } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';

@@ -1,7 +1,7 @@
 import { MANAGED } from '../../annotations.ts';
 import { removeAnnotation } from '../../engine/cleanup.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { EXPORTER_PREFIX, NUMA_NAMESPACE, NumaOperators } from '../../openshift/numa.ts';
 import { Pools } from '../../openshift/pools.ts';

@@ -1,6 +1,6 @@
 import { IGNORE } from '../../annotations.ts';
+import { whyIgnored } from '../../engine/conclude.ts';
 import { noWrites, type Plan } from '../../engine/plan.ts';
-import { whyIgnored } from '../../engine/switches.ts';
 import { commonVerdict, type Notice, type Verdict, withNotice } from '../../engine/verdict.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps } from '../../openshift/core.ts';

@@ -1,7 +1,7 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { annotationCleanup } from '../../engine/cleanup.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { access } from './access.ts';
 import { keys, observe, type Snapshot } from './observe.ts';

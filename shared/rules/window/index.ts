@@ -1,8 +1,8 @@
 import { PASSING_TARGET, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
 import type { Access } from '../../engine/access.ts';
 import { CLEAN } from '../../engine/cleanup.ts';
-import { defineRule } from '../../engine/define-rule.ts';
 import type { Cleanup, Rule } from '../../engine/rule.ts';
+import { defineRule } from '../../engine/rule.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { logRun } from './run-log.ts';
+import { logRun } from './run-request.ts';
 
 test.each([
   ['failed', 'error'],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { engineBench } from '../../test/support/engine-bench.ts';
-import { configMap, configOwner } from '../../test/support/owner-rule.ts';
+import { engineBench } from '../test/support/engine-bench.ts';
+import { configMap, configOwner } from '../test/support/owner-rule.ts';
 
 test.each([
   ['poolwarden.dev/ignore', 'TRUE', 'unchanged Ignored'],

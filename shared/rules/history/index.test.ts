@@ -75,10 +75,11 @@ function recorder(mode = 'enforce') {
   };
   const { runtime } = engineBench(history, []);
   const clock = { ...runtime.clock, now: () => new Date() };
+  self.runtime = { ...runtime, mode, clock, records: () => histories };
   self.run = (state, options, request = {}) =>
-    new Engine({ ...runtime, mode, clock, histories, objects: clusterOf(objectsOf(state, options)) }, [
-      { rule: history },
-    ]).runByHand(request);
+    new Engine({ ...self.runtime, objects: clusterOf(objectsOf(state, options)) }, [{ rule: history }]).runByHand(
+      request,
+    );
   self.look = async (state, options) => {
     const before = self.writes;
     expect((await self.run(state, options)).results).toMatchObject([{ outcome: 'unchanged', writes: [] }]);
@@ -320,4 +321,24 @@ test('a history that is no JSON is kept whole, also by a new pool of the same na
   for (const state of ['a: a a', 'a>b: a a']) await pool.look(state);
   await pool.look('a>b: a a', { uid: 'second' });
   expect(pool.stored()).toMatchObject({ pool: 'worker', uid: 'second', unreadable: ['{"rollouts": [{"cut'] });
+});
+
+test('a pod whose shared reads are older than the stored history does not write from them', async () => {
+  const pool = recorder();
+  await pool.look(WHOLE[1]);
+  // The event's first reads show w-0 on its way. Another pod records its end before this pod reads the history.
+  const [early, late] = [WHOLE[1], WHOLE[2]].map((state) => clusterOf(objectsOf(state)));
+  let cluster = early;
+  const objects = { ...early, get: (...args) => cluster.get(...args), list: (...args) => cluster.list(...args) };
+  const rule = {
+    ...history,
+    async keys(scope) {
+      await history.observe('worker', { ...scope, record: { stored: undefined } });
+      await pool.run(WHOLE[2]);
+      cluster = late;
+      return ['worker'];
+    },
+  };
+  await new Engine({ ...pool.runtime, objects }, [{ rule }]).runByHand({});
+  expect([pool.writes, pool.told()]).toEqual([2, ['a>b updating 0-?, w-0 finished 0-10, w-1 updating 10-?']]);
 });
