@@ -1,3 +1,5 @@
+import { withoutCredentials } from './credentials.ts';
+
 /** One line in which control and direction characters are spelled out, so that cluster text cannot drive a terminal. */
 export function printable(text: string): string {
   return text
@@ -35,14 +37,17 @@ const LONGEST_LINE = 8192;
 /**
  * Makes text from the cluster, such as a controller's error, safe to put into a message. Every quote goes through here.
  * Only its first line is kept, because the rest may show the contents of a file. A long line loses its middle, because
- * an error names its cause last.
+ * an error names its cause last. Credentials are hidden, because an error may quote kernel arguments.
  */
 export function quoted(text: string, maxBytes = 300): string {
   const start = text.trimStart().slice(0, LONGEST_LINE);
   // In text that was quoted once already, a line break is a backslash and an `n` or `r`.
   const [firstLine = ''] = start.split(/[\n\v\f\r\u0085\u2028\u2029]|(?<!\\)\\+[rn]/, 1);
   // A message ends with a colon and the command that Poolwarden suggests, so a quote must not be able to look like that.
-  const harmless = firstLine.trimEnd().replace(/(^|:\s+)(oc|kubectl|poolwarden)(?=\s|$)/g, '$1"$2"');
+  const harmless = withoutCredentials(firstLine.trimEnd()).replace(
+    /(^|:\s+)(oc|kubectl|poolwarden)(?=\s|$)/g,
+    '$1"$2"',
+  );
   if (firstLine.length === LONGEST_LINE || Buffer.byteLength(harmless) <= maxBytes)
     return clip(harmless, maxBytes) || 'no reason given';
   const half = Math.floor(maxBytes / 2);

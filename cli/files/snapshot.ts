@@ -38,7 +38,7 @@ export function addSnapshot(
   // An object does not show that the snapshot has all of its kind. Only the header does.
   for (const type of addItems(document.items)) reader.noteGap(type);
   for (const type of header.complete) reader.cover(type);
-  reader.snapshot = { takenAt: header.takenAt, takenFrom: header.takenFrom };
+  reader.snapshot = header;
 }
 
 export function describeSnapshot({ takenAt, takenFrom }: SnapshotStamp): string {

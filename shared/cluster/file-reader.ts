@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Kind, type KubeObject, kindId, type Resource } from '../openshift/meta.ts';
 import { parseObject } from '../openshift/parse-object.ts';
 import { matches } from '../openshift/selectors.ts';
-import type { SnapshotStamp } from '../openshift/snapshot.ts';
+import type { SnapshotHeader } from '../openshift/snapshot.ts';
 import type { ObjectSource, Query } from './object-source.ts';
 import { overlay } from './overlay.ts';
 
@@ -28,7 +28,7 @@ type Type = Pick<Resource, 'apiVersion' | 'kind'>;
 /** Objects from files, and what those files can be trusted to be complete about. */
 export class FileReader implements ObjectSource {
   source: ObjectSource['source'] = 'manifests';
-  snapshot: SnapshotStamp | undefined;
+  snapshot: SnapshotHeader | undefined;
   private readonly objects = new Map<string, Map<string, Stored>>();
   /**
    * Whether the files have all objects of a kind, by kind and namespace. One object only suggests that they do, so a

@@ -1,6 +1,6 @@
 import type { Kind, KubeObject, Resource } from '../openshift/meta.ts';
 import type { Selector } from '../openshift/selectors.ts';
-import type { SnapshotStamp } from '../openshift/snapshot.ts';
+import type { SnapshotHeader } from '../openshift/snapshot.ts';
 
 export interface Query {
   namespace?: string;
@@ -12,7 +12,7 @@ export interface ObjectSource {
   /** A dump was taken from a cluster and may be partial; manifests were written by hand. */
   readonly source: 'cluster' | 'dump' | 'manifests';
   /** Set for a snapshot, in which contents are hashed. */
-  readonly snapshot?: SnapshotStamp;
+  readonly snapshot?: SnapshotHeader;
   get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined>;
   list<T extends KubeObject>(kind: Kind<T>, query?: Query): Promise<T[]>;
   /** Whether finding nothing of this kind means that there is nothing. Always true of a cluster. */

@@ -1,4 +1,3 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import type { ObjectSource, Query } from '../cluster/object-source.ts';
 import { Reader } from '../cluster/reader.ts';
 import { orUnknown, PoolwardenError } from '../errors.ts';
@@ -12,8 +11,10 @@ import { type Kind, type Resource, resourceName } from '../openshift/meta.ts';
 import { Pools } from '../openshift/pools.ts';
 import { SNAPSHOT, SNAPSHOT_VERSION } from '../openshift/snapshot.ts';
 import { KNOWN_KINDS } from '../rollouts/proposal/known-kinds.ts';
-import { snapshotItem, wholeObject } from '../rollouts/snapshot/item.ts';
+import { concealAll } from '../rollouts/snapshot/conceal-all.ts';
+import { type WholeObject, wholeObject } from '../rollouts/snapshot/item.ts';
 import { isInSnapshots } from '../rollouts/snapshot/objects.ts';
+import { scryptFor } from '../rollouts/snapshot/tokens.ts';
 import { OPERATOR_PODS } from './outlook/read-operator-node.ts';
 import { readNeededConfigs } from './proposal/read-needed-configs.ts';
 import { GUARD } from './read-guard.ts';
@@ -22,9 +23,7 @@ import { noPoolIn } from './read-pools.ts';
 /** The kinds that are listed whole. */
 export const SNAPSHOT_KINDS: Kind[] = [...KNOWN_KINDS.filter(({ kind }) => isInSnapshots(kind)), OsBuilds];
 
-type Whole = ReturnType<typeof wholeObject.parse>;
-
-const whole = (resource: Resource): Kind<Whole> => {
+const whole = (resource: Resource): Kind<WholeObject> => {
   const { apiVersion, olderApiVersion, kind, plural, namespaced } = resource;
   return {
     apiVersion,
@@ -38,22 +37,22 @@ const whole = (resource: Resource): Kind<Whole> => {
 };
 
 /** All that `what-if` and `pools` read, without the contents of files. `refused` names the kinds that could not be read. */
-export async function readSnapshot(source: ObjectSource): Promise<{ snapshot: Tree; refused: string[] }> {
+export async function readSnapshot(
+  source: ObjectSource,
+  chooseScrypt = scryptFor,
+): Promise<{ snapshot: Tree; refused: string[] }> {
   const reader = new Reader(source, { isCommand: true, listsWhole: true });
   if ((await reader.list(Pools, { ifUncollected: 'none' })).length === 0) throw noPoolIn(source);
   const takenAt = new Date().toISOString();
   const isLive = source.source === 'cluster';
-  // The key is thrown away, so nobody can test a guess against these tokens.
-  const key = randomBytes(32);
-  const tokens = { forSecret: (text: string): string => createHmac('sha256', key).update(text).digest('hex') };
 
-  const list = (kind: Kind<Whole>): Promise<Whole[]> =>
+  const list = (kind: Kind<WholeObject>): Promise<WholeObject[]> =>
     isLive && kind.kind === MachineConfigs.kind
       ? readNeededConfigs(source, reader, kind, { objects: [], base: [], deletions: [], remarks: [] })
       : source.list(kind);
-  const guard = async (kind: Kind<Whole>): Promise<Whole[]> =>
+  const guard = async (kind: Kind<WholeObject>): Promise<WholeObject[]> =>
     [await source.get(kind, GUARD)].filter((each) => each !== undefined);
-  const reads: [Resource, (kind: Kind<Whole>) => Promise<Whole[]>][] = [
+  const reads: [Resource, (kind: Kind<WholeObject>) => Promise<WholeObject[]>][] = [
     ...SNAPSHOT_KINDS.map((kind): (typeof reads)[number] => [kind, list]),
     [DisruptionBudgets, (kind) => source.list(kind)],
     [Pods, (kind) => readPodsThatMatter(source, kind)],
@@ -64,22 +63,22 @@ export async function readSnapshot(source: ObjectSource): Promise<{ snapshot: Tr
     reads.map(async ([resource, read]) => {
       const found = await orUnknown(() => read(whole(resource)));
       if (found instanceof PoolwardenError && found.reason === 'BadData') throw found;
-      const objects = found instanceof PoolwardenError ? undefined : found;
-      return { resource, items: objects?.map((object) => snapshotItem(resource, object, tokens)) };
+      return { resource, objects: found instanceof PoolwardenError ? undefined : found };
     }),
   );
   const complete = parts
-    .filter(({ resource, items }) => items && source.covers(resource))
+    .filter(({ resource, objects }) => objects && source.covers(resource))
     .map(({ resource: { apiVersion, kind } }) => ({ apiVersion, kind }));
   const header = { ...SNAPSHOT, version: SNAPSHOT_VERSION, takenAt, takenFrom: isLive ? 'cluster' : 'files', complete };
+  const all = parts.flatMap(({ resource, objects = [] }) => objects.map((object) => ({ resource, object })));
   return {
-    snapshot: { ...header, items: parts.flatMap(({ items = [] }) => items) },
-    refused: parts.filter(({ items }) => !items).map(({ resource }) => resourceName(resource)),
+    snapshot: { ...header, ...concealAll(all, chooseScrypt) },
+    refused: parts.filter(({ objects }) => !objects).map(({ resource }) => resourceName(resource)),
   };
 }
 
 /** The operator's own pod, and those that a spent disruption budget covers. */
-async function readPodsThatMatter(source: ObjectSource, kind: Kind<Whole>): Promise<Whole[]> {
+async function readPodsThatMatter(source: ObjectSource, kind: Kind<WholeObject>): Promise<WholeObject[]> {
   const budgets = await orUnknown(() => source.list(DisruptionBudgets));
   const spent = budgets instanceof PoolwardenError ? [] : budgets.filter(allowsNoDisruption);
   const queries: Query[] = [

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { shownArgument } from '../credentials.ts';
 import { digest } from '../data.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 
@@ -8,9 +9,13 @@ function imageFields({ spec }: MachineConfig): Record<string, unknown> {
   return { osImageURL, kernelType: kernelType || 'default', extensions, kernelArguments };
 }
 
-/** Clusters store it, so it must come out the same in every release. */
+/**
+ * Clusters store it, so it must come out the same in every release.
+ * Credentials are left out, because anyone could test guesses against it.
+ */
 export function imageHash(config: MachineConfig): string {
-  return digest(imageFields(config));
+  const kernelArguments = config.spec.kernelArguments.map((argument) => shownArgument(argument));
+  return digest({ ...imageFields(config), kernelArguments });
 }
 
 export function changedImageFields(from: MachineConfig, to: MachineConfig): string[] {

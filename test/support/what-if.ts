@@ -12,6 +12,7 @@ import { Pods } from '../../shared/openshift/core.ts';
 import { DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
 import { readReport } from '../../shared/pools/proposal/report.ts';
 import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/pools/read-snapshot.ts';
+import { scryptFor } from '../../shared/rollouts/snapshot/tokens.ts';
 import { Settings } from '../../shared/settings.ts';
 import { clusterOf } from './memory.ts';
 
@@ -112,8 +113,9 @@ export async function whatIfReport(cluster, objects, { base, deleted = [], isDum
   return readReport(proposal, viaSnapshot ? readBack(await snapshotOf(source)) : source, null);
 }
 
-/** The text that `poolwarden snapshot` prints. */
-export const snapshotOf = async (source) => JSON.stringify((await readSnapshot(source)).snapshot);
+/** The text that `poolwarden snapshot` prints, but with the cheapest hash, because the tests take thousands. */
+export const snapshotOf = async (source) =>
+  JSON.stringify((await readSnapshot(source, (texts) => ({ ...scryptFor(texts), cost: 2 }))).snapshot);
 
 export function readBack(text) {
   const reader = new FileReader();

@@ -3,8 +3,9 @@ import { MCO } from '../../../sandbox/objects/core.ts';
 import { disruptionPolicies } from '../../../sandbox/objects/layering.ts';
 import { pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { recordedRenders, versionsOf, workOf } from '../../../test/support/recordings.ts';
-import { verdictOf, whatIf } from '../../../test/support/what-if.ts';
+import { said, verdictOf, whatIf } from '../../../test/support/what-if.ts';
 
+const GENERATED_BY = `${MCO}/generated-by-controller-version`;
 const machineConfig = (parts) => ({ apiVersion: `${MCO}/v1`, kind: 'MachineConfig', ...parts });
 
 /** A pool of one node, at rest on the config that the operator rendered before the proposal. */
@@ -43,14 +44,15 @@ test.each(recordedRenders)('a snapshot gives the verdict of its dump on $release
   const options = { deleted: recorded.remove.map((name) => `MachineConfig/${name}`), isDump: true };
   const ofDump = await whatIf(...question, options);
   const ofSnapshot = await whatIf(...question, { ...options, viaSnapshot: true });
-  // These two have random tokens, so a snapshot cannot tell whether a proposal that writes one changes it.
-  const isWrittenAgain = (secret) =>
-    [recorded.put, recorded.current].every((configs) => JSON.stringify(configs).includes(secret));
-  if (!['passwordHash', '/var/lib/kubelet/config.json'].some(isWrittenAgain))
-    expect(verdictOf(ofSnapshot)).toEqual(verdictOf(ofDump));
-  else
-    expect(ofSnapshot.pools[0]).toMatchObject({
-      exact: false,
-      forecast: { reboot: ofDump.pools[0].forecast?.reboot || null },
-    });
+  const [pool] = ofSnapshot.pools;
+  if (!said(pool, 'UnknownCost').includes('a snapshot cannot show'))
+    return expect(verdictOf(ofSnapshot)).toEqual(verdictOf(ofDump));
+
+  // These have random tokens, so a snapshot cannot tell whether a proposal that writes one changes it.
+  const generated = recorded.current.filter(({ metadata }) => metadata.annotations?.[GENERATED_BY]);
+  const namesIn = (configs) => JSON.stringify(configs.map(({ spec }) => spec)).match(/"(path|name)":"[^"]+"/gi) ?? [];
+  const random = ['passwordHash', '/var/lib/kubelet/config.json', ...namesIn(generated)];
+  expect(random.some((text) => JSON.stringify(recorded.put).includes(text))).toBe(true);
+  expect([pool.exact, ofSnapshot.fails]).toEqual([false, ofDump.fails]);
+  if (!ofDump.fails) expect(ofDump.pools[0].forecast?.reboot ? [true] : [true, null]).toContain(pool.forecast.reboot);
 });

@@ -9,6 +9,7 @@ import { withPoliciesOpened } from '../../rollouts/proposal/policies/open.ts';
 import type { Proposal } from '../../rollouts/proposal/present.ts';
 import { isBlocker, type Remark, remark } from '../../rollouts/remark.ts';
 import { againstSnapshot } from '../../rollouts/snapshot/against.ts';
+import { judgeAgainstBoth } from '../../rollouts/snapshot/older-than-base.ts';
 import { forbiddenReads } from '../forbidden-reads.ts';
 import { readOutlook } from '../outlook/read-outlook.ts';
 import { type PoolImpact, readPoolImpact } from './pool-impact.ts';
@@ -32,8 +33,11 @@ export async function readReport(given: Proposal, source: ObjectSource, context:
   const reader = new Reader(source, { isCommand: true, listsWhole: true });
   const opened = withPoliciesOpened(given);
   const read = await readPresent(source, reader, opened);
-  const { proposal, present } = source.snapshot ? againstSnapshot(opened, read) : { proposal: opened, present: read };
-  const { pools, consequences, unchecked } = judge(proposal, present);
+  const { snapshot } = source;
+  const { proposal, present } = snapshot
+    ? againstSnapshot(opened, read, snapshot)
+    : { proposal: opened, present: read };
+  const { pools, consequences, unchecked } = (snapshot ? judgeAgainstBoth : judge)(proposal, present);
   const impacts = await Promise.all(
     pools.map(async (outcome) => {
       const today = present.pools.find(({ pool }) => nameOf(pool) === nameOf(outcome.pool));
@@ -55,6 +59,6 @@ export async function readReport(given: Proposal, source: ObjectSource, context:
       .sort()
       .map((kind) => ({ kind, count: unchecked.filter((edit) => edit.kind === kind).length })),
     removalsChecked: !!given.base || given.deletions.length > 0,
-    snapshot: source.snapshot ?? null,
+    snapshot: snapshot ? { takenAt: snapshot.takenAt, takenFrom: snapshot.takenFrom } : null,
   };
 }

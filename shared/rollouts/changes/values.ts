@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { distinct } from '../../data.ts';
+import { shownArgument } from '../../credentials.ts';
+import { distinct, grouped } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { byDottedName } from '../../openshift/kubelet-settings.ts';
 import { KUBELET_CONF, kubeletConfOf, type MachineConfig } from '../../openshift/machine-configs.ts';
@@ -26,9 +27,20 @@ export function valueOfField({ spec }: MachineConfig, field: SpecField): string 
  * out of a rendered config. Of kubelet.conf it gives only the settings that differ, with null for one that is unset.
  */
 export function valuesOf(cause: string, from: MachineConfig, to: MachineConfig): Values | undefined {
+  if (cause === 'kernelArguments') return shownArguments(from.spec.kernelArguments, to.spec.kernelArguments);
   if (isSpecField(cause)) return { before: valueOfField(from, cause), after: valueOfField(to, cause) };
   const [before, after] = cause === KUBELET_CONF ? [from, to].map(kubeletSettingsIn) : [];
   return before && after && changedSettings(before, after);
+}
+
+/** Arguments that differ only in a credential are numbered, so that a changed credential still shows as a change. */
+function shownArguments(before: string[], after: string[]): Values {
+  const lookAlikes = grouped(distinct([...before, ...after]), (argument) => shownArgument(argument));
+  const show = (argument: string): string => {
+    const index = lookAlikes.get(shownArgument(argument))?.indexOf(argument);
+    return shownArgument(argument, index ? String(index + 1) : '');
+  };
+  return { before: before.map(show), after: after.map(show) };
 }
 
 function changedSettings(before: Map<string, unknown>, after: Map<string, unknown>): Values {

@@ -1,4 +1,4 @@
-import { TOKEN } from '../../openshift/snapshot.ts';
+import { SIZE_STEP, TOKEN } from '../../openshift/snapshot.ts';
 import { type FileFlaw, invalidFiles } from '../invalid-files.ts';
 import { filesOf, type IgnitionConfig, unitsOf } from './ignition-schema.ts';
 import type { Fault, RenderProblem } from './problem.ts';
@@ -46,21 +46,24 @@ export function problemsOfResult(spec: RenderedSpec, sources: SourceConfig[], ru
       cure: 'Remove the extension, or use the default kernel.',
     });
   }
-  const bytes = rules.checksSize ? sizeOf(spec) : 0;
-  if (bytes > MOST_BYTES) {
-    const problem = `has ${bytes} bytes, and the limit is ${MOST_BYTES}`;
-    problems.push({ field: 'spec', problem, cure: 'Compress large files with gzip, or put them in an image.' });
+  const { least, most } = rules.checksSize ? sizeOf(spec) : { least: 0, most: 0 };
+  if (most > MOST_BYTES) {
+    const problem = `has ${least === most ? most : `${least} to ${most}`} bytes, and the limit is ${MOST_BYTES}`;
+    const cure = 'Compress large files with gzip, or put them in an image.';
+    problems.push({ field: 'spec', problem, cure, isUncertain: least <= MOST_BYTES });
   }
   return problems;
 }
 
-/** In a snapshot, a token counts as the text that it stands for. */
-function sizeOf(spec: RenderedSpec): number {
-  let hidden = 0;
+/** In a snapshot, a token counts as the text that it stands for, whose length is rounded up. */
+function sizeOf(spec: RenderedSpec): { least: number; most: number } {
+  let [hidden, rounding] = [0, 0];
   const json = JSON.stringify(spec, (_, value: unknown) => {
-    const size = typeof value === 'string' ? TOKEN.exec(value.slice(0, 200))?.[2] : undefined;
+    const [, , , measure, size] = (typeof value === 'string' && TOKEN.exec(value.slice(0, 200))) || [];
     hidden += Number(size ?? 0);
+    if (measure === 'upTo') rounding += SIZE_STEP - 1;
     return size ? '' : value;
   });
-  return Buffer.byteLength(json) + hidden;
+  const most = Buffer.byteLength(json) + hidden;
+  return { least: most - rounding, most };
 }

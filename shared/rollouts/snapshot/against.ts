@@ -1,43 +1,72 @@
-import { isTree } from '../../json-tree.ts';
+import { grouped } from '../../data.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { TOKEN } from '../../openshift/snapshot.ts';
+import { type SnapshotHeader, TOKEN } from '../../openshift/snapshot.ts';
 import { listed } from '../../text.ts';
 import { knownKindOf } from '../proposal/known-kinds.ts';
 import { idOf, type Manifest, specOf } from '../proposal/manifest.ts';
 import type { Present, Proposal } from '../proposal/present.ts';
 import { remark } from '../remark.ts';
 import type { FileEntry } from '../render/ignition-schema.ts';
-import { hashOf } from './hashes.ts';
-import { concealIgnition, PULL_SECRET, type Tokens } from './ignition.ts';
+import { concealIgnition, textsIn } from './ignition.ts';
 import { LABELLED } from './item.ts';
 import { concealAnnotations, concealSpec, isInSnapshots } from './objects.ts';
+import {
+  FIRST_TOKENS,
+  fastHash,
+  isSecret,
+  type Place,
+  RANDOM,
+  slotOf,
+  slowHash,
+  type Tokens,
+  tokensFrom,
+} from './tokens.ts';
 
 /** Hashes a proposal as the snapshot's objects were hashed. Otherwise each of its files would look changed. */
-export function againstSnapshot(given: Proposal, present: Present): { proposal: Proposal; present: Present } {
-  const texts = [...present.objects.values()]
-    .filter(({ kind }) => kind === 'MachineConfig')
-    .flatMap((config) => textsIn(specOf(config).config));
-  const sources = new Map(texts.flatMap(({ key, text }) => (key === 'source' ? [[TOKEN.exec(text)?.[1], text]] : [])));
-  const known = (id: string): string | undefined => sources.get(id);
-  const slotsInUse = new Set(texts.filter(isSecret).map(({ key }) => key));
+export function againstSnapshot(
+  given: Proposal,
+  present: Present,
+  header: SnapshotHeader,
+): { proposal: Proposal; present: Present } {
+  const ofVersion = header.version === 1 ? FIRST_TOKENS : tokensFrom(slowHash(header.scrypt));
+  const stored = [...present.objects.values()].filter(({ kind }) => kind === 'MachineConfig').flatMap(tokensIn);
+  const bySlot = grouped(stored, ({ slot }) => slot);
+  const sources = new Map(stored.filter(({ key }) => key === 'source').map(({ id, token }) => [id, token]));
   const inBase = new Map(given.base?.map((object) => [idOf(object), object]));
+
+  /** The snapshot's tokens that may stand for this text. */
+  function candidatesFor(text: string, place: Place): StoredToken[] {
+    const ownSize = ofVersion.sizeOf(text);
+    return (bySlot.get(slotOf(place)) ?? []).filter(({ size }) => !size || size === ownSize || isSecret(place));
+  }
+
+  const tokens: Tokens = {
+    ...ofVersion,
+    known: (id) => sources.get(id),
+    // The slow hash is spared where no hash of the snapshot can match.
+    idOf: (text, place) =>
+      candidatesFor(text, place).some(({ isRandom }) => !isRandom)
+        ? ofVersion.idOf(text, place)
+        : fastHash(slotOf(place) + text),
+  };
 
   function conceal(object: Manifest): Manifest {
     const { kind, metadata, content } = object;
     if (!isInSnapshots(kind) || !['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '')) return object;
-    // A secret has a random token, so it cannot be compared. One that the base has too is taken to be the cluster's.
-    const secretsOf = (config: Manifest | undefined): Text[] => textsIn(specOf(config).config).filter(isSecret);
-    const [stored, earlier] = [present.objects, inBase].map((side) => secretsOf(side.get(idOf(object))));
+    const own = tokensIn(present.objects.get(idOf(object)));
+    const earlier = textsIn(specOf(inBase.get(idOf(object))).config);
     let hasUnknownSecret = false;
-    const forSecret = (text: string, slot: string): string => {
-      const own = stored?.find(({ key }) => key === slot.toLowerCase())?.text;
-      if (own && earlier?.some((each) => each.text === text))
-        return TOKEN.exec(own)?.[1] ?? own.replace(/^sha\d+-/, '').slice(0, 64);
-      hasUnknownSecret ||= slotsInUse.has(slot.toLowerCase());
-      return hashOf(text);
-    };
-    const spec = concealSpec(kind, content.spec, { known, forSecret });
-    const annotations = concealAnnotations(kind, metadata.annotations);
+    // A random token cannot be compared. A text that the base has too is taken to be the cluster's.
+    function idOfText(text: string, place: Place): string {
+      const random = own.find(({ slot, isRandom }) => isRandom && slot === slotOf(place));
+      if (random && earlier.some((each) => each.text === text && slotOf(each.place) === random.slot)) return random.id;
+      const id = tokens.idOf(text, place);
+      const candidates = candidatesFor(text, place);
+      hasUnknownSecret ||= candidates.some(({ isRandom }) => isRandom) && !candidates.some((each) => each.id === id);
+      return id;
+    }
+    const spec = concealSpec(kind, content.spec, { ...tokens, idOf: idOfText });
+    const annotations = concealAnnotations(kind, metadata.annotations, tokens);
     const labels = LABELLED.includes(kind) ? metadata.labels : {};
     return {
       ...object,
@@ -49,7 +78,6 @@ export function againstSnapshot(given: Proposal, present: Present): { proposal: 
 
   const targets = present.pools.map(({ pool }) => pool.spec.configuration.name || nameOf(pool));
   const message = `This answer is from a snapshot. It holds only while the pools' targets are still ${listed(targets, 5)}.`;
-  const tokens: Tokens = { known, forSecret: hashOf };
   return {
     proposal: {
       ...given,
@@ -61,23 +89,19 @@ export function againstSnapshot(given: Proposal, present: Present): { proposal: 
   };
 }
 
-interface Text {
-  /** In lower case. */
+interface StoredToken {
+  token: string;
   key: string;
-  /** Of the file that it belongs to. */
-  path: string;
-  text: string;
+  slot: string;
+  id: string;
+  /** Undefined for a password hash and for the hash of a file. */
+  size: string | undefined;
+  isRandom: boolean;
 }
 
-function isSecret({ key, path, text }: Text): boolean {
-  return text !== '' && (key === 'passwordhash' || (path.endsWith(PULL_SECRET) && ['source', 'hash'].includes(key)));
-}
-
-function textsIn(value: unknown, key = '', path = ''): Text[] {
-  if (typeof value === 'string') return [{ key, path, text: value }];
-  if (Array.isArray(value)) return value.flatMap((item) => textsIn(item, key, path));
-  if (!isTree(value)) return [];
-  const entries = Object.entries(value).map(([name, field]) => [name.toLowerCase(), field] as const);
-  const own = String(entries.find(([name]) => name === 'path')?.[1] ?? path);
-  return entries.flatMap(([name, field]) => textsIn(field, name, own));
+function tokensIn(config: Manifest | undefined): StoredToken[] {
+  return textsIn(specOf(config).config).map(({ text: token, place }) => {
+    const [, id = token.replace(/^sha\d+-/, '').slice(0, 64), size] = TOKEN.exec(token) ?? [];
+    return { token, key: place.key, slot: slotOf(place), id, size, isRandom: isSecret(place) || id.startsWith(RANDOM) };
+  });
 }

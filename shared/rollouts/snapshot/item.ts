@@ -3,16 +3,16 @@ import { compact, isTree, type Tree } from '../../json-tree.ts';
 import { metadataWithManagers, type Resource } from '../../openshift/meta.ts';
 import { APPLIED_IN_SNAPSHOT } from '../../openshift/snapshot.ts';
 import { lastAppliedOf } from '../proposal/manifest.ts';
-import { mapFields } from './hashes.ts';
-import type { Tokens } from './ignition.ts';
 import { concealAnnotations, concealSpec, concealStatus } from './objects.ts';
+import type { Tokens } from './tokens.ts';
+import { mapFields } from './trees.ts';
 
 export const wholeObject = z.object({
   metadata: metadataWithManagers,
   spec: z.unknown().optional(),
   status: z.unknown().optional(),
 });
-type WholeObject = z.output<typeof wholeObject>;
+export type WholeObject = z.output<typeof wholeObject>;
 
 /** Only the labels of these kinds are ever selected by. */
 export const LABELLED = ['MachineConfig', 'MachineConfigPool', 'Node', 'Pod', 'MachineOSBuild'];
@@ -43,7 +43,7 @@ export function snapshotItem(
     ),
     labels: LABELLED.includes(kind) ? labels : undefined,
     annotations: {
-      ...concealAnnotations(kind, metadata.annotations),
+      ...concealAnnotations(kind, metadata.annotations, tokens),
       ...(applied && { [APPLIED_IN_SNAPSHOT]: applied }),
     },
     ownerReferences: ownerReferences.map((owner) => ({ kind: owner.kind, name: owner.name, uid: owner.uid })),

@@ -10,9 +10,10 @@ import { KUBELET_ANNOTATION, PROFILE_PREFIX } from '../generators/profile.ts';
 import { KNOWN_ANNOTATIONS } from '../generators/profile-changes.ts';
 import { bootSections } from '../generators/tuned.ts';
 import { MAY_DECIDE } from '../proposal/apply.ts';
-import { hashed, keepingOnly, mapFields, wordsOf } from './hashes.ts';
-import { concealIgnition, type Tokens } from './ignition.ts';
+import { concealIgnition } from './ignition.ts';
 import { concealSettings } from './kubelet.ts';
+import type { Tokens } from './tokens.ts';
+import { keepingOnly, mapFields, wordsOf } from './trees.ts';
 
 // The allow-list of a snapshot. A text in a spec that is not listed here is hashed, and one in a status is left out.
 
@@ -47,32 +48,38 @@ const READABLE: Record<string, string> = {
   ValidatingAdmissionPolicyBinding: 'policyName validationActions',
 };
 
+const KERNEL_ARGUMENTS = ['kernelArguments', 'additionalKernelArgs'];
+
 export function isInSnapshots(kind: string): boolean {
   return Object.hasOwn(READABLE, kind);
 }
 
 /** The same is done to a cluster's object and to a proposed one, so that the two can still be compared. */
 export function concealSpec(kind: string, spec: unknown, tokens: Tokens): unknown {
-  const concealed = keepingOnly(spec, wordsOf(READABLE[kind] ?? ''));
+  const concealed = keepingOnly(spec, wordsOf(READABLE[kind] ?? ''), tokens.hide);
   if (!isTree(spec) || !isTree(concealed)) return concealed;
+  for (const key of KERNEL_ARGUMENTS.filter((each) => each in spec))
+    concealed[key] = keepingOnly(concealed[key], new Set(), tokens.hideCredentials);
   const { config, kubeletConfig, profile } = spec;
   if (kind === 'MachineConfig' && isTree(config)) concealed.config = concealIgnition(config, tokens);
-  if (kind === 'KubeletConfig' && isTree(kubeletConfig)) concealed.kubeletConfig = concealSettings(kubeletConfig);
-  if (kind === 'Tuned' && Array.isArray(profile)) concealed.profile = profile.filter(isTree).map(concealProfile);
+  if (kind === 'KubeletConfig' && isTree(kubeletConfig))
+    concealed.kubeletConfig = concealSettings(kubeletConfig, tokens);
+  if (kind === 'Tuned' && Array.isArray(profile))
+    concealed.profile = profile.filter(isTree).map((each) => concealProfile(each, tokens));
   return concealed;
 }
 
 /** Of a TuneD profile, only the names that it includes stay readable. Its kernel arguments can still be compared. */
-function concealProfile({ name, data }: Tree): Tree {
+function concealProfile({ name, data }: Tree, { hide, hideCredentials }: Tokens): Tree {
   const sections = bootSections(String(data ?? '')).flatMap((section) => [
     `[${['main', 'variables'].includes(section.name) ? section.name : 'bootloader'}]`,
     ...section.options.map(([key, value]) =>
       key === 'include'
-        ? `include=${value}`
-        : `${key.startsWith('cmdline') ? 'cmdline' : hashed(key)}=${hashed(value.replace(/^\+ ?/, ''))}`,
+        ? `include=${hideCredentials(value)}`
+        : `${key.startsWith('cmdline') ? 'cmdline' : hide(key)}=${hide(value.replace(/^\+ ?/, ''))}`,
     ),
   ]);
-  return { name, data: [`# ${hashed(String(data ?? ''))}`, ...sections].join('\n') };
+  return { name, data: [`# ${hide(String(data ?? ''))}`, ...sections].join('\n') };
 }
 
 const READABLE_ANNOTATIONS = new Set<string>([
@@ -90,7 +97,11 @@ const READABLE_ANNOTATIONS = new Set<string>([
 ]);
 
 /** The other annotations are left out, or hashed if a change of them may change the nodes. */
-export function concealAnnotations(kind: string, given: Record<string, string>): Record<string, string> {
+export function concealAnnotations(
+  kind: string,
+  given: Record<string, string>,
+  tokens: Tokens,
+): Record<string, string> {
   const mayDecide = (name: string): boolean =>
     !!settingMeantBy(name) ||
     name === `${MCO}/rebuild` ||
@@ -99,8 +110,8 @@ export function concealAnnotations(kind: string, given: Record<string, string>):
     if (READABLE_ANNOTATIONS.has(name)) return [[name, value]];
     if (name === `${MCO}/reason`) return [[name, value && LEFT_OUT]];
     const settings = name === KUBELET_ANNOTATION && parseJson(value);
-    if (isTree(settings)) return [[name, JSON.stringify(concealSettings(settings))]];
-    return mayDecide(name) || name === 'kubernetes.io/config.mirror' ? [[name, hashed(value)]] : [];
+    if (isTree(settings)) return [[name, JSON.stringify(concealSettings(settings, tokens))]];
+    return mayDecide(name) || name === 'kubernetes.io/config.mirror' ? [[name, tokens.hide(value)]] : [];
   });
   return Object.fromEntries(entries);
 }

@@ -1,3 +1,4 @@
+import { scryptSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -5,6 +6,7 @@ import { expect, test } from 'vitest';
 import { toManifest } from '../../../cli/what-if/to-manifest.ts';
 import { MCO } from '../../../sandbox/objects/core.ts';
 import { kubeletConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { argumentsWith } from '../../../test/support/credentials.ts';
 import { clusterOf } from '../../../test/support/memory.ts';
 import { SEEDED } from '../../../test/support/property.ts';
 import {
@@ -16,12 +18,18 @@ import {
   newChrony,
   object,
   readBack,
+  said,
+  smallCluster,
   snapshotOf,
   textFile,
   whatIf,
   withFiles,
 } from '../../../test/support/what-if.ts';
+import { FileReader } from '../../cluster/file-reader.ts';
+import { OsConfigs } from '../../openshift/layering.ts';
 import { readReport } from '../../pools/proposal/report.ts';
+import { readSnapshot } from '../../pools/read-snapshot.ts';
+import { scryptFor } from './tokens.ts';
 
 const SECRET = 'hunter2hunter2';
 const PULL_SECRET = '/var/lib/kubelet/config.json';
@@ -129,6 +137,16 @@ const OBJECTS = [
     { namespace: 'openshift-machine-config-operator', labels: { 'k8s-app': 'machine-config-operator' } },
   ),
 ];
+/** Each gives an object that has a kernel argument. */
+const CARRIERS = [
+  (argument) => config('a', { kernelArguments: ['nosmt', argument] }),
+  (argument) => config('a', ignition({ kernelArguments: { shouldExist: [argument], ShouldNotExist: [argument] } })),
+  (argument) => object('performance.openshift.io/v2', 'PerformanceProfile', 'p', { additionalKernelArgs: [argument] }),
+  (argument) =>
+    object('tuned.openshift.io/v1', 'Tuned', 't', {
+      profile: [{ name: 'a', data: `[bootloader]\ncmdline_a=+${argument}` }],
+    }),
+];
 const ANNOTATIONS = [
   'a',
   'kubectl.kubernetes.io/last-applied-configuration',
@@ -156,8 +174,11 @@ test('no planted secret appears in a snapshot', async () => {
   const inFile = fc
     .tuple(...[PATHS, TEXTS, SOURCES].map((choices) => fc.constantFrom(...choices)))
     .map(([path, text, encode]) => config('a', withFiles({ path, contents: encode(text) })));
+  const inArguments = fc
+    .tuple(fc.constantFrom(...argumentsWith(SECRET)), fc.constantFrom(...CARRIERS))
+    .map(([argument, carry]) => carry(argument));
   const way = fc.tuple(
-    fc.oneof(inFile, fc.constantFrom(...OBJECTS)),
+    fc.oneof(inFile, inArguments, fc.constantFrom(...OBJECTS)),
     fc.nat(),
     fc.constantFrom(...ANNOTATIONS),
     fc.constantFrom(SECRET, [SECRET], { deep: SECRET }),
@@ -170,6 +191,7 @@ test('no planted secret appears in a snapshot', async () => {
       ...planted.metadata.annotations,
       [annotation]: JSON.stringify({ ...planted, note: SECRET }),
     };
+    if (place % 2) planted.metadata.annotations[ANNOTATIONS[1]] = JSON.stringify(given);
     const text = unpacked(await snapshotOf(clusterOf([pool('worker', 'a'), planted])));
     for (const form of [SECRET, base64(SECRET).slice(0, 16)]) expect(text).not.toContain(form);
     if (!['Proxy', 'Secret'].includes(given.kind)) expect(JSON.parse(text.split('\n')[0]).items.length).toBe(2);
@@ -186,14 +208,72 @@ const secrets = config(
   'none',
 );
 
-test('the tokens of the pull secret and of a password cannot be tested against a guess', async () => {
-  const [one, other] = await Promise.all(
-    [0, 1].map(async () => JSON.parse(await snapshotOf(clusterOf([...cluster, secrets]))).items),
-  );
-  const [first, second] = [one, other].map((items) => named(items, '40-secrets').spec.config);
-  expect(first.storage).not.toEqual(second.storage);
-  expect(first.passwd).not.toEqual(second.passwd);
+const idIn = (items, name) => /id=(\w+)/.exec(JSON.stringify(named(items, name)))[1];
+const proxyFile = (password) => textFile('/etc/mco/proxy.env', `HTTP_PROXY=http://me:${password}@proxy`);
+const annotations = { [`${MCO}/generated-by-controller-version`]: 'v1' };
+const template = config('00-other', withFiles(proxyFile('new')), 'other', { annotations });
+const oldRendered = config('rendered-other-0', withFiles(proxyFile('old')), '', { annotations });
+
+test('with the same salt, only the hashes come out the same: no guess can be tested against the other tokens', async () => {
+  const source = dumpOf([...cluster, secrets, template, oldRendered]);
+  const take = async () => (await readSnapshot(source, () => ({ salt: 'a', cost: 2 }))).snapshot.items;
+  const [one, other] = [await take(), await take()];
+  for (const name of ['40-secrets', '00-other', 'rendered-other-0'])
+    expect(idIn(one, name)).not.toBe(idIn(other, name));
+  expect(named(one, '40-secrets').spec.config.passwd).not.toEqual(named(other, '40-secrets').spec.config.passwd);
   expect(named(one, '50-chrony')).toEqual(named(other, '50-chrony'));
+});
+
+test("a person's file gets a slow hash with a new salt, and no exact length", async () => {
+  const [one, other] = await Promise.all([0, 1].map(async () => (await readSnapshot(clusterOf(cluster))).snapshot));
+  expect(one).toMatchObject({ version: 2, scrypt: { cost: 16_384 } });
+  expect(one.scrypt.salt).not.toBe(other.scrypt.salt);
+  const id = scryptSync('["source","/etc/chrony.conf",""]data:,server%20a', one.scrypt.salt, 32).toString('hex');
+  expect(JSON.stringify(named(one.items, '50-chrony'))).toContain(`"data:;id=${id};upTo=256;`);
+});
+
+test.each([
+  [0, 16_384],
+  [39, 16_384],
+  [40, 8192],
+  [312, 2048],
+  [313, 1024],
+  [5000, 1024],
+])('%i texts are hashed at the cost %i', (texts, cost) => {
+  expect(scryptFor(texts).cost).toBe(cost);
+});
+
+test("a proposal that writes one of the operator's files is unknown, unless its length shows that it differs", async () => {
+  const ask = (text) =>
+    whatIf(cluster, [config('99-z', withFiles(textFile('/etc/kubernetes/kubelet.conf', text)))], { viaSnapshot: true });
+  const { source } = named(cluster, '98-worker-generated-kubelet').spec.config.storage.files[0].contents;
+  const { worker } = await ask('x'.repeat(source.length - 'data:,'.length));
+  expect([worker.exact, said(worker, 'UnknownCost')]).toEqual([false, expect.stringContaining("operator's own files")]);
+  expect(costs(await ask('x'.repeat(5000)))[1]).toBe('reboot');
+});
+
+test.each([
+  [1_500_000, false, true],
+  [1_572_400, false, false],
+  [1_580_000, true, true],
+])('a file of %i bytes is refused only where the rounded lengths prove it', async (bytes, fails, exact) => {
+  const large = config('60-large', withFiles(textFile('/etc/large', 'x'.repeat(bytes))));
+  const report = await whatIf(smallCluster({ release: '4.22.1' }), [large], { viaSnapshot: true });
+  expect([report.fails, report.worker.exact]).toEqual([fails, exact]);
+});
+
+function dumpOf(objects) {
+  const dump = new FileReader();
+  for (const each of objects) dump.add({ origin: 'dump.yaml', object: each });
+  return dump;
+}
+
+test('a kind that the files do not cover is not complete, so an object of it is not taken to be new', async () => {
+  const text = await snapshotOf(dumpOf(cluster));
+  const kinds = JSON.parse(text).complete.map(({ kind }) => kind);
+  expect(kinds).toContain('MachineConfig');
+  expect(kinds).not.toContain('PerformanceProfile');
+  expect(readBack(text).covers(OsConfigs)).toBe(false);
 });
 
 test('a proposal that writes such a secret is unknown, unless the base has the same', async () => {
@@ -219,7 +299,10 @@ test('a snapshot of format 1 is read whole', async () => {
 });
 
 test.each([
-  [{ version: 2 }, 'a later release'],
+  [{ version: 3 }, 'a later release'],
+  [{ scrypt: undefined }, 'malformed at scrypt'],
+  [{ scrypt: { salt: 'a', cost: 2 ** 30 } }, 'malformed at scrypt.cost'],
+  [{ scrypt: { salt: 'a', cost: 1000 } }, 'must be a power of two'],
   [{ takenAt: undefined }, 'malformed at takenAt'],
 ])('a snapshot with %j is refused', async (patch, words) => {
   const text = JSON.stringify({ ...JSON.parse(await snapshotOf(clusterOf(cluster))), ...patch });

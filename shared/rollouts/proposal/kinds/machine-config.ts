@@ -40,7 +40,7 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Consequence[] {
       unknownBecause(
         edit,
         pools,
-        'it writes the pull secret or a password, and a snapshot cannot show whether that is a change',
+        "it writes a password or one of the operator's own files, such as the pull secret, and a snapshot cannot show whether that is a change",
       ),
     );
   if (before && generatorOf(before)) {
