@@ -23,7 +23,7 @@ const POLICIES = 'path name type serviceName';
 
 /** By kind: the keys of the spec whose texts stay readable. */
 const READABLE: Record<string, string> = {
-  MachineConfig: 'kernelArguments extensions kernelType osImageURL baseOSExtensionsContainerImage',
+  MachineConfig: 'extensions kernelType osImageURL baseOSExtensionsContainerImage',
   MachineConfigPool: `${SELECTOR} name maxUnavailable`,
   KubeletConfig: `${SELECTOR} type minTLSVersion ciphers`,
   ContainerRuntimeConfig: `${SELECTOR} logLevel logSizeMax overlaySize defaultRuntime`,
@@ -39,7 +39,7 @@ const READABLE: Record<string, string> = {
   ImagePolicy: '',
   ClusterVersion: 'channel version image architecture',
   FeatureGate: 'featureSet enabled',
-  PerformanceProfile: `reserved isolated offlined shared size defaultHugepagesSize additionalKernelArgs kernelPageSize topologyPolicy
+  PerformanceProfile: `reserved isolated offlined shared size defaultHugepagesSize kernelPageSize topologyPolicy
     interfaceName vendorID deviceID nodeSelector.* machineConfigLabel.* machineConfigPoolSelector.*`,
   Tuned: 'name profile machineConfigLabels.*',
   PodDisruptionBudget: SELECTOR,
@@ -48,7 +48,11 @@ const READABLE: Record<string, string> = {
   ValidatingAdmissionPolicyBinding: 'policyName validationActions',
 };
 
-const KERNEL_ARGUMENTS = ['kernelArguments', 'additionalKernelArgs'];
+/** By kind: the list that stays readable, except for its credentials. */
+const KERNEL_ARGUMENTS: Record<string, string> = {
+  MachineConfig: 'kernelArguments',
+  PerformanceProfile: 'additionalKernelArgs',
+};
 
 export function isInSnapshots(kind: string): boolean {
   return Object.hasOwn(READABLE, kind);
@@ -56,17 +60,19 @@ export function isInSnapshots(kind: string): boolean {
 
 /** The same is done to a cluster's object and to a proposed one, so that the two can still be compared. */
 export function concealSpec(kind: string, spec: unknown, tokens: Tokens): unknown {
-  const concealed = keepingOnly(spec, wordsOf(READABLE[kind] ?? ''), tokens.hide);
-  if (!isTree(spec) || !isTree(concealed)) return concealed;
-  for (const key of KERNEL_ARGUMENTS.filter((each) => each in spec))
-    concealed[key] = keepingOnly(concealed[key], new Set(), tokens.hideCredentials);
-  const { config, kubeletConfig, profile } = spec;
-  if (kind === 'MachineConfig' && isTree(config)) concealed.config = concealIgnition(config, tokens);
-  if (kind === 'KubeletConfig' && isTree(kubeletConfig))
-    concealed.kubeletConfig = concealSettings(kubeletConfig, tokens);
-  if (kind === 'Tuned' && Array.isArray(profile))
-    concealed.profile = profile.filter(isTree).map((each) => concealProfile(each, tokens));
-  return concealed;
+  const readable = wordsOf(READABLE[kind] ?? '');
+  if (!isTree(spec)) return keepingOnly(spec, readable, tokens.hide);
+  return mapFields(spec, (key, value) => {
+    if (key === KERNEL_ARGUMENTS[kind] && Array.isArray(value))
+      return value.map((each) =>
+        keepingOnly(each, new Set(), typeof each === 'string' ? tokens.hideCredentials : tokens.hide),
+      );
+    if (kind === 'MachineConfig' && key === 'config' && isTree(value)) return concealIgnition(value, tokens);
+    if (kind === 'KubeletConfig' && key === 'kubeletConfig' && isTree(value)) return concealSettings(value, tokens);
+    if (kind === 'Tuned' && key === 'profile' && Array.isArray(value))
+      return value.filter(isTree).map((each) => concealProfile(each, tokens));
+    return keepingOnly(value, readable, tokens.hide, key);
+  });
 }
 
 /** Of a TuneD profile, only the names that it includes stay readable. Its kernel arguments can still be compared. */

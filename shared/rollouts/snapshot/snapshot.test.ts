@@ -2,7 +2,7 @@ import { scryptSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { toManifest } from '../../../cli/what-if/to-manifest.ts';
 import { MCO } from '../../../sandbox/objects/core.ts';
 import { kubeletConfig, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
@@ -241,6 +241,16 @@ test.each([
   [5000, 1024],
 ])('%i texts are hashed at the cost %i', (texts, cost) => {
   expect(scryptFor(texts).cost).toBe(cost);
+});
+
+test("each file of a person costs one slow hash, and one of the operator's costs none", async () => {
+  async function countWith(more) {
+    const choose = vi.fn(() => ({ salt: 'a', cost: 2 }));
+    await readSnapshot(dumpOf([...cluster, ...more]), choose);
+    return choose.mock.lastCall[0];
+  }
+  const own = config('60-own', withFiles(textFile('/etc/a', 'a'), textFile('/etc/b', 'b')));
+  expect(await countWith([own, template, oldRendered])).toBe((await countWith([])) + 2);
 });
 
 test("a proposal that writes one of the operator's files is unknown, unless its length shows that it differs", async () => {
