@@ -210,7 +210,11 @@ describe('on a cluster', () => {
       [free],
       [object('v1', 'Secret', 'pull-secret', {}, { namespace: 'openshift-config' })],
       [object('config.openshift.io/v1', 'Node', 'cluster', { workerLatencyProfile: 'MediumUpdateAverageReaction' })],
-      objects.filter(({ kind, apiVersion }) => kind !== 'Node' || apiVersion !== 'v1'),
+      // A snapshot cannot compare the operator's own files.
+      objects.filter(
+        ({ kind, apiVersion, metadata }) =>
+          (kind !== 'Node' || apiVersion !== 'v1') && !/^rendered-|-generated-/.test(metadata.name),
+      ),
     ];
 
     const KUBECONFIG = await sandbox.kubeconfigOf('ci');

@@ -54,5 +54,5 @@ test.each(recordedRenders)('a snapshot gives the verdict of its dump on $release
   const random = ['passwordHash', '/var/lib/kubelet/config.json', ...namesIn(generated)];
   expect(random.some((text) => JSON.stringify(recorded.put).includes(text))).toBe(true);
   expect([pool.exact, ofSnapshot.fails]).toEqual([false, ofDump.fails]);
-  if (!ofDump.fails) expect(ofDump.pools[0].forecast?.reboot ? [true] : [true, null]).toContain(pool.forecast.reboot);
+  if (!ofDump.fails) expect(pool.forecast.reboot).not.toBe(false);
 });

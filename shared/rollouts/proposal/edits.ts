@@ -73,7 +73,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
  * its new spelling may be meant to repair what the operator refused.
  */
 function isJudgedAgain(after: Manifest, earlier: (Manifest | undefined)[], { pools }: Present): boolean {
-  if (after.lacks) return true;
+  if (after.lacks || after.hasUnknownSecret) return true;
   const mayBeRefused =
     after.kind === 'KubeletConfig' ||
     (after.kind === 'MachineConfig' && pools.some(({ pool }) => isTrue(pool.status.conditions, 'RenderDegraded')));

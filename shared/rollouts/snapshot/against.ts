@@ -55,24 +55,29 @@ export function againstSnapshot(
     if (!isInSnapshots(kind) || !['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '')) return object;
     const own = tokensIn(present.objects.get(idOf(object)));
     const earlier = textsIn(specOf(inBase.get(idOf(object))).config);
-    let hasUnknownSecret = false;
+    const doubtful = new Set<string>();
     // A random token cannot be compared. A text that the base has too is taken to be the cluster's.
     function idOfText(text: string, place: Place): string {
       const random = own.find(({ slot, isRandom }) => isRandom && slot === slotOf(place));
       if (random && earlier.some((each) => each.text === text && slotOf(each.place) === random.slot)) return random.id;
       const id = tokens.idOf(text, place);
       const candidates = candidatesFor(text, place);
-      hasUnknownSecret ||= candidates.some(({ isRandom }) => isRandom) && !candidates.some((each) => each.id === id);
-      return id;
+      const maybeSame = candidates.filter(({ isRandom }) => isRandom);
+      const likeliest = maybeSame.find((each) => each.id === random?.id) ?? maybeSame[0];
+      if (!likeliest || candidates.some((each) => each.id === id)) return id;
+      // A new id would forecast a change that nobody has seen. So the text gets the old one, and its cost is unknown.
+      doubtful.add(likeliest.id);
+      return likeliest.id;
     }
-    const spec = concealSpec(kind, content.spec, { ...tokens, idOf: idOfText });
+    const known = (id: string): string | undefined => (doubtful.has(id) ? undefined : sources.get(id));
+    const spec = concealSpec(kind, content.spec, { ...tokens, idOf: idOfText, known });
     const annotations = concealAnnotations(kind, metadata.annotations, tokens);
     const labels = LABELLED.includes(kind) ? metadata.labels : {};
     return {
       ...object,
       metadata: { ...metadata, labels, annotations },
       content: { ...content, ...('spec' in content && { spec }) },
-      hasUnknownSecret,
+      hasUnknownSecret: doubtful.size > 0,
     };
   }
 

@@ -262,6 +262,21 @@ test("a proposal that writes one of the operator's files is unknown, unless its 
   expect(costs(await ask('x'.repeat(5000)))[1]).toBe('reboot');
 });
 
+test("an unchanged copy of one of the operator's configs is unknown: neither a reboot nor nothing", async () => {
+  const report = await whatIf(cluster, [named(cluster, '98-master-generated-kubelet')], { viaSnapshot: true });
+  expect(costs(report)).toEqual(['unknown?', 'nothing', 'nothing']);
+});
+
+test('a changed password is unknown, although it gets the token of the old one', async () => {
+  const withPassword = (passwordHash) =>
+    config('40-core', ignition({ passwd: { users: [{ name: 'core', passwordHash }] } }));
+  const report = await whatIf([...cluster, withPassword('a')], [withPassword('b')], {
+    base: [withPassword('a')],
+    viaSnapshot: true,
+  });
+  expect(said(report.worker, 'UnknownCost')).toContain('it writes a password');
+});
+
 test.each([
   [1_500_000, false, true],
   [1_572_400, false, false],
