@@ -18,7 +18,13 @@ const chrony = named(cluster, '50-chrony');
 const harmless = (text) => config('60-free', withFiles(textFile('/etc/free', text)));
 const harmlessAndArgument = config('60-free', { ...harmless('a').spec, kernelArguments: ['quiet'] });
 const maxPods = (count) => kubeletConfig('tuning', 'worker', { maxPods: count });
-const cgroups = (cgroupMode) => object('config.openshift.io/v1', 'Node', 'cluster', { cgroupMode });
+const tunedWith = (cmdline) =>
+  object('tuned.openshift.io/v1', 'Tuned', 't', {
+    profile: [{ name: 'a', data: `[bootloader]\ncmdline=${cmdline}` }],
+    recommend: [
+      { profile: 'a', priority: 1, machineConfigLabels: { 'machineconfiguration.openshift.io/role': 'worker' } },
+    ],
+  });
 const ask = (base, proposed, present = cluster) => whatIf(present, proposed, { base, viaSnapshot: true });
 const disagrees = ({ warnings }) => warnings.some(({ message }) => message.includes('disagree about'));
 
@@ -44,7 +50,7 @@ test.each([
 });
 
 test('a cost that is only estimated counts too', async () => {
-  expect(costs(await ask([cgroups('v1')], [cgroups('v2')]))[1]).toBe('reboot?');
+  expect(costs(await ask([tunedWith('new')], [tunedWith('old')], [...cluster, tunedWith('old')]))[1]).toBe('reboot?');
 });
 
 test('the change of a pool that the snapshot does not have as the base does is unknown', async () => {
