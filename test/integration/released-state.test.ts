@@ -16,6 +16,7 @@ let stored;
 describe.each([
   ['0.1', 9],
   ['0.2', 10],
+  ['0.3', 10],
 ])('what release %s stored', (release, entryCount) => {
   beforeEach(async () => {
     await t.admin.apply(namespace('blue-upgrade'));

@@ -10,7 +10,7 @@ const HOSTED_NUMA = ['functions/mcd-pod', 'functions/kubelet-config', 'functions
 const OLDER_API = ['pool-paused', 'os-build', 'os-build-older-api'].map((name) => `functions/${name}`);
 const APPLY = 'oc apply -k my-poolwarden';
 
-describe.each(['0.1', '0.2'])('over release %s', (release) => {
+describe.each(['0.1', '0.2', '0.3'])('over release %s', (release) => {
   const released = (site) => createSite(t.sandbox, site, join(packageRoot(), 'test/upgrade', release));
 
   test.each([

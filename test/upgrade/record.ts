@@ -1,6 +1,6 @@
 // Records what a release stores in a cluster, as a fixture for test/integration/upgrade.test.ts.
 // Usage: npx tsx test/upgrade/record.ts <a built checkout of that release> <folder for the fixture>
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ruleKinds } from '../../functions/index.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
@@ -29,6 +29,7 @@ try {
     .flat()
     .filter(({ kind, metadata }) => kind !== 'Namespace' && metadata.namespace !== 'kube-system');
   const lines = objects.map((object) => JSON.stringify(object));
+  mkdirSync(fixture, { recursive: true });
   writeFileSync(join(fixture, 'stored.jsonl'), `${lines.join('\n')}\n`);
   const filter = (path) => !path.endsWith('generator');
   cpSync(join(checkout, 'knative'), join(fixture, 'knative'), { recursive: true, filter });

@@ -1,0 +1,118 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: poolwarden-kubelet-config-rte-config-configmaps
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/rule: rte-config
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - ''
+        apiVersions:
+          - '*'
+        resources:
+          - configmaps
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - poolwarden
+  matchConditions:
+    - name: our-account
+      expression: request.userInfo.username == 'system:serviceaccount:poolwarden:poolwarden-kubelet-config'
+  validations:
+    - expression: request.operation != 'DELETE'
+      message: Poolwarden may delete no ConfigMap
+      reason: Forbidden
+    - expression: object.metadata.name.startsWith('numaresourcesoperator-')
+      message: Poolwarden may write only the topology exporter's ConfigMaps
+      reason: Forbidden
+    - expression: >-
+        request.operation == 'CREATE' ? (dyn(object).all(k, k in ['apiVersion', 'kind', 'metadata', 'data'])
+        && !has(object.metadata.ownerReferences) && !has(object.metadata.finalizers) &&
+        object.metadata.?annotations.orValue({}).all(k, k == 'poolwarden.dev/managed') &&
+        object.metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool']) && object.?data.orValue({}).all(k, k ==
+        'config.yaml')) : (dyn(object).?data.orValue({}).all(k, k in ['config.yaml'] || (k in
+        dyn(oldObject).?data.orValue({}) && dyn(object).?data.orValue({})[k] ==
+        dyn(oldObject).?data.orValue({})[k])) && dyn(oldObject).?data.orValue({}).all(k, k in ['config.yaml']
+        || k in dyn(object).?data.orValue({})))
+      message: >-
+        Poolwarden may write only config.yaml, the NUMA operator's labels and the annotation
+        poolwarden.dev/managed
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).all(k, k in ['metadata', 'data'] || (k in dyn(oldObject)
+        && dyn(object)[k] == dyn(oldObject)[k])) && dyn(oldObject).all(k, k in ['metadata', 'data'] || k in
+        dyn(object)))
+      message: Poolwarden may not change any top-level field except metadata, data
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.orValue({}).all(k, k in ['annotations',
+        'labels', 'generation', 'managedFields', 'ownerReferences'] || (k in
+        dyn(oldObject).?metadata.orValue({}) && dyn(object).?metadata.orValue({})[k] ==
+        dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
+        ['annotations', 'labels', 'generation', 'managedFields', 'ownerReferences'] || k in
+        dyn(object).?metadata.orValue({})))
+      message: Poolwarden may not change any finalizer
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
+        ['poolwarden.dev/managed'] || (k in dyn(oldObject).?metadata.?annotations.orValue({}) &&
+        dyn(object).?metadata.?annotations.orValue({})[k] ==
+        dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/managed'] || k in
+        dyn(object).?metadata.?annotations.orValue({})))
+      message: Poolwarden may not change any annotation except poolwarden.dev/managed
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool'] || (k in
+        dyn(oldObject).?metadata.?labels.orValue({}) && dyn(object).?metadata.?labels.orValue({})[k] ==
+        dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
+        dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in
+        ['numaresourcesoperator.nodetopology.openshift.io/name',
+        'nodegroup.nodetopology.openshift.io/machineconfigpool'] || k in
+        dyn(object).?metadata.?labels.orValue({})))
+      message: >-
+        Poolwarden may not change any label except numaresourcesoperator.nodetopology.openshift.io/name,
+        nodegroup.nodetopology.openshift.io/machineconfigpool
+      reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE' || (dyn(object).metadata.?ownerReferences.orValue([]) ==
+        dyn(oldObject).metadata.?ownerReferences.orValue([]) &&
+        object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent')) ||
+        (object.metadata.?annotations[?'poolwarden.dev/managed'].orValue('absent') == 'true' &&
+        size(dyn(object).metadata.?ownerReferences.orValue([])) <
+        size(dyn(oldObject).metadata.?ownerReferences.orValue([])) &&
+        dyn(oldObject).metadata.?ownerReferences.orValue([]).filter(o, o.kind != 'KubeletConfig' || o in
+        dyn(object).metadata.?ownerReferences.orValue([])) ==
+        dyn(object).metadata.?ownerReferences.orValue([]))
+      message: >-
+        Poolwarden may add the annotation poolwarden.dev/managed only in a write that removes a KubeletConfig
+        from the owners, and may change no other owner
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: poolwarden-kubelet-config-rte-config-configmaps
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    poolwarden.dev/rule: rte-config
+spec:
+  policyName: poolwarden-kubelet-config-rte-config-configmaps
+  validationActions:
+    - Deny

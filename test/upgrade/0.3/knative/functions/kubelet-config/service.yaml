@@ -1,0 +1,56 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: kubelet-config
+  namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: kubelet-config
+    networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: kubelet-config
+    function.knative.dev/runtime: typescript
+    poolwarden.dev/numa-namespace: 'true'
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: kubelet-config
+      annotations:
+        autoscaling.knative.dev/max-scale: '2'
+    spec:
+      serviceAccountName: poolwarden-kubelet-config
+      timeoutSeconds: 300
+      containers:
+        - image: poolwarden
+          args:
+            - serve
+            - kubelet-config
+          env:
+            - name: LOG_LEVEL
+              value: info
+            - name: NUMA_NAMESPACE
+              value: openshift-numaresources
+          resources:
+            requests:
+              cpu: 50m
+              memory: 100Mi
+            limits:
+              memory: 512Mi
+          readinessProbe:
+            httpGet:
+              path: /health/readiness
+          livenessProbe:
+            httpGet:
+              path: /health/liveness
+            periodSeconds: 30
+            timeoutSeconds: 10
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault

@@ -1,0 +1,56 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: numa-operator
+  namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: numa-operator
+    networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: numa-operator
+    function.knative.dev/runtime: typescript
+    poolwarden.dev/numa-namespace: 'true'
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: numa-operator
+      annotations:
+        autoscaling.knative.dev/max-scale: '2'
+    spec:
+      serviceAccountName: poolwarden-numa-operator
+      timeoutSeconds: 300
+      containers:
+        - image: poolwarden
+          args:
+            - serve
+            - numa-operator
+          env:
+            - name: LOG_LEVEL
+              value: info
+            - name: NUMA_NAMESPACE
+              value: openshift-numaresources
+          resources:
+            requests:
+              cpu: 50m
+              memory: 100Mi
+            limits:
+              memory: 512Mi
+          readinessProbe:
+            httpGet:
+              path: /health/readiness
+          livenessProbe:
+            httpGet:
+              path: /health/liveness
+            periodSeconds: 30
+            timeoutSeconds: 10
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault

@@ -1,0 +1,53 @@
+# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: os-build
+  namespace: poolwarden
+  labels:
+    app.kubernetes.io/component: os-build
+    networking.knative.dev/visibility: cluster-local
+    function.knative.dev: 'true'
+    function.knative.dev/name: os-build
+    function.knative.dev/runtime: typescript
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: os-build
+      annotations:
+        autoscaling.knative.dev/max-scale: '2'
+    spec:
+      serviceAccountName: poolwarden-os-build
+      timeoutSeconds: 300
+      containers:
+        - image: poolwarden
+          args:
+            - serve
+            - os-build
+          env:
+            - name: LOG_LEVEL
+              value: info
+          resources:
+            requests:
+              cpu: 50m
+              memory: 100Mi
+            limits:
+              memory: 512Mi
+          readinessProbe:
+            httpGet:
+              path: /health/readiness
+          livenessProbe:
+            httpGet:
+              path: /health/liveness
+            periodSeconds: 30
+            timeoutSeconds: 10
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
