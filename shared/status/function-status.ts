@@ -16,7 +16,7 @@ import { kindId, nameOf, resourceName } from '../openshift/meta.ts';
 import { MODE, skipRulesSetting } from '../settings.ts';
 import type { Installation } from './installation.ts';
 import { podWaitSecondsOf, readinessAfterPodWait } from './pod-wait.ts';
-import { type Readiness, readinessOf } from './readiness.ts';
+import { olderRevision, type Readiness, readinessOf } from './readiness.ts';
 
 const MISSED_SWEEPS = 3;
 
@@ -146,11 +146,12 @@ function describe(evidence: Evidence, overdue: boolean, now: Date): FunctionStat
   const podWaitSeconds = revision ? podWaitSecondsOf(revision, now) : null;
   const ofService = service ? readinessOf(KnativeServices, service, now) : { ready: null, whyNotReady: null };
   const sweep = overdue ? evidence.sweep : evidence.currentSweep;
-  const modeOfService = service && hasTimer === false ? modeOf(service) : undefined;
+  // A sweep shows a new mode only minutes later. But while an older revision serves, the Service's mode is not in force.
+  const modeOfService = service && !olderRevision(service) ? modeOf(service) : undefined;
   return {
     name: fn.name,
     lastSweep: evidence.sweep?.at ?? null,
-    mode: sweep?.mode ?? modeOfService ?? null,
+    mode: modeOfService ?? sweep?.mode ?? null,
     overdue,
     failure: sweep?.failure ?? null,
     ...rulesOf(evidence),

@@ -50,7 +50,8 @@ export function readinessOf(resource: Resource, object: KnativeService | Knative
   return { ready: null, whyNotReady: [`It is not known yet whether ${subject} is ready.`, ...details].join(' ') };
 }
 
-function olderRevision({ status }: KnativeService | KnativeSource): string | undefined {
+/** The name of the last revision that became ready, unless that is the newest. */
+export function olderRevision({ status }: KnativeService | KnativeSource): string | undefined {
   if (!('latestReadyRevisionName' in status)) return undefined;
   return status.latestReadyRevisionName === status.latestCreatedRevisionName
     ? undefined

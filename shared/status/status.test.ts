@@ -14,10 +14,10 @@ const ago = (minutes) => new Date(now.getTime() - minutes * 60_000).toISOString(
 const says = (status, more = {}) => ({ observedGeneration: 1, conditions: [{ type: 'Ready', status, ...more }] });
 const head = (name, more) => ({ name, namespace: 'poolwarden', creationTimestamp: ago(600), ...more });
 
-function service(name, { status = says('True'), skips, metadata } = {}) {
+function service(name, { status = says('True'), skips, metadata, container } = {}) {
   const template = {
     metadata: { labels: { 'app.kubernetes.io/version': '0.2.0' } },
-    spec: { containers: [{ env: skips ? [{ name: 'SKIP_RULES', value: skips }] : [] }] },
+    spec: { containers: [{ env: skips ? [{ name: 'SKIP_RULES', value: skips }] : [], ...container }] },
   };
   return KnativeServices.schema.parse({ metadata: head(name, metadata), spec: { template }, status });
 }
@@ -223,6 +223,18 @@ describe('timers', () => {
     const results = (skips) => look({ entries, services: [service('os-build', { skips })], timers: [] }).results;
     expect([results('rollout').length, results().length]).toEqual([0, 1]);
   });
+});
+
+const observing = { env: [{ name: 'MODE', value: 'observe' }] };
+const failedUpgrade = { ...says('False'), latestCreatedRevisionName: 'p-2', latestReadyRevisionName: 'p-1' };
+test.each([
+  ['was set to observe', { container: observing }, 'enforce', 'observe'],
+  ['was set to enforce', {}, 'observe', 'enforce'],
+  ['is still served by an older revision', { container: observing, status: failedUpgrade }, 'enforce', 'enforce'],
+  ['may take its mode from a ConfigMap', { container: { envFrom: [{}] } }, 'observe', 'observe'],
+])('the mode of a function that %s is right before the next sweep', (_, options, swept, mode) => {
+  const entries = [sweep('pool-paused', 1, { mode: swept })];
+  expect(look({ entries, services: [service('pool-paused', options)] }).functions[0].mode).toBe(mode);
 });
 
 test('a label that the running code does not bear out is pointed out', () => {
