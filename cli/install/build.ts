@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { decodeText } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { metadata } from '../../shared/openshift/meta.ts';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { kustomize } from '../kustomize.ts';
@@ -15,6 +16,7 @@ export const IMAGE_REFERENCE =
   /^(?<newName>(?:[a-z\d][a-z\d.-]*(?::\d+)?\/)?[a-z\d][\w./-]*)(?::(?<newTag>\w[\w.-]*))?(?:@(?<digest>sha256:[\da-f]{64}))?$/i;
 
 const overlay = z.object({ components: z.array(z.string()) });
+const document = z.looseObject({ apiVersion: z.string(), kind: z.string(), metadata });
 
 /** The shipped overlay that comes closest, with the components that the choice adds. They are in the manual's order. */
 function componentsFor(choice: Choice, knative: string): string[] {
@@ -52,16 +54,33 @@ export async function buildManifests(choice: Choice, env: NodeJS.ProcessEnv): Pr
       resources: ['../mix'],
       images: [{ name: DEFAULT_IMAGE, ...IMAGE_REFERENCE.exec(choice.image)?.groups }],
       configMapGenerator: [{ name: 'numa-namespace', behavior: 'merge', literals: [`namespace=${namespace}`] }],
-      components: ['../../components/numa-namespace'],
+      transformers: ['../../transformers/numa-namespace'],
     });
     const built = await kustomize(
       join(copy, 'overlays', 'site'),
       env,
       "Poolwarden's manifests, which need kustomize 5",
     );
-    if (built) return decodeText(built);
-    throw new PoolwardenError('BadUsage', 'To build the manifests, install needs oc, kubectl or kustomize on PATH.');
+    if (!built)
+      throw new PoolwardenError('BadUsage', 'To build the manifests, install needs oc, kubectl or kustomize on PATH.');
+    const manifests = decodeText(built);
+    requireNumaNamespace(manifests, namespace);
+    return manifests;
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }
+}
+
+/** The versions of kustomize order their steps differently, and one that sets the namespace too late says nothing. */
+function requireNumaNamespace(manifests: string, namespace: string): void {
+  const misplaced = parseDocuments(manifests, 'the built manifests')
+    .map((each) => document.parse(each))
+    .filter(({ kind, metadata }) => kind === 'Role' && 'poolwarden.dev/numa-namespace' in metadata.labels)
+    .find(({ metadata }) => metadata.namespace !== namespace);
+  if (!misplaced) return;
+  throw new PoolwardenError(
+    'BadUsage',
+    `Nothing was changed, because your kustomize did not put the NUMA roles in namespace ${namespace}. ` +
+      'Put a newer kustomize on PATH.',
+  );
 }

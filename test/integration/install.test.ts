@@ -9,6 +9,7 @@ import { waitFor } from '../../sandbox/processes.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { IMAGE, numaAccount, useInstaller } from '../support/installer.ts';
+import { olderKustomize } from '../support/older-kustomize.ts';
 import { createSite, overlaySite } from '../support/site.ts';
 
 const t = useInstaller({ definitions: minimalCrds });
@@ -55,6 +56,15 @@ test('an export needs no cluster, and takes an image by its digest', async () =>
   const { stdout, stderr } = await t.install('--export', '--alerts', '--image', image, { KUBECONFIG: '' });
   expect(stdout.match(/image: .*/g)).toEqual(Array(4).fill(`image: ${image}`));
   expect(stderr).toContain('No cluster was read');
+});
+
+test('an older kustomize sets the NUMA namespace too, and one that does not is an error', async () => {
+  const flags = [...STANDALONE, '--enforce', '--export', '--numa-namespace', 'numa'];
+  const { stdout } = await t.install(...flags, { PATH: olderKustomize(t.sandbox) });
+  expect(stdout).toContain('namespace: numa\n');
+  expect(stdout).not.toContain('openshift-numaresources');
+  const PATH = olderKustomize(t.sandbox, { ignoring: 'transformers' });
+  await expectRefusal(t.install(...flags, { PATH }), 'did not put the NUMA roles in namespace numa');
 });
 
 test('it finds a hosted cluster, and the NUMA operator in a namespace of its own', async () => {

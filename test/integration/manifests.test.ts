@@ -11,6 +11,7 @@ import { waitFor } from '../../sandbox/processes.ts';
 import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
 import { codeBlocks } from '../support/manual.ts';
+import { olderKustomize } from '../support/older-kustomize.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { createSite } from '../support/site.ts';
 
@@ -174,6 +175,17 @@ test("a site sets its image and the NUMA namespace in a file of its own, with th
   );
   expect(text).toContain('my-numa-namespace');
   expect(text).not.toMatch(/openshift-numaresources|"name":"numa-namespace"/);
+});
+
+test("an older kustomize builds the same from the manual's lines, and fails on the component that it runs too early", async () => {
+  const older = join(olderKustomize(t.sandbox), 'kubectl');
+  const site = SITE.replace('standalone-observe', 'numa') + OTHER_NUMA_NAMESPACE;
+  const wanted = await createSite(t.sandbox, site).build();
+  expect(await createSite(t.sandbox, site).build(older)).toEqual(wanted);
+
+  const withComponent = site.replaceAll('transformers', 'components');
+  expect(await createSite(t.sandbox, withComponent).build()).toEqual(wanted);
+  await expect(createSite(t.sandbox, withComponent).build(older)).rejects.toThrow('cannot merge or replace');
 });
 
 test('an overlay that is applied as it is keeps the image that release 0.1 built inside OpenShift', async () => {

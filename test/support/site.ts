@@ -20,7 +20,7 @@ export function createSite(sandbox, kustomization, checkout = packageRoot()) {
   };
   return {
     folder,
-    build: () => kustomize(sandbox.binaries.kubectl, join(folder, 'my-poolwarden')),
+    build: (kubectl = sandbox.binaries.kubectl) => kustomize(kubectl, join(folder, 'my-poolwarden')),
     run: async (script) =>
       (await promisify(execFile)('bash', ['-euo', 'pipefail', '-c', script], { cwd: folder, env, maxBuffer: 1 << 26 }))
         .stdout,

@@ -1,29 +1,7 @@
-# Copies the namespace from the ConfigMap numa-namespace to every role, function, source and policy that depends on it.
+# Prefer transformers/numa-namespace. The kustomize in oc 4.14 to 4.17 runs a component before the generator beside it,
+# so this one would copy the old namespace. It removes the ConfigMap too, so that such a build fails at the generator.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-replacements:
-  - source:
-      kind: ConfigMap
-      name: numa-namespace
-      fieldPath: data.namespace
-    targets:
-      - select:
-          group: rbac.authorization.k8s.io
-          labelSelector: poolwarden.dev/numa-namespace
-        fieldPaths:
-          - metadata.namespace
-      - select:
-          kind: Service
-          labelSelector: poolwarden.dev/numa-namespace
-        fieldPaths:
-          - spec.template.spec.containers.0.env.[name=NUMA_NAMESPACE].value
-      - select:
-          kind: ValidatingAdmissionPolicy
-          labelSelector: poolwarden.dev/numa-namespace
-        fieldPaths:
-          - spec.matchConstraints.namespaceSelector.matchLabels.[kubernetes.io/metadata.name]
-      - select:
-          kind: ApiServerSource
-          labelSelector: poolwarden.dev/numa-namespace
-        fieldPaths:
-          - spec.namespaceSelector.matchLabels.[kubernetes.io/metadata.name]
+transformers:
+  - ../../transformers/numa-namespace
+  - remove.yaml

@@ -11,5 +11,6 @@ images:
 resources:
   - numa-namespace.yaml
 components:
-  - ../numa-namespace
   - ../release
+transformers:
+  - ../../transformers/numa-namespace
