@@ -22,7 +22,7 @@ export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Pr
 }
 
 export function runCleanup(api: Api, { dryRun }: { dryRun?: boolean }): Promise<Report> {
-  // Cleanup uses no ledger, because an uninstall deletes the namespace that holds it.
+  // Cleanup uses no ledger, because an uninstall deletes it.
   const runtime = { ...clusterRuntime(api, { dryRun }), ledger: undefined };
   return new Engine(runtime, cleanupRoutes(rules)).runByHand({ dryRun });
 }

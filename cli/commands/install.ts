@@ -38,7 +38,7 @@ export async function install(options: Options): Promise<number> {
   const choice = choose(survey, options);
   refuseToStrandPools(survey, choice);
   const wanted = wantedParts(await buildManifests(choice, process.env), survey.functions);
-  requirePlaceFor(wanted, served, survey);
+  await requirePlaceFor(api, wanted, served, survey);
   say(...describeChoice(survey, choice));
   say(...describeOwnVariables(survey).map((what) => `You have set ${what}. That is kept.`));
   warnOfArgoCd(survey.functions, 'Commit the output of --export instead.');

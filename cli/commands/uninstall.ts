@@ -3,19 +3,27 @@ import { createInterface } from 'node:readline/promises';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { Namespaces } from '../../shared/openshift/core.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
 import { counted } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { effectsOnNumaPools, effectsOnPools } from '../install/farewell.ts';
-import { listInstalled, type Part } from '../install/installed.ts';
+import { listInstalled, listLedger, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
+import { requireOurLabels } from '../install/prerequisites.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
 import { listParts, say, warnOfArgoCd } from '../install/say.ts';
+import { listFunctions } from '../install/survey.ts';
 import { removeParts } from '../install/write.ts';
 import { finish } from '../rule-runs/run-selection.ts';
 import { runCleanup } from './cleanup.ts';
+
+const NAMESPACE_STAYS = [
+  `Namespace ${DEFAULT_NAMESPACE} stays, with the history and all that others have put there. To remove all of that:`,
+  `  oc delete namespace ${DEFAULT_NAMESPACE}`,
+];
 
 /** A function's last pod outlives its Service, so the bindings must go too. */
 const letsFunctionsAct = ({ resource }: Part): boolean =>
@@ -31,22 +39,23 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
   const api = connect(options);
   const served = await servedOf(api, INSTALLED_KINDS);
   await requireRights(api, [...rightsOn(served, 'list', 'delete'), ...rightsOn([Pools], 'list', 'patch')]);
-  const reader = new LiveReader(api);
+  const functions = await listFunctions(api);
+  requireOurLabels(functions.map(({ metadata }) => ({ resource: KnativeServices, metadata })));
   const installed = await listInstalled(api, served);
   const plan = await runCleanup(api, { dryRun: true });
   if (firstFailure(plan)) return stop(plan, 'Nothing was changed, because the cleanup would fail.');
 
-  const pools = await reader.list(Pools);
+  const pools = await new LiveReader(api).list(Pools);
   const effects = [...effectsOnPools(pools, plan), ...(await effectsOnNumaPools(api, installed, pools))];
   say(
     installed.length > 0
-      ? `This deletes ${counted(installed.length, 'object')}, and all else in namespace ${DEFAULT_NAMESPACE}: the ledger and the history too.`
+      ? `This deletes ${counted(installed.length, 'object')}, and the ledger. Namespace ${DEFAULT_NAMESPACE} and the history stay.`
       : 'Poolwarden is not installed, so only the cleanup runs.',
     ...effects,
   );
-  warnOfArgoCd(await reader.list(KnativeServices, { namespace: DEFAULT_NAMESPACE }), 'Remove the Application first.');
+  warnOfArgoCd(functions, 'Remove the Application first.');
   if (options.dryRun) {
-    listParts('delete', installed);
+    listParts('delete', [...installed, ...(await listLedger(api))]);
     const code = show(plan);
     say('This was a dry run, so nothing was changed.');
     return code;
@@ -63,16 +72,14 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
       report,
       'The functions are gone, but the cleanup failed. The admission policies stay, and still hold the pools that have a window. Run this again.',
     );
-  await removeParts(
-    api,
-    installed.filter((part) => !letsFunctionsAct(part)),
-  );
+  await removeParts(api, [...(await listLedger(api)), ...installed.filter((part) => !letsFunctionsAct(part))]);
   const code = show(report);
   say(
     code === 0
       ? 'Poolwarden is uninstalled.'
       : 'Poolwarden is uninstalled. What is blocked above is left for you to do.',
   );
+  if (await new LiveReader(api).get(Namespaces, DEFAULT_NAMESPACE)) say(...NAMESPACE_STAYS);
   return code;
 }
 

@@ -126,7 +126,7 @@ export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice):
 
 /** What was found and chosen, in a few sentences. */
 export function describeChoice({ release, installed, functions }: Survey, choice: Choice): string[] {
-  const versions = distinct(functions.map((each) => versionOf(each) ?? '0.1'));
+  const versions = distinct(functions.flatMap((each) => versionOf(each) ?? []));
   return [
     `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
     choice.numaNamespace

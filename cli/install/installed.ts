@@ -1,7 +1,8 @@
-import { functionNames } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import type { Query } from '../../shared/cluster/object-source.ts';
+import { LEDGER_LABEL } from '../../shared/ledger/store.ts';
+import { ConfigMaps, Namespaces } from '../../shared/openshift/core.ts';
 import { type KubeObject, kindId, onlyMetadataOf, type Resource } from '../../shared/openshift/meta.ts';
 import { withLabels } from '../../shared/openshift/selectors.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
@@ -15,57 +16,43 @@ export function idOf({ resource, metadata }: Part): string {
   return `${kindId(resource)}/${metadata.namespace}/${metadata.name}`;
 }
 
-const OUR_LABELS = { 'app.kubernetes.io/part-of': 'poolwarden', 'app.kubernetes.io/managed-by': 'kustomize' };
+export const OUR_LABELS = { 'app.kubernetes.io/part-of': 'poolwarden', 'app.kubernetes.io/managed-by': 'kustomize' };
 
-// Release 0.1 set no labels, so only their names tell its objects.
-const FUNCTION = `(${functionNames.join('|')})`;
-const OF_A_RULE = '(upgrade-pod|rte-config|numa-status|rollout|latency-profile)-[a-z]+';
-const GENERATED_IN_0_1 = new RegExp(`^poolwarden-${FUNCTION}(-(source|events|ledger|reviews|${OF_A_RULE}))?$`);
-const WATCHED =
-  '(pods|machineconfigpools|kubeletconfigs|configmaps|numaresourcesoperators|nodes|machineos(builds|configs))';
-const KNATIVE_IN_0_1 = new RegExp(`^${FUNCTION}(-${WATCHED}(-v1alpha1)?)?$`);
-/** The kinds that had each of the other names. */
-const OTHERS_IN_0_1: Record<string, string[]> = {
-  'poolwarden/poolwarden': ['PrometheusRule'],
-  'poolwarden/poolwarden-retry': ['ServiceAccount'],
-  'poolwarden/poolwarden-invoke': ['Role', 'RoleBinding'],
-  'poolwarden/poolwarden-operator': ['Role'],
-  'poolwarden/poolwarden-ledger': ['Role'],
-  'poolwarden/poolwarden-status': ['CronJob', 'ServiceAccount', 'Role', 'RoleBinding'],
-  'default/poolwarden-events': ['Role'],
-  '/poolwarden-rte-hold': ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'],
-};
-
-/** What is installed, in the order of `kinds`. The ledger is no part of it, and neither is what Knative or a person added. */
+/**
+ * What is installed, in the order of `kinds`. The namespace is no part of it, because it may hold a person's objects.
+ * Neither is the ledger, the history, or what Knative or a person added.
+ */
 export async function listInstalled(api: Api, kinds: Resource[]): Promise<Part[]> {
-  const reader = new LiveReader(api);
-  const lists = kinds.map(async (resource) =>
-    (await reader.list(onlyMetadataOf(resource), whereToLook(resource))).map(({ metadata }) => ({
-      resource,
-      metadata,
-    })),
-  );
-  const parts = (await Promise.all(lists)).flat().filter(isOurs);
-  // A person may have made the namespace, to build the image in it.
-  return parts.every((part) => part.resource.kind === 'Namespace' && !hasOurLabels(part)) ? [] : parts;
+  const selector = withLabels(OUR_LABELS);
+  const lists = kinds
+    .filter((resource) => resource !== Namespaces)
+    .map((resource) => {
+      const isElsewhereToo = resource === ConfigMaps || resource.kind.startsWith('Role');
+      return partsOf(api, resource, isElsewhereToo ? { selector } : { selector, namespace: DEFAULT_NAMESPACE });
+    });
+  return (await Promise.all(lists)).flat().filter((part) => !isMadeByAController(part));
 }
 
-function whereToLook({ kind }: Resource): Query {
-  if (kind === 'ConfigMap') return { selector: withLabels(OUR_LABELS) };
-  return kind.startsWith('Role') ? {} : { namespace: DEFAULT_NAMESPACE };
+export function listLedger(api: Api): Promise<Part[]> {
+  return partsOf(api, ConfigMaps, { namespace: DEFAULT_NAMESPACE, selector: withLabels({ [LEDGER_LABEL]: 'true' }) });
 }
 
-function hasOurLabels({ metadata }: Part): boolean {
+async function partsOf(api: Api, resource: Resource, query: Query): Promise<Part[]> {
+  const objects = await new LiveReader(api).list(onlyMetadataOf(resource), query);
+  return objects.map(({ metadata }) => ({ resource, metadata }));
+}
+
+/** Knative copies a function's labels to the objects that it makes for it. */
+function isMadeByAController({ metadata }: Part): boolean {
+  return metadata.ownerReferences.length > 0 || 'serving.knative.dev/route' in metadata.labels;
+}
+
+export function hasOurLabels({ metadata }: KubeObject): boolean {
   return Object.entries(OUR_LABELS).every(([key, value]) => metadata.labels[key] === value);
 }
 
-function isOurs(part: Part): boolean {
-  const { kind, apiVersion } = part.resource;
-  const { name, namespace, labels, ownerReferences } = part.metadata;
-  // Knative copies a function's labels to the objects that it makes for it.
-  if (ownerReferences.length > 0 || 'serving.knative.dev/route' in labels) return false;
-  if (kind === 'Namespace') return name === DEFAULT_NAMESPACE;
-  if (hasOurLabels(part)) return true;
-  if (apiVersion.includes('knative')) return KNATIVE_IN_0_1.test(name);
-  return GENERATED_IN_0_1.test(name) || !!OTHERS_IN_0_1[`${namespace}/${name}`]?.includes(kind);
+/** The object that has the part's name in the cluster, whoever made it. */
+export async function findPart(api: Api, { resource, metadata }: Part): Promise<Part | undefined> {
+  const found = await new LiveReader(api).get(onlyMetadataOf(resource), metadata.name, metadata.namespace);
+  return found && { resource, metadata: found.metadata };
 }

@@ -15,10 +15,11 @@ const resource = (apiVersion: string, kind: string, namespaced = true): Resource
   plural: `${kind.toLowerCase()}s`,
   namespaced,
 });
+export const Leases: Resource = resource('coordination.k8s.io/v1', 'Lease');
 export const ServiceAccounts: Resource = resource('v1', 'ServiceAccount');
 
 /**
- * Every kind that any release has installed, in the order of applying. So a policy confines an account before a binding
+ * Every kind that a release has installed with our labels, in the order of applying. So a policy confines an account before a binding
  * gives it rights, and a function has its rights before it gets events. They are removed in the opposite order.
  */
 export const INSTALLED_KINDS: Resource[] = [
@@ -35,7 +36,6 @@ export const INSTALLED_KINDS: Resource[] = [
   resource(RBAC, 'ClusterRoleBinding', false),
   resource(RBAC, 'RoleBinding'),
   resource('apps/v1', 'Deployment'),
-  resource('batch/v1', 'CronJob'),
   KnativeServices,
   ApiServerSources,
   PingSources,

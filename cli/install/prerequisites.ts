@@ -1,10 +1,12 @@
+import type { Api } from '../../shared/cluster/api.ts';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { Namespaces } from '../../shared/openshift/core.ts';
 import { ApiServerSources, KnativeServices, PingSources } from '../../shared/openshift/knative.ts';
 import { type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
 import { listed } from '../../shared/text.ts';
-import type { Part } from './installed.ts';
+import { findPart, hasOurLabels, OUR_LABELS, type Part } from './installed.ts';
 import type { Survey } from './survey.ts';
 
 export function requireKnative(served: Resource[]): void {
@@ -19,18 +21,43 @@ export function requireKnative(served: Resource[]): void {
   );
 }
 
-/** Throws unless the cluster has every kind and every namespace that the parts need. */
-export function requirePlaceFor(parts: Part[], served: Resource[], { namespaces, installed }: Survey): void {
+/** Throws unless the cluster has every kind and every namespace that the parts need, and their names are free. */
+export async function requirePlaceFor(api: Api, parts: Part[], served: Resource[], survey: Survey): Promise<void> {
   const kinds = distinct(parts.map(({ resource }) => resource)).filter((each) => !served.includes(each));
+  if (kinds.length > 0)
+    throw refusal(
+      `the cluster has no ${listed(kinds.map(resourceName), 3)}. Install the Prometheus Operator, or add --no-alerts.`,
+    );
   const absent = distinct(parts.map((part) => part.metadata.namespace)).filter(
-    (name) => !['', DEFAULT_NAMESPACE, ...namespaces].includes(name),
+    (name) => !['', DEFAULT_NAMESPACE, ...survey.namespaces].includes(name),
   );
-  const isLeaving = installed.some((part) => part.resource.kind === 'Namespace' && part.metadata.deletionTimestamp);
-  const problem =
-    (isLeaving && `namespace ${DEFAULT_NAMESPACE} is still being deleted. Run this again when it is gone.`) ||
-    (kinds.length > 0 &&
-      `the cluster has no ${listed(kinds.map(resourceName), 3)}. Install the Prometheus Operator, or add --no-alerts.`) ||
-    (absent.length > 0 &&
-      `the cluster has no namespace ${listed(absent, 4)}. Check that it is OpenShift, and check --cluster and --numa-namespace.`);
-  if (problem) throw new PoolwardenError('BadUsage', `Nothing was changed, because ${problem}`);
+  if (absent.length > 0)
+    throw refusal(
+      `the cluster has no namespace ${listed(absent, 4)}. Check that it is OpenShift, and check --cluster and --numa-namespace.`,
+    );
+  const existing = (await Promise.all(parts.map((part) => findPart(api, part)))).flatMap((part) => part ?? []);
+  if (existing.some(({ resource, metadata }) => resource === Namespaces && metadata.deletionTimestamp))
+    throw refusal(`namespace ${DEFAULT_NAMESPACE} is still being deleted. Run this again when it is gone.`);
+  // A person may have made the namespace, to build the image in it.
+  requireOurLabels(existing.filter(({ resource }) => resource !== Namespaces));
+}
+
+/** An object with one of our names may be someone else's. So without our labels it is neither changed nor deleted. */
+export function requireOurLabels(parts: Part[]): void {
+  const strangers = parts
+    .filter((part) => !hasOurLabels(part))
+    .map(
+      ({ resource, metadata }) => `${resource.kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`,
+    );
+  if (strangers.length === 0) return;
+  const labels = Object.entries(OUR_LABELS).map((pair) => pair.join('='));
+  throw refusal(
+    `these objects have Poolwarden's names, but not its labels: ${listed(strangers, 4)}. ` +
+      `If they are from an old release, see "Upgrade" in docs/install.md. ` +
+      `Otherwise remove them, or hand them over with the labels ${labels.join(' and ')}.`,
+  );
+}
+
+function refusal(why: string): PoolwardenError {
+  return new PoolwardenError('BadUsage', `Nothing was changed, because ${why}`);
 }

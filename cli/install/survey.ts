@@ -55,7 +55,6 @@ const NUMA_ACCOUNTS = `${pathOf(ServiceAccounts)}?fieldSelector=metadata.name=nu
 /** `served` has those of the installed kinds that the cluster has. */
 export async function surveyCluster(api: Api, served: Resource[]): Promise<Survey> {
   const reader = new LiveReader(api);
-  const services = await reader.list(KnativeServices, { namespace: DEFAULT_NAMESPACE });
   return {
     release: (await reader.get(ClusterVersions, 'version'))?.status.desired.version || undefined,
     topology: (await reader.get(Infrastructures, CLUSTER))?.status.controlPlaneTopology || undefined,
@@ -66,6 +65,11 @@ export async function surveyCluster(api: Api, served: Resource[]): Promise<Surve
     hasOlderLayering: (await servedOf(api, [{ ...OsBuilds, apiVersion: `${MCO}/v1alpha1` }])).length > 0,
     hasPolicies: served.includes(AdmissionPolicies),
     installed: await listInstalled(api, served),
-    functions: services.filter((service) => functionNames.includes(nameOf(service))),
+    functions: await listFunctions(api),
   };
+}
+
+export async function listFunctions(api: Api): Promise<KnativeService[]> {
+  const services = await new LiveReader(api).list(KnativeServices, { namespace: DEFAULT_NAMESPACE });
+  return services.filter((service) => functionNames.includes(nameOf(service)));
 }

@@ -63,9 +63,9 @@ export function addInstallingCommands(program: Command): void {
   addCommand(
     program,
     'uninstall',
-    'Remove the functions and their namespace, and run `cleanup`. A pool that waits for its window stays paused.',
+    'Remove the functions, and run `cleanup`. The namespace and the history stay. A pool that waits for its window stays paused.',
     {
-      0: 'Everything was removed.',
+      0: 'Poolwarden was removed.',
       1: 'A pool is left for you to unpause, or you chose not to go on.',
       2: ERROR,
     },

@@ -34,7 +34,7 @@ export interface LedgerStore {
 }
 
 // Clusters already hold entries with this label and this data key, so neither may change.
-const LABEL = 'poolwarden.dev/ledger';
+export const LEDGER_LABEL = 'poolwarden.dev/ledger';
 const DATA_KEY = 'entry.json';
 
 /** Keeps each entry in a small ConfigMap in Poolwarden's own namespace. */
@@ -46,7 +46,12 @@ export class ConfigMapStore implements LedgerStore {
   private readonly statusesOfNoStore: number[];
 
   /** With `isOptional`, a caller who may not use the namespace goes on as if Poolwarden were not installed. */
-  constructor(objects: ObjectSource, writer: Writer, namespace: string, { isOptional = false, label = LABEL } = {}) {
+  constructor(
+    objects: ObjectSource,
+    writer: Writer,
+    namespace: string,
+    { isOptional = false, label = LEDGER_LABEL } = {},
+  ) {
     this.label = label;
     this.objects = objects;
     this.writer = writer;

@@ -7,6 +7,7 @@ import { numaOperator } from '../../sandbox/objects/numa.ts';
 import { windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { numaAccount, useInstaller } from '../support/installer.ts';
 import { liveWindow } from '../support/live-window.ts';
+import { createSite } from '../support/site.ts';
 
 const t = useInstaller();
 
@@ -47,9 +48,9 @@ test('a pool that only the guard holds refuses observe mode, and is paused befor
   await shop.operator.settle();
   expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining('oc patch machineconfigpool') });
   expect([await shop.isPaused(), await shop.sentTo('reboot')]).toEqual([true, 0]);
-  // The ledger goes with the namespace, which no controller empties here.
-  expect(Object.keys(await t.installed()).filter((id) => !id.startsWith('ConfigMap poolwarden/'))).toEqual([]);
-  expect((await t.admin.get(namespace('poolwarden'))).metadata.deletionTimestamp).toBeDefined();
+  expect(Object.keys(await t.installed())).toEqual([
+    expect.stringMatching(/^ConfigMap poolwarden\/poolwarden-rollouts-/),
+  ]);
 });
 
 test('a pool that is held for its image refuses observe mode, and its release is announced first', async () => {
@@ -80,7 +81,44 @@ test('a pool that is held for its image refuses observe mode, and its release is
     ['poolwarden.dev/hold-until-image-ready'],
   ]);
   expect((await t.run('uninstall')).code).toBe(0);
-  expect(await t.install()).toMatchObject({ code: 2, stderr: expect.stringContaining('is still being deleted') });
+});
+
+test("the namespace stays with a person's Secret, and the printed command removes it", async () => {
+  await t.install('--cluster', 'hosted');
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'registry', namespace: 'poolwarden' } };
+  await t.admin.apply(secret);
+  const { code, stdout } = await t.run('uninstall');
+  const { metadata } = await t.admin.get(namespace('poolwarden'));
+  expect([code, metadata.deletionTimestamp, await t.admin.get(secret)]).toMatchObject([0, undefined, secret]);
+  expect((await t.run('uninstall')).stdout).toContain('is not installed');
+  expect((await t.install('--cluster', 'hosted', '--dry-run')).stdout).toContain('This is a first install.');
+
+  // The sandbox has no controller that empties a namespace, so the command cannot wait for that.
+  await createSite(t.sandbox, '').run(`${stdout.trim().split('\n').at(-1)} --wait=false`);
+  expect(await t.install('--cluster', 'hosted')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('is still being deleted'),
+  });
+});
+
+test("objects that only have names like Poolwarden's outlast an install and an uninstall", async () => {
+  const role = (name, namespace, labels) => ({
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: namespace ? 'Role' : 'ClusterRole',
+    metadata: { name, namespace, labels },
+  });
+  await t.admin.apply(
+    namespace('team'),
+    role('poolwarden-pool-paused', 'team'),
+    role('poolwarden-os-build-rollout-mine'),
+    role('poolwarden-mine', 'team', { 'app.kubernetes.io/part-of': 'poolwarden' }),
+  );
+  const theirs = await t.installed();
+  expect(await t.install('--cluster', 'hosted')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('This is a first install.'),
+  });
+  expect([(await t.run('uninstall')).code, await t.installed()]).toEqual([0, theirs]);
 });
 
 test('a paused NUMA pool is named before it loses the hold policy, and no other pool is', async () => {

@@ -10,7 +10,7 @@ const HOSTED_NUMA = ['functions/mcd-pod', 'functions/kubelet-config', 'functions
 const OLDER_API = ['pool-paused', 'os-build', 'os-build-older-api'].map((name) => `functions/${name}`);
 const APPLY = 'oc apply -k my-poolwarden';
 
-describe.each(['0.1', '0.2', '0.3'])('over release %s', (release) => {
+describe.each(['0.2', '0.3'])('over release %s', (release) => {
   const released = (site) => createSite(t.sandbox, site, join(packageRoot(), 'test/upgrade', release));
 
   test.each([
@@ -55,6 +55,14 @@ describe.each(['0.1', '0.2', '0.3'])('over release %s', (release) => {
     await current.run(codeBlocks('docs/install.md', 'sh', 'Upgrade by hand').join(''));
     expect(await t.installed()).toEqual(fresh);
   });
+});
+
+test('an installation without labels is neither upgraded nor uninstalled, and the error says what to do', async () => {
+  await createSite(t.sandbox, overlaySite('hosted'), join(packageRoot(), 'test/upgrade/0.1')).run(APPLY);
+  const before = await t.installed();
+  const refused = { code: 2, stderr: expect.stringMatching(/but not its labels: .*poolwarden.*docs\/install\.md/) };
+  expect([await t.install(), await t.run('uninstall')]).toMatchObject([refused, refused]);
+  expect(await t.installed()).toEqual(before);
 });
 
 test('what Knative has made with the labels of a function is not deleted', async () => {

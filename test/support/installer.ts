@@ -17,7 +17,7 @@ const OPENSHIFTS = [
 const KINDS = Object.entries({
   v1: 'ServiceAccount Service ConfigMap',
   'apps/v1': 'Deployment',
-  'batch/v1': 'CronJob',
+  'coordination.k8s.io/v1': 'Lease',
   'rbac.authorization.k8s.io/v1': 'Role RoleBinding ClusterRole ClusterRoleBinding',
   'admissionregistration.k8s.io/v1': 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding',
   'monitoring.coreos.com/v1': 'PrometheusRule ServiceMonitor',

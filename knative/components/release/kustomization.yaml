@@ -14,6 +14,6 @@ labels:
         path: spec/template/metadata/labels
         create: true
   # This label is not on the templates, so Knative's revisions and pods do not get it.
-  # `poolwarden install` and `uninstall` know by it which objects they may delete.
+  # `poolwarden install` and `uninstall` know by it which objects they may change and delete.
   - pairs:
       app.kubernetes.io/managed-by: kustomize
