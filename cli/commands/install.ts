@@ -2,6 +2,7 @@ import { SKIP_RULES } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { hasReason } from '../../shared/errors.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
+import type { Resource } from '../../shared/openshift/meta.ts';
 import { isGivenUp } from '../../shared/status/readiness.ts';
 import { counted, printable } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
@@ -11,17 +12,26 @@ import { effectsOnNumaPools } from '../install/farewell.ts';
 import { firstFindings } from '../install/first-findings.ts';
 import { idOf, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
+import { LOCK_RIGHTS, whileLocked } from '../install/lock.ts';
 import { requireKnative, requirePlaceFor } from '../install/prerequisites.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
 import { listParts, say, warnOfArgoCd } from '../install/say.ts';
 import { NO_CLUSTER, type Survey, surveyCluster } from '../install/survey.ts';
 import { waitUntilReady } from '../install/wait.ts';
-import { ownVariablesOf, wantedParts } from '../install/wanted.ts';
-import { applyPart, removeParts, removeWithChildren } from '../install/write.ts';
+import { ownVariablesOf, type WantedPart, wantedParts } from '../install/wanted.ts';
+import type { PartWriter } from '../install/write.ts';
 import { printReport } from '../output/report.ts';
 import { warn } from '../output/warn.ts';
 
 type Options = CommonOptions & InstallFlags & { dryRun?: boolean; export?: boolean; wait: boolean };
+
+interface Plan {
+  survey: Survey;
+  choice: Choice;
+  wanted: WantedPart[];
+  /** What is installed, and no longer belongs. */
+  stale: Part[];
+}
 
 export async function install(options: Options): Promise<number> {
   if (options.export) return exportManifests(options);
@@ -30,12 +40,26 @@ export async function install(options: Options): Promise<number> {
   requireKnative(served);
   const roles = served.filter(({ kind }) => kind.endsWith('Role'));
   await requireRights(api, [
-    ...rightsOn(served, 'list', 'create', 'patch', 'delete'),
+    ...rightsOn(served, 'get', 'list', 'create', 'patch', 'delete'),
     ...rightsOn(roles, 'bind', 'escalate'),
+    ...LOCK_RIGHTS,
   ]);
+  if (options.dryRun) return showPlan(await planInstall(api, served, options));
 
+  const { wanted, choice } = await whileLocked(api, async (writer) => {
+    const plan = await planInstall(api, served, options);
+    await carryOut(plan, writer);
+    return plan;
+  });
+  if (options.wait) return waitAndReport(api, wanted, choice);
+  say('To see when the functions are ready: poolwarden status');
+  return 0;
+}
+
+/** Says what it found and chose, and throws if something is missing. */
+async function planInstall(api: Api, served: Resource[], flags: InstallFlags): Promise<Plan> {
   const survey = await surveyCluster(api, served);
-  const choice = choose(survey, options);
+  const choice = choose(survey, flags);
   refuseToStrandPools(survey, choice);
   const wanted = wantedParts(await buildManifests(choice, process.env), survey.functions);
   await requirePlaceFor(api, wanted, served, survey);
@@ -46,28 +70,30 @@ export async function install(options: Options): Promise<number> {
   const ids = new Set(wanted.map(idOf));
   const stale = survey.installed.filter((part) => !ids.has(idOf(part)));
   say(...(await effectsOnNumaPools(api, stale, survey.pools)));
-  const givenUp = survey.functions.filter(isGivenUp).map(({ metadata }) => ({ resource: KnativeServices, metadata }));
-  for (const { metadata } of givenUp) say(`Knative has given up on Service ${metadata.name}, so it is made anew.`);
-  if (options.dryRun) {
-    listParts('apply', wanted);
-    listParts('delete', stale);
-    say('This was a dry run, so nothing was changed.');
-    return 0;
-  }
+  return { survey, choice, wanted, stale };
+}
 
+function showPlan({ survey, wanted, stale }: Plan): number {
+  for (const { metadata } of survey.functions.filter(isGivenUp))
+    say(`Knative has given up on Service ${metadata.name}. Unless this changes it, it would be made anew.`);
+  listParts('apply', wanted);
+  listParts('delete', stale);
+  say('This was a dry run, so nothing was changed.');
+  return 0;
+}
+
+async function carryOut({ wanted, stale }: Plan, writer: PartWriter): Promise<void> {
   for (const part of wanted) {
-    // Right before its apply, so that an interruption loses no other function's settings.
-    if (givenUp.some((each) => idOf(each) === idOf(part))) await removeWithChildren(api, part);
-    await applyPart(api, part);
+    await writer.apply(part);
+    // After the apply, because a changed Service gets a new revision, which Knative does try.
+    if (part.resource === KnativeServices && (await writer.renewIfGivenUp(part)))
+      say(`Knative had given up on Service ${part.metadata.name}, so it was made anew.`);
   }
-  await removeParts(api, stale);
+  await writer.remove(stale);
   say(
     `Applied ${counted(wanted.length, 'object')}.${stale.length > 0 ? ' These no longer belong, and were deleted:' : ''}`,
   );
   listParts('delete', stale);
-  if (options.wait) return waitAndReport(api, wanted, choice);
-  say('To see when the functions are ready: poolwarden status');
-  return 0;
 }
 
 async function waitAndReport(api: Api, parts: Part[], choice: Choice): Promise<number> {

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
+import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Namespaces } from '../../shared/openshift/core.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
+import type { Resource } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { DEFAULT_NAMESPACE, MODE } from '../../shared/settings.ts';
 import { counted } from '../../shared/text.ts';
@@ -12,11 +14,12 @@ import { type CommonOptions, connect, settings } from '../connect.ts';
 import { effectsOnNumaPools, effectsOnPools } from '../install/farewell.ts';
 import { listInstalled, listLedger, type Part } from '../install/installed.ts';
 import { INSTALLED_KINDS, servedOf } from '../install/kinds.ts';
+import { LOCK_RIGHTS, whileLocked } from '../install/lock.ts';
 import { requireOurLabels } from '../install/prerequisites.ts';
 import { requireRights, rightsOn } from '../install/rights.ts';
 import { listParts, say, warnOfArgoCd } from '../install/say.ts';
 import { listFunctions } from '../install/survey.ts';
-import { removeParts } from '../install/write.ts';
+import type { PartWriter } from '../install/write.ts';
 import { finish } from '../rule-runs/run-selection.ts';
 import { runCleanup } from './cleanup.ts';
 
@@ -29,7 +32,6 @@ const NAMESPACE_STAYS = [
 const letsFunctionsAct = ({ resource }: Part): boolean =>
   resource.apiVersion.includes('knative') || resource.kind.endsWith('RoleBinding');
 
-/** The guard stays until the cleanup has paused every pool that only the guard was holding. */
 export async function uninstall(options: CommonOptions & { dryRun?: boolean }): Promise<number> {
   if (settings.get(MODE) === 'observe' || process.env.SKIP_RULES)
     throw new PoolwardenError(
@@ -38,7 +40,19 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
     );
   const api = connect(options);
   const served = await servedOf(api, INSTALLED_KINDS);
-  await requireRights(api, [...rightsOn(served, 'list', 'delete'), ...rightsOn([Pools], 'list', 'patch')]);
+  await requireRights(api, [
+    ...rightsOn(served, 'list', 'delete'),
+    ...rightsOn([Pools], 'list', 'patch'),
+    ...LOCK_RIGHTS,
+  ]);
+  return options.dryRun ? removeAll(api, served) : whileLocked(api, (writer) => removeAll(api, served, writer));
+}
+
+/**
+ * Without a writer, this is a dry run. The guard stays until the cleanup has paused every pool that only the guard was
+ * holding.
+ */
+async function removeAll(api: Api, served: Resource[], writer?: PartWriter): Promise<number> {
   const functions = await listFunctions(api);
   requireOurLabels(functions.map(({ metadata }) => ({ resource: KnativeServices, metadata })));
   const installed = await listInstalled(api, served);
@@ -54,7 +68,7 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
     ...effects,
   );
   warnOfArgoCd(functions, 'Remove the Application first.');
-  if (options.dryRun) {
+  if (!writer) {
     listParts('delete', [...installed, ...(await listLedger(api))]);
     const code = show(plan);
     say('This was a dry run, so nothing was changed.');
@@ -65,14 +79,14 @@ export async function uninstall(options: CommonOptions & { dryRun?: boolean }): 
     return 1;
   }
 
-  await removeParts(api, installed.filter(letsFunctionsAct));
+  await writer.remove(installed.filter(letsFunctionsAct));
   const report = await runCleanup(api, {});
   if (firstFailure(report))
     return stop(
       report,
       'The functions are gone, but the cleanup failed. The admission policies stay, and still hold the pools that have a window. Run this again.',
     );
-  await removeParts(api, [...(await listLedger(api)), ...installed.filter((part) => !letsFunctionsAct(part))]);
+  await writer.remove([...(await listLedger(api)), ...installed.filter((part) => !letsFunctionsAct(part))]);
   const code = show(report);
   say(
     code === 0

@@ -15,7 +15,6 @@ const resource = (apiVersion: string, kind: string, namespaced = true): Resource
   plural: `${kind.toLowerCase()}s`,
   namespaced,
 });
-export const Leases: Resource = resource('coordination.k8s.io/v1', 'Lease');
 export const ServiceAccounts: Resource = resource('v1', 'ServiceAccount');
 
 /**

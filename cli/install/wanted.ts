@@ -23,7 +23,7 @@ const serviceSpec = z.looseObject({
 /** `components/no-numa` turns these off. */
 const NUMA_RULES = ['rte-config', 'numa-status'];
 
-/** The built manifests in the order of applying, with the variables that a person has set on the installed functions. */
+/** The built manifests in the order of applying, with what a person has set on the installed functions. */
 export function wantedParts(manifests: string, installed: KnativeService[]): WantedPart[] {
   const documents = parseDocuments(manifests, 'the built manifests').map((each) => document.parse(each));
   return INSTALLED_KINDS.flatMap((resource) =>
@@ -33,7 +33,10 @@ export function wantedParts(manifests: string, installed: KnativeService[]): Wan
         const part = { resource, metadata: metadata.parse(body.metadata), body };
         const earlier = resource === KnativeServices && installed.find((each) => nameOf(each) === nameOf(part));
         return earlier
-          ? { ...part, body: { ...body, spec: withOwnVariables(body.spec, ownVariablesOf(earlier, installed)) } }
+          ? {
+              ...part,
+              body: { ...body, spec: withOwnSettings(body.spec, earlier, ownVariablesOf(earlier, installed)) },
+            }
           : part;
       }),
   );
@@ -58,8 +61,11 @@ export function ownVariablesOf(service: KnativeService, installed: KnativeServic
   });
 }
 
-/** An upgrade must not turn on a rule that a person has turned off. */
-function withOwnVariables(shipped: unknown, own: Variable[]): unknown {
+/**
+ * An apply replaces a Service's list of containers whole. So it must repeat what a person has added, such as a mount,
+ * or a variable that turns off a rule.
+ */
+function withOwnSettings(shipped: unknown, earlier: KnativeService, own: Variable[]): unknown {
   const spec = serviceSpec.parse(shipped);
   const [container] = spec.template.spec.containers;
   const variables = new Map(container.env.map((each) => [each.name, each]));
@@ -68,6 +74,9 @@ function withOwnVariables(shipped: unknown, own: Variable[]): unknown {
       each.name === SKIP_RULES.variable && each.value && distinct([variables.get(each.name), each].flatMap(rulesIn));
     variables.set(each.name, skipped ? { name: each.name, value: skipped.join() } : each);
   }
-  container.env = [...variables.values()];
+  const [{ envFrom = [], ...added } = {}] = earlier.spec.template.spec.containers;
+  spec.template.spec.containers = [
+    { ...added, ...(envFrom.length > 0 && { envFrom }), ...container, env: [...variables.values()] },
+  ];
   return spec;
 }

@@ -4,7 +4,8 @@ import { conditions, count, type Kind, listOf, metadataWithManagers, section, st
 const VERSION_LABEL = 'app.kubernetes.io/version';
 const reported = { observedGeneration: count, conditions };
 
-const container = z.object({
+// Unknown fields are kept, because `install` must write back those that a site has added.
+const container = z.looseObject({
   image: text,
   env: listOf(z.object({ name: text, value: z.string().optional(), valueFrom: z.unknown().optional() })),
   envFrom: listOf(z.unknown()),

@@ -59,7 +59,8 @@ export function olderRevision({ status }: KnativeService | KnativeSource): strin
 }
 
 /** Whether a Service's first revision has failed. Knative never tries that one again. */
-export function isGivenUp({ status }: KnativeService | KnativeSource): boolean {
+export function isGivenUp({ metadata, status }: KnativeService | KnativeSource): boolean {
+  if (status.observedGeneration !== metadata.generation) return false;
   const hasFailed = status.conditions.some(({ type, status }) => type === 'ConfigurationsReady' && status === 'False');
   return hasFailed && 'latestReadyRevisionName' in status && status.latestReadyRevisionName === '';
 }

@@ -8,17 +8,12 @@ import { numaOperator } from '../../sandbox/objects/numa.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
-import { IMAGE, numaAccount, useInstaller } from '../support/installer.ts';
+import { IMAGE, numaAccount, service, useInstaller } from '../support/installer.ts';
 import { olderKustomize } from '../support/older-kustomize.ts';
 import { createSite, overlaySite } from '../support/site.ts';
 
 const t = useInstaller({ definitions: minimalCrds });
 const STANDALONE = ['--cluster', 'standalone'];
-const service = (name) => ({
-  apiVersion: 'serving.knative.dev/v1',
-  kind: 'Service',
-  metadata: { name, namespace: 'poolwarden' },
-});
 const containerOf = async (name) => (await t.admin.get(service(name))).spec.template.spec.containers[0];
 const envOf = async (name) => Object.fromEntries((await containerOf(name)).env.map((each) => [each.name, each.value]));
 const crd = (name) => minimalCrds.find(({ metadata }) => metadata.name.startsWith(name));
@@ -217,6 +212,9 @@ test('it waits for the functions, says why one fails, makes that one anew, and e
 
   const uids = () =>
     Promise.all(['os-build', 'node-config'].map(async (name) => (await t.admin.get(service(name)))?.metadata.uid));
+  const pullSecrets = { spec: { template: { spec: { imagePullSecrets: [{ name: 'registry' }] } } } };
+  await t.admin.patch(service('os-build'), pullSecrets);
+  await t.admin.patch(service('os-build'), { status: { observedGeneration: 2 } }, 'status');
   const before = await uids();
   const second = t.run('install');
   // This stands in for the garbage collector.
@@ -230,4 +228,6 @@ test('it waits for the functions, says why one fails, makes that one anew, and e
     /made anew.*are ready.*rollout worker.*will drain and reboot.*install --enforce/s,
   );
   expect((await uids())[1]).toBe(before[1]);
+  await succeeds(t.install());
+  expect(await t.admin.get(service('os-build'))).toMatchObject(pullSecrets);
 });

@@ -48,9 +48,7 @@ test('a pool that only the guard holds refuses observe mode, and is paused befor
   await shop.operator.settle();
   expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining('oc patch machineconfigpool') });
   expect([await shop.isPaused(), await shop.sentTo('reboot')]).toEqual([true, 0]);
-  expect(Object.keys(await t.installed())).toEqual([
-    expect.stringMatching(/^ConfigMap poolwarden\/poolwarden-rollouts-/),
-  ]);
+  expect(await t.installed()).toEqual({});
 });
 
 test('a pool that is held for its image refuses observe mode, and its release is announced first', async () => {
@@ -83,19 +81,25 @@ test('a pool that is held for its image refuses observe mode, and its release is
   expect((await t.run('uninstall')).code).toBe(0);
 });
 
-test("the namespace stays with a person's Secret, and the printed command removes it", async () => {
-  await t.install('--cluster', 'hosted');
+test("the namespace stays with the history and a person's Secret, and the printed command removes it", async () => {
+  const fn = await enforcing();
+  await t.admin.apply(renderedConfig('a'), renderedConfig('b'), poolNode('n', ['worker'], 'a'));
+  await t.admin.apply(pool('worker', 'a', { nodes: 1, to: 'b' }));
+  await fn.sweep();
+  await t.sandbox.stopFunctions();
+  const history = Object.entries(await t.installed()).filter(([id]) => id.includes('/poolwarden-rollouts-'));
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'registry', namespace: 'poolwarden' } };
   await t.admin.apply(secret);
   const { code, stdout } = await t.run('uninstall');
   const { metadata } = await t.admin.get(namespace('poolwarden'));
   expect([code, metadata.deletionTimestamp, await t.admin.get(secret)]).toMatchObject([0, undefined, secret]);
+  expect([history.length, Object.entries(await t.installed())]).toEqual([1, history]);
   expect((await t.run('uninstall')).stdout).toContain('is not installed');
-  expect((await t.install('--cluster', 'hosted', '--dry-run')).stdout).toContain('This is a first install.');
+  expect((await t.install('--dry-run')).stdout).toContain('This is a first install.');
 
   // The sandbox has no controller that empties a namespace, so the command cannot wait for that.
   await createSite(t.sandbox, '').run(`${stdout.trim().split('\n').at(-1)} --wait=false`);
-  expect(await t.install('--cluster', 'hosted')).toMatchObject({
+  expect(await t.install()).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('is still being deleted'),
   });

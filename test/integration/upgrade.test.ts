@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { packageRoot } from '../../sandbox/package-files.ts';
-import { numaAccount, useInstaller } from '../support/installer.ts';
+import { parseDocuments } from '../../shared/yaml.ts';
+import { IMAGE, numaAccount, service, useInstaller } from '../support/installer.ts';
 import { codeBlocks } from '../support/manual.ts';
 import { createSite, mixSite, overlaySite } from '../support/site.ts';
 
@@ -10,8 +11,60 @@ const HOSTED_NUMA = ['functions/mcd-pod', 'functions/kubelet-config', 'functions
 const OLDER_API = ['pool-paused', 'os-build', 'os-build-older-api'].map((name) => `functions/${name}`);
 const APPLY = 'oc apply -k my-poolwarden';
 
+const SITE_FIELDS = [
+  {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: {
+      name: 'poolwarden',
+      annotations: { 'openshift.io/node-selector': 'infra=true' },
+      labels: { team: 'sre' },
+    },
+  },
+  {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'poolwarden-mcd-pod', namespace: 'poolwarden' },
+    imagePullSecrets: [{ name: 'registry' }],
+  },
+  {
+    ...service('mcd-pod'),
+    spec: {
+      template: { spec: { imagePullSecrets: [{ name: 'registry' }], volumes: [{ name: 'scratch', emptyDir: {} }] } },
+    },
+  },
+];
+const MOUNTS = [{ name: 'scratch', mountPath: '/scratch' }];
+const PATCHED_SITE = JSON.stringify({
+  resources: ['../poolwarden/knative/overlays/hosted-observe'],
+  patches: [
+    ...SITE_FIELDS.map((patch) => ({ patch: JSON.stringify(patch) })),
+    {
+      target: { kind: 'Service' },
+      patch: JSON.stringify([{ op: 'add', path: '/spec/template/spec/containers/0/volumeMounts', value: MOUNTS }]),
+    },
+  ],
+});
+
+async function expectUpgradeToKeepSiteFields() {
+  // The second run would drop what the first had claimed.
+  for (const flags of [['--enforce'], []]) expect(await t.install(...flags)).toMatchObject({ code: 0, stderr: '' });
+  expect(await Promise.all(SITE_FIELDS.map((object) => t.admin.get(object)))).toMatchObject(SITE_FIELDS);
+  const { metadata, spec } = await t.admin.get(service('mcd-pod'));
+  expect(metadata.annotations['serving.knative.dev/creator']).toBe('admin');
+  expect(spec.template.spec.containers).toMatchObject([{ image: IMAGE, volumeMounts: MOUNTS }]);
+  expect(spec.template.spec.containers[0].env.map(({ name }) => name)).not.toContain('MODE');
+}
+
 describe.each(['0.2', '0.3'])('over release %s', (release) => {
-  const released = (site) => createSite(t.sandbox, site, join(packageRoot(), 'test/upgrade', release));
+  // The API server gives the tag `latest` a pull policy of its own, which an upgrade keeps.
+  const images = [{ name: 'image-registry.openshift-image-registry.svc:5000/poolwarden/poolwarden', newTag: release }];
+  // The steps by hand delete by the version, and until the next release ours is still that of the last one.
+  const labels = [{ pairs: { 'app.kubernetes.io/version': release } }];
+  function released(site) {
+    const kustomization = JSON.stringify({ ...parseDocuments(site, 'site')[0], images, labels });
+    return createSite(t.sandbox, kustomization, join(packageRoot(), 'test/upgrade', release));
+  }
 
   test.each([
     ['standalone-observe', overlaySite('standalone-observe'), APPLY, ['standalone'], false],
@@ -38,6 +91,14 @@ describe.each(['0.2', '0.3'])('over release %s', (release) => {
     expect(await t.installed()).toEqual(fresh);
   });
 
+  test.each([APPLY, `${APPLY} --server-side`, 'oc create -k my-poolwarden'])(
+    "install keeps the site's own fields after %s",
+    async (command) => {
+      await released(PATCHED_SITE).run(command);
+      await expectUpgradeToKeepSiteFields();
+    },
+  );
+
   test('uninstall leaves nothing', async () => {
     await released(mixSite([...HOSTED_NUMA, ...OLDER_API, 'functions/node-config', 'components/rte-hold'])).run(APPLY);
     expect([(await t.run('uninstall')).code, await t.installed()]).toEqual([0, {}]);
@@ -48,13 +109,19 @@ describe.each(['0.2', '0.3'])('over release %s', (release) => {
     await current.run(APPLY);
     const fresh = await t.installed();
     await t.wipe();
-    const images = [
-      { name: 'image-registry.openshift-image-registry.svc:5000/poolwarden/poolwarden', newTag: release },
-    ];
-    await released(JSON.stringify({ ...JSON.parse(mixSite(HOSTED_NUMA)), images })).run(APPLY);
+    await released(mixSite(HOSTED_NUMA)).run(APPLY);
     await current.run(codeBlocks('docs/install.md', 'sh', 'Upgrade by hand').join(''));
     expect(await t.installed()).toEqual(fresh);
   });
+});
+
+test("install finishes an upgrade in which release 0.3 had claimed all of a Service's fields", async () => {
+  await createSite(t.sandbox, PATCHED_SITE, join(packageRoot(), 'test/upgrade/0.3')).run(APPLY);
+  const { metadata } = await t.admin.get(service('mcd-pod'));
+  const managedFields = [{ ...metadata.managedFields[0], manager: 'poolwarden-install', operation: 'Apply' }];
+  await t.admin.patch(service('mcd-pod'), { metadata: { managedFields } });
+  await expect(t.admin.annotate(service('mcd-pod'), null)).rejects.toThrow('immutable');
+  await expectUpgradeToKeepSiteFields();
 });
 
 test('an installation without labels is neither upgraded nor uninstalled, and the error says what to do', async () => {
