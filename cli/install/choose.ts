@@ -8,7 +8,7 @@ import { mayTakeFromElsewhere, variableOf, versionOf } from '../../shared/opensh
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { MODE, type Mode } from '../../shared/settings.ts';
-import { listed, shellWord } from '../../shared/text.ts';
+import { shellWord } from '../../shared/text.ts';
 import { NO_CLUSTER, type Survey } from './survey.ts';
 
 export interface InstallFlags {
@@ -122,22 +122,4 @@ export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice):
       ...steps,
     ].join('\n'),
   );
-}
-
-/** What was found and chosen, in a few sentences. */
-export function describeChoice({ release, installed, functions }: Survey, choice: Choice): string[] {
-  const versions = distinct(functions.flatMap((each) => versionOf(each) ?? []));
-  return [
-    `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
-    choice.numaNamespace
-      ? `The NUMA rules are installed, for the operator in namespace ${choice.numaNamespace}.`
-      : 'No NUMA Resources Operator was found, so its rules are left out.',
-    ...(choice.hasOlderLayering
-      ? ['On-cluster layering has the older API v1alpha1, which gets an event source of its own.']
-      : []),
-    choice.hasPolicies
-      ? 'Admission policies are available, and confine the functions in enforce mode.'
-      : 'The cluster has no admission policies. So only their roles confine the functions, and windows do not work.',
-    `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
-  ];
 }

@@ -5,9 +5,8 @@ import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { count, type Kind, metadata, section } from '../../shared/openshift/meta.ts';
 import { warn } from '../output/warn.ts';
-import { OUR_LABELS } from './installed.ts';
-import { requireOurLabels } from './prerequisites.ts';
-import { type Right, rightsOn } from './rights.ts';
+import { OUR_LABELS } from './parts.ts';
+import { type Right, requireOurLabels, rightsOn } from './prerequisites.ts';
 import { PartWriter } from './write.ts';
 
 const lease = z.object({ metadata, spec: section({ leaseDurationSeconds: count }) });

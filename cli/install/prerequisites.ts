@@ -1,12 +1,13 @@
+import * as z from 'zod';
 import type { Api } from '../../shared/cluster/api.ts';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Namespaces } from '../../shared/openshift/core.ts';
 import { ApiServerSources, KnativeServices, PingSources } from '../../shared/openshift/knative.ts';
-import { type Resource, resourceName } from '../../shared/openshift/meta.ts';
+import { groupOf, type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
 import { listed } from '../../shared/text.ts';
-import { findPart, hasOurLabels, OUR_LABELS, type Part } from './installed.ts';
+import { findPart, hasOurLabels, OUR_LABELS, type Part } from './parts.ts';
 import type { Survey } from './survey.ts';
 
 export function requireKnative(served: Resource[]): void {
@@ -60,4 +61,29 @@ export function requireOurLabels(parts: Part[]): void {
 
 function refusal(why: string): PoolwardenError {
   return new PoolwardenError('BadUsage', `Nothing was changed, because ${why}`);
+}
+
+export type Right = [verb: string, resource: Resource];
+
+const REVIEWS = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+const review = z.object({ status: z.object({ allowed: z.boolean() }) });
+
+export function rightsOn(resources: Resource[], ...verbs: string[]): Right[] {
+  return resources.flatMap((resource) => verbs.map((verb): Right => [verb, resource]));
+}
+
+/** Asks first, so that a missing right does not leave the work half done. */
+export async function requireRights(api: Api, rights: Right[]): Promise<void> {
+  const missing = await Promise.all(
+    rights.map(async ([verb, resource]) => {
+      const resourceAttributes = { verb, group: groupOf(resource.apiVersion), resource: resource.plural };
+      const { status } = review.parse(await api.call('POST', REVIEWS, { body: { spec: { resourceAttributes } } }));
+      return status.allowed ? [] : [`${verb} ${resourceName(resource)}`];
+    }),
+  );
+  if (missing.flat().length === 0) return;
+  throw new PoolwardenError(
+    'Forbidden',
+    `Nothing was changed, because you lack these rights for the whole cluster: ${listed(missing.flat(), 4)}. Use an account with the role cluster-admin.`,
+  );
 }

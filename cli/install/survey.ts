@@ -11,8 +11,7 @@ import { type Kind, listOf, metadata, nameOf, type Resource, section, text } fro
 import { NumaOperators } from '../../shared/openshift/numa.ts';
 import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
-import { listInstalled, type Part } from './installed.ts';
-import { ServiceAccounts, servedOf } from './kinds.ts';
+import { listInstalled, type Part, ServiceAccounts, servedOf } from './parts.ts';
 
 /** What the installer has read in a cluster. */
 export interface Survey {

@@ -5,8 +5,8 @@ import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { LAST_APPLIED, listOf, text } from '../../shared/openshift/meta.ts';
 import { isGivenUp } from '../../shared/status/readiness.ts';
-import { findPart, type Part } from './installed.ts';
-import type { WantedPart } from './wanted.ts';
+import type { WantedPart } from './manifests.ts';
+import { findPart, type Part } from './parts.ts';
 
 const MANAGER = 'poolwarden-install';
 const MERGE_PATCH = 'application/merge-patch+json';

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { install } from '../commands/install.ts';
 import { uninstall } from '../commands/uninstall.ts';
-import { IMAGE_REFERENCE } from '../install/build.ts';
+import { IMAGE_REFERENCE } from '../install/manifests.ts';
 import { addCommand, ERROR, exitWith } from './program.ts';
 
 const DRY_RUN = 'show what would be done, and write nothing';

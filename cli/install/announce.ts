@@ -1,14 +1,54 @@
+import manifest from '../../package.json' with { type: 'json' };
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
+import { distinct } from '../../shared/data.ts';
 import type { Report } from '../../shared/engine/report.ts';
 import { isPausedByUs } from '../../shared/gates/ownership.ts';
 import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
 import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
+import { type KnativeService, versionOf } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
 import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
-import { shellWord } from '../../shared/text.ts';
-import type { Part } from './installed.ts';
+import { listed, printable, shellWord } from '../../shared/text.ts';
+import { describeWrite } from '../output/report.ts';
+import { warn } from '../output/warn.ts';
+import type { Choice } from './choose.ts';
+import type { Part } from './parts.ts';
+import type { Survey } from './survey.ts';
+
+/** Each on a line of its own. They are not wrapped, so that a command in one can be copied. */
+export function say(...sentences: string[]): void {
+  for (const sentence of sentences) console.log(printable(sentence));
+}
+
+export function listParts(verb: 'apply' | 'delete', parts: Part[]): void {
+  for (const { resource, metadata } of parts)
+    console.log(`  ${describeWrite({ ...metadata, verb, kind: resource.kind })}`);
+}
+
+export function warnOfArgoCd(functions: KnativeService[], advice: string): void {
+  if (functions.some(({ metadata }) => metadata.managedFields.some(({ manager }) => manager.includes('argocd'))))
+    warn(`Argo CD manages these functions, and may undo this. ${advice}`);
+}
+
+/** What was found and chosen, in a few sentences. */
+export function describeChoice({ release, installed, functions }: Survey, choice: Choice): string[] {
+  const versions = distinct(functions.flatMap((each) => versionOf(each) ?? []));
+  return [
+    `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
+    choice.numaNamespace
+      ? `The NUMA rules are installed, for the operator in namespace ${choice.numaNamespace}.`
+      : 'No NUMA Resources Operator was found, so its rules are left out.',
+    ...(choice.hasOlderLayering
+      ? ['On-cluster layering has the older API v1alpha1, which gets an event source of its own.']
+      : []),
+    choice.hasPolicies
+      ? 'Admission policies are available, and confine the functions in enforce mode.'
+      : 'The cluster has no admission policies. So only their roles confine the functions, and windows do not work.',
+    `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
+  ];
+}
 
 /** What an uninstall means for the pools that Poolwarden holds or guards. `plan` is a dry run of the cleanup. */
 export function effectsOnPools(pools: Pool[], plan: Report): string[] {
