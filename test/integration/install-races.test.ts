@@ -75,3 +75,18 @@ test.each([
   expect([code, (await t.admin.get(service('mcd-pod'))).metadata.uid]).toEqual([0, uid]);
   expect(stdout).not.toContain('made anew');
 });
+
+test("a delete carries its UID, so a person's object that has taken the name stays", async () => {
+  await t.install(...HOSTED);
+  const theirs = {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'poolwarden-retry', namespace: 'poolwarden' },
+  };
+  const env = await before(/^DELETE .*\/serviceaccounts\/poolwarden-retry/, async () => {
+    await t.admin.remove(theirs);
+    await t.admin.apply(theirs);
+  });
+  expect((await t.cli(['uninstall'], env)).code).toBe(0);
+  expect(Object.keys(await t.installed())).toEqual(['ServiceAccount poolwarden/poolwarden-retry']);
+});
