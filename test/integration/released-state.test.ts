@@ -14,10 +14,10 @@ const t = useSandbox({ overlays: ['hosted', 'numa'] });
 let stored;
 
 describe.each([
-  ['0.1', 9],
-  ['0.2', 10],
-  ['0.3', 10],
-])('what release %s stored', (release, entryCount) => {
+  ['0.1', 9, 0],
+  ['0.2', 10, 0],
+  ['0.3', 10, 2],
+])('what release %s stored', (release, entryCount, historyCount) => {
   beforeEach(async () => {
     await t.admin.apply(namespace('blue-upgrade'));
     stored = await restore(t.admin, release);
@@ -25,8 +25,20 @@ describe.each([
 
   const annotationOf = (object, name) => JSON.parse(object.metadata.annotations?.[`poolwarden.dev/${name}`] ?? 'null');
 
+  const textsWith = (label) =>
+    stored.flatMap(({ metadata, data }) => (metadata.labels?.[label] ? data['entry.json'] : []));
+
+  test.runIf(historyCount > 0)('history shows every stored update', async () => {
+    const histories = textsWith('poolwarden.dev/history').map((text) => JSON.parse(text));
+    expect(histories).toHaveLength(historyCount);
+    const { json } = await t.cli(['history', '-o', 'json']);
+    for (const { pool, rollouts } of histories)
+      for (const { from, to, outcome } of rollouts)
+        expect(json.rollouts).toContainEqual(expect.objectContaining({ pool, from, to, outcome }));
+  });
+
   test('every entry of the ledger is read whole, and status shows its findings and sweeps', async () => {
-    const texts = stored.flatMap(({ data }) => data?.['entry.json'] ?? []);
+    const texts = textsWith('poolwarden.dev/ledger');
     const entries = texts.map((text) => JSON.parse(text));
     expect(entries).toHaveLength(entryCount);
     expect(texts.map((text) => decodeEntry(keyEntry, { text }) ?? decodeEntry(sweepEntry, { text }))).toEqual(entries);
