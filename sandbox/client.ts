@@ -1,38 +1,34 @@
+import type { Readable } from 'node:stream';
 import * as z from 'zod';
-import { Api, pathOf, rootOf } from '../shared/cluster/api.ts';
-import { findCredentials } from '../shared/cluster/credentials.ts';
-import { LiveReader } from '../shared/cluster/live-reader.ts';
-import { mintToken } from '../shared/cluster/mint-token.ts';
-import { hasStatus, PoolwardenError } from '../shared/errors.ts';
-import type { Resource } from '../shared/openshift/meta.ts';
-import { type ClusterView, type Manifest, manifest, type ObjectType, type Reference } from './manifest.ts';
+import { hasStatus, messageOf, PoolwardenError } from '../shared/errors.ts';
+import { type ClusterView, type Manifest, manifest, type ObjectType, type Reference, ref } from './manifest.ts';
+import type { Call, ObjectApi } from './object-api.ts';
 
-const discovery = z.object({
-  resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
-});
-
-const list = z.object({ items: z.array(z.looseObject({})) });
+const listVersion = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+const tokenRequest = z.object({ status: z.object({ token: z.string() }) });
 
 /** The client of the sandbox, its stand-ins and the tests. It can write any kind of object, without preconditions. */
 export class Client implements ClusterView {
-  readonly api: Api;
-  readonly reader: LiveReader;
+  /** Sends any request. */
+  readonly api = {
+    call: (method: string, path: string, call?: Call): Promise<unknown> =>
+      this.use((api) => api.call(method, path, call)),
+  };
+  private readonly connected: Promise<ObjectApi>;
   private readonly manager: string;
-  private readonly resources = new Map<string, Resource>();
 
   constructor(kubeconfig: string, manager: string) {
-    this.api = new Api(findCredentials({ kubeconfig }, {}), { limitMs: 30_000 });
-    this.reader = new LiveReader(this.api);
+    this.connected = import('./object-api.ts').then(({ ObjectApi }) => ObjectApi.connect(kubeconfig));
     this.manager = `fieldManager=${manager}`;
   }
 
   async get(object: Reference): Promise<Manifest | undefined> {
-    return manifest.optional().parse(await this.api.call('GET', await this.path(object)).catch(allowMissing));
+    return manifest.optional().parse(await this.use((api) => api.read(copyOf(object))).catch(allowMissing));
   }
 
   /** Lists the objects of every namespace. */
   async list({ apiVersion, kind }: ObjectType): Promise<Manifest[]> {
-    const { items } = list.parse(await this.api.call('GET', pathOf(await this.resourceOf({ apiVersion, kind }))));
+    const { items } = await this.use((api) => api.list(apiVersion, kind));
     return items.map((item) => manifest.parse({ ...item, apiVersion, kind }));
   }
 
@@ -68,29 +64,44 @@ export class Client implements ClusterView {
 
   /** Deletes with no grace period, because there is no kubelet to end a pod gracefully. */
   async remove(object: Reference): Promise<void> {
-    await this.api.call('DELETE', `${await this.path(object)}?gracePeriodSeconds=0`).catch(allowMissing);
+    await this.use((api) => api.delete(copyOf(object), undefined, undefined, 0)).catch(allowMissing);
   }
 
-  mintToken(namespace: string, account: string, audiences: string[] = []): Promise<string> {
-    return mintToken(this.api, namespace, account, { audiences, expirationSeconds: 86_400 });
+  async mintToken(namespace: string, account: string, audiences: string[] = []): Promise<string> {
+    const path = await this.path(ref({ apiVersion: 'v1', kind: 'ServiceAccount' }, account, namespace), 'token');
+    const body = { spec: { audiences, expirationSeconds: 86_400 } };
+    return tokenRequest.parse(await this.api.call('POST', path, { body })).status.token;
+  }
+
+  /** The lines of a watch of these objects, from now on. */
+  async watch(type: ObjectType, namespace: string | undefined, labelSelector: string): Promise<Readable> {
+    const path = `${await this.path(ref(type, '', namespace))}?${new URLSearchParams({ labelSelector })}`;
+    const { resourceVersion } = listVersion.parse(await this.api.call('GET', path)).metadata;
+    return this.use((api) => api.stream(`${path}&watch=true&timeoutSeconds=86400&resourceVersion=${resourceVersion}`));
   }
 
   async path(object: Reference, subresource?: string): Promise<string> {
-    const { namespace, name } = object.metadata;
-    return pathOf(await this.resourceOf(object), namespace, name, subresource);
+    const path = await this.use((api) => api.pathOf(copyOf(object)));
+    return subresource ? `${path}/${subresource}` : path;
   }
 
-  async resourceOf({ apiVersion, kind }: ObjectType): Promise<Resource> {
-    const id = `${apiVersion}/${kind}`;
-    if (!this.resources.has(id)) {
-      const served = discovery.parse(await this.api.call('GET', rootOf(apiVersion)));
-      const found = served.resources.find((entry) => entry.kind === kind && !entry.name.includes('/'));
-      if (found) this.resources.set(id, { apiVersion, kind, plural: found.name, namespaced: found.namespaced });
-    }
-    const resource = this.resources.get(id);
-    if (!resource) throw new PoolwardenError('Sandbox', `The API server does not serve ${id}.`, { status: 404 });
-    return resource;
+  async resourceOf({ apiVersion, kind }: ObjectType): Promise<ObjectType & { plural: string; namespaced: boolean }> {
+    const { name, namespaced } = await this.use((api) => api.resource(apiVersion, kind));
+    return { apiVersion, kind, plural: name, namespaced };
   }
+
+  private async use<T>(request: (api: ObjectApi) => Promise<T>): Promise<T> {
+    try {
+      return await request(await this.connected);
+    } catch (cause) {
+      throw new PoolwardenError('Sandbox', messageOf(cause), { cause, status: (cause as { status?: number }).status });
+    }
+  }
+}
+
+/** The library writes a default namespace into the object that it is given. */
+function copyOf(object: Reference): Reference {
+  return ref(object, object.metadata.name, object.metadata.namespace);
 }
 
 export function allowMissing(error: unknown): undefined {

@@ -1,11 +1,11 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import { exchange } from '../shared/cluster/exchange.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import type { Binaries } from './binaries.ts';
+import { Client } from './client.ts';
 import { Child, waitFor } from './processes.ts';
 
 const ADMIN_USER = 'admin';
@@ -95,7 +95,8 @@ export class ControlPlane {
       '--audit-log-maxsize=2000',
     ];
     this.apiServer = new Child(this.binaries['kube-apiserver'], flags, {});
-    await waitFor('kube-apiserver to be ready', () => this.isReady(), READY_LIMIT_MS);
+    const admin = new Client(this.kubeconfig('probe', this.adminToken), ADMIN_USER);
+    await waitFor('kube-apiserver to be ready', () => this.isReady(admin), READY_LIMIT_MS);
   }
 
   /** Restarts the API server with a new CA, which replaces the old one in `caFile`. */
@@ -128,17 +129,10 @@ export class ControlPlane {
     return this.write(`${name}.kubeconfig`, JSON.stringify(config));
   }
 
-  private async isReady(): Promise<boolean> {
+  private async isReady(admin: Client): Promise<boolean> {
     const dead = [this.etcd, this.apiServer].find((child) => child?.hasExited);
     if (dead) throw new PoolwardenError('Sandbox', `${dead.process.spawnfile} stopped while starting:\n${dead.tail}`);
-    if (!existsSync(this.caFile)) return false;
-    const options = {
-      ca: readFileSync(this.caFile),
-      agent: false,
-      headers: { authorization: `Bearer ${this.adminToken}` },
-    };
-    const answer = await exchange(new URL('/readyz', this.url), options, undefined, 2000).catch(() => undefined);
-    return answer?.status === 200;
+    return (await admin.api.call('GET', '/readyz').catch(() => undefined)) === 'ok';
   }
 
   private write(name: string, content: string): string {

@@ -1,19 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import type { IncomingMessage } from 'node:http';
-import { get } from 'node:https';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { pathOf } from '../shared/cluster/api.ts';
-import { findCredentials } from '../shared/cluster/credentials.ts';
-import { PoolwardenError } from '../shared/errors.ts';
-import { Namespaces } from '../shared/openshift/core.ts';
 import { labelSelector, matches, selectorQuery } from '../shared/openshift/selectors.ts';
 import { DEFAULT_NAMESPACE } from '../shared/settings.ts';
 import { Client } from './client.ts';
-import { type Manifest, manifest, type Reference } from './manifest.ts';
+import { type Manifest, manifest, type Reference, ref } from './manifest.ts';
 import { changeEvent, type RunningFunction } from './running-function.ts';
 import type { Sandbox } from './sandbox.ts';
+import { strings } from './stand-ins/reading.ts';
 
 const sink = z.object({ ref: z.object({ name: z.string() }) });
 const pingSpec = z.object({ sink, schedule: z.string().regex(/^\*\/\d+ /) });
@@ -24,7 +19,6 @@ const sourceSpec = z.object({
   namespaceSelector: labelSelector.optional(),
   resources: z.array(watched),
 });
-const listVersion = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
 const watchEvent = z.object({ type: z.enum(['ADDED', 'MODIFIED', 'DELETED']), object: manifest });
 
 const VERBS = { ADDED: 'add', MODIFIED: 'update', DELETED: 'delete' } as const;
@@ -70,25 +64,8 @@ export class EventSources {
     const scope = spec.namespaceSelector
       ? spec.namespaceSelector.matchLabels['kubernetes.io/metadata.name']
       : DEFAULT_NAMESPACE;
-    const labels = new URLSearchParams({ labelSelector: (selector && selectorQuery(selector)) ?? '' });
-    const path = `${pathOf(await client.resourceOf(kind), scope)}?${labels}`;
-
     // Like the real adapter, the stand-in sends no event for the objects that already exist.
-    const { resourceVersion } = listVersion.parse(await client.api.call('GET', path)).metadata;
-    const credentials = findCredentials({ kubeconfig }, {});
-    const url = new URL(
-      `${path}&watch=true&timeoutSeconds=86400&resourceVersion=${resourceVersion}`,
-      credentials.server,
-    );
-    const options = await credentials.load();
-    const stream = await new Promise<IncomingMessage>((resolve, reject) =>
-      get(url, options, resolve).on('error', reject),
-    );
-    if (stream.statusCode !== 200)
-      throw new PoolwardenError(
-        'Sandbox',
-        `The sandbox could not watch ${path}. The API server answered with status ${stream.statusCode}.`,
-      );
+    const stream = await client.watch(kind, scope, (selector && selectorQuery(selector)) ?? '');
     this.stopping.signal.addEventListener('abort', () => stream.destroy());
 
     let queue = Promise.resolve();
@@ -111,8 +88,9 @@ export class EventSources {
     { metadata }: Reference,
   ): Promise<boolean> {
     if (!namespaceSelector || !metadata.namespace) return true;
-    const found = await this.sandbox.admin.reader.get(Namespaces, metadata.namespace).catch(() => undefined);
-    return !!found && matches(namespaceSelector, found.metadata.labels);
+    const namespace = ref({ apiVersion: 'v1', kind: 'Namespace' }, metadata.namespace);
+    const found = await this.sandbox.admin.get(namespace).catch(() => undefined);
+    return !!found && matches(namespaceSelector, strings.parse(found.metadata.labels));
   }
 
   private async deliver(fn: RunningFunction, verb: string, object: Reference): Promise<void> {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { type IncomingHttpHeaders, request } from 'node:http';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import * as z from 'zod';
-import { type Answer, exchange } from '../shared/cluster/exchange.ts';
 import { parseJson } from '../shared/data.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import type { Reference } from './manifest.ts';
@@ -10,6 +11,12 @@ import { Child } from './processes.ts';
 
 const logLine = z.looseObject({ msg: z.string(), port: z.number().optional() });
 export type LogLine = z.output<typeof logLine>;
+
+interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  text: string;
+}
 
 interface Delivery {
   headers: Record<string, string>;
@@ -67,7 +74,14 @@ export class RunningFunction {
   }
 
   post({ headers, body }: Delivery, path = '/'): Promise<Answer> {
-    return exchange(new URL(path, this.url), { method: 'POST', headers }, body, 300_000);
+    const options = { method: 'POST', headers, signal: AbortSignal.timeout(300_000) };
+    return new Promise((resolve, reject) => {
+      const sent = request(new URL(path, this.url), options, (answer) => {
+        text(answer).then((text) => resolve({ status: answer.statusCode ?? 0, headers: answer.headers, text }), reject);
+      });
+      // With a string, Node would encode the headers as UTF-8 too.
+      sent.on('error', reject).end(body && Buffer.from(body));
+    });
   }
 
   notify(object: Reference, verb?: string): Promise<Answer> {
@@ -81,8 +95,8 @@ export class RunningFunction {
     });
   }
 
-  retry(token: string, request: object = {}): Promise<Answer> {
+  retry(token: string, asked: object = {}): Promise<Answer> {
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    return this.post({ headers, body: JSON.stringify(request) }, '/retry');
+    return this.post({ headers, body: JSON.stringify(asked) }, '/retry');
   }
 }

@@ -12,13 +12,7 @@ import { trim } from './trim.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
-const { metafile } = await build({
-  entryPoints: {
-    poolwarden: 'cli/launcher.ts',
-    serve: 'cli/serve.ts',
-    commands: 'cli/main.ts',
-    complete: 'cli/completion/plugin.ts',
-  },
+const options = {
   outdir: 'dist',
   // V8's code cache can only be made for a script, not for a module.
   format: 'cjs',
@@ -31,10 +25,32 @@ const { metafile } = await build({
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
-  sourcemap: true,
   metafile: true,
-  plugins: [trim()],
+};
+
+/** Only the demo needs Kubernetes' generated client, so the other commands neither hold nor load it. */
+const objectApiApart = {
+  name: 'object-api-apart',
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/object-api\.ts$/ }, () => ({ path: './object-api.cjs', external: true })),
+};
+
+const programs = await build({
+  ...options,
+  entryPoints: {
+    poolwarden: 'cli/launcher.ts',
+    serve: 'cli/serve.ts',
+    commands: 'cli/main.ts',
+    complete: 'cli/completion/plugin.ts',
+  },
+  sourcemap: true,
+  plugins: [trim(), objectApiApart],
 });
+const objectApi = await build({ ...options, entryPoints: ['sandbox/object-api.ts'] });
+const metafile = {
+  inputs: { ...programs.metafile.inputs, ...objectApi.metafile.inputs },
+  outputs: { ...programs.metafile.outputs, ...objectApi.metafile.outputs },
+};
 for (const program of ['poolwarden', 'complete']) chmodSync(`dist/${program}.cjs`, 0o755);
 writeFileSync('dist/reasons.json', JSON.stringify(reasonsInManual('.')));
 

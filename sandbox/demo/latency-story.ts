@@ -21,7 +21,7 @@ export const latencyStory: Story = {
     const { admin } = stage;
     const worker = pool('worker', 'rendered-worker-0');
     const profileIs = (name: string) => async (): Promise<boolean> =>
-      (await admin.reader.get(NodeConfigs, CLUSTER))?.spec.workerLatencyProfile === name;
+      (await stage.read(NodeConfigs, CLUSTER))?.spec.workerLatencyProfile === name;
     async function operators(what: string, ...played: (keyof typeof moves)[]): Promise<void> {
       await stage.does('stand-in', what, () => play(admin, ...played.map((name) => moves[name])));
       await stage.sweep('node-config');
@@ -59,7 +59,7 @@ export const latencyStory: Story = {
     );
     await operators('The workers reboot again.', 'render', 'rebootWorkers');
     await stage.check(`The workers now report every ${low.frequency}.`, async () => {
-      const running = (await admin.reader.get(Pools, 'worker'))?.status.configuration.name ?? '';
+      const running = (await stage.read(Pools, 'worker'))?.status.configuration.name ?? '';
       return (await profileIs(low.name)()) && (await frequencyIn(admin, running)) === low.frequency;
     });
     // The pools of the later stories would select this story's MachineConfigs.

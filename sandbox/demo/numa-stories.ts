@@ -16,7 +16,7 @@ export const exporterStory: Story = {
     const { admin } = stage;
     const operator = await NumaOperatorStandIn.start(stage.sandbox);
     const exports = async ({ topologyManagerPolicy }: typeof RESTRICTED): Promise<boolean> => {
-      const configMap = await admin.reader.get(ConfigMaps, 'numaresourcesoperator-cnf', NUMA_NAMESPACE.usual);
+      const configMap = await stage.read(ConfigMaps, 'numaresourcesoperator-cnf', NUMA_NAMESPACE.usual);
       return configMap?.data['config.yaml']?.includes(topologyManagerPolicy) ?? false;
     };
     await stage.prepare(async () => {
@@ -65,7 +65,7 @@ export const statusStory: Story = {
       numaStatus('4.15', ['cnf'], config),
     );
     const holds = (test: (operator: NumaOperator) => boolean) => async (): Promise<unknown> => {
-      const operator = await admin.reader.get(NumaOperators, NUMA_RESOURCE_NAME);
+      const operator = await stage.read(NumaOperators, NUMA_RESOURCE_NAME);
       return operator && test(operator);
     };
     await stage.prepare(async () => {

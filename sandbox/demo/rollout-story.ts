@@ -22,7 +22,7 @@ export const rolloutStory: Story = {
     const chrony = (server: string): object[] => [file('/etc/chrony.conf', `server ${server}\n`)];
     const target = (name: string): Promise<void> => admin.patch(edge, { spec: { configuration: { name } } });
     const poolIs = (paused: boolean, forecast: string) => async (): Promise<boolean> => {
-      const found = await admin.reader.get(Pools, 'edge');
+      const found = await stage.read(Pools, 'edge');
       return found?.spec.paused === paused && !!found.metadata.annotations[ROLLOUT]?.includes(forecast);
     };
 

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { report } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import type { Kind, KubeObject } from '../../shared/openshift/meta.ts';
 import type { Client } from '../client.ts';
 import { EventSources } from '../event-sources.ts';
+import { ref } from '../manifest.ts';
 import { waitFor } from '../processes.ts';
 import type { LogLine, RunningFunction } from '../running-function.ts';
 import type { Sandbox } from '../sandbox.ts';
@@ -110,6 +112,11 @@ export class Stage {
   async sweep(name: string): Promise<void> {
     await this.functions.get(name)?.sweep();
     await this.settle();
+  }
+
+  /** Reads an object for a check. */
+  async read<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
+    return kind.schema.optional().parse(await this.admin.get(ref(kind, name, namespace)));
   }
 
   async check(claim: string, holds: () => Promise<unknown>): Promise<void> {

@@ -14,7 +14,7 @@ export const upgradeStory: Story = {
     const upgrader = new UpgraderStandIn(admin);
     const node = hostedNode('blue-0', UPGRADING);
     const pod = daemonPod('blue-0');
-    const readPod = (): Promise<Pod | undefined> => admin.reader.get(Pods, pod.metadata.name, pod.metadata.namespace);
+    const readPod = (): Promise<Pod | undefined> => stage.read(Pods, pod.metadata.name, pod.metadata.namespace);
 
     await stage.does('stand-in', 'HyperShift begins to upgrade node blue-0.', async () => {
       await admin.apply(upgradeNamespace(), node);
@@ -34,7 +34,7 @@ export const upgradeStory: Story = {
       await upgrader.reconcile();
     });
     await stage.check('The node is upgraded, and an Event records the dead pod.', async () => {
-      const upgraded = await admin.reader.get(Nodes, 'blue-0');
+      const upgraded = await stage.read(Nodes, 'blue-0');
       const events = await admin.api.call('GET', '/api/v1/namespaces/default/events?fieldSelector=reason=PodDead');
       return (
         upgraded && mcoAnnotation(upgraded, 'state') === 'Done' && JSON.stringify(events).includes('exit code 137')

@@ -15,7 +15,7 @@ export const windowStory: Story = {
     const target = (name: string): Promise<void> => admin.patch(pool, { spec: { configuration: { name } } });
     const nodesOn = (config: string, count: number) => async (): Promise<boolean> => {
       await operator.settle();
-      const nodes = await admin.reader.list(Nodes);
+      const nodes = (await admin.list(Nodes)).map((node) => Nodes.schema.parse(node));
       return nodes.filter((node) => mcoAnnotation(node, 'currentConfig') === config).length === count;
     };
 

@@ -25,6 +25,19 @@ export const REVIEWED = {
   'tar-stream': { unused: ['bare-fs'] },
   'temporal-polyfill': { unused: ['temporal-spec'] },
   'thread-stream': { unused: ['real-require'] },
+  undici: {
+    version: '7.30.5',
+    hasWebAssembly: true,
+    embeds: [
+      {
+        name: 'llhttp',
+        purl: 'pkg:github/nodejs/llhttp',
+        license: 'MIT',
+        notice: mit('Copyright Fedor Indutny, 2018.'),
+      },
+      { name: 'fetch-blob', license: 'MIT', notice: mit('Copyright (c) 2019 David Frank') },
+    ],
+  },
   'xz-decompress': {
     version: '0.2.3',
     notice: mit('The package has no licence file. It declares the MIT licence, and names Tim Perry as its author.'),

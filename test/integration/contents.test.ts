@@ -44,7 +44,7 @@ test("a package has the lock file's version and hash, and a tool that does not s
   expect(hashes.map(({ alg, content }) => [alg, Buffer.from(content, 'hex').toString('base64')])).toEqual([
     ['SHA-512', integrity.replace('sha512-', '')],
   ]);
-  expect(['vitest', 'esbuild', 'undici'].filter(named)).toEqual([]);
+  expect(['vitest', 'esbuild'].filter(named)).toEqual([]);
   expect(read('dist/sbom.cdx.json').match(/\w+:\/\/[^/]+|node_modules/g)).toEqual(['http://cyclonedx.org']);
 });
 

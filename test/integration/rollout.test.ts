@@ -35,7 +35,7 @@ test('one function holds, the other releases, and the forecast goes with the rol
   await t.admin.apply(...ready);
   await onBuild.notify(build);
   expect(await state()).toEqual({ paused: false, hold: null, ready: true });
-  const { pullspec } = await t.admin.reader.get(OsConfigs, 'edge');
+  const { pullspec } = OsConfigs.schema.parse(await t.admin.get(osConfig('edge')));
   const images = { currentImage: pullspec, desiredImage: pullspec };
   for (const { kind, metadata } of building)
     if (kind === 'Node') await t.admin.apply(poolNode(metadata.name, ['edge'], 'rendered-edge-2', images));

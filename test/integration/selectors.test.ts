@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Api } from '../../shared/cluster/api.ts';
+import { findCredentials } from '../../shared/cluster/credentials.ts';
+import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { Nodes } from '../../shared/openshift/core.ts';
 import { matches } from '../../shared/openshift/selectors.ts';
 import { SEEDED } from '../support/property.ts';
@@ -16,7 +19,8 @@ test('Poolwarden and the API server select the same nodes, and an invalid select
     .entries()) {
     await t.admin.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: `n${n}`, labels } });
   }
-  const nodes = await t.admin.reader.list(Nodes);
+  const reader = new LiveReader(new Api(findCredentials({ kubeconfig: t.sandbox.kubeconfig }, {})));
+  const nodes = await reader.list(Nodes);
 
   const mostly = (usual, odd) =>
     fc.oneof({ weight: 12, arbitrary: fc.constantFrom(...usual) }, { weight: 1, arbitrary: fc.constantFrom(...odd) });
@@ -36,7 +40,7 @@ test('Poolwarden and the API server select the same nodes, and an invalid select
   });
   await fc.assert(
     fc.asyncProperty(selector, async (selector) => {
-      expect(await t.admin.reader.list(Nodes, { selector })).toEqual(
+      expect(await reader.list(Nodes, { selector })).toEqual(
         nodes.filter(({ metadata }) => matches(selector, metadata.labels)),
       );
     }),
