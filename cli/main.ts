@@ -3,16 +3,16 @@ import { PoolwardenError } from '../shared/errors.ts';
 import { printable } from '../shared/text.ts';
 import { answerShell } from './completion/answer.ts';
 import { COMPLETE } from './completion/scripts.ts';
+import { addGateCommands } from './usage/gates.ts';
 import { addInstallingCommands } from './usage/installing.ts';
 import { addLearningCommands } from './usage/learning.ts';
 import { addLookingCommands } from './usage/looking.ts';
 import { addOperatingCommands } from './usage/operating.ts';
 import { createProgram, exitWith } from './usage/program.ts';
-import { addWindowCommands } from './usage/window.ts';
 
 const program = createProgram();
 addLookingCommands(program);
-addWindowCommands(program);
+addGateCommands(program);
 addInstallingCommands(program);
 addOperatingCommands(program);
 addLearningCommands(program);

@@ -1,4 +1,5 @@
 import type { KnativeFunction } from '../shared/engine/function.ts';
+import { MachineConfigurations } from '../shared/openshift/disruption.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
 import { history } from '../shared/rules/history/index.ts';
@@ -7,20 +8,20 @@ import { poolHealth } from '../shared/rules/pool-health/index.ts';
 import { rollout } from '../shared/rules/rollout/index.ts';
 import { rteConfig } from '../shared/rules/rte-config/index.ts';
 import { maintenanceWindow } from '../shared/rules/window/index.ts';
-import { keysForPool } from '../shared/rules/window/observe.ts';
+import { keysForEvent } from '../shared/rules/window/observe.ts';
 
 const theNumaResource = (): string[] => [NUMA_RESOURCE_NAME];
 
 export const poolPaused: KnativeFunction = {
   name: 'pool-paused',
-  triggers: [{ resource: Pools }],
+  triggers: [{ resource: Pools }, { resource: MachineConfigurations, sharesSourceWith: Pools }],
   sweepMinutes: 10,
   routes: [
     { rule: rteConfig },
     { rule: numaStatus, keysForEvent: theNumaResource, keysForName: theNumaResource },
     { rule: rollout },
     { rule: poolHealth },
-    { rule: maintenanceWindow, keysForEvent: ({ name }, scope) => keysForPool(name, scope) },
+    { rule: maintenanceWindow, keysForEvent },
     { rule: history },
   ],
 };

@@ -7,6 +7,8 @@ export const WINDOW = 'poolwarden.dev/window';
 export const FREEZE = 'poolwarden.dev/freeze';
 export const OPEN_UNTIL = 'poolwarden.dev/open-until';
 export const WINDOW_HOLDS = 'poolwarden.dev/window-holds';
+/** Poolwarden may set this too, but only a person removes it. */
+export const STOPPED = 'poolwarden.dev/stopped';
 
 /** Set by Poolwarden. Clusters store these, so every later release must read them. */
 export const NUDGED_AT = 'poolwarden.dev/nudged-at';
@@ -16,3 +18,4 @@ export const HOLD = 'poolwarden.dev/hold';
 export const MANAGED = 'poolwarden.dev/managed';
 export const STARTS_UNTIL = 'poolwarden.dev/starts-until';
 export const PASSING_TARGET = 'poolwarden.dev/passing';
+export const PASSING_FROM = 'poolwarden.dev/passing-from';

@@ -21,10 +21,11 @@ export const POOL_REASONS = [
   'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut', 'KubeletWillNotStart',
 ] as const;
 
-/** What `pools` and `what-if` may say about a maintenance window. */
+/** What `pools` and `what-if` may say about the gates. */
 export const WINDOW_REASONS = [
   'AwaitingWindow', 'ChangePasses', 'WindowOpen', 'WindowDelays', 'WindowUnreadable', 'WindowNotPossible',
   'WindowNotEnforced', 'WindowChanged', 'ReleaseChanged', 'HoldStranded', 'PauseStays',
+  'Stopped', 'PauseApplied', 'NodeWithoutManagers',
 ] as const;
 
 /** What `what-if` may say about a proposal. */
@@ -38,7 +39,7 @@ export const PROPOSAL_REASONS = [
 ] as const;
 
 /** The reasons of the Events that `withNotice` adds to a verdict. */
-export const NOTICE_REASONS = ['ChangeWithheld', 'PoolsPaused'] as const;
+export const NOTICE_REASONS = ['ChangeWithheld', 'PoolsPaused', 'PoolStopped'] as const;
 
 /** Only the demo and the tests meet `Sandbox`. No report shows it, so the manual does not list it. */
 export type ErrorReason = (typeof ERROR_REASONS)[number] | 'Sandbox';

@@ -7,11 +7,12 @@ import { Nodes } from '../../shared/openshift/core.ts';
 import { isObjectName } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { legOf, type PoolHistory } from '../../shared/rollouts/history/format.ts';
-import { type PoolRollout, rolloutsAbout } from '../../shared/rollouts/history/query.ts';
+import { actsAbout, type PoolRollout, rolloutsAbout } from '../../shared/rollouts/history/query.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { historyStore } from '../history/store.ts';
-import { asText } from '../history/text.ts';
+import { actsAsText, asText } from '../history/text.ts';
+import { joinBlocks } from '../output/blocks.ts';
 import { printJson } from '../output/json.ts';
 import { warn } from '../output/warn.ts';
 import { paragraph } from '../pools/text.ts';
@@ -28,15 +29,18 @@ export async function history(name: string | undefined, options: CommonOptions &
   const histories = readings.flatMap((each) => each.history ?? []);
   if (name !== undefined && rolloutsAbout(histories, name, undefined).length === 0) await requirePoolOrNode(api, name);
 
-  const rollouts = rolloutsAbout(histories, name, options.since ? new Date(Date.now() - options.since) : undefined);
+  const since = options.since ? new Date(api.now().getTime() - options.since) : undefined;
+  const rollouts = rolloutsAbout(histories, name, since);
+  const acts = actsAbout(histories, name, since);
   const none = `Namespace ${settings.get(OWN_NAMESPACE)} has no record of a rollout${name ? ` of ${name}` : ''}${options.since ? ' in that time' : ''}. That does not show that no node rebooted. Only rollouts are recorded, and only while the function pool-paused runs. To check that it does: poolwarden status`;
   if (options.output === 'json') {
-    printJson({ rollouts: rollouts.map(publicPart) });
+    printJson({ rollouts: rollouts.map(publicPart), acts });
     if (entries.length === 0) warn(none);
   } else {
     const isOneNode = name !== undefined && !histories.some(({ pool }) => pool === name);
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
-    console.log(rollouts.length > 0 ? asText(rollouts, isOneNode, zone) : paragraph(none));
+    const ofRollouts = rollouts.length > 0 ? asText(rollouts, isOneNode, zone) : paragraph(none);
+    console.log(joinBlocks([actsAsText(acts, zone), [ofRollouts]]));
   }
   return problems.length > 0 ? 2 : 0;
 }

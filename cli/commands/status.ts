@@ -9,8 +9,9 @@ import { renderStatus } from '../status/text.ts';
 
 export async function status(options: CommonOptions): Promise<number> {
   const namespace = settings.get(OWN_NAMESPACE);
-  const installation = await readInstallation(connect(options), namespace);
-  const now = new Date();
+  const api = connect(options);
+  const installation = await readInstallation(api, namespace);
+  const now = api.now();
   const found = statusOf(functions, installation, now);
   if (installation.entries.length === 0 && found.functions.length === 0) {
     const cure =

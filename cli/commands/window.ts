@@ -1,27 +1,27 @@
-import { OPEN_UNTIL, WINDOW } from '../../shared/annotations.ts';
+import { IGNORE, OPEN_UNTIL, WINDOW } from '../../shared/annotations.ts';
 import { stampOf } from '../../shared/clock.ts';
-import { type Api, pathOf } from '../../shared/cluster/api.ts';
-import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
-import { Reader } from '../../shared/cluster/reader.ts';
+import { conclude, whyUnreadable } from '../../shared/engine/conclude.ts';
+import { toResult } from '../../shared/engine/report.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { whyNeverPaused } from '../../shared/gates/ownership.ts';
 import { horizonAfter, openingsAfter, zoneOf } from '../../shared/gates/window/calendar.ts';
 import { type WindowTimes, whyNoWindow } from '../../shared/gates/window/gate.ts';
 import { parseWindow } from '../../shared/gates/window/parse.ts';
 import { hasWindow, settingsOf } from '../../shared/gates/window/settings.ts';
-import { describeNoWindow, NEVER_PAUSED, openCommand, wallClock } from '../../shared/gates/words.ts';
+import { describeNoWindow, describeWindow, NEVER_PAUSED, openCommand, wallClock } from '../../shared/gates/words.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
-import { parseObject } from '../../shared/openshift/parse-object.ts';
 import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readGuardIfPossible } from '../../shared/pools/read-guard.ts';
-import { noSuchPool } from '../../shared/pools/read-pools.ts';
 import { maintenanceWindow } from '../../shared/rules/window/index.ts';
-import { shellWord } from '../../shared/text.ts';
-import { type CommonOptions, clusterRuntime, connect } from '../connect.ts';
+import { planDecision } from '../../shared/rules/window/plan.ts';
+import { joinSentences, shellWord } from '../../shared/text.ts';
+import { type CommonOptions, connect } from '../connect.ts';
+import type { Amendment } from '../gates/by-hand.ts';
+import { amend, consequencesOf, findPool, patchPool, readerFor, recordAct, whoAmI } from '../gates/by-hand.ts';
+import { describeWhatFollows } from '../gates/words.ts';
 import { printJson } from '../output/json.ts';
 import { warn } from '../output/warn.ts';
-import { finish, runSelection } from '../rule-runs/run-selection.ts';
+import { paragraph } from '../pools/text.ts';
 
 const OPENINGS_SHOWN = 3;
 
@@ -33,10 +33,10 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   const refusal = whyNeverPaused(before);
   if (refusal)
     throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${NEVER_PAUSED[refusal]}`);
-  const pool = await annotate(api, name, { [WINDOW]: text });
+  const pool = await patchPool(api, name, { metadata: { annotations: { [WINDOW]: text } } });
 
   const { calendar, problem } = settingsOf(pool);
-  const now = Date.now();
+  const now = api.now().getTime();
   const openings = openingsAfter(calendar, now, OPENINGS_SHOWN).map(({ start, end }) => ({
     opensAt: start > now ? stampOf(start) : null,
     closesAt: end < horizonAfter(now) ? stampOf(end) : null,
@@ -44,7 +44,7 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   const hasGuard = await readGuardIfPossible(reader);
   const noWindow = whyNoWindow(pool, hasGuard);
   const trouble = problem ?? (noWindow && describeNoWindow({ pool, hasGuard }, noWindow));
-  const inForce = `It is in force once the function pool-paused has seen it. To check: poolwarden pools ${shellWord(name)}`;
+  const inForce = `No node starts outside it from now on. The function pool-paused opens it. To check: poolwarden pools ${shellWord(name)}`;
   const schedule = describeOpenings(pool, openings, zoneOf(calendar));
   if (options.output === 'json') printJson({ openings });
   else if (trouble) console.log(`Pool ${name} has the annotation, but its window does not work yet.\n${schedule}`);
@@ -63,38 +63,69 @@ function describeOpenings(pool: Pool, openings: Omit<WindowTimes, 'open'>[], zon
   return [`The window of pool ${nameOf(pool)} next opens at these times, in ${zone}:`, ...lines].join('\n');
 }
 
-/** Opens the window for `ms`, or with null takes that back. It runs the rule itself, so no function has to be up. */
-export async function overrideWindow(name: string, ms: number | null, options: CommonOptions): Promise<number> {
+interface OpenOptions extends CommonOptions {
+  /** In milliseconds. */
+  for: number;
+  reason?: string;
+  dryRun?: boolean;
+}
+
+export async function openWindow(name: string, options: OpenOptions): Promise<number> {
   const api = connect(options);
-  const runtime = { ...clusterRuntime(api), skippedRules: [] };
-  const pool = await findPool(readerFor(api), name);
-  if (ms !== null && !hasWindow(pool)) {
+  const { dryRun, reason = null } = options;
+  const annotations = (pool: Pool, now: Date): Record<string, string> => {
+    requireWindowThatOpens(pool);
+    return { [OPEN_UNTIL]: stampOf(now.getTime() + options.for) };
+  };
+  const amendment = await amend(api, name, { annotations, dryRun });
+  const { pool } = amendment.decision.facts;
+  const until = pool.metadata.annotations[OPEN_UNTIL];
+  const act = { action: 'opened', at: stampOf(amendment.now.getTime()), reason, until } as const;
+  if (!dryRun) await recordAct(api, pool, { ...act, by: await whoAmI(api) }, describeWhatFollows(amendment));
+  return report(amendment, options, dryRun ? 'This is a dry run, and nothing was changed.' : undefined);
+}
+
+function requireWindowThatOpens(pool: Pool): void {
+  const name = nameOf(pool);
+  if (!hasWindow(pool)) {
     const cure = `poolwarden window set ${shellWord(name)} 'Sat 22:00-04:00 Europe/Berlin'`;
     throw new PoolwardenError('BadUsage', `Pool ${name} has no maintenance window. To give it one: ${cure}`);
   }
   // An opening that cannot work now would take effect later, when somebody corrects the mistake.
   const { [OPEN_UNTIL]: _, ...annotations } = pool.metadata.annotations;
   const { problem } = settingsOf({ ...pool, metadata: { ...pool.metadata, annotations } });
-  if (ms !== null && problem)
-    throw new PoolwardenError('BadData', `${problem} Correct that before you open the window.`);
-  await annotate(api, name, { [OPEN_UNTIL]: ms === null ? null : stampOf(Date.now() + ms) });
-  const selection = { routes: [{ rule: maintenanceWindow }], triggers: [], name };
-  return finish(await runSelection(runtime, selection, {}), options);
+  if (problem) throw new PoolwardenError('BadData', `${problem} Correct that before you open the window.`);
+  const unreadable = whyUnreadable({ resource: Pools, object: pool }, IGNORE);
+  if (unreadable) throw new PoolwardenError('BadData', unreadable.message);
 }
 
-function readerFor(api: Api): Reader {
-  return new Reader(new PartlyReadable(new LiveReader(api)), { isCommand: true });
+export async function closeWindow(name: string, options: CommonOptions): Promise<number> {
+  const api = connect(options);
+  await findPool(readerFor(api), name);
+  // This comes first and alone, so that a function can close the guard even if this command cannot read the rest.
+  await patchPool(api, name, { metadata: { annotations: { [OPEN_UNTIL]: null } } });
+  const amendment = await amend(api, name, { annotations: () => ({}) });
+  const advice =
+    amendment.decision.window?.times.open &&
+    `This is a regular opening, which stays open. To start no more nodes: poolwarden stop ${shellWord(name)}`;
+  return report(amendment, options, advice || undefined);
 }
 
-async function findPool(reader: Reader, name: string): Promise<Pool> {
-  const pools = await reader.list(Pools);
-  const pool = pools.find((each) => nameOf(each) === name);
-  if (pool) return pool;
-  throw noSuchPool(name, pools);
-}
-
-/** These annotations are the person's own word, so the write needs no precondition. */
-async function annotate(api: Api, name: string, annotations: Record<string, string | null>): Promise<Pool> {
-  const call = { body: { metadata: { annotations } }, contentType: 'application/merge-patch+json' };
-  return parseObject(Pools, await api.call('PATCH', pathOf(Pools, undefined, name), call));
+/** The text says what happens now. The JSON also has the result that the rule `window` gives for the same write. */
+function report(amendment: Amendment, options: CommonOptions & { dryRun?: boolean }, note: string | undefined): number {
+  const { decision, nodes, now } = amendment;
+  const { pool } = decision.facts;
+  const { steps, verdict: standing } = planDecision(decision, nodes, now);
+  const verdict = conclude(standing, steps, options.dryRun ? 'planned' : 'changed');
+  const ofWindow = decision.window && describeWindow(pool, decision.window);
+  const isBlocked = verdict.outcome === 'blocked';
+  const message = joinSentences(ofWindow ?? (!isBlocked && standing.message), describeWhatFollows(amendment));
+  if (options.output === 'json') {
+    const results = [toResult(maintenanceWindow, nameOf(pool), verdict, steps)];
+    printJson({ results, pools: [{ name: nameOf(pool), message, ...consequencesOf(amendment) }] });
+  } else
+    console.log(
+      [message, isBlocked && verdict.message, note].flatMap((text) => (text ? paragraph(text) : [])).join('\n\n'),
+    );
+  return Number(isBlocked);
 }

@@ -31,6 +31,8 @@ export const METRICS = {
   source_ready: "1 if Knative reports that the event source's current spec is Ready.",
   rule_swept: '1 if a function with a timer runs this deployed rule.',
   pool_pending_cost: "Always 1. The label `cost` says what the pool's pending change costs its nodes.",
+  pool_held:
+    "Always 1. The label `gate` names what keeps a pending change from the pool's nodes, or that it is stopped.",
   pool_window_open: "1 if the pool's maintenance window is open.",
   pool_window_next_opening_timestamp_seconds: "When the pool's closed window next opens.",
   pool_window_waiting_since_timestamp_seconds: 'Since when the pool has had a change that depends on its window.',
@@ -52,6 +54,9 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
     ...[status, partial].flatMap((seen) => (seen ? samplesOf(seen) : [])),
     ...pools.map(
       ({ name, cost }): Sample => ['pool_pending_cost', { pool: name, cost: isFresh ? cost : 'unknown' }, 1, true],
+    ),
+    ...pools.flatMap(({ name, heldBy = [] }) =>
+      heldBy.map((gate): Sample => ['pool_held', { pool: name, gate }, 1, true]),
     ),
     ...pools.flatMap(({ name, window }) => (window ? samplesOfWindow({ pool: name }, window) : [])),
   ];

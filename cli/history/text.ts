@@ -3,8 +3,9 @@ import { wallClock } from '../../shared/gates/words.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Cost } from '../../shared/rollouts/cost.ts';
 import { durationMsOf, type Leg, legOf, type NodeUpdate } from '../../shared/rollouts/history/format.ts';
-import type { PoolRollout } from '../../shared/rollouts/history/query.ts';
+import type { PoolAct, PoolRollout } from '../../shared/rollouts/history/query.ts';
 import { counted, listed, named } from '../../shared/text.ts';
+import { describeAct } from '../gates/words.ts';
 import { atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';
 import { duration } from '../output/time.ts';
@@ -29,6 +30,10 @@ export function asText(rollouts: PoolRollout[], isOneNode: boolean, zone: string
   });
   const note = `Times are in ${zone}. Only the rollouts that Poolwarden saw are recorded, so a node may also have rebooted at other times.`;
   return joinBlocks([...blocks, [paragraph(note)]]);
+}
+
+export function actsAsText(acts: PoolAct[], zone: string): string[] {
+  return acts.map((act) => paragraph(describeAct(act.pool, act, ` ${when(act.at, zone)}`)));
 }
 
 function when(time: string, zone: string): string {

@@ -1,5 +1,6 @@
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import { isBlocker } from '../../shared/rollouts/remark.ts';
+import { joinSentences } from '../../shared/text.ts';
 import type { PoolsReport } from './looks.ts';
 import { costCell, describePhase } from './words.ts';
 
@@ -33,11 +34,16 @@ function changesOfPool(before: Outlook | undefined, after: Outlook): string[] {
   );
   return [
     ...ended.map(({ name }) => `${name} ${hasProgress ? 'finished' : 'is no longer updating'}`),
+    ...(before?.window?.open && after.window?.open === false ? [describeClosing(after)] : []),
     ...cleared.map(({ brief, reason }) => `no longer blocked: ${brief ?? reason}`),
     ...stateLines(after)
       .filter(({ id }) => !known.has(id))
       .map(({ line }) => line),
   ];
+}
+
+function describeClosing({ remarks }: Outlook): string {
+  return joinSentences('the window has closed.', remarks.find(({ reason }) => reason === 'AwaitingWindow')?.message);
 }
 
 /** A line is printed when its `id` is new. So the passing of time alone prints nothing. */

@@ -6,7 +6,7 @@ import type { Forecast } from '../../shared/rollouts/forecast.ts';
 import type { NodePhase } from '../../shared/rollouts/node-phase.ts';
 import { isBlocker, mentions, type Severity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
-import { counted, listed } from '../../shared/text.ts';
+import { counted, listed, named } from '../../shared/text.ts';
 import { andMore, atMost } from '../output/blocks.ts';
 import { age, duration } from '../output/time.ts';
 
@@ -43,22 +43,31 @@ export function summaryOf(pools: Outlook[]): string {
         `${index === 0 ? counted(count, 'pool') : count} ${count === 1 ? 'is' : 'are'} ${words}`,
     );
   const isUpgradeAhead = pools.some(({ remarks }) => mentions(remarks, 'UpgradeAhead'));
-  if (clauses.length === 0) return `Every pool is updated${isUpgradeAhead ? ', but an upgrade is still to come' : ''}.`;
-  return `${clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ` : ''}${clauses.at(-1)}.`;
+  const stopped = pools.filter((pool) => pool.stopped).map(({ name }) => name);
+  const ofStates =
+    clauses.length === 0
+      ? `Every pool is updated${isUpgradeAhead ? ', but an upgrade is still to come' : ''}.`
+      : `${clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ` : ''}${clauses.at(-1)}.`;
+  return stopped.length > 0 ? `${ofStates} A stop holds ${named('pool', stopped, 3)}.` : ofStates;
 }
 
 /** Such as "Pool cnf is paused. When you unpause it, 6 nodes will drain and reboot, 2 at a time." */
 export function poolHeadline(pool: Outlook): string {
   const { name, state, paused, nodes, batches, forecast, remarks } = pool;
   if (state === 'updated') return restingHeadline(pool);
-  const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that is still on the old config';
   const together = batches.length > 0 ? Math.max(...batches.map((batch) => batch.length)) : nodes.atOnce;
-  const work = forecast && `${who} ${predicate(forecast)}${nodes.left > 1 ? `, ${together} at a time` : ''}.`;
+  const workOf = (count: number): string | null => {
+    const who = count > 0 ? counted(count, 'node') : 'any node that is still on the old config';
+    return forecast && `${who} ${predicate(forecast)}${count > 1 ? `, ${together} at a time` : ''}.`;
+  };
+  const work = workOf(nodes.left);
   const then = (opening: string): string => (nodes.left > 0 ? ` ${opening}, ${work}` : '');
   if (state === 'unknown')
     return `${paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`} is unknown.${then('As far as Poolwarden can see')}`;
+  if (state !== 'stalled' && pool.stopped)
+    return `Pool ${name} is stopped.${nodes.waiting > 0 ? ` When you resume it, ${workOf(nodes.waiting)}` : ''}`;
   if (state !== 'stalled' && mentions(remarks, 'AwaitingWindow'))
-    return `Pool ${name} waits for its maintenance window. Then ${work}`;
+    return `Pool ${name} waits for its maintenance window. Then ${workOf(nodes.waiting)}`;
   if (state === 'updating') return `Pool ${name} is updating: ${work}`;
   if (state === 'stalled' && forecast?.unreconcilable) return `Pool ${name} cannot take its pending change: ${work}`;
   if (state === 'stalled') {
@@ -69,9 +78,10 @@ export function poolHeadline(pool: Outlook): string {
   return pausedHeadline(pool, work);
 }
 
-function restingHeadline({ name, paused, remarks }: Outlook): string {
+function restingHeadline({ name, paused, stopped, remarks }: Outlook): string {
   const but = mentions(remarks, 'UpgradeAhead') ? ', but an upgrade is still to come' : '';
-  return `Pool ${name} is ${paused ? 'paused, and no change is waiting' : 'updated'}${but}.`;
+  if (!stopped && !paused) return `Pool ${name} is updated${but}.`;
+  return `Pool ${name} is ${stopped ? 'stopped' : 'paused'}, and no change is waiting${but}.`;
 }
 
 function pausedHeadline({ name, remarks }: Outlook, work: string | null): string {

@@ -16,7 +16,7 @@ export const DEEDS: Record<string, string> = {
   StepRecordObsolete: 'removed the record of its last latency step',
   ForecastUpdated: "updated the pool's forecast",
   ForecastRemoved: "removed the pool's old forecast",
-  PoolHeld: 'paused the pool to wait for its image',
+  PoolHeld: 'paused the pool',
   PausedForWindow: 'paused the pool to wait for its window',
   PauseRestored: 'paused the pool again after someone had unpaused it',
   WindowOpened: "opened the pool's window",

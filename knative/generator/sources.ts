@@ -31,7 +31,11 @@ function namespaceSelectorOf({ resource, namespace, namespaceLabels }: Trigger):
 export function apiServerSources(fn: KnativeFunction, version: 'apiVersion' | 'olderApiVersion'): Document[] {
   const triggers = fn.triggers.filter(({ resource }) => resource[version]);
   const sharing = (trigger: Trigger): string =>
-    JSON.stringify([trigger.resource[version], namespaceSelectorOf(trigger), trigger.onlyOn]);
+    JSON.stringify([
+      (trigger.sharesSourceWith ?? trigger.resource)[version],
+      namespaceSelectorOf(trigger),
+      trigger.onlyOn,
+    ]);
   return triggers.flatMap((first) => {
     const together = triggers.filter((other) => sharing(other) === sharing(first));
     if (together[0] !== first) return [];

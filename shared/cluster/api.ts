@@ -60,6 +60,7 @@ export class Api {
   private readonly limitMs: number;
   private readonly acceptsGzip: boolean;
   private readonly queue = new RequestQueue();
+  private clockOffsetMs = 0;
   private loaded: { options: Promise<RequestOptions>; at: number; isRefused?: boolean } | undefined;
 
   constructor(credentials: Credentials, { limitMs = SILENCE_LIMIT_MS, acceptsGzip = false }: ApiOptions = {}) {
@@ -69,9 +70,24 @@ export class Api {
     this.acceptsGzip = acceptsGzip;
   }
 
+  /** The API server's time, once it has answered. A laptop's clock may be wrong, and the guard goes by the server's. */
+  now(): Date {
+    return new Date(Date.now() + this.clockOffsetMs);
+  }
+
+  /** The header has whole seconds, and was set at some time during the request. So it only bounds the offset. */
+  private noteTime({ headers }: Answer, sentAtMs: number): void {
+    const serverMs = Date.parse(headers.date ?? '');
+    if (Number.isNaN(serverMs)) return;
+    const [least, most] = [serverMs - Date.now(), serverMs + 1000 - sentAtMs];
+    this.clockOffsetMs = Math.min(Math.max(this.clockOffsetMs, least), most);
+  }
+
   async call(method: string, path: string, call: Call = {}): Promise<unknown> {
     for (let attempt = 1; ; attempt++) {
+      const sentAtMs = Date.now();
       const answer = await this.send(method, path, call);
+      this.noteTime(answer, sentAtMs);
       if (answer.status >= 200 && answer.status < 300) return this.bodyOf(answer);
       const waitSeconds = secondsToRetry(answer, attempt);
       if (waitSeconds === undefined) throw this.refusalByProxy(answer) ?? refusal(method, path, answer);

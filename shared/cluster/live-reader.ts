@@ -35,6 +35,10 @@ export class LiveReader implements ObjectSource {
     this.api = api;
   }
 
+  now(): Date {
+    return this.api.now();
+  }
+
   async get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     if (!name) return undefined;
     if (!kind.checksVersionFirst || kind.metadataOnly) return this.getNow(kind, name, namespace);

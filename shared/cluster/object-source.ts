@@ -19,6 +19,8 @@ export interface ObjectSource {
   covers(kind: Resource, namespace?: string): boolean;
   /** Whether it does so in at least one namespace. */
   coversAnywhere(kind: Resource): boolean;
+  /** The cluster's own time. Files have none. */
+  now?(): Date;
   /** Whether a manifest has changed the spec of this dumped, cluster-scoped object. */
   wasEdited?(kind: Resource, name: string): boolean;
 }

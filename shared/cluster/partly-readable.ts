@@ -18,6 +18,10 @@ export class PartlyReadable implements ObjectSource {
     this.objects = objects;
   }
 
+  now(): Date {
+    return this.objects.now?.() ?? new Date();
+  }
+
   get<T extends KubeObject>(kind: Kind<T>, name: string, namespace?: string): Promise<T | undefined> {
     return this.objects.get(kind, name, namespace).catch((error: unknown) => this.refuse(kind, error));
   }

@@ -55,6 +55,11 @@ export class Reader {
     this.isCommand = isCommand;
   }
 
+  /** The cluster's time, after any read of it. For files, that of this machine. */
+  now(): Date {
+    return this.objects.now?.() ?? new Date();
+  }
+
   /** False for files. */
   get isLive(): boolean {
     return this.objects.source === 'cluster';

@@ -70,7 +70,7 @@ export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'even
 /** Where Kubernetes keeps the Events of cluster-scoped objects. Those of any other object go into its namespace. */
 export const EVENT_NAMESPACE = 'default';
 
-async function recordEvent(writer: Writer, { resource, object }: Subject, text: EventText): Promise<void> {
+export async function recordEvent(writer: Writer, { resource, object }: Subject, text: EventText): Promise<void> {
   const { name, namespace, uid } = object.metadata;
   const prefix = name.slice(0, 200).replace(/[.-]+$/, '');
   const event = {

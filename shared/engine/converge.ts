@@ -92,7 +92,8 @@ export function attemptOf({ write, charge }: Step): Attempt {
 /** Makes one write. It is charged to the budget first, and refunded only if it certainly was not made. */
 async function apply({ writer, clock, log }: WritingRuntime, record: KeyRecord, step: Step): Promise<Applied> {
   const attempt = attemptOf(step);
-  const refusal = await record.reserve(attempt, clock.now());
+  const reserving = record.reserve(attempt, clock.now());
+  const refusal = await (step.holdsBack ? logOnFailure(log, record.about, reserving) : reserving);
   if (refusal) return { state: 'over-budget', refusal };
   try {
     await writer.send(step.write);

@@ -15,6 +15,8 @@ export interface Trigger {
    * Knative restarts the source's adapter whenever any namespace comes or goes.
    */
   namespaceLabels?: Record<string, string>;
+  /** Saves an adapter pod. Use it only if every cluster that has the other kind's API version also has this one's. */
+  sharesSourceWith?: Resource;
   /** Set if the function serves both sorts of cluster, and only one of them has these objects. */
   onlyOn?: 'hosted' | 'standalone';
 }

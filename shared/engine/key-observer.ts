@@ -109,9 +109,11 @@ export class KeyObserver {
     const [loaded] = await Promise.allSettled([this.entry.load(ledger), observing]);
     const snapshot = await observing;
     this.snapshot = snapshot;
-    if (loaded.status === 'rejected') throw loaded.reason;
-    if (!snapshot) return noWrites(commonVerdict('NotFound', `The rule ${rule.name} finds nothing named ${key}.`));
-    return planUnlessOff(rule, snapshot, mode, clock.now());
+    const plan = snapshot
+      ? planUnlessOff(rule, snapshot, mode, clock.now())
+      : noWrites(commonVerdict('NotFound', `The rule ${rule.name} finds nothing named ${key}.`));
+    if (loaded.status === 'rejected' && !plan.steps[0]?.holdsBack) throw loaded.reason;
+    return plan;
   }
 
   private async observe(reader: Reader): ReturnType<Rule['observe']> {

@@ -19,6 +19,8 @@ export interface Step {
   charge: Charge;
   /** Set for routine bookkeeping, which gets no Event. */
   isQuiet?: boolean;
+  /** Set for a write that only holds nodes back. It is made even when the ledger cannot be read or written. */
+  holdsBack?: boolean;
 }
 
 export interface Plan {

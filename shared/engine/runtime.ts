@@ -49,15 +49,19 @@ export function liveCluster(
   const store = new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional });
   const records = ({ label }: RecordKind): LedgerStore =>
     new ConfigMapStore(objects, writer, ledgerNamespace, { isOptional, label });
-  return { objects, writer, ledger: new Ledger(store, systemClock), records, clock: systemClock };
+  const clock = { ...systemClock, now: () => api.now() };
+  return { objects, writer, ledger: new Ledger(store, clock), records, clock };
 }
 
 /** Logs a failure to write an Event or the ledger. Such a failure must not hide the result of the work itself. */
-export function logOnFailure(
+export function logOnFailure<T>(
   log: Log,
   about: object,
-  bookkeeping: Promise<unknown>,
+  bookkeeping: Promise<T>,
   message = 'could not keep a record',
-): Promise<unknown> {
-  return bookkeeping.catch((error: unknown) => log.warn({ ...about, error: messageOf(error) }, message));
+): Promise<T | undefined> {
+  return bookkeeping.catch((error: unknown) => {
+    log.warn({ ...about, error: messageOf(error) }, message);
+    return undefined;
+  });
 }

@@ -32,6 +32,7 @@ const pools = fc.record({
     freeze: rarely('2026-06-01', '2026-06-06'),
     'open-until': rarely('2026-06-01T14:00:00Z', '2026-05-01T00:00:00Z'),
     'window-holds': rarely('all'),
+    stopped: rarely('INC42'),
     ignore: rarely('true', 'yes', 'false'),
     'sriovnetwork.openshift.io/state': rarely('Paused', 'Idle'),
   }),
@@ -61,8 +62,9 @@ async function afterRules(start, rules) {
 /** A stand-in for the guard, from its description in the manual. */
 function isRefused({ metadata: { annotations }, spec }) {
   const of = (name) => annotations[`poolwarden.dev/${name}`];
-  const isArmed = of('window') && of('starts-until') && of('ignore') !== 'true';
-  return !!isArmed && of('passing') !== spec.configuration.name && Date.parse(of('starts-until')) <= Date.now();
+  const isArmed = (of('window') || of('freeze')) && of('ignore') !== 'true';
+  const passes = of('passing') === spec.configuration.name && of('passing-from') === shop.configs.start;
+  return !!isArmed && !passes && !(Date.parse(of('starts-until')) > Date.now());
 }
 
 test('every view agrees with what the rules have written', async () => {
@@ -73,7 +75,7 @@ test('every view agrees with what the rules have written', async () => {
       ...[maintenanceWindow, rollout, maintenanceWindow, rollout, maintenanceWindow],
     ]);
     expect(results.slice(0, 2).flatMap(({ writes }) => writes)).toEqual([]);
-    const isHeld = !!pool.spec.paused || isRefused(pool);
+    const isHeld = !!pool.spec.paused || isRefused(pool) || !!drawn.annotations.stopped;
 
     const { gate, window, warnings } = await outlookOf(objects);
     for (const name of gate.heldBy) seen.add(name);
@@ -94,8 +96,9 @@ test('every view agrees with what the rules have written', async () => {
 
     const cleaners = cleanupRoutes([maintenanceWindow, rollout]).map(({ rule }) => rule);
     const isWritable = !['true', 'yes'].includes(drawn.annotations.ignore);
-    if (isWritable && isRefused(pool)) expect((await afterRules(objects, cleaners)).pool.spec.paused).toBe(true);
+    if (isWritable && (isRefused(pool) || drawn.annotations.stopped))
+      expect((await afterRules(objects, cleaners)).pool.spec.paused).toBe(true);
   });
   await fc.assert(property, { ...SEEDED, numRuns: 200 });
-  expect([...seen].sort()).toEqual(['image', 'pause', 'release', 'sriov', 'window']);
+  expect([...seen].sort()).toEqual(['image', 'pause', 'release', 'sriov', 'stop', 'window']);
 });

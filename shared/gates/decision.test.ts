@@ -13,6 +13,12 @@ const YIELDED = MARKER.replace('}', ',"yielded":true}');
 const NO_WINDOW = { window: null, 'starts-until': null };
 const OPENED = { window: OPEN, 'starts-until': END };
 const SRIOV = { 'sriovnetwork.openshift.io/state': 'Paused' };
+const OF_STOP = '{"target":"","release":""}';
+const everything = { 'f:spec': { 'f:paused': {} }, 'f:metadata': { 'f:annotations': { 'f:poolwarden.dev/hold': {} } } };
+const restored = { metadata: { managedFields: [{ manager: 'velero', fieldsV1: everything }] }, spec: { paused: true } };
+const coOwned = {
+  metadata: { managedFields: ['poolwarden', 'argocd'].map((manager) => ({ manager, fieldsV1: everything })) },
+};
 const image = (state, asksForPause = true) => ({ state, asksForPause, isPending: true });
 
 /** A reboot is pending, and the window is closed. `by` is the field manager that has paused the pool. */
@@ -20,7 +26,7 @@ function factsOf({ has = {}, by, pool = {}, ...facts }) {
   const hold = by === 'poolwarden' ? { hold: MARKER } : {};
   const object = merge(windowedPool('reboot', { ...hold, ...has }, { paused: !!by, manager: by }), pool);
   return {
-    ...{ pool: Pools.schema.parse(object), work: 'disruptive', image: NO_IMAGE },
+    ...{ pool: Pools.schema.parse(object), work: 'disruptive', harmlessFrom: ['a', 'b'], image: NO_IMAGE },
     ...{ release: '4.20.1', isNewMinorRelease: false, hasGuard: true, ...facts },
   };
 }
@@ -34,7 +40,13 @@ const [NOTHING, PAUSES, UNPAUSES] = [patch(), patch({ hold: MARKER }, true), pat
 test.each([
   ['a closed window pauses the pool until it opens', {}, ['window'], SATURDAY, PAUSES],
   ['a closed window with nothing to hold pauses nothing', { work: 'none' }, ['window'], SATURDAY, NOTHING],
-  ['a harmless change passes', { work: 'harmless' }, [], null, patch({ passing: shop.configs.reboot })],
+  [
+    'a harmless change passes',
+    { work: 'harmless' },
+    [],
+    null,
+    patch({ passing: shop.configs.reboot, 'passing-from': 'a b' }),
+  ],
   ['an open window ends our pause', { ...ours, has: OPENED }, [], null, UNPAUSES],
   ['a window without an opening has no time', { ...ours, has: { window: 'manual' } }, ['window'], null, NOTHING],
   ["someone else's pause is not claimed, and has no end", { by: 'oc' }, ['window', 'pause'], null, NOTHING],
@@ -55,7 +67,7 @@ test.each([
   ['a window pauses a pool again that someone has unpaused', { has: { hold: YIELDED } }, ['window'], SATURDAY, PAUSES],
   ['no pause begins without its target', { release: null }, ['window'], SATURDAY, NOTHING],
   ['without the guard there is no window', { hasGuard: false, has: { 'starts-until': null } }, [], null, NOTHING],
-  ['our pause stays when the guard is gone', { ...ours, hasGuard: false }, ['pause'], null, NOTHING],
+  ['our pause stays when the guard is gone', { ...ours, hasGuard: false }, ['window'], null, NOTHING],
   ['an ignored pool has no window', { has: { ignore: 'True' } }, [], null, NOTHING],
   ['a mistyped ignore stops the opening', { has: { window: OPEN, ignor: 'true' } }, ['window'], null, NOTHING],
   ['a mistyped ignore leaves the guard as open as it was told', { has: { ...OPENED, ignore: '1' } }, [], null, NOTHING],
@@ -159,6 +171,78 @@ test.each([
     null,
     NOTHING,
   ],
+  [
+    'a pause that was restored from a backup is stranded',
+    { has: { ...OPENED, hold: MARKER }, pool: restored },
+    ['pause'],
+    null,
+    NOTHING,
+  ],
+  [
+    'a freeze alone holds until its end',
+    { has: { window: null, freeze: '2026-06-01' } },
+    ['window'],
+    '2026-06-02T00:00:00Z',
+    PAUSES,
+  ],
+  [
+    'a freeze alone is open until it begins',
+    { has: { window: null, freeze: '2026-06-03' } },
+    [],
+    null,
+    patch({ 'starts-until': '2026-06-03T00:00:00Z' }),
+  ],
+  [
+    'a stop pauses even a pool at rest',
+    { has: { ...NO_WINDOW, stopped: '' }, work: 'none', release: undefined },
+    ['stop'],
+    null,
+    patch({ hold: OF_STOP }, true),
+  ],
+  ['a stop outlasts an opening', { ...ours, has: { ...OPENED, stopped: 'x' } }, ['stop'], null, NOTHING],
+  [
+    'a stop keeps the marker of an earlier pause',
+    { has: { hold: marker('both'), stopped: 'x' } },
+    ['stop', 'window'],
+    null,
+    patch({ hold: marker('both') }, true),
+  ],
+  [
+    'no function pauses a stopped control plane',
+    { has: { ...NO_WINDOW, stopped: 'x' }, pool: { metadata: { name: 'master' } } },
+    ['stop'],
+    null,
+    NOTHING,
+  ],
+  [
+    'an upgrade does not strand the pause of a stop',
+    { by: 'poolwarden-stop', has: { ...NO_WINDOW, hold: OF_STOP }, release: '4.22.0' },
+    [],
+    null,
+    UNPAUSES,
+  ],
+  [
+    'after a stop, a closed window takes its pause over',
+    { by: 'poolwarden-stop', has: { hold: OF_STOP } },
+    ['window'],
+    SATURDAY,
+    patch({ hold: MARKER }),
+  ],
+  [
+    'resuming unpauses an ignored pool',
+    { by: 'poolwarden-stop', has: { hold: OF_STOP, ignore: 'true' }, isResumed: true },
+    [],
+    null,
+    UNPAUSES,
+  ],
+  ["resuming leaves someone else's pause", { by: 'oc', has: NO_WINDOW, isResumed: true }, ['pause'], null, NOTHING],
+  [
+    'a pause that someone else has applied as well is theirs',
+    { ...ours, has: OPENED, pool: coOwned },
+    ['pause'],
+    null,
+    patch({ hold: null }),
+  ],
 ])('%s', (_, state, heldBy, startsAt, wanted) => {
   const decision = decide(factsOf(state), new Date(NOW));
   expect([gateSummaryOf(decision), patchOf(decision)]).toEqual([{ heldBy, startsAt }, wanted]);
@@ -183,10 +267,17 @@ test.each([
   ['so is a harmless change in a freeze', { work: 'harmless', has: { freeze: '2026-06-01' } }, PAUSES],
   ['a reboot stays paused in an open window', { ...ours, has: OPENED }, NOTHING],
   ['a harmless change goes on', { ...ours, work: 'harmless' }, patch({ ...FORGETS, hold: null }, false)],
+  ['a reboot is paused if the guard has not heard that the window is open', { has: { window: OPEN } }, PAUSES],
   ['a rollout in its window goes on', { has: OPENED }, patch(FORGETS)],
   ['a reboot whose window was removed goes on', { has: { window: null } }, patch(FORGETS)],
   ["someone else's pause needs no guard", { by: 'oc' }, patch(FORGETS)],
   ['the wait for an image ends', { ...ours, has: NO_WINDOW, image: image('building') }, UNPAUSES],
+  ['a stop stays', { ...ours, work: 'none', has: { stopped: 'x' } }, patch(FORGETS)],
+  [
+    'a stop that only the guard holds gets its pause',
+    { has: { ...NO_WINDOW, stopped: 'x' } },
+    patch({ hold: OF_STOP }, true),
+  ],
   ['the pause stays for the SR-IOV operator', { ...ours, work: 'none', has: SRIOV }, NOTHING],
 ])('at cleanup, %s', (_, state, wanted) => {
   expect(patchOf(decideAtCleanup(factsOf(state), new Date(NOW)))).toEqual(wanted);

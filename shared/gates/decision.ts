@@ -1,13 +1,16 @@
 import { HOLD, HOLD_OPT_IN, IGNORE } from '../annotations.ts';
+import type { Pool } from '../openshift/pools.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
 import type { Facts } from './facts.ts';
 import type { Gate, GateName } from './gate.ts';
 import { imageGate, isSriovAtWork, pauseGate, sriovGate } from './others.ts';
 import { isPausedByOthers, isPausedByUs } from './ownership.ts';
 import { changeOfPause, type PauseChange, type Stranded, whyStranded } from './pause.ts';
+import { isStopped, stopGate } from './stop.ts';
 import {
   guardAnnotations,
   isGuardOpen,
+  NO_GUARD_ANNOTATIONS,
   type NoWindow,
   type WindowState,
   whyNoWindow,
@@ -51,16 +54,20 @@ export function decide(facts: Facts, now: Date): Decision {
   const { pool, hasGuard } = facts;
   const window = windowOf(facts, now);
   const noWindow = hasWindow(pool) ? whyNoWindow(pool, hasGuard) : undefined;
-  const keeper = window || isGuarded(pool) ? 'window' : 'rollout';
-  const isSwitchedOff = isSwitchedOn(pool, IGNORE) || !!switchFault(pool, IGNORE);
-  const mayWrite = !isSwitchedOff && !(keeper === 'window' ? noWindow : switchFault(pool, HOLD_OPT_IN));
+  const keeper = keeperOf(pool);
+  const isSwitchedOff =
+    isSwitchedOn(pool, IGNORE) ||
+    !!switchFault(pool, IGNORE) ||
+    (keeper === 'rollout' && !!switchFault(pool, HOLD_OPT_IN));
+  const mayWrite = !isSwitchedOff || !!facts.isResumed;
   const stranded = whyStranded(facts, mayWrite);
   const gates = [
+    stopGate(facts),
     windowGate(facts, window),
     imageGate(facts),
     releaseGate(facts, window, stranded),
     sriovGate(facts),
-    pauseGate(facts, !!stranded && stranded !== 'new-release'),
+    pauseGate(facts, !!stranded && stranded !== 'new-release' && !isStopped(pool)),
   ];
   return {
     facts,
@@ -70,8 +77,12 @@ export function decide(facts: Facts, now: Date): Decision {
     noWindow,
     stranded,
     pause: mayWrite && !stranded ? changeOfPause(facts, gates) : undefined,
-    annotations: mayWrite ? guardAnnotations(pool, window) : {},
+    annotations: isSwitchedOff || noWindow ? {} : guardAnnotations(facts, window),
   };
+}
+
+export function keeperOf(pool: Pool): Decision['keeper'] {
+  return hasWindow(pool) || isGuarded(pool) ? 'window' : 'rollout';
 }
 
 /** Someone may be in the middle of an upgrade, so a pause that began before it waits for a person. */
@@ -83,19 +94,23 @@ function releaseGate(facts: Facts, window: WindowState | undefined, stranded: St
 
 /**
  * The decision for a pool that Poolwarden leaves. It never starts a change that a window holds: such a pool stays paused,
- * or is paused if only the guard held it. Every other pause of Poolwarden's ends.
+ * or is paused if only the guard held it. So does a pool that is stopped. Every other pause of Poolwarden's ends.
  */
 export function decideAtCleanup(facts: Facts, now: Date): Decision {
   const { pool } = facts;
   const usual = decide(facts, now);
   const stranded = isSriovAtWork(pool) && isPausedByUs(pool) ? 'sriov' : whyStranded(facts, true);
-  const gates: Gate[] = mustWaitAtCleanup(usual, now) ? [{ name: 'window', state: 'closed', pause: 'begin' }] : [];
+  const waits = mustWaitAtCleanup(usual, now);
+  const gates: Gate[] = [
+    stopGate(facts),
+    ...(waits ? [{ name: 'window', state: 'closed', pause: 'begin' } as const] : []),
+  ];
   return {
     ...usual,
     gates,
     stranded,
     pause: stranded ? undefined : changeOfPause(facts, gates),
-    annotations: stranded || gates.length > 0 ? {} : guardAnnotations(pool, undefined),
+    annotations: stranded || waits ? {} : NO_GUARD_ANNOTATIONS,
   };
 }
 
@@ -116,7 +131,7 @@ export function staysPaused({ facts, pause }: Decision): boolean {
 
 /** Whether a pause or the guard keeps the next node from starting, once the decision is written. */
 export function isHeld(decision: Decision): boolean {
-  return staysPaused(decision) || isClosed(decision, 'window');
+  return staysPaused(decision) || isClosed(decision, 'stop') || isClosed(decision, 'window');
 }
 
 export function gateSummaryOf(decision: Decision): GateSummary {

@@ -18,6 +18,7 @@ async function read(objects, edit = (rollout) => rollout) {
   return factsOf(edit(await readRollout(reader, pool)), target, true);
 }
 const sent = (name, step) => poolNode(name, ['shop'], configs.start, { desiredConfig: configs[step] });
+const leavingImage = (name) => poolNode(name, ['shop'], configs.start, { currentImage: 'a', desiredImage: '' });
 const withChange = (fields) => (rollout) => ({ ...rollout, change: merge(rollout.change, fields) });
 const gap = new PoolwardenError('NotCollected', 'Some nodes are missing.');
 
@@ -31,6 +32,12 @@ test.each([
     [...windowed('reboot'), sent('shop-0', 'reboot'), sent('shop-1', 'reboot')],
     'none',
   ],
+  [
+    'a reboot whose image all still wait for',
+    [...windowed('reboot'), sent('shop-0', 'reboot'), sent('shop-1', 'reboot'), osConfig('shop', '')],
+    'disruptive',
+  ],
+  ['leaving image mode, which every node has started', [...windowed('start'), leavingImage('shop-0')], 'none'],
   ['a config that is gone', [...windowed('harmless'), poolNode('new', ['shop'], 'gone')], 'disruptive'],
   [
     'a harmless change that rebuilds the image',

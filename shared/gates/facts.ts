@@ -1,10 +1,12 @@
 import { HOLD_OPT_IN } from '../annotations.ts';
+import { distinct } from '../data.ts';
 import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type KubeObject, nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { inRelease, openShiftReleaseOf } from '../openshift/release-table.ts';
 import { costOf } from '../rollouts/cost.ts';
 import { changedImageFields } from '../rollouts/image-fields.ts';
+import { isSent } from '../rollouts/node-state.ts';
 import type { Rollout } from '../rollouts/rollout.ts';
 import { isSwitchedOn } from '../switches.ts';
 import { markerOf, whyNeverPaused } from './ownership.ts';
@@ -18,6 +20,10 @@ export interface Facts {
   work: 'none' | 'harmless' | 'disruptive';
   /** The change itself, if it was read and can be forecast. Only the words use it. */
   change: Change | undefined;
+  /** The nodes that have not started. `count` includes those that were not seen. */
+  waiting: { count: number; nodes: Node[] };
+  /** For harmless work: the rendered configs from which the target is harmless. */
+  harmlessFrom: string[];
   image: ImageFacts;
   /** The OpenShift release of the pool's target. Null if the target does not exist, and undefined if it was not read. */
   release: string | null | undefined;
@@ -25,6 +31,8 @@ export interface Facts {
   isNewMinorRelease: boolean;
   /** Undefined if it could not be read. The guard is then presumed to be there. */
   hasGuard: boolean | undefined;
+  /** Set while a person resumes the pool. The pause of the stop then ends even if the pool is ignored. */
+  isResumed?: boolean;
 }
 
 export interface ImageFacts {
@@ -39,16 +47,21 @@ export interface ImageFacts {
   isPending: boolean;
 }
 
+export const NO_NODES: Facts['waiting'] = { count: 0, nodes: [] };
 export const NO_IMAGE: ImageFacts = { state: 'none', asksForPause: false, isPending: false };
 
 /** `target` is the pool's target config: null if it does not exist, and undefined if it was not read. */
 export function factsOf(rollout: Rollout, target: KubeObject | null | undefined, hasGuard: boolean | undefined): Facts {
   const { pool, change } = rollout;
   const release = target && openShiftReleaseOf(target);
+  const waiting = waitingIn(rollout);
+  const work = workOf(rollout, waiting.count);
   return {
     pool,
-    work: workOf(rollout),
+    work,
     change,
+    waiting,
+    harmlessFrom: change && work === 'harmless' ? startsOf(change) : [],
     image: imageFactsOf(rollout),
     release,
     isNewMinorRelease: typeof release === 'string' && isNewMinorRelease(pool, release),
@@ -56,35 +69,45 @@ export function factsOf(rollout: Rollout, target: KubeObject | null | undefined,
   };
 }
 
-function workOf({ pool, change, missingConfig, gap }: Rollout): Facts['work'] {
-  if (!missingConfig && !gap && (!change || hasEveryNodeStarted(change))) return 'none';
-  return change && isHarmless(pool, change) ? 'harmless' : 'disruptive';
+/** A node that has been sent to the target finishes, whatever the gates say. */
+function waitingIn({ change, image }: Rollout): Facts['waiting'] {
+  if (!change) return NO_NODES;
+  const { journeys, to, nodesLeft } = change.pending;
+  const hasStarted = (node: Node): boolean =>
+    isSent(node) &&
+    mcoAnnotation(node, 'desiredConfig') === nameOf(to) &&
+    mcoAnnotation(node, 'desiredImage') === (image?.osConfig.pullspec ?? '');
+  const behind = journeys.flatMap(({ nodes }) => nodes);
+  const nodes = image?.waitingFor ? behind : behind.filter((node) => !hasStarted(node));
+  return { count: nodesLeft - (behind.length - nodes.length), nodes };
+}
+
+function workOf({ change, missingConfig, gap }: Rollout, waitingCount: number): Facts['work'] {
+  const hasEveryNodeStarted = !!change && change.pending.nodesLeft > 0 && waitingCount === 0;
+  if (!missingConfig && !gap && (!change || hasEveryNodeStarted)) return 'none';
+  return change && isHarmless(change) ? 'harmless' : 'disruptive';
 }
 
 /** Whether it is certain that no node would drain or reboot, from what it runs. */
-export function isHarmless(pool: Pool, { forecast, pending, readOnlyPaths, gap }: Change): boolean {
-  // The guard lets no node through that comes from another pool, or that gets a new image.
-  const isOfOtherPool = (name: string): boolean =>
-    (/^rendered-(.+)-[0-9a-f]{32}$/.exec(name)?.[1] ?? nameOf(pool)) !== nameOf(pool);
-  const hasNewcomer = pending.journeys.some(({ start, stop }) => isOfOtherPool(nameOf(stop ?? start)));
-  return costOf(forecast) === 'no reboot' && !forecast.rebuild && readOnlyPaths.length === 0 && !gap && !hasNewcomer;
+export function isHarmless({ forecast, readOnlyPaths, gap }: Change): boolean {
+  return costOf(forecast) === 'no reboot' && !forecast.rebuild && readOnlyPaths.length === 0 && !gap;
 }
 
-/** How many nodes have not been sent to the target yet. A node that has been sent finishes, whatever the gates say. */
-export function nodesToStart({ pending: { journeys, to, nodesLeft } }: Change): number {
-  const isSent = (node: Node): boolean =>
-    mcoAnnotation(node, 'desiredConfig') === nameOf(to) && mcoAnnotation(node, 'currentConfig') !== nameOf(to);
-  return nodesLeft - journeys.flatMap(({ nodes }) => nodes).filter(isSent).length;
-}
-
-function hasEveryNodeStarted(change: Change): boolean {
-  return change.pending.nodesLeft > 0 && nodesToStart(change) === 0 && !change.forecast.waitingFor;
+/** The guard sees the config that a node was last sent to. For a node that refused it, that is not the one that it runs. */
+function startsOf({ pending: { journeys, to } }: Change): string[] {
+  const names = journeys.flatMap(({ start, stop, nodes }) => [
+    nameOf(stop ?? start),
+    ...nodes.map((node) => mcoAnnotation(node, 'desiredConfig')),
+  ]);
+  return distinct(names)
+    .filter((name) => name && name !== nameOf(to))
+    .sort();
 }
 
 function isNewMinorRelease(pool: Pool, release: string): boolean {
   const minorOf = (each: string): string => each.split('.', 2).join('.');
   const marker = markerOf(pool);
-  return !!marker && !marker.yielded && minorOf(marker.release) !== minorOf(release);
+  return !!marker?.target && !marker.yielded && minorOf(marker.release) !== minorOf(release);
 }
 
 function imageFactsOf(rollout: Rollout): ImageFacts {

@@ -1,5 +1,5 @@
 /** Public, in `gate.heldBy`. */
-export type GateName = 'window' | 'image' | 'release' | 'sriov' | 'pause';
+export type GateName = 'stop' | 'window' | 'image' | 'release' | 'sriov' | 'pause';
 
 /**
  * One reason for which a pool's next node may have to wait. A gate is a pure function of the facts and the time. It

@@ -1,6 +1,7 @@
 import type { Facts } from './facts.ts';
 import type { Gate } from './gate.ts';
 import { hasMarker, isClaimUnproven, isPausedByUs, type Marker, markerOf, whyNeverPaused } from './ownership.ts';
+import { isStopped, markerOfStop } from './stop.ts';
 import { isGuarded } from './window/settings.ts';
 
 /** What to do about a pool's one pause, and its marker. */
@@ -27,7 +28,7 @@ export function whyStranded(
   const marker = markerOf(pool);
   if (!marker) return 'bad-marker';
   // A window holds upgrades like any other change, and has its own rule for a new minor release.
-  if (isGuarded(pool) || release === undefined) return undefined;
+  if (isGuarded(pool) || release === undefined || !marker.target) return undefined;
   // People often pause pools for an upgrade, and a second pause on top of ours leaves no trace.
   if (release !== null) return release === marker.release ? undefined : 'new-release';
   return marker.target === pool.spec.configuration.name ? undefined : 'no-target';
@@ -59,6 +60,7 @@ function whileNotOurs(facts: Facts, gates: Gate[]): PauseChange | undefined {
 
 /** With a window, the old release stays in the marker until a person has let the pool go on to the new one. */
 function markerFor({ pool, release, isNewMinorRelease }: Facts): Marker | undefined {
+  if (isStopped(pool)) return markerOfStop(pool);
   if (typeof release !== 'string') return undefined;
   const kept = isGuarded(pool) && isNewMinorRelease ? markerOf(pool)?.release : undefined;
   return { target: pool.spec.configuration.name, release: kept ?? release };

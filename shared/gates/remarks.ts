@@ -1,28 +1,31 @@
-import { IGNORE, STARTS_UNTIL } from '../annotations.ts';
+import { IGNORE } from '../annotations.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Reason } from '../reasons.ts';
 import type { Remark, Severity } from '../rollouts/remark.ts';
-import { aboutPool, remark } from '../rollouts/remark.ts';
+import { aboutNode, aboutPool, remark } from '../rollouts/remark.ts';
 import { switchFault } from '../switches.ts';
-import { shellWord } from '../text.ts';
+import { clip, joinSentences, shellWord } from '../text.ts';
 import type { Decision } from './decision.ts';
 import { isClosed } from './decision.ts';
-import { isPausedByUs } from './ownership.ts';
+import { isPauseApplied, isPausedByUs, markerOf } from './ownership.ts';
+import { isStopped, stopOf } from './stop.ts';
 import type { WindowState } from './window/gate.ts';
-import { isGuardOpen, isLetThrough } from './window/gate.ts';
-import { describeMistypedName, hasWindow } from './window/settings.ts';
+import { admitsTooMuch, isGuardOpen } from './window/gate.ts';
+import { describeMistypedName, hasWindow, isGuarded } from './window/settings.ts';
 import {
   describeDelays,
   describeNewMinorRelease,
   describeNoWindow,
   describePassing,
+  describeStop,
   describeStranded,
   describeUnreadable,
   describeWait,
   describeWindow,
   KEPT_FOR_SRIOV,
   openCommand,
+  resumeCommand,
   wallClock,
 } from './words.ts';
 
@@ -34,13 +37,20 @@ const IGNORE_MISTYPED =
   `The annotation ${IGNORE} is mistyped, or is neither true nor false. Until that is corrected, ` +
   'Poolwarden writes nothing for the pool, so its window does not open.';
 
+const PAUSE_APPLIED =
+  "A manifest that is applied to this pool sets spec.paused. Each sync of it can end Poolwarden's pause, or take it " +
+  'over so that it never ends. Remove the field from the manifest. To keep a pool paused, use `poolwarden stop`.';
+
 function saying(pool: Pool, severity: Severity, reason: Reason, message: string, brief?: string): Remark {
   return { ...remark(severity, aboutPool(nameOf(pool)), reason, message), brief };
 }
 
-export function* windowRemarks(decision: Decision): Iterable<Remark> {
+/** The stop and the window. */
+export function* gateRemarks(decision: Decision): Iterable<Remark> {
   const { facts, window, noWindow } = decision;
   const { pool } = facts;
+  const stop = stopOf(pool);
+  if (stop) yield saying(pool, 'warning', 'Stopped', describeStop(pool, stop), `stopped: ${clip(stop.reason, 80)}`);
   if (noWindow)
     yield saying(pool, 'warning', 'WindowNotPossible', describeNoWindow(facts, noWindow), 'its window does nothing');
   const mistyped = !hasWindow(pool) && describeMistypedName(pool);
@@ -72,7 +82,7 @@ function* onPassage(decision: Decision, window: WindowState): Iterable<Remark> {
     yield* describeDelays(facts).map((message) => saying(pool, 'warning', 'WindowDelays', message));
     return;
   }
-  if (isPausedByUs(pool) && !stranded) {
+  if (isPausedByUs(pool) && !stranded && !isStopped(pool)) {
     const cause = passage === 'idle' ? 'No node is waiting for the window.' : 'The window allows the change.';
     yield saying(
       pool,
@@ -85,15 +95,19 @@ function* onPassage(decision: Decision, window: WindowState): Iterable<Remark> {
   if (passage === 'rolls') yield saying(pool, 'note', 'WindowOpen', describeWindow(pool, window));
 }
 
-/** Poolwarden's pause, as far as `windowRemarks` does not explain it. */
+/** Poolwarden's pause, as far as `gateRemarks` does not explain it. */
 export function* pauseRemarks(decision: Decision): Iterable<Remark> {
   const { facts, keeper, window, stranded } = decision;
   const { pool, image } = facts;
+  if ((keeper === 'window' || image.asksForPause || isStopped(pool)) && isPauseApplied(pool))
+    yield saying(pool, 'warning', 'PauseApplied', PAUSE_APPLIED, 'a manifest sets spec.paused');
+  if (isStopped(pool)) return;
   if (stranded && !window) {
     const { reason, message } = describeStranded(facts, stranded);
     yield saying(pool, 'warning', reason, message, 'only a person can unpause it');
   }
-  const awaitsImage = keeper === 'rollout' || (image.asksForPause && image.state !== 'ready');
+  const awaitsImage =
+    (keeper === 'rollout' && !!markerOf(pool)?.target) || (image.asksForPause && image.state !== 'ready');
   if (!stranded && isPausedByUs(pool) && awaitsImage)
     yield saying(pool, 'warning', 'PoolHeld', AWAITS_IMAGE, 'paused until its image is ready');
 }
@@ -103,11 +117,13 @@ export function unenforced({ facts: { pool }, window }: Decision, now: Date): Re
   if (!window) return [];
   const name = nameOf(pool);
   const cure = `If this lasts, check \`poolwarden status\`, and run: poolwarden run window ${shellWord(name)}`;
-  const told = Date.parse(pool.metadata.annotations[STARTS_UNTIL] ?? '');
-  const stopsInTime = told <= Math.max(Date.parse(window.startsUntil), now.getTime());
-  if (!stopsInTime || (window.passage === 'waits' && isLetThrough(pool))) {
+  if (admitsTooMuch(pool, window, now)) {
     const problem = `Poolwarden has not acted on the present window of pool ${name}, so nodes can still start outside it.`;
     return [saying(pool, 'warning', 'WindowNotEnforced', `${problem} ${cure}`, 'its window is not enforced')];
+  }
+  if (!isGuarded(pool) && window.passage !== 'rolls') {
+    const problem = `Poolwarden has not seen the window of pool ${name} yet. The window does not open until it has.`;
+    return [saying(pool, 'warning', 'WindowNotEnforced', `${problem} ${cure}`, 'its window is not seen yet')];
   }
   if (window.passage !== 'rolls' || isGuardOpen(pool, now)) return [];
   const problem =
@@ -116,14 +132,34 @@ export function unenforced({ facts: { pool }, window }: Decision, now: Date): Re
   return [saying(pool, 'warning', 'WindowNotEnforced', `${problem} ${cure}`, 'its window is not opened yet')];
 }
 
+/** The guard takes the time from a node's managedFields, and the operator gives up at the first node that is refused. */
+export function unstampedNodes({ facts, window }: Decision, names: Set<string>): Remark[] {
+  if (!window || window.passage === 'passes') return [];
+  const refused = facts.waiting.nodes.map(nameOf).filter((name) => names.has(name));
+  return refused.map((name) => {
+    const manifest = JSON.stringify({ apiVersion: 'v1', kind: 'Node', metadata: { name } });
+    const message =
+      `Node ${name} has no metadata.managedFields. Without them the guard cannot tell the time, so it refuses this ` +
+      'node even in an open window, and the rollout cannot go on. ' +
+      `To add them: echo ${shellWord(manifest)} | oc apply --server-side -f -`;
+    return {
+      ...remark('blocker', aboutNode(name), 'NodeWithoutManagers', message),
+      brief: `the guard refuses ${name}`,
+    };
+  });
+}
+
 /** The cures of these send a node to another config. */
 const CURED_BY_ROLLOUT: Reason[] = ['NodeDegraded', 'NodeConfigMissing', 'NodeNotReady', 'PoolDegraded'];
 
 /** The advice comes first, so that the message still ends with its own command. */
 export function withGateAdvice<R extends Remark>(blocker: R, decision: Decision): R {
-  if (!CURED_BY_ROLLOUT.includes(blocker.reason) || !isClosed(decision, 'window')) return blocker;
-  const advice =
+  if (!CURED_BY_ROLLOUT.includes(blocker.reason)) return blocker;
+  const { pool } = decision.facts;
+  const ofStop = `The pool is stopped. If the cure sends a node to another config, first run \`${resumeCommand(pool)}\`.`;
+  const ofWindow =
     "The pool's maintenance window is closed. If the cure drains or reboots a node, " +
-    `first open the window with \`${openCommand(decision.facts.pool)}\`.`;
-  return { ...blocker, message: `${advice} ${blocker.message}` };
+    `first open the window with \`${openCommand(pool)}\`.`;
+  const message = joinSentences(isStopped(pool) && ofStop, isClosed(decision, 'window') && ofWindow, blocker.message);
+  return { ...blocker, message };
 }

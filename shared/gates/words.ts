@@ -1,7 +1,8 @@
 import { Temporal } from 'temporal-polyfill';
-import { HOLD, HOLD_OPT_IN, IGNORE, WINDOW } from '../annotations.ts';
+import { HOLD, HOLD_OPT_IN, IGNORE } from '../annotations.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
+import { isControlPlane } from '../openshift/pools.ts';
 import { openShiftReleaseOf } from '../openshift/release-table.ts';
 import { costOf } from '../rollouts/cost.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
@@ -9,14 +10,15 @@ import { counted, joinSentences, quoted, shellWord } from '../text.ts';
 import type { Decision } from './decision.ts';
 import { isClosed } from './decision.ts';
 import type { Facts } from './facts.ts';
-import { nodesToStart } from './facts.ts';
 import type { GateName } from './gate.ts';
 import { SRIOV_STATE } from './others.ts';
 import type { NeverPaused } from './ownership.ts';
 import { markerOf } from './ownership.ts';
 import type { Stranded } from './pause.ts';
+import type { Stop } from './stop.ts';
 import type { NoWindow, WindowState } from './window/gate.ts';
 import { isClosedForGood } from './window/gate.ts';
+import { namedSettings } from './window/settings.ts';
 
 // The sentences about a decision. The rules and the commands share them.
 
@@ -36,6 +38,23 @@ export function openCommand(pool: Pool): string {
   return `poolwarden window open ${shellWord(nameOf(pool))} --for 2h`;
 }
 
+export function resumeCommand(pool: Pool): string {
+  return `poolwarden resume ${shellWord(nameOf(pool))}`;
+}
+
+export const STOPPING_THE_CONTROL_PLANE =
+  'While a pool of the control plane is stopped with a change pending, the ClusterOperator machine-config becomes ' +
+  'Degraded, and an upgrade cannot finish. Resume it as soon as you can.';
+
+export function describeStop(pool: Pool, { reason, since }: Stop): string {
+  const time = since && `, at least since ${wallClock(since, 'UTC').join(', ')} UTC`;
+  return joinSentences(
+    `Pool ${nameOf(pool)} is stopped${time ?? ''}: ${reason.replace(/\.$/, '')}.`,
+    isControlPlane(pool) && STOPPING_THE_CONTROL_PLANE,
+    `No node starts until a person resumes the pool: ${resumeCommand(pool)}`,
+  );
+}
+
 export function describeWindow(pool: Pool, { times: { open, opensAt, closesAt }, zone }: WindowState): string {
   const subject = `The maintenance window of pool ${nameOf(pool)}`;
   const at = (stamp: string): string => `${wallClock(stamp, zone).join(', ')} ${zone}`;
@@ -43,16 +62,25 @@ export function describeWindow(pool: Pool, { times: { open, opensAt, closesAt },
   return `${subject} is closed${opensAt ? ` until ${at(opensAt)}` : ', and no opening is planned'}.`;
 }
 
-/** Such as "In pool worker, 4 nodes reboot on Sat 9 Jan, from 22:00 Europe/Berlin." */
-export function describeWait(decision: Decision, window: WindowState): string {
-  const { pool, change } = decision.facts;
-  const count = change ? nodesToStart(change) : 0;
+/** Such as "4 nodes reboot". A node that has started is not counted. */
+export function describeWork({ change, waiting: { count } }: Facts): string {
   const cost = change ? costOf(change.forecast) : 'unknown';
   const verb = { reboot: 'reboot', drain: 'drain', 'no reboot': 'update', fails: 'fail', unknown: undefined }[cost];
   const who = count > 0 ? counted(count, 'node') : 'the nodes';
-  const deed = verb ? verb + (count === 1 ? 's' : '') : 'may reboot';
-  const proviso = isClosed(decision, 'pause') ? ', if someone has unpaused the pool by then' : '';
-  return `In pool ${nameOf(pool)}, ${who} ${deed} ${describeOpening(pool, window)}${proviso}.`;
+  return `${who} ${verb ? verb + (count === 1 ? 's' : '') : 'may reboot'}`;
+}
+
+/** Such as "In pool worker, 4 nodes reboot on Sat 9 Jan, from 22:00 Europe/Berlin." */
+export function describeWait(decision: Decision, window: WindowState): string {
+  const { pool } = decision.facts;
+  const deedOfPerson = awaitedDeed(decision);
+  const proviso = deedOfPerson ? `, if someone has ${deedOfPerson} the pool by then` : '';
+  return `In pool ${nameOf(pool)}, ${describeWork(decision.facts)} ${describeOpening(pool, window)}${proviso}.`;
+}
+
+function awaitedDeed(decision: Decision): 'resumed' | 'unpaused' | undefined {
+  if (isClosed(decision, 'stop')) return 'resumed';
+  return isClosed(decision, 'pause') ? 'unpaused' : undefined;
 }
 
 function describeOpening(pool: Pool, { times, zone, problem }: WindowState): string {
@@ -62,7 +90,8 @@ function describeOpening(pool: Pool, { times, zone, problem }: WindowState): str
 }
 
 export function describePassing(decision: Decision): string {
-  const when = isClosed(decision, 'pause') ? 'as soon as the pool is unpaused' : 'at once';
+  const deedOfPerson = awaitedDeed(decision);
+  const when = deedOfPerson ? `as soon as the pool is ${deedOfPerson}` : 'at once';
   return `In pool ${nameOf(decision.facts.pool)}, the change passes ${when}, because no node drains or reboots for it.`;
 }
 
@@ -94,7 +123,7 @@ export function describeNoWindow(facts: Pick<Facts, 'pool' | 'hasGuard'>, why: N
   const name = nameOf(facts.pool);
   if (why === 'ignored') return `Pool ${name} has the annotation ${IGNORE}, which turns its maintenance window off.`;
   const result = isClosedForGood(facts)
-    ? ` any more, and none of its nodes can update until you remove the annotation ${WINDOW}`
+    ? `, and none of its nodes can update until you remove ${namedSettings(facts.pool)}`
     : ', so its nodes can reboot at any time';
   return `Pool ${name} gets no maintenance window${result}. ${why === 'no-guard' ? NO_GUARD : NEVER_PAUSED[why]}`;
 }
@@ -123,6 +152,7 @@ export const KEPT_FOR_SRIOV =
   'Do not unpause the pool until it has finished.';
 
 const WHILE_PAUSED: Partial<Record<GateName, Record<'begin' | 'retarget', string>>> = {
+  stop: { begin: 'Poolwarden pauses the pool, because it is stopped.', retarget: '' },
   window: {
     begin: 'Poolwarden pauses the pool until its window opens.',
     retarget: 'The pool stays paused until its window opens.',
@@ -149,7 +179,7 @@ export function describePauseChange(
     case 'end':
       return {
         reason: 'HoldReleased',
-        message: joinSentences(whyImageIsNotAwaited(decision), 'Poolwarden had paused the pool, and now unpauses it.'),
+        message: joinSentences(whyPauseEnds(decision), 'Poolwarden had paused the pool, and now unpauses it.'),
       };
     case 'yield':
       return {
@@ -170,9 +200,10 @@ export function describePauseChange(
   }
 }
 
-function whyImageIsNotAwaited({ facts: { pool, image }, keeper }: Decision): string | undefined {
+function whyPauseEnds({ facts: { pool, image }, keeper }: Decision): string | undefined {
   if (image.asksForPause)
     return image.state === 'ready' ? "The pool's image is ready." : 'The pool no longer needs a new image.';
+  if (markerOf(pool)?.target === '') return 'The pool is no longer stopped.';
   if (keeper === 'window' && !isSwitchedOn(pool, HOLD_OPT_IN)) return undefined;
   return `The pool no longer asks to wait for its image (annotation ${HOLD_OPT_IN}), or no longer qualifies for that wait.`;
 }

@@ -56,6 +56,7 @@ export const metadataWithManagers = metadata.extend({
   managedFields: listOf(
     z.object({
       manager: text,
+      operation: text,
       time: text,
       fieldsV1: section({ 'f:spec': fieldSet, 'f:metadata': section({ 'f:annotations': fieldSet }) }),
     }),
@@ -74,7 +75,7 @@ export const FIELD_MANAGER = 'poolwarden';
 export function managersOf(
   object: { metadata: z.output<typeof metadataWithManagers> },
   specField: string,
-): { manager: string; time: string }[] {
+): { manager: string; operation: string; time: string }[] {
   return object.metadata.managedFields.filter((entry) => entry.fieldsV1['f:spec']?.[`f:${specField}`]);
 }
 

@@ -1,26 +1,38 @@
+import { FREEZE, WINDOW } from '../annotations.ts';
 import type { Reader } from '../cluster/reader.ts';
 import { orUnknown, PoolwardenError } from '../errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../openshift/admission.ts';
+import type { KubeObject } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
 
 /** The name of the admission policy that refuses the start of a node outside its window, and of its binding. */
 export const GUARD = 'poolwarden-window-guard';
 
-/** Whether the guard is installed and refuses. It throws if that cannot be read. */
-export function readGuard(reader: Reader): Promise<boolean> {
-  return isPolicyInForce(reader, GUARD);
-}
+/** The guard's annotation that lists the annotations of a pool which it obeys. That of 0.3 has none. */
+const OBEYS = 'poolwarden.dev/obeys';
 
-/** Whether an admission policy exists, with a binding of the same name that refuses. */
-export async function isPolicyInForce(reader: Reader, name: string): Promise<boolean> {
+/** An admission policy of Poolwarden's, if it is installed and refuses. It throws if that cannot be read. */
+export async function readPolicyInForce(reader: Reader, name: string): Promise<KubeObject | undefined> {
   const [policy, binding] = await Promise.all([
     reader.get(AdmissionPolicies, name),
     reader.get(AdmissionBindings, name),
   ]);
-  return !!policy && binding?.spec.policyName === name && binding.spec.validationActions.includes('Deny');
+  return binding?.spec.policyName === name && binding.spec.validationActions.includes('Deny') ? policy : undefined;
+}
+
+/** Whether the guard refuses nodes for this annotation of a pool. It throws if that cannot be read. */
+export async function readGuard(reader: Reader, annotation = WINDOW): Promise<boolean> {
+  const policy = await readPolicyInForce(reader, GUARD);
+  return !!policy && (policy.metadata.annotations[OBEYS] ?? WINDOW).split(' ').includes(annotation);
 }
 
 /** For a command, which shows what it can. Undefined if the files lack the guard, or the caller may not read it. */
-export async function readGuardIfPossible(reader: Reader): Promise<boolean | undefined> {
-  const found = await orUnknown(() => readGuard(reader));
+export async function readGuardIfPossible(reader: Reader, annotation = WINDOW): Promise<boolean | undefined> {
+  const found = await orUnknown(() => readGuard(reader, annotation));
   return found instanceof PoolwardenError ? undefined : found;
+}
+
+/** The annotation by which this pool arms the guard. */
+export function armingOf({ metadata }: Pool): string {
+  return WINDOW in metadata.annotations ? WINDOW : FREEZE;
 }

@@ -8,7 +8,7 @@ import { type Unavailability, whyNotReady, whyUnavailable } from '../rollouts/no
 
 const MOST_READ_ONE_BY_ONE = 5;
 
-interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady' | 'underWay' | 'savedAt'> {
+interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady' | 'unstamped' | 'underWay' | 'savedAt'> {
   /**
    * The node as this read saw it. Its cordon must be judged with the annotations of the same read, or a node that has
    * just begun its update would look as if a person had cordoned it.
@@ -35,8 +35,13 @@ export async function readReadiness(reader: Reader, pool: Pool, nodes: Node[]): 
   return {
     unavailable: byName(whyUnavailable),
     notReady: byName(whyNotReady),
+    unstamped: new Set(reader.isLive ? [...read.values()].filter(hasNoManagers).map(nameOf) : []),
     underWay,
     savedAt: underWay.length > 0 ? timeOfDump(await reader.tracesInFiles(WholeNodes), underWay) : null,
     asRead: (node) => read.get(nameOf(node)) ?? node,
   };
+}
+
+function hasNoManagers({ metadata }: WholeNode): boolean {
+  return metadata.managedFields.length === 0;
 }

@@ -1,7 +1,7 @@
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { hasReason, orUnknown, PoolwardenError } from '../errors.ts';
-import { hasMarker } from '../gates/ownership.ts';
+import { markerOf } from '../gates/ownership.ts';
 import { isGuarded } from '../gates/window/settings.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
@@ -122,7 +122,9 @@ export async function readPolicies(reader: Reader): Promise<DisruptionPolicies |
 async function showsLayering(reader: Reader, pool: Pool, nodes: Node[]): Promise<boolean> {
   const hasBuilds = (await reader.tracesInFiles(OsBuilds)).length > 0;
   return (
-    hasBuilds || (hasMarker(pool) && !isGuarded(pool)) || nodes.some((node) => mcoAnnotation(node, 'currentImage'))
+    hasBuilds ||
+    (!!markerOf(pool)?.target && !isGuarded(pool)) ||
+    nodes.some((node) => mcoAnnotation(node, 'currentImage'))
   );
 }
 

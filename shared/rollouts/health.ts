@@ -28,6 +28,8 @@ export interface Health extends Lineup {
   contested: { node: Node; pools: string[] }[];
   /** By node name. Unlike `unavailable`, it leaves out a node that is only cordoned. */
   notReady: Map<string, Unavailability>;
+  /** Of the nodes that were read whole: those that have no managedFields in the cluster. */
+  unstamped: Set<string>;
   /** Of the nodes that were read whole, which include all that are updating. */
   underWay: NodePhase[];
   /** For files in which nodes are under way: the time as of which they are judged. Null means now. */

@@ -18,11 +18,13 @@ import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
 import { whyStalled } from './standstill.ts';
 
+type HeldByPerson = 'stopped' | 'paused' | undefined;
+
 /** Such as "In pool worker, 3 nodes will drain and reboot, because kubelet.conf changed." */
 export function describeForecast(
   pool: Pool,
   change: { pending: Pending } & ExplainedForecast,
-  isPausedByOthers: boolean,
+  held: HeldByPerson,
 ): string {
   const { forecast, because, rebootingTwice, readOnlyPaths, gap } = change;
   const { to, nodes, nodesLeft, mayBeLayered } = change.pending;
@@ -31,7 +33,7 @@ export function describeForecast(
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const isBuilt = forecast.rebuild && !forecast.ready && !forecast.unreconcilable;
   const opening =
-    describeStandstill(pool, nodes, isPausedByOthers) ??
+    describeStandstill(pool, nodes, held) ??
     (isBuilt ? `Pool ${nameOf(pool)} needs a new image. After the build,` : `In pool ${nameOf(pool)},`);
   return [
     `${opening} ${who} ${predicate(forecast)}${why}.`,
@@ -52,11 +54,12 @@ export function describeForecast(
  * The opening words for a pool that is stalled or paused. Undefined if the pool needs nobody's help. That includes a
  * pool that Poolwarden has paused, because Poolwarden also unpauses it.
  */
-function describeStandstill(pool: Pool, nodes: Node[], isPaused: boolean): string | undefined {
+function describeStandstill(pool: Pool, nodes: Node[], held: HeldByPerson): string | undefined {
   const stall = whyStalled(pool, nodes, true);
-  if (!stall) return isPaused ? `Pool ${nameOf(pool)} is paused. Once it is unpaused,` : undefined;
-  const until = isPaused ? 'that is fixed and the pool is unpaused' : 'that is fixed';
-  return `Pool ${nameOf(pool)} is ${isPaused ? 'paused, and also ' : ''}stalled, because ${stall}. Once ${until},`;
+  const released = held === 'stopped' ? 'resumed' : 'unpaused';
+  if (!stall) return held && `Pool ${nameOf(pool)} is ${held}. Once it is ${released},`;
+  const until = held ? `that is fixed and the pool is ${released}` : 'that is fixed';
+  return `Pool ${nameOf(pool)} is ${held ? `${held}, and also ` : ''}stalled, because ${stall}. Once ${until},`;
 }
 
 /** What the nodes will do, as the rest of a sentence that starts with, for example, "3 nodes". */

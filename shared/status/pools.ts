@@ -3,9 +3,10 @@ import { ROLLOUT } from '../annotations.ts';
 import { parseJson } from '../data.ts';
 import { whyIgnored } from '../engine/conclude.ts';
 import { commonReasons, endedIn } from '../engine/verdict.ts';
-import { decide } from '../gates/decision.ts';
+import { decide, gateSummaryOf } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';
-import { NO_IMAGE } from '../gates/facts.ts';
+import { NO_IMAGE, NO_NODES } from '../gates/facts.ts';
+import type { GateName } from '../gates/gate.ts';
 import { isPausedByUs } from '../gates/ownership.ts';
 import { isGuardOpen, isLetThrough, type WindowTimes } from '../gates/window/gate.ts';
 import { isGuarded } from '../gates/window/settings.ts';
@@ -63,6 +64,12 @@ export interface WindowReading extends WindowTimes {
   waitingSince: string | null;
 }
 
+/** The gates that keep a pending change from the pool's nodes. A stop is among them even if nothing is pending. */
+export function gatesHolding(pool: Pool, { results }: Pick<Status, 'results'>, now: Date): GateName[] {
+  const facts = factsOnRecord(pool, results);
+  return gateSummaryOf(decide(facts, now)).heldBy.filter((name) => name === 'stop' || facts.work !== 'none');
+}
+
 /** A pool's window, as the gates decide it. Undefined if it has none that works, or the rule `window` has not seen it. */
 export function windowReadingOf(
   pool: Pool,
@@ -91,6 +98,8 @@ function factsOnRecord(pool: Pool, results: Status['results']): Facts {
     pool,
     work: isUpdated(pool) ? 'none' : pendingWork,
     change: undefined,
+    waiting: NO_NODES,
+    harmlessFrom: [],
     image: NO_IMAGE,
     release: undefined,
     isNewMinorRelease: found('ReleaseChanged'),

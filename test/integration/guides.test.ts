@@ -3,12 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { select } from '../../cli/rule-runs/selection.ts';
+import { addGateCommands } from '../../cli/usage/gates.ts';
 import { addInstallingCommands } from '../../cli/usage/installing.ts';
 import { addLearningCommands } from '../../cli/usage/learning.ts';
 import { addLookingCommands } from '../../cli/usage/looking.ts';
 import { addOperatingCommands } from '../../cli/usage/operating.ts';
 import { createProgram } from '../../cli/usage/program.ts';
-import { addWindowCommands } from '../../cli/usage/window.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { pagesWithExamples, withRealOutput } from '../../scripts/examples/pages.ts';
@@ -31,7 +31,7 @@ const parsers = {
     const program = createProgram().configureOutput({ writeErr() {} });
     for (const add of [
       addLookingCommands,
-      addWindowCommands,
+      addGateCommands,
       addInstallingCommands,
       addOperatingCommands,
       addLearningCommands,

@@ -215,5 +215,5 @@ test('cleanup starts no reboot, and the command that it prints does', async () =
   expect(message).toContain('3 nodes will drain and reboot');
   await createSite(t.sandbox, '').run(message.slice(message.indexOf('oc patch')));
   await waitUntilSent('reboot', 1);
-  expect(Object.keys((await t.admin.get(shop.pool)).metadata.annotations)).toEqual(['poolwarden.dev/window']);
+  expect((await t.admin.get(shop.pool)).metadata.annotations).toBeUndefined();
 });

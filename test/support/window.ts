@@ -9,7 +9,11 @@ export const CLOSED = 'Sat 22:00-04:00 Europe/Berlin';
 export const OPEN = 'Mon 13:00-15:00 Europe/Berlin';
 export const LONG_AGO = '1970-01-01T00:00:00Z';
 
-const head = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'poolwarden-window-guard' } };
+const obeyed = ['window', 'freeze', 'stopped'].map((name) => `poolwarden.dev/${name}`);
+const head = {
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  metadata: { name: 'poolwarden-window-guard', annotations: { 'poolwarden.dev/obeys': obeyed.join(' ') } },
+};
 export const guard = [
   { ...head, kind: 'ValidatingAdmissionPolicy' },
   {
@@ -39,7 +43,10 @@ export function windowedPool(step, annotations = {}, { paused = false, manager =
   });
 }
 
-export const windowed = (...pool) => [...guard, ...shop.objects, windowedPool(...pool)];
+/** In a cluster, a node has managedFields, from which the guard takes the time. */
+export const stamped = (node) => merge(node, { metadata: { managedFields: [{ manager: 'kubelet' }] } });
+
+export const windowed = (...pool) => [...guard, ...shop.objects, ...shop.nodes.map(stamped), windowedPool(...pool)];
 /** The same, paused by Poolwarden. */
 export const held = (step, annotations = {}) =>
   windowed(step, { hold: marker(step), ...annotations }, { paused: true });

@@ -101,14 +101,16 @@ spec:
             runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenWindowUnused
           expr: |
-            max by (namespace, pool) (poolwarden_pool_window_open{namespace="poolwarden"} * poolwarden_pool_window_held{namespace="poolwarden"}) == 1
+            max by (namespace, pool) (poolwarden_pool_window_open{namespace="poolwarden"}) == 1
+            and on (namespace, pool) (poolwarden_pool_window_held{namespace="poolwarden"} == 1 or poolwarden_pool_held{namespace="poolwarden", gate="pause"})
+            unless on (namespace, pool) poolwarden_pool_held{namespace="poolwarden", gate="stop"}
             or max by (namespace, pool) (ALERTS{namespace="poolwarden", alertname="PoolwardenWindowUnused", alertstate="firing"})
             unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
           for: 30m
           labels:
             severity: warning
           annotations:
-            summary: The window of pool {{ $labels.pool }} has been open for 30 minutes, and Poolwarden still holds the pool.
+            summary: The window of pool {{ $labels.pool }} has been open for 30 minutes, and the pool is still held or paused.
             description: >-
               No node updates, and the window may pass unused.
               To see why, run `poolwarden plan window {{ $labels.pool }}`. If it plans a write, `poolwarden run window {{ $labels.pool }}` makes it.

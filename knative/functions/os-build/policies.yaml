@@ -38,12 +38,15 @@ spec:
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
-        ['poolwarden.dev/rollout', 'poolwarden.dev/hold'] || (k in
+        ['poolwarden.dev/rollout', 'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || (k in
         dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/rollout',
-        'poolwarden.dev/hold'] || k in dyn(object).?metadata.?annotations.orValue({})))
-      message: Poolwarden may not change any annotation except poolwarden.dev/rollout, poolwarden.dev/hold
+        'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || k in
+        dyn(object).?metadata.?annotations.orValue({})))
+      message: >-
+        Poolwarden may not change any annotation except poolwarden.dev/rollout, poolwarden.dev/hold,
+        poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -61,14 +64,15 @@ spec:
       reason: Forbidden
     - expression: >-
         !(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
-        'true' && !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        ((oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii()
+        == 'true' || object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue()) &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))
       message: >-
-        Poolwarden may pause a pool only if the pool has the annotation
-        poolwarden.dev/hold-until-image-ready=true and is not part of the control plane, and must set the
+        Poolwarden may pause a pool only if the pool is stopped or has the annotation
+        poolwarden.dev/hold-until-image-ready=true, and is not part of the control plane, and must set the
         annotation poolwarden.dev/hold in the same write
       reason: Forbidden
     - expression: >-
@@ -78,6 +82,14 @@ spec:
       message: >-
         Poolwarden may unpause a pool only if the annotation poolwarden.dev/hold shows that Poolwarden paused
         it
+      reason: Forbidden
+    - expression: >-
+        !oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() ||
+        (object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() &&
+        object.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') &&
+        (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false)))
+      message: Poolwarden may not unpause a stopped pool, or change or remove its annotation poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         !(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&

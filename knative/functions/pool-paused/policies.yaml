@@ -240,13 +240,14 @@ spec:
         == dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
         ['annotations', 'labels', 'generation', 'managedFields'] || k in dyn(object).?metadata.orValue({}))))
         && (request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
-        ['poolwarden.dev/starts-until', 'poolwarden.dev/passing', 'poolwarden.dev/hold'] || (k in
+        ['poolwarden.dev/starts-until', 'poolwarden.dev/passing', 'poolwarden.dev/passing-from',
+        'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || (k in
         dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/starts-until',
-        'poolwarden.dev/passing', 'poolwarden.dev/hold'] || k in
-        dyn(object).?metadata.?annotations.orValue({})))) && (request.operation != 'UPDATE' ||
-        (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
+        'poolwarden.dev/passing', 'poolwarden.dev/passing-from', 'poolwarden.dev/hold',
+        'poolwarden.dev/stopped'] || k in dyn(object).?metadata.?annotations.orValue({})))) &&
+        (request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
         dyn(oldObject).?metadata.?labels.orValue({}) && dyn(object).?metadata.?labels.orValue({})[k] ==
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
@@ -254,16 +255,22 @@ spec:
         || (k in dyn(oldObject).?spec.orValue({}) && dyn(object).?spec.orValue({})[k] ==
         dyn(oldObject).?spec.orValue({})[k])) && dyn(oldObject).?spec.orValue({}).all(k, k in ['paused'] || k
         in dyn(object).?spec.orValue({}))) && (!(dyn(object).?spec.?paused.orValue(false) &&
-        !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        ((oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() ||
+        !dyn(oldObject).?spec.?paused.orValue(false)) || ((['poolwarden.dev/window',
+        'poolwarden.dev/freeze'].exists(key, key in oldObject.metadata.?annotations.orValue({})) ||
         oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
-        'true') && !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        'true' || object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue()) &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) &&
         (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true'))) &&
+        (!oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() ||
+        (object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() &&
+        object.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') &&
+        (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false)))) &&
         (!(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')) ||
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
@@ -286,13 +293,15 @@ spec:
       reason: Forbidden
     - expression: >-
         (request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
-        ['poolwarden.dev/rollout', 'poolwarden.dev/hold'] || (k in
+        ['poolwarden.dev/rollout', 'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || (k in
         dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/rollout',
-        'poolwarden.dev/hold'] || k in dyn(object).?metadata.?annotations.orValue({})))) ||
-        variables.allowedBySibling
-      message: Poolwarden may not change any annotation except poolwarden.dev/rollout, poolwarden.dev/hold
+        'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || k in
+        dyn(object).?metadata.?annotations.orValue({})))) || variables.allowedBySibling
+      message: >-
+        Poolwarden may not change any annotation except poolwarden.dev/rollout, poolwarden.dev/hold,
+        poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         (request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -311,15 +320,16 @@ spec:
       reason: Forbidden
     - expression: >-
         (!(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
-        'true' && !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        ((oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii()
+        == 'true' || object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue()) &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) ||
         variables.allowedBySibling
       message: >-
-        Poolwarden may pause a pool only if the pool has the annotation
-        poolwarden.dev/hold-until-image-ready=true and is not part of the control plane, and must set the
+        Poolwarden may pause a pool only if the pool is stopped or has the annotation
+        poolwarden.dev/hold-until-image-ready=true, and is not part of the control plane, and must set the
         annotation poolwarden.dev/hold in the same write
       reason: Forbidden
     - expression: >-
@@ -330,6 +340,15 @@ spec:
       message: >-
         Poolwarden may unpause a pool only if the annotation poolwarden.dev/hold shows that Poolwarden paused
         it
+      reason: Forbidden
+    - expression: >-
+        (!oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() ||
+        (object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() &&
+        object.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') &&
+        (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false)))) ||
+        variables.allowedBySibling
+      message: Poolwarden may not unpause a stopped pool, or change or remove its annotation poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         (!(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
@@ -388,12 +407,13 @@ spec:
         == dyn(oldObject).?metadata.orValue({})[k])) && dyn(oldObject).?metadata.orValue({}).all(k, k in
         ['annotations', 'labels', 'generation', 'managedFields'] || k in dyn(object).?metadata.orValue({}))))
         && (request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
-        ['poolwarden.dev/rollout', 'poolwarden.dev/hold'] || (k in
+        ['poolwarden.dev/rollout', 'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || (k in
         dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/rollout',
-        'poolwarden.dev/hold'] || k in dyn(object).?metadata.?annotations.orValue({})))) && (request.operation
-        != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
+        'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || k in
+        dyn(object).?metadata.?annotations.orValue({})))) && (request.operation != 'UPDATE' ||
+        (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
         dyn(oldObject).?metadata.?labels.orValue({}) && dyn(object).?metadata.?labels.orValue({})[k] ==
         dyn(oldObject).?metadata.?labels.orValue({})[k])) &&
         dyn(oldObject).?metadata.?labels.orValue({}).all(k, k in [] || k in
@@ -402,14 +422,20 @@ spec:
         dyn(oldObject).?spec.orValue({})[k])) && dyn(oldObject).?spec.orValue({}).all(k, k in ['paused'] || k
         in dyn(object).?spec.orValue({}))) && (!(dyn(object).?spec.?paused.orValue(false) &&
         !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        (oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
-        'true' && !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        ((oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii()
+        == 'true' || object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue()) &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) &&
         (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true'))) &&
+        (!oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() ||
+        (object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() &&
+        object.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') &&
+        (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false)))) &&
         (!(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')) ||
         (oldObject.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
@@ -432,15 +458,17 @@ spec:
       reason: Forbidden
     - expression: >-
         (request.operation != 'UPDATE' || (dyn(object).?metadata.?annotations.orValue({}).all(k, k in
-        ['poolwarden.dev/starts-until', 'poolwarden.dev/passing', 'poolwarden.dev/hold'] || (k in
+        ['poolwarden.dev/starts-until', 'poolwarden.dev/passing', 'poolwarden.dev/passing-from',
+        'poolwarden.dev/hold', 'poolwarden.dev/stopped'] || (k in
         dyn(oldObject).?metadata.?annotations.orValue({}) && dyn(object).?metadata.?annotations.orValue({})[k]
         == dyn(oldObject).?metadata.?annotations.orValue({})[k])) &&
         dyn(oldObject).?metadata.?annotations.orValue({}).all(k, k in ['poolwarden.dev/starts-until',
-        'poolwarden.dev/passing', 'poolwarden.dev/hold'] || k in
-        dyn(object).?metadata.?annotations.orValue({})))) || variables.allowedBySibling
+        'poolwarden.dev/passing', 'poolwarden.dev/passing-from', 'poolwarden.dev/hold',
+        'poolwarden.dev/stopped'] || k in dyn(object).?metadata.?annotations.orValue({})))) ||
+        variables.allowedBySibling
       message: >-
         Poolwarden may not change any annotation except poolwarden.dev/starts-until, poolwarden.dev/passing,
-        poolwarden.dev/hold
+        poolwarden.dev/passing-from, poolwarden.dev/hold, poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         (request.operation != 'UPDATE' || (dyn(object).?metadata.?labels.orValue({}).all(k, k in [] || (k in
@@ -459,17 +487,19 @@ spec:
       reason: Forbidden
     - expression: >-
         (!(dyn(object).?spec.?paused.orValue(false) && !dyn(oldObject).?spec.?paused.orValue(false)) ||
-        ((oldObject.metadata.?annotations[?'poolwarden.dev/window'].hasValue() ||
+        ((['poolwarden.dev/window', 'poolwarden.dev/freeze'].exists(key, key in
+        oldObject.metadata.?annotations.orValue({})) ||
         oldObject.metadata.?annotations[?'poolwarden.dev/hold-until-image-ready'].orValue('').lowerAscii() ==
-        'true') && !(oldObject.metadata.name in ['master', 'arbiter']) &&
+        'true' || object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue()) &&
+        !(oldObject.metadata.name in ['master', 'arbiter']) &&
         !oldObject.metadata.?labels[?'operator.machineconfiguration.openshift.io/required-for-upgrade'].hasValue()
         && (object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&
         !object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('').contains('"yielded":true')))) ||
         variables.allowedBySibling
       message: >-
-        Poolwarden may pause a pool only if the pool has the annotation poolwarden.dev/window or the
-        annotation poolwarden.dev/hold-until-image-ready=true and is not part of the control plane, and must
-        set the annotation poolwarden.dev/hold in the same write
+        Poolwarden may pause a pool only if the pool is stopped or has the annotation poolwarden.dev/window or
+        poolwarden.dev/freeze, or the annotation poolwarden.dev/hold-until-image-ready=true, and is not part
+        of the control plane, and must set the annotation poolwarden.dev/hold in the same write
       reason: Forbidden
     - expression: >-
         (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false) ||
@@ -479,6 +509,15 @@ spec:
       message: >-
         Poolwarden may unpause a pool only if the annotation poolwarden.dev/hold shows that Poolwarden paused
         it
+      reason: Forbidden
+    - expression: >-
+        (!oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() ||
+        (object.metadata.?annotations[?'poolwarden.dev/stopped'].hasValue() &&
+        object.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') ==
+        oldObject.metadata.?annotations[?'poolwarden.dev/stopped'].orValue('') &&
+        (dyn(object).?spec.?paused.orValue(false) || !dyn(oldObject).?spec.?paused.orValue(false)))) ||
+        variables.allowedBySibling
+      message: Poolwarden may not unpause a stopped pool, or change or remove its annotation poolwarden.dev/stopped
       reason: Forbidden
     - expression: >-
         (!(object.metadata.?annotations[?'poolwarden.dev/hold'].orValue('') != '' &&

@@ -22,6 +22,14 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - operator.openshift.io
+    resources:
+      - machineconfigurations
+    verbs:
+      - get
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -51,6 +59,8 @@ spec:
   resources:
     - apiVersion: machineconfiguration.openshift.io/v1
       kind: MachineConfigPool
+    - apiVersion: operator.openshift.io/v1
+      kind: MachineConfiguration
   sink:
     ref:
       apiVersion: serving.knative.dev/v1

@@ -3,7 +3,8 @@ import { DAY_MS } from '../../clock.ts';
 import type { Freeze, Slot } from './parse.ts';
 
 export interface Calendar {
-  slots: Slot[];
+  /** With `always`, only the freezes close it. */
+  slots: Slot[] | 'always';
   freezes: Freeze[];
   /** It is open until then, whatever the slots and the freezes say. */
   openUntil?: number;
@@ -20,7 +21,7 @@ const REACHES_IN_DAYS = [9, 100];
 
 /** The zone of the freezes, and of the times that are shown. */
 export function zoneOf({ slots }: Calendar): string {
-  return slots[0]?.zone ?? 'UTC';
+  return (slots !== 'always' && slots[0]?.zone) || 'UTC';
 }
 
 /** How far the calendar looks: at least a year. It moves only once a year, so a stored copy rarely needs a new write. */
@@ -49,7 +50,8 @@ export function isFrozen(calendar: Calendar, now: number): boolean {
 }
 
 function openingsWithin(calendar: Calendar, range: Span): Span[] {
-  const regular = frozenSpans(calendar).reduce(without, spansOfSlots(calendar.slots, range));
+  const unfrozen = calendar.slots === 'always' ? [range] : spansOfSlots(calendar.slots, range);
+  const regular = frozenSpans(calendar).reduce(without, unfrozen);
   const extra = calendar.openUntil === undefined ? [] : [{ start: range.start, end: calendar.openUntil }];
   const inRange = [...regular, ...extra].map(({ start, end }) => ({
     start: Math.max(start, range.start),

@@ -1,4 +1,4 @@
-import { IGNORE, PASSING_TARGET, STARTS_UNTIL } from '../../annotations.ts';
+import { IGNORE, PASSING_FROM, PASSING_TARGET, STARTS_UNTIL } from '../../annotations.ts';
 import { stampOf } from '../../clock.ts';
 import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { isSwitchedOn, switchFault } from '../../switches.ts';
@@ -41,8 +41,6 @@ export interface WindowState {
 /** Why a pool cannot have the window that it asks for. */
 export type NoWindow = 'ignored' | NeverPaused | 'no-guard';
 
-const LONG_AGO = '1970-01-01T00:00:00Z';
-
 export function whyNoWindow(pool: Pool, hasGuard: boolean | undefined): NoWindow | undefined {
   if (isSwitchedOn(pool, IGNORE)) return 'ignored';
   // A pool that a proposal creates has no managedFields yet.
@@ -65,6 +63,8 @@ export function windowOf(facts: Facts, now: Date): WindowState | undefined {
 
   const [next] = openingsAfter(calendar, time, 1);
   const open = !!next && next.start <= time;
+  // A stored time that has passed is kept, which spares a write.
+  const pastTime = isGuardOpen(pool, now) ? 0 : toldUntil(pool);
   const holdsAll = settings.holdsAll || isFrozen(settings.calendar, time);
   return {
     times: {
@@ -76,7 +76,7 @@ export function windowOf(facts: Facts, now: Date): WindowState | undefined {
     calendar,
     zone: zoneOf(settings.calendar),
     holdsAll,
-    startsUntil: open ? stampOf(next.end) : pastTimeFor(pool, time),
+    startsUntil: stampOf(open ? next.end : pastTime),
     problem: settings.problem,
     awaitsPerson: awaitsPerson && !open,
   };
@@ -89,7 +89,7 @@ function passageOf(work: Facts['work'], isOpen: boolean, mayPass: boolean): Wind
 }
 
 export function windowGate(facts: Facts, window: WindowState | undefined): Gate {
-  if (!window) return { name: 'window', state: isClosedForGood(facts) ? 'closed' : 'open' };
+  if (!window) return withoutWindow(facts);
   const { times, passage } = window;
   if (times.open || passage === 'passes') return { name: 'window', state: 'open' };
   // With nothing to hold back the pool stays unpaused, so that other operators can pause it as before.
@@ -97,23 +97,38 @@ export function windowGate(facts: Facts, window: WindowState | undefined): Gate 
   return { name: 'window', state: 'closed', until: times.opensAt ?? undefined, pause };
 }
 
-/** Whether the guard holds a pool whose window Poolwarden no longer opens. */
-export function isClosedForGood({ pool, hasGuard }: Pick<Facts, 'pool' | 'hasGuard'>): boolean {
-  const why = hasWindow(pool) && whyNoWindow(pool, hasGuard);
-  return !!why && why !== 'ignored' && hasGuard !== false && isGuarded(pool);
+function withoutWindow(facts: Facts): Gate {
+  const { pool } = facts;
+  // Whatever has happened to the guard, a change that was waiting for its window must not start because of that.
+  const pause = hasWindow(pool) && isGuarded(pool) && !isSwitchedOn(pool, IGNORE) ? 'keep' : undefined;
+  if (isClosedForGood(facts)) return { name: 'window', state: 'closed', pause };
+  return { name: 'window', state: pause ? 'unknown' : 'open', pause };
 }
+
+/** Whether the guard holds a pool whose window Poolwarden does not open. */
+export function isClosedForGood({ pool, hasGuard }: Pick<Facts, 'pool' | 'hasGuard'>): boolean {
+  return hasWindow(pool) && whyNoWindow(pool, hasGuard) === 'no-managers' && hasGuard !== false;
+}
+
+export const NO_GUARD_ANNOTATIONS = { [STARTS_UNTIL]: null, [PASSING_TARGET]: null, [PASSING_FROM]: null };
 
 /** The annotations that tell the guard of this window. Without a window, they are removed. */
-export function guardAnnotations(pool: Pool, window: WindowState | undefined): Record<string, string | null> {
-  return {
-    [STARTS_UNTIL]: window?.startsUntil ?? null,
-    [PASSING_TARGET]: window?.passage === 'passes' ? pool.spec.configuration.name : null,
+export function guardAnnotations(facts: Facts, window: WindowState | undefined): Record<string, string | null> {
+  const passing = window?.passage === 'passes' && {
+    [PASSING_TARGET]: facts.pool.spec.configuration.name,
+    [PASSING_FROM]: facts.harmlessFrom.join(' '),
   };
+  return { ...NO_GUARD_ANNOTATIONS, ...(window && { [STARTS_UNTIL]: window.startsUntil }), ...passing };
 }
 
-/** Whether the guard lets the pool's nodes start, going by what it was last told. */
-export function isGuardOpen({ metadata }: Pool, now: Date): boolean {
-  return !(Date.parse(metadata.annotations[STARTS_UNTIL] ?? '') <= now.getTime());
+/** Until when the guard lets the pool's nodes start, going by what it was last told. It takes no other form for a time. */
+export function toldUntil({ metadata }: Pool): number {
+  const stored = metadata.annotations[STARTS_UNTIL] ?? '';
+  return (/^\d{4}-\d\d-\d\dT[\d:]{8}Z$/.test(stored) && Date.parse(stored)) || 0;
+}
+
+export function isGuardOpen(pool: Pool, now: Date): boolean {
+  return toldUntil(pool) > now.getTime();
 }
 
 /** Whether the guard was last told that the pool's target is harmless. */
@@ -121,13 +136,12 @@ export function isLetThrough({ metadata, spec }: Pool): boolean {
   return metadata.annotations[PASSING_TARGET] === spec.configuration.name;
 }
 
-function lastToldCalendar({ metadata }: Pool): Calendar {
-  return { slots: [], freezes: [], openUntil: Date.parse(metadata.annotations[STARTS_UNTIL] ?? '') || undefined };
+/** Whether the guard still admits a start that this window does not. */
+export function admitsTooMuch(pool: Pool, window: WindowState, now: Date): boolean {
+  const endsTooLate = toldUntil(pool) > Math.max(Date.parse(window.startsUntil), now.getTime());
+  return endsTooLate || (window.passage === 'waits' && isLetThrough(pool));
 }
 
-/** A stored time that has passed is kept, which spares a write. The guard lets everything through if it is no time. */
-function pastTimeFor({ metadata }: Pool, now: number): string {
-  const stored = metadata.annotations[STARTS_UNTIL] ?? '';
-  const time = Date.parse(stored);
-  return time <= now && time >= 0 && stampOf(time) === stored ? stored : LONG_AGO;
+function lastToldCalendar(pool: Pool): Calendar {
+  return { slots: [], freezes: [], openUntil: toldUntil(pool) };
 }

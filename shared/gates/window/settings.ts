@@ -2,7 +2,7 @@ import { FREEZE, OPEN_UNTIL, STARTS_UNTIL, WINDOW, WINDOW_HOLDS } from '../../an
 import { PoolwardenError } from '../../errors.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
 import { looksLike } from '../../switches.ts';
-import { quoted } from '../../text.ts';
+import { named, quoted } from '../../text.ts';
 import type { Calendar } from './calendar.ts';
 import { parseFreeze, parseHolds, parseInstant, parseWindow } from './parse.ts';
 
@@ -17,11 +17,12 @@ export interface WindowSettings {
   problem?: string;
 }
 
+/** A freeze alone is a window that is open on all other days. */
 export function hasWindow({ metadata }: KubeObject): boolean {
-  return WINDOW in metadata.annotations;
+  return WINDOW in metadata.annotations || FREEZE in metadata.annotations;
 }
 
-/** Whether the rule `window` has taken the pool in hand. It then decides alone about Poolwarden's pause. */
+/** Whether the rule `window` has written to the guard about this pool. */
 export function isGuarded({ metadata }: KubeObject): boolean {
   return STARTS_UNTIL in metadata.annotations;
 }
@@ -38,7 +39,7 @@ export function settingsOf(pool: KubeObject): WindowSettings {
       return undefined;
     }
   }
-  const slots = read(WINDOW, parseWindow) ?? [];
+  const slots = read(WINDOW, parseWindow) ?? 'always';
   const freezes = read(FREEZE, parseFreeze) ?? [];
   const openUntil = read(OPEN_UNTIL, parseInstant);
   const holdsAll = read(WINDOW_HOLDS, parseHolds) ?? false;
@@ -61,4 +62,13 @@ export function describeMistypedName({ metadata }: KubeObject): string | undefin
   return (
     name && `The annotation ${quoted(name, 60)} looks like a mistyped ${settingMeantBy(name)}. Correct it or remove it.`
   );
+}
+
+/** Such as "the annotation poolwarden.dev/window": what a person must remove, for the pool to have no window. */
+export function namedSettings({ metadata }: KubeObject): string {
+  return `the ${named(
+    'annotation',
+    [WINDOW, FREEZE].filter((name) => name in metadata.annotations),
+    2,
+  )}`;
 }

@@ -1,4 +1,7 @@
-import type { GateSummary } from '../../gates/decision.ts';
+import type { Decision, GateSummary } from '../../gates/decision.ts';
+import { gateSummaryOf } from '../../gates/decision.ts';
+import type { Stop } from '../../gates/stop.ts';
+import { stopOf } from '../../gates/stop.ts';
 import type { WindowTimes } from '../../gates/window/gate.ts';
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
@@ -17,7 +20,8 @@ export interface Outlook {
   context: string | null;
   paused: boolean;
   state: State;
-  nodes: { total: number; left: number; atOnce: number };
+  /** Of the nodes that are `left`, those that have not started are `waiting`. */
+  nodes: { total: number; left: number; waiting: number; atOnce: number };
   batches: string[][];
   underWay: NodePhase[];
   /** For files in which nodes are under way: about when they were saved, if they show it. */
@@ -38,6 +42,7 @@ export interface Outlook {
   changes: Change[];
   /** Null if the pool has no maintenance window, or none that works. */
   window: WindowTimes | null;
+  stopped: Stop | null;
   gate: GateSummary;
   /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
   remarks: Remark[];
@@ -50,6 +55,11 @@ export interface OutlookOptions {
   historyOf?(pool: string): Promise<PoolHistory | undefined>;
   /** The time as of which the gates are judged. Default: now. */
   at?: Date;
+}
+
+export function gateFieldsOf(decision: Decision): Pick<Outlook, 'window' | 'stopped' | 'gate'> {
+  const { window, facts } = decision;
+  return { window: window?.times ?? null, stopped: stopOf(facts.pool) ?? null, gate: gateSummaryOf(decision) };
 }
 
 /** The forecast for a change that is coming, but whose configs cannot be compared. */
@@ -67,6 +77,7 @@ export function awaitsRender({ remarks }: Pick<Outlook, 'remarks'>): boolean {
 /** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready, but a
  * window may be days away. */
 export function isUnderWay({ state, remarks }: Outlook): boolean {
+  if (mentions(remarks, 'Stopped')) return mentions(remarks, 'StillUpdating');
   if (mentions(remarks, 'AwaitingWindow')) return mentions(remarks, 'StillUpdating', 'WindowNotEnforced');
   return state === 'updating' || mentions(remarks, 'PoolHeld', 'StillUpdating');
 }

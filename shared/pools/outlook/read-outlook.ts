@@ -2,8 +2,9 @@ import { DEADLINE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { decide, gateSummaryOf } from '../../gates/decision.ts';
-import { unenforced, windowRemarks } from '../../gates/remarks.ts';
+import { decide } from '../../gates/decision.ts';
+import type { Facts } from '../../gates/facts.ts';
+import { gateRemarks, unenforced, unstampedNodes } from '../../gates/remarks.ts';
 import { hasWindow } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
@@ -15,11 +16,11 @@ import { pausedBy } from '../../rollouts/obstacles/pause.ts';
 import { releasesOf } from '../../rollouts/releases.ts';
 import { asWarning, isBlocker, type Remark } from '../../rollouts/remark.ts';
 import { quotedWithPullError } from '../../rollouts/stalls/recognise.ts';
-import { readGuardIfPossible } from '../read-guard.ts';
+import { armingOf, readGuardIfPossible } from '../read-guard.ts';
 import { factsOfHealth, obstaclesOf, readHealth } from '../read-health.ts';
 import { readUnrendered } from '../read-unrendered.ts';
 import type { OutlookOptions } from './outlook.ts';
-import { awaitsRender, type Outlook, type State, unknownCost } from './outlook.ts';
+import { awaitsRender, gateFieldsOf, type Outlook, type State, unknownCost } from './outlook.ts';
 import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readCureDetails } from './read-cures.ts';
 import { NO_DURATION, readDuration } from './read-duration.ts';
@@ -41,12 +42,12 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
     change && readSources(reader, health),
     mayDrain ? readBudgetsInTheWay(reader, behind) : [],
     readOperatorNode(reader, pool, behind.length),
-    hasWindow(pool) ? readGuardIfPossible(reader) : undefined,
+    hasWindow(pool) ? readGuardIfPossible(reader, armingOf(pool)) : undefined,
     readUpgrade(reader, health),
     readNodesElsewhere(reader, health),
   ]);
 
-  const now = new Date();
+  const now = reader.now();
   const facts = factsOfHealth(health, hasGuard);
   const present = decide(facts, now);
   // The gates are shown as of the time that was asked for. What stalls the pool, and what the guard knows, is of now.
@@ -56,7 +57,8 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   const all = [
     ...detailed.map((blocker) => (mayStillPass(blocker, now) ? asWarning(blocker) : blocker)),
     ...unenforced(present, now),
-    ...windowRemarks(shown),
+    ...gateRemarks(shown),
+    ...unstampedNodes(present, health.unstamped),
     ...budgets.filter(({ message }) => !detailed.some(({ cure }) => cure?.steps.includes(message))),
     ...rolloutRemarks(health, unrendered, shown),
     ...found.warnings,
@@ -69,7 +71,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
 
   const isMoreComing = awaitsRender({ remarks });
   const state = blockers.length > 0 ? 'stalled' : stateOf(health, isMoreComing);
-  const nodes = countNodes(health, change?.pending.nodesLeft);
+  const nodes = countNodes(health, facts);
   const batches = gapInNodes ? [] : batchesOf(health, operator.last);
   const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
   const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
@@ -83,8 +85,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
       change?.forecast ??
       (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
-    window: shown.window?.times ?? null,
-    gate: gateSummaryOf(shown),
+    ...gateFieldsOf(shown),
     remarks,
   };
 }
@@ -109,12 +110,13 @@ function stateOf(health: Health, isMoreComing: boolean): State {
 
 function countNodes(
   { pool, nodes, behind, isChangePending, gapInNodes }: Health,
-  forecastLeft: number | undefined,
+  { change, waiting }: Facts,
 ): Outlook['nodes'] {
   const { machineCount, updatedMachineCount } = pool.status;
   const areAllSeen = nodes.length > 0 && !gapInNodes;
   const total = areAllSeen ? nodes.length : Math.max(nodes.length, machineCount);
   const byStatus = isChangePending || gapInNodes ? Math.max(behind.length, machineCount - updatedMachineCount) : 0;
   const seenLeft = distinct([...behind, ...nodes.filter(hasNoConfig)]).length;
-  return { total, left: areAllSeen ? seenLeft : (forecastLeft ?? byStatus), atOnce: atOnce(pool, total) };
+  const left = areAllSeen ? seenLeft : (change?.pending.nodesLeft ?? byStatus);
+  return { total, left, waiting: change ? waiting.count : left, atOnce: atOnce(pool, total) };
 }

@@ -1,6 +1,6 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { orUnknown, PoolwardenError } from '../../errors.ts';
-import { isPausedByOthers } from '../../gates/ownership.ts';
+import { heldByPerson } from '../../gates/stop.ts';
 import type { ClusterVersion } from '../../openshift/cluster-version.ts';
 import { ClusterVersions } from '../../openshift/cluster-version.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -27,7 +27,8 @@ function upgradeRemarks(health: Health, { status: { desired, history } }: Cluste
   const goal = quoted(desired.version, 60);
   const isUpgrading = history[0]?.state !== 'Completed' && history.length > 1;
   const isAhead = to ? to !== desired.version : isUpgrading;
-  const isLeftOut = isPausedByOthers(pool) && (isAhead || (!!from && from !== desired.version));
+  const held = heldByPerson(pool);
+  const isLeftOut = !!held && (isAhead || (!!from && from !== desired.version));
   const warning = (reason: 'UpgradeAhead' | 'UpgradeLeavesOut', brief: string, message: string): Remark => ({
     ...remark('warning', aboutPool(nameOf(pool)), reason, message),
     brief,
@@ -39,7 +40,7 @@ function upgradeRemarks(health: Health, { status: { desired, history } }: Cluste
     remarks.push(warning('UpgradeAhead', `the upgrade to ${goal} is still to come`, message));
   }
   if (isLeftOut) {
-    const message = `Pool ${nameOf(pool)} is paused, so the upgrade to ${goal} leaves it out until someone unpauses it.${secondReboot(from, desired.version, isAhead && isChangePending)}`;
+    const message = `Pool ${nameOf(pool)} is ${held}, so the upgrade to ${goal} leaves it out until someone ${held === 'stopped' ? 'resumes' : 'unpauses'} it.${secondReboot(from, desired.version, isAhead && isChangePending)}`;
     remarks.push(warning('UpgradeLeavesOut', `left out of the upgrade to ${goal}`, message));
   }
   return remarks;

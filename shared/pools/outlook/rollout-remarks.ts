@@ -1,5 +1,6 @@
 import { PoolwardenError } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
+import { isHeld } from '../../gates/decision.ts';
 import { pauseRemarks } from '../../gates/remarks.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
@@ -63,7 +64,7 @@ function* onNodes({ pool, nodes, gapInNodes }: Health, decision: Decision): Iter
   }
   yield* pauseRemarks(decision);
   const updating = nodes.filter(isUpdating).map(nameOf);
-  if (updating.length > 0 && pool.spec.paused) {
+  if (updating.length > 0 && (pool.spec.paused || isHeld(decision))) {
     const message = `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`;
     const brief = `${listed(updating, 3)} ${updating.length > 1 ? 'are' : 'is'} still updating`;
     yield warning(pool, 'StillUpdating', message, brief);

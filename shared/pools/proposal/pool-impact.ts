@@ -1,5 +1,4 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { gateSummaryOf } from '../../gates/decision.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
@@ -11,7 +10,7 @@ import { changesOfProposal } from '../../rollouts/proposal/changes.ts';
 import type { PoolOutcome } from '../../rollouts/proposal/judge-pool.ts';
 import type { SparingPolicy } from '../../rollouts/proposal/sparing-policy.ts';
 import { isBlocker, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
-import { awaitsRender, type Outlook } from '../outlook/outlook.ts';
+import { awaitsRender, gateFieldsOf, type Outlook } from '../outlook/outlook.ts';
 import { readBudgetsInTheWay } from '../outlook/read-budgets.ts';
 import { NO_DURATION } from '../outlook/read-duration.ts';
 import { readOperatorNode } from '../outlook/read-operator-node.ts';
@@ -62,15 +61,14 @@ export async function readPoolImpact(
   const pending = today ? pendingIn(today) : null;
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state: today?.state ?? 'unknown' },
-    nodes: { total: nodeCount, left, atOnce: atOnce(pool, nodeCount) },
+    nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
     batches: behind.length === left && !hasBadMaxUnavailable(pool) ? batchesOf(lineup, operator.last) : [],
     ...NO_DURATION,
     ...{ underWay: today?.underWay ?? [], savedAt: today?.savedAt ?? null, pausedBy: today?.pausedBy ?? null },
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
-    window: outcome.decision.window?.times ?? null,
-    gate: gateSummaryOf(outcome.decision),
+    ...gateFieldsOf(outcome.decision),
     remaining: outcome.remaining?.forecast ?? null,
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,

@@ -62,7 +62,7 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
     release: versions instanceof PoolwardenError ? undefined : versions[0]?.status.desired,
     asStored: (file) => file,
-    now: new Date(),
+    now: reader.now(),
     osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
   };
 }

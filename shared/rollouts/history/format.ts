@@ -48,6 +48,18 @@ const pastRollout = z.looseObject({
 });
 export type PastRollout = z.output<typeof pastRollout>;
 
+const act = z.looseObject({
+  action: z.enum(['stopped', 'resumed', 'opened']),
+  at: z.iso.datetime(),
+  /** The user who ran the command. Null if the annotation was changed in another way, or the API server did not say. */
+  by: z.string().nullable(),
+  reason: z.string().nullable(),
+  /** For an opening: its end. */
+  until: z.string().optional(),
+});
+/** Something that a person did to the pool. */
+export type Act = z.output<typeof act>;
+
 export const poolHistory = z.looseObject({
   version: z.literal(1),
   pool: z.string(),
@@ -60,6 +72,8 @@ export const poolHistory = z.looseObject({
   waiting: z.record(z.string(), z.array(z.string())),
   /** The newest comes first. */
   rollouts: z.array(pastRollout),
+  /** The newest comes first. */
+  acts: z.array(act).optional(),
   /** The parts of an earlier copy that could not be read, as they were. Only a person removes them. */
   unreadable: z.array(z.unknown()).optional(),
 });

@@ -1,6 +1,8 @@
+import type { Act } from './format.ts';
 import { abandoned, isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
 
 export type PoolRollout = PastRollout & { pool: string };
+export type PoolAct = Act & { pool: string };
 
 /** The rollouts of a pool or a node, or of all, that were going on at `since` or later. The newest comes first. */
 export function rolloutsAbout(
@@ -27,4 +29,15 @@ function outOfSight(rollout: PastRollout): PastRollout {
     (node): NodeUpdate => (node.outcome === 'updating' ? { ...node, outcome: 'unknown' } : node),
   );
   return { ...abandoned(rollout), nodes };
+}
+
+/** What people did to a pool, or to all pools, at `since` or later. The newest comes first. */
+export function actsAbout(histories: PoolHistory[], name: string | undefined, since: Date | undefined): PoolAct[] {
+  return histories
+    .filter(({ pool }) => (name ?? pool) === pool)
+    .flatMap(({ pool, acts = [] }) =>
+      acts.map(({ action, at, by, reason, until }) => ({ pool, action, at, by, reason, until })),
+    )
+    .filter(({ at }) => !since || Date.parse(at) >= since.getTime())
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
 }

@@ -4,6 +4,7 @@ import { distinct } from '../../data.ts';
 import { mcoAnnotation } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isSent } from '../node-state.ts';
+import { withSeenActs } from './acts.ts';
 import { isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
 import {
   configOf,
@@ -55,7 +56,8 @@ export function nextHistory(look: Look): PoolHistory {
     waiting.get(configOf(node))?.push(nameOf(node));
   }
   const sources = outset ? pool.spec.configuration.source.map(({ name }) => name) : history.sources;
-  return withinLimits({ ...history, sources, waiting: Object.fromEntries(waiting), rollouts });
+  const next = { ...history, sources, waiting: Object.fromEntries(waiting), rollouts };
+  return withinLimits(withSeenActs(next, pool, look.now));
 }
 
 /** The present time, or null if `latest` shows that the thing happened well before it. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../../annotations.ts';
+import { ALLOW_ROLLOUT, IGNORE, STOPPED, TARGET_PROFILE } from '../../annotations.ts';
 import { settingMeantBy } from '../../gates/window/settings.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isSameSpec } from '../render/calibrate.ts';
@@ -8,7 +8,14 @@ import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
 /** On the kinds that Poolwarden models, only these annotations and those of a window can change what the nodes run, or when. */
-const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE, IGNORE];
+const DECIDING = [
+  `${MCO}/generated-by-controller-version`,
+  `${MCO}/rebuild`,
+  ALLOW_ROLLOUT,
+  TARGET_PROFILE,
+  IGNORE,
+  STOPPED,
+];
 
 /**
  * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet

@@ -75,11 +75,12 @@ export function timingOf(
 function keepsNodesBack(decision: Decision): boolean {
   const { facts, window } = decision;
   // A closed window holds nothing back while no node is left to start.
-  return (window?.passage === 'idle' ? staysPaused(decision) : isHeld(decision)) || hasBadMaxUnavailable(facts.pool);
+  const isIdle = window?.passage === 'idle' && !isClosed(decision, 'stop');
+  return (isIdle ? staysPaused(decision) : isHeld(decision)) || hasBadMaxUnavailable(facts.pool);
 }
 
 function awaitsUnpause(decision: Decision): boolean {
-  return isClosed(decision, 'pause') || !!decision.stranded;
+  return isClosed(decision, 'pause') || (!!decision.stranded && !isClosed(decision, 'stop'));
 }
 
 const HELD_BY_PAUSE = 'The pool is paused, so this change reaches no node until someone unpauses the pool.';
@@ -92,7 +93,8 @@ const TAKES_BACK =
 
 function describeStart(before: Decision, { pending, forecast }: NonNullable<Change>): string {
   const repair = before.facts.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
-  const deed = before.window?.passage === 'waits' ? 'removes or opens the window of the pool' : repair;
+  const ofWindow = before.window?.passage === 'waits' ? 'removes or opens the window of the pool' : repair;
+  const deed = isClosed(before, 'stop') ? 'resumes the pool' : ofWindow;
   const work = `${counted(pending.nodesLeft, 'node')} ${predicate(forecast)}`;
   return `The proposal ${deed}. This starts a change that is already pending: ${work}.`;
 }

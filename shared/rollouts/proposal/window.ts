@@ -2,7 +2,7 @@ import { PoolwardenError } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide } from '../../gates/decision.ts';
 import { factsOf, isHarmless } from '../../gates/facts.ts';
-import { windowRemarks } from '../../gates/remarks.ts';
+import { gateRemarks } from '../../gates/remarks.ts';
 import { isGuarded, settingMeantBy } from '../../gates/window/settings.ts';
 import { describeWindow } from '../../gates/words.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -36,13 +36,13 @@ export function judgeGates(pool: Pool, today: PresentPool | undefined, changes: 
 
   const change = changes.remaining ?? changes.change;
   // A harmless change cannot pass a change that is waiting, because both are in the same target.
-  const isBehindOther = after.window?.passage === 'waits' && !changes.remaining && change && isHarmless(pool, change);
+  const isBehindOther = after.window?.passage === 'waits' && !changes.remaining && change && isHarmless(change);
   const proposed = !change || isBehindOther ? after : decideFor(pool, { image: known?.image, change });
   const [was, is] = [today?.pool.metadata.annotations ?? {}, pool.metadata.annotations];
   const isEdited = Object.keys({ ...was, ...is }).some((name) => settingMeantBy(name) && was[name] !== is[name]);
   const isFault = ({ reason }: Remark): boolean =>
     reason === 'WindowUnreadable' || (reason === 'WindowNotPossible' && isControlPlane(pool));
-  const remarks = [...windowRemarks(proposed)].map(
+  const remarks = [...gateRemarks(proposed)].map(
     (each): Remark => (isFault(each) ? { ...each, severity: isEdited ? 'blocker' : 'warning' } : each),
   );
   const news = proposed.window
@@ -64,7 +64,7 @@ export function judgeGates(pool: Pool, today: PresentPool | undefined, changes: 
 
 function applyWindowFirst(pool: Pool): Remark {
   const message =
-    'A new window is in force only once Poolwarden has seen it. Apply the window before the rest of the proposal, ' +
-    `and wait until \`poolwarden pools ${shellWord(nameOf(pool))}\` no longer warns about it.`;
+    'A node can start within seconds of a change, so apply the new window before the rest of the proposal. ' +
+    `It is in force once \`poolwarden pools ${shellWord(nameOf(pool))}\` no longer warns about it.`;
   return remark('warning', aboutPool(nameOf(pool)), 'WindowNotEnforced', message);
 }

@@ -27,7 +27,7 @@ function plan({ subject, known, seen }: Snapshot, now: Date): Plan {
   if (!known) return noWrites(commonVerdict('NotApplicable', 'A history is kept only for a live cluster.'));
   const next = seen ? nextHistory({ ...seen, now }) : afterDeletion(known.history, now);
   // A pool that has had no rollout needs no entry.
-  const kept = next?.rollouts.length || next?.unreadable?.length ? next : undefined;
+  const kept = next?.rollouts.length || next?.acts?.length || next?.unreadable?.length ? next : undefined;
   if (isDeepStrictEqual(kept, known.history))
     return noWrites(verdict('NothingNew', `There is nothing new for the history of pool ${pool}.`));
   return {

@@ -37,7 +37,7 @@ const cleanup: Cleanup = {
     const pool = await reader.get(Pools, name);
     if (!pool) return undefined;
     const target = isPausedByUs(pool) ? await reader.get(MachineConfigs, pool.spec.configuration.name) : undefined;
-    const plan = planCleanup(pool, target, new Date());
+    const plan = planCleanup(pool, target, reader.now());
     return { subject: { resource: Pools, object: pool }, plan, whenIgnored: whenWritesAreOff({ pool }) };
   },
 };

@@ -1,6 +1,7 @@
 import { ROLLOUT } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { hasMarker } from '../../gates/ownership.ts';
+import { isStopped } from '../../gates/stop.ts';
 import type { Node } from '../../openshift/core.ts';
 import { OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -19,7 +20,7 @@ export interface Snapshot extends Rollout {
 }
 
 export function hasOurAnnotations(pool: Pool): boolean {
-  return ROLLOUT in pool.metadata.annotations || hasMarker(pool);
+  return ROLLOUT in pool.metadata.annotations || hasMarker(pool) || isStopped(pool);
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {

@@ -7,20 +7,19 @@ import { noWrites, type Plan, planOf } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { commonVerdict, commonVerdictOf, withNote } from '../../engine/verdict.ts';
 import type { Decision } from '../../gates/decision.ts';
-import { decide, decideAtCleanup, patchOf } from '../../gates/decision.ts';
+import { decide, decideAtCleanup, keeperOf, patchOf } from '../../gates/decision.ts';
 import type { Facts } from '../../gates/facts.ts';
 import { factsOf } from '../../gates/facts.ts';
-import { isPausedByOthers } from '../../gates/ownership.ts';
 import type { Stranded } from '../../gates/pause.ts';
 import { whyStranded } from '../../gates/pause.ts';
-import { isGuarded } from '../../gates/window/settings.ts';
+import { heldByPerson, isStopped } from '../../gates/stop.ts';
 import { describePauseChange, describeStranded } from '../../gates/words.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Rollout } from '../../rollouts/rollout.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
 import { joinSentences } from '../../text.ts';
-import { poolWrite } from '../pool-write.ts';
+import { poolWrite, stoppedVerdict } from '../pool-write.ts';
 import type { Snapshot } from './observe.ts';
 import { currentVerdict, describeUnrendered, verdict, whyHoldDoesNothing } from './verdicts.ts';
 
@@ -34,9 +33,10 @@ export function plan(snapshot: Snapshot, now: Date): Plan {
 
   const forecast = change?.forecast;
   const notes = joinSentences(describeUnrendered(snapshot), whyHoldDoesNothing(pool));
-  const sentence = change ? describeForecast(pool, change, isPausedByOthers(pool)) : '';
+  const sentence = change ? describeForecast(pool, change, heldByPerson(pool)) : '';
   const decision = ownPartOf(decide(factsFor(snapshot, target), now));
-  const current = withNote(strandedVerdict(decision) ?? currentVerdict(snapshot, forecast, sentence), notes);
+  const current =
+    ownStop(pool) ?? withNote(strandedVerdict(decision) ?? currentVerdict(snapshot, forecast, sentence), notes);
   // The files lack something that a function in the cluster would see. That function would know the cost, so the
   // annotation that it would write cannot be shown.
   if (change?.gap && forecast?.reboot === null) {
@@ -52,13 +52,19 @@ export function plan(snapshot: Snapshot, now: Date): Plan {
         'ForecastRemoved',
         `The forecast in the annotation ${ROLLOUT} is out of date, so Poolwarden removes it. ${current.message}`,
       );
-  const why = pause ? verdict(pause.reason, joinSentences(pause.message, sentence, notes)) : news;
+  const why = pause
+    ? verdict(pause.reason, joinSentences(pause.message, sentence, notes, ownStop(pool)?.message))
+    : news;
   return planOf(poolWrite(snapshot, patchOf(decision, { [ROLLOUT]: wanted }), why), current);
 }
 
-/** This rule does not read the guard. For it, a window counts once the rule `window` has taken the pool in hand. */
+/** This rule writes only for pools without a window, so it need not read the guard. */
 function factsFor(rollout: Rollout, target: MachineConfig | undefined): Facts {
-  return factsOf(rollout, target ?? null, isGuarded(rollout.pool));
+  return factsOf(rollout, target ?? null, undefined);
+}
+
+function ownStop(pool: Pool): Verdict | undefined {
+  return keeperOf(pool) === 'rollout' ? stoppedVerdict(pool) : undefined;
 }
 
 function ownPartOf(decision: Decision): Decision {
@@ -78,6 +84,7 @@ function strandedVerdict({
 }
 
 export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined {
+  if (isStopped(pool)) return ownStop(pool);
   const facts = { pool, release: undefined };
   return strandedVerdict({ facts, stranded: whyStranded(facts, false) });
 }
@@ -85,14 +92,15 @@ export function whenWritesAreOff({ pool }: { pool: Pool }): Verdict | undefined 
 /** After an uninstall, nothing would end a wait for an image, so the pause ends now. */
 export function planCleanup(pool: Pool, target: MachineConfig | undefined, now: Date): Plan {
   const decision = ownPartOf(decideAtCleanup(factsFor({ pool, image: undefined }, target), now));
+  const ofPause = decision.pause?.action === 'begin' && 'Poolwarden pauses the pool, because it is stopped.';
   const why = cleanupVerdict(
     'Removed',
     decision.pause?.action === 'end'
       ? 'Poolwarden paused this pool, and now unpauses it. A pending rollout may start.'
-      : 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
+      : ofPause || 'Poolwarden wrote these annotations. It removes them, because nothing would keep them up to date.',
   );
   const step = poolWrite({ pool, nodes: [] }, patchOf(decision, { [ROLLOUT]: null }), why);
-  return planOf(step, strandedVerdict(decision) ?? CLEAN.verdict);
+  return planOf(step, ownStop(pool) ?? strandedVerdict(decision) ?? CLEAN.verdict);
 }
 
 /** A stored forecast stays valid for the same two rendered configs, even if one of them has since been deleted. */

@@ -11,20 +11,17 @@ import { brokenBuild, describeEndedBuild, howToBuildAgain } from '../../rollouts
 import { isRenderInterrupted, whyStalled } from '../../rollouts/standstill.ts';
 import { isSwitchedOn } from '../../switches.ts';
 import { shellWord } from '../../text.ts';
+import { pauseReasons } from '../pool-write.ts';
 import type { Snapshot } from './observe.ts';
 
 export const reasons = {
   ForecastUpdated: 'changed',
   ForecastRemoved: 'changed',
-  PoolHeld: 'changed',
-  HoldReleased: 'changed',
-  HoldYielded: 'changed',
+  ...pauseReasons,
   Unreconcilable: 'blocked',
   ReadOnlyPath: 'blocked',
   BuildFailed: 'blocked',
   BuildMissing: 'blocked',
-  ReleaseChanged: 'blocked',
-  HoldStranded: 'blocked',
   ImageNotNamed: 'blocked',
   RenderedConfigOverdue: 'blocked',
   NotRenderedOverdue: 'blocked',

@@ -20,7 +20,7 @@ import {
 import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { matches } from '../../openshift/selectors.ts';
-import { isPolicyInForce } from '../../pools/read-guard.ts';
+import { readPolicyInForce } from '../../pools/read-guard.ts';
 import { type RunningConfig, readRunningConfigs } from '../../pools/read-running-configs.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
 import { awaitsCollector, deadOwnersOf } from './owners.ts';
@@ -113,7 +113,7 @@ async function observePool(reader: Reader, pool: Pool, { operator, configMap }: 
 /** The answer only chooses the words of a message, so a failed read must not stop a repair. */
 async function readHoldPolicy(reader: Reader): Promise<boolean | undefined> {
   try {
-    return await isPolicyInForce(reader, HOLD_POLICY);
+    return !!(await readPolicyInForce(reader, HOLD_POLICY));
   } catch (error) {
     if (error instanceof PoolwardenError) return undefined;
     throw error;

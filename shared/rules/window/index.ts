@@ -1,8 +1,9 @@
-import { PASSING_TARGET, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
+import { FREEZE, WINDOW } from '../../annotations.ts';
 import type { Access } from '../../engine/access.ts';
 import { CLEAN } from '../../engine/cleanup.ts';
 import type { Cleanup, Rule } from '../../engine/rule.ts';
 import { defineRule } from '../../engine/rule.ts';
+import { NO_GUARD_ANNOTATIONS } from '../../gates/window/gate.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
@@ -10,14 +11,14 @@ import { GUARD } from '../../pools/read-guard.ts';
 import { pauseGrant } from '../pool-write.ts';
 import { access as ofRollout, optedIn } from '../rollout/index.ts';
 import { observe as observeRollout } from '../rollout/observe.ts';
-import { hasOurAnnotations, keys, observe, type Snapshot } from './observe.ts';
+import { isKept, keys, observe, type Snapshot } from './observe.ts';
 import { plan, planCleanup, whenWritesAreOff } from './plan.ts';
 import { reasons } from './verdicts.ts';
 
 // When its window is removed, a pool may go straight on to wait for its image.
 const asksForWindow = {
-  expression: `(oldObject.metadata.?annotations[?'${WINDOW}'].hasValue() || ${optedIn.expression})`,
-  words: `the annotation ${WINDOW} or ${optedIn.words}`,
+  expression: `['${WINDOW}', '${FREEZE}'].exists(key, key in oldObject.metadata.?annotations.orValue({})) || ${optedIn.expression}`,
+  words: `the annotation ${WINDOW} or ${FREEZE}, or ${optedIn.words}`,
 };
 
 const access: Access = {
@@ -26,17 +27,17 @@ const access: Access = {
     { resource: AdmissionPolicies, verbs: ['get'], names: [GUARD] },
     { resource: AdmissionBindings, verbs: ['get'], names: [GUARD] },
   ],
-  writes: [pauseGrant([STARTS_UNTIL, PASSING_TARGET], asksForWindow)],
+  writes: [pauseGrant(Object.keys(NO_GUARD_ANNOTATIONS), asksForWindow)],
 };
 
 const cleanup: Cleanup = {
-  keys: async ({ reader }) => (await reader.list(Pools)).filter(hasOurAnnotations).map(nameOf),
+  keys: async ({ reader }) => (await reader.list(Pools)).filter(isKept).map(nameOf),
   async observe(name, scope) {
     const rollout = await observeRollout(name, scope);
     if (!rollout) return undefined;
     return {
       subject: rollout.subject,
-      plan: hasOurAnnotations(rollout.pool) ? planCleanup(rollout, new Date()) : CLEAN,
+      plan: isKept(rollout.pool) ? planCleanup(rollout, scope.reader.now()) : CLEAN,
     };
   },
 };

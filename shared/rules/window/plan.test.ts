@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { imageNamed, osBuild, osConfig, renderedConfig } from '../../../sandbox/objects/layering.ts';
 import { file, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
-import { engineBench } from '../../../test/support/engine-bench.ts';
+import { engineBench, refusal } from '../../../test/support/engine-bench.ts';
 import { clusterOf, merge, planWith } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';
 import {
@@ -39,6 +39,8 @@ const built = [
   osConfig('shop', imageNamed('new'), 'b'),
   osBuild('b', 'shop', configs.reboot, 'Succeeded', imageNamed('new')),
 ];
+const PASSES = { passing: configs.harmless, 'passing-from': configs.start };
+const OF_WORKER = `rendered-worker-${'a'.repeat(32)}`;
 const HOLD = { 'hold-until-image-ready': 'true' };
 const waits = { verdict: 'waiting AwaitingWindow', later: 'waiting AwaitingWindow' };
 const stays = { verdict: 'waiting PauseStays', later: 'waiting PauseStays' };
@@ -67,7 +69,7 @@ ruleTable(maintenanceWindow, 'shop', [
     name: 'a harmless change passes',
     objects: windowed('harmless'),
     verdict: 'planned ChangePasses',
-    writes: writes({ passing: configs.harmless }),
+    writes: writes(PASSES),
   },
   {
     name: 'a reboot waits',
@@ -103,15 +105,30 @@ ruleTable(maintenanceWindow, 'shop', [
     writes: pauses('harmless'),
   },
   {
-    name: 'a node from another pool waits, because the guard would refuse it',
-    objects: [
-      ...windowed('start'),
-      renderedConfig(`rendered-worker-${'a'.repeat(32)}`),
-      poolNode('new', ['shop'], `rendered-worker-${'a'.repeat(32)}`),
-    ],
-    verdict: PAUSES,
-    writes: pauses('start'),
+    name: 'a newcomer that needs no reboot passes with the others',
+    objects: [...windowed('harmless'), renderedConfig(OF_WORKER), poolNode('new', ['shop'], OF_WORKER)],
+    verdict: 'planned ChangePasses',
+    writes: writes({ ...PASSES, 'passing-from': `${configs.start} ${OF_WORKER}` }),
   },
+  {
+    name: 'a target that passed under 0.3 gets the configs from which it is harmless',
+    objects: windowed('harmless', { passing: configs.harmless }),
+    verdict: 'planned GuardUpdated',
+    writes: writes({ 'passing-from': configs.start }),
+  },
+  {
+    name: 'a stopped pool is paused in an open window',
+    objects: windowed('reboot', { window: OPEN, 'starts-until': END, stopped: 'INC42' }),
+    verdict: 'planned PoolHeld',
+    says: ['Pool shop is stopped: INC42.', 'poolwarden resume shop'],
+    writes: writes({ hold: '{"target":"","release":""}' }, true),
+  },
+  ...[{ window: OPEN, 'starts-until': END }, { ignore: 'true' }].map((setting) => ({
+    name: `with ${JSON.stringify(setting)}, a stop is a wait that is never late`,
+    objects: held('reboot', { ...setting, stopped: 'INC42' }),
+    verdict: 'waiting Stopped',
+    later: 'waiting Stopped',
+  })),
   ...[{ 'window-holds': 'All' }, { freeze: '2026-06-01' }].map((setting) => ({
     name: `with ${JSON.stringify(setting)}, a harmless change waits too`,
     objects: windowed('harmless', setting),
@@ -122,7 +139,7 @@ ruleTable(maintenanceWindow, 'shop', [
     name: 'a revert to a harmless change ends our pause',
     objects: held('harmless', { hold: marker('both') }),
     verdict: 'planned ChangePasses',
-    writes: writes({ passing: configs.harmless, hold: null }, false),
+    writes: writes({ ...PASSES, hold: null }, false),
   },
   {
     name: 'our pause ends when nothing is pending',
@@ -244,9 +261,11 @@ ruleTable(maintenanceWindow, 'shop', [
     verdict: 'blocked WindowUnreadable',
   },
   {
-    name: 'a freeze alone does nothing, and is reported',
-    objects: windowed('reboot', { window: null, 'starts-until': null, freeze: '2026-06-01' }),
-    verdict: 'unchanged FreezeWithoutWindow',
+    name: 'a freeze alone holds, in UTC',
+    objects: windowed('harmless', { window: null, 'starts-until': null, freeze: '2026-06-01' }),
+    verdict: PAUSES,
+    says: ['on Tue 2 Jun, from 00:00 UTC'],
+    writes: pauses('harmless', { 'starts-until': LONG_AGO }),
   },
   ...guard.map(({ kind }) => ({
     name: `without the ${kind}, nothing is promised and nothing is written`,
@@ -385,4 +404,34 @@ test.each([
   expect(await planWith(clusterOf(objects), cleanupRoutes([rule])[0].rule)).toMatchObject([
     { outcome: 'blocked', message: expect.stringContaining('SR-IOV'), writes: [] },
   ]);
+});
+
+const broken = () => Promise.reject(refusal(500));
+const OPEN_NOW = { window: OPEN, 'starts-until': END };
+const stateOf = ({ metadata, spec }) => [metadata.annotations['poolwarden.dev/starts-until'], spec.paused];
+
+test.each(['get', 'swap'])('while the ledger fails to %s, a window closes, and does not open', async (verb) => {
+  const bench = engineBench(maintenanceWindow, windowed('reboot', { ...OPEN_NOW, freeze: '2026-06-01' }));
+  bench.store[verb] = broken;
+  await bench.run({ name: 'shop' });
+  expect(stateOf(bench.cluster.find('MachineConfigPool', 'shop'))).toEqual([LONG_AGO, true]);
+  bench.cluster.put({ ...shop.pool, spec: {}, metadata: { name: 'shop', annotations: prefixed({ freeze: null }) } });
+  expect(await bench.run({ name: 'shop' })).toBe('failed ApiError');
+  expect(stateOf(bench.cluster.find('MachineConfigPool', 'shop'))).toEqual([LONG_AGO, true]);
+});
+
+test('while the nodes cannot be read, a freeze still closes the guard', async () => {
+  const { cluster, run } = engineBench(maintenanceWindow, windowed('reboot', { ...OPEN_NOW, freeze: '2026-06-01' }));
+  const { list } = cluster;
+  cluster.list = (kind, ...rest) => (kind.plural === 'nodes' ? broken() : list(kind, ...rest));
+  expect(await run({ name: 'shop' })).toBe('failed ApiError');
+  expect(stateOf(cluster.find('MachineConfigPool', 'shop'))).toEqual([LONG_AGO, false]);
+});
+
+test('no budget refuses the closing of the guard', async () => {
+  const { cluster, run } = engineBench(maintenanceWindow, windowed('start'));
+  for (let round = 0; round < 8; round++) {
+    cluster.put({ ...shop.pool, metadata: { name: 'shop', annotations: prefixed({ 'starts-until': END }) } });
+    expect(await run()).toBe('changed GuardUpdated');
+  }
 });

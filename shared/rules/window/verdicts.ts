@@ -3,11 +3,12 @@ import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
 import { commonVerdict, type Reasons, type Verdict, verdictsFor, withNote } from '../../engine/verdict.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { isClosed, staysPaused } from '../../gates/decision.ts';
-import type { Change } from '../../gates/facts.ts';
-import { hasMarker, isPausedByOthers, isPausedByUs, markerOf } from '../../gates/ownership.ts';
+import type { Change, Facts } from '../../gates/facts.ts';
+import { hasMarker, isOurManager, isPausedByUs, markerOf } from '../../gates/ownership.ts';
+import { heldByPerson, isStopped } from '../../gates/stop.ts';
 import type { NoWindow, WindowState } from '../../gates/window/gate.ts';
-import { guardAnnotations, isLetThrough } from '../../gates/window/gate.ts';
-import { describeMistypedName, isGuarded } from '../../gates/window/settings.ts';
+import { isLetThrough, NO_GUARD_ANNOTATIONS } from '../../gates/window/gate.ts';
+import { describeMistypedName, isGuarded, namedSettings } from '../../gates/window/settings.ts';
 import {
   describeDelays,
   describeNewMinorRelease,
@@ -22,10 +23,11 @@ import {
   openCommand,
   unpauseCommand,
 } from '../../gates/words.ts';
-import { FIELD_MANAGER, managersOf, nameOf } from '../../openshift/meta.ts';
+import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { describeForecast, predicate } from '../../rollouts/sentence.ts';
 import { counted, joinSentences, listed, quoted } from '../../text.ts';
+import { pauseReasons, stoppedVerdict } from '../pool-write.ts';
 
 export const reasons = {
   PausedForWindow: 'changed',
@@ -33,16 +35,11 @@ export const reasons = {
   WindowOpened: 'changed',
   ChangePasses: 'changed',
   GuardUpdated: 'changed',
-  PoolHeld: 'changed',
-  HoldReleased: 'changed',
-  HoldYielded: 'changed',
+  ...pauseReasons,
   WindowUnreadable: 'blocked',
   WindowNotPossible: 'blocked',
-  ReleaseChanged: 'blocked',
-  HoldStranded: 'blocked',
   AwaitingWindow: 'waiting',
   PauseStays: 'waiting',
-  FreezeWithoutWindow: 'reported',
   WindowOpen: 'unchanged',
   WindowClosed: 'unchanged',
   NoWindow: 'unchanged',
@@ -84,9 +81,11 @@ export function whyWritten(decision: Decision, window: WindowState): { why: Verd
   const { passage } = window;
   const pause = describePauseChange(decision);
   const ofWindow = describeWindow(pool, window);
+  if (isStopped(pool) && pause) return { why: whyPauseChanges(decision) };
   if (passage === 'waits' && pause?.reason === 'PoolHeld') return { why: whyPaused(decision, window, pause.message) };
+  if (isStopped(pool)) return { why: guardUpdated(pool, window), isQuiet: true };
   if (passage === 'rolls' && pool.metadata.annotations[STARTS_UNTIL] !== window.startsUntil) {
-    const work = change && `In pool ${nameOf(pool)}, ${describeWork(change)}.`;
+    const work = change && `In pool ${nameOf(pool)}, ${describeForecastOfWaiting(change, decision.facts)}.`;
     return {
       why: verdict('WindowOpened', joinSentences(ofWindow, pause?.message ?? describeKeptPause(decision), work)),
     };
@@ -97,16 +96,26 @@ export function whyWritten(decision: Decision, window: WindowState): { why: Verd
     const cause = passage === 'idle' ? 'No node is waiting for the window.' : ofWindow;
     return { why: verdict(pause.reason, joinSentences(cause, pause.message)) };
   }
-  const message = joinSentences(
-    ofWindow,
-    'Poolwarden records that on the pool, for the admission policy that enforces the window.',
-    passage === 'waits' && describeWait(decision, window),
-  );
-  return { why: verdict('GuardUpdated', message), isQuiet: isGuarded(pool) && passage !== 'waits' };
+  const why = withNote(guardUpdated(pool, window), passage === 'waits' ? describeWait(decision, window) : undefined);
+  return { why, isQuiet: isGuarded(pool) && passage !== 'waits' };
 }
 
-function describeWork({ pending, forecast }: Change): string {
-  return `${counted(pending.nodesLeft, 'node')} ${predicate(forecast)}`;
+export function guardUpdated(pool: Pool, window: WindowState): Verdict {
+  const deed = 'Poolwarden records that on the pool, for the admission policy that enforces the window.';
+  return verdict('GuardUpdated', `${describeWindow(pool, window)} ${deed}`);
+}
+
+/** For a change of the pause that the window has no part in. */
+export function whyPauseChanges(decision: Decision): Verdict {
+  const pause = describePauseChange(decision);
+  return verdict(
+    pause?.reason ?? 'PoolHeld',
+    joinSentences(pause?.message, stoppedVerdict(decision.facts.pool)?.message),
+  );
+}
+
+function describeForecastOfWaiting(change: Change, { waiting }: Facts): string {
+  return `${counted(waiting.count, 'node')} ${predicate(change.forecast)}`;
 }
 
 function whyPaused(decision: Decision, window: WindowState, ofPause: string): Verdict {
@@ -114,9 +123,7 @@ function whyPaused(decision: Decision, window: WindowState, ofPause: string): Ve
   const wait = describeWaitAndDelays(decision, window);
   if (pool.spec.paused || !hasMarker(pool) || markerOf(pool)?.yielded)
     return verdict('PausedForWindow', joinSentences(describeWindow(pool, window), ofPause, wait));
-  const names = managersOf(pool, 'paused')
-    .map(({ manager }) => manager)
-    .filter((name) => name !== FIELD_MANAGER);
+  const names = managersOf(pool, 'paused').flatMap((entry) => (isOurManager(entry) ? [] : entry.manager));
   const who = names.length > 0 ? `The field manager ${quoted(listed(names, 3), 100)}` : 'Someone';
   return verdict(
     'PauseRestored',
@@ -137,19 +144,14 @@ export function keepsBeingUnpaused(pool: Pool): Verdict {
 export function withoutWindow(pool: Pool): Verdict {
   const mistyped = describeMistypedName(pool);
   if (mistyped) return verdict('WindowUnreadable', `${mistyped} Pool ${nameOf(pool)} has no window until then.`);
-  if (!(FREEZE in pool.metadata.annotations))
-    return verdict('NoWindow', `Pool ${nameOf(pool)} has no maintenance window.`);
-  return verdict(
-    'FreezeWithoutWindow',
-    `The annotation ${FREEZE} does nothing, because pool ${nameOf(pool)} has no annotation ${WINDOW}. ` +
-      'For a freeze alone, set the window "daily 00:00-24:00 UTC", with your own time zone.',
-  );
+  return verdict('NoWindow', `Pool ${nameOf(pool)} has no maintenance window.`);
 }
 
 export function notPossible({ facts }: Decision, why: NoWindow): Verdict {
   const ofPause =
     isPausedByUs(facts.pool) &&
-    `Poolwarden's own pause stays. To end it, which starts any waiting change, remove the annotation ${WINDOW}.`;
+    isGuarded(facts.pool) &&
+    `Poolwarden's own pause stays. To end it, which starts any waiting change, remove ${namedSettings(facts.pool)}.`;
   return verdict('WindowNotPossible', joinSentences(describeNoWindow(facts, why), ofPause));
 }
 
@@ -157,7 +159,7 @@ export function neverOpens(pool: Pool): Verdict {
   return verdict(
     'HoldStranded',
     `Poolwarden may not write to pool ${nameOf(pool)}, so its window does not open again, and the guard keeps its ` +
-      `nodes from updating. Turn the writes back on, or remove the annotation ${WINDOW}.`,
+      `nodes from updating. Turn the writes back on, or remove ${namedSettings(pool)}.`,
   );
 }
 
@@ -168,7 +170,7 @@ export function whyLeaving(decision: Decision): Verdict {
   const message = joinSentences(
     `Pool ${nameOf(pool)} no longer has a maintenance window, so Poolwarden removes its own annotations for that.`,
     pause?.message,
-    change && describeForecast(pool, change, isPausedByOthers(pool)),
+    change && describeForecast(pool, change, heldByPerson(pool)),
   );
   return verdict(pause?.reason ?? 'GuardUpdated', message);
 }
@@ -177,17 +179,19 @@ export function whyLeaving(decision: Decision): Verdict {
 export function verdictsOfCleanup(decision: Decision): { why: Verdict; standing: Verdict } {
   const { facts, stranded } = decision;
   const { pool, change } = facts;
-  if (!stranded && !isClosed(decision, 'window')) {
+  if (!stranded && !isClosed(decision, 'window') && decision.pause?.action !== 'begin') {
     const message =
       decision.pause?.action === 'end'
         ? 'Poolwarden had paused the pool, and now unpauses it.'
         : 'Poolwarden wrote these annotations for the maintenance window, and removes them.';
     return { why: cleanupVerdict('Removed', message), standing: CLEAN.verdict };
   }
+  // While the guard is installed, the pool's own annotations keep it closed.
+  const ownSettings = { [WINDOW]: null, [FREEZE]: null };
   const wayOut =
     `Pool ${nameOf(pool)} stays paused, because cleanup never starts a change that waits for its window. ` +
-    `When you unpause it, ${change ? describeWork(change) : 'any waiting change starts'}. ` +
-    `To do that: ${unpauseCommand(pool, { ...guardAnnotations(pool, undefined), [HOLD]: null })}`;
+    `When you unpause it, ${change ? describeForecastOfWaiting(change, facts) : 'any waiting change starts'}. ` +
+    `To do that: ${unpauseCommand(pool, { ...NO_GUARD_ANNOTATIONS, ...ownSettings, [HOLD]: null })}`;
   return {
     why: verdict('PausedForWindow', 'Poolwarden keeps the pool paused, so that no node starts.'),
     standing: verdict('HoldStranded', stranded === 'sriov' ? describeStranded(facts, stranded).message : wayOut),

@@ -1,0 +1,76 @@
+import type { Decision } from '../../shared/gates/decision.ts';
+import { gateSummaryOf, isHeld } from '../../shared/gates/decision.ts';
+import type { GateName } from '../../shared/gates/gate.ts';
+import { describeWait, describeWork } from '../../shared/gates/words.ts';
+import type { Node } from '../../shared/openshift/core.ts';
+import { nameOf } from '../../shared/openshift/meta.ts';
+import type { Act } from '../../shared/rollouts/history/format.ts';
+import { isUpdating } from '../../shared/rollouts/node-state.ts';
+import { joinSentences, listed, named, printable } from '../../shared/text.ts';
+import { shortCause, sourcesOf } from '../pools/words.ts';
+import type { Amendment, Failure } from './by-hand.ts';
+
+const MOST_NAMES = 5;
+
+/** Such as "2 nodes reboot now, for kernelArguments (50-audit): edge-0, edge-1." */
+export function describeWhatFollows(amendment: Amendment): string {
+  const { decision, nodes } = amendment;
+  return joinSentences(describeWaitingNodes(amendment), isHeld(decision) && describeStarted(nodes));
+}
+
+function describeWaitingNodes({ decision, changes, blockers }: Amendment): string {
+  const { facts, window } = decision;
+  if (facts.work === 'none') return 'No node is waiting for a change.';
+  const causes = changes.map(
+    (change) => shortCause(change) + (change.sources.length > 0 ? ` (${sourcesOf(change)})` : ''),
+  );
+  const ofChange = causes.length > 0 ? `for ${listed(causes, MOST_NAMES)}` : '';
+  const names = listed(facts.waiting.nodes.map(nameOf), MOST_NAMES);
+  const details = [ofChange && `, ${ofChange}`, names && `: ${names}`].join('');
+  const obstacle = describeObstacle(decision);
+  if (obstacle) return `No node starts yet. ${obstacle} After that, ${describeWork(facts)}${details}.`;
+  if (window?.passage === 'waits')
+    return joinSentences(describeWait(decision, window), ofChange && `That is ${ofChange}.`);
+  const [stall] = blockers;
+  if (stall) return `The pool is stalled: ${stall.brief}. Once that is fixed, ${describeWork(facts)}${details}.`;
+  return `${capitalised(describeWork(facts))} now${details}.`;
+}
+
+function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const OBSTACLES: Record<GateName, string | undefined> = {
+  stop: 'The pool is stopped until someone resumes it.',
+  window: undefined,
+  image: "The pool's new image is not ready.",
+  release: "The pool's target has moved to another release, so the pool waits for a person.",
+  sriov: 'The SR-IOV operator is draining nodes.',
+  pause: 'The pool is paused until someone unpauses it.',
+};
+
+/** What holds the pool, apart from a window that works. */
+function describeObstacle(decision: Decision): string {
+  const { heldBy } = gateSummaryOf(decision);
+  if (heldBy.includes('window') && !decision.window) return "The pool's window does not work, and its pause stays.";
+  return joinSentences(...heldBy.map((name) => OBSTACLES[name]));
+}
+
+/** Empty if no node is updating. */
+export function describeStarted(nodes: Node[]): string {
+  const names = nodes.filter(isUpdating).map(nameOf);
+  if (names.length === 0) return '';
+  const subject = capitalised(named('node', names, MOST_NAMES));
+  return `${subject} ${names.length > 1 ? 'have' : 'has'} already started, and will finish.`;
+}
+
+/** Such as "User admin stopped pool worker. The reason was: INC42." */
+export function describeAct(pool: string, { action, by, reason, until }: Act, when = ''): string {
+  const deed =
+    action === 'opened' ? `opened the window of pool ${pool}${when}, until ${until}` : `${action} pool ${pool}${when}`;
+  return joinSentences(`${by ? `User ${by}` : 'Someone'} ${deed}.`, reason && `The reason was: ${reason}`);
+}
+
+export function printFailures(failures: Failure[], deed: string): void {
+  for (const { pool, message } of failures) console.error(printable(`poolwarden: Pool ${pool} ${deed}. ${message}`));
+}
