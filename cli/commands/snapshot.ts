@@ -4,7 +4,7 @@ import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/pools/read-snapshot.ts';
+import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/proposals/snapshot/take.ts';
 import { listed } from '../../shared/text.ts';
 import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/unreadable-files.ts';

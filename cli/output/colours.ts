@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import type { Outcome } from '../../shared/engine/verdict.ts';
+import type { Outcome } from '../../shared/ledger/format.ts';
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 const isForced = !!FORCE_COLOR && FORCE_COLOR !== '0';

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { basename, dirname } from 'node:path';
 import { decodeText, distinct } from '../../shared/data.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
-import { mayConcernNodes } from '../../shared/rollouts/proposal/embedded.ts';
-import { BUTANE } from '../../shared/rollouts/proposal/known-kinds.ts';
-import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
-import { localNamesOf } from '../../shared/rollouts/proposal/tool-inputs.ts';
+import { mayConcernNodes } from '../../shared/proposals/embedded.ts';
+import { BUTANE } from '../../shared/proposals/known-kinds.ts';
+import type { Manifest } from '../../shared/proposals/manifest.ts';
+import { localNamesOf } from '../../shared/proposals/tool-inputs.ts';
 import type { Remark } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';
 import { DATA_FILE } from '../files/layout/place.ts';

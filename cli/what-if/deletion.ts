@@ -2,8 +2,8 @@ import { distance } from 'fastest-levenshtein';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { CLUSTER, MCO } from '../../shared/openshift/core.ts';
 import { groupOf, metadata } from '../../shared/openshift/meta.ts';
-import { KNOWN_KINDS } from '../../shared/rollouts/proposal/known-kinds.ts';
-import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
+import { KNOWN_KINDS } from '../../shared/proposals/known-kinds.ts';
+import type { Manifest } from '../../shared/proposals/manifest.ts';
 
 const SHORT_NAMES = new Map([
   ['mc', `machineconfig.${MCO}`],

@@ -1,4 +1,4 @@
-import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import { poolJson, remarksJson } from '../pools/json.ts';
 import { proposalHeadline } from './words.ts';
 

@@ -1,4 +1,4 @@
-import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import { atMost } from '../output/blocks.ts';
 import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { changeTable } from '../pools/markdown.ts';

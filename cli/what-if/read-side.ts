@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { decodeText } from '../../shared/data.ts';
-import { BUTANE } from '../../shared/rollouts/proposal/known-kinds.ts';
-import type { Manifest } from '../../shared/rollouts/proposal/manifest.ts';
-import { withToolInputs } from '../../shared/rollouts/proposal/tool-inputs.ts';
-import type { Side } from '../../shared/rollouts/proposal/uses.ts';
+import { BUTANE } from '../../shared/proposals/known-kinds.ts';
+import type { Manifest } from '../../shared/proposals/manifest.ts';
+import { withToolInputs } from '../../shared/proposals/tool-inputs.ts';
+import type { Side } from '../../shared/proposals/uses.ts';
 import { kustomize } from '../kustomize.ts';
 import type { Place } from './git-base.ts';
 import { type ListedFile, listFiles } from './list-files.ts';

@@ -1,4 +1,4 @@
-import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import { printable } from '../../shared/text.ts';
 import { atMost, joinBlocks } from '../output/blocks.ts';
 import { colours } from '../output/colours.ts';

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import { metadata } from '../../shared/openshift/meta.ts';
-import { embeddedKindIn } from '../../shared/rollouts/proposal/embedded.ts';
-import { BUTANE, certificatesIn, KUSTOMIZATION, knownKindOf } from '../../shared/rollouts/proposal/known-kinds.ts';
-import { type Manifest, manifestBody } from '../../shared/rollouts/proposal/manifest.ts';
+import { embeddedKindIn } from '../../shared/proposals/embedded.ts';
+import { BUTANE, certificatesIn, KUSTOMIZATION, knownKindOf } from '../../shared/proposals/known-kinds.ts';
+import { type Manifest, manifestBody } from '../../shared/proposals/manifest.ts';
 
 export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
 const UNTYPED = { apiVersion: '', kind: 'Document' };

@@ -1,6 +1,6 @@
 import { CLUSTER } from '../../shared/openshift/core.ts';
-import { costOfImpact, type PoolImpact } from '../../shared/pools/proposal/pool-impact.ts';
-import type { WhatIfReport } from '../../shared/pools/proposal/report.ts';
+import { costOfImpact, type PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
+import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { COSTS, type Cost } from '../../shared/rollouts/cost.ts';
 import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';

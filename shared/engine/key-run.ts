@@ -31,11 +31,10 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   const { steps, verdict: standing } = wasEnforced
     ? await converge(writing, { observer, record, announcer }, force)
     : await preview().catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
-  const verdict = conclude(
-    record.afterDeadline(standing, runtime.clock.now()),
-    steps,
-    wasEnforced ? 'changed' : 'planned',
-  );
+  const { deadline, notice } = standing;
+  const isOverdue = deadline && record.isOverdue(deadline, runtime.clock.now());
+  const present = isOverdue ? { ...deadline.overdue, deadline, notice } : standing;
+  const verdict = conclude(present, steps, wasEnforced ? 'changed' : 'planned');
   if (announcer && observer.subject) await logOnFailure(runtime.log, record.about, announcer.catchUp(observer.subject));
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
   return {

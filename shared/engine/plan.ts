@@ -1,5 +1,5 @@
 import type { Write } from '../cluster/planned-writes.ts';
-import type { Charge } from '../ledger/budget.ts';
+import type { Allowance } from '../ledger/budget.ts';
 import type { KubeObject } from '../openshift/meta.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -8,6 +8,13 @@ export interface Change {
   label: string;
   before: string;
   after: string;
+}
+
+/** How a write counts against the budget, and what to say when the budget forbids it. */
+export interface Charge extends Allowance {
+  spacing?: { ms: number; whenTooSoon: Verdict };
+  /** The verdict to give in place of the general `BudgetSpent`. */
+  whenSpent?: Verdict;
 }
 
 /** One write, with all that a person and the budget need to know about it. */

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { OUTCOMES } from '../ledger/format.ts';
 import { clip, printable } from '../text.ts';
 import type { Step } from './plan.ts';
 import type { Rule } from './rule.ts';
-import { OUTCOMES, type Verdict } from './verdict.ts';
+import type { Verdict } from './verdict.ts';
 
 const reportedWrite = z.looseObject({
   verb: z.string(),

@@ -1,7 +1,7 @@
+import type { Outcome } from '../ledger/format.ts';
 import type { Resource } from '../openshift/meta.ts';
 import type { Result } from './report.ts';
 import type { Log } from './runtime.ts';
-import type { Outcome } from './verdict.ts';
 
 /** The object that an event names. It is only a hint: nothing else in the event is believed. */
 export interface ChangedObject {

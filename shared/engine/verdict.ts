@@ -1,9 +1,7 @@
 import type { PoolwardenError } from '../errors.ts';
+import type { Outcome } from '../ledger/format.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
 import type { NoticeReason, Reason } from '../reasons.ts';
-
-export const OUTCOMES = ['failed', 'blocked', 'changed', 'planned', 'waiting', 'unchanged'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
 
 const LEVELS = {
   failed: { outcome: 'failed', notable: true },

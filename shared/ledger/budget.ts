@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { HOUR_MS, MINUTE_MS } from '../clock.ts';
 import type { Write } from '../cluster/planned-writes.ts';
 import { digest, distinct } from '../data.ts';
-import type { Verdict } from '../engine/verdict.ts';
 
 const DEFAULT_LIMIT = 5;
 const FOLLOW_UP_WITHIN_MS = 10 * MINUTE_MS;
@@ -16,17 +15,15 @@ const ACCEPTED = 'accepted/';
  * How a write counts against the budget of its key. The budget stops a fight with another controller: by default, a rule
  * may write the same wanted state 5 times in an hour.
  */
-export interface Charge {
+export interface Allowance {
   /** Any JSON value that describes the state which the write asks for. Writes with the same value share one count. */
   wanted: unknown;
   limit?: number;
   windowMs?: number;
   /** Marks the second write of a repair. It is not counted if it comes soon after the first. */
   followUp?: boolean;
-  /** The least time between two such writes, and what to say until it has passed. */
-  spacing?: { ms: number; whenTooSoon: Verdict };
-  /** The verdict to give in place of the general `BudgetSpent`. */
-  whenSpent?: Verdict;
+  /** The least time between two such writes. */
+  spacing?: { ms: number };
 }
 
 export const reservation = z.looseObject({
@@ -45,7 +42,7 @@ export type Reservation = z.output<typeof reservation>;
 export interface Attempt {
   id: string;
   write: Write;
-  charge: Charge;
+  charge: Allowance;
 }
 
 export function unexpired(reservations: Reservation[], now: Date): Reservation[] {

@@ -1,9 +1,15 @@
 import { DEADLINE_MS, isInFuture, MINUTE_MS } from '../clock.ts';
-import type { Verdict } from '../engine/verdict.ts';
 import type { Finding, KeyEntry } from './format.ts';
 
 /** For this long, the finding of a write is not replaced by a quieter one. The events that the write causes then store nothing. */
 export const WRITE_IS_NEWS_MS = MINUTE_MS;
+
+/** What the ledger needs to know of a run's verdict. */
+export interface Conclusion extends Pick<Finding, 'outcome' | 'reason' | 'message'> {
+  notable: boolean;
+  deadline?: { about: string; since?: string };
+  notice?: object;
+}
 
 type Findings = Pick<KeyEntry, 'last' | 'failure'>;
 
@@ -11,7 +17,7 @@ type Findings = Pick<KeyEntry, 'last' | 'failure'>;
  * What to store after a verdict. An alert goes by the age of a finding, so a failure is kept beside one that needs
  * attention, and not in its place.
  */
-export function nextFindings({ last, failure }: Findings, verdict: Verdict, now: Date): Findings {
+export function nextFindings({ last, failure }: Findings, verdict: Conclusion, now: Date): Findings {
   if (verdict.outcome !== 'failed' || !last || !needsAttention(last) || isSameFinding(last, verdict))
     return { last: nextFinding(last, verdict, now) };
   const next = nextFinding(failure, verdict, now);
@@ -20,7 +26,7 @@ export function nextFindings({ last, failure }: Findings, verdict: Verdict, now:
   return takesOver ? { last: next } : { last, failure: next };
 }
 
-function nextFinding(stored: Finding | undefined, verdict: Verdict, now: Date): Finding | undefined {
+function nextFinding(stored: Finding | undefined, verdict: Conclusion, now: Date): Finding | undefined {
   const { outcome, reason, message, notable } = verdict;
   const last = stored && isInFuture(stored.since, now) ? undefined : stored;
   const isCalm = outcome === 'waiting' || outcome === 'unchanged';

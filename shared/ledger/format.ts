@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { digest, parseJson } from '../data.ts';
-import { OUTCOMES } from '../engine/verdict.ts';
 import { PoolwardenError } from '../errors.ts';
 import { reservation } from './budget.ts';
 import type { StoredEntry } from './store.ts';
 
 /** Clusters store this format: a change that an older release would misread needs a new version and a migration. */
 export const LEDGER_VERSION = 1;
+
+export const OUTCOMES = ['failed', 'blocked', 'changed', 'planned', 'waiting', 'unchanged'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 const finding = z.looseObject({
   outcome: z.enum(OUTCOMES),

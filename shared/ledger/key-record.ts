@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEADLINE_MS, isInFuture } from '../clock.ts';
 import { digest } from '../data.ts';
-import type { Verdict } from '../engine/verdict.ts';
 import { type Attempt, confirm, type Refusal, type Reservation, refund, reserve, unexpired } from './budget.ts';
+import type { Conclusion } from './findings.ts';
 import { isSameFinding, nextFindings } from './findings.ts';
 import {
   type EventText,
@@ -79,17 +79,15 @@ export class KeyRecord {
     return this.changeReservations(() => []);
   }
 
-  /** Returns the verdict as it is, or its `overdue` verdict if the wait has passed its deadline. */
-  afterDeadline(verdict: Verdict, now: Date): Verdict {
-    const { deadline, notice } = verdict;
+  /** Whether a wait has passed its deadline. */
+  isOverdue({ about, since }: NonNullable<Conclusion['deadline']>, now: Date): boolean {
     const clock = this.known.value?.clock;
-    const starts = [deadline?.since, clock?.about === deadline?.about ? clock?.since : undefined];
-    const isOverdue = deadline && starts.some((since) => now.getTime() - Date.parse(since ?? '') >= DEADLINE_MS);
-    return isOverdue ? { ...deadline.overdue, deadline, notice } : verdict;
+    const starts = [since, clock?.about === about ? clock.since : undefined];
+    return starts.some((start) => now.getTime() - Date.parse(start ?? '') >= DEADLINE_MS);
   }
 
   /** Stores the verdict if it differs from the last. Returns what no earlier run has seen, so that it gets one Event. */
-  async remember(verdict: Verdict, now: Date): Promise<News> {
+  async remember(verdict: Conclusion, now: Date): Promise<News> {
     const { deadline, notice, outcome } = verdict;
     let news: News = {};
     await this.change((value) => {

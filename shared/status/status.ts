@@ -1,8 +1,7 @@
 import { distinct } from '../data.ts';
 import { type KnativeFunction, ruleNamesOf } from '../engine/function.ts';
-import { OUTCOMES } from '../engine/verdict.ts';
 import { needsAttention } from '../ledger/findings.ts';
-import { decodeEntry, type Finding, keyEntry, sweepEntry } from '../ledger/format.ts';
+import { decodeEntry, type Finding, keyEntry, OUTCOMES, sweepEntry } from '../ledger/format.ts';
 import { ApiServerSources, type KnativeSource, PingSources, sinkOf } from '../openshift/knative.ts';
 import { nameOf, type Resource } from '../openshift/meta.ts';
 import { type FunctionStatus, functionStatuses } from './function-status.ts';

@@ -5,7 +5,7 @@ import { exitCodeOf } from '../../cli/commands/what-if.ts';
 import { reportJson } from '../../cli/what-if/json.ts';
 import { readProposal } from '../../cli/what-if/read-proposal.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { readReport } from '../../shared/pools/proposal/report.ts';
+import { readReport } from '../../shared/proposals/report/report.ts';
 import { folderWith } from './files.ts';
 import { clusterOf } from './memory.ts';
 import { cluster } from './what-if.ts';

@@ -10,9 +10,9 @@ import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../shared/openshift/admission.ts';
 import { Pods } from '../../shared/openshift/core.ts';
 import { DisruptionBudgets } from '../../shared/openshift/disruption-budgets.ts';
-import { readReport } from '../../shared/pools/proposal/report.ts';
-import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/pools/read-snapshot.ts';
-import { scryptFor } from '../../shared/rollouts/snapshot/tokens.ts';
+import { readReport } from '../../shared/proposals/report/report.ts';
+import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/proposals/snapshot/take.ts';
+import { scryptFor } from '../../shared/proposals/snapshot/tokens.ts';
 import { Settings } from '../../shared/settings.ts';
 import { clusterOf } from './memory.ts';
 

@@ -1,6 +1,6 @@
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
+import type { Charge } from '../../engine/plan.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
-import type { Charge } from '../../ledger/budget.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { EXPORTER_PREFIX } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';

@@ -1,8 +1,8 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { mergePatch, remove } from '../../cluster/planned-writes.ts';
+import type { Charge } from '../../engine/plan.ts';
 import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
 import { commonVerdict, lookAgainIn } from '../../engine/verdict.ts';
-import type { Charge } from '../../ledger/budget.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed, quoted, shellWord } from '../../text.ts';

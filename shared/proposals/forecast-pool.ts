@@ -1,0 +1,93 @@
+import { PoolwardenError } from '../errors.ts';
+import { mcoAnnotation } from '../openshift/core.ts';
+import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { nameOf } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { forecastOf, PROPOSED } from '../rollouts/forecast.ts';
+import type { Journey, Pending } from '../rollouts/pending.ts';
+import { REBOOT, responsesFor } from '../rollouts/policies.ts';
+import type { Rollout } from '../rollouts/rollout.ts';
+import type { Effect } from '../rollouts/update-cost.ts';
+import type { Estimate } from './consequences.ts';
+import { type Draft, presentConfig } from './draft.ts';
+import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
+import type { Member } from './membership.ts';
+import type { RenderedPool } from './render-pool.ts';
+
+export interface Prospect extends Pick<RenderedPool, 'target' | 'result'> {
+  pool: Pool;
+  members: Member[];
+  estimates: Estimate[];
+  /** A message that says why the cost may be higher than `result` and `estimates` show. */
+  doubt: string | undefined;
+}
+
+/** The cost of the proposal alone: as if every node had reached its present target. Undefined if nothing rolls out. */
+export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'] {
+  const { pool, target, result, members, estimates } = prospect;
+  const name = nameOf(pool);
+  const isRendered = !!result || draft.images.has(name);
+  const reachesAll = isRendered || estimates.length > 0 || !!prospect.doubt;
+  const moving = reachesAll ? members : members.filter(({ from }) => from?.metadata.name !== name);
+  if (!reachesAll && moving.length === 0) return undefined;
+
+  const to = result ?? { ...target, metadata: { ...target.metadata, name: reachesAll ? PROPOSED : nameOf(target) } };
+  const { journeys, unseen } = journeysOf(moving, prospect, draft);
+  // Any real change may reboot a layered pool. An estimate is not yet a real change, so it must not count as one.
+  const isGuess = !isRendered && members.every(({ from }) => from?.metadata.name === name);
+  const isLayeringUnknown = !draft.present.osConfigs && members.some(({ node }) => mcoAnnotation(node, 'currentImage'));
+  const doubt = prospect.doubt ?? unseen ?? (isLayeringUnknown ? LACKS_OS_CONFIGS : undefined);
+  const pending: Pending = {
+    from: target,
+    to,
+    journeys,
+    nodes: moving.map(({ node, from }) =>
+      from?.metadata.name === name ? withImage(node, (!isGuess && osConfigOf(pool, draft)?.pullspec) || '') : node,
+    ),
+    nodesLeft: moving.length + (reachesAll ? unseenCount(pool, draft) : 0),
+    policies: draft.policies,
+    gap: doubt === undefined ? undefined : new PoolwardenError('NotExact', doubt),
+    mayBeLayered: !draft.present.osConfigs && members.length === 0 && pool.status.machineCount > 0,
+    estimated: [
+      ...estimates.map((estimate) => effectOf(estimate, to, draft)),
+      ...(draft.images.get(name) === 'dropped' ? [{ cause: 'image', actions: [REBOOT] }] : []),
+    ],
+  };
+  return { pending, ...forecastOf(pending, isGuess ? undefined : imageAfter(pool, reachesAll, draft)) };
+}
+
+const LACKS_OS_CONFIGS =
+  'The nodes run a layered OS image, but no MachineOSConfig could be read, so the cost is not certain. If you use a dump, add the output of: oc get machineosconfigs -o yaml';
+
+/** The nodes that a pool counts and that the files lack. */
+export function unseenCount(pool: Pool, { present }: Draft): number {
+  const seen = present.pools.find((each) => nameOf(each.pool) === nameOf(pool))?.nodes.length ?? 0;
+  return pool.mayBeStripped ? Math.max(pool.status.machineCount - seen, 0) : 0;
+}
+
+function journeysOf(
+  moving: Member[],
+  { pool, target }: Prospect,
+  draft: Draft,
+): { journeys: Journey[]; unseen?: string } {
+  // A node that leaves its pool never gets what is pending there, so it starts from what it runs.
+  const startOf = ({ node, from }: Member): string =>
+    from?.metadata.name === nameOf(pool) ? nameOf(target) : mcoAnnotation(node, 'currentConfig');
+  const journeys: Journey[] = [];
+  let unseen: string | undefined;
+  for (const name of new Set(moving.map(startOf))) {
+    const found = draft.presentConfigs.get(name);
+    const start = (name !== nameOf(target) && presentConfig(name, draft)) || target;
+    if (!found)
+      unseen = `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, so the cost for those nodes is not certain.`;
+    journeys.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
+  }
+  return { journeys: journeys.length > 0 ? journeys : [{ start: target, nodes: [] }], unseen };
+}
+
+function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Draft): Effect {
+  const { toFile, toUnit } = responsesFor(policies, to);
+  const reboots =
+    cost === 'reboot' || (cost === 'by-policy' && (cause.startsWith('/') ? toFile : toUnit)(cause)?.includes(REBOOT));
+  return { cause, actions: reboots ? [REBOOT] : undefined };
+}

@@ -1,0 +1,110 @@
+import { distinct } from '../data.ts';
+import { kindId, nameOf } from '../openshift/meta.ts';
+import { type Consequence, noted } from './consequences.ts';
+import { type Draft, draftOf } from './draft.ts';
+import { type Edit, editsOf } from './edits.ts';
+import { judgePool, type PoolOutcome } from './judge-pool.ts';
+import { judgeClusterVersion } from './kinds/cluster-version.ts';
+import { judgeKubeletConfig, judgeRuntimeConfig } from './kinds/kubelet-config.ts';
+import { kubeletEffects } from './kinds/kubelet-effects.ts';
+import { judgeMachineConfig } from './kinds/machine-config.ts';
+import { judgeMachineConfiguration } from './kinds/machine-configuration.ts';
+import { judgeNodeConfig } from './kinds/node-config.ts';
+import { judgeOsConfig } from './kinds/os-config.ts';
+import { judgeProfile } from './kinds/performance-profile.ts';
+import { judgePoolEdit } from './kinds/pool.ts';
+import { judgeImagePolicy, judgeRegistries } from './kinds/registries.ts';
+import { judgeTuned } from './kinds/tuned.ts';
+import { judgeUnknown } from './kinds/unknown.ts';
+import { judgeWrappers } from './kinds/wrapper.ts';
+import { knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
+import { idOf, isNodeConfig } from './manifest.ts';
+import { membershipOf } from './membership.ts';
+import type { Present, Proposal } from './present.ts';
+
+interface Judgement {
+  pools: PoolOutcome[];
+  /** The consequences about the proposal as a whole, which belong to no single pool. */
+  consequences: Consequence[];
+  /** The objects that are new, changed or deleted, and of a kind that is not checked. */
+  unchecked: Edit[];
+}
+
+type Judge = (edits: Edit[], draft: Draft) => Consequence[];
+const each =
+  (judgeOne: (edit: Edit, draft: Draft) => Consequence[]): Judge =>
+  (edits, draft) =>
+    edits.flatMap((edit) => judgeOne(edit, draft));
+
+/** The judge of each kind or treatment. The order matters: each judge sees what earlier ones made of the draft. */
+const JUDGES: [string[], Judge][] = [
+  [['MachineConfigPool'], each(judgePoolEdit)],
+  [['MachineConfiguration'], each(judgeMachineConfiguration)],
+  [['MachineOSConfig'], each(judgeOsConfig)],
+  [['MachineConfig'], each(judgeMachineConfig)],
+  [['KubeletConfig'], each(judgeKubeletConfig)],
+  [['KubeletConfig'], each(kubeletEffects)],
+  [['ContainerRuntimeConfig'], each(judgeRuntimeConfig)],
+  [REGISTRY_KINDS, judgeRegistries],
+  [['ClusterImagePolicy', 'ImagePolicy'], each(judgeImagePolicy)],
+  [['Node'], each(judgeNodeConfig)],
+  [['PerformanceProfile'], each(judgeProfile)],
+  [['Tuned'], each(judgeTuned)],
+  [['ClusterVersion'], each(judgeClusterVersion)],
+  [['unknown'], each(judgeUnknown)],
+  [['wrapper'], judgeWrappers],
+];
+
+/**
+ * What a proposal would do to each pool. It reads nothing and writes nothing.
+ *
+ * @example
+ * const { pools } = judge(proposal, await readPresent(source, reader, proposal));
+ */
+export function judge(proposal: Proposal, present: Present): Judgement {
+  const edits = editsOf(proposal, present);
+  const draft = draftOf(present, proposal, edits);
+  const judgeFor = ({ kind, known }: Edit): string =>
+    known?.treatment === 'modelled' || known?.treatment === 'source' ? kind : (known?.treatment ?? '');
+  const ofEdits = JUDGES.flatMap(([keys, judgeAll]) =>
+    judgeAll(
+      edits.filter((edit) => keys.includes(judgeFor(edit))),
+      draft,
+    ),
+  );
+  const membership = membershipOf(draft);
+  const consequences = [...ofEdits, ...membership.consequences, ...takenFromBase(proposal, present, edits)];
+
+  const editedConfigs = new Set(edits.filter(({ kind }) => kind === 'MachineConfig').map(({ name }) => name));
+  const pools = new Map([...present.pools.map(({ pool }) => [nameOf(pool), pool] as const), ...draft.pools]);
+  return {
+    pools: [...pools]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, pool]) =>
+        judgePool(pool, {
+          draft,
+          editedConfigs,
+          members: membership.members.get(name) ?? [],
+          consequences: consequences.filter((consequence) => consequence.pools.includes(name)),
+        }),
+      ),
+    consequences: consequences.filter((consequence) => !consequence.pools.some((name) => pools.has(name))),
+    unchecked: edits.filter(({ known }) => !known),
+  };
+}
+
+/** Where a dump lacks a kind, only the base says that an object of it is already in the cluster. */
+function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Consequence[] {
+  const presumed = objects.filter(
+    (object) =>
+      ['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '') &&
+      !present.objects.has(idOf(object)) &&
+      !present.completeKinds.has(kindId(object)) &&
+      !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)),
+  );
+  return distinct(presumed.map(({ kind }) => kind)).map((kind) => {
+    const shown = presumed.some((object) => object.kind === kind && isNodeConfig(object)) ? 'nodes.config' : kind;
+    const message = `Poolwarden could not read the cluster's ${shown} objects. This answer assumes that the ones in --base have already been applied to the cluster.`;
+    return noted({ kind, name: '' }, [], 'BasePresumed', message);
+  });
+}

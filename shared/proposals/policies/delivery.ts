@@ -1,0 +1,120 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { distinct, grouped } from '../../data.ts';
+import { groupOf, listOf, nameOf, section, text } from '../../openshift/meta.ts';
+import { idOf, type Manifest, specOf } from '../manifest.ts';
+import { contentsOf, isAcm, isEmpty, isPolicy } from './contents.ts';
+
+// What a policy does also depends on other objects: those that place it, roll it out, or that it waits for.
+
+const reference = z.object({ kind: text, name: text });
+type Reference = z.output<typeof reference>;
+const binding = z.object({ placementRef: section(reference.shape), subjects: listOf(reference) });
+const upgrade = z.object({ enable: z.boolean().default(true), managedPolicies: listOf(z.string()) });
+const waiting = z.object({
+  dependencies: listOf(reference),
+  'policy-templates': listOf(
+    z.object({
+      extraDependencies: listOf(reference),
+      objectDefinition: section({ metadata: section({ name: text }) }),
+    }),
+  ),
+});
+
+/** The names under which others can wait for a policy, and the names that it waits for. */
+function linksOf(policy: Manifest): { names: string[]; awaited: string[] } {
+  const { dependencies = [], 'policy-templates': templates = [] } = waiting.safeParse(specOf(policy)).data ?? {};
+  return {
+    names: [nameOf(policy), ...templates.map(({ objectDefinition }) => objectDefinition.metadata.name)],
+    awaited: [...dependencies, ...templates.flatMap((each) => each.extraDependencies)].map(({ name }) => name),
+  };
+}
+
+/** Returns a function that finds the policies which wait for some others, directly or through further ones. */
+export function dependantsAmong(objects: Manifest[]): (policies: Manifest[]) => Manifest[] {
+  const waits = objects.filter(isPolicy).flatMap((policy) => linksOf(policy).awaited.map((name) => ({ name, policy })));
+  const byName = grouped(waits, ({ name }) => name);
+  const waitingFor = (policy: Manifest): Manifest[] =>
+    linksOf(policy).names.flatMap((name) => byName.get(name)?.map((wait) => wait.policy) ?? []);
+  return (policies) => {
+    const found = new Set(policies.flatMap(waitingFor));
+    // A loop over a Set also visits what is added on the way.
+    for (const policy of found) for (const next of waitingFor(policy)) found.add(next);
+    return [...found];
+  };
+}
+
+/** The ids of the objects that decide where or when policies apply, and whose change brings nothing to the nodes. */
+export function harmlessDeliveries(objects: Manifest[], base: Manifest[]): string[] {
+  const all = [...objects, ...base];
+  const policiesByName = grouped(all.filter(isPolicy), (each) => `${each.kind}/${nameOf(each)}`);
+  const dependantsOf = dependantsAmong(all);
+  const isHarmless = ({ kind, name }: Reference): boolean => {
+    const policies = policiesByName.get(`${kind}/${name}`) ?? [];
+    return policies.length > 0 && [...policies, ...dependantsOf(policies)].every((each) => isEmpty(contentsOf(each)));
+  };
+  return [
+    ...harmlessPlacements(objects, base, isHarmless),
+    ...harmlessUpgrades(objects, base, isHarmless),
+    ...clustersPlacedAlike(objects, base),
+  ];
+}
+
+type IsHarmless = (policy: Reference) => boolean;
+
+/** The bindings that place only policies with nothing for the nodes, and the new placements that only they use. */
+function harmlessPlacements(objects: Manifest[], base: Manifest[], isHarmless: IsHarmless): string[] {
+  const bindings = [...objects, ...base]
+    .filter((each) => isAcm(each, 'PlacementBinding'))
+    .map((each) => ({ id: idOf(each), ...binding.safeParse(each.content).data }))
+    .map(({ id, placementRef, subjects }) => ({
+      id,
+      placement: placementRef?.name,
+      isFine: !!subjects?.length && subjects.every(isHarmless),
+    }));
+  const areFine = (found: typeof bindings): boolean => found.length > 0 && found.every(({ isFine }) => isFine);
+  const placements = objects.filter(
+    (each) => isAcm(each, 'Placement', 'PlacementRule') && !base.some((old) => idOf(old) === idOf(each)),
+  );
+  return [
+    ...bindings.map(({ id }) => id).filter((id) => areFine(bindings.filter((each) => each.id === id))),
+    ...placements.filter((each) => areFine(bindings.filter(({ placement }) => placement === nameOf(each)))).map(idOf),
+  ];
+}
+
+/** The ClusterGroupUpgrades that are deleted, are not enabled, or enforce only policies with nothing for the nodes. */
+function harmlessUpgrades(objects: Manifest[], base: Manifest[], isHarmless: IsHarmless): string[] {
+  const isUpgrade = ({ apiVersion, kind }: Manifest): boolean =>
+    kind === 'ClusterGroupUpgrade' && groupOf(apiVersion) === 'ran.openshift.io';
+  const startsNothing = (each: Manifest): boolean => {
+    const spec = upgrade.safeParse(specOf(each)).data;
+    // Its actions change the labels of clusters, and other templates may bring anything.
+    const doesMore = ['actions', 'manifestWorkTemplates'].some((key) => key in specOf(each));
+    const policies = spec?.managedPolicies.map((name) => ({ kind: 'Policy', name }));
+    return spec?.enable === false || (!doesMore && !!policies?.every(isHarmless));
+  };
+  const starting = new Set(objects.filter((each) => isUpgrade(each) && !startsNothing(each)).map(idOf));
+  return distinct([...objects, ...base].filter(isUpgrade).map(idOf)).filter((id) => !starting.has(id));
+}
+
+/** The ManagedClusters that keep all by which a placement picks them. */
+function clustersPlacedAlike(objects: Manifest[], base: Manifest[]): string[] {
+  const [before, after] = [base, objects].map((side) =>
+    grouped(
+      side.filter((each) => isAcm(each, 'ManagedCluster')),
+      idOf,
+    ),
+  );
+  const traitsOf = (copies: Manifest[] = []): unknown =>
+    copies.map((each) => [labelsOf(each), specOf(each).taints, specOf(each).hubAcceptsClient]);
+  return [...(after ?? [])]
+    .filter(([id, copies]) => isDeepStrictEqual(traitsOf(copies), traitsOf(before?.get(id))))
+    .map(([id]) => id);
+}
+
+const labelled = z.object({ metadata: z.object({ labels: z.unknown() }) });
+
+/** A wrapper keeps its metadata in its content. */
+function labelsOf({ content }: Manifest): unknown {
+  return labelled.safeParse(content).data?.metadata.labels;
+}

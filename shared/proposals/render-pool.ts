@@ -1,0 +1,105 @@
+import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { isTrue, nameOf } from '../openshift/meta.ts';
+import { osStreamOf, type Pool } from '../openshift/pools.ts';
+import { gapIn } from '../rollouts/differences.ts';
+import { calibrate, isSameSpec, selectedBy } from '../rollouts/render/calibrate.ts';
+import { problemsOfPool, problemsOfRuntime } from '../rollouts/render/pool-faults.ts';
+import { describeProblem, type RenderProblem } from '../rollouts/render/problem.ts';
+import { proposedConfig, type Rendering, refusalsOf, render } from '../rollouts/render/render.ts';
+import { type SourceConfig, sourceConfig } from '../rollouts/render/source-config.ts';
+import { certainPartOf } from './certain.ts';
+import type { Draft } from './draft.ts';
+
+/** A pool's config after the proposal. */
+export interface RenderedPool {
+  target: MachineConfig;
+  /** Undefined if the pool keeps its target. With `doubts`, it holds only the differences that are certain. */
+  result: MachineConfig | undefined;
+  /** Undefined if the proposal leaves the pool's sources alone. */
+  rendering: Rendering | undefined;
+  /** In merge order. */
+  presentSources: SourceConfig[];
+  failures: RenderProblem[];
+  /** Messages that say why Poolwarden's rendering may differ from the operator's. */
+  doubts: string[];
+}
+
+/**
+ * `model` is the pool as it is today. For a new pool it is an existing pool, whose target shows how the operator
+ * renders.
+ */
+export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs: Set<string>): RenderedPool {
+  const targetName = model.spec.configuration.name;
+  const found = draft.presentConfigs.get(targetName);
+  const present = [...draft.presentConfigs.values()];
+  const calibration = calibrate(model, found ?? blankTarget(targetName), present);
+  const { operator } = calibration;
+  const mismatch = found ? calibration.mismatch : whyNoTarget(model);
+  const unchanged = { target: operator.target, result: undefined, presentSources: calibration.present.sources };
+
+  const before = selectedBy(model, present);
+  const after = selectedBy(pool, [...draft.configs.values()]);
+  const listedNames = model.spec.configuration.source.map(({ name }) => name);
+  const isTouched =
+    nameOf(pool) !== nameOf(model) ||
+    before.length !== after.length ||
+    after.some((config) => !before.includes(config)) ||
+    listedNames.some((name) => editedConfigs.has(name));
+  if (!isTouched) return { ...unchanged, rendering: undefined, failures: [], doubts: mismatch ? [mismatch] : [] };
+
+  const rendering = render(after, operator);
+  // A source that the operator has rendered is valid, however it looks in a dump.
+  const isRefused = ({ config, isUncertain }: RenderProblem): boolean =>
+    !isUncertain && (!!config?.origin || !mismatch || isTrue(model.status.conditions, 'RenderDegraded'));
+  const problems = [
+    ...rendering.sourceProblems,
+    ...(mismatch ? [] : rendering.resultProblems),
+    ...problemsOfPool(pool, after, !mismatch),
+    ...problemsOfRuntime(osStreamOf(pool, draft.pools.get('worker')), rendering, operator),
+  ];
+  const failures = problems.filter(isRefused);
+  if (failures.length > 0) return { ...unchanged, rendering, failures, doubts: mismatch ? [mismatch] : [] };
+
+  // If the proposal renders to the present target, the answer is exact even where the present sources do not. This
+  // happens when a proposal takes back an edit that the operator could not render.
+  const isTarget = !!found && problems.length === 0 && isSameSpec(rendering.spec, found.spec);
+  if (isTarget && !gapIn(operator.target)) return { ...unchanged, rendering, failures, doubts: [] };
+  const doubts = [
+    ...(mismatch ? [mismatch] : []),
+    ...problems.filter(({ isUncertain, config }) => isUncertain && (config?.origin || !mismatch)).map(describeProblem),
+  ];
+  if (doubts.length > 0) {
+    const result = found && certainPartOf(rendering, calibration.present, operator);
+    return { ...unchanged, result, rendering, failures, doubts };
+  }
+  const result = proposedConfig(rendering.spec, operator);
+  const refusals =
+    nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator, draft.policies?.passedOver) : [];
+  const images = rendering.unknownImages.map(
+    (field) =>
+      `The proposal removes the override of ${field}, so the pool returns to the default image of its release. Poolwarden does not know which image that is.`,
+  );
+  return {
+    ...unchanged,
+    result: refusals.length > 0 ? undefined : result,
+    rendering,
+    failures: refusals,
+    doubts: images,
+  };
+}
+
+function blankTarget(name: string): SourceConfig {
+  return sourceConfig.parse({
+    metadata: { name: name || '(none)' },
+    spec: { config: { ignition: { version: '3.5.0' } } },
+  });
+}
+
+function whyNoTarget({ metadata, spec, mayBeStripped }: Pool): string {
+  const { name } = spec.configuration;
+  if (!name)
+    return `Pool ${metadata.name} has no rendered MachineConfig yet, so Poolwarden has nothing to compare the proposal with.`;
+  return mayBeStripped
+    ? `The dump lacks MachineConfig ${name}, which is the config that the nodes of pool ${metadata.name} should run. Poolwarden needs it to compare the proposal with. Add the output of: oc get machineconfigs -o yaml`
+    : `MachineConfig ${name} does not exist, or you may not read it. It is the config that the nodes of pool ${metadata.name} should run, and Poolwarden needs it to compare the proposal with.`;
+}

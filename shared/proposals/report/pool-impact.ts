@@ -1,0 +1,110 @@
+import type { Reader } from '../../cluster/reader.ts';
+import { MCO, type Node } from '../../openshift/core.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import { openShiftReleaseOf } from '../../openshift/release-table.ts';
+import { awaitsRender, gateFieldsOf, type Outlook } from '../../pools/outlook/outlook.ts';
+import { readBudgetsInTheWay } from '../../pools/outlook/read-budgets.ts';
+import { NO_DURATION } from '../../pools/outlook/read-duration.ts';
+import { readOperatorNode } from '../../pools/outlook/read-operator-node.ts';
+import { readReadiness } from '../../pools/read-readiness.ts';
+import { type Cost, costOf, worstOf } from '../../rollouts/cost.ts';
+import type { Forecast } from '../../rollouts/forecast.ts';
+import { atOnce, batchesOf, hasBadMaxUnavailable } from '../../rollouts/node-order.ts';
+import { isUpdating } from '../../rollouts/node-state.ts';
+import { isBlocker, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
+import { changesOfProposal } from '../changes.ts';
+import type { PoolOutcome } from '../judge-pool.ts';
+import type { SparingPolicy } from '../sparing-policy.ts';
+
+/** One pool under a proposal. Public, as an entry of `pools` in `-o json`: fields may be added, never changed or removed. */
+export interface PoolImpact extends Outlook {
+  /** The forecast of what was already waiting. */
+  pending: Forecast | null;
+  /** Whether the proposal lifts the pause, or ends the wait for a window, that holds `pending`. */
+  startsPending: boolean;
+  /** If the proposal takes back a change that no node has yet: what the nodes would still go through. */
+  remaining: Forecast | null;
+  exact: boolean;
+  /** Whether a blocker comes from the proposal. The pool may have others already. */
+  fails: boolean;
+  /** The files and units that have no node disruption policy. Null unless they are the only cause of the reboot. */
+  sparingPolicy: SparingPolicy | null;
+}
+
+/** `today` is what `poolwarden pools` says of the pool. A new pool has none. */
+export async function readPoolImpact(
+  reader: Reader,
+  outcome: PoolOutcome,
+  today: Outlook | undefined,
+  context: string | null,
+): Promise<PoolImpact> {
+  const { pool, change, nodeCount, exact, liftsPause, sparingPolicy, remarks } = outcome;
+  const behind = change?.pending.journeys.flatMap(({ nodes }) => nodes) ?? [];
+  const left = change?.pending.nodesLeft ?? 0;
+  const drains = behind.length > 0 && change?.forecast.drain === true;
+  const [{ unavailable, asRead }, operator, budgets] = await Promise.all([
+    readReadiness(reader, pool, behind),
+    readOperatorNode(reader, pool, behind.length),
+    drains ? readBudgetsInTheWay(reader, behind) : [],
+  ]);
+  const lineup = {
+    // A percentage counts the whole pool, even where only the nodes that join it update.
+    pool: { ...pool, spec: { ...pool.spec, maxUnavailable: atOnce(pool, nodeCount) } },
+    nodes: behind.map(atRest),
+    behind: behind.map(atRest),
+    unavailable: new Map(
+      [...unavailable].filter(([name]) => !behind.some((node) => nameOf(node) === name && isUpdating(asRead(node)))),
+    ),
+  };
+  const release = today?.release.to ?? ((change && openShiftReleaseOf(change.pending.to)) || null);
+  const ofPool = [...budgets, ...(today?.remarks ?? [])];
+  const pending = today ? pendingIn(today) : null;
+  return {
+    ...{ name: nameOf(pool), context, paused: pool.spec.paused, state: today?.state ?? 'unknown' },
+    nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
+    batches: behind.length === left && !hasBadMaxUnavailable(pool) ? batchesOf(lineup, operator.last) : [],
+    ...NO_DURATION,
+    ...{ underWay: today?.underWay ?? [], savedAt: today?.savedAt ?? null, pausedBy: today?.pausedBy ?? null },
+    release: { from: release, to: release },
+    forecast: change?.forecast ?? null,
+    ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
+    ...gateFieldsOf(outcome.decision),
+    remaining: outcome.remaining?.forecast ?? null,
+    changes: changesOfProposal(outcome),
+    sparingPolicy: sparingPolicy ?? null,
+    remarks: [
+      ...withSeverity('blocker', [...remarks, ...ofPool]),
+      // The pool's own notes are left out. They say what a dump lacks, and would bury the answer.
+      ...withoutRepeats([...remarks.filter((each) => !isBlocker(each)), ...withSeverity('warning', ofPool)]),
+    ],
+  };
+}
+
+/**
+ * What the nodes go through because of the proposal: its own change, and a pending change that it starts by unpausing.
+ */
+export function forecastsOf({ forecast, pending, startsPending, remaining }: PoolImpact): Forecast[] {
+  if (remaining) return remaining.causes.length > 0 ? [remaining] : [];
+  return [forecast, startsPending ? pending : null].filter((each) => each !== null);
+}
+
+/** The worst that the proposal does to the pool. Undefined if it does nothing. */
+export function costOfImpact(pool: PoolImpact): Cost | undefined {
+  return pool.fails ? 'fails' : worstOf(forecastsOf(pool).map(costOf));
+}
+
+/** A change that is not yet rendered has an unknown cost, however little the rendered one costs. */
+function pendingIn(today: Outlook): Forecast | null {
+  const { forecast } = today;
+  return forecast?.reboot === false && awaitsRender(today) ? { ...forecast, drain: null, reboot: null } : forecast;
+}
+
+/** The node as if it had finished its present update. The order of nodes is worked out for the proposal alone. */
+function atRest(node: Node): Node {
+  const annotations = {
+    [`${MCO}/currentConfig`]: 'present',
+    [`${MCO}/desiredConfig`]: 'present',
+    [`${MCO}/state`]: 'Done',
+  };
+  return { ...node, metadata: { ...node.metadata, annotations } };
+}

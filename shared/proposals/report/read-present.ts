@@ -1,0 +1,87 @@
+import type { ObjectSource } from '../../cluster/object-source.ts';
+import type { Reader } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
+import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { hasWindow } from '../../gates/window/settings.ts';
+import { ClusterVersions } from '../../openshift/cluster-version.ts';
+import { Nodes } from '../../openshift/core.ts';
+import { OsConfigs } from '../../openshift/layering.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { kindId } from '../../openshift/meta.ts';
+import { nodesOf, Pools } from '../../openshift/pools.ts';
+import { readGuardIfPossible } from '../../pools/read-guard.ts';
+import { noPoolIn } from '../../pools/read-pools.ts';
+import { readPolicies, readRollout } from '../../pools/read-rollout.ts';
+import { KNOWN_KINDS, type KnownKind } from '../known-kinds.ts';
+import { idOf, type Manifest } from '../manifest.ts';
+import { kindsIn, type Present, type Proposal } from '../present.ts';
+import { readNeededConfigs } from './read-needed-configs.ts';
+
+type Body = Pick<Manifest, 'metadata' | 'content'>;
+
+const ALWAYS_READ = ['MachineConfig', 'MachineConfigPool', 'KubeletConfig', 'ContainerRuntimeConfig'];
+
+/** The kinds to read whole. A cluster is not asked for a kind whose cost is unknown anyway, such as a Secret. */
+export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[] {
+  return distinct([...KNOWN_KINDS.filter(({ kind }) => ALWAYS_READ.includes(kind)), ...proposed]).filter(
+    ({ kind, treatment }) => treatment !== 'wrapper' && !(isLive && treatment === 'unknown' && kind !== 'FeatureGate'),
+  );
+}
+
+/**
+ * `reader` reads from `source`, but caches each kind with only the fields that the rules need. So the objects that are
+ * needed with all their fields are read from `source` directly.
+ */
+export async function readPresent(source: ObjectSource, reader: Reader, proposal: Proposal): Promise<Present> {
+  const pools = await reader.list(Pools, { ifUncollected: 'none' });
+  if (pools.length === 0) throw noPoolIn(source);
+  const isLive = source.source === 'cluster';
+  const list = (kind: KnownKind): Promise<Body[]> =>
+    isLive && kind.kind === MachineConfigs.kind ? readNeededConfigs(source, reader, kind, proposal) : source.list(kind);
+  const [lists, seen, policies, osConfigs, versions] = await Promise.all([
+    Promise.all(kindsToRead(kindsIn(proposal), isLive).map((kind) => readWhole(source, kind, list))),
+    orUnknown(() => reader.list(Nodes, { ifUncollected: 'none' })),
+    readPolicies(reader),
+    orUnknown(() => reader.list(OsConfigs)),
+    orUnknown(() => reader.list(ClusterVersions)),
+  ]);
+  // Without the nodes, a move between pools would pass unseen.
+  if (seen instanceof PoolwardenError) throw seen;
+  return {
+    pools: await Promise.all(
+      pools.map(async (pool) => ({
+        pool,
+        nodes: nodesOf(pool, pools, seen),
+        rollout: await orUnknown(() => readRollout(reader, pool)),
+      })),
+    ),
+    nodes: seen,
+    objects: new Map(lists.flatMap(({ objects }) => objects.map((object) => [idOf(object), object]))),
+    completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
+    policies,
+    hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
+    release: versions instanceof PoolwardenError ? undefined : versions[0]?.status.desired,
+    asStored: (file) => file,
+    now: reader.now(),
+    osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
+  };
+}
+
+async function readWhole(
+  source: ObjectSource,
+  kind: KnownKind,
+  list: (kind: KnownKind) => Promise<Body[]>,
+): Promise<{ kind: KnownKind; objects: Manifest[]; isComplete: boolean }> {
+  const found = await orUnknown(() => list(kind));
+  if (found instanceof PoolwardenError) {
+    if (found.reason === 'BadData') throw found;
+    return { kind, objects: [], isComplete: false };
+  }
+  const type = { apiVersion: kind.apiVersion, kind: kind.kind, mayBeStripped: source.source !== 'cluster' };
+  return {
+    kind,
+    objects: found.map((object) => ({ ...type, ...object })),
+    // `--delete` names no namespace, so it could not be shown that such an object does not exist.
+    isComplete: source.covers(kind) && kind.treatment !== 'unknown' && !kind.namespaced,
+  };
+}

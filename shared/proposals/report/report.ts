@@ -1,0 +1,74 @@
+import type { ObjectSource } from '../../cluster/object-source.ts';
+import { Reader } from '../../cluster/reader.ts';
+import { distinct } from '../../data.ts';
+import { nameOf } from '../../openshift/meta.ts';
+import type { SnapshotStamp } from '../../openshift/snapshot.ts';
+import type { FailOn } from '../../pools/fail-on.ts';
+import { forecastMeets } from '../../pools/fail-on.ts';
+import { forbiddenReads } from '../../pools/forbidden-reads.ts';
+import { readOutlook } from '../../pools/outlook/read-outlook.ts';
+import { isBlocker, mentions, type Remark, remark } from '../../rollouts/remark.ts';
+import { describeConflicts } from '../conflicts.ts';
+import { judge } from '../judge.ts';
+import { withPoliciesOpened } from '../policies/open.ts';
+import type { Proposal } from '../present.ts';
+import { againstSnapshot } from '../snapshot/against.ts';
+import { judgeAgainstBoth } from '../snapshot/older-than-base.ts';
+import { forecastsOf, type PoolImpact, readPoolImpact } from './pool-impact.ts';
+import { readPresent } from './read-present.ts';
+
+/** What `poolwarden what-if` prints. Public, as `-o json`: fields may be added, never changed or removed. */
+export interface WhatIfReport {
+  pools: PoolImpact[];
+  /** Whether the cluster would refuse a part of the proposal, or fail on it. */
+  fails: boolean;
+  /** These are about the proposal as a whole, and belong to no single pool. */
+  remarks: Remark[];
+  /** How many objects of each kind were not checked. */
+  notChecked: { kind: string; count: number }[];
+  removalsChecked: boolean;
+  /** Null unless the cluster was read from a snapshot. */
+  snapshot: SnapshotStamp | null;
+}
+
+export async function readReport(given: Proposal, source: ObjectSource, context: string | null): Promise<WhatIfReport> {
+  const reader = new Reader(source, { isCommand: true, listsWhole: true });
+  const opened = withPoliciesOpened(given);
+  const read = await readPresent(source, reader, opened);
+  const { snapshot } = source;
+  const { proposal, present } = snapshot
+    ? againstSnapshot(opened, read, snapshot)
+    : { proposal: opened, present: read };
+  const { pools, consequences, unchecked } = (snapshot ? judgeAgainstBoth : judge)(proposal, present);
+  const impacts = await Promise.all(
+    pools.map(async (outcome) => {
+      const today = present.pools.find(({ pool }) => nameOf(pool) === nameOf(outcome.pool));
+      return readPoolImpact(reader, outcome, today && (await readOutlook(reader, today.pool, { context })), context);
+    }),
+  );
+  return {
+    pools: impacts,
+    fails: consequences.some(isBlocker) || impacts.some(({ fails }) => fails),
+    remarks: [
+      ...consequences,
+      ...proposal.remarks,
+      ...describeConflicts(proposal.objects).map((message) =>
+        remark('warning', { kind: '', name: '' }, 'InputSkipped', message),
+      ),
+      ...forbiddenReads(source),
+    ],
+    notChecked: distinct(unchecked.map(({ kind }) => kind))
+      .sort()
+      .map((kind) => ({ kind, count: unchecked.filter((edit) => edit.kind === kind).length })),
+    removalsChecked: !!given.base || given.deletions.length > 0,
+    snapshot: snapshot ? { takenAt: snapshot.takenAt, takenFrom: snapshot.takenFrom } : null,
+  };
+}
+
+/** The cost of a skipped file or object is unknown. */
+export function proposalMeets(failOn: FailOn, { pools, remarks }: WhatIfReport): boolean {
+  return (
+    mentions(remarks, 'InputSkipped', 'UnknownCost') ||
+    pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each))
+  );
+}

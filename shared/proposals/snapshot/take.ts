@@ -1,0 +1,90 @@
+import type { ObjectSource, Query } from '../../cluster/object-source.ts';
+import { Reader } from '../../cluster/reader.ts';
+import { orUnknown, PoolwardenError } from '../../errors.ts';
+import type { Tree } from '../../json-tree.ts';
+import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
+import { Nodes, Pods } from '../../openshift/core.ts';
+import { allowsNoDisruption, DisruptionBudgets } from '../../openshift/disruption-budgets.ts';
+import { OsBuilds } from '../../openshift/layering.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { type Kind, type Resource, resourceName } from '../../openshift/meta.ts';
+import { Pools } from '../../openshift/pools.ts';
+import { SNAPSHOT, SNAPSHOT_VERSION } from '../../openshift/snapshot.ts';
+import { OPERATOR_PODS } from '../../pools/outlook/read-operator-node.ts';
+import { GUARD } from '../../pools/read-guard.ts';
+import { noPoolIn } from '../../pools/read-pools.ts';
+import { KNOWN_KINDS } from '../known-kinds.ts';
+import { readNeededConfigs } from '../report/read-needed-configs.ts';
+import { concealAll } from './conceal-all.ts';
+import { type WholeObject, wholeObject } from './item.ts';
+import { isInSnapshots } from './objects.ts';
+import { scryptFor } from './tokens.ts';
+
+/** The kinds that are listed whole. */
+export const SNAPSHOT_KINDS: Kind[] = [...KNOWN_KINDS.filter(({ kind }) => isInSnapshots(kind)), OsBuilds];
+
+const whole = (resource: Resource): Kind<WholeObject> => {
+  const { apiVersion, olderApiVersion, kind, plural, namespaced } = resource;
+  return {
+    apiVersion,
+    olderApiVersion,
+    kind,
+    plural,
+    namespaced,
+    schema: wholeObject,
+    pageSize: kind === Nodes.kind ? 100 : undefined,
+  };
+};
+
+/** All that `what-if` and `pools` read, without the contents of files. `refused` names the kinds that could not be read. */
+export async function readSnapshot(
+  source: ObjectSource,
+  chooseScrypt = scryptFor,
+): Promise<{ snapshot: Tree; refused: string[] }> {
+  const reader = new Reader(source, { isCommand: true, listsWhole: true });
+  if ((await reader.list(Pools, { ifUncollected: 'none' })).length === 0) throw noPoolIn(source);
+  const takenAt = new Date().toISOString();
+  const isLive = source.source === 'cluster';
+
+  const list = (kind: Kind<WholeObject>): Promise<WholeObject[]> =>
+    isLive && kind.kind === MachineConfigs.kind
+      ? readNeededConfigs(source, reader, kind, { objects: [], base: [], deletions: [], remarks: [] })
+      : source.list(kind);
+  const guard = async (kind: Kind<WholeObject>): Promise<WholeObject[]> =>
+    [await source.get(kind, GUARD)].filter((each) => each !== undefined);
+  const reads: [Resource, (kind: Kind<WholeObject>) => Promise<WholeObject[]>][] = [
+    ...SNAPSHOT_KINDS.map((kind): (typeof reads)[number] => [kind, list]),
+    [DisruptionBudgets, (kind) => source.list(kind)],
+    [Pods, (kind) => readPodsThatMatter(source, kind)],
+    [AdmissionPolicies, guard],
+    [AdmissionBindings, guard],
+  ];
+  const parts = await Promise.all(
+    reads.map(async ([resource, read]) => {
+      const found = await orUnknown(() => read(whole(resource)));
+      if (found instanceof PoolwardenError && found.reason === 'BadData') throw found;
+      return { resource, objects: found instanceof PoolwardenError ? undefined : found };
+    }),
+  );
+  const complete = parts
+    .filter(({ resource, objects }) => objects && source.covers(resource))
+    .map(({ resource: { apiVersion, kind } }) => ({ apiVersion, kind }));
+  const header = { ...SNAPSHOT, version: SNAPSHOT_VERSION, takenAt, takenFrom: isLive ? 'cluster' : 'files', complete };
+  const all = parts.flatMap(({ resource, objects = [] }) => objects.map((object) => ({ resource, object })));
+  return {
+    snapshot: { ...header, ...concealAll(all, chooseScrypt) },
+    refused: parts.filter(({ objects }) => !objects).map(({ resource }) => resourceName(resource)),
+  };
+}
+
+/** The operator's own pod, and those that a spent disruption budget covers. */
+async function readPodsThatMatter(source: ObjectSource, kind: Kind<WholeObject>): Promise<WholeObject[]> {
+  const budgets = await orUnknown(() => source.list(DisruptionBudgets));
+  const spent = budgets instanceof PoolwardenError ? [] : budgets.filter(allowsNoDisruption);
+  const queries: Query[] = [
+    OPERATOR_PODS,
+    ...spent.map(({ metadata, spec }) => ({ namespace: metadata.namespace, selector: spec.selector ?? undefined })),
+  ];
+  const pods = (await Promise.all(queries.map((query) => source.list(kind, query)))).flat();
+  return [...new Map(pods.map((pod) => [`${pod.metadata.namespace}/${pod.metadata.name}`, pod])).values()];
+}
