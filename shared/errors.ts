@@ -31,15 +31,28 @@ export function firstIssue(error: { issues: { path: PropertyKey[]; message: stri
   return [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ');
 }
 
-/**
- * For a read that only adds detail to a report. If the data is missing or damaged, the error is returned instead of
- * thrown, so that it stops no write.
- */
-export async function orUnknown<T>(read: () => Promise<T>): Promise<T | PoolwardenError> {
+/** Stands in the place of a value that could not be read. `gap` says why. */
+export class Unknown {
+  // Many a value has a `gap` too. This keeps the compiler from taking it for an unknown one.
+  declare private readonly isUnknown: true;
+  readonly gap: PoolwardenError;
+
+  constructor(gap: PoolwardenError) {
+    this.gap = gap;
+  }
+}
+
+/** For a read that only adds detail to a report. Data that is missing or damaged is `Unknown`, and stops no write. */
+export async function orUnknown<T>(read: () => Promise<T>): Promise<T | Unknown> {
   try {
     return await read();
   } catch (error) {
-    if (hasReason(error, 'NotCollected', 'BadData')) return error;
+    if (hasReason(error, 'NotCollected', 'BadData')) return new Unknown(error);
     throw error;
   }
+}
+
+/** The value, or undefined if it is unknown. */
+export function ifKnown<T>(value: T | Unknown): T | undefined {
+  return value instanceof Unknown ? undefined : value;
 }

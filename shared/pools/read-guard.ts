@@ -1,6 +1,6 @@
 import { FREEZE, WINDOW } from '../annotations.ts';
 import type { Reader } from '../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../errors.ts';
+import { ifKnown, orUnknown } from '../errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../openshift/admission.ts';
 import type { KubeObject } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
@@ -29,7 +29,7 @@ export async function readGuard(reader: Reader, annotation = WINDOW): Promise<bo
 /** For a command, which shows what it can. Undefined if the files lack the guard, or the caller may not read it. */
 export async function readGuardIfPossible(reader: Reader, annotation = WINDOW): Promise<boolean | undefined> {
   const found = await orUnknown(() => readGuard(reader, annotation));
-  return found instanceof PoolwardenError ? undefined : found;
+  return ifKnown(found);
 }
 
 /** The annotation by which this pool arms the guard. */

@@ -1,6 +1,6 @@
 import type { PoolNodes, Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
-import { orUnknown, PoolwardenError } from '../errors.ts';
+import { ifKnown, orUnknown, Unknown } from '../errors.ts';
 import type { Decision } from '../gates/decision.ts';
 import { isHeld } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';
@@ -36,8 +36,8 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
     readPoolConfigs(reader, KubeletConfigs, pool),
     readPoolConfigs(reader, ContainerRuntimeConfigs, pool),
   ]);
-  const { nodes, gap }: PoolNodes = seen instanceof PoolwardenError ? { nodes: [], gap: seen } : seen;
-  const known = rollout instanceof PoolwardenError ? undefined : rollout;
+  const { nodes, gap }: PoolNodes = seen instanceof Unknown ? { nodes: [], gap: seen.gap } : seen;
+  const known = ifKnown(rollout);
   const updating = nodes.filter(isUpdating);
   const behind = distinct([...nodesBehind(nodes, targetName, known), ...updating]);
   const isStatusBehind = ![targetName, ''].includes(pool.status.configuration.name);
@@ -48,7 +48,7 @@ export async function readHealth(reader: Reader, pool: Pool, { forOrder = false 
   const [{ asRead, ...readiness }, configs, contested] = await Promise.all([
     readReadiness(reader, pool, mayLackCapacity || showsReadiness ? nodes : [...updating, ...nodes.filter(isFailing)]),
     readNamedConfigs(reader, nodes, targetName, known),
-    seen instanceof PoolwardenError ? [] : findContested(reader, pool),
+    seen instanceof Unknown ? [] : findContested(reader, pool),
   ]);
   const isStatusEnough = isUpdated(pool) || (isStatusBehind && pool.status.unavailableMachineCount === 0);
   return {
@@ -89,7 +89,7 @@ async function readNamedConfigs(
     ),
   );
   return {
-    target: found[0] instanceof PoolwardenError ? undefined : found[0],
+    target: ifKnown(found[0]),
     missingConfigs: names.filter((name, index) => name !== '' && found[index] === undefined),
   };
 }
@@ -108,7 +108,7 @@ async function findContested(reader: Reader, pool: Pool): Promise<Health['contes
 
 /** What the gates need to know of a pool whose health was read. */
 export function factsOfHealth({ pool, rollout, target, missingConfigs }: Health, hasGuard: boolean | undefined): Facts {
-  const known = rollout instanceof PoolwardenError ? { pool, image: undefined, gap: rollout } : rollout;
+  const known = rollout instanceof Unknown ? { pool, image: undefined, gap: rollout.gap } : rollout;
   return factsOf(known, missingConfigs.includes(pool.spec.configuration.name) ? null : target, hasGuard);
 }
 

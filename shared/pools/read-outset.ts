@@ -1,5 +1,5 @@
 import type { Reader } from '../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../errors.ts';
+import { ifKnown, orUnknown } from '../errors.ts';
 import { MachineConfigs } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { openShiftReleaseOf } from '../openshift/release-table.ts';
@@ -23,7 +23,7 @@ export async function readOutset(reader: Reader, sighting: Sighting): Promise<Ou
   const names = startsOf(sighting);
   const blank = { ...unknownCost(names[0] ?? '', sighting.pool.spec.configuration.name) };
   const found = await orUnknown(() => compare(reader, sighting, names.slice(0, MOST_STARTS)));
-  const { release = { from: null, to: null }, legs = {}, forecast } = found instanceof PoolwardenError ? {} : found;
+  const { release = { from: null, to: null }, legs = {}, forecast } = ifKnown(found) ?? {};
   return { release, legs, forecast: forecast ?? blank };
 }
 

@@ -1,6 +1,6 @@
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
-import { hasReason, orUnknown, PoolwardenError } from '../errors.ts';
+import { hasReason, orUnknown, type PoolwardenError, Unknown } from '../errors.ts';
 import { markerOf } from '../gates/ownership.ts';
 import { isGuarded } from '../gates/window/settings.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
@@ -60,7 +60,7 @@ async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {
 
 async function readImage(reader: Reader, pool: Pool): Promise<{ image?: ImageState; gapInLayering?: PoolwardenError }> {
   const osConfigs = await orUnknown(() => reader.list(OsConfigs));
-  if (osConfigs instanceof PoolwardenError) return { gapInLayering: osConfigs };
+  if (osConfigs instanceof Unknown) return { gapInLayering: osConfigs.gap };
   const osConfig = osConfigFor(nameOf(pool), osConfigs);
   return { image: osConfig && imageState(osConfig, await reader.list(OsBuilds), pool.spec.configuration.name) };
 }

@@ -1,5 +1,5 @@
 import { distinct } from '../data.ts';
-import type { PoolwardenError } from '../errors.ts';
+import type { Unknown } from '../errors.ts';
 import type { Node } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import type { OsConfig } from '../openshift/layering.ts';
@@ -14,7 +14,7 @@ export interface PresentPool {
   pool: Pool;
   nodes: Node[];
   /** The pool's pending rollout, or the error that kept Poolwarden from working it out. */
-  rollout: Rollout | PoolwardenError;
+  rollout: Rollout | Unknown;
 }
 
 /** The cluster before the proposal, as far as it was read. */

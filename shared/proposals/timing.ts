@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../errors.ts';
+import { ifKnown } from '../errors.ts';
 import type { Decision } from '../gates/decision.ts';
 import { isClosed, isHeld, staysPaused } from '../gates/decision.ts';
 import { nameOf } from '../openshift/meta.ts';
@@ -47,7 +47,7 @@ function isCheaper(one: NonNullable<Change>, other: NonNullable<Change>): boolea
 }
 
 function pendingIn(today: PresentPool | undefined): Change {
-  return today?.rollout instanceof PoolwardenError ? undefined : today?.rollout.change;
+  return ifKnown(today?.rollout)?.change;
 }
 
 /** How the proposal meets a pause, and a rollout that is already pending. */

@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../errors.ts';
+import { Unknown } from '../errors.ts';
 import type { Decision } from '../gates/decision.ts';
 import { decide } from '../gates/decision.ts';
 import { factsOf, isHarmless } from '../gates/facts.ts';
@@ -29,7 +29,7 @@ export function judgeGates(pool: Pool, today: PresentPool | undefined, changes: 
   const { hasGuard, now } = draft.present;
   const target = draft.presentConfigs.get(pool.spec.configuration.name);
   const known: Partial<Rollout> | undefined =
-    today?.rollout instanceof PoolwardenError ? { gap: today.rollout } : today?.rollout;
+    today?.rollout instanceof Unknown ? { gap: today.rollout.gap } : today?.rollout;
   const decideFor = (of: Pool, rollout: Partial<Rollout> = {}): Decision =>
     decide(factsOf({ image: undefined, ...rollout, pool: of }, target, hasGuard), now);
   const after = decideFor(pool, known);

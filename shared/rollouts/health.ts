@@ -1,4 +1,4 @@
-import type { PoolwardenError } from '../errors.ts';
+import type { PoolwardenError, Unknown } from '../errors.ts';
 import type { Node } from '../openshift/core.ts';
 import type { KubeletConfig } from '../openshift/kubelet-configs.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
@@ -18,7 +18,7 @@ export interface ConfigsOfKind {
 /** All that was read to judge one pool. */
 export interface Health extends Lineup {
   /** An error if the change could not be forecast. */
-  rollout: Rollout | PoolwardenError;
+  rollout: Rollout | Unknown;
   isChangePending: boolean;
   /** The metadata of the pool's target config. */
   target: KubeObject | undefined;

@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../errors.ts';
+import { ifKnown } from '../errors.ts';
 import { openShiftReleaseOf } from '../openshift/release-table.ts';
 import type { Health } from './health.ts';
 
@@ -12,7 +12,7 @@ export interface Releases {
 export function releasesOf({ rollout, target, isChangePending }: Health): Releases {
   const to = (target && openShiftReleaseOf(target)) || null;
   if (!isChangePending) return { from: to, to };
-  const journeys = rollout instanceof PoolwardenError ? [] : (rollout.change?.pending.journeys ?? []);
+  const journeys = ifKnown(rollout)?.change?.pending.journeys ?? [];
   const running = journeys.map(({ start }) => openShiftReleaseOf(start));
   return { from: running.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))[0] || null, to };
 }

@@ -1,6 +1,6 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, type PoolwardenError, Unknown } from '../../errors.ts';
 import { type Node, Pods } from '../../openshift/core.ts';
 import {
   allowsNoDisruption,
@@ -19,12 +19,12 @@ const ONLY_THOSE_IN_FILES =
 export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Remark[]> {
   const all = await orUnknown(() => reader.list(DisruptionBudgets));
   // A must-gather has the budgets of some namespaces only, and those are still worth a warning.
-  const budgets = all instanceof PoolwardenError ? await reader.tracesInFiles(DisruptionBudgets) : all;
+  const budgets = all instanceof Unknown ? await reader.tracesInFiles(DisruptionBudgets) : all;
   const names = new Set(nodes.map(nameOf));
   const spent = budgets.filter(allowsNoDisruption);
   const found = (await Promise.all(spent.map((budget) => warningOf(reader, budget, names)))).flat();
-  if (!(all instanceof PoolwardenError)) return found;
-  const message = `A PodDisruptionBudget can block a drain. ${whyNotAllWereChecked(all, budgets.length > 0)}`;
+  if (!(all instanceof Unknown)) return found;
+  const message = `A PodDisruptionBudget can block a drain. ${whyNotAllWereChecked(all.gap, budgets.length > 0)}`;
   const note = remark('note', { kind: DisruptionBudgets.kind, name: '' }, 'NotCollected', message);
   // If the files already hold budgets, it would not help to ask for them again.
   return [...found, { ...note, asksForKind: budgets.length === 0 }];
@@ -44,8 +44,8 @@ async function warningOf(reader: Reader, { metadata, spec }: DisruptionBudget, n
   const about = { kind: DisruptionBudgets.kind, name, namespace };
   const id = `${namespace}/${name}`;
   const problem = `PodDisruptionBudget ${id} allows no disruption`;
-  if (pods instanceof PoolwardenError) {
-    const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.message}`;
+  if (pods instanceof Unknown) {
+    const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.gap.message}`;
     return [{ severity: 'note', reason: 'NotCollected', ...about, message }];
   }
   const held = pods.filter((pod) => nodes.has(pod.spec.nodeName) && needsBudgetToLeave(pod));

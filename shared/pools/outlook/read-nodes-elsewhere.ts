@@ -1,5 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, Unknown } from '../../errors.ts';
 import { Nodes } from '../../openshift/core.ts';
 import { customPoolsOf, Pools } from '../../openshift/pools.ts';
 import { isEmpty } from '../../openshift/selectors.ts';
@@ -12,7 +12,7 @@ export async function readNodesElsewhere(reader: Reader, { pool, nodes, gapInNod
   const selector = pool.spec.nodeSelector;
   if (nodes.length > 0 || gapInNodes || !selector || isEmpty(selector)) return [];
   const selected = await orUnknown(() => reader.list(Nodes, { selector, ifUncollected: 'none' }));
-  if (selected instanceof PoolwardenError) return [];
+  if (selected instanceof Unknown) return [];
   const pools = await reader.list(Pools);
   const uncontested = selected.filter((node) => customPoolsOf(node, pools).length < 2);
   return nodesElsewhere(pool, pools, uncontested);

@@ -1,5 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, Unknown } from '../../errors.ts';
 import { MCO_NAMESPACE, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
@@ -19,8 +19,8 @@ export async function readOperatorNode(
 ): Promise<{ last?: string; remarks: Remark[] }> {
   if (nameOf(pool) !== 'master' || nodesLeft < 2) return { remarks: [] };
   const pods = await orUnknown(() => reader.list(Pods, OPERATOR_PODS));
-  if (pods instanceof PoolwardenError) {
-    const message = `The real order of the nodes may differ. The node that runs the machine-config-operator pod updates last, and Poolwarden could not find out which node that is. ${pods.message}`;
+  if (pods instanceof Unknown) {
+    const message = `The real order of the nodes may differ. The node that runs the machine-config-operator pod updates last, and Poolwarden could not find out which node that is. ${pods.gap.message}`;
     return { remarks: [remark('note', { kind: Pods.kind, name: '' }, 'NotCollected', message)] };
   }
   return {

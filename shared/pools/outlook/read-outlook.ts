@@ -1,7 +1,7 @@
 import { DEADLINE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown, Unknown } from '../../errors.ts';
 import { decide } from '../../gates/decision.ts';
 import type { Facts } from '../../gates/facts.ts';
 import { gateRemarks, unenforced, unstampedNodes } from '../../gates/remarks.ts';
@@ -36,7 +36,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   const unrendered = await readUnrendered(reader, pool);
   const health = await readHealth(reader, pool, { forOrder: true });
   const { rollout, behind, gapInNodes } = health;
-  const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
+  const change = ifKnown(rollout)?.change;
   const mayDrain = behind.length > 0 && change?.forecast.drain !== false;
   const [sources, budgets, operator, hasGuard, upgrade, elsewhere] = await Promise.all([
     change && readSources(reader, health),
@@ -98,7 +98,7 @@ function mayStillPass({ reason, wait }: Remark, now: Date): boolean {
 }
 
 function isForecastIncomplete({ rollout, nodes, gapInNodes }: Health): boolean {
-  return rollout instanceof PoolwardenError || !!rollout.gap || !!gapInNodes || nodes.some(hasNoConfig);
+  return rollout instanceof Unknown || !!rollout.gap || !!gapInNodes || nodes.some(hasNoConfig);
 }
 
 function stateOf(health: Health, isMoreComing: boolean): State {

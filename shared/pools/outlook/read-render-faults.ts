@@ -1,5 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { ifKnown, orUnknown } from '../../errors.ts';
 import { generatorOf, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { type Kind, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
@@ -20,7 +20,7 @@ const SourceConfigs: Kind<SourceConfig> = {
 /** Renders a pool's present MachineConfigs, and gives what the operator would refuse. Empty if that is not known. */
 export async function readRenderFaults(reader: Reader, pool: Pool): Promise<RenderProblem[]> {
   const found = await orUnknown(() => findFaults(reader, pool));
-  return found instanceof PoolwardenError ? [] : found;
+  return ifKnown(found) ?? [];
 }
 
 async function findFaults(reader: Reader, pool: Pool): Promise<RenderProblem[]> {

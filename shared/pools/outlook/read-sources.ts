@@ -1,6 +1,6 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, Unknown } from '../../errors.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { SourceConfigs } from '../../rollouts/changes/sources.ts';
@@ -20,9 +20,7 @@ export async function readSources(
   return {
     namesBefore,
     namesAfter,
-    found: new Map(
-      read.flatMap((config) => (!config || config instanceof PoolwardenError ? [] : [[nameOf(config), config]])),
-    ),
+    found: new Map(read.flatMap((config) => (!config || config instanceof Unknown ? [] : [[nameOf(config), config]]))),
     kubeletConfigs: configs,
   };
 }

@@ -1,5 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { ifKnown, orUnknown } from '../../errors.ts';
 import { heldByPerson } from '../../gates/stop.ts';
 import type { ClusterVersion } from '../../openshift/cluster-version.ts';
 import { ClusterVersions } from '../../openshift/cluster-version.ts';
@@ -13,7 +13,7 @@ import { quoted } from '../../text.ts';
 /** Nothing is said if the ClusterVersion cannot be read. `forbiddenReads` reports a refusal. */
 export async function readUpgrade(reader: Reader, health: Health): Promise<Remark[]> {
   const versions = await orUnknown(() => reader.list(ClusterVersions, { ifUncollected: 'none' }));
-  return versions instanceof PoolwardenError ? [] : versions.flatMap((version) => upgradeRemarks(health, version));
+  return (ifKnown(versions) ?? []).flatMap((version) => upgradeRemarks(health, version));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { isHeld } from '../../gates/decision.ts';
 import { pauseRemarks } from '../../gates/remarks.ts';
@@ -29,7 +29,7 @@ import type { Unrendered } from '../read-unrendered.ts';
 /** What goes with a pool's forecast, including what the forecast could not see. */
 export function rolloutRemarks(health: Health, unrendered: Unrendered, decision: Decision): Remark[] {
   const { pool, rollout } = health;
-  const known = rollout instanceof PoolwardenError ? undefined : rollout;
+  const known = ifKnown(rollout);
   return withoutRepeats([
     ...onGaps(health),
     ...onNodes(health, decision),
@@ -47,7 +47,7 @@ function warning(pool: Pool, reason: Reason, message: string, brief: string): Re
 }
 
 function* onGaps({ pool, nodes, rollout, gapInNodes }: Health): Iterable<Remark> {
-  const ofRollout = rollout instanceof PoolwardenError ? [rollout] : [rollout.gap, rollout.change?.gap];
+  const ofRollout = [rollout.gap, ifKnown(rollout)?.change?.gap];
   for (const gap of [gapInNodes, ...ofRollout]) if (gap) yield { ...note(pool, gap.reason, gap.message), gap };
   if (nodes.length === 0 && pool.status.machineCount > 0 && !gapInNodes) {
     const message = `Poolwarden saw no node of pool ${nameOf(pool)}, so this report relies on the pool's own status.`;

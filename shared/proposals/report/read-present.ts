@@ -1,7 +1,7 @@
 import type { ObjectSource } from '../../cluster/object-source.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
 import { hasWindow } from '../../gates/window/settings.ts';
 import { ClusterVersions } from '../../openshift/cluster-version.ts';
 import { Nodes } from '../../openshift/core.ts';
@@ -46,7 +46,7 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     orUnknown(() => reader.list(ClusterVersions)),
   ]);
   // Without the nodes, a move between pools would pass unseen.
-  if (seen instanceof PoolwardenError) throw seen;
+  if (seen instanceof Unknown) throw seen.gap;
   return {
     pools: await Promise.all(
       pools.map(async (pool) => ({
@@ -60,10 +60,10 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
     policies,
     hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
-    release: versions instanceof PoolwardenError ? undefined : versions[0]?.status.desired,
+    release: ifKnown(versions)?.[0]?.status.desired,
     asStored: (file) => file,
     now: reader.now(),
-    osConfigs: osConfigs instanceof PoolwardenError ? undefined : osConfigs,
+    osConfigs: ifKnown(osConfigs),
   };
 }
 
@@ -73,8 +73,8 @@ async function readWhole(
   list: (kind: KnownKind) => Promise<Body[]>,
 ): Promise<{ kind: KnownKind; objects: Manifest[]; isComplete: boolean }> {
   const found = await orUnknown(() => list(kind));
-  if (found instanceof PoolwardenError) {
-    if (found.reason === 'BadData') throw found;
+  if (found instanceof Unknown) {
+    if (found.gap.reason === 'BadData') throw found.gap;
     return { kind, objects: [], isComplete: false };
   }
   const type = { apiVersion: kind.apiVersion, kind: kind.kind, mayBeStripped: source.source !== 'cluster' };

@@ -1,6 +1,6 @@
 import type { ObjectSource, Query } from '../../cluster/object-source.ts';
 import { Reader } from '../../cluster/reader.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
 import type { Tree } from '../../json-tree.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { Nodes, Pods } from '../../openshift/core.ts';
@@ -62,8 +62,8 @@ export async function readSnapshot(
   const parts = await Promise.all(
     reads.map(async ([resource, read]) => {
       const found = await orUnknown(() => read(whole(resource)));
-      if (found instanceof PoolwardenError && found.reason === 'BadData') throw found;
-      return { resource, objects: found instanceof PoolwardenError ? undefined : found };
+      if (found instanceof Unknown && found.gap.reason === 'BadData') throw found.gap;
+      return { resource, objects: ifKnown(found) };
     }),
   );
   const complete = parts
@@ -80,7 +80,7 @@ export async function readSnapshot(
 /** The operator's own pod, and those that a spent disruption budget covers. */
 async function readPodsThatMatter(source: ObjectSource, kind: Kind<WholeObject>): Promise<WholeObject[]> {
   const budgets = await orUnknown(() => source.list(DisruptionBudgets));
-  const spent = budgets instanceof PoolwardenError ? [] : budgets.filter(allowsNoDisruption);
+  const spent = (ifKnown(budgets) ?? []).filter(allowsNoDisruption);
   const queries: Query[] = [
     OPERATOR_PODS,
     ...spent.map(({ metadata, spec }) => ({ namespace: metadata.namespace, selector: spec.selector ?? undefined })),

@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown } from '../../errors.ts';
 import type { StallReason } from '../../reasons.ts';
 import { quoted } from '../../text.ts';
 import type { Health } from '../health.ts';
@@ -27,7 +27,7 @@ export interface Obstacles {
  */
 export function findObstacles(health: Health, now: Date, isHeld: boolean, quote: Quote = quoted): Obstacles {
   const { pool, rollout } = health;
-  const image = rollout instanceof PoolwardenError ? undefined : rollout.image;
+  const image = ifKnown(rollout)?.image;
   const broken = image && brokenBuild(image, pool.spec.paused);
   const seenAt = health.savedAt ? new Date(health.savedAt) : now;
   const causes = [...degradedNodes(health, seenAt, quote), ...nodesWithoutConfig(health), ...(broken ? [broken] : [])];

@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown } from '../../errors.ts';
 import { managersOf, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
@@ -11,7 +11,7 @@ import { aboutPool, type Remark, stall } from '../remark.ts';
 
 /** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
 export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
-  const change = rollout instanceof PoolwardenError ? undefined : rollout.change;
+  const change = ifKnown(rollout)?.change;
   if (!pool.spec.paused || !change?.effects.some(({ cause }) => cause === KUBELET_CA)) return [];
   if (change.pending.journeys.every(({ start }) => inRelease(start, 'deliversCaToPausedPools'))) return [];
   const name = nameOf(pool);

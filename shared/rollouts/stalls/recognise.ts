@@ -1,4 +1,4 @@
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown, Unknown } from '../../errors.ts';
 import { mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isCustom, type Pool } from '../../openshift/pools.ts';
@@ -84,9 +84,9 @@ export function cureOf(recognised: StallName, node: Node, health: Health): Cure 
 function patientOf(node: Node, { pool, nodes, notReady, rollout }: Health): Patient {
   const said = (key: string): string => mcoAnnotation(node, key) && quoted(mcoAnnotation(node, key), 512);
   const desiredImage = said('desiredImage');
-  const { image, change } = rollout instanceof PoolwardenError ? { image: undefined, change: undefined } : rollout;
+  const { image, change } = ifKnown(rollout) ?? {};
   // Where the MachineOSConfigs were not read, the node shows that there is one. A new one has the name of its pool.
-  const presumedOsConfig = rollout instanceof PoolwardenError && desiredImage ? nameOf(pool) : '';
+  const presumedOsConfig = rollout instanceof Unknown && desiredImage ? nameOf(pool) : '';
   const isAtRest = (other: Node): boolean =>
     mcoAnnotation(other, 'currentConfig') === mcoAnnotation(node, 'currentConfig') &&
     !isSent(other) &&

@@ -2,7 +2,7 @@ import { TARGET_PROFILE } from '../../annotations.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, type PoolwardenError, Unknown } from '../../errors.ts';
 import { CLUSTER, type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import {
   acceptanceOf,
@@ -163,7 +163,7 @@ async function observeOperand(reader: Reader, operand: Operand, isStepping: bool
   const operator = await orUnknown(() =>
     reader.get(operand.kind, CLUSTER, { ifUncollected: 'none-if-written-by-hand' }),
   );
-  if (operator instanceof PoolwardenError) return { operand, operator: undefined, gap: operator, revisions: [] };
+  if (operator instanceof Unknown) return { operand, operator: undefined, gap: operator.gap, revisions: [] };
   const inUse = isStepping ? distinct(operator?.status.nodeStatuses.map((node) => node.currentRevision) ?? []) : [];
   const where = { namespace: operand.namespace, ifUncollected: 'none' } as const;
   const revisions = await Promise.all(inUse.map((revision) => reader.get(ConfigMaps, `config-${revision}`, where)));

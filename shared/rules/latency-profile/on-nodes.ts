@@ -1,5 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
-import { orUnknown, type PoolwardenError } from '../../errors.ts';
+import { orUnknown, type Unknown } from '../../errors.ts';
 import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
 import { DEFAULT_PROFILE } from '../../openshift/latency.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -16,7 +16,7 @@ interface RenderedFrequency {
 
 /** An error if a dump is incomplete or a config cannot be read. Undefined if a rendered config does not exist. */
 export type FrequenciesOnNodes =
-  { running: RenderedFrequency[]; target: RenderedFrequency | undefined } | PoolwardenError | undefined;
+  { running: RenderedFrequency[]; target: RenderedFrequency | undefined } | Unknown | undefined;
 
 /** How often a pool's kubelets report now, and how often they will under the pool's target config. */
 export function readFrequenciesOnNodes(reader: Reader, pool: Pool): Promise<FrequenciesOnNodes> {

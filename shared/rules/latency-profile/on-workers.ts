@@ -1,5 +1,5 @@
 import { commonVerdictOf, type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { ifKnown, Unknown } from '../../errors.ts';
 import { whereToEdit } from '../../openshift/kubelet-configs.ts';
 import type { Profile } from '../../openshift/latency.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
@@ -14,7 +14,7 @@ import { awaitingConfig, upgradeUnderWay, waitForGeneratedConfig } from './waits
 /** A frequency that somebody has set on purpose, and that overrides the profile on the workers. */
 export function overrideOnWorkers({ onNodes, configs99 }: Workers): { frequency: string; place: string } | undefined {
   const found = onNodes.get('worker');
-  const target = found instanceof PoolwardenError ? undefined : found?.target;
+  const target = ifKnown(found)?.target;
   if (target?.dropIn) return { frequency: target.frequency, place: `the kubelet drop-in file ${target.dropIn}` };
   const winner = configs99.at(-1)?.owner;
   const frequency = ownFrequency(winner);
@@ -45,7 +45,7 @@ export function whyNotAtRest(pool: Pool): string | undefined {
 export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
   const { pool, onNodes, config98, configs99 } = workers;
   const found = onNodes.get('worker');
-  if (found instanceof PoolwardenError) return commonVerdictOf(found);
+  if (found instanceof Unknown) return commonVerdictOf(found.gap);
   // Without a KubeletConfig, 98-worker-generated-kubelet is merged last, so the nodes get its kubelet.conf.
   if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
     const awaiting = awaitingConfig(generatedName(98), config98);

@@ -1,5 +1,5 @@
 import { commonVerdictOf, type Verdict, withNote } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { Unknown } from '../../errors.ts';
 import { acceptanceOf, describeKubeletConfig, whereToEdit } from '../../openshift/kubelet-configs.ts';
 import type { Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -62,7 +62,7 @@ function judgeCustomPool(
 ): Verdict | undefined {
   const name = nameOf(pool);
   const found = workers.onNodes.get(nameOf(pool));
-  if (found instanceof PoolwardenError) return commonVerdictOf(found);
+  if (found instanceof Unknown) return commonVerdictOf(found.gap);
   if (!found)
     return verdict(
       'NodesNotChecked',

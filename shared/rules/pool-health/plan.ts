@@ -7,7 +7,6 @@ import {
   withDeadline,
   withNote,
 } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
 import { decide } from '../../gates/decision.ts';
 import { isPausedByOthers } from '../../gates/ownership.ts';
 import { isGuarded } from '../../gates/window/settings.ts';
@@ -48,7 +47,7 @@ export function plan(health: Health, now: Date): Plan {
   const { blockers, warnings } = obstaclesOf(health, decision, now);
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
   if (first) return noWrites(stalled(pointingToCure(first, nameOf(health.pool)), others));
-  const gap = health.gapInNodes ?? (health.rollout instanceof PoolwardenError ? health.rollout : health.rollout.gap);
+  const gap = health.gapInNodes ?? health.rollout.gap;
   return noWrites(gap ? commonVerdictOf(gap) : notStalled(health, warnings));
 }
 

@@ -1,5 +1,5 @@
 import { commonVerdictOf, type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { Unknown } from '../../errors.ts';
 import {
   acceptanceOf,
   acceptedAt,
@@ -67,7 +67,7 @@ function howToMerge(configs: KubeletConfig[]): string {
  * An administrator's own MachineConfig, or a drop-in file, can override the KubeletConfig unseen by the NUMA operator.
  */
 function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig): Verdict | undefined {
-  if (rendered instanceof PoolwardenError) return commonVerdictOf(rendered);
+  if (rendered instanceof Unknown) return commonVerdictOf(rendered.gap);
   if (!isUpdated(pool)) return undefined;
   const name = pool.status.configuration.name;
   const exported = topologyOf(winner.spec.kubeletConfig);

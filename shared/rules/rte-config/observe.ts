@@ -1,7 +1,7 @@
 import { notCollected } from '../../cluster/not-collected.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
-import { orUnknown, PoolwardenError } from '../../errors.ts';
+import { orUnknown, PoolwardenError, type Unknown } from '../../errors.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
 import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
@@ -40,7 +40,7 @@ export interface PoolInputs {
   /** The configs that the nodes run. They are read only while the pool is paused, or if `exported` is empty. */
   running: RunningConfig[];
   /** Otherwise, for an updated pool: the kubelet settings in its rendered config, or why they are unknown. */
-  rendered?: KubeletSettings | PoolwardenError;
+  rendered?: KubeletSettings | Unknown;
   /** For a paused pool: whether the cluster's release has admission policies. Undefined if nothing shows the release. */
   canHavePolicy?: boolean;
   /** Whether the hold policy is installed. Undefined if that was not read. */

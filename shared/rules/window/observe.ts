@@ -2,7 +2,7 @@ import { PASSING_TARGET } from '../../annotations.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import type { ChangedObject } from '../../engine/run-request.ts';
 import { commonReasons } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { PoolwardenError, Unknown } from '../../errors.ts';
 import { keeperOf } from '../../gates/decision.ts';
 import { describeMistypedName, hasWindow } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -14,9 +14,9 @@ export interface Snapshot {
   subject: Subject;
   pool: Pool;
   /** Read only for a pool that has a window, or has just lost it. */
-  rollout?: RolloutSnapshot | PoolwardenError;
-  /** An error if it could not be read. Undefined if it was not read. */
-  hasGuard?: boolean | PoolwardenError;
+  rollout?: RolloutSnapshot | Unknown;
+  /** Undefined if it was not read. */
+  hasGuard?: boolean | Unknown;
 }
 
 /** Whether this rule looks after the pool's pause, or has left something on it. */
@@ -46,13 +46,13 @@ export async function observe(name: string, scope: Scope): Promise<Snapshot | un
   if (!isKept(pool)) return { subject, pool };
   // A window must close even if the rest cannot be read, so a failed read is left to the plan.
   const [rollout, hasGuard] = await Promise.all([
-    observeRollout(name, scope).catch(asGap),
-    hasWindow(pool) ? readGuard(scope.reader, armingOf(pool)).catch(asGap) : undefined,
+    observeRollout(name, scope).catch(asUnknown),
+    hasWindow(pool) ? readGuard(scope.reader, armingOf(pool)).catch(asUnknown) : undefined,
   ]);
   return { subject, pool, rollout, hasGuard };
 }
 
-function asGap(error: unknown): PoolwardenError {
-  if (error instanceof PoolwardenError && error.reason in commonReasons) return error;
+function asUnknown(error: unknown): Unknown {
+  if (error instanceof PoolwardenError && error.reason in commonReasons) return new Unknown(error);
   throw error;
 }

@@ -3,7 +3,7 @@ import type { Plan, Step } from '../../engine/plan.ts';
 import { noWrites, planOf } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { commonVerdictOf } from '../../engine/verdict.ts';
-import { PoolwardenError } from '../../errors.ts';
+import { type PoolwardenError, Unknown } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide, decideAtCleanup, patchOf } from '../../gates/decision.ts';
 import { factsOf } from '../../gates/facts.ts';
@@ -33,9 +33,9 @@ export function plan({ pool, rollout, hasGuard }: Snapshot, now: Date, mode: Mod
   if (!rollout) return noWrites(withoutWindow(pool));
   // Observe mode installs no guard, and still says what would be held.
   const guard = mode === 'observe' || hasGuard;
-  if (rollout instanceof PoolwardenError) return planBlind(pool, rollout, now);
+  if (rollout instanceof Unknown) return planBlind(pool, rollout.gap, now);
   const decision = decide(factsOf(rollout, rollout.target ?? null, guard !== false), now);
-  const gap = guard instanceof PoolwardenError ? guard : rollout.gap;
+  const gap = guard instanceof Unknown ? guard.gap : rollout.gap;
   return gap && decision.window ? planBlind(pool, gap, now) : planDecision(decision, rollout.nodes, now);
 }
 
