@@ -2,10 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { cyclonedxEsbuildPlugin } from '@cyclonedx/cyclonedx-esbuild';
 import { build } from 'esbuild';
 import { componentsOf } from './contents/components.mjs';
 import { noticesOf } from './contents/notices.mjs';
-import { sbomOf } from './contents/sbom.mjs';
+import { completed } from './contents/sbom.mjs';
 import { reasonsInManual } from './manual-reasons.mjs';
 import { trim } from './trim.mjs';
 
@@ -35,7 +36,19 @@ const objectApiApart = {
     build.onResolve({ filter: /^\.\/object-api\.ts$/ }, () => ({ path: './object-api.cjs', external: true })),
 };
 
-const programs = await build({
+const objectApi = await build({ ...options, entryPoints: ['sandbox/object-api.ts'] });
+
+/** Adds the record of that bundle to this build's, so that one SBOM covers both. */
+const withObjectApi = {
+  name: 'with-object-api',
+  setup: (build) =>
+    build.onEnd(({ metafile }) => {
+      Object.assign(metafile?.inputs ?? {}, objectApi.metafile.inputs);
+      Object.assign(metafile?.outputs ?? {}, objectApi.metafile.outputs);
+    }),
+};
+
+const { metafile } = await build({
   ...options,
   entryPoints: {
     poolwarden: 'cli/launcher.ts',
@@ -44,20 +57,26 @@ const programs = await build({
     complete: 'cli/completion/plugin.ts',
   },
   sourcemap: true,
-  plugins: [trim(), objectApiApart],
+  plugins: [
+    trim(),
+    objectApiApart,
+    withObjectApi,
+    cyclonedxEsbuildPlugin({
+      outputFile: 'sbom.cdx.json',
+      outputReproducible: true,
+      validate: true,
+      logLevel: 'silent',
+    }),
+  ],
 });
-const objectApi = await build({ ...options, entryPoints: ['sandbox/object-api.ts'] });
-const metafile = {
-  inputs: { ...programs.metafile.inputs, ...objectApi.metafile.inputs },
-  outputs: { ...programs.metafile.outputs, ...objectApi.metafile.outputs },
-};
 for (const program of ['poolwarden', 'complete']) chmodSync(`dist/${program}.cjs`, 0o755);
 writeFileSync('dist/reasons.json', JSON.stringify(reasonsInManual('.')));
 
 const components = componentsOf(metafile, '.');
 const product = JSON.parse(readFileSync('package.json', 'utf8'));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', noticesOf(components));
-writeFileSync('dist/sbom.cdx.json', `${JSON.stringify(sbomOf(product, components), null, 2)}\n`);
+const sbom = completed(JSON.parse(readFileSync('dist/sbom.cdx.json', 'utf8')), components);
+writeFileSync('dist/sbom.cdx.json', `${JSON.stringify(sbom, null, 2)}\n`);
 
 execFileSync(process.execPath, [...product.config.nodeFlags, '--import', 'tsx', 'scripts/write-code-cache.ts'], {
   stdio: 'inherit',

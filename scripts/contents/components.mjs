@@ -1,4 +1,4 @@
-// What is in the bundles, by esbuild's own record. The SBOM and the notices are both written from this list.
+// What is in the bundles, by esbuild's own record. The licence notices are written from this list.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { furtherNotices, licencesIn } from './licence-texts.mjs';
@@ -7,7 +7,7 @@ import { hasWebAssembly, suspectsIn } from './signs.mjs';
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const folderOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
-export const npmPurl = (name, version) => `pkg:npm/${name.replace('@', '%40')}${version ? `@${version}` : ''}`;
+const npmPurl = (name, version) => `pkg:npm/${name.replace('@', '%40')}${version ? `@${version}` : ''}`;
 
 /** Throws if a component would ship without its notice. `root` is the folder that esbuild ran in. */
 export function componentsOf(metafile, root, reviewed = REVIEWED) {

@@ -1,52 +1,49 @@
 import { createHash } from 'node:crypto';
-import { npmPurl } from './components.mjs';
 
-/** CycloneDX 1.6. It has no timestamp, so that the same sources always give the same bytes. */
-export function sbomOf(product, components) {
-  const application = { ...product, purl: npmPurl(product.name, product.version) };
-  const refsInside = (holder) => components.filter(({ inside }) => inside?.purl === holder?.purl).map(refOf);
-  const holders = components.filter((each) => refsInside(each).length > 0);
-  const content = {
-    metadata: {
-      lifecycles: [{ phase: 'build' }],
-      component: { ...describe(application), type: 'application', description: product.description },
-    },
+/**
+ * Adds to the SBOM of `@cyclonedx/cyclonedx-esbuild` what a bundler cannot see: the hashes from the lock file, and the
+ * code that a package has copied into its own files. Throws if the SBOM and the notices name different packages.
+ */
+export function completed(sbom, components) {
+  // The plugin also lists the stubs of trim.mjs, and the packages of which no byte is left in a bundle.
+  sbom.components = sbom.components.filter(({ purl, scope }) => purl && scope === 'required');
+  const refs = new Set([sbom.metadata.component, ...sbom.components].map((each) => each['bom-ref']));
+  sbom.dependencies = sbom.dependencies
+    .filter(({ ref }) => refs.has(ref))
+    .map(({ ref, dependsOn = [] }) => ({ ref, dependsOn: dependsOn.filter((other) => refs.has(other)) }));
+
+  const packages = new Map(components.filter(({ inside }) => !inside).map((each) => [each.purl, each]));
+  const found = sbom.components.map(purlOf);
+  const differing = [...found, ...packages.keys()].filter((purl) => !packages.has(purl) || !found.includes(purl));
+  if (differing.length > 0) throw new Error(`The SBOM and the licence notices differ in ${differing.join(', ')}.`);
+
+  const needsOf = (entry) => sbom.dependencies.find(({ ref }) => ref === entry['bom-ref']).dependsOn;
+  const linked = new Set(sbom.dependencies.flatMap(({ dependsOn }) => dependsOn));
+  for (const entry of [...sbom.components]) {
+    // The plugin does not link a package whose entry file only exports other files, such as zod.
+    if (!linked.has(entry['bom-ref'])) needsOf(sbom.metadata.component).push(entry['bom-ref']);
+    const own = packages.get(purlOf(entry));
+    entry.hashes = own.integrity.split(' ').map(hashOf);
     // The list is flat, as some scanners overlook a component inside another.
-    components: components.map(describe),
-    dependencies: [
-      { ref: refOf(application), dependsOn: refsInside(undefined) },
-      ...holders.map((holder) => ({ ref: refOf(holder), dependsOn: refsInside(holder) })),
-    ],
-  };
-  return {
-    $schema: 'http://cyclonedx.org/schema/bom-1.6.schema.json',
-    bomFormat: 'CycloneDX',
-    specVersion: '1.6',
-    serialNumber: `urn:uuid:${uuidOf(JSON.stringify(content))}`,
-    version: 1,
-    ...content,
-  };
+    const copies = components.filter(({ inside }) => inside === own).map((copy) => copyIn(entry, copy));
+    sbom.components.push(...copies);
+    needsOf(entry).push(...copies.map((copy) => copy['bom-ref']));
+  }
+  return { ...sbom, serialNumber: `urn:uuid:${uuidOf(JSON.stringify(sbom))}` };
 }
 
-const refOf = ({ purl, inside }) => (inside ? `${inside.purl}|${purl}` : purl);
+const purlOf = ({ purl }) => purl.replace(/[?#].*/, '');
 
-function describe(component) {
-  const { name, version, license, purl, integrity, inside } = component;
+function copyIn(holder, { name, version, license, purl }) {
   return {
     type: 'library',
-    'bom-ref': refOf(component),
+    'bom-ref': `${holder['bom-ref']}|${purl}`,
     name,
     version,
     purl,
-    licenses: [licenceOf(license)],
-    hashes: integrity?.split(' ').map(hashOf),
-    properties: inside && [{ name: 'poolwarden:embeddedIn', value: inside.purl }],
+    licenses: [{ license: license.includes(' ') ? { name: license } : { id: license } }],
+    properties: [{ name: 'poolwarden:embeddedIn', value: purlOf(holder) }],
   };
-}
-
-function licenceOf(text) {
-  if (/ (AND|OR|WITH) /.test(text)) return { expression: text };
-  return { license: text.includes(' ') ? { name: text } : { id: text } };
 }
 
 function hashOf(integrity) {
@@ -54,7 +51,7 @@ function hashOf(integrity) {
   return { alg: algorithm.replace('sha', 'SHA-'), content: Buffer.from(base64, 'base64').toString('hex') };
 }
 
-/** A UUID of version 8, which may be made from a hash. */
+/** A UUID of version 8, which may be made from a hash. So the same sources always give the same bytes. */
 function uuidOf(text) {
   const hex = createHash('sha256').update(text).digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');

@@ -10,7 +10,8 @@ const read = (path, folder = root) => readFileSync(join(folder, path), 'utf8');
 const product = JSON.parse(read('package.json'));
 const sbom = JSON.parse(read('dist/sbom.cdx.json'));
 const notices = read('dist/THIRD-PARTY-LICENSES.txt').split(/^-{80}\n/m);
-const named = (name) => sbom.components.find((component) => component.name === name);
+const nameOf = ({ group, name }) => (group ? `${group}/${name}` : name);
+const named = (name) => sbom.components.find((component) => nameOf(component) === name);
 const noticeOf = (name) => notices.find((entry) => entry.startsWith(`${name} `));
 
 test.each([
@@ -21,7 +22,7 @@ test.each([
   ['fd-slicer', 'commands.cjs', 'FdSlicer'],
 ])('%s is in %s, and so it is in the SBOM and has its licence text', (name, bundle, trace) => {
   expect(read(`dist/${bundle}`).replaceAll('\\\n', '').includes(trace)).toBe(true);
-  expect(named(name).licenses).toEqual([{ license: { id: 'MIT' } }]);
+  expect(named(name).licenses).toMatchObject([{ license: { id: 'MIT' } }]);
   expect(noticeOf(name)).toContain('Permission is hereby granted');
 });
 
@@ -32,20 +33,27 @@ test('jsep has the version of the copy that ships', () => {
 });
 
 test('every component has a notice, and a place in the graph', () => {
-  expect(sbom.components.filter(({ name }) => !noticeOf(name)?.match(/\n\n\S/))).toEqual([]);
+  expect(sbom.components.filter((component) => !noticeOf(nameOf(component))?.match(/\n\n\S/))).toEqual([]);
   const refs = sbom.components.map((component) => component['bom-ref']);
-  expect(sbom.dependencies.flatMap(({ dependsOn }) => dependsOn).sort()).toEqual([...new Set(refs)].sort());
+  expect(new Set(sbom.dependencies.flatMap(({ dependsOn }) => dependsOn))).toEqual(new Set(refs));
 });
 
 test("a package has the lock file's version and hash, and a tool that does not ship is left out", () => {
   const { version, integrity } = JSON.parse(read('package-lock.json')).packages['node_modules/@hono/node-server'];
   const { purl, hashes } = named('@hono/node-server');
-  expect(purl).toBe(`pkg:npm/%40hono/node-server@${version}`);
+  expect(purl.split('?')[0]).toBe(`pkg:npm/%40hono/node-server@${version}`);
   expect(hashes.map(({ alg, content }) => [alg, Buffer.from(content, 'hex').toString('base64')])).toEqual([
     ['SHA-512', integrity.replace('sha512-', '')],
   ]);
   expect(['vitest', 'esbuild'].filter(named)).toEqual([]);
-  expect(read('dist/sbom.cdx.json').match(/\w+:\/\/[^/]+|node_modules/g)).toEqual(['http://cyclonedx.org']);
+  expect(read('dist/sbom.cdx.json').match(/node_modules|download_url|repository_url|\.tgz/g)).toBeNull();
+});
+
+test('npm audit sees every package that ships, and the generated client is in the bundle of the demo alone', () => {
+  const { packages } = JSON.parse(read('package-lock.json'));
+  expect(sbom.components.filter((each) => each.hashes && packages[`node_modules/${nameOf(each)}`].dev)).toEqual([]);
+  const holders = ['serve', 'commands', 'object-api'].filter((name) => read(`dist/${name}.cjs`).includes('V1PodSpec'));
+  expect(holders).toEqual(['object-api']);
 });
 
 test("the image's context builds in another folder, to the same bytes, and packs with all that must ship", () => {
