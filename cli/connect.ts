@@ -5,7 +5,7 @@ import { type ClusterChoice, findCredentials } from '../shared/cluster/credentia
 import type { ObjectSource } from '../shared/cluster/object-source.ts';
 import { liveCluster, type Runtime } from '../shared/engine/runtime.ts';
 import { MODE, type Mode, OWN_NAMESPACE, Settings } from '../shared/settings.ts';
-import { terminalLog } from './output/warn.ts';
+import { terminalLog } from './output/terminal.ts';
 
 export interface CommonOptions extends ClusterChoice {
   output?: 'text' | 'json';

@@ -6,7 +6,7 @@ import { hasStatus } from '../shared/errors.ts';
 import { parseDocuments } from '../shared/yaml.ts';
 import { allowMissing, type Client } from './client.ts';
 import { type Manifest, manifest } from './manifest.ts';
-import { namespace } from './objects/core.ts';
+import { namespace } from './objects/machine-config.ts';
 import { waitFor } from './processes.ts';
 
 export async function kustomize(kubectl: string, folder: string): Promise<Manifest[]> {

@@ -3,9 +3,8 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generatedFiles } from '../knative/generator/files.ts';
-import { pagesWithExamples, withRealOutput } from './examples/pages.ts';
-import { PICTURE, picture } from './examples/picture.ts';
-import { withRuleTable } from './readme-tables.ts';
+import { pagesWithExamples, withRealOutput, withRuleTable } from './pages.ts';
+import { PICTURE, picture } from './picture.ts';
 
 const root = join(import.meta.dirname, '..');
 const manifests = join(root, 'knative', 'functions');

@@ -8,7 +8,7 @@ import { nameOf } from '../../shared/openshift/meta.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { listOrWhyNot } from '../../shared/status/installation.ts';
 import { type CommonOptions, clusterRuntime, connect, settings } from '../connect.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { finish } from '../rule-runs/run-selection.ts';
 
 export async function cleanup(options: CommonOptions & { dryRun?: boolean }): Promise<number> {

@@ -2,19 +2,17 @@ import { constants } from 'node:os';
 import { functionNames } from '../../functions/index.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { minimalCrds } from '../../sandbox/crds.ts';
-import { poolwarden } from '../../sandbox/demo/command.ts';
 import { latencyStory } from '../../sandbox/demo/latency-story.ts';
 import { exporterStory, statusStory } from '../../sandbox/demo/numa-stories.ts';
-import { rolloutStory } from '../../sandbox/demo/rollout-story.ts';
-import { Stage, type Story } from '../../sandbox/demo/stage.ts';
-import { stalledStory } from '../../sandbox/demo/stalled-story.ts';
+import { rolloutStory, stalledStory } from '../../sandbox/demo/pool-stories.ts';
+import { poolwarden, Stage, type Story } from '../../sandbox/demo/stage.ts';
 import { upgradeStory } from '../../sandbox/demo/upgrade-story.ts';
 import { windowStory } from '../../sandbox/demo/window-story.ts';
 import { launcher } from '../../sandbox/package-files.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { counted, shellWord } from '../../shared/text.ts';
-import { colours } from '../output/colours.ts';
 import { audienceFor, printLegend } from '../output/demo.ts';
+import { colours } from '../output/terminal.ts';
 
 const STORIES: Story[] = [
   upgradeStory,

@@ -1,9 +1,8 @@
 import { distinct } from '../../shared/data.ts';
 import type { CommonOptions } from '../connect.ts';
 import { type Explanation, explanationsOf, readExplanations, reasonsOf } from '../explain/explanations.ts';
-import { colours } from '../output/colours.ts';
-import { printJson } from '../output/json.ts';
-import { wrap } from '../output/wrap.ts';
+import { colours, printJson } from '../output/terminal.ts';
+import { wrap } from '../output/text.ts';
 
 export function explain(reason: string | undefined, { output }: CommonOptions): void {
   const all = readExplanations();

@@ -12,9 +12,8 @@ import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
 import { historyStore } from '../history/store.ts';
 import { actsAsText, asText } from '../history/text.ts';
-import { joinBlocks } from '../output/blocks.ts';
-import { printJson } from '../output/json.ts';
-import { warn } from '../output/warn.ts';
+import { printJson, warn } from '../output/terminal.ts';
+import { joinBlocks } from '../output/text.ts';
 import { paragraph } from '../pools/text.ts';
 
 /** `since` is in milliseconds before now. */

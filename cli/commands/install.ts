@@ -16,7 +16,7 @@ import { NO_CLUSTER, type Survey, surveyCluster } from '../install/survey.ts';
 import { firstFindings, waitUntilReady } from '../install/wait.ts';
 import type { PartWriter } from '../install/write.ts';
 import { printReport } from '../output/report.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 
 type Options = CommonOptions & InstallFlags & { dryRun?: boolean; export?: boolean; wait: boolean };
 

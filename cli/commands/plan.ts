@@ -3,10 +3,9 @@ import { endedIn } from '../../shared/engine/verdict.ts';
 import { type CommonOptions, clusterRuntime, connect, filesRuntime, settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
-import { warn } from '../output/warn.ts';
-import { finish, runSelection } from '../rule-runs/run-selection.ts';
+import { warn } from '../output/terminal.ts';
+import { finish, runSelection, withUnreadKeys } from '../rule-runs/run-selection.ts';
 import type { Selection } from '../rule-runs/selection.ts';
-import { withUnreadKeys } from '../rule-runs/unread-keys.ts';
 
 export async function plan(selection: Selection, options: CommonOptions & { filename?: string[] }): Promise<number> {
   const files = options.filename && (await loadFiles(options.filename, new WantedKinds(ruleReads, settings)));

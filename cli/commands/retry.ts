@@ -5,17 +5,15 @@ import { openEndpoint } from '../../shared/cluster/connection/endpoint.ts';
 import { TRUST_IT, whyUnreachable } from '../../shared/cluster/connection/why-unreachable.ts';
 import { type Answer, exchange } from '../../shared/cluster/exchange.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { mintToken } from '../../shared/cluster/mint-token.ts';
 import { parseJson } from '../../shared/data.ts';
 import { report } from '../../shared/engine/report.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
-import { AUDIENCE, FUNCTION_HEADER, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
+import { AUDIENCE, FUNCTION_HEADER, mintToken, RETRY_ACCOUNT } from '../../shared/http/authenticate.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { clip } from '../../shared/text.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
-import { finish } from '../rule-runs/run-selection.ts';
+import { finish, warnOfUnknownName } from '../rule-runs/run-selection.ts';
 import type { Selection } from '../rule-runs/selection.ts';
-import { warnOfUnknownName } from '../rule-runs/unknown-name.ts';
 
 const TOKEN_SECONDS = 600;
 /** A little over the Service's own `timeoutSeconds`. */

@@ -1,15 +1,14 @@
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
+import { PartlyReadable } from '../../shared/cluster/object-source.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { readSnapshot, SNAPSHOT_KINDS } from '../../shared/proposals/snapshot/take.ts';
 import { listed } from '../../shared/text.ts';
 import { connect } from '../connect.ts';
-import { describeUnreadableFiles } from '../files/unreadable-files.ts';
-import { printJson } from '../output/json.ts';
-import { warn } from '../output/warn.ts';
+import { describeUnreadableFiles } from '../files/warnings.ts';
+import { printJson, warn } from '../output/terminal.ts';
 import { loadDump } from '../pools/load-dump.ts';
 
 export async function snapshot(options: ClusterChoice & { filename?: string[] }): Promise<number> {

@@ -4,7 +4,7 @@ import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import { readInstallation } from '../../shared/status/installation.ts';
 import { statusOf } from '../../shared/status/status.ts';
 import { type CommonOptions, connect, settings } from '../connect.ts';
-import { printJson } from '../output/json.ts';
+import { printJson } from '../output/terminal.ts';
 import { renderStatus } from '../status/text.ts';
 
 export async function status(options: CommonOptions): Promise<number> {

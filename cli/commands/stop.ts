@@ -9,15 +9,12 @@ import { STOP_MANAGER } from '../../shared/gates/ownership.ts';
 import { isStopped, markerOfStop, stopOf } from '../../shared/gates/stop.ts';
 import { STOPPING_THE_CONTROL_PLANE } from '../../shared/gates/words.ts';
 import type { Node } from '../../shared/openshift/core.ts';
-import type { Kind } from '../../shared/openshift/meta.ts';
-import { flag, isObjectName, metadata, nameOf, section } from '../../shared/openshift/meta.ts';
-import type { Pool } from '../../shared/openshift/pools.ts';
-import { isControlPlane, Pools } from '../../shared/openshift/pools.ts';
+import { flag, isObjectName, type Kind, metadata, nameOf, section } from '../../shared/openshift/meta.ts';
+import { isControlPlane, type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readGuard } from '../../shared/pools/read-guard.ts';
 import { isUpdating } from '../../shared/rollouts/node-state.ts';
 import { joinSentences } from '../../shared/text.ts';
-import type { CommonOptions } from '../connect.ts';
-import { connect } from '../connect.ts';
+import { type CommonOptions, connect } from '../connect.ts';
 import {
   amend,
   choosePools,
@@ -30,7 +27,7 @@ import {
   whoAmI,
 } from '../gates/by-hand.ts';
 import { describeStarted, describeWhatFollows, printFailures } from '../gates/words.ts';
-import { printJson } from '../output/json.ts';
+import { printJson } from '../output/terminal.ts';
 import { paragraph } from '../pools/text.ts';
 
 export interface StopOptions extends CommonOptions {

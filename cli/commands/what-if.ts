@@ -1,6 +1,6 @@
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
+import { PartlyReadable } from '../../shared/cluster/object-source.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
@@ -10,8 +10,8 @@ import { kindsIn, type Proposal } from '../../shared/proposals/present.ts';
 import { kindsToRead } from '../../shared/proposals/report/read-present.ts';
 import { proposalMeets, readReport, type WhatIfReport } from '../../shared/proposals/report/report.ts';
 import { connect } from '../connect.ts';
-import { describeUnreadableFiles } from '../files/unreadable-files.ts';
-import { printJson } from '../output/json.ts';
+import { describeUnreadableFiles } from '../files/warnings.ts';
+import { printJson } from '../output/terminal.ts';
 import { loadDump } from '../pools/load-dump.ts';
 import { reportJson } from '../what-if/json.ts';
 import { asMarkdown } from '../what-if/markdown.ts';

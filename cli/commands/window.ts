@@ -16,11 +16,18 @@ import { maintenanceWindow } from '../../shared/rules/window/index.ts';
 import { planDecision } from '../../shared/rules/window/plan.ts';
 import { joinSentences, shellWord } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
-import type { Amendment } from '../gates/by-hand.ts';
-import { amend, consequencesOf, findPool, patchPool, readerFor, recordAct, whoAmI } from '../gates/by-hand.ts';
+import {
+  type Amendment,
+  amend,
+  consequencesOf,
+  findPool,
+  patchPool,
+  readerFor,
+  recordAct,
+  whoAmI,
+} from '../gates/by-hand.ts';
 import { describeWhatFollows } from '../gates/words.ts';
-import { printJson } from '../output/json.ts';
-import { warn } from '../output/warn.ts';
+import { printJson, warn } from '../output/terminal.ts';
 import { paragraph } from '../pools/text.ts';
 
 const OPENINGS_SHOWN = 3;

@@ -7,11 +7,10 @@ import { ClusterVersions } from '../../shared/openshift/cluster-version.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
 import { clip } from '../../shared/text.ts';
-import type { Place } from './layout/place.ts';
-import { misspeltKind, whyNotRead } from './look-alikes.ts';
+import type { Place } from './layout.ts';
 import { addSnapshot, isSnapshot, notAlone } from './snapshot.ts';
 import { LazyItems, readDocuments } from './text/read-documents.ts';
-import type { WantedKinds } from './wanted-kinds.ts';
+import { misspeltKind, type WantedKinds, whyNotRead } from './wanted-kinds.ts';
 
 const typed = z.looseObject({
   apiVersion: z.string().optional(),
@@ -33,7 +32,7 @@ export interface Added {
 }
 
 /** For a caller that needs every document, of whatever kind. A list comes as its items. */
-export type OnDocument = (document: Record<string, unknown>, origin: string) => void;
+type OnDocument = (document: Record<string, unknown>, origin: string) => void;
 
 type Typed = z.output<typeof typed>;
 /** The type that a list gives its items. */

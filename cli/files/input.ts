@@ -1,12 +1,11 @@
 import { createReadStream, statSync } from 'node:fs';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
-import type { Progress } from '../output/progress.ts';
+import type { Progress } from '../output/terminal.ts';
 import { ARCHIVE_NAME, damaged, decompress, formatOf } from './archives/formats.ts';
 import { listTar } from './archives/tar.ts';
 import { listZip } from './archives/zip.ts';
 import { type Chunks, peek, readAll } from './chunks.ts';
-import { listFolder } from './folder.ts';
-import type { FileChoice, TreeFile } from './tree.ts';
+import { type FileChoice, listFolder, type TreeFile } from './tree.ts';
 
 /** One text, or the files of a folder or an archive. */
 type Input = { bytes: Buffer } | { files: TreeFile[]; close?(): void };

@@ -2,7 +2,7 @@ import type { FileReader } from '../../shared/cluster/file-reader.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
 import { groupOf } from '../../shared/openshift/meta.ts';
 import { SNAPSHOT, SNAPSHOT_VERSION, type SnapshotStamp, snapshotHeader } from '../../shared/openshift/snapshot.ts';
-import { age } from '../output/time.ts';
+import { age } from '../output/text.ts';
 
 export function isSnapshot({ apiVersion, kind }: { apiVersion?: string; kind?: string | null }): boolean {
   return kind === SNAPSHOT.kind && groupOf(apiVersion ?? '') === groupOf(SNAPSHOT.apiVersion);

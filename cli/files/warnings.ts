@@ -1,8 +1,9 @@
 import type { FileReader } from '../../shared/cluster/file-reader.ts';
+import { type Resource, resourceName } from '../../shared/openshift/meta.ts';
 import { counted, listed } from '../../shared/text.ts';
 import type { Added } from './documents.ts';
-import type { Collection } from './layout/place.ts';
-import { describeLookAlike } from './look-alikes.ts';
+import type { Collection } from './layout.ts';
+import { describeLookAlike } from './wanted-kinds.ts';
 
 const MAX_NAMED = 3;
 
@@ -57,4 +58,9 @@ export class Warnings {
 export function firstFew(warnings: string[]): string[] {
   const more = warnings.length - MAX_NAMED;
   return more > 1 ? [...warnings.slice(0, MAX_NAMED), `There are ${more} more warnings like these.`] : warnings;
+}
+
+/** Commands report unreadable files, so that good news about the other objects is not taken to mean that all is well. */
+export function describeUnreadableFiles(resource: Resource): string {
+  return `Some files of ${resource.plural} cannot be read, so Poolwarden cannot check the objects in them. Add the output of: oc get ${resourceName(resource)} -o yaml`;
 }

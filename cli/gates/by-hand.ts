@@ -4,37 +4,45 @@ import * as z from 'zod';
 import { type Api, pathOf } from '../../shared/cluster/api.ts';
 import { apiWriter } from '../../shared/cluster/api-writer.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
+import { PartlyReadable } from '../../shared/cluster/object-source.ts';
 import { mergePatch } from '../../shared/cluster/planned-writes.ts';
 import { Reader } from '../../shared/cluster/reader.ts';
 import { distinct } from '../../shared/data.ts';
 import { recordEvent } from '../../shared/engine/announcer.ts';
 import { logOnFailure } from '../../shared/engine/runtime.ts';
 import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
-import type { Decision, GateSummary, PoolPatch } from '../../shared/gates/decision.ts';
-import { decide, gateSummaryOf, patchOf } from '../../shared/gates/decision.ts';
+import {
+  type Decision,
+  decide,
+  type GateSummary,
+  gateSummaryOf,
+  type PoolPatch,
+  patchOf,
+} from '../../shared/gates/decision.ts';
 import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { Node } from '../../shared/openshift/core.ts';
-import type { KubeObject } from '../../shared/openshift/meta.ts';
-import { FIELD_MANAGER, isObjectName, nameOf, onlyMetadataOf } from '../../shared/openshift/meta.ts';
-import { parseObject } from '../../shared/openshift/parse-object.ts';
-import type { Pool } from '../../shared/openshift/pools.ts';
-import { Pools } from '../../shared/openshift/pools.ts';
+import {
+  FIELD_MANAGER,
+  isObjectName,
+  type KubeObject,
+  nameOf,
+  onlyMetadataOf,
+  parseObject,
+} from '../../shared/openshift/meta.ts';
+import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readSources } from '../../shared/pools/outlook/read-sources.ts';
 import { armingOf, readGuardIfPossible } from '../../shared/pools/read-guard.ts';
 import { factsOfHealth, obstaclesOf, readHealth } from '../../shared/pools/read-health.ts';
 import { noPoolIn, noSuchPool } from '../../shared/pools/read-pools.ts';
-import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import { changesOf } from '../../shared/rollouts/changes/changes.ts';
+import { type Change, changesOf } from '../../shared/rollouts/changes/changes.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
 import { withAct } from '../../shared/rollouts/history/acts.ts';
-import type { Act } from '../../shared/rollouts/history/format.ts';
-import { NO_HISTORY } from '../../shared/rollouts/history/format.ts';
+import { type Act, NO_HISTORY } from '../../shared/rollouts/history/format.ts';
 import type { Remark } from '../../shared/rollouts/remark.ts';
 import { clip, joinSentences, printable, quoted } from '../../shared/text.ts';
 import { historyStore } from '../history/store.ts';
-import { terminalLog } from '../output/warn.ts';
+import { terminalLog } from '../output/terminal.ts';
 import { describeAct } from './words.ts';
 
 // What `stop`, `resume` and `window` share. They write with the caller's own rights, so they need no function and no ledger.

@@ -6,9 +6,8 @@ import { durationMsOf, type Leg, legOf, type NodeUpdate } from '../../shared/rol
 import type { PoolAct, PoolRollout } from '../../shared/rollouts/history/query.ts';
 import { counted, listed, named } from '../../shared/text.ts';
 import { describeAct } from '../gates/words.ts';
-import { atMost, joinBlocks } from '../output/blocks.ts';
-import { colours } from '../output/colours.ts';
-import { duration } from '../output/time.ts';
+import { colours } from '../output/terminal.ts';
+import { atMost, duration, joinBlocks } from '../output/text.ts';
 import { labelled, paragraph } from '../pools/text.ts';
 
 const MOST_NODES = 20;

@@ -12,7 +12,7 @@ import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
 import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
 import { listed, printable, shellWord } from '../../shared/text.ts';
 import { describeWrite } from '../output/report.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import type { Choice } from './choose.ts';
 import type { Part } from './parts.ts';
 import type { Survey } from './survey.ts';

@@ -4,7 +4,7 @@ import { type Api, pathOf } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { hasStatus, messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { count, type Kind, metadata, section } from '../../shared/openshift/meta.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { OUR_LABELS } from './parts.ts';
 import { type Right, requireOurLabels, rightsOn } from './prerequisites.ts';
 import { PartWriter } from './write.ts';

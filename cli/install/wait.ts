@@ -19,7 +19,7 @@ import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { DEFAULT_NAMESPACE, Settings } from '../../shared/settings.ts';
 import { type Readiness, readinessOf } from '../../shared/status/readiness.ts';
 import { clusterRuntime } from '../connect.ts';
-import { Progress } from '../output/progress.ts';
+import { Progress } from '../output/terminal.ts';
 import type { Choice } from './choose.ts';
 import { idOf, type Part } from './parts.ts';
 

@@ -1,8 +1,8 @@
 import type { Audience } from '../../sandbox/demo/stage.ts';
 import { distinct } from '../../shared/data.ts';
-import { colours, outcomeColour } from './colours.ts';
 import { describeWrite } from './report.ts';
-import { wrap } from './wrap.ts';
+import { colours, outcomeColour } from './terminal.ts';
+import { wrap } from './text.ts';
 
 const GUTTER = 13;
 const PAINTS = {

@@ -5,10 +5,8 @@ import { EVERY_KEY, type Report, type ReportedWrite, type Result } from '../../s
 import { endedIn } from '../../shared/engine/verdict.ts';
 import { OUTCOMES } from '../../shared/ledger/format.ts';
 import { counted, listed, printable } from '../../shared/text.ts';
-import { joinBlocks } from './blocks.ts';
-import { colours, outcomeColour } from './colours.ts';
-import { printJson } from './json.ts';
-import { wrap } from './wrap.ts';
+import { colours, outcomeColour, printJson } from './terminal.ts';
+import { joinBlocks, wrap } from './text.ts';
 
 const INDENT = ' '.repeat(10);
 

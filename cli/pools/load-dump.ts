@@ -9,7 +9,7 @@ import { maintenanceWindow } from '../../shared/rules/window/index.ts';
 import { settings } from '../connect.ts';
 import { loadFiles } from '../files/load.ts';
 import { WantedKinds } from '../files/wanted-kinds.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 
 /**
  * Loads all that `pools` needs from a dump, and the kinds in `more`.

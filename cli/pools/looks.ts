@@ -2,15 +2,14 @@ import pLimit from 'p-limit';
 import { loadKubeconfig } from '../../shared/cluster/connection/kubeconfig.ts';
 import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
-import type { ObjectSource } from '../../shared/cluster/object-source.ts';
-import { PartlyReadable } from '../../shared/cluster/partly-readable.ts';
+import { type ObjectSource, PartlyReadable } from '../../shared/cluster/object-source.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import type { Outlook, OutlookOptions } from '../../shared/pools/outlook/outlook.ts';
 import { type Question, readPools } from '../../shared/pools/read-pools.ts';
 import type { ErrorReason } from '../../shared/reasons.ts';
 import { connect } from '../connect.ts';
 import { historyIfReadable } from '../history/store.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { findNameClashes } from './name-clashes.ts';
 
 /** What `poolwarden pools` prints. `errors` has the contexts that could not be asked. */

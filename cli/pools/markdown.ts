@@ -1,8 +1,8 @@
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { withSeverity } from '../../shared/rollouts/remark.ts';
-import { atMost } from '../output/blocks.ts';
 import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import { atMost } from '../output/text.ts';
 import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
 import {

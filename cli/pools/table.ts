@@ -1,7 +1,7 @@
 import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import { clip, printable } from '../../shared/text.ts';
-import { colours } from '../output/colours.ts';
-import { fold } from '../output/wrap.ts';
+import { colours } from '../output/terminal.ts';
+import { fold } from '../output/text.ts';
 import { costCell, inTheWay } from './words.ts';
 
 export const WIDTH = 80;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
 import { RolloutProgress } from '../../shared/pools/rollout-progress.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { poolsJson } from './json.ts';
 import type { Look, PoolsReport } from './looks.ts';
 import { Patience } from './patience.ts';

@@ -7,8 +7,7 @@ import type { NodePhase } from '../../shared/rollouts/node-phase.ts';
 import { isBlocker, mentions, type Severity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed, named } from '../../shared/text.ts';
-import { andMore, atMost } from '../output/blocks.ts';
-import { age, duration } from '../output/time.ts';
+import { age, andMore, atMost, duration } from '../output/text.ts';
 
 // The words that the terminal and markdown share. They are raw: each format escapes them in its own way.
 

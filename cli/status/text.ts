@@ -3,10 +3,9 @@ import type { FunctionStatus } from '../../shared/status/function-status.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
 import type { KeyFinding, Status } from '../../shared/status/status.ts';
 import { printable } from '../../shared/text.ts';
-import { joinBlocks } from '../output/blocks.ts';
-import { colours } from '../output/colours.ts';
 import { renderVerdict } from '../output/report.ts';
-import { wrap } from '../output/wrap.ts';
+import { colours } from '../output/terminal.ts';
+import { joinBlocks, wrap } from '../output/text.ts';
 import { deedOf } from './past-tense.ts';
 
 const INDENT = ' '.repeat(16);

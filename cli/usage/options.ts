@@ -3,7 +3,7 @@ import { functionNames, rules } from '../../functions/index.ts';
 import { DAY_MS } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { parseInstant } from '../../shared/gates/window/parse.ts';
-import { parseDuration } from '../../shared/openshift/durations.ts';
+import { parseDuration } from '../../shared/openshift/quantities.ts';
 
 export const FUNCTION = `one of ${functionNames.join(', ')}`;
 export const FUNCTION_OR_RULE = `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). Without one, every rule runs`;

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { fold } from '../output/wrap.ts';
+import { fold } from '../output/text.ts';
 import { repeated } from './options.ts';
 
 /** What each exit code of a command means, as a sentence for its help. */

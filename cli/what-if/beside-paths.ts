@@ -8,7 +8,7 @@ import type { Manifest } from '../../shared/proposals/manifest.ts';
 import { localNamesOf } from '../../shared/proposals/tool-inputs.ts';
 import type { Remark } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';
-import { DATA_FILE } from '../files/layout/place.ts';
+import { DATA_FILE } from '../files/layout.ts';
 import { skipped } from './account.ts';
 import type { OtherFile, Place } from './git-base.ts';
 import { BUTANE_FILE } from './read-files.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { cannotRead, openInput } from '../files/input.ts';
-import { DATA_FILE } from '../files/layout/place.ts';
+import { DATA_FILE } from '../files/layout.ts';
 import { type FileChoice, inWalkOrder } from '../files/tree.ts';
-import { Progress } from '../output/progress.ts';
+import { Progress } from '../output/terminal.ts';
 
 export interface ListedFile {
   origin: string;

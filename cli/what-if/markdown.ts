@@ -1,6 +1,6 @@
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
-import { atMost } from '../output/blocks.ts';
 import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
+import { atMost } from '../output/text.ts';
 import { changeTable } from '../pools/markdown.ts';
 import { factsOf } from '../pools/words.ts';
 import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';

@@ -11,10 +11,8 @@ import type { ProposalFile } from '../../shared/proposals/tool-inputs.ts';
 import { settings } from '../connect.ts';
 import { ARCHIVE_NAME, formatOf } from '../files/archives/formats.ts';
 import { addFile } from '../files/documents.ts';
-import { isHidden } from '../files/layout/layout.ts';
-import { DATA_FILE } from '../files/layout/place.ts';
-import { beginsLikeManifest, describeLookAlike } from '../files/look-alikes.ts';
-import { WantedKinds } from '../files/wanted-kinds.ts';
+import { DATA_FILE, isHidden } from '../files/layout.ts';
+import { beginsLikeManifest, describeLookAlike, WantedKinds } from '../files/wanted-kinds.ts';
 import type { ListedFile } from './list-files.ts';
 import { KUSTOMIZATION_FILE, toManifest } from './to-manifest.ts';
 

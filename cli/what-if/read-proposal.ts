@@ -6,7 +6,7 @@ import type { Manifest } from '../../shared/proposals/manifest.ts';
 import type { Proposal } from '../../shared/proposals/present.ts';
 import { changedUses } from '../../shared/proposals/uses.ts';
 import { type Remark, remark } from '../../shared/rollouts/remark.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { accountFor, NO_OBJECT, skipped } from './account.ts';
 import { deletionsBeside, withButaneBeside } from './beside-paths.ts';
 import { parseDeletion } from './deletion.ts';

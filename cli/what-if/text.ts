@@ -1,7 +1,7 @@
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import { printable } from '../../shared/text.ts';
-import { atMost, joinBlocks } from '../output/blocks.ts';
-import { colours } from '../output/colours.ts';
+import { colours } from '../output/terminal.ts';
+import { atMost, joinBlocks } from '../output/text.ts';
 import { changeLines, labelled, paragraph } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
 import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';

@@ -4,9 +4,8 @@ import { KubeletConfigs } from '../../shared/openshift/kubelet-configs.ts';
 import { NodeConfigs, PROFILES } from '../../shared/openshift/latency.ts';
 import { MachineConfigs } from '../../shared/openshift/machine-configs.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { nodeConfig } from '../objects/latency.ts';
 import { kubeletConfig, pool } from '../objects/machine-config.ts';
-import { moves, play } from '../stand-ins/latency-operators.ts';
+import { moves, nodeConfig, play } from '../stand-ins/latency-operators.ts';
 import { frequencyIn } from '../stand-ins/reading.ts';
 import type { Story } from './stage.ts';
 

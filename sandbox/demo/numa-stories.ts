@@ -1,8 +1,7 @@
 import { ConfigMaps } from '../../shared/openshift/core.ts';
 import { NUMA_NAMESPACE, NUMA_RESOURCE_NAME, type NumaOperator, NumaOperators } from '../../shared/openshift/numa.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../objects/machine-config.ts';
-import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../objects/numa.ts';
-import { NumaOperatorStandIn } from '../stand-ins/numa-operator.ts';
+import { NumaOperatorStandIn, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../stand-ins/numa-operator.ts';
 import type { Story } from './stage.ts';
 
 const cnf = pool('cnf', 'rendered-cnf-1', { nodes: 1 });

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { report } from '../../shared/engine/report.ts';
@@ -6,11 +7,11 @@ import type { Kind, KubeObject } from '../../shared/openshift/meta.ts';
 import type { Client } from '../client.ts';
 import { EventSources } from '../event-sources.ts';
 import { ref } from '../manifest.ts';
+import { launcher, packageRoot } from '../package-files.ts';
 import { waitFor } from '../processes.ts';
 import type { LogLine, RunningFunction } from '../running-function.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { reportReady } from '../stand-ins/knative-controllers.ts';
-import { poolwarden } from './command.ts';
 
 export interface Story {
   title: string;
@@ -144,4 +145,12 @@ export class Stage {
     this.lastShown.set(id, run.reason);
     this.audience.run(run);
   }
+}
+
+/** Runs a command as a person would, and gives what it printed whatever its exit code. */
+export function poolwarden({ sandbox }: { sandbox: Sandbox }, ...words: string[]): Promise<string> {
+  const args = [launcher(), ...words, '--kubeconfig', sandbox.kubeconfig];
+  return new Promise((resolve) =>
+    execFile(process.execPath, args, { env: {}, cwd: packageRoot() }, (_, stdout, stderr) => resolve(stdout + stderr)),
+  );
 }

@@ -1,7 +1,14 @@
 import { mcoAnnotation, Nodes, type Pod, Pods } from '../../shared/openshift/core.ts';
-import { mcoAnnotations } from '../objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADED, UPGRADING, upgradeNamespace } from '../objects/hosted.ts';
-import { UpgraderStandIn } from '../stand-ins/hypershift.ts';
+import { mcoAnnotations } from '../objects/machine-config.ts';
+import {
+  daemonPod,
+  EVICTED,
+  hostedNode,
+  UPGRADED,
+  UPGRADING,
+  UpgraderStandIn,
+  upgradeNamespace,
+} from '../stand-ins/hypershift.ts';
 import type { Story } from './stage.ts';
 
 export const upgradeStory: Story = {

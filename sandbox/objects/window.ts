@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Manifest } from '../manifest.ts';
-import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from './layering.ts';
-import { file, pool, poolNode } from './machine-config.ts';
+import { disruptionPolicies, file, pool, poolNode, RESTART_CHRONY, renderedConfig } from './machine-config.ts';
 
 const STEPS = ['start', 'harmless', 'reboot', 'both'] as const;
 

@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import type { Client } from '../client.ts';
 import { type Reference, ref } from '../manifest.ts';
-import { condition, MCO, mcoAnnotations, namespace } from '../objects/core.ts';
-import { MCO_V1 } from '../objects/machine-config.ts';
-import type { Sandbox } from '../sandbox.ts';
-import { controllerClient } from './controller-client.ts';
+import { condition, MCO, MCO_V1, mcoAnnotations, namespace } from '../objects/machine-config.ts';
+import { controllerClient, type Sandbox } from '../sandbox.ts';
 import { selector, strings } from './reading.ts';
 
 const poolSchema = z.object({

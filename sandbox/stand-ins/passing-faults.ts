@@ -1,7 +1,6 @@
 import type { Client } from '../client.ts';
 import type { Reference } from '../manifest.ts';
-import { condition } from '../objects/core.ts';
-import { PASSING } from '../objects/machine-config.ts';
+import { condition, PASSING } from '../objects/machine-config.ts';
 
 /**
  * A stand-in for the start of a healthy upgrade, in which the Machine Config Operator's new controller reports faults

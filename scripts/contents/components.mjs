@@ -1,9 +1,7 @@
-// What is in the bundles, by esbuild's own record. The licence notices are written from this list.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { furtherNotices, licencesIn } from './licence-texts.mjs';
+// What is in the bundles, by esbuild's own record, and the licence notices of it.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { REVIEWED } from './reviewed.mjs';
-import { hasWebAssembly, suspectsIn } from './signs.mjs';
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const folderOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
@@ -76,4 +74,71 @@ function embedded({ name, version, license, notice, purl = npmPurl(name, version
   }
   const notices = [...licencesIn(folder), ...furtherNotices(folder)];
   return { name, version, license: readJson(join(folder, 'package.json')).license, purl, inside, notices };
+}
+
+const INTRODUCTION = 'Poolwarden holds code from these projects. Each entry has the licence and the notices of one.';
+
+export function noticesOf(components) {
+  const entries = components.map(({ name, version, license, inside, notices }) => {
+    const title = [name, version, `(${license})`, inside && `inside ${inside.name} ${inside.version}`];
+    return [title.filter(Boolean).join(' '), ...new Set(notices.map((text) => text.trim()))].join('\n\n');
+  });
+  return `${[INTRODUCTION, ...entries].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
+}
+
+const LICENCE = /^(licen[sc]e|copying|unlicense)/i;
+const NOTICE = /^(notice|copyright|third.?party)/i;
+const CODE = /\.([cm]?[jt]s|json|map)$/;
+
+function textsIn(folder, pattern) {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile() && pattern.test(entry.name) && !CODE.test(entry.name))
+    .map(({ name }) => name)
+    .sort()
+    .map((name) => readFileSync(join(folder, name), 'utf8').trim())
+    .filter(Boolean);
+}
+
+/** The package's own licence. A NOTICE file alone is not one. */
+const licencesIn = (folder) => textsIn(folder, LICENCE);
+
+/** NOTICE files, the licences of folders inside the package, and the legal comments that bundling removes. */
+function furtherNotices(folder, files = []) {
+  const between = (path) => (dirname(path).length > folder.length ? [dirname(path), ...between(dirname(path))] : []);
+  const inner = [...new Set(files.flatMap(({ path }) => between(path)))];
+  const comments = files
+    .flatMap(({ text }) => text.match(/^[ \t]*(\/\*[\s\S]*?\*\/|\/\/.*)/gm) ?? [])
+    .map((comment) => comment.trim())
+    .filter((comment) => /^\/[*/]!|@license|@preserve|\bcopyright\b/i.test(comment));
+  return [...[folder, ...inner].flatMap((each) => textsIn(each, NOTICE)), ...inner.flatMap(licencesIn), ...comments];
+}
+
+// Signs that a package's files hold code that is not its own.
+
+const PACKAGE_PATH = /node_modules\/((?:@[\w.-]+\/)?\w[\w.-]*)\/(?!node_modules)/g;
+const CREDIT =
+  /(?:adapted|based|copied|derived|ported|taken) (?:from|on):? https:\/\/github\.com\/[\w-]+\/(?:node-)?([\w-]+)/gi;
+const firstGroups = (text, pattern) => [...text.matchAll(pattern)].map(([, group]) => group);
+
+/** The names of the packages and projects that may have been copied in, each with the sign of it. */
+function suspectsIn({ manifest, files }) {
+  const imports = files.flatMap((file) => file.imports);
+  const isImported = (name) => imports.some((path) => path === name || path.startsWith(`${name}/`));
+  const neverImported = Object.keys(manifest.dependencies ?? {})
+    .filter((name) => !name.startsWith('@types/') && !isImported(name))
+    .map((name) => [name, 'it depends on that package, and never imports it']);
+  const named = files.flatMap(({ path, text }) => [
+    ...firstGroups(`${text}\n${sourcesInMap(path)}`, PACKAGE_PATH).map((name) => [name, `${path} was built from it`]),
+    ...firstGroups(text, CREDIT).map((name) => [name, `${path} gives credit to it`]),
+  ]);
+  return new Map([...neverImported, ...named].filter(([name]) => name !== manifest.name));
+}
+
+/** "AGFzbQ" is how every WebAssembly module begins, in base64. */
+function hasWebAssembly({ files }) {
+  return files.some(({ text }) => /AGFzbQ|WebAssembly\.(compile|instantiate|Module)/.test(text));
+}
+
+function sourcesInMap(path) {
+  return existsSync(`${path}.map`) ? JSON.parse(readFileSync(`${path}.map`, 'utf8')).sources?.join('\n') : '';
 }

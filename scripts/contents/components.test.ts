@@ -2,8 +2,7 @@ import { realpathSync } from 'node:fs';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../test/support/files.ts';
-import { componentsOf } from './components.mjs';
-import { noticesOf } from './notices.mjs';
+import { componentsOf, noticesOf } from './components.mjs';
 
 const CODE = 'exports.answer = 42;';
 const manifest = (name, more = {}) => JSON.stringify({ name, version: '1.0.0', license: 'MIT', ...more });

@@ -1,5 +1,5 @@
 // What a bundler cannot see: other people's code inside a package's own files. The build stops at any sign of such code
-// (see signs.mjs) until someone has read the package and written the answer here.
+// (see components.mjs) until someone has read the package and written the answer here.
 import { readFileSync } from 'node:fs';
 
 const mit = (holder) => `${holder}\n\n${readFileSync(new URL('mit.txt', import.meta.url), 'utf8')}`;

@@ -8,8 +8,7 @@ import { quoted } from '../text.ts';
 import { isForwarded, MAX_CONNECTIONS } from './connection/endpoint.ts';
 import { isUntrusted, TRUST_IT, whyProxyFails, whyUnreachable } from './connection/why-unreachable.ts';
 import type { Credentials, Setback } from './credentials.ts';
-import { type Answer, type ExchangeError, exchange } from './exchange.ts';
-import { RequestQueue } from './request-queue.ts';
+import { type Answer, type ExchangeError, exchange, RequestQueue } from './exchange.ts';
 
 const SILENCE_LIMIT_MS = 10_000;
 const CREDENTIALS_MAX_AGE_MS = 60_000;

@@ -1,12 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { clusterInfo } from './connection/cluster-info.ts';
-import { type Context, chooseContext } from './connection/context.ts';
+import { type Context, chooseContext, clusterInfo, type ImpersonationFlags } from './connection/context.ts';
 import { type Endpoint, openEndpoint } from './connection/endpoint.ts';
-import type { Login } from './connection/exec-plugin.ts';
-import type { ImpersonationFlags } from './connection/impersonation.ts';
+import { type Login, logIn } from './connection/exec-plugin.ts';
 import { loadKubeconfig } from './connection/kubeconfig.ts';
-import { logIn } from './connection/logins.ts';
 
 export interface ClusterChoice extends ImpersonationFlags {
   kubeconfig?: string;

@@ -3,10 +3,8 @@ import { mcoAnnotation, Namespaces, type Node, Nodes } from '../openshift/core.t
 import { type Kind, type KubeObject, nameOf, type Resource } from '../openshift/meta.ts';
 import { isStatusStripped, type Pool, Pools } from '../openshift/pools.ts';
 import { listed } from '../text.ts';
-import { notCollected } from './not-collected.ts';
-import type { ObjectSource, Query } from './object-source.ts';
-import { readPoolNodes } from './pool-nodes.ts';
-import { ReadCache } from './read-cache.ts';
+import { notCollected, type ObjectSource, type Query } from './object-source.ts';
+import { ReadCache, readPoolNodes } from './read-cache.ts';
 
 /**
  * What it means when files show nothing of a kind, not even that there are none.

@@ -1,5 +1,4 @@
-import { notCollected } from '../cluster/not-collected.ts';
-import type { ObjectSource } from '../cluster/object-source.ts';
+import { notCollected, type ObjectSource } from '../cluster/object-source.ts';
 import { decodeEntry, keyEntry } from '../ledger/format.ts';
 import type { LedgerListing } from '../ledger/ledger.ts';
 import { kindId, resourceName } from '../openshift/meta.ts';

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { cordoned } from '../../sandbox/objects/machine-config.ts';
+import { cordoned, imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { afterWrites, clusterOf, planWith } from '../../test/support/memory.ts';
 import { SEEDED } from '../../test/support/property.ts';
 import { outlookOf } from '../../test/support/rolling-pool.ts';

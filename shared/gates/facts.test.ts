@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { file, imageNamed, osBuild, osConfig, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../test/support/memory.ts';
 import { held, marker, shop, windowed } from '../../test/support/window.ts';
 import { Reader } from '../cluster/reader.ts';

@@ -1,10 +1,12 @@
 import { type Context, Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { Counter, Histogram, Registry } from 'prom-client';
 import * as z from 'zod';
 import type { Api } from '../cluster/api.ts';
 import { parseJson } from '../data.ts';
 import { Engine } from '../engine/engine.ts';
 import type { KnativeFunction } from '../engine/function.ts';
+import type { FinishedRun } from '../engine/key-run.ts';
 import { isWellFormedKey } from '../engine/keys.ts';
 import { firstFailure, type Report } from '../engine/report.ts';
 import type { Runtime } from '../engine/runtime.ts';
@@ -16,7 +18,6 @@ import { clip, printable } from '../text.ts';
 import { authorize, FUNCTION_HEADER } from './authenticate.ts';
 import { BodyReader } from './body.ts';
 import { type Delivery, parseDelivery } from './cloud-event.ts';
-import { Metrics } from './metrics.ts';
 import { type App, answerProbes } from './server.ts';
 
 /** A longer error body panics Knative's dispatcher when a dead-letter sink is set. */
@@ -127,4 +128,37 @@ function refuse(c: Context, reason: string, message: string): Response {
   // Escaping can double the length.
   while (Buffer.byteLength(JSON.stringify(body())) > MAX_ERROR_BYTES) room -= 32;
   return c.json(body(), status);
+}
+
+/** No label holds a key or anything else that a caller chooses. */
+class Metrics {
+  readonly registry = new Registry();
+  private readonly runs = new Counter({
+    name: 'poolwarden_runs_total',
+    help: 'How often a rule has checked one object.',
+    labelNames: ['rule', 'outcome', 'reason'],
+    registers: [this.registry],
+  });
+  private readonly writes = new Counter({
+    name: 'poolwarden_writes_total',
+    help: 'Writes made to the cluster. Events and the records that Poolwarden keeps for itself are not counted.',
+    labelNames: ['rule', 'verb', 'kind'],
+    registers: [this.registry],
+  });
+  private readonly requests = new Histogram({
+    name: 'poolwarden_request_duration_seconds',
+    help: 'Time to answer an event or a manual call.',
+    labelNames: ['route', 'status'],
+    buckets: [0.01, 0.05, 0.25, 1, 5, 30],
+    registers: [this.registry],
+  });
+
+  countRun({ result: { rule, outcome, reason, writes }, wasEnforced }: FinishedRun): void {
+    this.runs.inc({ rule, outcome, reason });
+    if (wasEnforced) for (const { verb, kind } of writes) this.writes.inc({ rule, verb, kind });
+  }
+
+  countRequest(route: string, status: number, seconds: number): void {
+    this.requests.observe({ route, status }, seconds);
+  }
 }

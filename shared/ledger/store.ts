@@ -3,7 +3,7 @@ import type { ObjectSource } from '../cluster/object-source.ts';
 import { create, mergePatch, remove } from '../cluster/planned-writes.ts';
 import { hasStatus } from '../errors.ts';
 import { type ConfigMap, ConfigMaps } from '../openshift/core.ts';
-import { parseObject } from '../openshift/parse-object.ts';
+import { parseObject } from '../openshift/meta.ts';
 import type { Selector } from '../openshift/selectors.ts';
 
 /** One entry of the ledger, as the store holds it. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { parseDuration } from './durations.ts';
 import { conditions, count, type Kind, listOf, metadata, metadataWithManagers, section, text } from './meta.ts';
+import { parseDuration } from './quantities.ts';
 
 /** From fastest to slowest. Only a move between neighbours is allowed. The spellings are the stored ones. */
 export const PROFILES = [

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { firstIssue, PoolwardenError } from '../errors.ts';
 
 // Go leaves out empty values or writes them as null. These read both as the empty value, as Go does.
 export const text = z
@@ -157,4 +158,11 @@ export function isObjectName(name: string, maxLength = 253): boolean {
 export function isOwner(reference: { name: string; uid: string }, object: KubeObject): boolean {
   const { name, uid } = object.metadata;
   return reference.name === name && (!reference.uid || !uid || reference.uid === uid);
+}
+
+export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, origin = 'the cluster'): T {
+  const { data, error } = kind.schema.safeParse(raw);
+  if (!error) return data;
+  const name = (raw as Partial<KubeObject> | undefined)?.metadata?.name ?? 'without a name';
+  throw new PoolwardenError('BadData', `${kind.kind} ${name} in ${origin} is malformed at ${firstIssue(error)}.`);
 }

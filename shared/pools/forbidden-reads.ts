@@ -1,5 +1,4 @@
-import type { ObjectSource } from '../cluster/object-source.ts';
-import { PartlyReadable } from '../cluster/partly-readable.ts';
+import { type ObjectSource, PartlyReadable } from '../cluster/object-source.ts';
 import { type Remark, remark } from '../rollouts/remark.ts';
 
 /**

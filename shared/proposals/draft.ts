@@ -1,7 +1,6 @@
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
-import { kindId, nameOf } from '../openshift/meta.ts';
-import { parseObject } from '../openshift/parse-object.ts';
+import { kindId, nameOf, parseObject } from '../openshift/meta.ts';
 import { type Pool, ROLE } from '../openshift/pools.ts';
 import { mcoMatches } from '../openshift/selectors.ts';
 import { inMergeOrder } from '../rollouts/merge-order.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { decodeText, distinct } from '../data.ts';
 import { isTree, type Tree } from '../json-tree.ts';
-import { decodeContents } from '../openshift/data-url.ts';
+import { decodeContents } from '../openshift/machine-configs.ts';
 import { groupOf, metadata } from '../openshift/meta.ts';
 import { parseDocuments } from '../yaml.ts';
 import { CA_BUNDLE, KNOWN_KINDS, type KnownKind, KUSTOMIZATION, knownKindOf, ONLY_NAMED } from './known-kinds.ts';

@@ -1,5 +1,4 @@
-import { isBrokenGzip } from '../openshift/data-url.ts';
-import type { IgnitionFile, MachineConfig } from '../openshift/machine-configs.ts';
+import { type IgnitionFile, isBrokenGzip, type MachineConfig } from '../openshift/machine-configs.ts';
 import { extensionsOf } from '../openshift/release-table.ts';
 import { clip, listed } from '../text.ts';
 

@@ -1,7 +1,6 @@
 import { hasOpenDrainRequest, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
-import { isPassingFault } from '../openshift/passing-faults.ts';
-import type { Pool } from '../openshift/pools.ts';
+import { isPassingFault, type Pool } from '../openshift/pools.ts';
 import { atOnce, hasBadMaxUnavailable } from './node-order.ts';
 import { isFailing, isUpdating } from './node-state.ts';
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file } from '../../sandbox/objects/machine-config.ts';
+import { file, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { merge } from '../../test/support/memory.ts';
 import { MachineConfigs } from '../openshift/machine-configs.ts';
 import { responsesFor } from './policies.ts';

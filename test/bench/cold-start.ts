@@ -1,11 +1,11 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { namespace } from '../../sandbox/objects/machine-config.ts';
 import { asInImage, packageRoot } from '../../sandbox/package-files.ts';
 import { Child } from '../../sandbox/processes.ts';
 import { RunningFunction } from '../../sandbox/running-function.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
 import { tokenOf } from '../support/tokens.ts';
 import { accepted, ratioRow, sideBySide, timed } from './tools.ts';
 

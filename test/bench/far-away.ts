@@ -1,4 +1,4 @@
-import { namespace } from '../../sandbox/objects/core.ts';
+import { namespace } from '../../sandbox/objects/machine-config.ts';
 import { poolwarden } from '../support/cli.ts';
 import { having, nodes, rollingPool } from '../support/rolling-pool.ts';
 import { config, smallCluster } from '../support/what-if.ts';

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-import { condition } from '../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file, kubeletConf, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { condition, file, kubeletConf, pool, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
+import { RESTRICTED, SINGLE_NODE } from '../../sandbox/stand-ins/numa-operator.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 
 const noise = (seed, bytes) =>

@@ -1,4 +1,4 @@
-import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
+import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/machine-config.ts';
 import { merge } from '../support/memory.ts';
 import { source, sourceList } from '../support/rolling-pool.ts';
 import { create, pausedPool } from './fleet.ts';

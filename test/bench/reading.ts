@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { kubeletConfig, namespace, pool } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { frequencyIn } from '../../sandbox/stand-ins/reading.ts';
 import { watchAudit } from '../support/audit.ts';
 import { memoryOf } from '../support/resident-memory.ts';

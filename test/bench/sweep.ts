@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pool } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
+import { numaOperator, numaStatus } from '../../sandbox/stand-ins/numa-operator.ts';
 import { WRITE_IS_NEWS_MS } from '../../shared/ledger/findings.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';

@@ -1,8 +1,6 @@
-import { namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/layering.ts';
-import { pool } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
+import { disruptionPolicies, namespace, pool, RESTART_CHRONY } from '../../sandbox/objects/machine-config.ts';
+import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { numaOperator, numaStatus } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { memoryOf } from '../support/resident-memory.ts';
 import { pausedPool } from './fleet.ts';

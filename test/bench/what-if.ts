@@ -1,9 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
-import { MCO } from '../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { file, MCO, machineConfig, pool, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { poolwarden } from '../support/cli.ts';
 import { ratioRow, sideBySide, timed } from './tools.ts';
 

@@ -1,7 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { disruptionPolicies, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import {
+  disruptionPolicies,
+  osBuild,
+  osConfig,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../sandbox/objects/machine-config.ts';
 import { poolwarden } from '../support/cli.ts';
 import { sharedPath } from '../support/conformance.ts';
 import { workOf } from '../support/recordings.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
+import { nodeConfig } from '../../sandbox/stand-ins/latency-operators.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { casesIn, readShared, sharedPath } from '../support/conformance.ts';

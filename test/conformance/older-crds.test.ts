@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
-import { condition } from '../../sandbox/objects/core.ts';
-import { imageNamed } from '../../sandbox/objects/layering.ts';
-import { pool } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
+import { condition, imageNamed, pool } from '../../sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';
 import { layeredPool } from '../support/layered-pool.ts';

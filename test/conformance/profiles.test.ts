@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { MCO } from '../../sandbox/objects/core.ts';
+import { MCO } from '../../sandbox/objects/machine-config.ts';
 import { sharedPath } from '../support/conformance.ts';
 import { object, smallCluster, verdictOf, whatIf } from '../support/what-if.ts';
 

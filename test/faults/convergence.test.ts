@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { osConfig } from '../../sandbox/objects/layering.ts';
+import { osConfig } from '../../sandbox/objects/machine-config.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
 import { watchAudit } from '../support/audit.ts';
 import { crds } from '../support/conformance.ts';
 import { emptyCluster } from '../support/empty-cluster.ts';

@@ -1,10 +1,23 @@
-import { condition, namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool, poolStatus } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
-import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  condition,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  namespace,
+  osBuild,
+  osConfig,
+  pool,
+  poolStatus,
+} from '../../sandbox/objects/machine-config.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  exporterConfigMap,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../sandbox/stand-ins/numa-operator.ts';
 import { layeredPool } from '../support/layered-pool.ts';
 import { merge } from '../support/memory.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { namespace } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { changeEvent } from '../../sandbox/running-function.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { startProxy } from '../support/proxy.ts';

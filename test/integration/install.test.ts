@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { minimalCrds } from '../../sandbox/crds.ts';
 import { installCrds } from '../../sandbox/install.ts';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator } from '../../sandbox/objects/numa.ts';
+import { namespace, pool, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
+import { numaOperator } from '../../sandbox/stand-ins/numa-operator.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { IMAGE, numaAccount, service, useInstaller } from '../support/installer.ts';
 import { olderKustomize } from '../support/older-kustomize.ts';

@@ -1,8 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
-import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
 import { file, kubeletConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import { generatedConfig, moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { frequencyIn } from '../../sandbox/stand-ins/reading.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';

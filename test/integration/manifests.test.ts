@@ -5,10 +5,15 @@ import { functions } from '../../functions/index.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { installManifests, kustomize } from '../../sandbox/install.ts';
 import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
+import {
+  exporterConfigMap,
+  NumaOperatorStandIn,
+  numaOperator,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../sandbox/stand-ins/numa-operator.ts';
 import { verdicts } from '../support/cli.ts';
 import { codeBlocks } from '../support/manual.ts';
 import { olderKustomize } from '../support/older-kustomize.ts';

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rules } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
-import { withRuleTable } from '../../scripts/readme-tables.ts';
+import { withRuleTable } from '../../scripts/pages.ts';
 import * as annotations from '../../shared/annotations.ts';
 import { HOLD, LATENCY_STEP } from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';

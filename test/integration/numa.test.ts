@@ -1,12 +1,24 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { EventSources } from '../../sandbox/event-sources.ts';
 import { installManifests, policiesInForce } from '../../sandbox/install.ts';
-import { condition } from '../../sandbox/objects/core.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import {
+  condition,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  pool,
+  poolNode,
+} from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { controllerClient } from '../../sandbox/stand-ins/controller-client.ts';
-import { NumaOperatorStandIn } from '../../sandbox/stand-ins/numa-operator.ts';
+import { controllerClient } from '../../sandbox/sandbox.ts';
+import {
+  exporterConfigMap,
+  NumaOperatorStandIn,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { FLAT, NEW, OLD } from '../support/exporter-configs.ts';

@@ -4,11 +4,16 @@ import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { loadFiles } from '../../cli/files/load.ts';
 import { rules } from '../../functions/index.ts';
-import { condition } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { condition, kubeletConf, kubeletConfig, machineConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { generatedConfig, nodeConfig } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  exporterConfigMap,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../sandbox/stand-ins/numa-operator.ts';
 import { tarOf, zipOf } from '../support/archives.ts';
 import { poolwarden, verdicts } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';

@@ -1,12 +1,10 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { condition, mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { pool } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/objects/numa.ts';
+import { condition, mcoAnnotations, namespace, pool, renderedConfig } from '../../sandbox/objects/machine-config.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
 import { reportReady } from '../../sandbox/stand-ins/knative-controllers.ts';
+import { nodeConfig } from '../../sandbox/stand-ins/latency-operators.ts';
+import { exporterConfigMap, numaOperator, numaStatus } from '../../sandbox/stand-ins/numa-operator.ts';
 import { exchange } from '../../shared/cluster/exchange.ts';
 import { verdicts } from '../support/cli.ts';
 import { layeredPool } from '../support/layered-pool.ts';

@@ -3,19 +3,28 @@ import { expect, test } from 'vitest';
 import { poolJson } from '../../cli/pools/json.ts';
 import { lookAtFiles } from '../../cli/pools/looks.ts';
 import { rules } from '../../functions/index.ts';
-import { condition, namespace } from '../../sandbox/objects/core.ts';
-import { generatedConfig, nodeConfig } from '../../sandbox/objects/latency.ts';
-import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
 import {
+  condition,
   cordoned,
+  disruptionPolicies,
   file,
   kubeletConf,
   kubeletConfig,
   machineConfig,
+  namespace,
   pool,
   poolNode,
+  RESTART_CHRONY,
+  renderedConfig,
 } from '../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
+import { generatedConfig, nodeConfig } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  exporterConfigMap,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../sandbox/stand-ins/numa-operator.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { poolwarden } from '../support/cli.ts';
 import { merge, planWith } from '../support/memory.ts';

@@ -1,12 +1,18 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { functionNames } from '../../functions/index.ts';
-import { condition, MCO } from '../../sandbox/objects/core.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { cordoned, kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
-import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  condition,
+  cordoned,
+  kubeletConf,
+  kubeletConfig,
+  MCO,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../sandbox/objects/machine-config.ts';
+import { moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { NodeControllerStandIn } from '../../sandbox/stand-ins/node-controller.ts';
+import { numaOperator, numaStatus, SINGLE_NODE } from '../../sandbox/stand-ins/numa-operator.ts';
 import { passingFaults } from '../../sandbox/stand-ins/passing-faults.ts';
 import { kubeletSettingsIn } from '../../sandbox/stand-ins/reading.ts';
 import { watchAudit } from '../support/audit.ts';

@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MCO } from '../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { cordoned, file, pool } from '../../sandbox/objects/machine-config.ts';
+import { cordoned, file, MCO, pool, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { launcher } from '../../sandbox/package-files.ts';
 import { Child, waitFor } from '../../sandbox/processes.ts';
 import { NodeControllerStandIn } from '../../sandbox/stand-ins/node-controller.ts';

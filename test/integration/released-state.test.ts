@@ -1,8 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { imageNamed, osBuild, osConfig } from '../../sandbox/objects/layering.ts';
-import { pool } from '../../sandbox/objects/machine-config.ts';
+import { imageNamed, namespace, osBuild, osConfig, pool } from '../../sandbox/objects/machine-config.ts';
+import { nodeConfig } from '../../sandbox/stand-ins/latency-operators.ts';
 import { decodeEntry, keyEntry, sweepEntry } from '../../shared/ledger/format.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';

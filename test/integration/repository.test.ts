@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findBinaries } from '../../sandbox/binaries.ts';
-import { MCO } from '../../sandbox/objects/core.ts';
+import { MCO } from '../../sandbox/objects/machine-config.ts';
 import { launcher } from '../../sandbox/package-files.ts';
 import { fileWith, folderWith } from '../support/files.ts';
 import { gate } from '../support/gate.ts';

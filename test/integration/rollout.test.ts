@@ -1,6 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { osBuild, osConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolNode, poolStatus } from '../../sandbox/objects/machine-config.ts';
+import { osBuild, osConfig, pool, poolNode, poolStatus } from '../../sandbox/objects/machine-config.ts';
 import { OsConfigs } from '../../shared/openshift/layering.ts';
 import { watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';

@@ -1,10 +1,16 @@
 import { expect, test } from 'vitest';
 import { policiesInForce } from '../../sandbox/install.ts';
-import { namespace } from '../../sandbox/objects/core.ts';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator } from '../../sandbox/objects/numa.ts';
+import {
+  imageNamed,
+  namespace,
+  osBuild,
+  osConfig,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../sandbox/objects/machine-config.ts';
 import { windowInThreeDays } from '../../sandbox/objects/window.ts';
+import { numaOperator } from '../../sandbox/stand-ins/numa-operator.ts';
 import { numaAccount, useInstaller } from '../support/installer.ts';
 import { liveWindow } from '../support/live-window.ts';
 import { createSite } from '../support/site.ts';

@@ -1,8 +1,15 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { mcoAnnotations, namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/objects/hosted.ts';
+import { mcoAnnotations, namespace } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { UpgraderStandIn } from '../../sandbox/stand-ins/hypershift.ts';
+import {
+  daemonPod,
+  EVICTED,
+  hostedNode,
+  RUNNING,
+  UPGRADED,
+  UPGRADING,
+  UpgraderStandIn,
+} from '../../sandbox/stand-ins/hypershift.ts';
 import { isLedger, watchAudit } from '../support/audit.ts';
 import { verdicts } from '../support/cli.ts';
 import { codeBlocks } from '../support/manual.ts';

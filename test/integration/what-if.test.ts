@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MCO } from '../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file, kubeletConfig } from '../../sandbox/objects/machine-config.ts';
+import { file, kubeletConfig, MCO, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { pathOf } from '../../shared/cluster/api.ts';
 import { parseDocuments } from '../../shared/yaml.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, expect, test } from 'vitest';
-import { imageNamed, osBuild, osConfig } from '../../sandbox/objects/layering.ts';
+import { imageNamed, osBuild, osConfig } from '../../sandbox/objects/machine-config.ts';
 import { poolWithChanges, windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { watchAudit } from '../support/audit.ts';

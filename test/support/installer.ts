@@ -3,7 +3,7 @@ import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, onTestFinished } from 'vitest';
 import { allowMissing } from '../../sandbox/client.ts';
-import { namespace } from '../../sandbox/objects/core.ts';
+import { namespace } from '../../sandbox/objects/machine-config.ts';
 import { waitFor } from '../../sandbox/processes.ts';
 import { answerAsWebhook, webhookConfiguration } from '../../sandbox/stand-ins/knative-controllers.ts';
 import { LAST_APPLIED } from '../../shared/openshift/meta.ts';

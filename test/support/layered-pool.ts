@@ -1,5 +1,4 @@
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import { imageNamed, osBuild, osConfig, pool, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 
 /** An opted-in pool whose target needs a new image, and the objects that say the image is ready. */
 export function layeredPool(name) {

@@ -1,6 +1,6 @@
 import { poolWithChanges } from '../../sandbox/objects/window.ts';
 import { waitFor } from '../../sandbox/processes.ts';
-import { controllerClient } from '../../sandbox/stand-ins/controller-client.ts';
+import { controllerClient } from '../../sandbox/sandbox.ts';
 import { nodeControllerFor } from '../../sandbox/stand-ins/node-controller.ts';
 import { prefixed } from './window.ts';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { MCO } from '../../sandbox/objects/core.ts';
+import { MCO } from '../../sandbox/objects/machine-config.ts';
 
 const read = (file) => readFileSync(new URL(`../recordings/${file}`, import.meta.url), 'utf8');
 

@@ -1,7 +1,16 @@
 import { poolJson } from '../../cli/pools/json.ts';
-import { condition, MCO } from '../../sandbox/objects/core.ts';
-import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { file, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import {
+  condition,
+  disruptionPolicies,
+  file,
+  kubeletConfig,
+  MCO,
+  machineConfig,
+  pool,
+  poolNode,
+  RESTART_CHRONY,
+  renderedConfig,
+} from '../../sandbox/objects/machine-config.ts';
 import { readPools } from '../../shared/pools/read-pools.ts';
 import { clusterOf, merge } from './memory.ts';
 

@@ -3,9 +3,14 @@ import { WantedKinds } from '../../cli/files/wanted-kinds.ts';
 import { parseDeletion } from '../../cli/what-if/deletion.ts';
 import { reportJson } from '../../cli/what-if/json.ts';
 import { toManifest } from '../../cli/what-if/to-manifest.ts';
-import { MCO } from '../../sandbox/objects/core.ts';
-import { disruptionPolicies } from '../../sandbox/objects/layering.ts';
-import { kubeletConf, kubeletConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
+import {
+  disruptionPolicies,
+  kubeletConf,
+  kubeletConfig,
+  MCO,
+  pool,
+  poolNode,
+} from '../../sandbox/objects/machine-config.ts';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../shared/openshift/admission.ts';
 import { Pods } from '../../shared/openshift/core.ts';

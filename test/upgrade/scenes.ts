@@ -1,11 +1,19 @@
 // Each scene leaves a rule in the middle of its work, which is when an upgrade could lose something.
-import { namespace } from '../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/objects/hosted.ts';
-import { nodeConfig } from '../../sandbox/objects/latency.ts';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../sandbox/objects/layering.ts';
-import { kubeletConf, kubeletConfig, machineConfig, pool, poolNode } from '../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/objects/numa.ts';
-import { moves, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import {
+  imageNamed,
+  kubeletConf,
+  kubeletConfig,
+  machineConfig,
+  namespace,
+  osBuild,
+  osConfig,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../sandbox/objects/machine-config.ts';
+import { daemonPod, EVICTED, hostedNode, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
+import { numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../sandbox/stand-ins/numa-operator.ts';
 
 async function spentBudget(admin, sweep) {
   const node = hostedNode('blue-0', UPGRADING);

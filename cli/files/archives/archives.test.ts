@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { Nodes } from '../../../shared/openshift/core.ts';
 import { tarOf, xzOf, zipOf } from '../../../test/support/archives.ts';
 import { fileWith, loadWithWarnings } from '../../../test/support/files.ts';
-import { tarEntries } from './tar-entries.ts';
+import { tarEntries } from './tar.ts';
 
 const node = (name) => dump({ apiVersion: 'v1', kind: 'Node', metadata: { name } });
 const FILES = { 'a.yaml': node('a'), 'b.yaml': node('b'), 'c.log': 'text'.repeat(300) };

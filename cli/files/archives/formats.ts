@@ -2,8 +2,7 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import xz from 'xz-decompress';
 import { messageOf, PoolwardenError } from '../../../shared/errors.ts';
-import type { Chunks } from '../chunks.ts';
-import { UNPACK_IT } from '../limits.ts';
+import { type Chunks, UNPACK_IT } from '../chunks.ts';
 
 export const ARCHIVE_NAME = /\.(tar|tar\.[gx]z|t[gx]z|zip)$/i;
 

@@ -2,10 +2,9 @@ import { constants } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { type Entry, fromBufferPromise, openPromise, type ZipFile } from 'yauzl';
 import { PoolwardenError } from '../../../shared/errors.ts';
-import { peek, readAll } from '../chunks.ts';
-import { checkArchiveSize, checkFileSize, UNPACK_IT } from '../limits.ts';
-import { beginsLikeManifest } from '../look-alikes.ts';
+import { checkArchiveSize, checkFileSize, peek, readAll, UNPACK_IT } from '../chunks.ts';
 import { type FileChoice, type TreeFile, treePath } from '../tree.ts';
+import { beginsLikeManifest } from '../wanted-kinds.ts';
 import { damaged } from './formats.ts';
 
 /** A zip archive has its index at the end, so it needs a file or all of its bytes. Only what is read is unpacked. */

@@ -2,11 +2,10 @@ import * as z from 'zod';
 import { decodeText, encodingOf } from '../../../shared/data.ts';
 import { PoolwardenError } from '../../../shared/errors.ts';
 import { parseDocuments, UnknownAliasError } from '../../../shared/yaml.ts';
-import { MAX_DOCUMENT_BYTES, MIB, overLimit } from '../limits.ts';
-import { countLineEnds } from './lines.ts';
+import { HEAD_BYTES, MAX_DOCUMENT_BYTES, MIB, overLimit } from '../chunks.ts';
+import { countLineEnds, isBlankOrComment, type Range } from './lines.ts';
 import { cutList } from './long-list.ts';
 import { type Section, sectionsOf } from './sections.ts';
-import { strayTextError } from './stray-text.ts';
 
 /** V8 frees a string of this size soon. Longer ones pile up until its next full collection. */
 const BATCH_BYTES = 64 * 1024;
@@ -99,4 +98,26 @@ function unlessAliasIsUnknown(text: string, origin: string, line: number): unkno
 
 function itemsOf(document: unknown): unknown[] {
   return Array.isArray(document) ? document : list.parse(document).items;
+}
+
+/**
+ * Finds a better error for a document that cannot be parsed because of pasted text. After a title or a prompt, the
+ * parser blames the next line, which is not at fault.
+ */
+function strayTextError(bytes: Buffer, { start, end }: Range, origin: string, firstLine: number): Error | undefined {
+  const lines = bytes.toString('utf8', start, Math.min(end, start + HEAD_BYTES)).split('\n');
+  const refuse = (index: number, problem: string): Error =>
+    new PoolwardenError('BadData', `${origin} is not valid YAML or JSON: line ${firstLine + index} ${problem}`);
+
+  const pasted = lines.findIndex((line) => /^[ -]*([\w./"-]+:)?\u00a0/.test(line));
+  if (pasted >= 0)
+    return refuse(
+      pasted,
+      'has a no-break space, which often comes from text copied from a web page. Replace it with an ordinary space.',
+    );
+
+  const first = lines.findIndex((line) => !isBlankOrComment(line) && !line.startsWith('---'));
+  const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[first] ?? '');
+  if (isYaml || !lines.some((line) => /^(apiVersion:|kind:|\{)/.test(line))) return undefined;
+  return refuse(first, 'is other text, such as a shell prompt, a title or a log message. Remove that line.');
 }

@@ -1,7 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { PoolwardenError } from '../../errors.ts';
-import { hostOf, portOf } from './address.ts';
 
 export interface ChosenProxy {
   url: URL;
@@ -64,4 +63,13 @@ function inRange(host: string, network: string, bits?: number): boolean {
   const range = new BlockList();
   range.addSubnet(network, bits ?? allBits, family);
   return range.check(host, family);
+}
+
+/** An IPv6 address comes without its brackets. */
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, '');
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
 }

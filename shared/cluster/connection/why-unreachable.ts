@@ -1,8 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { clip } from '../../text.ts';
 import { type ChosenProxy, describeProxy, PROXY_FIELD } from './choose-proxy.ts';
-import type { Endpoint } from './endpoint.ts';
-import { ProxyFault } from './http-proxy.ts';
+import { type Endpoint, ProxyFault } from './endpoint.ts';
 import { WRONG_NAME } from './tls-options.ts';
 
 /** OpenSSL's codes for a server certificate that no trusted CA has signed. */

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { notesOf } from '../../../cli/pools/notes.ts';
-import { renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { file } from '../../../sandbox/objects/machine-config.ts';
+import { file, renderedConfig } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { doneNode, node, outlookOf, rollingPool } from '../../../test/support/rolling-pool.ts';
 import { FileReader } from '../../cluster/file-reader.ts';

@@ -1,8 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { poolJson } from '../../../cli/pools/json.ts';
-import { condition } from '../../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { cordoned, kubeletConfig, PASSING } from '../../../sandbox/objects/machine-config.ts';
+import {
+  condition,
+  cordoned,
+  kubeletConfig,
+  PASSING,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import {
   accepted,

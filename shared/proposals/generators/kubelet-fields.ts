@@ -1,5 +1,5 @@
 import { isTree, type Tree } from '../../json-tree.ts';
-import { formatDuration, parseDuration } from '../../openshift/durations.ts';
+import { formatDuration, parseDuration } from '../../openshift/quantities.ts';
 import { clip } from '../../text.ts';
 
 // The settings of the kubelet up to Kubernetes 1.36, by type. An `optional` one keeps a `false` or a 0, and any other

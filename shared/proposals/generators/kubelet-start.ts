@@ -1,6 +1,5 @@
 import { isTree, type Tree } from '../../json-tree.ts';
-import { parseDuration } from '../../openshift/durations.ts';
-import { parseCpus, parseQuantity } from '../../openshift/quantities.ts';
+import { parseCpus, parseDuration, parseQuantity } from '../../openshift/quantities.ts';
 import { clip } from '../../text.ts';
 import { sentences } from './generation.ts';
 

@@ -1,7 +1,6 @@
 import { decodeText } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { decodeContents } from '../../openshift/data-url.ts';
-import { isRedacted } from '../../openshift/machine-configs.ts';
+import { decodeContents, isRedacted } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { ROLE } from '../../openshift/pools.ts';
 import { PROPOSED } from '../../rollouts/forecast.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { RESTART_CHRONY } from '../../../sandbox/objects/layering.ts';
+import { RESTART_CHRONY } from '../../../sandbox/objects/machine-config.ts';
 import {
   cluster,
   config,

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { imageNamed, osBuild, osConfig } from '../../../sandbox/objects/layering.ts';
+import { imageNamed, MCO, osBuild, osConfig } from '../../../sandbox/objects/machine-config.ts';
 import { cluster, config, costs, newArgument, textFile, whatIf, withFiles } from '../../../test/support/what-if.ts';
 
 describe('a layered pool', () => {

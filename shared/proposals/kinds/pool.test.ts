@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { pool } from '../../../sandbox/objects/machine-config.ts';
+import { MCO, pool } from '../../../sandbox/objects/machine-config.ts';
 import {
   cluster,
   config,

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { kubeletConfig } from '../../../sandbox/objects/machine-config.ts';
+import { kubeletConfig, MCO } from '../../../sandbox/objects/machine-config.ts';
 import {
   cluster,
   config,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
+import { MCO } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import {
   cluster,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
+import { MCO } from '../../../sandbox/objects/machine-config.ts';
 import { cluster, config, costs, newArgument, newChrony, object, whatIf } from '../../../test/support/what-if.ts';
 
 const ACM = 'policy.open-cluster-management.io/v1';

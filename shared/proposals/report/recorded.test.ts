@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { disruptionPolicies } from '../../../sandbox/objects/layering.ts';
-import { pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { disruptionPolicies, MCO, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { recordedRenders, versionsOf, workOf } from '../../../test/support/recordings.ts';
 import { said, verdictOf, whatIf } from '../../../test/support/what-if.ts';
 

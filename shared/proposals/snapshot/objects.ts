@@ -4,7 +4,7 @@ import { SRIOV_STATE } from '../../gates/others.ts';
 import { settingMeantBy } from '../../gates/window/settings.ts';
 import { isTree, type Tree } from '../../json-tree.ts';
 import { MCO } from '../../openshift/core.ts';
-import { isPassingFault } from '../../openshift/passing-faults.ts';
+import { isPassingFault } from '../../openshift/pools.ts';
 import { LEFT_OUT, PASSING_LEFT_OUT } from '../../openshift/snapshot.ts';
 import { MAY_DECIDE } from '../apply.ts';
 import { KUBELET_ANNOTATION, PROFILE_PREFIX } from '../generators/profile.ts';

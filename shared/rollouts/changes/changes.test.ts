@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { file, kubeletConf } from '../../../sandbox/objects/machine-config.ts';
+import { file, kubeletConf, MCO, renderedConfig } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { accepted, nodes, outlookOf, rollingPool, source, sourceList } from '../../../test/support/rolling-pool.ts';
 

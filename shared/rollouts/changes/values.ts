@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { shownArgument } from '../../credentials.ts';
 import { distinct, grouped } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { byDottedName } from '../../openshift/kubelet-settings.ts';
+import { byDottedName } from '../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF, kubeletConfOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { parseDocuments } from '../../yaml.ts';
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   acceptanceOf,
+  byDottedName,
   describeKubeletConfig,
   IN_OWN_FILE,
   isBeingRetried,
@@ -9,7 +10,6 @@ import {
   whereToEdit,
   winnerOn,
 } from '../../openshift/kubelet-configs.ts';
-import { byDottedName } from '../../openshift/kubelet-settings.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import type { StallReason } from '../../reasons.ts';

@@ -1,6 +1,5 @@
 import { decodeText } from '../../data.ts';
-import { decodeContents } from '../../openshift/data-url.ts';
-import { generatorOf } from '../../openshift/machine-configs.ts';
+import { decodeContents, generatorOf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';

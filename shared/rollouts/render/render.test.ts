@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MCO } from '../../../sandbox/objects/core.ts';
+import { MCO } from '../../../sandbox/objects/machine-config.ts';
 import { config, ignition, textFile, withFiles } from '../../../test/support/what-if.ts';
 import { describeProblem } from './problem.ts';
 import { operatorOf, proposedConfig, refusalsOf, render } from './render.ts';

@@ -1,6 +1,5 @@
 import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
-import type { KubeObject } from '../../openshift/meta.ts';
-import { parseObject } from '../../openshift/parse-object.ts';
+import { type KubeObject, parseObject } from '../../openshift/meta.ts';
 import { PROPOSED } from '../forecast.ts';
 import { inMergeOrder } from '../merge-order.ts';
 import { mergeIgnition } from './merge-ignition.ts';

@@ -1,7 +1,14 @@
 import { expect, test } from 'vitest';
-import { condition, MCO } from '../../../sandbox/objects/core.ts';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { cordoned, file } from '../../../sandbox/objects/machine-config.ts';
+import {
+  condition,
+  cordoned,
+  file,
+  imageNamed,
+  MCO,
+  osBuild,
+  osConfig,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import {
   having,

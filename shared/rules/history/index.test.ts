@@ -1,8 +1,13 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { asText, describeUpdate } from '../../../cli/history/text.ts';
-import { MCO } from '../../../sandbox/objects/core.ts';
-import { disruptionPolicies, RESTART_CHRONY, renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { file, pool } from '../../../sandbox/objects/machine-config.ts';
+import {
+  disruptionPolicies,
+  file,
+  MCO,
+  pool,
+  RESTART_CHRONY,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import { node, sourceList } from '../../../test/support/rolling-pool.ts';

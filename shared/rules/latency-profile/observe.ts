@@ -22,9 +22,15 @@ import {
 import { type MachineConfig, MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { isOwner, nameOf } from '../../openshift/meta.ts';
 import { inheritsFromWorker, isCustom, type Pool, Pools } from '../../openshift/pools.ts';
-import { generatedName, NAMES_OF_99S, TEMPLATE } from './config-names.ts';
-import { frequencyAskedBy, hasFrequency } from './frequency.ts';
-import { type FrequenciesOnNodes, readFrequenciesOnNodes } from './on-nodes.ts';
+import {
+  type FrequenciesOnNodes,
+  frequencyAskedBy,
+  generatedName,
+  hasFrequency,
+  NAMES_OF_99S,
+  readFrequenciesOnNodes,
+  TEMPLATE,
+} from './frequency.ts';
 
 export interface ControlPlanePart {
   operand: Operand;

@@ -1,16 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { condition } from '../../../sandbox/objects/core.ts';
 import {
-  generatedConfig,
-  nodeConfig,
-  OPERANDS,
-  operandOperator,
-  operandSettings,
-  PROFILES,
-  revision,
-} from '../../../sandbox/objects/latency.ts';
-import {
+  condition,
   file,
   kubeletConf,
   kubeletConfig,
@@ -19,6 +10,15 @@ import {
   pool,
   poolNode,
 } from '../../../sandbox/objects/machine-config.ts';
+import {
+  generatedConfig,
+  nodeConfig,
+  OPERANDS,
+  operandOperator,
+  operandSettings,
+  PROFILES,
+  revision,
+} from '../../../sandbox/stand-ins/latency-operators.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nodeConfig } from '../../../sandbox/objects/latency.ts';
 import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
-import { moves } from '../../../sandbox/stand-ins/latency-operators.ts';
+import { moves, nodeConfig } from '../../../sandbox/stand-ins/latency-operators.ts';
 import { frequencyIn } from '../../../sandbox/stand-ins/reading.ts';
 import { afterWrites, clusterOf, merge, planWith, viewOf } from '../../../test/support/memory.ts';
 import { latencyProfile } from './index.ts';

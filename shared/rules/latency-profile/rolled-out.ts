@@ -1,11 +1,21 @@
-import { commonVerdictOf, type Verdict } from '../../engine/verdict.ts';
+import { commonVerdictOf, type Verdict, withDeadline } from '../../engine/verdict.ts';
+import { ifKnown, Unknown } from '../../errors.ts';
+import { whereToEdit } from '../../openshift/kubelet-configs.ts';
 import { holdsProfile, operandConfig, type Profile } from '../../openshift/latency.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
+import { isUpdated, type Pool } from '../../openshift/pools.ts';
+import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
+import { describeWrongFrequency, generatedName, hasFrequency, isSameFrequency, ownFrequency } from './frequency.ts';
 import type { ControlPlanePart, Workers } from './observe.ts';
-import { poolRolling, whyNotAtRest, whyNotOnWorkers } from './on-workers.ts';
-import { verdict } from './reasons.ts';
-import { upgradeUnderWay, waitForControlPlane, whyNotProcessed } from './waits.ts';
+import { verdict } from './verdicts.ts';
+import {
+  awaitingConfig,
+  upgradeUnderWay,
+  waitForControlPlane,
+  waitForGeneratedConfig,
+  whyNotProcessed,
+} from './waits.ts';
 
 /**
  * What must still happen before this profile has rolled out, or undefined if nothing must. The operators' conditions
@@ -70,5 +80,94 @@ function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | und
       },
       part,
     )
+  );
+}
+
+/** A frequency that somebody has set on purpose, and that overrides the profile on the workers. */
+export function overrideOnWorkers({ onNodes, configs99 }: Workers): { frequency: string; place: string } | undefined {
+  const found = onNodes.get('worker');
+  const target = ifKnown(found)?.target;
+  if (target?.dropIn) return { frequency: target.frequency, place: `the kubelet drop-in file ${target.dropIn}` };
+  const winner = configs99.at(-1)?.owner;
+  const frequency = ownFrequency(winner);
+  return winner && frequency ? { frequency, place: whereToEdit(winner) } : undefined;
+}
+
+export function poolRolling(profile: Profile, pool: Pool, state: string): Verdict {
+  return verdict(
+    'PoolRolling',
+    `The profile ${profile.name} has not finished rolling out to the nodes. Pool ${nameOf(pool)} ${state}.`,
+  );
+}
+
+/** Completes "Pool X ...". Undefined if the pool is not paused or degraded, and all its nodes are updated and ready. */
+export function whyNotAtRest(pool: Pool): string | undefined {
+  const { metadata, spec, status } = pool;
+  if (spec.paused) return 'is paused';
+  if (isTrue(status.conditions, 'Degraded')) return 'is degraded';
+  const done = Math.min(status.updatedMachineCount, status.readyMachineCount);
+  const isAtRest = status.observedGeneration === metadata.generation && isUpdated(pool) && done === status.machineCount;
+  return isAtRest ? undefined : 'is updating';
+}
+
+/**
+ * Why the workers do not run the frequency, although the MachineConfigs `97-` and `99-worker-generated-kubelet*` have
+ * it. Undefined if they all run it.
+ */
+export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: string): Verdict | undefined {
+  const { pool, onNodes, config98, configs99 } = workers;
+  const found = onNodes.get('worker');
+  if (found instanceof Unknown) return commonVerdictOf(found.gap);
+  // Without a KubeletConfig, 98-worker-generated-kubelet is merged last, so the nodes get its kubelet.conf.
+  if (configs99.length === 0 && config98 && !hasFrequency(config98, frequency)) {
+    const awaiting = awaitingConfig(generatedName(98), config98);
+    return waitForGeneratedConfig(describeWrongFrequency(config98, frequency), workers, `98 ${frequency}`, {
+      awaiting,
+    });
+  }
+  if (!found) {
+    const unknown =
+      'Poolwarden cannot tell whether the workers run that profile, because it did not find their rendered MachineConfig.';
+    return verdict(
+      'NodesNotChecked',
+      `The generated kubelet MachineConfigs of pool worker are correct for the profile ${profile.name} (nodeStatusUpdateFrequency ${frequency}). ${unknown}`,
+    );
+  }
+  const expected = overrideOnWorkers(workers)?.frequency ?? frequency;
+  const behind = found.running.find((each) => !isSameFrequency(each.frequency, expected));
+  const wrongTarget = found.target && !isSameFrequency(found.target.frequency, expected) ? found.target : undefined;
+  if (!wrongTarget) {
+    return (
+      behind &&
+      poolRolling(
+        profile,
+        pool,
+        `${whyNotAtRest(pool) ?? 'is updating'}, and has nodes that still report their status every ${behind.frequency}`,
+      )
+    );
+  }
+  const problem = `In MachineConfig ${wrongTarget.configName}, the rendered config of pool worker, nodeStatusUpdateFrequency is ${wrongTarget.frequency} and not ${expected}.`;
+  if (!workers.isProfileWanted)
+    return verdict(
+      'OwnFrequency',
+      `${problem} No latency profile is set, so the value may come from one of your own MachineConfigs. If you set it on purpose, there is nothing to do.`,
+    );
+  const later = pool.spec.configuration.source
+    .map(({ name }) => name)
+    .filter((name) => name > generatedName(97) && !name.includes('-generated-'));
+  const suspects = later.length > 0 ? `, such as ${listed(later.toReversed(), 5)}` : '';
+  const cure = `Look for a MachineConfig of your own that replaces kubelet.conf${suspects}. If there is none, look for an error that stops the pool from rendering.`;
+  const waiting = withDeadline(
+    verdict('RenderPending', `${problem} The Machine Config Operator should render a new config within seconds.`),
+    {
+      about: `render of ${expected}`,
+      overdue: verdict('ProfileMasked', `${problem} This has lasted for more than 15 minutes. ${cure}`),
+    },
+  );
+  return (
+    upgradeUnderWay(
+      workers,
+      configs99.map(({ config }) => config),
+    ) ?? waiting
   );
 }

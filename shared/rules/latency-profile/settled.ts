@@ -5,8 +5,8 @@ import type { Profile } from '../../openshift/latency.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { isSameFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
-import { overrideOnWorkers, poolRolling, whyNotAtRest, whyNotOnWorkers } from './on-workers.ts';
-import { verdict } from './reasons.ts';
+import { overrideOnWorkers, poolRolling, whyNotAtRest, whyNotOnWorkers } from './rolled-out.ts';
+import { verdict } from './verdicts.ts';
 import { describeFailure } from './waits.ts';
 
 const MOST_SHOWN = 5;

@@ -9,9 +9,8 @@ import { intervalOf, type NodeConfig, NodeConfigs, PROFILES, type Profile } from
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import type { Workers } from './observe.ts';
-import { overrideOnWorkers, whyNotOnWorkers } from './on-workers.ts';
-import { verdict } from './reasons.ts';
-import { awaitedFor } from './rolled-out.ts';
+import { awaitedFor, overrideOnWorkers, whyNotOnWorkers } from './rolled-out.ts';
+import { verdict } from './verdicts.ts';
 
 /** The value of the annotation `latency-step`. It is stored in clusters, so its shape must not change. */
 const stepRecord = z.object({ target: z.string(), step: z.string() });

@@ -10,7 +10,7 @@ import {
 import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { quoted } from '../../text.ts';
 import type { Workers } from './observe.ts';
-import { verdict } from './reasons.ts';
+import { verdict } from './verdicts.ts';
 
 /**
  * A pool renders five seconds after a change, and a repair that misses that render reboots the nodes a second time.

@@ -1,17 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import type { Change, Step } from '../../engine/plan.ts';
+import type { Verdict } from '../../engine/verdict.ts';
+import { PoolwardenError } from '../../errors.ts';
 import {
   type GroupConfig,
+  isOurs,
   type NodeGroup,
   type NumaOperator,
   NumaOperators,
   operatorReleaseOf,
+  PAUSED_CONDITION,
   poolOfExporter,
 } from '../../openshift/numa.ts';
+import { formatDuration, parseDuration } from '../../openshift/quantities.ts';
 import { listed } from '../../text.ts';
-import { mergedConfig } from './configs.ts';
-import { verdict } from './reasons.ts';
+import { verdict } from './verdicts.ts';
 
 /** One write for all that is stale in the status, or undefined if nothing is. It never adds an entry. */
 export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGroup>): Step | undefined {
@@ -73,5 +77,46 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
     why: verdict('StatusStale', message.filter(Boolean).join(' ')),
     changes,
     charge: { wanted: ['configs', operator.metadata.generation] },
+  };
+}
+
+/**
+ * The config that the status should show for a node group: the values of the spec, and the operator's defaults for the
+ * rest. Fields that Poolwarden does not know, from a later release of the operator, are kept as they are.
+ */
+function mergedConfig(spec: GroupConfig, existing: GroupConfig, isOld: boolean, pool: string): GroupConfig {
+  const period = parseDuration(spec.infoRefreshPeriod || '10s');
+  if (period === undefined) {
+    throw new PoolwardenError(
+      'BadData',
+      `In the NUMAResourcesOperator, infoRefreshPeriod of the node group for pool ${pool} is not a valid duration. Write a value such as 10s or 1m30s.`,
+    );
+  }
+  const { tolerations: _, ...kept } = existing;
+  return {
+    ...kept,
+    podsFingerprinting: spec.podsFingerprinting || (isOld ? 'Enabled' : 'EnabledExclusiveResources'),
+    infoRefreshMode: spec.infoRefreshMode || 'Periodic',
+    infoRefreshPeriod: formatDuration(period),
+    ...(!isOld && { infoRefreshPause: spec.infoRefreshPause || 'Disabled' }),
+    ...(spec.tolerations?.length && { tolerations: spec.tolerations.map(withoutEmptyText) }),
+  };
+}
+
+// The operator leaves empty fields out when it writes the status.
+function withoutEmptyText(toleration: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(toleration).filter(([, value]) => value !== '' && value !== null));
+}
+
+/** Removes the condition that release 0.1 added. Nothing keeps it up to date any more. */
+export function withdrawCondition(operator: NumaOperator, why: Verdict): Step | undefined {
+  const ours = operator.status.conditions.find(isOurs);
+  if (!ours) return undefined;
+  const conditions = operator.status.conditions.filter((entry) => !isOurs(entry));
+  return {
+    write: mergePatch(NumaOperators, operator, { status: { conditions } }, 'status'),
+    why,
+    changes: [{ label: `condition ${PAUSED_CONDITION}`, before: ours.message ?? '', after: '' }],
+    charge: { wanted: ['withdrawn', ours.lastTransitionTime] },
   };
 }

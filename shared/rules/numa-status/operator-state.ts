@@ -3,7 +3,7 @@ import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { conditionOf, type NumaCondition, type NumaOperator, progressingOn } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { quoted } from '../../text.ts';
-import { verdict } from './reasons.ts';
+import { verdict } from './verdicts.ts';
 
 const PAUSE_RECONCILIATION = 'config.numa-operator.openshift.io/pause-reconciliation';
 

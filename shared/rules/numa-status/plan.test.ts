@@ -1,6 +1,5 @@
-import { condition } from '../../../sandbox/objects/core.ts';
-import { pool } from '../../../sandbox/objects/machine-config.ts';
-import { numaOperator, numaStatus } from '../../../sandbox/objects/numa.ts';
+import { condition, pool } from '../../../sandbox/objects/machine-config.ts';
+import { numaOperator, numaStatus } from '../../../sandbox/stand-ins/numa-operator.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
 import { numaStatus as rule } from './index.ts';

@@ -5,11 +5,10 @@ import { nameOf } from '../../openshift/meta.ts';
 import { groupsByPool, type NodeGroup, type NumaOperator, poolsOfGroup } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { listed } from '../../text.ts';
-import { correctStatus } from './correct-status.ts';
+import { correctStatus, withdrawCondition } from './correct-status.ts';
 import type { Snapshot } from './observe.ts';
 import { awaitedPool, waitForOperator } from './operator-state.ts';
-import { withdrawCondition } from './paused-condition.ts';
-import { verdict } from './reasons.ts';
+import { verdict } from './verdicts.ts';
 
 export function plan({ operator, pools }: Snapshot): Plan {
   const groups = groupsByPool(operator, pools);

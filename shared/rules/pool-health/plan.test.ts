@@ -1,7 +1,15 @@
 import { describe, expect, test, vi } from 'vitest';
-import { condition } from '../../../sandbox/objects/core.ts';
-import { osBuild, renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { cordoned, file, kubeletConfig, PASSING, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import {
+  condition,
+  cordoned,
+  file,
+  kubeletConfig,
+  osBuild,
+  PASSING,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
 import { layeredPool } from '../../../test/support/layered-pool.ts';
 import { clusterOf, merge, planWith } from '../../../test/support/memory.ts';
 import {

@@ -1,15 +1,19 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { condition } from '../../../sandbox/objects/core.ts';
 import {
+  condition,
   disruptionPolicies,
+  file,
   imageNamed,
+  kubeletConf,
   osBuild,
   osConfig,
+  PASSING,
+  pool,
+  poolNode,
   RESTART_CHRONY,
   renderedConfig,
-} from '../../../sandbox/objects/layering.ts';
-import { file, kubeletConf, PASSING, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+} from '../../../sandbox/objects/machine-config.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { having } from '../../../test/support/rolling-pool.ts';

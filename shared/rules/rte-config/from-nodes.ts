@@ -1,6 +1,6 @@
 import { MANAGED } from '../../annotations.ts';
 import { type Verdict, withDeadline } from '../../engine/verdict.ts';
-import { kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
+import { kubeletSettingsOf } from '../../openshift/kubelet-configs.ts';
 import { requireKubeletConf } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
-import { numaOperator } from '../../../sandbox/objects/numa.ts';
+import { numaOperator } from '../../../sandbox/stand-ins/numa-operator.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import { Reader } from '../../cluster/reader.ts';
 import { Settings } from '../../settings.ts';

@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { namespace } from '../../../sandbox/objects/core.ts';
-import { kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
-import { numaOperator, RESTRICTED } from '../../../sandbox/objects/numa.ts';
+import { kubeletConfig, namespace, pool } from '../../../sandbox/objects/machine-config.ts';
+import { numaOperator, RESTRICTED } from '../../../sandbox/stand-ins/numa-operator.ts';
 import { clusterOf } from '../../../test/support/memory.ts';
 import { Reader } from '../../cluster/reader.ts';
 import { Settings } from '../../settings.ts';

@@ -1,11 +1,15 @@
-import { notCollected } from '../../cluster/not-collected.ts';
+import { notCollected } from '../../cluster/object-source.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
 import { orUnknown, PoolwardenError, type Unknown } from '../../errors.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
-import { type KubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
-import { type KubeletSettings, kubeletSettingsOf } from '../../openshift/kubelet-settings.ts';
+import {
+  type KubeletConfig,
+  KubeletConfigs,
+  type KubeletSettings,
+  kubeletSettingsOf,
+} from '../../openshift/kubelet-configs.ts';
 import { MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import {

@@ -1,16 +1,23 @@
 import { gzipSync } from 'node:zlib';
-import { condition, namespace } from '../../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../../sandbox/objects/layering.ts';
 import {
+  condition,
   file,
   kubeletConf,
   kubeletConfig,
   machineConfig,
+  namespace,
   PASSING,
   pool,
   poolNode,
+  renderedConfig,
 } from '../../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, numaStatus, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
+import {
+  exporterConfigMap,
+  numaOperator,
+  numaStatus,
+  RESTRICTED,
+  SINGLE_NODE,
+} from '../../../sandbox/stand-ins/numa-operator.ts';
 import { FLAT, NEW, OLD } from '../../../test/support/exporter-configs.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';

@@ -1,8 +1,12 @@
 import { expect, test } from 'vitest';
-import { namespace } from '../../../sandbox/objects/core.ts';
-import { renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { kubeletConf, kubeletConfig, pool } from '../../../sandbox/objects/machine-config.ts';
-import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../../sandbox/objects/numa.ts';
+import {
+  kubeletConf,
+  kubeletConfig,
+  namespace,
+  pool,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
+import { exporterConfigMap, numaOperator, RESTRICTED, SINGLE_NODE } from '../../../sandbox/stand-ins/numa-operator.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { NEW } from '../../../test/support/exporter-configs.ts';
 import { merge } from '../../../test/support/memory.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { condition, namespace } from '../../../sandbox/objects/core.ts';
-import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../sandbox/objects/hosted.ts';
+import { condition, namespace } from '../../../sandbox/objects/machine-config.ts';
+import { daemonPod, EVICTED, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../../sandbox/stand-ins/hypershift.ts';
 import { engineBench } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable, secondsAgo } from '../../../test/support/table.ts';

@@ -1,14 +1,13 @@
 import { NUDGED_AT } from '../../annotations.ts';
 import { mergePatch, remove } from '../../cluster/planned-writes.ts';
-import type { Charge } from '../../engine/plan.ts';
-import { annotationChange, noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
+import { annotationChange, type Charge, noWrites, type Plan, type Step, withWrites } from '../../engine/plan.ts';
 import { commonVerdict, lookAgainIn } from '../../engine/verdict.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed, quoted, shellWord } from '../../text.ts';
 import { MANAGED_LABEL, NAMESPACE_SUFFIX, type Snapshot } from './observe.ts';
-import { verdict } from './reasons.ts';
 import { waitForDone, waitForPod } from './stalls.ts';
+import { verdict } from './verdicts.ts';
 
 /** The least time between two attempts. Without it, a node that rejects every pod would cause a tight loop. */
 const SPACING_MS = 30_000;

@@ -2,7 +2,7 @@ import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { mcoAnnotation, type Node, type Pod } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { quoted, shellWord } from '../../text.ts';
-import { verdict } from './reasons.ts';
+import { verdict } from './verdicts.ts';
 
 // The ways in which an upgrade can stall that Poolwarden cannot repair. They are only reported.
 

@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
-import { imageNamed, osBuild, osConfig, renderedConfig } from '../../../sandbox/objects/layering.ts';
-import { file, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
+import {
+  file,
+  imageNamed,
+  osBuild,
+  osConfig,
+  pool,
+  poolNode,
+  renderedConfig,
+} from '../../../sandbox/objects/machine-config.ts';
 import { engineBench, refusal } from '../../../test/support/engine-bench.ts';
 import { clusterOf, merge, planWith } from '../../../test/support/memory.ts';
 import { ruleTable } from '../../../test/support/table.ts';

@@ -1,6 +1,5 @@
 import { expect } from 'vitest';
-import { condition, mcoAnnotations } from '../../../sandbox/objects/core.ts';
-import { poolNode } from '../../../sandbox/objects/machine-config.ts';
+import { condition, mcoAnnotations, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { stalledPools } from '../cluster-state.ts';
 import { cnf, held, theirs, worker } from '../scenario.ts';
 
