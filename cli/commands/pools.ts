@@ -3,7 +3,7 @@ import type { ClusterChoice } from '../../shared/cluster/credentials.ts';
 import type { ObjectSource } from '../../shared/cluster/object-source.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { type FailOn, poolMeets } from '../../shared/pools/fail-on.ts';
+import { type FailOn, poolMeets } from '../../shared/pools/outlook/judge.ts';
 import { isStalledOrUnknown } from '../../shared/pools/outlook/outlook.ts';
 import { readNodesWithoutPool } from '../../shared/pools/stray-nodes.ts';
 import { named, printable } from '../../shared/text.ts';

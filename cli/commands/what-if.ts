@@ -4,7 +4,7 @@ import { PartlyReadable } from '../../shared/cluster/object-source.ts';
 import type { ReadGrant } from '../../shared/engine/access.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { Pools } from '../../shared/openshift/pools.ts';
-import type { FailOn } from '../../shared/pools/fail-on.ts';
+import type { FailOn } from '../../shared/pools/outlook/judge.ts';
 import { withPoliciesOpened } from '../../shared/proposals/policies/open.ts';
 import { kindsIn, type Proposal } from '../../shared/proposals/present.ts';
 import { kindsToRead } from '../../shared/proposals/report/read-present.ts';

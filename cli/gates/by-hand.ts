@@ -37,8 +37,8 @@ import { factsOfHealth, obstaclesOf, readHealth } from '../../shared/pools/read-
 import { noPoolIn, noSuchPool } from '../../shared/pools/read-pools.ts';
 import { type Change, changesOf } from '../../shared/rollouts/changes/changes.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
-import { withAct } from '../../shared/rollouts/history/acts.ts';
 import { type Act, NO_HISTORY } from '../../shared/rollouts/history/format.ts';
+import { withAct } from '../../shared/rollouts/history/record.ts';
 import type { Remark } from '../../shared/rollouts/remark.ts';
 import { clip, joinSentences, printable, quoted } from '../../shared/text.ts';
 import { historyStore } from '../history/store.ts';

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../shared/clock.ts';
 import { wallClock } from '../../shared/gates/words.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
-import type { Cost } from '../../shared/rollouts/cost.ts';
+import type { Cost } from '../../shared/rollouts/forecast.ts';
 import { durationMsOf, type Leg, legOf, type NodeUpdate } from '../../shared/rollouts/history/format.ts';
 import type { PoolAct, PoolRollout } from '../../shared/rollouts/history/query.ts';
 import { counted, listed, named } from '../../shared/text.ts';

@@ -1,6 +1,6 @@
 import { distinct } from '../../shared/data.ts';
-import type { FailOn } from '../../shared/pools/fail-on.ts';
-import { byCluster, type ClusterOutlook } from '../../shared/pools/fleet.ts';
+import type { FailOn } from '../../shared/pools/outlook/judge.ts';
+import { byCluster, type ClusterOutlook } from '../../shared/pools/outlook/judge.ts';
 import { clip, counted, printable } from '../../shared/text.ts';
 import { asComment, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { colours } from '../output/terminal.ts';

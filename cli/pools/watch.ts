@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PoolwardenError } from '../../shared/errors.ts';
-import { RolloutProgress } from '../../shared/pools/rollout-progress.ts';
+import { RolloutProgress } from '../../shared/pools/outlook/judge.ts';
 import { warn } from '../output/terminal.ts';
 import { poolsJson } from './json.ts';
 import type { Look, PoolsReport } from './looks.ts';

@@ -1,9 +1,9 @@
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import { costOf } from '../../shared/rollouts/cost.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
-import type { NodePhase } from '../../shared/rollouts/node-phase.ts';
+import { costOf } from '../../shared/rollouts/forecast.ts';
+import type { NodePhase } from '../../shared/rollouts/node-state.ts';
 import { isBlocker, mentions, type Severity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed, named } from '../../shared/text.ts';

@@ -2,7 +2,7 @@ import { CLUSTER } from '../../shared/openshift/core.ts';
 import { costOfImpact, type PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
-import { COSTS, type Cost } from '../../shared/rollouts/cost.ts';
+import { COSTS, type Cost } from '../../shared/rollouts/forecast.ts';
 import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, named, printable } from '../../shared/text.ts';

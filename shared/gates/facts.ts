@@ -4,10 +4,10 @@ import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type KubeObject, nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { inRelease, openShiftReleaseOf } from '../openshift/release-table.ts';
-import { costOf } from '../rollouts/cost.ts';
-import { changedImageFields } from '../rollouts/image-fields.ts';
+import { changedImageFields } from '../rollouts/differences.ts';
+import { costOf } from '../rollouts/forecast.ts';
+import type { Rollout } from '../rollouts/health.ts';
 import { isSent } from '../rollouts/node-state.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
 import { isSwitchedOn } from '../switches.ts';
 import { markerOf, whyNeverPaused } from './ownership.ts';
 

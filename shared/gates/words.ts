@@ -4,7 +4,7 @@ import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { isControlPlane } from '../openshift/pools.ts';
 import { openShiftReleaseOf } from '../openshift/release-table.ts';
-import { costOf } from '../rollouts/cost.ts';
+import { costOf } from '../rollouts/forecast.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
 import { counted, joinSentences, quoted, shellWord } from '../text.ts';
 import type { Decision } from './decision.ts';

@@ -1,26 +1,37 @@
 import type { PoolNodes, Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
-import { ifKnown, orUnknown, Unknown } from '../errors.ts';
+import { hasStatus, ifKnown, orUnknown, PoolwardenError, Unknown } from '../errors.ts';
 import type { Decision } from '../gates/decision.ts';
 import { isHeld } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';
 import { factsOf } from '../gates/facts.ts';
 import { withGateAdvice } from '../gates/remarks.ts';
-import { mcoAnnotation, type Node, Nodes } from '../openshift/core.ts';
-import { ContainerRuntimeConfigs, KubeletConfigs } from '../openshift/kubelet-configs.ts';
+import { mcoAnnotation, type Node, Nodes, type WholeNode, WholeNodes } from '../openshift/core.ts';
+import {
+  ContainerRuntimeConfigs,
+  type KubeletConfig,
+  KubeletConfigs,
+  selectsPool,
+} from '../openshift/kubelet-configs.ts';
 import { MachineConfigNames } from '../openshift/machine-configs.ts';
+import type { Kind } from '../openshift/meta.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { customPoolsOf, isCustom, isUpdated, type Pool, Pools } from '../openshift/pools.ts';
 import { isEmpty } from '../openshift/selectors.ts';
-import type { Health } from '../rollouts/health.ts';
-import { isFailing, isUpdating } from '../rollouts/node-state.ts';
+import type { ConfigsOfKind, Health, Rollout } from '../rollouts/health.ts';
+import {
+  isFailing,
+  isUpdating,
+  phaseOf,
+  timeOfDump,
+  type Unavailability,
+  whyNotReady,
+  whyUnavailable,
+} from '../rollouts/node-state.ts';
 import type { Quote } from '../rollouts/obstacles/degraded.ts';
 import type { Obstacles } from '../rollouts/obstacles/find.ts';
 import { findObstacles } from '../rollouts/obstacles/find.ts';
 import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
-import { readPoolConfigs } from './read-pool-configs.ts';
-import { readReadiness } from './read-readiness.ts';
 import { readRollout } from './read-rollout.ts';
 import { readConfigOfNodes } from './read-running-configs.ts';
 
@@ -116,4 +127,70 @@ export function factsOfHealth({ pool, rollout, target, missingConfigs }: Health,
 export function obstaclesOf(health: Health, decision: Decision, now: Date, quote?: Quote): Obstacles {
   const { blockers, warnings } = findObstacles(health, now, health.pool.spec.paused || isHeld(decision), quote);
   return { blockers: blockers.map((blocker) => withGateAdvice(blocker, decision)), warnings };
+}
+
+/** The KubeletConfigs or ContainerRuntimeConfigs of a pool. Where some cannot be read, the others still count. */
+export async function readPoolConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
+  const ofPool = (all: KubeletConfig[]): KubeletConfig[] =>
+    all
+      .filter((config) => selectsPool(config, pool))
+      .map((config) => (reader.wasEdited(kind, config) ? asAfterEdit(config) : config));
+  try {
+    return { kind, configs: ofPool(await reader.list(kind)) };
+  } catch (error) {
+    if (!(error instanceof PoolwardenError)) throw error;
+    // A person may lack the right to list these. A function has it, so there a refusal is an error.
+    if (error.reason !== 'NotCollected' && !(reader.isCommand && hasStatus(error, 403))) throw error;
+    return { kind, configs: ofPool(await reader.tracesInFiles(kind)), gap: error };
+  }
+}
+
+/** Makes the status say that the operator has not seen the edited spec yet. */
+function asAfterEdit({ metadata, spec, status }: KubeletConfig): KubeletConfig {
+  const { generation } = metadata;
+  return {
+    metadata: { ...metadata, generation: generation + 1 },
+    spec,
+    status: { ...status, observedGeneration: generation },
+  };
+}
+
+const MOST_READ_ONE_BY_ONE = 5;
+
+interface NodeReadiness extends Pick<Health, 'unavailable' | 'notReady' | 'unstamped' | 'underWay' | 'savedAt'> {
+  /**
+   * The node as this read saw it. Its cordon must be judged with the annotations of the same read, or a node that has
+   * just begun its update would look as if a person had cordoned it.
+   */
+  asRead(node: Node): Node;
+}
+
+/** Reads some nodes of a pool whole, and finds what is wrong with them. */
+export async function readReadiness(reader: Reader, pool: Pool, nodes: Node[]): Promise<NodeReadiness> {
+  const selector = pool.spec.nodeSelector ?? undefined;
+  const whole =
+    nodes.length > MOST_READ_ONE_BY_ONE
+      ? await reader.list(WholeNodes, { selector, ifUncollected: 'none' })
+      : await Promise.all(nodes.map((node) => reader.get(WholeNodes, nameOf(node))));
+  const byName = (why: (node: WholeNode) => Unavailability | undefined): Map<string, Unavailability> =>
+    new Map(
+      whole.flatMap((node) => {
+        const found = node && why(node);
+        return found ? [[nameOf(node), found]] : [];
+      }),
+    );
+  const read = new Map(whole.flatMap((node) => (node ? [[nameOf(node), node]] : [])));
+  const underWay = nodes.flatMap((node) => read.get(nameOf(node)) ?? []).flatMap((node) => phaseOf(node) ?? []);
+  return {
+    unavailable: byName(whyUnavailable),
+    notReady: byName(whyNotReady),
+    unstamped: new Set(reader.isLive ? [...read.values()].filter(hasNoManagers).map(nameOf) : []),
+    underWay,
+    savedAt: underWay.length > 0 ? timeOfDump(await reader.tracesInFiles(WholeNodes), underWay) : null,
+    asRead: (node) => read.get(nameOf(node)) ?? node,
+  };
+}
+
+function hasNoManagers({ metadata }: WholeNode): boolean {
+  return metadata.managedFields.length === 0;
 }

@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import type { ObjectSource } from '../cluster/object-source.ts';
+import { PartlyReadable } from '../cluster/object-source.ts';
 import { Reader } from '../cluster/reader.ts';
 import { PoolwardenError } from '../errors.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { type Pool, Pools } from '../openshift/pools.ts';
+import { type Remark, remark } from '../rollouts/remark.ts';
 import { listed } from '../text.ts';
-import { forbiddenReads } from './forbidden-reads.ts';
 import type { Outlook, OutlookOptions } from './outlook/outlook.ts';
 import { readOutlook } from './outlook/read-outlook.ts';
 
@@ -46,4 +47,18 @@ export function noPoolIn(objects: ObjectSource): PoolwardenError {
       ? 'This cluster has no MachineConfigPool. Hosted clusters have no pools, and neither do clusters that are not OpenShift. Check that you are logged in to the right cluster.'
       : 'The files hold no MachineConfigPool. Add the output of: oc get machineconfigpools,machineconfigs,nodes -o yaml',
   );
+}
+
+/**
+ * A note for each read that the caller was forbidden, unless a remark in `said` already reports it. Some reads fall back
+ * silently when refused. Namespaced kinds are left out, because they do not concern every pool.
+ */
+export function forbiddenReads(objects: ObjectSource, said: Remark[] = []): Remark[] {
+  return [...(objects instanceof PartlyReadable ? objects.refusals.values() : [])]
+    .filter(({ resource, gap }) => !resource.namespaced && !said.some((each) => each.gap === gap))
+    .map(({ resource: { kind }, gap }) => ({
+      ...remark('note', { kind, name: '' }, 'NotCollected', gap.message),
+      gap,
+      asksForKind: true,
+    }));
 }

@@ -1,18 +1,25 @@
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
-import { hasReason, orUnknown, type PoolwardenError, Unknown } from '../errors.ts';
+import { hasReason, hasStatus, orUnknown, type PoolwardenError, Unknown } from '../errors.ts';
 import { markerOf } from '../gates/ownership.ts';
 import { isGuarded } from '../gates/window/settings.ts';
 import { CLUSTER, mcoAnnotation, type Node } from '../openshift/core.ts';
 import { type DisruptionPolicies, MachineConfigurations, policiesOf } from '../openshift/disruption.ts';
 import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
-import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
+import { type MachineConfig, MachineConfigNames, MachineConfigs } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
+import { mcoMatches } from '../openshift/selectors.ts';
 import { forecastOf } from '../rollouts/forecast.ts';
-import { type ImageState, imageState } from '../rollouts/image.ts';
-import { isBehind, type Journey, type Pending, stopOnTheWay } from '../rollouts/pending.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
+import type { Rollout } from '../rollouts/health.ts';
+import {
+  type ImageState,
+  imageState,
+  isBehind,
+  type Journey,
+  type Pending,
+  stopOnTheWay,
+} from '../rollouts/pending.ts';
 import { readConfigOfNodes } from './read-running-configs.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
@@ -141,4 +148,26 @@ function journeysOf(
     journeys.get(id)?.nodes.push(way.node);
   }
   return [...journeys].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, journey]) => journey);
+}
+
+/** The names of MachineConfigs, or `forbidden` if the person may not list them. */
+export type Unrendered = string[] | 'forbidden';
+
+/**
+ * The MachineConfigs that a pool selects but does not list among its sources, or that a manifest has changed. Only a
+ * command can find them, because no function may list MachineConfigs.
+ */
+export async function readUnrendered(reader: Reader, { spec }: Pool): Promise<Unrendered> {
+  if (!reader.isCommand) return [];
+  const sources = new Set(spec.configuration.source.map(({ name }) => name));
+  try {
+    const configs = await reader.list(MachineConfigNames, { ifUncollected: 'none' });
+    return configs
+      .filter(({ metadata }) => mcoMatches(spec.machineConfigSelector, metadata.labels))
+      .filter((config) => !sources.has(nameOf(config)) || reader.wasEdited(MachineConfigNames, config))
+      .map(nameOf);
+  } catch (error) {
+    if (hasStatus(error, 403)) return 'forbidden';
+    throw error;
+  }
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ALLOW_ROLLOUT, IGNORE, STOPPED, TARGET_PROFILE } from '../annotations.ts';
 import { settingMeantBy } from '../gates/window/settings.ts';
 import { MCO } from '../openshift/core.ts';
-import { isSameSpec } from '../rollouts/render/calibrate.ts';
+import { isSameSpec } from '../rollouts/render/render.ts';
 import { hasIgnition, sourceConfig } from '../rollouts/render/source-config.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';

@@ -1,8 +1,8 @@
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
+import type { SourceConfigs } from '../rollouts/changes/changes.ts';
 import { type Change, changesOf } from '../rollouts/changes/changes.ts';
-import { changedParts } from '../rollouts/changes/setters.ts';
-import type { SourceConfigs } from '../rollouts/changes/sources.ts';
+import { changedParts } from '../rollouts/changes/parts.ts';
 import { readIgnition } from '../rollouts/render/read-ignition.ts';
 import type { SourceConfig } from '../rollouts/render/source-config.ts';
 import type { PoolOutcome } from './judge-pool.ts';

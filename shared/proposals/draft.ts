@@ -3,9 +3,9 @@ import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs
 import { kindId, nameOf, parseObject } from '../openshift/meta.ts';
 import { type Pool, ROLE } from '../openshift/pools.ts';
 import { mcoMatches } from '../openshift/selectors.ts';
-import { inMergeOrder } from '../rollouts/merge-order.ts';
-import { selectedBy } from '../rollouts/render/calibrate.ts';
-import { lastToWrite } from '../rollouts/render/result-faults.ts';
+import { inMergeOrder } from '../rollouts/changes/changes.ts';
+import { lastToWrite } from '../rollouts/render/refusals.ts';
+import { selectedBy } from '../rollouts/render/render.ts';
 import { type SourceConfig, sourceConfig } from '../rollouts/render/source-config.ts';
 import type { Edit } from './edits.ts';
 import { idOf, type Manifest, parseAs } from './manifest.ts';

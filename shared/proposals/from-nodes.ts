@@ -1,7 +1,7 @@
 import { mcoAnnotation, type Node } from '../openshift/core.ts';
 import { forecastOf, PROPOSED } from '../rollouts/forecast.ts';
+import type { Rollout } from '../rollouts/health.ts';
 import { type Journey, stopOnTheWay } from '../rollouts/pending.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
 import { type Draft, presentConfig } from './draft.ts';
 
 type Change = NonNullable<Rollout['change']>;

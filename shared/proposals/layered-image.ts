@@ -3,7 +3,7 @@ import { type OsConfig, OsConfigs, osConfigFor } from '../openshift/layering.ts'
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { PROPOSED } from '../rollouts/forecast.ts';
-import { type ImageState, imageState } from '../rollouts/image.ts';
+import { type ImageState, imageState } from '../rollouts/pending.ts';
 import type { Draft } from './draft.ts';
 
 export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined {

@@ -4,9 +4,9 @@ import type { Node } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import type { OsConfig } from '../openshift/layering.ts';
 import type { Pool } from '../openshift/pools.ts';
+import type { Rollout } from '../rollouts/health.ts';
 import type { Remark } from '../rollouts/remark.ts';
 import type { FileEntry } from '../rollouts/render/ignition-schema.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
 import { isInOpenShiftConfig, KNOWN_KINDS, type KnownKind, knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 

@@ -2,11 +2,22 @@ import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import { osStreamOf, type Pool } from '../openshift/pools.ts';
 import { gapIn } from '../rollouts/differences.ts';
-import { calibrate, isSameSpec, selectedBy } from '../rollouts/render/calibrate.ts';
 import { problemsOfPool, problemsOfRuntime } from '../rollouts/render/pool-faults.ts';
-import { describeProblem, type RenderProblem } from '../rollouts/render/problem.ts';
-import { proposedConfig, type Rendering, refusalsOf, render } from '../rollouts/render/render.ts';
-import { type SourceConfig, sourceConfig } from '../rollouts/render/source-config.ts';
+import {
+  calibrate,
+  isSameSpec,
+  proposedConfig,
+  type Rendering,
+  refusalsOf,
+  render,
+  selectedBy,
+} from '../rollouts/render/render.ts';
+import {
+  describeProblem,
+  type RenderProblem,
+  type SourceConfig,
+  sourceConfig,
+} from '../rollouts/render/source-config.ts';
 import { certainPartOf } from './certain.ts';
 import type { Draft } from './draft.ts';
 

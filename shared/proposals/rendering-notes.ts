@@ -1,14 +1,14 @@
 import { nameOf } from '../openshift/meta.ts';
 import { extensionsOf, isNewerThanKnown } from '../openshift/release-table.ts';
 import { describeNewerRelease, POLICIES_UNKNOWN, PRESUMED_NOT_LAYERED } from '../rollouts/caveats.ts';
+import type { Rollout } from '../rollouts/health.ts';
 import { type About, aboutPool, type Remark, remark } from '../rollouts/remark.ts';
 import { cureForMode } from '../rollouts/render/ignition-faults.ts';
-import { describeProblem } from '../rollouts/render/problem.ts';
 import { readIgnition } from '../rollouts/render/read-ignition.ts';
+import { unknownExtensions } from '../rollouts/render/refusals.ts';
 import { rulesOf } from '../rollouts/render/release-rules.ts';
 import type { SourceConfig } from '../rollouts/render/source-config.ts';
-import { unknownExtensions } from '../rollouts/render/source-faults.ts';
-import type { Rollout } from '../rollouts/rollout.ts';
+import { describeProblem } from '../rollouts/render/source-config.ts';
 import { listed } from '../text.ts';
 import { overriddenIn } from './overridden.ts';
 import type { RenderedPool } from './render-pool.ts';

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { distinct } from '../data.ts';
+import { shownArgument } from '../credentials.ts';
+import { digest, distinct } from '../data.ts';
 import type { PoolwardenError } from '../errors.ts';
+import type { Ignition } from '../openshift/ignition.ts';
 import { type IgnitionEntry, ignitionOf } from '../openshift/ignition.ts';
 import { areFilesStripped, isRedacted, type MachineConfig, strippedFrom } from '../openshift/machine-configs.ts';
-import { changedImageFields } from './image-fields.ts';
-import { whyUnreconcilable } from './unreconcilable.ts';
+import { invalidFiles } from './config-flaws.ts';
 
 /** What a node's daemon finds different between two rendered configs. Names only: the contents may be secret. */
 interface Differences {
@@ -75,4 +76,55 @@ function isVisiblyDifferent(before: IgnitionEntry | undefined, after: IgnitionEn
     return !isDeepStrictEqual({ ...before, contents: null }, { ...after, contents: null });
   }
   return !isDeepStrictEqual(before, after);
+}
+
+const FORCE_FILE = '/run/machine-config-daemon-force';
+
+/** The parts of an Ignition config that the daemon refuses to apply, or fails on. */
+export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
+  const sections = changedKeys(before.fixedAtInstall, after.fixedAtInstall).filter(
+    // Taking the last link away is allowed.
+    (name) => name !== 'storage.links' || after.fixedAtInstall[name] !== undefined,
+  );
+  const users = isDeepStrictEqual(before.users, after.users) ? [] : after.users.flatMap(whyUserIsRefused);
+  const allowed = after.files.filter((file) => whyFileIsRefused(file).length === 0);
+  const invalid = invalidFiles(allowed, after.units).map(({ path, flaw }) => `${path} (${flaw})`);
+  return [...sections, ...users, ...after.files.flatMap(whyFileIsRefused), ...invalid];
+}
+
+/** If anything about the users changes, the daemon checks every user in the new config. */
+function whyUserIsRefused({ name, sshAuthorizedKeys, passwordHash, ...others }: IgnitionEntry): string[] {
+  if (name !== 'core') return [`user ${name}`];
+  const fields = Object.keys(others);
+  if (fields.length > 0) return [`user core (${fields.join(', ')})`];
+  return sshAuthorizedKeys === undefined && passwordHash === undefined ? ['user core (no key and no password)'] : [];
+}
+
+/** The daemon refuses these files even if they have not changed. */
+function whyFileIsRefused({ path, append }: IgnitionEntry): string[] {
+  if (append !== undefined) return [`${path} (append)`];
+  return path === FORCE_FILE ? [FORCE_FILE] : [];
+}
+
+/** The fields that go into an image. Order and repeats in the lists count. */
+function imageFields({ spec }: MachineConfig): Record<string, unknown> {
+  const { osImageURL, kernelType, extensions, kernelArguments } = spec;
+  return { osImageURL, kernelType: kernelType || 'default', extensions, kernelArguments };
+}
+
+/**
+ * Clusters store it, so it must come out the same in every release.
+ * Credentials are left out, because anyone could test guesses against it.
+ */
+export function imageHash(config: MachineConfig): string {
+  const kernelArguments = config.spec.kernelArguments.map((argument) => shownArgument(argument));
+  return digest({ ...imageFields(config), kernelArguments });
+}
+
+export function changedImageFields(from: MachineConfig, to: MachineConfig): string[] {
+  return changedKeys(imageFields(from), imageFields(to));
+}
+
+export function changedKeys(before: Record<string, unknown>, after: Record<string, unknown>): string[] {
+  return Object.keys(after).filter((key) => !isDeepStrictEqual(before[key], after[key]));
 }

@@ -5,13 +5,12 @@ import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { inRelease } from '../openshift/release-table.ts';
 import { clip } from '../text.ts';
-import type { ImageState } from './image.ts';
-import { changedImageFields, imageHash } from './image-fields.ts';
-import { joined, nothingApplied, withoutDrain } from './join-effects.ts';
+import { changedImageFields, imageHash } from './differences.ts';
 import { maySkipUpdate } from './node-state.ts';
+import type { ImageState } from './pending.ts';
 import { imagesOf, type Journey, type Pending } from './pending.ts';
 import { REBOOT, type Responses, responsesFor } from './policies.ts';
-import { costOfUpdate, type Effect, type UpdateCost } from './update-cost.ts';
+import { costOfUpdate, type Effect, joined, nothingApplied, type UpdateCost, withoutDrain } from './update-cost.ts';
 
 /** The value of the `rollout` annotation. Public: fields may be added, never changed or removed. */
 export interface Forecast {
@@ -140,4 +139,20 @@ function bounded(entries: string[]): string[] {
   const all = distinct(entries);
   const shown = all.slice(0, MOST_ENTRIES).map((entry) => clip(entry, MOST_BYTES_EACH));
   return all.length > MOST_ENTRIES ? [...shown, `and ${all.length - MOST_ENTRIES} more`] : shown;
+}
+
+/** From the worst to the best. An unknown cost may be a reboot, so it is worse than any known cost without one. */
+export const COSTS = ['fails', 'reboot', 'unknown', 'drain', 'no reboot'] as const;
+export type Cost = (typeof COSTS)[number];
+
+/** A forecast in one word. */
+export function costOf(forecast: Forecast): Cost {
+  if (forecast.unreconcilable) return 'fails';
+  if (forecast.reboot === null) return 'unknown';
+  if (forecast.reboot) return 'reboot';
+  return forecast.drain ? 'drain' : 'no reboot';
+}
+
+export function worstOf(costs: Cost[]): Cost | undefined {
+  return COSTS.find((cost) => costs.includes(cost));
 }

@@ -1,11 +1,26 @@
 import type { PoolwardenError, Unknown } from '../errors.ts';
+import { ifKnown } from '../errors.ts';
 import type { Node } from '../openshift/core.ts';
 import type { KubeletConfig } from '../openshift/kubelet-configs.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';
+import type { Pool } from '../openshift/pools.ts';
+import { openShiftReleaseOf } from '../openshift/release-table.ts';
+import type { ExplainedForecast } from './forecast.ts';
 import type { Lineup } from './node-order.ts';
-import type { NodePhase } from './node-phase.ts';
-import type { Unavailability } from './node-state.ts';
-import type { Rollout } from './rollout.ts';
+import type { NodePhase, Unavailability } from './node-state.ts';
+import type { ImageState, Pending } from './pending.ts';
+
+/** The state of a pool's rollout. If none of the three optional fields is set, nothing is pending. */
+export interface Rollout {
+  pool: Pool;
+  /** Only a layered pool has one. */
+  image: ImageState | undefined;
+  change?: { pending: Pending } & ExplainedForecast;
+  /** A change is pending, but this rendered config, which is needed to compare, does not exist. */
+  missingConfig?: string;
+  /** No change was seen, but the files lack too much to show that there is none. */
+  gap?: PoolwardenError;
+}
 
 /** The KubeletConfigs or the ContainerRuntimeConfigs that select a pool. */
 export interface ConfigsOfKind {
@@ -38,4 +53,19 @@ export interface Health extends Lineup {
   runtimeConfigs: ConfigsOfKind;
   /** Set if some nodes were not seen, and the pool's status does not tell enough about them. */
   gapInNodes: PoolwardenError | undefined;
+}
+
+/** The OpenShift release that a pool's nodes run, and that of its target. Null where it is not known. */
+export interface Releases {
+  from: string | null;
+  to: string | null;
+}
+
+/** Where the nodes run several releases, `from` is the oldest. */
+export function releasesOf({ rollout, target, isChangePending }: Health): Releases {
+  const to = (target && openShiftReleaseOf(target)) || null;
+  if (!isChangePending) return { from: to, to };
+  const journeys = ifKnown(rollout)?.change?.pending.journeys ?? [];
+  const running = journeys.map(({ start }) => openShiftReleaseOf(start));
+  return { from: running.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))[0] || null, to };
 }

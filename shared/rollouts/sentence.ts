@@ -12,8 +12,8 @@ import {
   PRESUMED_NOT_LAYERED,
   UNDO_UNRECONCILABLE,
 } from './caveats.ts';
+import { describeReadOnly } from './config-flaws.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
-import { describeReadOnly } from './late-failures.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
 import { whyStalled } from './standstill.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Pools } from '../../shared/openshift/pools.ts';
-import { calibrate } from '../../shared/rollouts/render/calibrate.ts';
+import { calibrate } from '../../shared/rollouts/render/render.ts';
 import { sourceConfig } from '../../shared/rollouts/render/source-config.ts';
 import { readShared } from '../support/conformance.ts';
 

@@ -5,10 +5,10 @@ import { stopOf } from '../../gates/stop.ts';
 import type { WindowTimes } from '../../gates/window/gate.ts';
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
+import type { Releases } from '../../rollouts/health.ts';
 import type { PoolHistory } from '../../rollouts/history/format.ts';
-import type { NodePhase } from '../../rollouts/node-phase.ts';
-import type { PausedBy } from '../../rollouts/obstacles/pause.ts';
-import type { Releases } from '../../rollouts/releases.ts';
+import type { NodePhase } from '../../rollouts/node-state.ts';
+import type { PausedBy } from '../../rollouts/obstacles/find.ts';
 import { mentions, type Remark } from '../../rollouts/remark.ts';
 
 export type State = 'stalled' | 'paused' | 'updating' | 'updated' | 'unknown';

@@ -3,16 +3,15 @@ import { distinct } from '../../data.ts';
 import type { Node } from '../../openshift/core.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import { inMergeOrder } from '../../rollouts/changes/changes.ts';
 import type { Health } from '../../rollouts/health.ts';
-import { inMergeOrder } from '../../rollouts/merge-order.ts';
 import type { Remark } from '../../rollouts/remark.ts';
-import { describeProblem } from '../../rollouts/render/problem.ts';
+import { describeProblem } from '../../rollouts/render/source-config.ts';
 import type { Cure } from '../../rollouts/stalls/cure.ts';
 import { checkedConfigOf, driftedPath } from '../../rollouts/stalls/recognise.ts';
 import { listed, shellWord } from '../../text.ts';
-import { readBudgetsInTheWay } from './read-budgets.ts';
-import { readRenderFaults } from './read-render-faults.ts';
-import { readSources } from './read-sources.ts';
+import { readBudgetsInTheWay } from './read-pods.ts';
+import { readRenderFaults, readSources } from './read-sources.ts';
 
 const MOST_FAULTS = 3;
 

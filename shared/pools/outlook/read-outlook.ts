@@ -1,34 +1,36 @@
-import { DEADLINE_MS } from '../../clock.ts';
+import { DEADLINE_MS, MINUTE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { ifKnown, Unknown } from '../../errors.ts';
+import type { Decision } from '../../gates/decision.ts';
 import { decide } from '../../gates/decision.ts';
 import type { Facts } from '../../gates/facts.ts';
 import { gateRemarks, unenforced, unstampedNodes } from '../../gates/remarks.ts';
+import type { Calendar } from '../../gates/window/calendar.ts';
+import { openingsAfter } from '../../gates/window/calendar.ts';
 import { hasWindow } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { changesOf } from '../../rollouts/changes/changes.ts';
+import { costOf } from '../../rollouts/forecast.ts';
 import type { Health } from '../../rollouts/health.ts';
+import { releasesOf } from '../../rollouts/health.ts';
+import { usualPace } from '../../rollouts/history/query.ts';
 import { atOnce, batchesOf } from '../../rollouts/node-order.ts';
 import { hasNoConfig } from '../../rollouts/node-state.ts';
-import { pausedBy } from '../../rollouts/obstacles/pause.ts';
-import { releasesOf } from '../../rollouts/releases.ts';
+import { pausedBy } from '../../rollouts/obstacles/find.ts';
 import { asWarning, isBlocker, type Remark } from '../../rollouts/remark.ts';
 import { quotedWithPullError } from '../../rollouts/stalls/recognise.ts';
 import { armingOf, readGuardIfPossible } from '../read-guard.ts';
 import { factsOfHealth, obstaclesOf, readHealth } from '../read-health.ts';
-import { readUnrendered } from '../read-unrendered.ts';
+import { readUnrendered } from '../read-rollout.ts';
+import { readNodesElsewhere } from '../stray-nodes.ts';
 import type { OutlookOptions } from './outlook.ts';
 import { awaitsRender, gateFieldsOf, type Outlook, type State, unknownCost } from './outlook.ts';
-import { readBudgetsInTheWay } from './read-budgets.ts';
 import { readCureDetails } from './read-cures.ts';
-import { NO_DURATION, readDuration } from './read-duration.ts';
-import { readNodesElsewhere } from './read-nodes-elsewhere.ts';
-import { readOperatorNode } from './read-operator-node.ts';
+import { readBudgetsInTheWay, readOperatorNode } from './read-pods.ts';
 import { readSources } from './read-sources.ts';
-import { readUpgrade } from './read-upgrade.ts';
-import { rolloutRemarks } from './rollout-remarks.ts';
+import { readUpgrade, rolloutRemarks } from './remarks.ts';
 
 export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOptions): Promise<Outlook> {
   const { context } = options;
@@ -119,4 +121,38 @@ function countNodes(
   const seenLeft = distinct([...behind, ...nodes.filter(hasNoConfig)]).length;
   const left = areAllSeen ? seenLeft : (change?.pending.nodesLeft ?? byStatus);
   return { total, left, waiting: change ? waiting.count : left, atOnce: atOnce(pool, total) };
+}
+
+type Duration = Pick<Outlook, 'minutes' | 'pace' | 'windowsNeeded'>;
+
+export const NO_DURATION: Duration = { minutes: null, pace: null, windowsNeeded: null };
+
+/** How long a rollout of so many batches takes. */
+export async function readDuration(
+  { facts: { pool, change, work }, window }: Decision,
+  batches: number,
+  { minutesPerNode, historyOf, at }: OutlookOptions & { at: Date },
+): Promise<Duration> {
+  const forecast = change?.forecast;
+  const pace = minutesPerNode
+    ? { minutesPerNode, samples: null }
+    : forecast && usualPace(await historyOf?.(nameOf(pool)), costOf(forecast));
+  if (!pace) return NO_DURATION;
+  const needsOpenings = window && !window.awaitsPerson && (work === 'disruptive' || window.holdsAll);
+  const batchMs = pace.minutesPerNode * MINUTE_MS;
+  const windowsNeeded = needsOpenings ? countOpenings(window.calendar, batches, batchMs, at) : null;
+  return { minutes: batches * pace.minutesPerNode, pace, windowsNeeded };
+}
+
+/** A batch may start until the last moment of an opening. Null if the planned openings are not enough. */
+function countOpenings(calendar: Calendar, batches: number, batchMs: number, at: Date): number | null {
+  // Most rollouts need few openings, and looking far ahead is slow.
+  for (const most of [3, batches]) {
+    let left = batches;
+    for (const [index, { start, end }] of openingsAfter(calendar, at.getTime(), most).entries()) {
+      left -= Math.ceil((end - start) / batchMs);
+      if (left <= 0) return index + 1;
+    }
+  }
+  return null;
 }

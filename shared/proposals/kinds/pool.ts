@@ -4,10 +4,10 @@ import { isCustom, type Pool, Pools, ROLE } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
 import type { Reason } from '../../reasons.ts';
+import type { Rollout } from '../../rollouts/health.ts';
 import { hasBadMaxUnavailable } from '../../rollouts/node-order.ts';
 import { aboutPool, type Remark, remark } from '../../rollouts/remark.ts';
 import { unitsOf } from '../../rollouts/render/ignition-schema.ts';
-import type { Rollout } from '../../rollouts/rollout.ts';
 import {
   describeKubeletLoss,
   kubeletLossOf,

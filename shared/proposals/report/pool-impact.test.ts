@@ -11,7 +11,7 @@ import {
   whatIfReport,
   withFiles,
 } from '../../../test/support/what-if.ts';
-import { costOf } from '../../rollouts/cost.ts';
+import { costOf } from '../../rollouts/forecast.ts';
 import { costOfImpact, forecastsOf } from './pool-impact.ts';
 
 const free = textFile('/etc/free', 'x', { overwrite: true });

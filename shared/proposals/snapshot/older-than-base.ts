@@ -1,6 +1,6 @@
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { COSTS, costOf } from '../../rollouts/cost.ts';
+import { COSTS, costOf } from '../../rollouts/forecast.ts';
 import { isBlocker, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import { operatorOf, render } from '../../rollouts/render/render.ts';
 import { type SourceConfig, sourceConfig } from '../../rollouts/render/source-config.ts';

@@ -10,7 +10,7 @@ import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { type Kind, type Resource, resourceName } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { SNAPSHOT, SNAPSHOT_VERSION } from '../../openshift/snapshot.ts';
-import { OPERATOR_PODS } from '../../pools/outlook/read-operator-node.ts';
+import { OPERATOR_PODS } from '../../pools/outlook/read-pods.ts';
 import { GUARD } from '../../pools/read-guard.ts';
 import { noPoolIn } from '../../pools/read-pools.ts';
 import { KNOWN_KINDS } from '../known-kinds.ts';

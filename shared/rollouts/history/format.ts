@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../data.ts';
-import { COSTS } from '../cost.ts';
+import { COSTS } from '../forecast.ts';
 
 // Clusters store this format. A change that an older release would misread needs a new version and a migration.
 

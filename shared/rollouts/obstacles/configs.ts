@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { MCO } from '../../openshift/core.ts';
 import {
   acceptanceOf,
   byDottedName,
@@ -10,12 +11,14 @@ import {
   whereToEdit,
   winnerOn,
 } from '../../openshift/kubelet-configs.ts';
+import type { OsBuild } from '../../openshift/layering.ts';
 import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import type { StallReason } from '../../reasons.ts';
 import { listed, quoted, shellWord } from '../../text.ts';
 import { NORMALLY_PASSES } from '../caveats.ts';
 import type { ConfigsOfKind, Health } from '../health.ts';
+import type { ImageState } from '../pending.ts';
 import { asWarning, type Remark, remark, stall } from '../remark.ts';
 
 /**
@@ -95,4 +98,29 @@ function settingsLost(hidden: KubeletConfig, winner: KubeletConfig): string[] {
     )
     .map(([name]) => name)
     .sort();
+}
+
+export function howToBuildAgain({ osConfig }: ImageState, isPaused: boolean): string {
+  const rebuild = `oc annotate machineosconfig ${shellWord(nameOf(osConfig))} ${MCO}/rebuild=`;
+  return `${isPaused ? 'The pool stays paused. ' : ''}To build the image again: ${rebuild}`;
+}
+
+export function describeEndedBuild(build: OsBuild): string {
+  return `MachineOSBuild ${nameOf(build)} ended in the state ${build.state} (${build.message ? quoted(build.message) : 'no message'}).`;
+}
+
+/** Finds a failed or missing build of a layered pool's image. In both cases a person must start a new build. */
+export function brokenBuild(image: ImageState, isPaused: boolean): Remark<'BuildFailed' | 'BuildMissing'> | undefined {
+  const { build, osConfig, missingBuild } = image;
+  const kind = 'MachineOSBuild';
+  const cure = howToBuildAgain(image, isPaused);
+  if (build?.state === 'Failed') {
+    const name = nameOf(build);
+    const message = `${describeEndedBuild(build)} ${cure}`;
+    return stall({ kind, name }, 'BuildFailed', `build ${name} failed`, message);
+  }
+  if (!missingBuild) return undefined;
+  const message = `MachineOSConfig ${nameOf(osConfig)} names MachineOSBuild ${missingBuild} as its current build, but that MachineOSBuild does not exist. ${cure}`;
+  const brief = `build ${missingBuild} does not exist`;
+  return stall({ kind, name: missingBuild }, 'BuildMissing', brief, message);
 }

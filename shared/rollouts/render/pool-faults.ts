@@ -5,10 +5,9 @@ import type { Pool } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { clip } from '../../text.ts';
 import { type FileEntry, filesOf } from './ignition-schema.ts';
-import type { RenderProblem } from './problem.ts';
+import { lastToWrite } from './refusals.ts';
 import type { Operator, Rendering } from './render.ts';
-import { lastToWrite } from './result-faults.ts';
-import type { SourceConfig } from './source-config.ts';
+import type { RenderProblem, SourceConfig } from './source-config.ts';
 
 /** What the operator refuses because of the pool's own spec. */
 export function problemsOfPool(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { recordedRenders, versionsOf } from '../../../test/support/recordings.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { calibrate, selectedBy } from './calibrate.ts';
-import { proposedConfig, refusalsOf, render } from './render.ts';
+import { calibrate, proposedConfig, refusalsOf, render, selectedBy } from './render.ts';
 import { sourceConfig } from './source-config.ts';
 
 const parsed = (configs) => configs.map((config) => sourceConfig.parse(config));

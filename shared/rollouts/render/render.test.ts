@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { MCO } from '../../../sandbox/objects/machine-config.ts';
 import { config, ignition, textFile, withFiles } from '../../../test/support/what-if.ts';
-import { describeProblem } from './problem.ts';
 import { operatorOf, proposedConfig, refusalsOf, render } from './render.ts';
-import { sourceConfig } from './source-config.ts';
+import { describeProblem, sourceConfig } from './source-config.ts';
 
 function rendered(specs, release = '4.22.0', version = '3.5.0') {
   const annotations = { [`${MCO}/release-image-version`]: release, [`${MCO}/generated-by-controller-version`]: 'v1' };

@@ -12,8 +12,7 @@ import { engineBench } from '../../../test/support/engine-bench.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import { node, sourceList } from '../../../test/support/rolling-pool.ts';
 import { Engine } from '../../engine/engine.ts';
-import { usualPace } from '../../rollouts/history/pace.ts';
-import { rolloutsAbout } from '../../rollouts/history/query.ts';
+import { rolloutsAbout, usualPace } from '../../rollouts/history/query.ts';
 import { history } from './index.ts';
 
 const START = Date.parse('2027-01-09T22:00:00Z');

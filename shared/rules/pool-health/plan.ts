@@ -14,7 +14,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { factsOfHealth, obstaclesOf } from '../../pools/read-health.ts';
 import type { Reason, StallReason } from '../../reasons.ts';
 import type { Health } from '../../rollouts/health.ts';
-import { describePause } from '../../rollouts/obstacles/pause.ts';
+import { describePause } from '../../rollouts/obstacles/find.ts';
 import type { Remark } from '../../rollouts/remark.ts';
 import { clip, listed, shellWord } from '../../text.ts';
 

@@ -7,9 +7,8 @@ import { OsConfigs } from '../../openshift/layering.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { type Pool, Pools } from '../../openshift/pools.ts';
-import { readRollout } from '../../pools/read-rollout.ts';
-import { readUnrendered, type Unrendered } from '../../pools/read-unrendered.ts';
-import type { Rollout } from '../../rollouts/rollout.ts';
+import { readRollout, readUnrendered, type Unrendered } from '../../pools/read-rollout.ts';
+import type { Rollout } from '../../rollouts/health.ts';
 
 export interface Snapshot extends Rollout {
   subject: Subject;

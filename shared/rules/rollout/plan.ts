@@ -16,7 +16,7 @@ import { heldByPerson, isStopped } from '../../gates/stop.ts';
 import { describePauseChange, describeStranded } from '../../gates/words.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import type { Rollout } from '../../rollouts/rollout.ts';
+import type { Rollout } from '../../rollouts/health.ts';
 import { describeForecast } from '../../rollouts/sentence.ts';
 import { joinSentences } from '../../text.ts';
 import { poolWrite, stoppedVerdict } from '../pool-write.ts';

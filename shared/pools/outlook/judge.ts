@@ -1,6 +1,60 @@
-import { DEADLINE_MS } from '../clock.ts';
-import { isBlocker } from '../rollouts/remark.ts';
-import { awaitsRender, isUnderWay, type Outlook } from './outlook/outlook.ts';
+import { DEADLINE_MS } from '../../clock.ts';
+import { distinct } from '../../data.ts';
+import type { Reason } from '../../reasons.ts';
+import type { Forecast } from '../../rollouts/forecast.ts';
+import { isBlocker, mentions } from '../../rollouts/remark.ts';
+import type { State } from './outlook.ts';
+import { awaitsRender, isUnderWay, type Outlook } from './outlook.ts';
+
+export type FailOn = 'reboot' | 'drain';
+
+/** A change that is not yet rendered has an unknown cost, whatever the rendered one costs. */
+export function poolMeets(failOn: FailOn, pool: Outlook): boolean {
+  return awaitsRender(pool) || (!!pool.forecast && forecastMeets(failOn, pool.forecast));
+}
+
+/**
+ * An unknown cost always meets `--fail-on`. A reboot also meets `drain`, because it stops the pods even on a single-node
+ * cluster, which is never drained.
+ */
+export function forecastMeets(failOn: FailOn, forecast: Forecast): boolean {
+  return forecast.reboot !== false || (failOn === 'drain' && forecast.drain !== false);
+}
+
+/** These warnings say that Poolwarden or the operator is doing what it was asked to. */
+const ROUTINE: Reason[] = [
+  'AwaitingWindow',
+  'ChangePasses',
+  'WindowOpen',
+  'PoolHeld',
+  'AwaitingImage',
+  'StillUpdating',
+];
+const WORST_FIRST: State[] = ['stalled', 'unknown', 'paused', 'updating', 'updated'];
+
+export interface ClusterOutlook {
+  context: string | null;
+  /** That of its worst pool. */
+  state: State;
+  /** The pools that need attention, with the worst first. */
+  troubled: Outlook[];
+}
+
+/** One entry for each cluster, with the worst first. */
+export function byCluster(pools: Outlook[], failOn: FailOn | undefined): ClusterOutlook[] {
+  const sorted = pools.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  return distinct(sorted.map(({ context }) => context)).map((context) => {
+    const own = sorted.filter((pool) => pool.context === context);
+    const troubled = own.filter((pool) => needsAttention(pool) || (failOn && poolMeets(failOn, pool)));
+    return { context, state: own[0]?.state ?? 'unknown', troubled };
+  });
+}
+
+function needsAttention({ state, remarks }: Outlook): boolean {
+  const waitsForPerson = state === 'paused' && !mentions(remarks, 'AwaitingWindow', 'PoolHeld');
+  const hasTrouble = remarks.some(({ severity, reason }) => severity !== 'note' && !ROUTINE.includes(reason));
+  return state === 'unknown' || waitsForPerson || hasTrouble;
+}
 
 /** After one node finishes and before the next starts, a healthy pool can briefly have no node that is able to update. */
 const READINGS_WITHOUT_CAPACITY = 5;
