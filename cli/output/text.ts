@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../../shared/clock.ts';
-import { counted } from '../../shared/text.ts';
+import { counted, printable } from '../../shared/text.ts';
+import { colours } from './terminal.ts';
 
 /** Puts an empty line between blocks of lines. An empty block is left out. */
 export function joinBlocks(blocks: string[][]): string {
@@ -43,4 +44,17 @@ export function age(since: string, now = Date.now()): string {
   const minutes = Math.max(Math.floor((now - Date.parse(since)) / MINUTE_MS), 0);
   if (minutes < 120) return `${minutes} min`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} hours` : `${Math.floor(minutes / (24 * 60))} days`;
+}
+
+/** Pads each cell to the width of its column, and two spaces more. */
+export function padColumns(rows: string[][]): string[][] {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)) + 2) ?? [];
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+}
+
+/** The lines of a table, with its headings in bold capitals. */
+export function textTable(headings: string[], rows: string[][]): string[] {
+  const cells = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(printable))];
+  const [heading = '', ...lines] = padColumns(cells).map((row) => row.join('').trimEnd());
+  return [colours.bold(heading), ...lines];
 }

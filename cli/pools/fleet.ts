@@ -1,10 +1,9 @@
 import { distinct } from '../../shared/data.ts';
-import type { FailOn } from '../../shared/pools/outlook/judge.ts';
-import { byCluster, type ClusterOutlook } from '../../shared/pools/outlook/judge.ts';
-import { clip, counted, printable } from '../../shared/text.ts';
+import { byCluster, type ClusterOutlook, type FailOn } from '../../shared/pools/outlook/judge.ts';
+import { clip, counted } from '../../shared/text.ts';
 import { asComment, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { colours } from '../output/terminal.ts';
-import { atMost, joinBlocks } from '../output/text.ts';
+import { atMost, joinBlocks, textTable } from '../output/text.ts';
 import type { PoolsReport } from './looks.ts';
 import { notesOf } from './notes.ts';
 import { labelled, paragraph } from './text.ts';
@@ -57,14 +56,9 @@ const NEXT = 'To see the causes and what to do next: poolwarden pools POOL --con
 /** A row is never folded, so that `grep` finds a cluster whole. */
 export function fleetAsText(report: PoolsReport, failOn: FailOn | undefined): string {
   const { total, rows, rest, notes } = wordsOf(report, failOn);
-  const cells = [HEADINGS.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(printable))];
-  const widths = [0, 1].map((column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)) + 2);
-  const [heading = '', ...lines] = cells.map((row) =>
-    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(''),
-  );
   return joinBlocks([
     [colours.bold(paragraph(total))],
-    rows.length > 0 ? [colours.bold(heading), ...lines] : [],
+    rows.length > 0 ? textTable(HEADINGS, rows) : [],
     rest ? [paragraph(rest)] : [],
     notes.map((note) => labelled('Note', note)),
     rows.length > report.errors.length ? [paragraph(NEXT)] : [],

@@ -1,7 +1,7 @@
 import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import { clip, printable } from '../../shared/text.ts';
 import { colours } from '../output/terminal.ts';
-import { fold } from '../output/text.ts';
+import { fold, padColumns } from '../output/text.ts';
 import { costCell, inTheWay } from './words.ts';
 
 export const WIDTH = 80;
@@ -33,14 +33,10 @@ function cellsOf(pool: Outlook): string[] {
 }
 
 export function table(pools: Outlook[]): string[] {
-  const rows = pools.map(cellsOf);
-  const widths = HEADINGS.map(
-    (heading, column) => Math.max(heading.length, ...rows.map((row) => row[column]?.length ?? 0)) + 2,
-  );
-  const padded = (cells: string[]): string[] => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0));
-  const used = widths.reduce((sum, width) => sum + width);
+  const [headings = [], ...rows] = padColumns([HEADINGS, ...pools.map(cellsOf)]);
+  const used = headings.join('').length;
   const lines = pools.flatMap((pool, index) => {
-    const [name, state = '', ...others] = padded(rows[index] ?? []);
+    const [name, state = '', ...others] = rows[index] ?? [];
     const trouble = clip(
       printable(inTheWay(pool) || (pool.paused && pool.state === 'updated' ? 'paused' : '')),
       2 * WIDTH,
@@ -57,5 +53,5 @@ export function table(pools: Outlook[]): string[] {
       ...below,
     ];
   });
-  return [colours.bold(`${padded(HEADINGS).join('')}IN THE WAY`), ...lines];
+  return [colours.bold(`${headings.join('')}IN THE WAY`), ...lines];
 }

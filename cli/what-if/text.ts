@@ -1,7 +1,6 @@
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
-import { printable } from '../../shared/text.ts';
 import { colours } from '../output/terminal.ts';
-import { atMost, joinBlocks } from '../output/text.ts';
+import { atMost, joinBlocks, textTable } from '../output/text.ts';
 import { changeLines, labelled, paragraph } from '../pools/text.ts';
 import { factsOf } from '../pools/words.ts';
 import { groupRemarks, MOST_REMARKS, type ShownRemark, withLabel } from './remarks.ts';
@@ -11,7 +10,7 @@ export function asText(report: WhatIfReport): string {
   const { pools, general } = groupRemarks(report);
   const blocks = [
     [colours.bold(paragraph(proposalHeadline(report)))],
-    table(report.pools.map(rowOf)),
+    textTable(HEADINGS, report.pools.map(rowOf)),
     remarkLines(general),
     ...pools.map(({ pool, remarks }) => [
       colours.bold(paragraph(sentenceOf(pool))),
@@ -31,17 +30,4 @@ function remarkLines(remarks: ShownRemark[]): string[] {
     MOST_REMARKS,
     remarks.map((each) => labelled(...withLabel(each))),
   );
-}
-
-function table(rows: string[][]): string[] {
-  const cells = [HEADINGS.map((heading) => heading.toUpperCase()), ...rows].map((row) => row.map(printable));
-  const widths = HEADINGS.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)) + 2);
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('')
-        .trimEnd(),
-    )
-    .map((line, index) => (index === 0 ? colours.bold(line) : line));
 }
