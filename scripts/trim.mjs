@@ -3,8 +3,8 @@
 /**
  * By importing package. List an import only if that saves at least 5% of a function's start.
  *
- * Outside the sandbox, Poolwarden uses client-node only for kubeconfigs and credentials. These two are reached only from its `makeApiClient`
- * and `applySecurityAuthentication`.
+ * Outside the sandbox, Poolwarden uses client-node only for kubeconfigs and credentials. These two are reached only
+ * from its `makeApiClient` and `applySecurityAuthentication`.
  */
 const NEVER_REACHED = { '@kubernetes/client-node': ['undici', './gen/index.js'] };
 

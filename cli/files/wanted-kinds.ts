@@ -74,7 +74,8 @@ export function whyNotRead(document: Record<string, unknown>, wanted: WantedKind
     );
   return (
     meant &&
-    `has the kind ${type.kind} and ${type.apiVersion ? `the apiVersion ${type.apiVersion}` : 'no apiVersion'}. If you meant a ${meant.kind} of ${meant.apiVersion}, correct the file`
+    `has the kind ${type.kind} and ${type.apiVersion ? `the apiVersion ${type.apiVersion}` : 'no apiVersion'}. ` +
+      `If you meant a ${meant.kind} of ${meant.apiVersion}, correct the file`
   );
 }
 

@@ -36,7 +36,7 @@ export class Warnings {
     if (lookAlike) this.add('skipped', origin, describeLookAlike(lookAlike));
     if (!clash) return;
     const { kind, metadata } = clash.object;
-    this.clash ??= `${origin} has a second ${kind} ${metadata.name} with another UID. The files may come from two clusters. If so, run Poolwarden on the files of each cluster separately.`;
+    this.clash ??= describeClash(origin, kind, metadata.name);
   }
 
   addGap(collection: Collection, unreadable: string[]): void {
@@ -62,5 +62,15 @@ export function firstFew(warnings: string[]): string[] {
 
 /** Commands report unreadable files, so that good news about the other objects is not taken to mean that all is well. */
 export function describeUnreadableFiles(resource: Resource): string {
-  return `Some files of ${resource.plural} cannot be read, so Poolwarden cannot check the objects in them. Add the output of: oc get ${resourceName(resource)} -o yaml`;
+  return (
+    `Some files of ${resource.plural} cannot be read, so Poolwarden cannot check the objects in them. ` +
+    `Add the output of: oc get ${resourceName(resource)} -o yaml`
+  );
+}
+
+function describeClash(origin: string, kind: string, name: string): string {
+  return (
+    `${origin} has a second ${kind} ${name} with another UID. The files may come from two clusters. ` +
+    'If so, run Poolwarden on the files of each cluster separately.'
+  );
 }

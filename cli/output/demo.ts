@@ -20,7 +20,8 @@ const LEGEND: [label: keyof typeof PAINTS, meaning: string][] = [
   ['stand-in', 'A small program does this, in the place of an OpenShift component.'],
   [
     'event',
-    `This starts one of Poolwarden's functions: a change to an object, the regular timer ("sweep"), or a short wait that the function set itself ("look-again"). The next line is the function's decision.`,
+    'This starts one of Poolwarden\'s functions: a change to an object, the regular timer ("sweep"), or a short ' +
+      'wait that the function set itself ("look-again"). The next line is the function\'s decision.',
   ],
   ['write', 'Poolwarden makes this change in the cluster.'],
   ['checked', 'The demo has read the cluster, and found that this is true.'],

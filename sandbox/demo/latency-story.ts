@@ -15,7 +15,11 @@ export const latencyStory: Story = {
   title: 'A latency profile never reaches the workers',
   rule: 'latency-profile',
   problem:
-    'The worker latency profile sets how often the kubelets report their status. When the profile changes, OpenShift does not update the MachineConfigs that it generated from KubeletConfigs, so the workers keep the old value. Also, a change from Default to LowUpdateSlowReaction needs two steps, and the second must wait for the first. Poolwarden corrects the MachineConfigs, and takes each step at the right time.',
+    'The worker latency profile sets how often the kubelets report their status. When the profile changes, ' +
+    'OpenShift does not update the MachineConfigs that it generated from KubeletConfigs, so the workers keep the ' +
+    'old value. ' +
+    'Also, a change from Default to LowUpdateSlowReaction needs two steps, and the second must wait for the first. ' +
+    'Poolwarden corrects the MachineConfigs, and takes each step at the right time.',
   async tell(stage) {
     const { admin } = stage;
     const worker = pool('worker', 'rendered-worker-0');

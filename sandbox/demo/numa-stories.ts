@@ -10,7 +10,9 @@ export const exporterStory: Story = {
   title: 'A paused pool misleads the NUMA scheduler',
   rule: 'rte-config',
   problem:
-    "The topology exporter tells the NUMA scheduler which topology policy the nodes use. The NUMA operator gives the exporter a new policy at once, even if the pool is paused and its nodes still run the old policy. Poolwarden makes the exporter's policy wait until the pool is unpaused.",
+    'The topology exporter tells the NUMA scheduler which topology policy the nodes use. The NUMA operator gives ' +
+    'the exporter a new policy at once, even if the pool is paused and its nodes still run the old policy. ' +
+    "Poolwarden makes the exporter's policy wait until the pool is unpaused.",
   async tell(stage) {
     const { admin } = stage;
     const operator = await NumaOperatorStandIn.start(stage.sandbox);
@@ -55,7 +57,9 @@ export const statusStory: Story = {
   title: "The NUMA operator's status is out of date",
   rule: 'numa-status',
   problem:
-    'Up to release 4.15, the NUMA operator does not clean up its status. If you remove a setting from a node group, or remove the whole group, the status still shows it. Poolwarden corrects the status.',
+    'Up to release 4.15, the NUMA operator does not clean up its status. ' +
+    'If you remove a setting from a node group, or remove the whole group, the status still shows it. ' +
+    'Poolwarden corrects the status.',
   async tell(stage) {
     const { admin } = stage;
     const config = { tolerations: [{ key: 'dedicated', operator: 'Exists' }] };

@@ -22,7 +22,10 @@ export const rolloutStory: Story = {
   title: 'A rollout reboots nodes without warning',
   rule: 'rollout',
   problem:
-    'OpenShift does not say whether a pending change will only restart a service or will reboot the nodes. Also, with the older API for on-cluster image layering, nodes can start to update before their new OS image is built. Poolwarden writes a forecast on the pool. If you ask for it, Poolwarden also pauses the pool until the image is ready.',
+    'OpenShift does not say whether a pending change will only restart a service or will reboot the nodes. Also, ' +
+    'with the older API for on-cluster image layering, nodes can start to update before their new OS image is ' +
+    'built. Poolwarden writes a forecast on the pool. ' +
+    'If you ask for it, Poolwarden also pauses the pool until the image is ready.',
   async tell(stage) {
     const { admin } = stage;
     const edge = pool('edge', 'rendered-edge-1');
@@ -67,7 +70,9 @@ export const stalledStory: Story = {
   title: 'A pool stalls, and no condition says so',
   rule: 'pool-health',
   problem:
-    'A cordoned node counts as unavailable. If maxUnavailable is 1, that one node stops the update of the whole pool, but the pool only says that it is updating. Poolwarden reports the stall, and names the node that causes it.',
+    'A cordoned node counts as unavailable. If maxUnavailable is 1, that one node stops the update of the whole ' +
+    'pool, but the pool only says that it is updating. ' +
+    'Poolwarden reports the stall, and names the node that causes it.',
   async tell(stage) {
     const { admin } = stage;
     const operator = new NodeControllerStandIn(admin, 'gpu');

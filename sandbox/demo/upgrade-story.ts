@@ -15,7 +15,9 @@ export const upgradeStory: Story = {
   title: 'A HyperShift upgrade stalls because its pod has died',
   rule: 'upgrade-pod',
   problem:
-    'HyperShift runs one pod on each node to upgrade it. Up to release 4.21, HyperShift does not replace that pod if it dies, so the upgrade of the whole NodePool stops. Poolwarden deletes the dead pod, and makes HyperShift start a new one.',
+    'HyperShift runs one pod on each node to upgrade it. Up to release 4.21, HyperShift does not replace that pod ' +
+    'if it dies, so the upgrade of the whole NodePool stops. ' +
+    'Poolwarden deletes the dead pod, and makes HyperShift start a new one.',
   async tell(stage) {
     const { admin } = stage;
     const upgrader = new UpgraderStandIn(admin);

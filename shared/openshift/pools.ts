@@ -132,14 +132,13 @@ export function isBeingTakenBack({ spec, status }: Pool): boolean {
 
 /** The new controller renders before its inputs have its version. */
 const VERSION_MISMATCH = /\bIgnoring .*\(my version: /;
-const FAILED_WRITE =
-  /could not (Create\/Update|add finalizers?|add annotation|update the status)|the object has been modified|etcdserver: |connection refused|context deadline exceeded/i;
+const FAILED_WRITE = /could not (Create\/Update|add finalizers?|add annotation|update the status)/i;
+const SERVER_TROUBLE = /the object has been modified|etcdserver: |connection refused|context deadline exceeded/i;
 /** The API server refused the write for what was in it, so no retry will help. */
 const REFUSED_WRITE = /is invalid|too large|too long|denied (the )?request|forbidden/i;
 
 export function isPassingFault(message: string): boolean {
   const said = quoted(message, 1000);
-  return (
-    said === PASSING_LEFT_OUT || VERSION_MISMATCH.test(said) || (FAILED_WRITE.test(said) && !REFUSED_WRITE.test(said))
-  );
+  const hasFailed = FAILED_WRITE.test(said) || SERVER_TROUBLE.test(said);
+  return said === PASSING_LEFT_OUT || VERSION_MISMATCH.test(said) || (hasFailed && !REFUSED_WRITE.test(said));
 }

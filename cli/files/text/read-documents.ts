@@ -41,10 +41,7 @@ export function* readDocuments(file: Uint8Array, origin: string, batchBytes = BA
     }
     // A key that was typed twice by mistake must not cut an object in two.
     if (section.isAppended && !documents.every((document) => typed.safeParse(document).success)) {
-      throw new PoolwardenError(
-        'BadData',
-        `${origin} repeats the key apiVersion or kind, but the part from line ${line} is not a whole object. If the file joins the outputs of several commands, one of them is cut off, so save it again. Otherwise remove the repeated key.`,
-      );
+      throw new PoolwardenError('BadData', describeRepeatedKey(origin, line));
     }
     yield* documents;
   }
@@ -120,4 +117,12 @@ function strayTextError(bytes: Buffer, { start, end }: Range, origin: string, fi
   const isYaml = /^\s*([-%&!?{[]|("[^"]*"|'[^']*'|\S+)\s*:(\s|$))/.test(lines[first] ?? '');
   if (isYaml || !lines.some((line) => /^(apiVersion:|kind:|\{)/.test(line))) return undefined;
   return refuse(first, 'is other text, such as a shell prompt, a title or a log message. Remove that line.');
+}
+
+function describeRepeatedKey(origin: string, line: number): string {
+  return (
+    `${origin} repeats the key apiVersion or kind, but the part from line ${line} is not a whole object. ` +
+    'If the file joins the outputs of several commands, one of them is cut off, so save it again. ' +
+    'Otherwise remove the repeated key.'
+  );
 }

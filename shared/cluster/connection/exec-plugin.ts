@@ -59,7 +59,7 @@ function outputOf(plugin: Plugin, env: NodeJS.ProcessEnv, interactive: boolean):
       detached: !!plugin.limitMs && !interactive,
     });
     if (plugin.limitMs) {
-      const late = `did not finish within ${plugin.limitMs / 1000} seconds, and was ended. If it waits for you, first log in with --context.`;
+      const late = tooLate(plugin.limitMs / 1000);
       endAfter(plugin.limitMs, child, !interactive, () => reject(failure(plugin, late)));
     }
     const chunks: Buffer[] = [];
@@ -176,4 +176,8 @@ export function logIn(
   );
   runs.set(key, run);
   return run.result;
+}
+
+function tooLate(seconds: number): string {
+  return `did not finish within ${seconds} seconds, and was ended. If it waits for you, first log in with --context.`;
 }

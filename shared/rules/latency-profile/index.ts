@@ -67,7 +67,9 @@ const access: Access = {
           message: 'may change only spec.workerLatencyProfile',
         },
         {
-          expression: `${profileOf('object')} == ${profileOf('oldObject')} || oldObject.metadata.?annotations[?'${TARGET_PROFILE}'].hasValue()`,
+          expression:
+            `${profileOf('object')} == ${profileOf('oldObject')} || ` +
+            `oldObject.metadata.?annotations[?'${TARGET_PROFILE}'].hasValue()`,
           message: `may change spec.workerLatencyProfile only while the annotation ${TARGET_PROFILE} is set`,
         },
       ],

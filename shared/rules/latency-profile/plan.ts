@@ -26,18 +26,13 @@ import type { Snapshot, Workers } from './observe.ts';
 import { repair } from './repair.ts';
 import { settled } from './settled.ts';
 import { stepTowards, stepUndone } from './step.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 import { awaitingConfig, waitForGeneratedConfig } from './waits.ts';
 
 export function plan({ nodeConfig, workers }: Snapshot): Plan {
   const { name, annotations } = nodeConfig.metadata;
   if (name !== CLUSTER) {
-    return noWrites(
-      verdict(
-        'ActionProhibited',
-        `OpenShift reads the latency profile only from nodes.config/${CLUSTER}. Delete nodes.config/${name}, and set the profile in nodes.config/${CLUSTER}.`,
-      ),
-    );
+    return noWrites(verdict('ActionProhibited', words.wrongName(name)));
   }
   if (!workers) return noWrites(commonVerdict('NotApplicable', 'There is no MachineConfigPool named worker.'));
 
@@ -64,7 +59,7 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
     return noWrites(
       undone ??
         waitForGeneratedConfig(
-          `MachineConfig ${generatedName(99)} (perhaps with a number at the end), which KubeletConfig ${nameOf(without99)} should produce, does not exist yet`,
+          words.notGenerated(generatedName(99), nameOf(without99)),
           workers,
           `99 of ${nameOf(without99)}`,
         ),
@@ -84,13 +79,8 @@ export function plan({ nodeConfig, workers }: Snapshot): Plan {
 
 function unknownProfile(where: string, name: string): Verdict {
   const known = PROFILES.map((profile) => profile.name).join(', ');
-  return verdict(
-    'UnknownProfile',
-    `${where} of nodes.config/${CLUSTER} is "${name && quoted(name, 100)}", which is not a latency profile. Use one of these: ${known}.`,
-  );
+  return verdict('UnknownProfile', words.unknownProfile(where, name && quoted(name, 100), known));
 }
-
-const THROUGH_MEDIUM = `Set spec.workerLatencyProfile to ${PROFILES[1].name}, or back to its earlier value, and wait until that has rolled out.`;
 
 /** The frequency that the Machine Config Operator has accepted for this profile, or why it has not. */
 function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Workers): string | Verdict {
@@ -109,8 +99,7 @@ function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Wo
 
   const applied = PROFILES.find((candidate) => hasFrequency(config97, candidate.frequency));
   if (applied && stepsBetween(applied, profile) > 1) {
-    const problem = `The worker latency profile was changed from ${applied.name} directly to ${profile.name}. OpenShift does not allow that change in one step.`;
-    return verdict('ActionProhibited', `${problem} ${THROUGH_MEDIUM}`);
+    return verdict('ActionProhibited', words.changedDirectly(applied.name, profile.name));
   }
   // Two quick edits (Default, Medium, Low) are each accepted by the API server and the Machine Config Operator. But the
   // KubeControllerManager's operator may see only the last one, and refuse it as a direct change.
@@ -122,10 +111,7 @@ function acceptedFrequency(nodeConfig: NodeConfig, profile: Profile, workers: Wo
     profile !== PROFILES[1] &&
     !holdsProfile(CONTROLLER_MANAGER, manager.spec.observedConfig, profile)
   ) {
-    return verdict(
-      'ActionProhibited',
-      `The KubeControllerManager named cluster refuses the profile ${profile.name}, because it cannot change to that profile in one step from the one that it runs. ${THROUGH_MEDIUM}`,
-    );
+    return verdict('ActionProhibited', words.refusedByManager(profile.name));
   }
   // There is no wait for 98-worker-generated-kubelet. It is written seconds later, and any KubeletConfig's
   // MachineConfig overrides it. A repair that waited for it would miss the pool's next render, and cost a second

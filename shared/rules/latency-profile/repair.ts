@@ -16,7 +16,7 @@ import { clip, counted, listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
 import { frequencyOf, hasFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 import { upgradeUnderWay, waitForControlPlane, waitForKubeletController, whyNotProcessed } from './waits.ts';
 
 /** An Event's message is cut at about 1,000 bytes. This much is left for the pools, so that the command always fits. */
@@ -57,11 +57,7 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
   const conf = requireKubeletConf(config);
   const edited = withFrequency(conf, frequency);
   if (!edited) {
-    const problem = `MachineConfig ${nameOf(config)} does not have the nodeStatusUpdateFrequency of the profile ${profile.name}. Poolwarden cannot edit it safely, because its kubelet.conf is not in a form that the Machine Config Operator generates.`;
-    return verdict(
-      'UnknownEncoding',
-      `${problem} Make any change to the spec of the KubeletConfig that owns it, so that the operator generates the MachineConfig again.`,
-    );
+    return verdict('UnknownEncoding', words.unknownEncoding(nameOf(config), profile.name));
   }
   return {
     write: replaceValue(
@@ -70,10 +66,7 @@ function edit(config: MachineConfig, profile: Profile, frequency: string): Step 
       `/spec/config/storage/files/${conf.index}/contents/source`,
       edited.source,
     ),
-    why: verdict(
-      'FrequencyStale',
-      `Poolwarden changes nodeStatusUpdateFrequency in MachineConfig ${nameOf(config)} from ${frequencyOf(config)} to ${frequency}, the value of the profile ${profile.name}.`,
-    ),
+    why: verdict('FrequencyStale', words.frequencyStale(nameOf(config), frequencyOf(config), frequency, profile.name)),
     changes: [{ label: KUBELET_CONF, before: conf.text, after: edited.text }],
     charge: { wanted: [nameOf(config), frequency] },
   };
@@ -86,11 +79,11 @@ function needsConsent(
   frequency: string,
 ): Verdict {
   const names = stale.map((config) => `${nameOf(config)} (${frequencyOf(config)})`);
-  const problem = `The profile ${profile.name} sets nodeStatusUpdateFrequency to ${frequency}, but the value is different in MachineConfig ${listed(names, 4)}.`;
+  const problem = words.frequencyDiffers(profile.name, frequency, listed(names, 4));
   const cost =
     stale.at(-1) === configs99.at(-1)?.config
-      ? `Poolwarden can correct this, but the repair drains and reboots ${describeNodes(affected)}.`
-      : `Poolwarden can correct this. The nodes get their kubelet.conf from a later MachineConfig, so the repair should reboot no node. If that changes, the repair reboots ${describeNodes(affected)}.`;
+      ? words.repairReboots(describeNodes(affected))
+      : words.repairRebootsNone(describeNodes(affected));
   const consent = `oc annotate nodes.config/cluster ${ALLOW_ROLLOUT}=${profile.name} --overwrite`;
   return verdict('NeedsConsent', `${problem} ${cost} To allow the repair, run: ${consent}`);
 }
@@ -116,8 +109,8 @@ function waitForGracePeriod({ controlPlane }: Workers, profile: Profile): Verdic
   if (!part?.operator || holdsProfile(CONTROLLER_MANAGER, part.operator.spec.observedConfig, profile)) return undefined;
   return waitForControlPlane(
     {
-      about: `Waiting for the KubeControllerManager to take the grace period of ${profile.name} (${profile.gracePeriod}) before the kubelets slow down.`,
-      message: `The KubeControllerManager named cluster does not yet have the node grace period of the profile ${profile.name} (${profile.gracePeriod}). Poolwarden waits for that before it makes the kubelets report less often, because the nodes could otherwise become NotReady.`,
+      about: words.gracePeriodWaitName(profile.name, profile.gracePeriod),
+      message: words.gracePeriodPending(profile.name, profile.gracePeriod),
     },
     part,
   );

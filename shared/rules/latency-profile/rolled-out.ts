@@ -8,7 +8,7 @@ import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
 import { describeWrongFrequency, generatedName, hasFrequency, isSameFrequency, ownFrequency } from './frequency.ts';
 import type { ControlPlanePart, Workers } from './observe.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 import {
   awaitingConfig,
   upgradeUnderWay,
@@ -43,8 +43,7 @@ function waitForOperand(part: ControlPlanePart, profile: Profile): Verdict | und
   const { operand, operator, gap, revisions } = part;
   if (gap) return commonVerdictOf(gap);
   if (!operator) return undefined;
-  const message = (state: string): string =>
-    `The profile ${profile.name} has not finished rolling out to the control plane. The ${operand.kind.kind} named cluster ${state}.`;
+  const message = (state: string): string => words.controlPlaneRolling(profile.name, operand.kind.kind, state);
   const about = (state: string): string =>
     `Waiting for ${profile.name} to reach the control plane: ${operand.kind.kind} ${state}.`;
   const rolling = (state: string): Verdict => verdict('ControlPlaneRolling', message(state));
@@ -126,12 +125,7 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
     });
   }
   if (!found) {
-    const unknown =
-      'Poolwarden cannot tell whether the workers run that profile, because it did not find their rendered MachineConfig.';
-    return verdict(
-      'NodesNotChecked',
-      `The generated kubelet MachineConfigs of pool worker are correct for the profile ${profile.name} (nodeStatusUpdateFrequency ${frequency}). ${unknown}`,
-    );
+    return verdict('NodesNotChecked', words.workersNotChecked(profile.name, frequency));
   }
   const expected = overrideOnWorkers(workers)?.frequency ?? frequency;
   const behind = found.running.find((each) => !isSameFrequency(each.frequency, expected));
@@ -146,22 +140,17 @@ export function whyNotOnWorkers(workers: Workers, profile: Profile, frequency: s
       )
     );
   }
-  const problem = `In MachineConfig ${wrongTarget.configName}, the rendered config of pool worker, nodeStatusUpdateFrequency is ${wrongTarget.frequency} and not ${expected}.`;
-  if (!workers.isProfileWanted)
-    return verdict(
-      'OwnFrequency',
-      `${problem} No latency profile is set, so the value may come from one of your own MachineConfigs. If you set it on purpose, there is nothing to do.`,
-    );
+  const problem = words.wrongTarget(wrongTarget.configName, wrongTarget.frequency, expected);
+  if (!workers.isProfileWanted) return verdict('OwnFrequency', words.maybeOnPurpose(problem));
   const later = pool.spec.configuration.source
     .map(({ name }) => name)
     .filter((name) => name > generatedName(97) && !name.includes('-generated-'));
   const suspects = later.length > 0 ? `, such as ${listed(later.toReversed(), 5)}` : '';
-  const cure = `Look for a MachineConfig of your own that replaces kubelet.conf${suspects}. If there is none, look for an error that stops the pool from rendering.`;
   const waiting = withDeadline(
     verdict('RenderPending', `${problem} The Machine Config Operator should render a new config within seconds.`),
     {
       about: `render of ${expected}`,
-      overdue: verdict('ProfileMasked', `${problem} This has lasted for more than 15 minutes. ${cure}`),
+      overdue: verdict('ProfileMasked', words.profileMasked(problem, suspects)),
     },
   );
   return (

@@ -6,7 +6,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { isSameFrequency, ownFrequency } from './frequency.ts';
 import type { Workers } from './observe.ts';
 import { overrideOnWorkers, poolRolling, whyNotAtRest, whyNotOnWorkers } from './rolled-out.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 import { describeFailure } from './waits.ts';
 
 const MOST_SHOWN = 5;
@@ -41,15 +41,8 @@ function ownFrequencies(workers: Workers): Verdict[] {
     .slice(0, -1)
     .flatMap(({ owner }) => (owner && ownFrequency(owner) ? [owner] : []));
   const messages = [
-    ...(override
-      ? [
-          `The workers do not follow the profile, because nodeStatusUpdateFrequency ${override.frequency} is set in ${override.place}. Remove that setting if you did not intend this.`,
-        ]
-      : []),
-    ...overridden.map(
-      (owner) =>
-        `${describeKubeletConfig(owner)} sets nodeStatusUpdateFrequency to ${ownFrequency(owner)}. This has no effect, because the nodes get their kubelet.conf from a later MachineConfig.`,
-    ),
+    ...(override ? [words.overridden(override.frequency, override.place)] : []),
+    ...overridden.map((owner) => words.noEffect(describeKubeletConfig(owner), ownFrequency(owner))),
   ];
   return messages.map((message) => verdict('OwnFrequency', message));
 }
@@ -63,28 +56,19 @@ function judgeCustomPool(
   const name = nameOf(pool);
   const found = workers.onNodes.get(nameOf(pool));
   if (found instanceof Unknown) return commonVerdictOf(found.gap);
-  if (!found)
-    return verdict(
-      'NodesNotChecked',
-      `Poolwarden cannot tell how often the nodes of pool ${name} report their status, because it did not find their rendered MachineConfig.`,
-    );
+  if (!found) return verdict('NodesNotChecked', words.poolNotChecked(name));
   const other = [...found.running, ...(found.target ? [found.target] : [])].findLast(
     (each) => !isSameFrequency(each.frequency, frequency),
   );
   if (!other) return undefined;
   if (found.target && other !== found.target) return poolRolling(profile, pool, whyNotAtRest(pool) ?? 'is updating');
 
-  const problem = `Pool ${name} has nodeStatusUpdateFrequency ${other.frequency}, and not the ${frequency} of the profile ${profile.name}.`;
+  const problem = words.poolDiffers(name, other.frequency, frequency, profile.name);
   if (workers.affected.some((each) => each.pool === pool) && !other.dropIn) {
     return verdict('CustomPoolMissesProfile', `${problem} The pool inherits its kubelet.conf from pool worker.`);
   }
   // The later of two KubeletConfigs replaces the whole file, so a second one would wipe the first one's tuning.
   const existing = other.dropIn ? `the kubelet drop-in file ${other.dropIn}` : winner && whereToEdit(winner);
-  const cure = existing
-    ? `set nodeStatusUpdateFrequency in ${existing}. Do not add another KubeletConfig, which would replace all of the pool's kubelet settings`
-    : 'give it a KubeletConfig with that nodeStatusUpdateFrequency';
-  return verdict(
-    'CustomPoolMissesProfile',
-    `${problem} OpenShift does not apply the profile to a custom pool. If the pool needs the profile, ${cure}.`,
-  );
+  const cure = existing ? words.editExisting(existing) : 'give it a KubeletConfig with that nodeStatusUpdateFrequency';
+  return verdict('CustomPoolMissesProfile', words.customPool(problem, cure));
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LATENCY_STEP, TARGET_PROFILE } from '../../annotations.ts';
+import { LATENCY_STEP } from '../../annotations.ts';
 import { mergePatch } from '../../cluster/planned-writes.ts';
 import { parseJson } from '../../data.ts';
 import { annotationChange, noWrites, type Plan, withWrites } from '../../engine/plan.ts';
@@ -10,7 +10,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { listed } from '../../text.ts';
 import type { Workers } from './observe.ts';
 import { awaitedFor, overrideOnWorkers, whyNotOnWorkers } from './rolled-out.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 /** The value of the annotation `latency-step`. It is stored in clusters, so its shape must not change. */
 const stepRecord = z.object({ target: z.string(), step: z.string() });
@@ -27,11 +27,8 @@ export function stepUndone(nodeConfig: NodeConfig, profile: Profile, target: Pro
   if (!(LATENCY_STEP in nodeConfig.metadata.annotations)) return undefined;
   const record = recordOf(nodeConfig);
   if (record && (record.target !== target.name || record.step === profile.name)) return undefined;
-  const problem = record
-    ? `Poolwarden set the latency profile to ${record.step}, as a step towards ${target.name}. Something else has since changed it to ${profile.name}, so Poolwarden takes no more steps.`
-    : `Poolwarden cannot read the annotation ${LATENCY_STEP}, in which it records its last change of the latency profile. So it takes no more steps.`;
-  const cure = `If Argo CD manages spec.workerLatencyProfile, tell Argo CD to ignore that field. Then either change the annotation ${TARGET_PROFILE}, or continue towards the same target with: oc annotate nodes.config/cluster ${LATENCY_STEP}-`;
-  return verdict('StepUndone', `${problem} ${cure}`);
+  const problem = record ? words.stepUndone(record.step, target.name, profile.name) : words.unreadableRecord;
+  return verdict('StepUndone', words.howToContinue(problem));
 }
 
 /**
@@ -61,7 +58,11 @@ export function stepTowards(
     write: mergePatch(NodeConfigs, nodeConfig, patch),
     why: verdict(
       'ProfileStepped',
-      `The profile ${profile.name} has rolled out. Poolwarden now sets the profile to ${next.name}, which is ${next === target ? 'the target' : `the next step towards ${target.name}`}.`,
+      words.profileStepped(
+        profile.name,
+        next.name,
+        next === target ? 'the target' : `the next step towards ${target.name}`,
+      ),
     ),
     changes: [
       { label: 'spec.workerLatencyProfile', before: nodeConfig.spec.workerLatencyProfile, after: next.name },
@@ -76,17 +77,16 @@ function whyStepIsUnsafe(workers: Workers, next: Profile): Verdict | undefined {
   if (inheriting.length > 0) {
     const winner = workers.configs99.at(-1)?.owner;
     const lost = winner ? `the settings of ${describeKubeletConfig(winner)}` : "the workers' profile";
-    const problem = `Pool ${listed(inheriting)} inherits its kubelet.conf from pool worker. On any change of the profile, OpenShift generates a separate kubelet MachineConfig for that pool, and the pool then loses ${lost}. So Poolwarden does not change the profile.`;
+    const problem = words.inheritingPool(listed(inheriting), lost);
     const hasProfile = winner?.metadata.ownerReferences.some(({ kind }) => kind === 'PerformanceProfile');
     const cure = hasProfile
-      ? "Give the pool a PerformanceProfile of its own, and put any other kubelet settings in that profile's annotation kubeletconfig.experimental. Do not use a KubeletConfig alone, because it would replace the whole kubelet.conf and so remove the tuning."
+      ? words.givePerformanceProfile
       : 'Give the pool one KubeletConfig of its own, with every setting that it should keep.';
     return verdict('InheritingPool', `${problem} ${cure}`);
   }
   const own = overrideOnWorkers(workers);
   if (!own || intervalOf(own.frequency) < intervalOf(next.gracePeriod)) return undefined;
-  const problem = `The workers are set to report their status every ${own.frequency}. With the profile ${next.name}, a node becomes NotReady after ${next.gracePeriod} without a report. So Poolwarden does not change the profile.`;
-  return verdict('OwnFrequencyTooSlow', `${problem} Remove nodeStatusUpdateFrequency from ${own.place}.`);
+  return verdict('OwnFrequencyTooSlow', words.tooSlow(own.frequency, next.name, next.gracePeriod, own.place));
 }
 
 /**
@@ -100,7 +100,7 @@ function renewRecord(nodeConfig: NodeConfig, target: Profile | undefined): Plan 
     write: mergePatch(NodeConfigs, nodeConfig, { metadata: { annotations: { [LATENCY_STEP]: record } } }),
     why: verdict(
       'StepRecordObsolete',
-      `The annotation ${TARGET_PROFILE} was ${target ? 'changed' : 'removed'}. Poolwarden ${target ? 'updates' : 'removes'} the annotation ${LATENCY_STEP}, in which it records its last change of the profile.`,
+      words.recordObsolete(target ? 'changed' : 'removed', target ? 'updates' : 'removes'),
     ),
     changes: [annotationChange(nodeConfig, LATENCY_STEP, record)],
     charge: { wanted: ['obsolete', nodeConfig.metadata.annotations[LATENCY_STEP]] },

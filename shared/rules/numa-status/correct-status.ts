@@ -15,7 +15,7 @@ import {
 } from '../../openshift/numa.ts';
 import { formatDuration, parseDuration } from '../../openshift/quantities.ts';
 import { listed } from '../../text.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 /** One write for all that is stale in the status, or undefined if nothing is. It never adds an entry. */
 export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGroup>): Step | undefined {
@@ -66,10 +66,8 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
   if (changes.length === 0) return undefined;
 
   const message = [
-    outdated.size > 0 &&
-      `The status of the NUMAResourcesOperator shows settings for pool ${listed([...outdated])} that differ from its spec.`,
-    removed.size > 0 &&
-      `The status of the NUMAResourcesOperator still lists pool ${listed([...removed])}, which no node group selects any more.`,
+    outdated.size > 0 && words.outdatedSettings(listed([...outdated])),
+    removed.size > 0 && words.removedPools(listed([...removed])),
     'Poolwarden corrects the status.',
   ];
   return {
@@ -87,10 +85,7 @@ export function correctStatus(operator: NumaOperator, groups: Map<string, NodeGr
 function mergedConfig(spec: GroupConfig, existing: GroupConfig, isOld: boolean, pool: string): GroupConfig {
   const period = parseDuration(spec.infoRefreshPeriod || '10s');
   if (period === undefined) {
-    throw new PoolwardenError(
-      'BadData',
-      `In the NUMAResourcesOperator, infoRefreshPeriod of the node group for pool ${pool} is not a valid duration. Write a value such as 10s or 1m30s.`,
-    );
+    throw new PoolwardenError('BadData', words.badPeriod(pool));
   }
   const { tolerations: _, ...kept } = existing;
   return {

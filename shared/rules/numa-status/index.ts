@@ -13,7 +13,7 @@ import { Pools } from '../../openshift/pools.ts';
 import { withdrawCondition } from './correct-status.ts';
 import { keys, observe, type Snapshot } from './observe.ts';
 import { plan } from './plan.ts';
-import { reasons } from './verdicts.ts';
+import { reasons, words } from './verdicts.ts';
 
 const listIn = (root: string, list: string): string => `dyn(${root}).?status.?${list}.orValue([])`;
 
@@ -87,10 +87,7 @@ export const numaStatus: Rule<Snapshot> = defineRule<Snapshot>({
     keys,
     async observe(name, scope) {
       const snapshot = await observe(name, scope);
-      const why = cleanupVerdict(
-        'Removed',
-        `Poolwarden added the condition ${PAUSED_CONDITION}, and nothing would keep it up to date. Poolwarden removes it.`,
-      );
+      const why = cleanupVerdict('Removed', words.conditionRemoved);
       const step = snapshot && withdrawCondition(snapshot.operator, why);
       return snapshot && { subject: snapshot.subject, plan: step ? withWrites(step) : CLEAN };
     },

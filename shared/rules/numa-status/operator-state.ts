@@ -3,7 +3,7 @@ import { isTrue, nameOf } from '../../openshift/meta.ts';
 import { conditionOf, type NumaCondition, type NumaOperator, progressingOn } from '../../openshift/numa.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { quoted } from '../../text.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 const PAUSE_RECONCILIATION = 'config.numa-operator.openshift.io/pause-reconciliation';
 
@@ -50,12 +50,7 @@ function notReady(state: string): Verdict {
 }
 
 function notReadyForLong(state: string, about: string, since?: string | null): Verdict {
-  const cure =
-    "Read the conditions of the NUMAResourcesOperator, and correct any problem that they name. Check also that the operator's pod is running.";
-  const overdue = verdict(
-    'OperatorStuck',
-    `The NUMA operator ${state}. This has lasted for more than 15 minutes. ${cure}`,
-  );
+  const overdue = verdict('OperatorStuck', words.operatorStuck(state));
   return withDeadline(notReady(state), { about, since: since ?? undefined, overdue });
 }
 

@@ -8,7 +8,7 @@ import { listed } from '../../text.ts';
 import { correctStatus, withdrawCondition } from './correct-status.ts';
 import type { Snapshot } from './observe.ts';
 import { awaitedPool, waitForOperator } from './operator-state.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 export function plan({ operator, pools }: Snapshot): Plan {
   const groups = groupsByPool(operator, pools);
@@ -36,10 +36,7 @@ export function plan({ operator, pools }: Snapshot): Plan {
     reason: 'PoolsPaused',
     message: `These pools of the NUMA node groups are paused: ${listed(paused, 50)}.`,
   };
-  const whyWithdraw = verdict(
-    paused.length > 0 ? 'ConditionRetired' : 'PauseEnded',
-    'An earlier release of Poolwarden added the condition MachineConfigPoolPaused. This release does not keep the condition up to date, so Poolwarden removes it.',
-  );
+  const whyWithdraw = verdict(paused.length > 0 ? 'ConditionRetired' : 'PauseEnded', words.conditionRetired);
   const steps = [waiting ? undefined : correction, withdrawCondition(operator, whyWithdraw)];
   return {
     steps: steps.filter((step) => step !== undefined),
@@ -49,14 +46,10 @@ export function plan({ operator, pools }: Snapshot): Plan {
 
 function stuckOnPool(awaited: Pool | undefined, isStale: boolean): Verdict | undefined {
   if (awaited?.status.machineCount === 0) {
-    return verdict(
-      'ProgressingOnEmptyPool',
-      `The NUMA operator is Progressing because it waits for pool ${nameOf(awaited)}, but that pool has no nodes. Check the conditions of the pool.`,
-    );
+    return verdict('ProgressingOnEmptyPool', words.waitsForEmptyPool(nameOf(awaited)));
   }
   if (!awaited?.spec.paused || isStale) return undefined;
-  const problem = `The NUMA operator is waiting for pool ${nameOf(awaited)}, which is paused. The operator stays Progressing, and does no work for any pool, until you unpause that pool and its nodes are updated.`;
-  return verdict('ProgressingOnPausedPool', problem);
+  return verdict('ProgressingOnPausedPool', words.waitsForPausedPool(nameOf(awaited)));
 }
 
 function groupsWithoutEntry({ spec, status }: NumaOperator, pools: Pool[]): string[] {
@@ -74,6 +67,5 @@ function groupsWithoutEntry({ spec, status }: NumaOperator, pools: Pool[]): stri
 
 function reportUnlisted(unlisted: string[]): Verdict | undefined {
   if (unlisted.length === 0) return undefined;
-  const problem = `The status of the NUMAResourcesOperator has no entry for ${listed(unlisted)}. Only the NUMA operator can add an entry. Up to release 4.15, it does so only when its conditions change.`;
-  return verdict('GroupNotInStatus', `${problem} Check that the node group has a DaemonSet of the topology exporter.`);
+  return verdict('GroupNotInStatus', words.groupNotInStatus(listed(unlisted)));
 }

@@ -20,7 +20,11 @@ const access: Access = {
       verbs: ['delete'],
       limits: [
         {
-          expression: `oldObject.metadata.name.startsWith('${POD_PREFIX}') && request.namespace.endsWith('${NAMESPACE_SUFFIX}') && oldObject.metadata.?labels[?'${MANAGED_LABEL}'].orValue('') == 'true' && !has(oldObject.metadata.ownerReferences)`,
+          expression:
+            `oldObject.metadata.name.startsWith('${POD_PREFIX}') && ` +
+            `request.namespace.endsWith('${NAMESPACE_SUFFIX}') && ` +
+            `oldObject.metadata.?labels[?'${MANAGED_LABEL}'].orValue('') == 'true' && ` +
+            '!has(oldObject.metadata.ownerReferences)',
           message: "may delete only HyperShift's upgrade pods",
         },
         {

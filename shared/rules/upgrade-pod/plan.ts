@@ -5,9 +5,9 @@ import { commonVerdict, lookAgainIn } from '../../engine/verdict.ts';
 import { mcoAnnotation, NODE_POOL_LABEL, type Node, Nodes, type Pod, Pods } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { listed, quoted, shellWord } from '../../text.ts';
-import { MANAGED_LABEL, NAMESPACE_SUFFIX, type Snapshot } from './observe.ts';
+import { MANAGED_LABEL, type Snapshot } from './observe.ts';
 import { waitForDone, waitForPod } from './stalls.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 /** The least time between two attempts. Without it, a node that rejects every pod would cause a tight loop. */
 const SPACING_MS = 30_000;
@@ -17,19 +17,12 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
   const pool = node.metadata.labels[NODE_POOL_LABEL];
   if (!pool) return noWrites(commonVerdict('NotApplicable', `Node ${nameOf(node)} is not in a HyperShift NodePool.`));
   if (upgrade?.namespaceActive === false) {
-    return noWrites(
-      commonVerdict(
-        'NotApplicable',
-        `Namespace ${pool}${NAMESPACE_SUFFIX}, where HyperShift runs the upgrade pods of NodePool ${pool}, does not exist or is being deleted.`,
-      ),
-    );
+    return noWrites(commonVerdict('NotApplicable', words.noNamespace(pool)));
   }
   const degraded = (upgrade?.poolNodes ?? [node]).filter((peer) => mcoAnnotation(peer, 'state') === 'Degraded');
   if (degraded.length > 0) {
     const causes = degraded.map((peer) => `${nameOf(peer)} (${quoted(mcoAnnotation(peer, 'reason'), 200)})`);
-    const cure =
-      'HyperShift starts no upgrade pod while a node of the NodePool is Degraded. Repair each Degraded node. Until then, Poolwarden deletes no upgrade pod, so that you can read its log.';
-    return noWrites(verdict('PoolDegraded', `NodePool ${pool} has a Degraded node: ${listed(causes, 3)}. ${cure}`));
+    return noWrites(verdict('PoolDegraded', words.poolDegraded(pool, listed(causes, 3))));
   }
   if (!upgrade)
     return noWrites(waitForDone(node) ?? verdict('NotUpgrading', `Node ${nameOf(node)} is not being upgraded.`));
@@ -37,10 +30,7 @@ export function plan({ node, upgrade }: Snapshot, now: Date): Plan {
   const nudgeWaitMs = remainingSpacingMs(node.metadata.annotations[NUDGED_AT], now);
   if (upgrade.pod) return planForPod(node, upgrade.pod, nudgeWaitMs === 0, now);
   if (nudgeWaitMs === 0) return withWrites(nudge(node, now));
-  const waiting = verdict(
-    'NudgedRecently',
-    `Node ${nameOf(node)} has no upgrade pod yet. Poolwarden annotated the node less than 30 seconds ago to wake HyperShift, and now waits for HyperShift to start the pod.`,
-  );
+  const waiting = verdict('NudgedRecently', words.nudgedRecently(nameOf(node)));
   return noWrites(lookAgainIn(nudgeWaitMs, waiting));
 }
 
@@ -48,12 +38,7 @@ function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
   const { metadata, status } = pod;
   const name = `${metadata.namespace}/${metadata.name}`;
   if (!isUpgradePod(pod, nameOf(node))) {
-    return noWrites(
-      verdict(
-        'ForeignPod',
-        `Pod ${name} has the name of an upgrade pod, but its label, its owner or its node differs from what HyperShift sets. Poolwarden leaves the pod alone. Find out who created it.`,
-      ),
-    );
+    return noWrites(verdict('ForeignPod', words.foreignPod(name)));
   }
   const stalled = waitForPod(pod);
   if (stalled) return noWrites(stalled);
@@ -62,18 +47,12 @@ function planForPod(node: Node, pod: Pod, mayNudge: boolean, now: Date): Plan {
   }
   const deletionWaitMs = remainingSpacingMs(status.startTime || metadata.creationTimestamp, now);
   if (deletionWaitMs > 0) {
-    const waiting = verdict(
-      'PodTooYoung',
-      `The upgrade pod ${name} has ended, less than 30 seconds after it started. Poolwarden waits until the pod is 30 seconds old, and then deletes it.`,
-    );
+    const waiting = verdict('PodTooYoung', words.podTooYoung(name));
     return noWrites(lookAgainIn(deletionWaitMs, waiting));
   }
   const deletion: Step = {
     write: remove(Pods, pod),
-    why: verdict(
-      'PodDead',
-      `The upgrade pod is dead (${evidenceOf(pod)}). Poolwarden deletes Pod ${name}, so that HyperShift can start a new one.`,
-    ),
+    why: verdict('PodDead', words.podDead(evidenceOf(pod), name)),
     changes: [],
     charge: recoveryCharge(node, false),
   };
@@ -113,10 +92,7 @@ function nudge(node: Node, now: Date): Step {
   const time = now.toISOString();
   return {
     write: mergePatch(Nodes, node, { metadata: { annotations: { [NUDGED_AT]: time } } }),
-    why: verdict(
-      'PodMissing',
-      `Node ${nameOf(node)} is being upgraded, but has no upgrade pod. Poolwarden sets the annotation ${NUDGED_AT} on the node, because a change to a node makes HyperShift start the missing pod.`,
-    ),
+    why: verdict('PodMissing', words.podMissing(nameOf(node))),
     changes: [annotationChange(node, NUDGED_AT, time)],
     charge: recoveryCharge(node, true),
   };
@@ -124,7 +100,12 @@ function nudge(node: Node, now: Date): Step {
 
 function recoveryCharge(node: Node, followUp: boolean): Charge {
   const target = mcoAnnotation(node, 'desiredConfig');
-  const problem = `Poolwarden has tried five times within an hour to get a new upgrade pod for node ${nameOf(node)}, but the node still has not finished its upgrade to config ${quoted(target, 100)}. Poolwarden has stopped trying for now.`;
-  const cure = `Read the Events of the node to see why the pods died. If no pod was started, check that the NodePool is upgrading. When you have removed the cause, run: poolwarden retry mcd-pod ${shellWord(nameOf(node))} --force`;
-  return { wanted: target, followUp, whenSpent: commonVerdict('BudgetSpent', `${problem} ${cure}`) };
+  return {
+    wanted: target,
+    followUp,
+    whenSpent: commonVerdict(
+      'BudgetSpent',
+      words.budgetSpent(nameOf(node), quoted(target, 100), shellWord(nameOf(node))),
+    ),
+  };
 }

@@ -2,7 +2,7 @@ import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { mcoAnnotation, type Node, type Pod } from '../../openshift/core.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { quoted, shellWord } from '../../text.ts';
-import { verdict } from './verdicts.ts';
+import { verdict, words } from './verdicts.ts';
 
 // The ways in which an upgrade can stall that Poolwarden cannot repair. They are only reported.
 
@@ -15,11 +15,10 @@ export function waitForPod(pod: Pod): Verdict | undefined {
   if (!trouble) return undefined;
   const { name, namespace, uid, deletionTimestamp } = pod.metadata;
   const problem = `The upgrade pod ${namespace}/${name} ${trouble.problem}.`;
-  const cure = `This has lasted for more than 15 minutes, and the upgrade of the NodePool cannot continue. A new pod would not help, so Poolwarden does not replace this one. To find the cause, run: oc describe pod -n ${shellWord(namespace)} ${shellWord(name)}`;
   return withDeadline(verdict(deletionTimestamp ? 'PodTerminating' : 'PodNotRunning', problem), {
     about: `pod ${uid}`,
     since: trouble.since,
-    overdue: verdict('PodStuck', `${problem} ${cure}`),
+    overdue: verdict('PodStuck', words.podStuck(problem, shellWord(namespace), shellWord(name))),
   });
 }
 
@@ -65,10 +64,9 @@ function describe({ reason, message }: { reason: string; message: string }): str
 export function waitForDone(node: Node): Verdict | undefined {
   const state = mcoAnnotation(node, 'state');
   if (state === '' || state === 'Done') return undefined;
-  const problem = `Node ${nameOf(node)} has its desired config, but its state is ${quoted(state, 60)} and not Done (${quoted(mcoAnnotation(node, 'reason'))}).`;
-  const cure = `This has lasted for more than 15 minutes, and the upgrade of the NodePool cannot finish. Only the upgrade pod sets the state to Done. Poolwarden cannot bring that pod back, because HyperShift keeps no pod on a node that has its desired config. To find the cause, run: oc describe node ${shellWord(nameOf(node))}`;
+  const problem = words.nodeNotDone(nameOf(node), quoted(state, 60), quoted(mcoAnnotation(node, 'reason')));
   return withDeadline(verdict('NodeNotDone', problem), {
     about: `state of ${mcoAnnotation(node, 'desiredConfig')}`,
-    overdue: verdict('NodeStuck', `${problem} ${cure}`),
+    overdue: verdict('NodeStuck', words.nodeStuck(problem, shellWord(nameOf(node)))),
   });
 }
