@@ -1,4 +1,6 @@
 import { type ChildProcess, execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { PoolwardenError } from '../shared/errors.ts';
@@ -50,4 +52,21 @@ export async function runTool(
       : clip(stderr?.toString().trim() || `it ended with ${code}.`, 4000);
     throw new PoolwardenError('BadData', `${what} ${command} failed: ${why}`, { cause });
   }
+}
+
+const BUILDERS = [
+  ['kustomize', 'build'],
+  ['oc', 'kustomize'],
+  ['kubectl', 'kustomize'],
+] as const;
+
+/** Builds a folder with the user's own tool. Undefined if there is none. `origin` is the folder's name in a message. */
+export async function kustomize(folder: string, env: NodeJS.ProcessEnv, origin = folder): Promise<Buffer | undefined> {
+  // Plugins and Helm are off unless a flag turns them on, and a kuberc file could add that flag.
+  const plain = { ...env, KUBERC: 'off', KUBECONFIG: devNull };
+  for (const [command, verb] of BUILDERS) {
+    const built = await runTool(command, [verb, resolve(folder)], plain, `Cannot build ${origin}.`);
+    if (built) return built;
+  }
+  return undefined;
 }

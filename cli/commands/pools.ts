@@ -10,14 +10,19 @@ import { named, printable } from '../../shared/text.ts';
 import { describeSnapshot } from '../files/snapshot.ts';
 import { describeUnreadableFiles } from '../files/warnings.ts';
 import { printJson, printJsonLine, warn } from '../output/terminal.ts';
-import { changesBetween } from '../pools/changes.ts';
 import { fleetAsMarkdown, fleetAsText } from '../pools/fleet.ts';
 import { poolsJson } from '../pools/json.ts';
-import { loadDump } from '../pools/load-dump.ts';
-import { type Look, lookAtAllContexts, lookAtCluster, lookAtFiles, type PoolsReport } from '../pools/looks.ts';
+import {
+  type Look,
+  loadDump,
+  lookAtAllContexts,
+  lookAtCluster,
+  lookAtFiles,
+  type PoolsReport,
+} from '../pools/looks.ts';
 import { asMarkdown } from '../pools/markdown.ts';
 import { asText } from '../pools/text.ts';
-import { watch } from '../pools/watch.ts';
+import { changesBetween, watch } from '../pools/watch.ts';
 import { exitWith } from '../usage/program.ts';
 
 interface PoolsOptions extends ClusterChoice {

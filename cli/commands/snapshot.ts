@@ -9,7 +9,7 @@ import { listed } from '../../shared/text.ts';
 import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/warnings.ts';
 import { printJson, warn } from '../output/terminal.ts';
-import { loadDump } from '../pools/load-dump.ts';
+import { loadDump } from '../pools/looks.ts';
 
 export async function snapshot(options: ClusterChoice & { filename?: string[] }): Promise<number> {
   const reads = SNAPSHOT_KINDS.map((resource): ReadGrant => ({ resource, verbs: ['list'] }));

@@ -12,7 +12,7 @@ import { proposalMeets, readReport, type WhatIfReport } from '../../shared/propo
 import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/warnings.ts';
 import { printJson } from '../output/terminal.ts';
-import { loadDump } from '../pools/load-dump.ts';
+import { loadDump } from '../pools/looks.ts';
 import { reportJson } from '../what-if/json.ts';
 import { asMarkdown } from '../what-if/markdown.ts';
 import { type ProposalArguments, readProposal } from '../what-if/read-proposal.ts';

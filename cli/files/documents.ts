@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { FileReader, Found } from '../../shared/cluster/file-reader.ts';
+import { compact, isTree } from '../../shared/data.ts';
 import { firstIssue, PoolwardenError } from '../../shared/errors.ts';
-import { compact, isTree } from '../../shared/json-tree.ts';
 import { ClusterVersions } from '../../shared/openshift/cluster-version.ts';
 import type { Resource } from '../../shared/openshift/meta.ts';
 import { Pools } from '../../shared/openshift/pools.ts';

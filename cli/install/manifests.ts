@@ -11,7 +11,7 @@ import { metadata, nameOf } from '../../shared/openshift/meta.ts';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
 import { LOG_LEVEL, MODE } from '../../shared/settings.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
-import { kustomize } from '../kustomize.ts';
+import { kustomize } from '../run-tool.ts';
 import type { Choice } from './choose.ts';
 import { INSTALLED_KINDS, type Part } from './parts.ts';
 

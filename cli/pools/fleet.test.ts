@@ -3,9 +3,9 @@ import { cordoned } from '../../sandbox/objects/machine-config.ts';
 import { readPools } from '../../shared/pools/read-pools.ts';
 import { clusterOf } from '../../test/support/memory.ts';
 import { doneNode, node, nodes, rollingPool, settledPool, updatingNode } from '../../test/support/rolling-pool.ts';
-import { changesBetween } from './changes.ts';
 import { fleetAsMarkdown, fleetAsText } from './fleet.ts';
 import { asMarkdown } from './markdown.ts';
+import { changesBetween } from './watch.ts';
 
 const read = async (objects, context = 'c') => (await readPools(clusterOf(objects), { context }))[0];
 const stalled = rollingPool([cordoned(node('x')), ...nodes(1)]);

@@ -5,9 +5,8 @@ import { asComment, item, markdownTable, markdownText } from '../output/markdown
 import { colours } from '../output/terminal.ts';
 import { atMost, joinBlocks, textTable } from '../output/text.ts';
 import type { PoolsReport } from './looks.ts';
-import { notesOf } from './notes.ts';
 import { labelled, paragraph } from './text.ts';
-import { costCell, inTheWay } from './words.ts';
+import { costCell, inTheWay, notesOf } from './words.ts';
 
 const HEADINGS = ['Context', 'State', 'What needs attention'];
 const MOST_NOTES = 10;

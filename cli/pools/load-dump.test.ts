@@ -3,7 +3,7 @@ import { pool } from '../../sandbox/objects/machine-config.ts';
 import { Pods } from '../../shared/openshift/core.ts';
 import { folderWith, testFiles } from '../../test/support/files.ts';
 import { merge } from '../../test/support/memory.ts';
-import { loadDump } from './load-dump.ts';
+import { loadDump } from './looks.ts';
 
 function namespaceWith(namespace, disruptionsAllowed) {
   const metadata = { name: 'db', namespace };

@@ -4,13 +4,13 @@ import { withSeverity } from '../../shared/rollouts/remark.ts';
 import { asComment, folded, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { atMost } from '../output/text.ts';
 import type { PoolsReport } from './looks.ts';
-import { notesOf } from './notes.ts';
 import {
   blockersOf,
   costCell,
   factsOf,
   inTheWay,
   LABELS,
+  notesOf,
   poolHeadline,
   shortCause,
   sourcesOf,

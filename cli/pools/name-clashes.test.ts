@@ -2,7 +2,7 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadKubeconfig } from '../../shared/cluster/connection/kubeconfig.ts';
 import { folderWith } from '../../test/support/files.ts';
-import { findNameClashes } from './name-clashes.ts';
+import { findNameClashes } from './looks.ts';
 
 const config = (host, { context = host, cluster = host, user = host } = {}) =>
   JSON.stringify({

@@ -1,10 +1,11 @@
+import { distinct } from '../../shared/data.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
 import { costOf } from '../../shared/rollouts/forecast.ts';
 import type { NodePhase } from '../../shared/rollouts/node-state.ts';
-import { isBlocker, mentions, type Severity } from '../../shared/rollouts/remark.ts';
+import { isBlocker, mentions, type Remark, type Severity, withSeverity } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
 import { counted, listed, named } from '../../shared/text.ts';
 import { age, andMore, atMost, duration } from '../output/text.ts';
@@ -199,4 +200,29 @@ export function valueLines({ before, after }: Change): string[] {
 function spell(value: unknown): string {
   if (value === null || value === undefined || value === '') return '(unset)';
   return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** The kinds that most dumps lack, with what `oc get` needs to collect each. */
+const OFTEN_UNREAD = new Map([
+  ['KubeletConfig', 'kubeletconfigs'],
+  ['ContainerRuntimeConfig', 'containerruntimeconfigs'],
+  ['PodDisruptionBudget', 'pdb,pods'],
+]);
+
+/** The notes, without repeats. Those that ask for the same few kinds are joined into one, to keep the page short. */
+export function notesOf(pools: Pick<Outlook, 'remarks' | 'context'>[]): string[] {
+  const remarks = pools.flatMap((pool) => withSeverity('note', pool.remarks));
+  const isAboutKind = ({ kind, asksForKind }: Remark): boolean => !!asksForKind && OFTEN_UNREAD.has(kind);
+  const others = distinct(remarks.filter((remark) => !isAboutKind(remark)).map(({ message }) => message));
+  const kinds = [...OFTEN_UNREAD.keys()].filter((kind) =>
+    remarks.some((remark) => isAboutKind(remark) && remark.kind === kind),
+  );
+  if (kinds.length === 0) return others;
+  const cause = pools.some(({ context }) => context === null)
+    ? `The files do not contain all of them. Add the output of: oc get ${kinds.map((kind) => OFTEN_UNREAD.get(kind))} -A -o yaml`
+    : 'You do not have permission to read them.';
+  return [
+    ...others,
+    `Poolwarden could not check these objects, which can also block a pool: ${kinds.map((kind) => `${kind}s`).join(', ')}. ${cause}`,
+  ];
 }

@@ -2,8 +2,7 @@ import { type Command, Option } from 'commander';
 import { clip, printable } from '../../shared/text.ts';
 import { resume, stop } from '../commands/stop.ts';
 import { closeWindow, openWindow, setWindow } from '../commands/window.ts';
-import { openingTime, output } from './options.ts';
-import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
+import { addCommand, ERROR, exitWith, openingTime, output, RUN_EXIT_CODES } from './program.ts';
 
 const POOL = 'the name of the pool';
 const POOLS = 'the names of the pools';

@@ -2,8 +2,7 @@ import { Argument, type Command } from 'commander';
 import { demo } from '../commands/demo.ts';
 import { explain } from '../commands/explain.ts';
 import { COMPLETION_SCRIPTS } from '../completion/scripts.ts';
-import { output } from './options.ts';
-import { addCommand, ERROR } from './program.ts';
+import { addCommand, ERROR, output } from './program.ts';
 
 /** The commands that help a person to use Poolwarden. They touch no cluster. */
 export function addLearningCommands(program: Command): void {

@@ -1,12 +1,25 @@
 import { type Command, Option } from 'commander';
 import { history } from '../commands/history.ts';
-import { plan } from '../commands/plan.ts';
 import { pools } from '../commands/pools.ts';
+import { plan } from '../commands/run.ts';
 import { snapshot } from '../commands/snapshot.ts';
 import { whatIf } from '../commands/what-if.ts';
 import { select } from '../rule-runs/selection.ts';
-import { FUNCTION_OR_RULE, failOn, files, instant, minutes, NAME, output, repeated, timeAgo } from './options.ts';
-import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
+import {
+  addCommand,
+  ERROR,
+  exitWith,
+  FUNCTION_OR_RULE,
+  failOn,
+  files,
+  instant,
+  minutes,
+  NAME,
+  output,
+  RUN_EXIT_CODES,
+  repeated,
+  timeAgo,
+} from './program.ts';
 
 /** The commands that read a cluster or a dump, and write nothing. */
 export function addLookingCommands(program: Command): void {

@@ -6,8 +6,18 @@ import { run } from '../commands/run.ts';
 import { status } from '../commands/status.ts';
 import { select } from '../rule-runs/selection.ts';
 import { serve } from '../serve.ts';
-import { FORCE, FUNCTION, FUNCTION_OR_RULE, intervalSeconds, NAME, output } from './options.ts';
-import { addCommand, ERROR, exitWith, RUN_EXIT_CODES } from './program.ts';
+import {
+  addCommand,
+  ERROR,
+  exitWith,
+  FORCE,
+  FUNCTION,
+  FUNCTION_OR_RULE,
+  intervalSeconds,
+  NAME,
+  output,
+  RUN_EXIT_CODES,
+} from './program.ts';
 
 const SERVER_EXIT_CODES = {
   0: 'It was stopped with SIGTERM.',

@@ -1,7 +1,11 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { functionNames, rules } from '../../functions/index.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { DAY_MS } from '../../shared/clock.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { parseInstant } from '../../shared/gates/window/parse.ts';
+import { parseDuration } from '../../shared/openshift/quantities.ts';
 import { fold } from '../output/text.ts';
-import { repeated } from './options.ts';
 
 /** What each exit code of a command means, as a sentence for its help. */
 type ExitCodes = Partial<Record<0 | 1 | 2, string>>;
@@ -50,4 +54,74 @@ export function addCommand(program: Command, name: string, description: string, 
 
 export function exitWith(code: number): void {
   process.exitCode = code;
+}
+
+export const FUNCTION = `one of ${functionNames.join(', ')}`;
+export const FUNCTION_OR_RULE = `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). Without one, every rule runs`;
+export const NAME = 'the name of the one node, pool or other object to check (default: all objects)';
+export const FORCE =
+  'reset the limit on repeating the same write (see `poolwarden explain BudgetSpent`). It never replaces your consent to a reboot, and never overrides poolwarden.dev/ignore or observe mode';
+
+export function output(...moreFormats: string[]): Option {
+  return new Option('-o, --output <format>', 'how to print the result')
+    .choices(['text', 'json', ...moreFormats])
+    .default('text');
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function files(): Option {
+  const description =
+    'read the cluster from files instead of connecting to it: a YAML or JSON file, a folder, a must-gather, an archive, or - for standard input (may be repeated)';
+  return new Option('-f, --filename <path>', description).argParser(repeated);
+}
+
+export function failOn(): Option {
+  return new Option(
+    '--fail-on <cost>',
+    'exit with code 1 if this would happen to any node, or if that is unknown',
+  ).choices(['reboot', 'drain']);
+}
+
+export function minutes(text: string): number {
+  if (/^\d{1,5}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of minutes above 0, such as 12.');
+}
+
+/** The interval must stay well below five minutes: the alerts treat a reading of that age as a failure. */
+const MAX_INTERVAL_SECONDS = 120;
+
+export function intervalSeconds(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_INTERVAL_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of seconds from 1 to ${MAX_INTERVAL_SECONDS}.`);
+}
+
+export function instant(text: string): Date {
+  try {
+    return new Date(parseInstant(text));
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+const LONGEST_OPENING_MS = 7 * DAY_MS;
+
+function milliseconds(text: string): number {
+  const inHours = text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`);
+  return Number(parseDuration(inHours) ?? 0n) / 1e6;
+}
+
+/** In milliseconds. */
+export function openingTime(text: string): number {
+  const ms = milliseconds(text);
+  if (ms >= 1000 && ms <= LONGEST_OPENING_MS) return ms;
+  throw new InvalidArgumentError('Give a time of up to 7 days, such as 45m, 2h, 1h30m or 2d.');
+}
+
+/** In milliseconds. */
+export function timeAgo(text: string): number {
+  if (milliseconds(text) > 0) return milliseconds(text);
+  throw new InvalidArgumentError('Give a length of time, such as 45m, 24h or 7d.');
 }

@@ -5,7 +5,7 @@ import { BUTANE } from '../../shared/proposals/known-kinds.ts';
 import type { Manifest } from '../../shared/proposals/manifest.ts';
 import { withToolInputs } from '../../shared/proposals/tool-inputs.ts';
 import type { Side } from '../../shared/proposals/uses.ts';
-import { kustomize } from '../kustomize.ts';
+import { kustomize } from '../run-tool.ts';
 import type { Place } from './git-base.ts';
 import { type ListedFile, listFiles } from './list-files.ts';
 import { type ReadFile, readFiles } from './read-files.ts';

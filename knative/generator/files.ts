@@ -1,11 +1,9 @@
 import { dump } from 'js-yaml';
 import { functions } from '../../functions/index.ts';
 import type { KnativeFunction } from '../../shared/engine/function.ts';
+import { functionPolicies, functionRbac } from './access.ts';
 import { componentLabel, type Document } from './documents.ts';
-import { functionPolicies } from './policies.ts';
-import { functionRbac } from './rbac.ts';
-import { functionService } from './service.ts';
-import { apiServerSources, functionSources } from './sources.ts';
+import { apiServerSources, functionService, functionSources } from './service.ts';
 
 const HEADER = '# Generated from functions/ and the access of each rule by `npm run generate`. Do not edit.\n';
 

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseJson } from '../data.ts';
-import { isTree, type Tree } from '../json-tree.ts';
+import { isTree, parseJson, type Tree } from '../data.ts';
 import { type Kind, type KubeObject, kindId, LAST_APPLIED, parseObject, type Resource } from '../openshift/meta.ts';
 import { matches } from '../openshift/selectors.ts';
 import type { SnapshotHeader } from '../openshift/snapshot.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { isTree, leavesOf } from '../data.ts';
 import { PoolwardenError } from '../errors.ts';
-import { isTree, leavesOf } from '../json-tree.ts';
 import { parseDocuments } from '../yaml.ts';
 import { MCO } from './core.ts';
 import { fileText, type IgnitionFile, kubeletConfOf, type MachineConfig } from './machine-configs.ts';

@@ -32,8 +32,7 @@ import type { Quote } from '../rollouts/obstacles/degraded.ts';
 import type { Obstacles } from '../rollouts/obstacles/find.ts';
 import { findObstacles } from '../rollouts/obstacles/find.ts';
 import { isBehind, isOnOtherConfig } from '../rollouts/pending.ts';
-import { readRollout } from './read-rollout.ts';
-import { readConfigOfNodes } from './read-running-configs.ts';
+import { readConfigOfNodes, readRollout } from './read-rollout.ts';
 
 /**
  * Reads all that can stand in a pool's way. Whole nodes are read only where their readiness can stall the pool. With

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { metricsOf } from '../../cli/commands/exporter.ts';
 import { exitCodeOf } from '../../cli/commands/what-if.ts';
-import { metricsOf } from '../../cli/exporter/metrics.ts';
 import { cordoned, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge, planWith } from '../../test/support/memory.ts';
 import { outlookOf } from '../../test/support/rolling-pool.ts';

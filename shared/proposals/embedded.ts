@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { decodeText, distinct } from '../data.ts';
-import { isTree, type Tree } from '../json-tree.ts';
+import { decodeText, distinct, isTree, type Tree } from '../data.ts';
 import { decodeContents } from '../openshift/machine-configs.ts';
 import { groupOf, metadata } from '../openshift/meta.ts';
 import { parseDocuments } from '../yaml.ts';

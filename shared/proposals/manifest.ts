@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { parseJson } from '../data.ts';
+import { compact, isTree, leavesOf, parseJson, type Tree } from '../data.ts';
 import { firstIssue, PoolwardenError } from '../errors.ts';
-import { compact, isTree, leavesOf, type Tree } from '../json-tree.ts';
 import { NodeConfigs } from '../openshift/latency.ts';
 import { type KubeObject, kindId, LAST_APPLIED, metadata } from '../openshift/meta.ts';
 import { APPLIED_IN_SNAPSHOT } from '../openshift/snapshot.ts';

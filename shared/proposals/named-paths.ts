@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { isTree } from '../json-tree.ts';
+import { isTree } from '../data.ts';
 import { KUSTOMIZATION } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 

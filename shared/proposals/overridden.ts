@@ -1,5 +1,4 @@
-import { distinct } from '../data.ts';
-import { leavesOf } from '../json-tree.ts';
+import { distinct, leavesOf } from '../data.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { type Remark, remark } from '../rollouts/remark.ts';
 import { filesOf, unitsOf } from '../rollouts/render/ignition-schema.ts';

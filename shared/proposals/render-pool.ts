@@ -2,10 +2,11 @@ import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import { osStreamOf, type Pool } from '../openshift/pools.ts';
 import { gapIn } from '../rollouts/differences.ts';
-import { problemsOfPool, problemsOfRuntime } from '../rollouts/render/pool-faults.ts';
 import {
   calibrate,
   isSameSpec,
+  problemsOfPool,
+  problemsOfRuntime,
   proposedConfig,
   type Rendering,
   refusalsOf,

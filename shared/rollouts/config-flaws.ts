@@ -1,4 +1,4 @@
-import { isTree } from '../json-tree.ts';
+import { isTree } from '../data.ts';
 import type { IgnitionEntry } from '../openshift/ignition.ts';
 import { type IgnitionFile, isBrokenGzip, isRedacted, type MachineConfig } from '../openshift/machine-configs.ts';
 import { extensionsOf } from '../openshift/release-table.ts';

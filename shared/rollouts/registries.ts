@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { withKeys } from '../json-tree.ts';
+import { withKeys } from '../data.ts';
 import { fileText, type MachineConfig } from '../openshift/machine-configs.ts';
 import { flag, listOf, text } from '../openshift/meta.ts';
 import { REGISTRIES_CONF } from './policies.ts';

@@ -14,9 +14,9 @@ import {
 } from './caveats.ts';
 import { describeReadOnly } from './config-flaws.ts';
 import type { ExplainedForecast, Forecast } from './forecast.ts';
+import { whyStalled } from './obstacles/degraded.ts';
 import type { Pending } from './pending.ts';
 import { DRAIN, NONE } from './policies.ts';
-import { whyStalled } from './standstill.ts';
 
 type HeldByPerson = 'stopped' | 'paused' | undefined;
 

@@ -15,8 +15,7 @@ import {
 import { kindId, nameOf, resourceName } from '../openshift/meta.ts';
 import { MODE, skipRulesSetting } from '../settings.ts';
 import type { Installation } from './installation.ts';
-import { podWaitSecondsOf, readinessAfterPodWait } from './pod-wait.ts';
-import { olderRevision, type Readiness, readinessOf } from './readiness.ts';
+import { olderRevision, podWaitSecondsOf, type Readiness, readinessAfterPodWait, readinessOf } from './readiness.ts';
 
 const MISSED_SWEEPS = 3;
 

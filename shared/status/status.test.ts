@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { metricsOf } from '../../cli/exporter/metrics.ts';
-import { DEEDS } from '../../cli/status/past-tense.ts';
-import { renderStatus } from '../../cli/status/text.ts';
+import { metricsOf } from '../../cli/commands/exporter.ts';
+import { DEEDS, renderStatus } from '../../cli/commands/status.ts';
 import { functions, rules } from '../../functions/index.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { ApiServerSources, KnativeRevisions, KnativeServices, PingSources } from '../openshift/knative.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { METRICS } from '../../cli/exporter/metrics.ts';
+import { METRICS } from '../../cli/commands/exporter.ts';
 import { rules } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { commonReasons } from '../../shared/engine/verdict.ts';

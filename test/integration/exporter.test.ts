@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { METRICS } from '../../cli/exporter/metrics.ts';
+import { METRICS } from '../../cli/commands/exporter.ts';
 import { installManifests, kustomize } from '../../sandbox/install.ts';
 import { pool, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { asInImage, packageRoot } from '../../sandbox/package-files.ts';

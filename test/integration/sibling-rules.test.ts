@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { osBuild as osBuildFunction } from '../../functions/os-build.ts';
-import { functionPolicies } from '../../knative/generator/policies.ts';
+import { functionPolicies } from '../../knative/generator/access.ts';
 import { policiesInForce } from '../../sandbox/install.ts';
 import { pool } from '../../sandbox/objects/machine-config.ts';
 import { onlyChange } from '../../shared/engine/access.ts';

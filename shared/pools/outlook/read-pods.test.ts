@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { notesOf } from '../../../cli/pools/notes.ts';
+import { notesOf } from '../../../cli/pools/words.ts';
 import { file, renderedConfig } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { doneNode, node, outlookOf, rollingPool } from '../../../test/support/rolling-pool.ts';

@@ -1,7 +1,7 @@
 import { dump } from 'js-yaml';
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
-import { isTree } from '../../json-tree.ts';
+import { isTree } from '../../data.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { listOf, section } from '../../openshift/meta.ts';
 import { parseQuantity } from '../../openshift/quantities.ts';

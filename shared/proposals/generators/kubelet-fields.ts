@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { formatDuration, parseDuration } from '../../openshift/quantities.ts';
 import { clip } from '../../text.ts';
 

@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { parseCpus, parseDuration, parseQuantity } from '../../openshift/quantities.ts';
 import { clip } from '../../text.ts';
 import { sentences } from './generation.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { type Generation, type Release, sentences } from './generation.ts';

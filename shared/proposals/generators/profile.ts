@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { parseJson } from '../../data.ts';
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, parseJson, type Tree } from '../../data.ts';
 import { flag, listOf, section, stringMap, text } from '../../openshift/meta.ts';
 import { ROLE } from '../../openshift/pools.ts';
 import { inRelease } from '../../openshift/release-table.ts';

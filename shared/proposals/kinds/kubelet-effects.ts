@@ -1,4 +1,4 @@
-import { isTree, leavesOf, type Tree } from '../../json-tree.ts';
+import { isTree, leavesOf, type Tree } from '../../data.ts';
 import { IN_OWN_FILE } from '../../openshift/kubelet-configs.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';

@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { MCO } from '../../openshift/core.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { CONTROL_PLANE } from '../../openshift/pools.ts';

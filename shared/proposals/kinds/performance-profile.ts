@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { distinct, grouped } from '../../data.ts';
-import { compact, isTree, leavesOf } from '../../json-tree.ts';
+import { compact, distinct, grouped, isTree, leavesOf } from '../../data.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { nodesOf, type Pool, ROLE } from '../../openshift/pools.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isTree } from '../../json-tree.ts';
+import { isTree } from '../../data.ts';
 import { nameOf, stringMap } from '../../openshift/meta.ts';
 import { ROLE } from '../../openshift/pools.ts';
 import { clip, listed } from '../../text.ts';

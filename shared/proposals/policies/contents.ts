@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { flag, groupOf, listOf, section, text } from '../../openshift/meta.ts';
 import { MAY_DECIDE } from '../apply.ts';
 import { embeddedKindIn, mayConcernNodes } from '../embedded.ts';

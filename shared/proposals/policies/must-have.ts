@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import type { Manifest } from '../manifest.ts';
 
 /** The object once an ACM policy with `musthave` has been enforced on it. Any other object stays as it is. */

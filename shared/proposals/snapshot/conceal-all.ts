@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { Nodes, Pods } from '../../openshift/core.ts';
 import { generatorOf } from '../../openshift/machine-configs.ts';
 import { kindId, type Resource } from '../../openshift/meta.ts';

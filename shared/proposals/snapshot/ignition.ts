@@ -1,7 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import { decodeText } from '../../data.ts';
+import { decodeText, isTree, type Tree } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { isTree, type Tree } from '../../json-tree.ts';
 import { decodeContents, isBrokenGzip, isRedacted, KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { firstBadLine, whySourceIsInvalid } from '../../rollouts/render/ignition-faults.ts';
 import { usualKey } from '../../rollouts/render/ignition-schema.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compact, isTree, type Tree } from '../../json-tree.ts';
+import { compact, isTree, type Tree } from '../../data.ts';
 import { metadataWithManagers, type Resource } from '../../openshift/meta.ts';
 import { APPLIED_IN_SNAPSHOT } from '../../openshift/snapshot.ts';
 import { lastAppliedOf } from '../manifest.ts';

@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { isKubeletSetting } from '../generators/kubelet-fields.ts';
 import type { Tokens } from './tokens.ts';
 import { keepingOnly, mapFields, wordsOf } from './trees.ts';

@@ -1,8 +1,7 @@
 import * as annotations from '../../annotations.ts';
-import { parseJson } from '../../data.ts';
+import { isTree, parseJson, type Tree } from '../../data.ts';
 import { SRIOV_STATE } from '../../gates/others.ts';
 import { settingMeantBy } from '../../gates/window/settings.ts';
-import { isTree, type Tree } from '../../json-tree.ts';
 import { MCO } from '../../openshift/core.ts';
 import { isPassingFault } from '../../openshift/pools.ts';
 import { LEFT_OUT, PASSING_LEFT_OUT } from '../../openshift/snapshot.ts';

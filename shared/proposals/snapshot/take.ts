@@ -1,7 +1,7 @@
 import type { ObjectSource, Query } from '../../cluster/object-source.ts';
 import { Reader } from '../../cluster/reader.ts';
+import type { Tree } from '../../data.ts';
 import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
-import type { Tree } from '../../json-tree.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { Nodes, Pods } from '../../openshift/core.ts';
 import { allowsNoDisruption, DisruptionBudgets } from '../../openshift/disruption-budgets.ts';

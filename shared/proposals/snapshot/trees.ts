@@ -1,4 +1,4 @@
-import { isTree, type Tree } from '../../json-tree.ts';
+import { isTree, type Tree } from '../../data.ts';
 
 /**
  * A copy in which every text goes through `hide`, unless `readable` has its key, or the key of the map that it is in

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { withKeys } from '../../json-tree.ts';
+import { withKeys } from '../../data.ts';
 
 // Ignition 3.5. Parsing drops the keys that are not listed here, as Ignition does.
 const string = z.string().nullish();

@@ -1,5 +1,4 @@
-import { grouped } from '../../data.ts';
-import { compact, isTree, type Tree } from '../../json-tree.ts';
+import { compact, grouped, isTree, type Tree } from '../../data.ts';
 import { type FileEntry, filesOf, type IgnitionConfig } from './ignition-schema.ts';
 import type { ReleaseRules } from './release-rules.ts';
 

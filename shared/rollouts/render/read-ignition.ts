@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { distinct } from '../../data.ts';
-import { compact, isTree, leavesOf, type Tree } from '../../json-tree.ts';
+import { compact, distinct, isTree, leavesOf, type Tree } from '../../data.ts';
 import { listOf, section } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
 import { ignitionFaults } from './ignition-faults.ts';

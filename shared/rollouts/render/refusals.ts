@@ -1,4 +1,4 @@
-import { leavesOf } from '../../json-tree.ts';
+import { leavesOf } from '../../data.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { generatorOf } from '../../openshift/machine-configs.ts';
 import { SIZE_STEP, TOKEN } from '../../openshift/snapshot.ts';

@@ -1,17 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
-import { distinct } from '../../data.ts';
-import { compact } from '../../json-tree.ts';
-import { generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { compact, decodeText, distinct } from '../../data.ts';
+import { decodeContents, generatorOf, type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { type KubeObject, nameOf, parseObject } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
+import { inRelease } from '../../openshift/release-table.ts';
 import { mcoMatches } from '../../openshift/selectors.ts';
-import { listed, shellWord } from '../../text.ts';
+import { clip, listed, shellWord } from '../../text.ts';
 import { inMergeOrder } from '../changes/changes.ts';
 import { differences, gapIn } from '../differences.ts';
 import { PROPOSED } from '../forecast.ts';
+import { type FileEntry, filesOf } from './ignition-schema.ts';
 import { mergeIgnition } from './merge-ignition.ts';
 import { readIgnition } from './read-ignition.ts';
-import { problemsAgainstTarget, problemsOfResult, problemsOfSource, type RenderedSpec } from './refusals.ts';
+import {
+  lastToWrite,
+  problemsAgainstTarget,
+  problemsOfResult,
+  problemsOfSource,
+  type RenderedSpec,
+} from './refusals.ts';
 import { type ReleaseRules, rulesOf } from './release-rules.ts';
 import type { ConfigSpec, RenderProblem, SourceConfig } from './source-config.ts';
 import { describeProblem } from './source-config.ts';
@@ -170,4 +177,53 @@ function whyDifferent(present: Rendering, target: SourceConfig, operator: Operat
       ? `They differ in ${listed(parts, 5)}.`
       : 'They differ in the order of their entries, or in a rarely used field.';
   return `This answer is not exact. Poolwarden merged the pool's present MachineConfigs, and the result is not the same as MachineConfig ${shellWord(nameOf(target))}, which the Machine Config Operator rendered. ${where} A MachineConfig may have changed since then, or this OpenShift release merges in a way that Poolwarden does not know.`;
+}
+
+/** What the operator refuses because of the pool's own spec. */
+export function problemsOfPool(pool: Pool, sources: SourceConfig[], areAllSeen: boolean): RenderProblem[] {
+  if (sources.length === 0 && areAllSeen) {
+    const cure =
+      "A proposed spec replaces the pool's whole spec, so it must include a selector that matches the pool's MachineConfigs.";
+    return [{ field: `spec.machineConfigSelector of pool ${nameOf(pool)}`, problem: 'selects no MachineConfig', cure }];
+  }
+  return sources
+    .filter((config) => pool.spec.osImageStream?.name && config.spec.osImageURL && !generatorOf(config))
+    .map((config) => ({
+      config,
+      field: 'spec.osImageURL',
+      problem: `cannot be used together with spec.osImageStream of pool ${nameOf(pool)}`,
+      cure: 'Remove one of them.',
+    }));
+}
+
+const DEFAULT_RUNTIME = /^[ \t]*(?:crio\.runtime\.)?default_runtime[ \t]*=[ \t]*["'](\w+)/m;
+
+/** RHEL 10 has no runc. Of CRI-O's drop-ins, the last by name decides. */
+export function problemsOfRuntime(stream: string, { spec, sources }: Rendering, { target }: Operator): RenderProblem[] {
+  if (!/-10\b/.test(stream) || inRelease(target, 'refusesRuncOnRhel10') === false) return [];
+  const choices = filesOf(spec.config)
+    .filter(({ path }) => path.startsWith('/etc/crio/crio.conf.d/'))
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .map((file) => ({ path: file.path, runtime: runtimeIn(file) }));
+  const last = choices.findLast(({ runtime }) => runtime);
+  if (last?.runtime !== 'runc') return [];
+  return [
+    {
+      config: lastToWrite(last.path, sources),
+      field: `the file ${last.path}`,
+      problem: `makes runc the default runtime, which the OS stream ${clip(stream, 60)} does not have`,
+      cure: 'Use crun.',
+    },
+  ];
+}
+
+function runtimeIn({ path, contents }: FileEntry): string | undefined {
+  try {
+    return DEFAULT_RUNTIME.exec(
+      decodeText(decodeContents(contents?.source ?? '', contents?.compression ?? '', path)),
+    )?.[1];
+  } catch {
+    // A file that cannot be decoded is a fault of its own.
+    return undefined;
+  }
 }

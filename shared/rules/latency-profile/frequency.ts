@@ -6,7 +6,7 @@ import { type MachineConfig, MachineConfigs, requireKubeletConf } from '../../op
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { parseDuration } from '../../openshift/quantities.ts';
-import { readRunningConfigs } from '../../pools/read-running-configs.ts';
+import { readRunningConfigs } from '../../pools/read-rollout.ts';
 
 // Four kinds of MachineConfig hold a whole kubelet.conf for pool worker. They merge in the order of their names, and
 // the nodes get the file from the last one. The code calls them by their numbers:

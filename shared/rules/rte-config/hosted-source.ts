@@ -8,9 +8,9 @@ import { nameOf } from '../../openshift/meta.ts';
 import { withLabels } from '../../openshift/selectors.ts';
 import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
+import type { Wanted } from './config-file.ts';
 import { describeTopology, type Topology, topologyOf } from './config-file.ts';
 import { verdict } from './reasons.ts';
-import type { Wanted } from './wanted.ts';
 
 // A hosted cluster has no KubeletConfig objects. HyperShift copies each KubeletConfig into a labelled ConfigMap
 // instead.

@@ -1,6 +1,7 @@
 import { notCollected } from '../../cluster/object-source.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
+import { type Verdict, withDeadline } from '../../engine/verdict.ts';
 import { orUnknown, PoolwardenError, type Unknown } from '../../errors.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { type ConfigMap, ConfigMaps } from '../../openshift/core.ts';
@@ -11,7 +12,7 @@ import {
   kubeletSettingsOf,
 } from '../../openshift/kubelet-configs.ts';
 import { MachineConfigNames, MachineConfigs } from '../../openshift/machine-configs.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { isOwner, type KubeObject, nameOf } from '../../openshift/meta.ts';
 import {
   EXPORTER_PREFIX,
   groupsByPool,
@@ -25,9 +26,9 @@ import { isStatusStripped, isUpdated, type Pool, Pools } from '../../openshift/p
 import { inRelease } from '../../openshift/release-table.ts';
 import { matches } from '../../openshift/selectors.ts';
 import { readPolicyInForce } from '../../pools/read-guard.ts';
-import { type RunningConfig, readRunningConfigs } from '../../pools/read-running-configs.ts';
+import { type RunningConfig, readRunningConfigs } from '../../pools/read-rollout.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
-import { awaitsCollector, deadOwnersOf } from './owners.ts';
+import { verdict } from './reasons.ts';
 
 export interface Exporter {
   poolName: string;
@@ -182,4 +183,33 @@ async function releaseHasPolicies(
   if (operatorRelease === 'from 4.18') return true;
   const target = await reader.get(MachineConfigs, spec.configuration.name, { ifUncollected: 'none' });
   return inRelease(target, 'hasAdmissionPolicies') ?? (operatorRelease === 'to 4.15' ? false : undefined);
+}
+
+export type Owner = ConfigMap['metadata']['ownerReferences'][number];
+
+/** After a foreground deletion, a KubeletConfig stays only until the garbage collector has removed what it owns. */
+export function awaitsCollector({ metadata }: KubeletConfig): boolean {
+  return !!metadata.deletionTimestamp && metadata.finalizers.includes('foregroundDeletion');
+}
+
+/**
+ * The ConfigMap's owners that no longer exist. The garbage collector will delete the ConfigMap because of them. If the
+ * admission policy has refused it during a pause, its next attempt can be up to 1,000 seconds away.
+ */
+export function deadOwnersOf(configMap: ConfigMap | undefined, living: KubeletConfig[]): Owner[] {
+  const owners = configMap?.metadata.ownerReferences ?? [];
+  return owners.filter(
+    (owner) => owner.kind === KubeletConfigs.kind && !living.some((config) => isOwner(owner, config)),
+  );
+}
+
+export function waitForDeletion(kind: string, object: KubeObject): Verdict {
+  const { uid, finalizers, deletionTimestamp } = object.metadata;
+  const problem = `${kind} ${nameOf(object)} is being deleted.`;
+  const cure = `This has lasted for more than 15 minutes. Find out why these finalizers have not been removed from it: ${finalizers.join(', ')}`;
+  return withDeadline(verdict('OwnerGone', problem), {
+    about: `deletion of ${uid}`,
+    since: deletionTimestamp,
+    overdue: verdict('DeletionStuck', `${problem} ${cure}`),
+  });
 }

@@ -9,13 +9,12 @@ import { nameOf } from '../../openshift/meta.ts';
 import { NumaOperators } from '../../openshift/numa.ts';
 import { listed, shellWord } from '../../text.ts';
 import { CONFIG_KEY, describeTopology, type Topology, topologyIn, topologyOf } from './config-file.ts';
-import { wantedByKubeletConfigs } from './from-kubelet-configs.ts';
-import { wantedByNodes } from './from-nodes.ts';
 import { wantedForHostedPool } from './hosted-source.ts';
 import type { Exporter, PoolInputs, Snapshot } from './observe.ts';
-import { deadOwnersOf, waitForDeletion } from './owners.ts';
+import { deadOwnersOf, waitForDeletion } from './observe.ts';
 import { verdict } from './reasons.ts';
-import type { PauseFacts } from './repair-budget.ts';
+import { wantedByKubeletConfigs, wantedByNodes } from './wanted.ts';
+import type { PauseFacts } from './write-config-map.ts';
 import { describeConfigMap, writeConfigMap } from './write-config-map.ts';
 
 const NOT_PAUSED: PauseFacts = { isPaused: false, canHavePolicy: undefined, isAboutOperatorsTopology: false };

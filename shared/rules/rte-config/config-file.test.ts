@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SEEDED } from '../../../test/support/property.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { scalar } from './go-yaml.ts';
+import { scalar } from './config-file.ts';
 
 test.each(
   Object.entries({
