@@ -11,7 +11,7 @@ import { listed } from '../../shared/text.ts';
 import { DATA_FILE } from '../files/layout.ts';
 import { skipped } from './account.ts';
 import type { OtherFile, Place } from './git-base.ts';
-import { BUTANE_FILE } from './read-files.ts';
+import { BUTANE_FILE, PROGRAM_FILE } from './read-files.ts';
 import { type ReadSide, readSide } from './read-side.ts';
 import { KUSTOMIZATION_FILE } from './to-manifest.ts';
 
@@ -33,13 +33,15 @@ export function deletionsBeside(own: Place[], others: OtherFile[]): Remark[] {
     .filter(
       ({ now }) => hasNewFolder || folders.includes(dirname(now)) || parents.includes(dirname(deletedFolderOf(now))),
     )
-    .filter(
-      ({ now, earlier }) =>
-        KUSTOMIZATION_FILE.test(basename(now)) || (DATA_FILE.test(now) && mayConcernNodes(textOf(earlier.path))),
-    )
+    .filter(mayHaveReachedNodes)
     .map(({ earlier }) => earlier.origin);
   const message = `The change also deletes or moves ${listed(gone, 3)}, which was not checked. Name the whole folder in place of its files, and name a deleted or renamed folder by its old name too.`;
   return gone.length > 0 ? [skipped(message)] : [];
+}
+
+function mayHaveReachedNodes({ now, earlier }: OtherFile): boolean {
+  if (KUSTOMIZATION_FILE.test(basename(now)) || PROGRAM_FILE.test(now)) return true;
+  return DATA_FILE.test(now) && mayConcernNodes(textOf(earlier.path));
 }
 
 /** A folder with a kustomization is whole by itself, and those beside it are usually for other clusters. */

@@ -27,7 +27,7 @@ export interface ReadFile extends ProposalFile, ListedFile {
 export const BUTANE_FILE = /\.(bu|butane)$/i;
 export const JSONNET_FILE = /\.(jsonnet|libsonnet)$/i;
 /** These languages exist to make manifests, and their text need not show which. */
-const PROGRAM_FILE = /\.(jsonnet|libsonnet|cue|dhall|pkl|ncl)$/i;
+export const PROGRAM_FILE = /\.(jsonnet|libsonnet|cue|dhall|pkl|ncl)$/i;
 const PROSE_FILE = /\.(md|markdown|adoc|rst)$/i;
 const CHART_FILE = 'Chart.yaml';
 const IS_PROGRAM = 'is a program, which Poolwarden does not run. Give what-if the objects that are made from it.';

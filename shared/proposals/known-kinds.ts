@@ -32,10 +32,11 @@ export const ONLY_NAMED: Record<string, string[]> = {
 
 /** The key of the certificates in the ConfigMap that the Proxy names. That ConfigMap can have any name. */
 export const CA_BUNDLE = 'ca-bundle.crt';
-const bundle = z.object({ data: z.object({ [CA_BUNDLE]: z.string() }) });
+const bundle = z.object({ [CA_BUNDLE]: z.string() });
 
 export function certificatesIn(object: Manifest | undefined): string | undefined {
-  return object?.kind === 'ConfigMap' ? bundle.safeParse(object.content).data?.data[CA_BUNDLE] : undefined;
+  const { data, binaryData } = object?.kind === 'ConfigMap' ? object.content : {};
+  return (bundle.safeParse(binaryData).data ?? bundle.safeParse(data).data)?.[CA_BUNDLE];
 }
 
 /** A manifest may leave its namespace to the tool that applies it. */

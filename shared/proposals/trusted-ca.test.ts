@@ -19,6 +19,7 @@ test.each([
   ['there is no Proxy to be seen', [], roots(one), roots(two), 'unknown?'],
   ['it leaves its namespace open', [proxy('roots')], roots(one, ''), roots(two, ''), 'unknown?'],
   ['it loses its certificates', [], roots(one), roots({}), 'unknown?'],
+  ['it has them as binaryData', [], { ...roots(), binaryData: one }, { ...roots(), binaryData: two }, 'unknown?'],
   ['a policy has it', [proxy('roots')], policy(roots(one)), policy(roots(two)), 'unknown?'],
   [
     'it also holds a config',

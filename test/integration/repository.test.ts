@@ -277,3 +277,10 @@ test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s ends the builder, and leaves no c
   expect([await once(child, 'exit'), copies()]).toEqual([[null, signal], []]);
   await builderEnds;
 });
+
+test('a program that is deleted beside a named file is unknown', async () => {
+  const { root, commit, ask } = repository({ 'plain/more.jsonnet': '{}' });
+  rmSync(join(root, 'plain/more.jsonnet'));
+  commit();
+  expect(await ask('plain/args.yaml')).toMatchObject(UNSEEN);
+});

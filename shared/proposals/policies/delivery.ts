@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { distinct, grouped } from '../../data.ts';
-import { groupOf, listOf, nameOf, section, text } from '../../openshift/meta.ts';
-import { idOf, type Manifest, specOf } from '../manifest.ts';
+import type { Tree } from '../../data.ts';
+import { distinct, grouped, isTree } from '../../data.ts';
+import { groupOf, kindId, listOf, nameOf, section, text } from '../../openshift/meta.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { remark } from '../../rollouts/remark.ts';
+import { idOf, isSameValue, type Manifest, specOf, titleOf } from '../manifest.ts';
+import type { Proposal } from '../present.ts';
 import { contentsOf, isAcm, isEmpty, isPolicy } from './contents.ts';
 
 // What a policy does also depends on other objects: those that place it, roll it out, or that it waits for.
@@ -117,4 +121,25 @@ const labelled = z.object({ metadata: z.object({ labels: z.unknown() }) });
 /** A wrapper keeps its metadata in its content. */
 function labelsOf({ content }: Manifest): unknown {
   return labelled.safeParse(content).data?.metadata.labels;
+}
+
+/** By `kindId`: the objects from which a cluster gets the labels and claims that placements select, and those values. */
+const LABELLERS: Record<string, (spec: Tree) => unknown> = {
+  'SiteConfig.ran.openshift.io': ({ clusters }) => [clusters].flat().map((each) => isTree(each) && each.clusterLabels),
+  'ClusterInstance.siteconfig.open-cluster-management.io': (spec) => [spec.extraLabels, spec.clusterLabels],
+  'ClusterClaim.cluster.open-cluster-management.io': ({ value }) => value,
+};
+
+const MAY_BE_PLACED_ANEW =
+  'changes the labels or claims of a cluster, so other policies may now apply to it. Poolwarden cannot tell the cost.';
+
+/** These kinds are otherwise not checked. A new one installs a cluster, and so reboots no node that runs. */
+export function relabelledClusters({ objects, base = [] }: Proposal): Remark[] {
+  return objects.flatMap((object) => {
+    const labelsIn = LABELLERS[kindId(object)];
+    const earlier = labelsIn && base.find((each) => idOf(each) === idOf(object));
+    if (!earlier || isSameValue(labelsIn(specOf(earlier)), labelsIn(specOf(object)))) return [];
+    const about = { kind: object.kind, name: nameOf(object) };
+    return remark('warning', about, 'UnknownCost', `${titleOf(object)} ${MAY_BE_PLACED_ANEW}`);
+  });
 }

@@ -212,3 +212,16 @@ test.each([
 ])('the objects of a policy stay, and %s', async (_, base, proposed, cost) => {
   expect(costs(await whatIf(cluster, proposed, { base }))[1]).toBe(cost);
 });
+
+test.each([
+  ['ran.openshift.io/v1', 'SiteConfig', (group) => ({ clusters: [{ clusterLabels: { group } }] })],
+  ['siteconfig.open-cluster-management.io/v1alpha1', 'ClusterInstance', (group) => ({ extraLabels: { a: { group } } })],
+  ['cluster.open-cluster-management.io/v1alpha1', 'ClusterClaim', (value) => ({ value })],
+])('a %s %s is unknown only if it gives a cluster other labels', async (apiVersion, kind, specWith) => {
+  const site = (group, more) => object(apiVersion, kind, 'east', { ...specWith(group), ...more });
+  const isUnknown = async (base, proposed) =>
+    (await whatIf(cluster, [proposed], { base })).warnings.some(({ reason }) => reason === 'UnknownCost');
+  expect(await isUnknown([site('a')], site('b'))).toBe(true);
+  expect(await isUnknown([site('a')], site('a', { baseDomain: 'a.io' }))).toBe(false);
+  expect(await isUnknown([], site('a'))).toBe(false);
+});

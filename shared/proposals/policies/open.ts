@@ -12,7 +12,12 @@ const isSameWish = (one: Wish, other: Wish): boolean =>
 
 /** An object that the policy already asked for, on the same terms, is no part of the change. */
 function newIn(contents: Contents, earlier: Wish[] = []): Contents {
-  return { ...contents, wanted: contents.wanted.filter((object) => !earlier.some((old) => isSameWish(old, object))) };
+  return {
+    ...contents,
+    wanted: contents.wanted.filter((object) => !earlier.some((old) => isSameWish(old, object))),
+    // A snapshot may not have the object yet. Then only the earlier policy shows what its deletion takes away.
+    forbidden: contents.forbidden.map((object) => earlier.find((old) => idOf(old) === idOf(object)) ?? object),
+  };
 }
 
 /** ACM removes a ConfigurationPolicy that is renamed or has to wait, and that prunes its objects too. */

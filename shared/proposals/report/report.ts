@@ -10,6 +10,7 @@ import { forbiddenReads } from '../../pools/read-pools.ts';
 import { isBlocker, mentions, type Remark, remark } from '../../rollouts/remark.ts';
 import { describeConflicts } from '../conflicts.ts';
 import { judge } from '../judge.ts';
+import { relabelledClusters } from '../policies/delivery.ts';
 import { withPoliciesOpened } from '../policies/open.ts';
 import type { Proposal } from '../present.ts';
 import { againstSnapshot } from '../snapshot/against.ts';
@@ -52,6 +53,7 @@ export async function readReport(given: Proposal, source: ObjectSource, context:
     remarks: [
       ...consequences,
       ...proposal.remarks,
+      ...relabelledClusters(given),
       ...describeConflicts(proposal.objects).map((message) =>
         remark('warning', { kind: '', name: '' }, 'InputSkipped', message),
       ),

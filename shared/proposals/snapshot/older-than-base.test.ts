@@ -68,3 +68,12 @@ test.each([
   const report = await ask(base, proposed);
   expect([costs(report), disagrees(report)]).toEqual([costs(await whatIf(cluster, proposed, { base })), false]);
 });
+
+test('a policy that now forbids a config which the snapshot does not have yet reboots', async () => {
+  const policy = (complianceType, objectDefinition) =>
+    object('policy.open-cluster-management.io/v1', 'ConfigurationPolicy', 'p', {
+      'object-templates': [{ complianceType, objectDefinition }],
+    });
+  const { spec: _spec, ...byName } = newArgument;
+  expect(costs(await ask([policy('musthave', newArgument)], [policy('mustnothave', byName)]))[1]).toBe('reboot?');
+});
