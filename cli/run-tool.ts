@@ -3,6 +3,7 @@ import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
+import { withoutCredentials } from '../shared/credentials.ts';
 import { PoolwardenError } from '../shared/errors.ts';
 import { clip } from '../shared/text.ts';
 
@@ -49,7 +50,7 @@ export async function runTool(
     const isOverLimit = killed || code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
     const why = isOverLimit
       ? `it took over ${LIMIT_SECONDS} seconds, or printed over ${MOST_OUTPUT_MIB} MiB.`
-      : clip(stderr?.toString().trim() || `it ended with ${code}.`, 4000);
+      : clip(withoutCredentials(stderr?.toString().trim() ?? '') || `it ended with ${code}.`, 4000);
     throw new PoolwardenError('BadData', `${what} ${command} failed: ${why}`, { cause });
   }
 }

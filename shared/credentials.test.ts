@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runTool } from '../cli/run-tool.ts';
 import { asMarkdown } from '../cli/what-if/markdown.ts';
 import { asText } from '../cli/what-if/text.ts';
 import { MCO } from '../sandbox/objects/machine-config.ts';
@@ -83,4 +84,30 @@ test('no guess of a credential can be tested against imageHash', async () => {
     (await whatIf(cluster, [{ ...newArgument, spec: { kernelArguments: [argument] } }])).worker.forecast.imageHash;
   expect(await hashWith('password=a')).toBe(await hashWith('password=b'));
   expect(await hashWith('hugepages=1')).not.toBe(await hashWith('hugepages=2'));
+});
+
+test.each([false, true])('a profile and an image show no credential (from a snapshot: %s)', async (viaSnapshot) => {
+  const profile = (additionalKernelArgs) =>
+    object('performance.openshift.io/v2', 'PerformanceProfile', 'p', {
+      cpu: { reserved: '0-1', isolated: '2-9' },
+      nodeSelector: { 'node-role.kubernetes.io/cnf': '' },
+      additionalKernelArgs,
+    });
+  const proposed = [
+    profile([`rd.iscsi.password=${SECRET}`, 'nosmt']),
+    config('60-image', { osImageURL: `https://me:${SECRET}@a.io/os:2` }),
+  ];
+  // The message cuts the old list short, between the password and its host.
+  const present = [...cluster, profile(['x'.repeat(165), `netroot=iscsi:me:${SECRET}@192.0.2.7::::iqn.a`])];
+  const output = JSON.stringify(await whatIf(present, proposed, { viaSnapshot }));
+  expect(output).toContain('rd.iscsi.password=(hidden)');
+  expect(output).toContain('https://(hidden)@a.io/os:2');
+  expect(output).not.toContain(SECRET);
+});
+
+test('the error of a tool that quotes a manifest shows no credential', async () => {
+  const script = `console.error('bad patch: rd.iscsi.password=${SECRET} nosmt'); process.exit(1)`;
+  await expect(runTool(process.execPath, ['-e', script], {}, 'Cannot build.')).rejects.toThrow(
+    'bad patch: rd.iscsi.password=(hidden) nosmt',
+  );
 });

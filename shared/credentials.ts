@@ -8,13 +8,16 @@ const HIDDEN_MARKS = /\(hidden(-\w+)?\)/g;
 /** A space within quotes does not end an argument. An error message may have escaped the quotes. */
 const ARGUMENT = /(?:[^\s"'\\]+|(\\{0,7}"|(?<![^\s=[(,:])').*?(?:(?<!\\)\1|$)|\S)+/gs;
 
-const KEY = /(?<![\w.-])([\w.-]+)=(?=.)/gs;
+/** An argument such as `systemd.run` holds a quoted command, in which a space may follow the name of an option. */
+const KEY = /(?<![\w.-])([\w.-]+=|--[\w-]+ +(?!-))(?=.)/gs;
 const SECRET_KEYS = [
-  /passw(or)?d|passphrase|secret|token|credential/i,
-  /((?<!by)pass|pwd?|psk|auth|authorization|creds?|signature|[._-]pin)\d*$/i,
+  /passw(or)?d|pass.?(phrase|code)|secret|token|credential|bearer|pw.?hash|key.?data|auth.?header/i,
+  /((?<!by)pass|pwd?|psk|auth|authorization|creds?|signature|(^|[._-])pin|jwt|snmp.*community)\d*$/i,
   /(?<!^|luks\.|hot|sysrq.)keys?\d*$/i,
   /(iscsi|chap).*user(name)?$/i,
 ];
+/** What comes before a password that has neither a key of its own nor an `@` after it. */
+const AFTER_USER = /(?<![a-z])(login|user(name)?)=[^\s:=,]+:(?=.)| (-u|--user) +[^\s:]+:(?=.)|=rbd:(?=.*:.*:)/is;
 
 /** What comes before a login, and the least that the login and its host must look like. */
 const LOGINS = [
@@ -22,7 +25,7 @@ const LOGINS = [
   /:\/\/(?=[^/]*[:@])/,
   /proxy=(?![^:]*:\/\/)/i,
   // The host tells `user:password@host` from `crashkernel=1G-:128M@16M`.
-  /=(?!\W*iscsi:)(?=[^=:/]*:(?!\/\/).*@([a-z[]|\d+\.\d+\.))/is,
+  /=(?!\W*iscsi:)(?=[^=:/]*:(?!\/\/).*@([a-z[]|\d[\w-]*\.[\w-]))/is,
 ];
 /** A password may have an `@` of its own. An image's digest follows no login. */
 const UP_TO_LAST_AT = /^.*(?=@(?!sha\d+:))/s;
@@ -56,12 +59,14 @@ export function shownArgument(argument: string, label = ''): string {
   return withoutCredentials(argument).replace(HIDDEN_MARKS, hiddenMark(label));
 }
 
-/** Where the value of a secret key begins, or the query of a URL. The argument's length if it has neither. */
+/** Where a secret value begins, or the query of a URL. The argument's length if it has neither. */
 function startOfSecretTail(argument: string): number {
-  const key = [...argument.matchAll(KEY)].find(([, name = '']) => SECRET_KEYS.some((secret) => secret.test(name)));
+  const isSecret = (name: string): boolean => SECRET_KEYS.some((secret) => secret.test(name.replace(/[= ]+$/, '')));
+  const key = [...argument.matchAll(KEY)].find(([name]) => isSecret(name));
+  const ends = [key, AFTER_USER.exec(argument)].map((found) => (found ? found.index + found[0].length : Infinity));
   const url = argument.indexOf('://');
   const query = url < 0 ? -1 : argument.indexOf('?', url);
-  return Math.min(key ? key.index + key[0].length : argument.length, query < 0 ? argument.length : query + 1);
+  return Math.min(...ends, query < 0 ? argument.length : query + 1);
 }
 
 function loginIn(argument: string): { start: number; end: number } | undefined {

@@ -10,14 +10,13 @@ const type = z.object({ apiVersion: z.string(), kind: z.string() });
 
 /** The highest `N` of scrypt, which takes 16 MiB. */
 export const HIGHEST_COST = 16_384;
-const scrypt = z.object({
-  salt: z.string().min(1),
-  cost: z
-    .int()
-    .min(2)
-    .max(HIGHEST_COST)
-    .refine((cost) => Number.isInteger(Math.log2(cost)), 'must be a power of two'),
-});
+const cost = z
+  .int()
+  .min(2)
+  .max(HIGHEST_COST)
+  .refine((given) => Number.isInteger(Math.log2(given)), 'must be a power of two');
+/** `credentialCost` is for the credentials in kernel arguments, and `cost` for all other texts. */
+const scrypt = z.object({ salt: z.string().min(1), cost, credentialCost: cost });
 export type Scrypt = z.output<typeof scrypt>;
 
 const common = z.object({

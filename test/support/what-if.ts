@@ -120,7 +120,7 @@ export async function whatIfReport(cluster, objects, { base, deleted = [], isDum
 
 /** The text that `poolwarden snapshot` prints, but with the cheapest hash, because the tests take thousands. */
 export const snapshotOf = async (source) =>
-  JSON.stringify((await readSnapshot(source, (texts) => ({ ...scryptFor(texts), cost: 2 }))).snapshot);
+  JSON.stringify((await readSnapshot(source, () => ({ ...scryptFor(0, 0), cost: 2, credentialCost: 4 }))).snapshot);
 
 export function readBack(text) {
   const reader = new FileReader();

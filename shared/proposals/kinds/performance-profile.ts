@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shownArgument } from '../../credentials.ts';
 import { compact, distinct, grouped, isTree, leavesOf } from '../../data.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -231,6 +232,11 @@ function describeField({ before, after }: Edit, field: string): string {
     compact(field.split('.').reduce<unknown>((value, key) => (isTree(value) ? value[key] : undefined), specOf(object)));
   const [was, is] = [before, after]
     .map(valueIn)
+    .map((value) => (Array.isArray(value) ? value.map(shownItem) : value))
     .map((value) => clip(typeof value === 'string' ? value : (JSON.stringify(value) ?? '(unset)'), 200));
   return was === is ? field : `${field} from ${was} to ${is}`;
+}
+
+function shownItem(item: unknown): unknown {
+  return typeof item === 'string' ? shownArgument(item) : item;
 }

@@ -10,17 +10,7 @@ import type { Present, Proposal } from '../present.ts';
 import { concealIgnition, textsIn } from './ignition.ts';
 import { LABELLED } from './item.ts';
 import { concealAnnotations, concealSpec, isInSnapshots } from './objects.ts';
-import {
-  FIRST_TOKENS,
-  fastHash,
-  isSecret,
-  type Place,
-  RANDOM,
-  slotOf,
-  slowHash,
-  type Tokens,
-  tokensFrom,
-} from './tokens.ts';
+import { FIRST_TOKENS, fastHash, isSecret, type Place, RANDOM, slotOf, slowTokens, type Tokens } from './tokens.ts';
 
 /** Hashes a proposal as the snapshot's objects were hashed. Otherwise each of its files would look changed. */
 export function againstSnapshot(
@@ -28,7 +18,7 @@ export function againstSnapshot(
   present: Present,
   header: SnapshotHeader,
 ): { proposal: Proposal; present: Present } {
-  const ofVersion = header.version === 1 ? FIRST_TOKENS : tokensFrom(slowHash(header.scrypt));
+  const ofVersion = header.version === 1 ? FIRST_TOKENS : slowTokens(header.scrypt);
   const stored = [...present.objects.values()].filter(({ kind }) => kind === 'MachineConfig').flatMap(tokensIn);
   const bySlot = grouped(stored, ({ slot }) => slot);
   const sources = new Map(stored.filter(({ key }) => key === 'source').map(({ id, token }) => [id, token]));

@@ -6,7 +6,17 @@ import { ROLE } from '../../openshift/pools.ts';
 import type { Scrypt } from '../../openshift/snapshot.ts';
 import { textsIn } from './ignition.ts';
 import { snapshotItem, type WholeObject } from './item.ts';
-import { fastHash, isSecret, type Place, randomHash, slotOf, slowHash, type Tokens, tokensFrom } from './tokens.ts';
+import {
+  fastHash,
+  isSecret,
+  type Place,
+  randomHash,
+  type scryptFor,
+  slotOf,
+  slowTokens,
+  type Tokens,
+  tokensFrom,
+} from './tokens.ts';
 
 interface Found {
   resource: Resource;
@@ -16,13 +26,12 @@ interface Found {
 /** No proposal is compared with the hidden texts of these kinds, and a cluster has thousands of them. */
 const NEVER_COMPARED = [Nodes, Pods].map(kindId);
 
-/** A snapshot's items, and how they were hashed. `chooseScrypt` is told how many texts get the slow hash. */
-export function concealAll(all: Found[], chooseScrypt: (texts: number) => Scrypt): { scrypt: Scrypt; items: Tree[] } {
+/** A snapshot's items, and how they were hashed. `chooseScrypt` is told how many texts and credentials get the slow hash. */
+export function concealAll(all: Found[], chooseScrypt: typeof scryptFor): { scrypt: Scrypt; items: Tree[] } {
   const random = tokensFrom(randomHash());
   const isOperators = operatorsTextsIn(all);
 
-  function itemsWith(hash: (text: string) => string): Tree[] {
-    const hashed = tokensFrom(hash);
+  function itemsWith(hashed: Tokens): Tree[] {
     const tokens: Tokens = {
       ...hashed,
       idOf: (text, place) => (isSecret(place) || isOperators(text, place) ? random : hashed).idOf(text, place),
@@ -33,13 +42,14 @@ export function concealAll(all: Found[], chooseScrypt: (texts: number) => Scrypt
   }
 
   // The first pass only counts the texts.
-  const texts = new Set<string>();
-  itemsWith((text) => {
-    texts.add(text);
+  const [texts, credentials] = [new Set<string>(), new Set<string>()];
+  const countingIn = (seen: Set<string>) => (text: string) => {
+    seen.add(text);
     return fastHash(text);
-  });
-  const scrypt = chooseScrypt(texts.size);
-  return { scrypt, items: itemsWith(slowHash(scrypt)) };
+  };
+  itemsWith(tokensFrom(countingIn(texts), countingIn(credentials)));
+  const scrypt = chooseScrypt(texts.size, credentials.size);
+  return { scrypt, items: itemsWith(slowTokens(scrypt)) };
 }
 
 /**

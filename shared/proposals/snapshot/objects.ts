@@ -22,7 +22,7 @@ const POLICIES = 'path name type serviceName';
 
 /** By kind: the keys of the spec whose texts stay readable. */
 const READABLE: Record<string, string> = {
-  MachineConfig: 'extensions kernelType osImageURL baseOSExtensionsContainerImage',
+  MachineConfig: 'extensions kernelType',
   MachineConfigPool: `${SELECTOR} name maxUnavailable`,
   KubeletConfig: `${SELECTOR} type minTLSVersion ciphers`,
   ContainerRuntimeConfig: `${SELECTOR} logLevel logSizeMax overlaySize defaultRuntime`,
@@ -47,10 +47,10 @@ const READABLE: Record<string, string> = {
   ValidatingAdmissionPolicyBinding: 'policyName validationActions',
 };
 
-/** By kind: the list that stays readable, except for its credentials. */
-const KERNEL_ARGUMENTS: Record<string, string> = {
-  MachineConfig: 'kernelArguments',
-  PerformanceProfile: 'additionalKernelArgs',
+/** By kind: the fields that stay readable, except for their credentials. */
+const WITH_CREDENTIALS: Record<string, string[]> = {
+  MachineConfig: ['kernelArguments', 'osImageURL', 'baseOSExtensionsContainerImage'],
+  PerformanceProfile: ['additionalKernelArgs'],
 };
 
 export function isInSnapshots(kind: string): boolean {
@@ -61,11 +61,11 @@ export function isInSnapshots(kind: string): boolean {
 export function concealSpec(kind: string, spec: unknown, tokens: Tokens): unknown {
   const readable = wordsOf(READABLE[kind] ?? '');
   if (!isTree(spec)) return keepingOnly(spec, readable, tokens.hide);
+  const concealItem = (item: unknown): unknown =>
+    typeof item === 'string' ? tokens.hideCredentials(item) : keepingOnly(item, new Set(), tokens.hide);
   return mapFields(spec, (key, value) => {
-    if (key === KERNEL_ARGUMENTS[kind] && Array.isArray(value))
-      return value.map((each) =>
-        keepingOnly(each, new Set(), typeof each === 'string' ? tokens.hideCredentials : tokens.hide),
-      );
+    if (WITH_CREDENTIALS[kind]?.includes(key))
+      return Array.isArray(value) ? value.map(concealItem) : concealItem(value);
     if (kind === 'MachineConfig' && key === 'config' && isTree(value)) return concealIgnition(value, tokens);
     if (kind === 'KubeletConfig' && key === 'kubeletConfig' && isTree(value)) return concealSettings(value, tokens);
     if (kind === 'Tuned' && key === 'profile' && Array.isArray(value))

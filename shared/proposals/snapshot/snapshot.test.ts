@@ -97,6 +97,7 @@ const OBJECTS = [
       storage: { luks: [{ keyFile: { source: SECRET } }] },
     },
   }),
+  config('a', { osImageURL: `https://me:${SECRET}@a.io/os` }),
   { ...pool('p', 'a'), ...message },
   {
     ...poolNode('n', ['worker'], 'a', { reason: SECRET }),
@@ -239,7 +240,16 @@ test.each([
   [313, 1024],
   [5000, 1024],
 ])('%i texts are hashed at the cost %i', (texts, cost) => {
-  expect(scryptFor(texts).cost).toBe(cost);
+  expect(scryptFor(texts, 0).cost).toBe(cost);
+});
+
+test('a credential keeps the highest cost among many files', async () => {
+  const files = Array.from({ length: 400 }, (_, index) => textFile(`/etc/${index}`));
+  const own = config('60-own', { ...withFiles(...files), kernelArguments: [`password=${SECRET}`] });
+  const { scrypt, items } = (await readSnapshot(dumpOf([...cluster, own]))).snapshot;
+  expect(scrypt).toMatchObject({ cost: 1024, credentialCost: 16_384 });
+  const hash = scryptSync(SECRET, scrypt.salt, 16).toString('hex');
+  expect(named(items, '60-own').spec.kernelArguments).toEqual([`password=(hidden-${hash})`]);
 });
 
 test("each file of a person costs one slow hash, and one of the operator's costs none", async () => {

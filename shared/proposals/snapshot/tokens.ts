@@ -45,18 +45,25 @@ export const FIRST_TOKENS: Tokens = {
   sizeOf: (text) => `size=${bytesInJson(text)}`,
 };
 
-/** `hash` gives 64 hexadecimal digits. */
-export function tokensFrom(hash: (text: string) => string): Tokens {
+/** Gives 64 hexadecimal digits. */
+type Hash = (text: string) => string;
+
+export function tokensFrom(hash: Hash, ofCredential = hash): Tokens {
   return {
     hide: (text) => text && `hidden:${hash(text)}`,
-    hideCredentials: (text) => withoutCredentials(text, (credential) => hiddenMark(hash(credential).slice(0, 32))),
+    hideCredentials: (text) =>
+      withoutCredentials(text, (credential) => hiddenMark(ofCredential(credential).slice(0, 32))),
     idOf: (text, place) => hash(slotOf(place) + text),
     sizeOf: (text) => `upTo=${Math.ceil(bytesInJson(text) / SIZE_STEP) * SIZE_STEP}`,
   };
 }
 
-/** Whoever has the snapshot can test a guess against this hash, so each guess is made dear. */
-export function slowHash({ salt, cost }: Scrypt): (text: string) => string {
+/** Whoever has the snapshot can test a guess against these, so each guess is made dear. */
+export function slowTokens({ salt, cost, credentialCost }: Scrypt): Tokens {
+  return tokensFrom(slowHash(salt, cost), slowHash(salt, credentialCost));
+}
+
+function slowHash(salt: string, cost: number): Hash {
   const done = new Map<string, string>();
   return (text) => {
     const hash = done.get(text) ?? scryptSync(text, salt, 32, { N: cost }).toString('hex');
@@ -65,21 +72,30 @@ export function slowHash({ salt, cost }: Scrypt): (text: string) => string {
   };
 }
 
-/** A check may have to hash every text of a snapshot again. This sum of their costs takes a little over a second. */
-const COST_OF_A_CHECK = 640_000;
+/**
+ * A check may have to hash every text of a snapshot again: one that the base has too may still differ from the
+ * cluster's. These sums of costs take about one and a half seconds together. A bare credential is the easiest text to
+ * guess, and a cluster has few, so they have a share of their own, which many files cannot use up.
+ */
+const SHARES_OF_A_CHECK = { texts: 640_000, credentials: 170_000 };
 const LOWEST_COST = 1024;
 
-/** A new salt, and the highest cost that keeps a check quick. */
-export function scryptFor(texts: number): Scrypt {
-  const affordable = 2 ** Math.floor(Math.log2(COST_OF_A_CHECK / texts));
-  return { salt: randomBytes(16).toString('hex'), cost: Math.min(Math.max(affordable, LOWEST_COST), HIGHEST_COST) };
+/** A new salt, and the highest costs that keep a check quick. */
+export function scryptFor(texts: number, credentials: number): Scrypt {
+  const within = (share: number): number =>
+    Math.min(Math.max(2 ** Math.floor(Math.log2(share)), LOWEST_COST), HIGHEST_COST);
+  return {
+    salt: randomBytes(16).toString('hex'),
+    cost: within(SHARES_OF_A_CHECK.texts / texts),
+    credentialCost: within(SHARES_OF_A_CHECK.credentials / credentials),
+  };
 }
 
 /** A random id begins with this, which tells a check that no text can be compared with it. */
 export const RANDOM = '00000000';
 
 /** Equal texts get equal ids. The key is thrown away, so nobody can test a guess against them. */
-export function randomHash(): (text: string) => string {
+export function randomHash(): Hash {
   const key = randomBytes(32);
   return (text) => RANDOM + createHmac('sha256', key).update(text).digest('hex').slice(RANDOM.length);
 }

@@ -93,7 +93,8 @@ export function valueOfField({ spec }: MachineConfig, field: SpecField): string 
  */
 export function valuesOf(cause: string, from: MachineConfig, to: MachineConfig): Values | undefined {
   if (cause === 'kernelArguments') return shownArguments(from.spec.kernelArguments, to.spec.kernelArguments);
-  if (isSpecField(cause)) return { before: valueOfField(from, cause), after: valueOfField(to, cause) };
+  if (isSpecField(cause))
+    return { before: shown(cause, valueOfField(from, cause)), after: shown(cause, valueOfField(to, cause)) };
   const [before, after] = cause === KUBELET_CONF ? [from, to].map(kubeletSettingsIn) : [];
   return before && after && changedSettings(before, after);
 }
@@ -117,9 +118,10 @@ function changedSettings(before: Map<string, unknown>, after: Map<string, unknow
   return { before: pick(before), after: pick(after) };
 }
 
-/** This URL and its headers may hold credentials. */
+/** The URL of static pods and its headers are likely to hold credentials. Any other URL may have a login too. */
 export function shown(name: string, value: unknown): unknown {
-  return name.startsWith('staticPodURL') ? '(not shown)' : value;
+  if (name.startsWith('staticPodURL')) return '(not shown)';
+  return typeof value === 'string' ? shownArgument(value) : value;
 }
 
 function kubeletSettingsIn(config: MachineConfig): Map<string, unknown> | undefined {
