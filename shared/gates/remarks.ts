@@ -156,7 +156,9 @@ const CURED_BY_ROLLOUT: Reason[] = ['NodeDegraded', 'NodeConfigMissing', 'NodeNo
 export function withGateAdvice<R extends Remark>(blocker: R, decision: Decision): R {
   if (!CURED_BY_ROLLOUT.includes(blocker.reason)) return blocker;
   const { pool } = decision.facts;
-  const ofStop = `The pool is stopped. If the cure sends a node to another config, first run \`${resumeCommand(pool)}\`.`;
+  const ofStop =
+    'The pool is stopped, so the operator sends no node to a corrected config. ' +
+    `Once the pool has the right target, run \`${resumeCommand(pool)}\`.`;
   const ofWindow =
     "The pool's maintenance window is closed. If the cure drains or reboots a node, " +
     `first open the window with \`${openCommand(pool)}\`.`;

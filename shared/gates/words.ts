@@ -221,7 +221,7 @@ export function describeStranded(
     const message =
       `Poolwarden paused this pool at ${named(markerOf(pool)?.release)}, but the pool's target config now belongs to ` +
       `${named(release)}. Someone may rely on the pause during the upgrade, so Poolwarden leaves the pool paused. ` +
-      `To keep the pool paused and unpause it yourself later, remove the annotation ${HOLD}. ` +
+      `${keepPaused(pool)} ` +
       `To unpause the pool now: ${unpauseCommand(pool, { [HOLD]: yielded })}`;
     return { reason: 'ReleaseChanged', message };
   }
@@ -232,8 +232,7 @@ export function describeStranded(
     unproven:
       `This pool is paused and has Poolwarden's annotation ${HOLD}, but its metadata.managedFields do not show that ` +
       'Poolwarden paused it. Poolwarden therefore will not unpause it. This happens when a pool is restored from a ' +
-      'backup. To keep the pool paused and unpause it yourself later, remove the annotation. ' +
-      `To unpause the pool now: ${command}`,
+      `backup. ${keepPaused(pool)} To unpause the pool now: ${command}`,
     'bad-marker': because(`the value of the annotation ${HOLD} cannot be read`),
     'no-target': because(
       `the pool's target, MachineConfig ${target}, does not exist. ` +
@@ -245,6 +244,10 @@ export function describeStranded(
     sriov: `${KEPT_FOR_SRIOV} Run cleanup again after that.`,
   }[why];
   return { reason: 'HoldStranded', message };
+}
+
+function keepPaused(pool: Pool): string {
+  return `If it must stay paused, run \`poolwarden stop ${shellWord(nameOf(pool))}\`.`;
 }
 
 export function unpauseCommand(pool: Pool, annotations: Record<string, string | null>): string {

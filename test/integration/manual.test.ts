@@ -5,7 +5,7 @@ import { rules } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { withRuleTable } from '../../scripts/pages.ts';
 import * as annotations from '../../shared/annotations.ts';
-import { HOLD, LATENCY_STEP } from '../../shared/annotations.ts';
+import { LATENCY_STEP } from '../../shared/annotations.ts';
 import { cleanupReasons } from '../../shared/engine/cleanup.ts';
 import { commonReasons, outcomeOf } from '../../shared/engine/verdict.ts';
 import { codeBlocks } from '../support/manual.ts';
@@ -62,5 +62,5 @@ test('every link leads to a file and a heading that exist', () => {
 
 test('the Argo CD settings depend only on annotations that Poolwarden sets, because one in Git would delete the field', () => {
   const settings = codeBlocks('docs/install.md', 'yaml', 'Argo CD').join();
-  expect(settings.match(/poolwarden\.dev\/[\w-]+/g)).toEqual([LATENCY_STEP, HOLD]);
+  expect(settings.match(/poolwarden\.dev\/[\w-]+/g)).toEqual([LATENCY_STEP]);
 });

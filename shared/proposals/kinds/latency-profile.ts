@@ -53,7 +53,7 @@ export function profileConsequences(
 function lossOfInheritance(edit: Edit, name: string, winner: SourceConfig): Consequence[] {
   const problem = `Pool ${name} inherits its kubelet.conf from MachineConfig ${nameOf(winner)} of pool worker. On any change of the latency profile, OpenShift generates a separate kubelet MachineConfig for pool ${name}, with the default settings and without the profile.`;
   const effect = 'That can reboot its nodes at once, without any annotation.';
-  const loss = `Pool ${name} would lose the kubelet settings that it inherits from pool worker. Pause the pool first, and give it its own KubeletConfig or PerformanceProfile.`;
+  const loss = `Pool ${name} would lose the kubelet settings that it inherits from pool worker. Pause the pool first with \`poolwarden stop\`, and give it its own KubeletConfig or PerformanceProfile.`;
   return [
     estimated(edit, [name], { cost: 'by-policy', cause: KUBELET_CONF }, `${problem} ${effect}`),
     noted(edit, [name], 'InheritingPool', loss),

@@ -72,10 +72,6 @@ export function force(patient: Patient, when: string): string {
   return `${when}, force the update. The node then rewrites every file, drains and reboots. It probably ignores a pause and maxUnavailable, so force only one node at a time: ${onNode(patient, 'touch /run/machine-config-daemon-force')}`;
 }
 
-export function setPause({ pool }: Patient, paused: boolean): string {
-  return `oc patch machineconfigpool ${shellWord(pool)} --type merge -p '{"spec":{"paused":${paused}}}'`;
-}
-
 export function uncordonIfDone({ node }: Patient): string {
   return `If the node is Done but stays cordoned, uncordon it: oc adm uncordon ${shellWord(node)}`;
 }
@@ -116,7 +112,7 @@ export function backOut(
 function awaitImage(patient: Patient): string[] {
   const { osConfig, currentConfig, currentImage, isDegraded } = patient;
   const sendBack = send(patient, shellWord(currentConfig), currentImage && shellWord(currentImage));
-  const unblock = `The operator starts no build while a node is Degraded. If none starts, pause the pool until the build has ended, and send the node back to what it runs: ${sendBack}`;
+  const unblock = `The operator starts no build while a node is Degraded. If none starts, pause the pool with \`poolwarden stop\` until the build has ended, and send the node back to what it runs: ${sendBack}`;
   return [
     ...(isDegraded ? [suggest(unblock)] : []),
     `Wait until the build for the corrected change has succeeded, and MachineOSConfig ${osConfig} names its image: oc get machineosbuilds`,

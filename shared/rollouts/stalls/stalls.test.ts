@@ -130,7 +130,7 @@ test.each([
 
 test('the cure of a lost node ends no pause but its own', async () => {
   const { steps } = await cureIn(rollingPool([updatingNode('w-0', having('Ready', false, LONG_AGO))]));
-  expect(steps.at(-1)).toContain('only if you paused it for this repair');
+  expect(steps.at(-1)).toContain('only if you stopped it for this repair: poolwarden resume worker');
 });
 
 test('a path from the node never becomes part of a command unless it is plain', async () => {

@@ -10,7 +10,6 @@ import {
   onNode,
   type Patient,
   sendToTarget,
-  setPause,
   suggest,
   uncordonIfDone,
   WAIT,
@@ -55,10 +54,10 @@ function correctImage({ osConfig, desiredImage }: Patient): string {
 /** The steps for a node that is down. `repair` is what must happen on its console. */
 function reviveNode(patient: Patient, repair: string, correction?: string): string[] {
   return [
-    `Pause the pool, so that no other node gets the change: ${setPause(patient, true)}`,
+    `Pause the pool with a stop, so that no other node gets the change: poolwarden stop ${shellWord(patient.pool)}`,
     `Use the node's console or SSH to ${repair}. If you cannot, replace the node.`,
     ...backOut(patient, correction).toSpliced(-1, 0, suggest(force(patient, 'Because the repair now counts as drift'))),
-    `Unpause the pool only if you paused it for this repair: ${setPause(patient, false)}`,
+    `Resume the pool only if you stopped it for this repair: poolwarden resume ${shellWord(patient.pool)}`,
   ];
 }
 

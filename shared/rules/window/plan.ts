@@ -2,7 +2,7 @@ import { STARTS_UNTIL, STOPPED } from '../../annotations.ts';
 import type { Plan, Step } from '../../engine/plan.ts';
 import { noWrites, planOf } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
-import { commonVerdictOf } from '../../engine/verdict.ts';
+import { commonVerdictOf, withNote } from '../../engine/verdict.ts';
 import { type PoolwardenError, Unknown } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide, decideAtCleanup, patchOf } from '../../gates/decision.ts';
@@ -49,7 +49,10 @@ export function planDecision(decision: Decision, nodes: Node[], now: Date): Plan
   if (!window) return planOf(write(whyLeaving(decision)), stoppedVerdict(pool) ?? withoutWindow(pool));
   const { why, isQuiet } = whyWritten(decision, window);
   const step = write(why);
-  const standing = (!window.problem && stoppedVerdict(pool)) || standingVerdict(decision, window);
+  const [ofWindow, ofStop] = [standingVerdict(decision, window), stoppedVerdict(pool)];
+  // A stop must not hide that the window would stay closed after it.
+  const staysClosed = window.problem || window.awaitsPerson;
+  const standing = ofStop && !staysClosed ? ofStop : withNote(ofWindow, ofStop?.message);
   return planOf(step && { ...charged(step, pool, window, now), isQuiet }, standing);
 }
 
