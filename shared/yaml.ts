@@ -28,7 +28,7 @@ const forReading = { identify: () => false };
 const number = { ...forReading, implicit: true, implicitFirstChars: [...'+-.0123456789'] };
 
 /** As `oc` reads YAML: `0644` is octal, `yes` is a boolean, `<<` merges, and a timestamp stays a string. */
-export const OC_SCHEMA = CORE_SCHEMA.withTags(
+const OC_SCHEMA = CORE_SCHEMA.withTags(
   mergeTag,
   boolYaml11Tag,
   defineScalarTag('tag:yaml.org,2002:int', { ...number, resolve: resolveInteger }),

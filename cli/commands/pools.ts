@@ -91,7 +91,8 @@ async function warnOfNodesWithoutPool(files: ObjectSource): Promise<void> {
   const strays = await readNodesWithoutPool(files);
   if (strays.length === 0) return;
   warn(
-    `The files lack the pool of ${named('node', strays, 3)}, so that pool is not shown. Add the output of: oc get machineconfigpools -o yaml`,
+    `The files lack the pool of ${named('node', strays, 3)}, so that pool is not shown. Add the output of: ` +
+      'oc get machineconfigpools -o yaml',
   );
 }
 

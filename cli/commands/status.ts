@@ -3,6 +3,7 @@ import { isInFuture, MINUTE_MS } from '../../shared/clock.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { OWN_NAMESPACE } from '../../shared/settings.ts';
 import type { FunctionStatus } from '../../shared/status/function-status.ts';
+import type { Installation } from '../../shared/status/installation.ts';
 import { readInstallation } from '../../shared/status/installation.ts';
 import type { Readiness } from '../../shared/status/readiness.ts';
 import type { KeyFinding, Status } from '../../shared/status/status.ts';
@@ -13,6 +14,10 @@ import { renderVerdict } from '../output/report.ts';
 import { colours, printJson } from '../output/terminal.ts';
 import { joinBlocks, wrap } from '../output/text.ts';
 
+const HOW_TO_INSTALL =
+  'Install Poolwarden, or set POOLWARDEN_NAMESPACE to the namespace where it is installed. ' +
+  '`poolwarden plan` works without an installation.';
+
 export async function status(options: CommonOptions): Promise<number> {
   const namespace = settings.get(OWN_NAMESPACE);
   const api = connect(options);
@@ -20,12 +25,7 @@ export async function status(options: CommonOptions): Promise<number> {
   const now = api.now();
   const found = statusOf(functions, installation, now);
   if (installation.entries.length === 0 && found.functions.length === 0) {
-    const cure =
-      'Install Poolwarden, or set POOLWARDEN_NAMESPACE to the namespace where it is installed. `poolwarden plan` works without an installation.';
-    const problem = installation.services
-      ? `Namespace ${namespace} has no function of Poolwarden, and none of the ConfigMaps in which the functions record their findings.`
-      : `Namespace ${namespace} shows no function of Poolwarden, and none of the ConfigMaps in which the functions record their findings. ${installation.gaps[0]}`;
-    throw new PoolwardenError('NotInstalled', `${problem} ${cure}`);
+    throw new PoolwardenError('NotInstalled', describeNotInstalled(namespace, installation));
   }
   if (options.output === 'json') printJson(found);
   else console.log(renderStatus(found, now));
@@ -39,10 +39,7 @@ export function renderStatus(status: Status, now: Date): string {
   const sourcesWithoutFunction = sources.filter((source) => !functions.some(({ name }) => name === source.function));
   const problems = [
     ...sourcesWithoutFunction.flatMap(whyBroken),
-    ...unsweptRules.map(
-      (rule) =>
-        `No function with a timer runs the rule ${rule}, so Poolwarden may never notice a change whose event was lost. Add a PingSource for ${runnersOf(rule, functions)}.`,
-    ),
+    ...unsweptRules.map((rule) => describeUnswept(rule, runnersOf(rule, functions))),
   ];
   return joinBlocks([
     functions.flatMap((fn) => renderFunction(fn, status, now)),
@@ -66,10 +63,7 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
   const facts = [version ? `version ${version}` : 'version unknown', sweepOf(fn, now), mode && `mode ${mode}`];
   const notes = [
     skippedRules.length > 0 && `SKIP_RULES turns off ${skippedRules.join(', ')}.`,
-    version &&
-      sweptByVersion &&
-      version !== sweptByVersion &&
-      `Its label says ${version}, but version ${sweptByVersion} made its last sweep (timed check). If the next sweep does not change that, correct the image tag in your kustomization.`,
+    version && sweptByVersion && version !== sweptByVersion && describeOtherVersion(version, sweptByVersion),
   ];
   const problems = [
     ...[fn, ...sources.filter((source) => source.function === name)].flatMap(whyBroken),
@@ -85,9 +79,16 @@ function renderFunction(fn: FunctionStatus, { sources }: Status, now: Date): str
   ];
 }
 
+function describeNotInstalled(namespace: string, { services, gaps }: Installation): string {
+  const nothing = 'no function of Poolwarden, and none of the ConfigMaps in which the functions record their findings.';
+  const problem = services ? `has ${nothing}` : `shows ${nothing} ${gaps[0]}`;
+  return `Namespace ${namespace} ${problem} ${HOW_TO_INSTALL}`;
+}
+
 function whyOverdue({ lastSweep }: FunctionStatus, now: Date): string {
   return lastSweep && isInFuture(lastSweep, now)
-    ? `Its last sweep (timed check) is dated ${lastSweep}, so nothing shows that it still sweeps. Check the clocks of this machine and of the nodes, and the function's PingSource.`
+    ? `Its last sweep (timed check) is dated ${lastSweep}, so nothing shows that it still sweeps. ` +
+        "Check the clocks of this machine and of the nodes, and the function's PingSource."
     : 'It has missed three sweeps (timed checks), so its findings may be out of date. Check its PingSource and its Service.';
 }
 
@@ -149,6 +150,20 @@ export const DEEDS: Record<string, string> = {
   HoldYielded: "stopped managing the pool's pause",
 };
 
-export function deedOf(reason: string): string {
+function deedOf(reason: string): string {
   return (Object.hasOwn(DEEDS, reason) && DEEDS[reason]) || 'made a change';
+}
+
+function describeUnswept(rule: string, runners: string): string {
+  return (
+    `No function with a timer runs the rule ${rule}, so Poolwarden may never notice a change whose event was lost. ` +
+    `Add a PingSource for ${runners}.`
+  );
+}
+
+function describeOtherVersion(version: string, sweptByVersion: string): string {
+  return (
+    `Its label says ${version}, but version ${sweptByVersion} made its last sweep (timed check). ` +
+    'If the next sweep does not change that, correct the image tag in your kustomization.'
+  );
 }

@@ -58,7 +58,10 @@ function describeRollout(rollout: PoolRollout, zone: string): string {
     ? when(rollout.renderedAt, zone)
     : `at some time before ${wallClock(firstSeenAt, zone).join(' at ')}`;
   if (rollout.isCatchUp)
-    return `Pool ${pool} kept its target ${to}, but ${when(firstSeenAt, zone)} some nodes had another config or image, as after joining the pool. ${state}`;
+    return (
+      `Pool ${pool} kept its target ${to}, but ${when(firstSeenAt, zone)} some nodes had another config or image, ` +
+      `as after joining the pool. ${state}`
+    );
   return `Pool ${pool} was sent to ${to} ${seen}${why(rollout, legs[from], true)}. ${state}`;
 }
 
@@ -70,7 +73,8 @@ export function describeUpdate(rollout: PoolRollout, node: NodeUpdate, zone: str
     updating: ' It has not been seen to finish yet.',
     unknown: ' It was not seen to finish.',
   }[node.outcome];
-  return `${node.name} ${whatHappened(rollout, node, leg?.cost ?? 'unknown', zone)}${withCause ? why(rollout, leg, !node.from) : ''}.${end}`;
+  const cause = withCause ? why(rollout, leg, !node.from) : '';
+  return `${node.name} ${whatHappened(rollout, node, leg?.cost ?? 'unknown', zone)}${cause}.${end}`;
 }
 
 function whatHappened({ lastSeenAt }: PoolRollout, node: NodeUpdate, cost: Cost, zone: string): string {

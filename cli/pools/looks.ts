@@ -161,13 +161,30 @@ export function findNameClashes({ contexts, clusters, users }: Kubeconfig): {
   const hidden = named.filter((context) => serverOf(context, 'meant') && !reached.has(serverOf(context, 'meant')));
   const hiddenClusters = hidden.map(({ name, file }) => ({
     context: name,
-    message: `The cluster of context ${JSON.stringify(name)} in ${file} is not checked, because an earlier context or cluster has the same name. Rename the entries in that file, or run the command again with that file as --kubeconfig.`,
+    message: describeHiddenCluster(name, file),
   }));
   const wrongUsers = counted.flatMap((context) => {
     const { meant, used } = lookUp(users, context, 'user');
     if (!used || hidden.includes(context) || isDeepStrictEqual(meant?.fields, used.fields)) return [];
-    const message = `Context ${JSON.stringify(context.name)} gets the credentials of user ${JSON.stringify(used.name)} from ${used.file}, because that file comes first and has a user of the same name. Rename the user in ${context.file}.`;
+    const message = describeWrongUser(context, used);
     return [{ context: context.name, message }];
   });
   return { hiddenClusters, wrongUsers };
+}
+
+function describeHiddenCluster(context: string, file: string): string {
+  return (
+    `The cluster of context ${JSON.stringify(context)} in ${file} is not checked, ` +
+    'because an earlier context or cluster has the same name. ' +
+    'Rename the entries in that file, or run the command again with that file as --kubeconfig.'
+  );
+}
+
+type NamedIn = { name: string; file: string };
+
+function describeWrongUser(context: NamedIn, used: NamedIn): string {
+  return (
+    `Context ${JSON.stringify(context.name)} gets the credentials of user ${JSON.stringify(used.name)} from ` +
+    `${used.file}, because that file comes first and has a user of the same name. Rename the user in ${context.file}.`
+  );
 }

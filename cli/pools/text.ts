@@ -87,7 +87,7 @@ export function asText({ pools, errors }: PoolsReport, isOnePool: boolean): stri
   ]);
 }
 
-export const WIDTH = 80;
+const WIDTH = 80;
 const BAR = 8;
 /** A longer name gets a line of its own, so that it stays whole and the table stays narrow. */
 const LONGEST_NAME = 16;

@@ -70,7 +70,7 @@ const MINUTES: Partial<Record<ErrorReason, number>> = {
 };
 
 /** Counts how long the readings of a watch have been failing. */
-export class Patience {
+class Patience {
   /** By limit, so that a refusal after a long outage still gets its own time. */
   private readonly spentMs = new Map<number, number>();
 

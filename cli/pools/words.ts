@@ -62,8 +62,10 @@ export function poolHeadline(pool: Outlook): string {
   };
   const work = workOf(nodes.left);
   const then = (opening: string): string => (nodes.left > 0 ? ` ${opening}, ${work}` : '');
-  if (state === 'unknown')
-    return `${paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`} is unknown.${then('As far as Poolwarden can see')}`;
+  if (state === 'unknown') {
+    const subject = paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`;
+    return `${subject} is unknown.${then('As far as Poolwarden can see')}`;
+  }
   if (state !== 'stalled' && pool.stopped)
     return `Pool ${name} is stopped.${nodes.waiting > 0 ? ` When you resume it, ${workOf(nodes.waiting)}` : ''}`;
   if (state !== 'stalled' && mentions(remarks, 'AwaitingWindow'))
@@ -137,7 +139,8 @@ function describeDuration({ minutes, batches, pace, windowsNeeded }: Outlook): s
   if (minutes === null) return null;
   const windows = windowsNeeded ? `, in ${counted(windowsNeeded, 'maintenance window')}` : '';
   const source = pace?.samples
-    ? `. A node takes ${duration(pace.minutesPerNode)}, which is the median of ${counted(pace.samples, 'such update')} in the pool's history.`
+    ? `. A node takes ${duration(pace.minutesPerNode)}, ` +
+      `which is the median of ${counted(pace.samples, 'such update')} in the pool's history.`
     : '';
   return `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}${windows}${source}`;
 }

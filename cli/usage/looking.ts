@@ -106,7 +106,9 @@ export function addLookingCommands(program: Command): void {
 
   addCommand(program, 'plan', "Show what Poolwarden's rules would write to the cluster, and why. It writes nothing.", {
     0: 'There is nothing to do.',
-    1: 'A write is pending, a person must act (blocked), the files lack an input, a change is not rendered yet, or no rule could be checked.',
+    1:
+      'A write is pending, a person must act (blocked), the files lack an input, a change is not rendered yet, ' +
+      'or no rule could be checked.',
     2: RUN_EXIT_CODES[2],
   })
     .argument('[function|rule]', FUNCTION_OR_RULE)

@@ -77,7 +77,8 @@ export function addOperatingCommands(program: Command): void {
   addCommand(
     program,
     'cleanup',
-    "After an uninstall, unpause the pools that Poolwarden paused, and remove Poolwarden's annotations and status condition. A pool that waits for its window stays paused.",
+    'After an uninstall, unpause the pools that Poolwarden paused, ' +
+      "and remove Poolwarden's annotations and status condition. A pool that waits for its window stays paused.",
     RUN_EXIT_CODES,
   )
     .option('--dry-run', DRY_RUN)

@@ -7,6 +7,12 @@ import { parseInstant } from '../../shared/gates/window/parse.ts';
 import { parseDuration } from '../../shared/openshift/quantities.ts';
 import { fold } from '../output/text.ts';
 
+const DESCRIPTION =
+  "Poolwarden's functions keep OpenShift's reboots inside a maintenance window, " +
+  'and repair known problems that the operators leave behind. ' +
+  'A rule is one thing that Poolwarden checks or repairs. A function is a Knative Service that runs rules in the ' +
+  'cluster. Start with `poolwarden install`, or with `poolwarden pools`, which needs no installation.';
+
 /** What each exit code of a command means, as a sentence for its help. */
 type ExitCodes = Partial<Record<0 | 1 | 2, string>>;
 
@@ -20,9 +26,7 @@ export const RUN_EXIT_CODES = {
 /** The program with the options that every command takes, and no command yet. */
 export function createProgram(): Command {
   return new Command('poolwarden')
-    .description(
-      "Poolwarden's functions keep OpenShift's reboots inside a maintenance window, and repair known problems that the operators leave behind. A rule is one thing that Poolwarden checks or repairs. A function is a Knative Service that runs rules in the cluster. Start with `poolwarden install`, or with `poolwarden pools`, which needs no installation.",
-    )
+    .description(DESCRIPTION)
     .version(manifest.version)
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: KUBECONFIG, then ~/.kube/config)')
     .option('--context <name>', "the context to use (default: the kubeconfig's current context)")
@@ -57,10 +61,13 @@ export function exitWith(code: number): void {
 }
 
 export const FUNCTION = `one of ${functionNames.join(', ')}`;
-export const FUNCTION_OR_RULE = `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). Without one, every rule runs`;
+export const FUNCTION_OR_RULE =
+  `a function (${functionNames.join(', ')}) or a rule (${rules.map(({ name }) => name).join(', ')}). ` +
+  'Without one, every rule runs';
 export const NAME = 'the name of the one node, pool or other object to check (default: all objects)';
 export const FORCE =
-  'reset the limit on repeating the same write (see `poolwarden explain BudgetSpent`). It never replaces your consent to a reboot, and never overrides poolwarden.dev/ignore or observe mode';
+  'reset the limit on repeating the same write (see `poolwarden explain BudgetSpent`). ' +
+  'It never replaces your consent to a reboot, and never overrides poolwarden.dev/ignore or observe mode';
 
 export function output(...moreFormats: string[]): Option {
   return new Option('-o, --output <format>', 'how to print the result')
@@ -74,7 +81,8 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 
 export function files(): Option {
   const description =
-    'read the cluster from files instead of connecting to it: a YAML or JSON file, a folder, a must-gather, an archive, or - for standard input (may be repeated)';
+    'read the cluster from files instead of connecting to it: ' +
+    'a YAML or JSON file, a folder, a must-gather, an archive, or - for standard input (may be repeated)';
   return new Option('-f, --filename <path>', description).argParser(repeated);
 }
 

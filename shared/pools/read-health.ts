@@ -129,7 +129,7 @@ export function obstaclesOf(health: Health, decision: Decision, now: Date, quote
 }
 
 /** The KubeletConfigs or ContainerRuntimeConfigs of a pool. Where some cannot be read, the others still count. */
-export async function readPoolConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
+async function readPoolConfigs(reader: Reader, kind: Kind<KubeletConfig>, pool: Pool): Promise<ConfigsOfKind> {
   const ofPool = (all: KubeletConfig[]): KubeletConfig[] =>
     all
       .filter((config) => selectsPool(config, pool))

@@ -10,6 +10,10 @@ import { listed } from '../text.ts';
 import type { Outlook, OutlookOptions } from './outlook/outlook.ts';
 import { readOutlook } from './outlook/read-outlook.ts';
 
+const NO_POOL_IN_CLUSTER =
+  'This cluster has no MachineConfigPool. Hosted clusters have no pools, ' +
+  'and neither do clusters that are not OpenShift. Check that you are logged in to the right cluster.';
+
 export interface Question {
   /** Undefined for every pool. */
   name: string | undefined;
@@ -44,7 +48,7 @@ export function noPoolIn(objects: ObjectSource): PoolwardenError {
   return new PoolwardenError(
     'NoSuchPool',
     objects.source === 'cluster'
-      ? 'This cluster has no MachineConfigPool. Hosted clusters have no pools, and neither do clusters that are not OpenShift. Check that you are logged in to the right cluster.'
+      ? NO_POOL_IN_CLUSTER
       : 'The files hold no MachineConfigPool. Add the output of: oc get machineconfigpools,machineconfigs,nodes -o yaml',
   );
 }

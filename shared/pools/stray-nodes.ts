@@ -55,8 +55,15 @@ export function nodesElsewhere(pool: Pool, pools: Pool[], selected: Node[]): Rem
   const sentences = causes
     .slice(0, 3)
     .map(({ taken, why, rule }) => `${why} ${named('node', taken.map(nameOf), 3)}, because ${rule}.`);
-  const message = `Pool ${nameOf(pool)} gets none of the nodes that it selects, so a config that only it has reaches no node. ${sentences.join(' ')}`;
+  const message = describeEmptyPool(pool, sentences);
   const note = remark('note', aboutPool(nameOf(pool)), 'NodesElsewhere', message);
   // Pool worker is empty in every compact cluster.
   return [isCustom(pool) ? { ...note, severity: 'warning', brief: 'it gets none of the nodes that it selects' } : note];
+}
+
+function describeEmptyPool(pool: Pool, sentences: string[]): string {
+  return (
+    `Pool ${nameOf(pool)} gets none of the nodes that it selects, so a config that only it has reaches no node. ` +
+    sentences.join(' ')
+  );
 }

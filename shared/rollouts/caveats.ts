@@ -18,14 +18,22 @@ export const UNDO_UNRECONCILABLE = 'Remove that change from the MachineConfig th
 
 export const READ_CONTROLLER_LOG = `oc logs -n ${MCO_NAMESPACE} deploy/machine-config-controller -c machine-config-controller`;
 
-export const NORMALLY_PASSES = `The Machine Config Operator normally recovers from this by itself within seconds, for example during an upgrade. If it does not, read its log: ${READ_CONTROLLER_LOG}`;
+export const NORMALLY_PASSES =
+  'The Machine Config Operator normally recovers from this by itself within seconds, for example during an upgrade. ' +
+  `If it does not, read its log: ${READ_CONTROLLER_LOG}`;
 
 export function describeTwoReboots(nodes: Node[]): string {
-  return `${named('Node', nodes.map(nameOf), 3)} will reboot twice, because a node finishes the update that it has already begun before it starts the next one.`;
+  return (
+    `${named('Node', nodes.map(nameOf), 3)} will reboot twice, ` +
+    'because a node finishes the update that it has already begun before it starts the next one.'
+  );
 }
 
 export function describeNotYetRendered(machineConfigs: string[]): string {
-  return `The pool selects ${named('MachineConfig', machineConfigs, 5)}, which the Machine Config Operator has not rendered yet. The cost of that change is unknown.`;
+  return (
+    `The pool selects ${named('MachineConfig', machineConfigs, 5)}, ` +
+    'which the Machine Config Operator has not rendered yet. The cost of that change is unknown.'
+  );
 }
 
 export function describeMissingConfig(renderedConfig: string): string {
@@ -37,5 +45,8 @@ export function describeImageWait(waitingFor: string): string {
 }
 
 export function describeNewerRelease(target: KubeObject): string {
-  return `Poolwarden knows how OpenShift behaves up to 4.23 and 5.0. Release ${quoted(openShiftReleaseOf(target), 40)} is newer, and may behave otherwise.`;
+  return (
+    'Poolwarden knows how OpenShift behaves up to 4.23 and 5.0. ' +
+    `Release ${quoted(openShiftReleaseOf(target), 40)} is newer, and may behave otherwise.`
+  );
 }

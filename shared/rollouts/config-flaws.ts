@@ -56,8 +56,9 @@ export function isReadOnly(path: string): boolean {
 }
 
 export function describeReadOnly(paths: string[]): string {
-  return `A node cannot write ${listed(
-    paths.map((path) => clip(path, 160)),
-    3,
-  )}, because that part of its file system is read-only. The first node that tries becomes Degraded, after its drain. Use a path below /etc, /var, /usr/local or /opt.`;
+  const shown = paths.map((path) => clip(path, 160));
+  return (
+    `A node cannot write ${listed(shown, 3)}, because that part of its file system is read-only. ` +
+    'The first node that tries becomes Degraded, after its drain. Use a path below /etc, /var, /usr/local or /opt.'
+  );
 }

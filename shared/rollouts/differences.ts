@@ -81,7 +81,7 @@ function isVisiblyDifferent(before: IgnitionEntry | undefined, after: IgnitionEn
 const FORCE_FILE = '/run/machine-config-daemon-force';
 
 /** The parts of an Ignition config that the daemon refuses to apply, or fails on. */
-export function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
+function whyUnreconcilable(before: Ignition, after: Ignition): string[] {
   const sections = changedKeys(before.fixedAtInstall, after.fixedAtInstall).filter(
     // Taking the last link away is allowed.
     (name) => name !== 'storage.links' || after.fixedAtInstall[name] !== undefined,
@@ -125,6 +125,6 @@ export function changedImageFields(from: MachineConfig, to: MachineConfig): stri
   return changedKeys(imageFields(from), imageFields(to));
 }
 
-export function changedKeys(before: Record<string, unknown>, after: Record<string, unknown>): string[] {
+function changedKeys(before: Record<string, unknown>, after: Record<string, unknown>): string[] {
   return Object.keys(after).filter((key) => !isDeepStrictEqual(before[key], after[key]));
 }

@@ -74,11 +74,11 @@ function cordonOf(node: WholeNode): Unavailability | undefined {
 }
 
 /** Empty if the node does not say. */
-export function cordonedAt({ spec }: WholeNode): string {
+function cordonedAt({ spec }: WholeNode): string {
   return spec.taints.find(({ key }) => key === 'node.kubernetes.io/unschedulable')?.timeAdded ?? '';
 }
 
-export function readyChangedAt({ status }: WholeNode): string {
+function readyChangedAt({ status }: WholeNode): string {
   return status.conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '';
 }
 

@@ -34,6 +34,10 @@ export interface Remark<R extends Reason = Reason> extends About {
   gap?: PoolwardenError;
   /** Set if the only cure is to let Poolwarden read the objects of `kind`. */
   asksForKind?: boolean;
+  /** For a PodDisruptionBudget: the nodes whose drain it holds up. */
+  heldNodes?: string[];
+  /** For a stuck drain: the PodDisruptionBudgets that its cure names. */
+  budgetsInCure?: About[];
 }
 
 /**

@@ -11,7 +11,9 @@ export interface Readiness {
 }
 
 const FIRST_REVISION_FAILED =
-  "Its first revision has failed, usually because the image cannot be pulled or the pod cannot be scheduled. Knative does not try it again, even after another apply. Remove the cause, and run `poolwarden install` again. Or delete the Service, and then apply Poolwarden's manifests again. To delete the Service:";
+  'Its first revision has failed, usually because the image cannot be pulled or the pod cannot be scheduled. ' +
+  'Knative does not try it again, even after another apply. Remove the cause, and run `poolwarden install` again. ' +
+  "Or delete the Service, and then apply Poolwarden's manifests again. To delete the Service:";
 
 /** Reads the condition `Ready`, which stays true while a Service is scaled to zero. */
 export function readinessOf(resource: Resource, object: KnativeService | KnativeSource, now: Date): Readiness {
@@ -92,10 +94,17 @@ export function readinessAfterPodWait({ metadata: { name, namespace } }: Knative
   const subject = `Revision ${namespace}/${name}`;
   if (seconds < LONGEST_START_S)
     return { ready: null, whyNotReady: `${subject} is starting a pod. It is not known yet whether the pod can start.` };
-  const problem = `${subject} has wanted a pod for ${Math.floor(seconds / 60)} minutes and has none, so the function answers no event. Knative still calls it Ready.`;
+  const problem = describeLongWait(subject, seconds);
   const command = `oc describe pod -n ${shellWord(namespace)} -l ${shellWord(`serving.knative.dev/revision=${name}`)}`;
   return {
     ready: false,
     whyNotReady: `${problem} Check that its image can still be pulled. To see the cause: ${command}`,
   };
+}
+
+function describeLongWait(subject: string, seconds: number): string {
+  return (
+    `${subject} has wanted a pod for ${Math.floor(seconds / 60)} minutes and has none, ` +
+    'so the function answers no event. Knative still calls it Ready.'
+  );
 }

@@ -77,7 +77,8 @@ export function statusOf(shipped: KnativeFunction[], installation: Installation,
 function describeUnwatched({ name, unwatchedKinds }: FunctionStatus): string[] {
   if (!unwatchedKinds?.length) return [];
   return [
-    `No ApiServerSource tells function ${name} about ${unwatchedKinds.join(' or ')}. So a change to those is unknown until the next sweep (timed check). To restore the missing source, apply Poolwarden's manifests again.`,
+    `No ApiServerSource tells function ${name} about ${unwatchedKinds.join(' or ')}. So a change to those is ` +
+      "unknown until the next sweep (timed check). To restore the missing source, apply Poolwarden's manifests again.",
   ];
 }
 

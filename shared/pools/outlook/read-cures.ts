@@ -21,16 +21,24 @@ export async function readCureDetails(reader: Reader, health: Health, blocker: R
   if (reason === 'RenderDegraded' && !wait) return withRenderFaults(reader, health, blocker);
   const node = cure && health.nodes.find((each) => nameOf(each) === name);
   if (!cure || !node) return blocker;
-  if (cure.stall === 'DrainTimeout') return { ...blocker, cure: await withBudgets(reader, node, cure) };
+  if (cure.stall === 'DrainTimeout') return withBudgets(reader, node, blocker, cure);
   if (cure.stall !== 'FileDrift' && cure.stall !== 'UnitDrift') return blocker;
   const owner = await readOwnerOfDrift(reader, health, node);
   const belongs = `${driftedPath(node)} belongs to MachineConfig ${owner}.`;
   return owner ? { ...blocker, cure: { ...cure, cause: `${cure.cause} ${belongs}` } } : blocker;
 }
 
-async function withBudgets(reader: Reader, node: Node, cure: Cure): Promise<Cure> {
+async function withBudgets(reader: Reader, node: Node, blocker: Remark, cure: Cure): Promise<Remark> {
   const holders = (await readBudgetsInTheWay(reader, [node])).filter(({ reason }) => reason === 'DrainBlocked');
-  return { ...cure, steps: [...holders.slice(0, MOST_FAULTS).map(({ message }) => message), ...cure.steps] };
+  const budgetsInCure = holders.slice(0, MOST_FAULTS);
+  const steps = [...budgetsInCure.map(({ message }) => message), ...cure.steps];
+  return { ...blocker, cure: { ...cure, steps }, budgetsInCure };
+}
+
+/** Whether the cure of a stuck drain says all that the warning about a PodDisruptionBudget would. */
+export function isCoveredByCure({ name, namespace, heldNodes }: Remark, blocker: Remark): boolean {
+  const isNamed = !!blocker.budgetsInCure?.some((each) => each.name === name && each.namespace === namespace);
+  return isNamed && !!heldNodes?.every((node) => node === blocker.name);
 }
 
 /** Of the sources of the config that the node expects, the last that has the file or unit. */

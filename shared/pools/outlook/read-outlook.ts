@@ -27,7 +27,7 @@ import { readUnrendered } from '../read-rollout.ts';
 import { readNodesElsewhere } from '../stray-nodes.ts';
 import type { OutlookOptions } from './outlook.ts';
 import { awaitsRender, gateFieldsOf, type Outlook, type State, unknownCost } from './outlook.ts';
-import { readCureDetails } from './read-cures.ts';
+import { isCoveredByCure, readCureDetails } from './read-cures.ts';
 import { readBudgetsInTheWay, readOperatorNode } from './read-pods.ts';
 import { readSources } from './read-sources.ts';
 import { readUpgrade, rolloutRemarks } from './remarks.ts';
@@ -61,7 +61,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
     ...unenforced(present, now),
     ...gateRemarks(shown),
     ...unstampedNodes(present, health.unstamped),
-    ...budgets.filter(({ message }) => !detailed.some(({ cure }) => cure?.steps.includes(message))),
+    ...budgets.filter((budget) => !detailed.some((blocker) => isCoveredByCure(budget, blocker))),
     ...rolloutRemarks(health, unrendered, shown),
     ...found.warnings,
     ...upgrade,
@@ -128,7 +128,7 @@ type Duration = Pick<Outlook, 'minutes' | 'pace' | 'windowsNeeded'>;
 export const NO_DURATION: Duration = { minutes: null, pace: null, windowsNeeded: null };
 
 /** How long a rollout of so many batches takes. */
-export async function readDuration(
+async function readDuration(
   { facts: { pool, change, work }, window }: Decision,
   batches: number,
   { minutesPerNode, historyOf, at }: OutlookOptions & { at: Date },

@@ -15,7 +15,8 @@ import { type Remark, remark } from '../../rollouts/remark.ts';
 import { named, shellWord } from '../../text.ts';
 
 const ONLY_THOSE_IN_FILES =
-  'Poolwarden checked those in the files, but files cannot show that they hold all of them. To be sure, run this command on the live cluster.';
+  'Poolwarden checked those in the files, but files cannot show that they hold all of them. ' +
+  'To be sure, run this command on the live cluster.';
 
 /** Warns of each PodDisruptionBudget that would hold up the drain of these nodes. Only such a budget's pods are read. */
 export async function readBudgetsInTheWay(reader: Reader, nodes: Node[]): Promise<Remark[]> {
@@ -44,26 +45,25 @@ async function warningOf(reader: Reader, { metadata, spec }: DisruptionBudget, n
   const { name, namespace } = metadata;
   const pods = await orUnknown(() => reader.list(Pods, { namespace, selector: spec.selector ?? undefined }));
   const about = { kind: DisruptionBudgets.kind, name, namespace };
-  const id = `${namespace}/${name}`;
-  const problem = `PodDisruptionBudget ${id} allows no disruption`;
+  const problem = `PodDisruptionBudget ${namespace}/${name} allows no disruption`;
   if (pods instanceof Unknown) {
     const message = `${problem}. Poolwarden could not check whether it covers a pod on a node that will drain. ${pods.gap.message}`;
     return [{ severity: 'note', reason: 'NotCollected', ...about, message }];
   }
   const held = pods.filter((pod) => nodes.has(pod.spec.nodeName) && needsBudgetToLeave(pod));
   if (held.length === 0) return [];
-  const where = named('node', distinct(held.map((pod) => pod.spec.nodeName)), 3);
-  const next = `To see the PodDisruptionBudget: oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
-  const message = `${problem}, and covers ${named('pod', held.map(nameOf), 3)} on ${where}. The drain will wait until the PodDisruptionBudget allows a disruption. ${next}`;
-  return [
-    {
-      severity: 'warning',
-      reason: 'DrainBlocked',
-      ...about,
-      brief: `PodDisruptionBudget ${id} allows no disruption`,
-      message,
-    },
-  ];
+  const heldNodes = distinct(held.map((pod) => pod.spec.nodeName));
+  const message = `${problem}, and covers ${describeHeldPods(metadata, held.map(nameOf), heldNodes)}`;
+  return [{ severity: 'warning', reason: 'DrainBlocked', ...about, brief: problem, message, heldNodes }];
+}
+
+function describeHeldPods({ name, namespace }: DisruptionBudget['metadata'], pods: string[], nodes: string[]): string {
+  const command = `oc describe poddisruptionbudget ${shellWord(name)} -n ${shellWord(namespace)}`;
+  return (
+    `${named('pod', pods, 3)} on ${named('node', nodes, 3)}. ` +
+    'The drain will wait until the PodDisruptionBudget allows a disruption. ' +
+    `To see the PodDisruptionBudget: ${command}`
+  );
 }
 
 export const OPERATOR_PODS = {
@@ -80,11 +80,18 @@ export async function readOperatorNode(
   if (nameOf(pool) !== 'master' || nodesLeft < 2) return { remarks: [] };
   const pods = await orUnknown(() => reader.list(Pods, OPERATOR_PODS));
   if (pods instanceof Unknown) {
-    const message = `The real order of the nodes may differ. The node that runs the machine-config-operator pod updates last, and Poolwarden could not find out which node that is. ${pods.gap.message}`;
+    const message = describeUnknownOrder(pods.gap);
     return { remarks: [remark('note', { kind: Pods.kind, name: '' }, 'NotCollected', message)] };
   }
   return {
     last: pods.find(({ status }) => !['Failed', 'Succeeded'].includes(status.phase))?.spec.nodeName,
     remarks: [],
   };
+}
+
+function describeUnknownOrder(gap: PoolwardenError): string {
+  return (
+    'The real order of the nodes may differ. The node that runs the machine-config-operator pod updates last, ' +
+    `and Poolwarden could not find out which node that is. ${gap.message}`
+  );
 }

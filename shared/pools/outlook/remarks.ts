@@ -62,7 +62,7 @@ function* onGaps({ pool, nodes, rollout, gapInNodes }: Health): Iterable<Remark>
 function* onNodes({ pool, nodes, gapInNodes }: Health, decision: Decision): Iterable<Remark> {
   const joining = nodes.filter(hasNoConfig).map(nameOf);
   if (joining.length > 0 && !gapInNodes) {
-    const message = `No current config is recorded on ${named('node', joining, 3)}. Such a node has only just joined the cluster, or its machine-config-daemon is not running.`;
+    const message = describeJoining(joining);
     const brief = `${listed(joining, 3)} ${joining.length > 1 ? 'have' : 'has'} no config yet`;
     yield warning(pool, 'NodeWithoutConfig', message, brief);
   }
@@ -137,12 +137,11 @@ function upgradeRemarks(health: Health, { status: { desired, history } }: Cluste
   });
   const remarks: Remark[] = [];
   if (isAhead) {
-    const has = to ? 'has not reached' : 'may not have reached';
-    const message = `The cluster's upgrade to ${goal} ${has} pool ${nameOf(pool)} yet. Each node will drain and reboot for it, and that is not in this forecast.`;
+    const message = describeUpgradeAhead(pool, goal, !!to);
     remarks.push(warning('UpgradeAhead', `the upgrade to ${goal} is still to come`, message));
   }
   if (isLeftOut) {
-    const message = `Pool ${nameOf(pool)} is ${held}, so the upgrade to ${goal} leaves it out until someone ${held === 'stopped' ? 'resumes' : 'unpauses'} it.${secondReboot(from, desired.version, isAhead && isChangePending)}`;
+    const message = describeLeftOut(pool, held, goal) + secondReboot(from, desired.version, isAhead && isChangePending);
     remarks.push(warning('UpgradeLeavesOut', `left out of the upgrade to ${goal}`, message));
   }
   return remarks;
@@ -156,4 +155,25 @@ function secondReboot(from: string | null, goal: string, waitsForOtherTarget: bo
   return was % 2 === 0 && is === was + 1
     ? ` If this is the first half of an EUS upgrade to 4.${was + 2}, unpausing it now costs each node a second reboot.`
     : '';
+}
+
+function describeJoining(joining: string[]): string {
+  return (
+    `No current config is recorded on ${named('node', joining, 3)}. ` +
+    'Such a node has only just joined the cluster, or its machine-config-daemon is not running.'
+  );
+}
+
+function describeUpgradeAhead(pool: Pool, goal: string, isCertain: boolean): string {
+  return (
+    `The cluster's upgrade to ${goal} ${isCertain ? 'has not reached' : 'may not have reached'} pool ${nameOf(pool)} ` +
+    'yet. Each node will drain and reboot for it, and that is not in this forecast.'
+  );
+}
+
+function describeLeftOut(pool: Pool, held: string, goal: string): string {
+  return (
+    `Pool ${nameOf(pool)} is ${held}, ` +
+    `so the upgrade to ${goal} leaves it out until someone ${held === 'stopped' ? 'resumes' : 'unpauses'} it.`
+  );
 }

@@ -54,14 +54,14 @@ export interface SourceConfigs {
   kubeletConfigs: KubeObject[];
 }
 
-export interface Attribution {
+interface Attribution {
   sources: Source[];
   /** Set where the sources are not certain. It says what is known. */
   note?: string;
 }
 
 /** Finds the MachineConfigs that caused one difference between two rendered configs. */
-export function attribute(cause: string, from: MachineConfig, to: MachineConfig, configs: SourceConfigs): Attribution {
+function attribute(cause: string, from: MachineConfig, to: MachineConfig, configs: SourceConfigs): Attribution {
   if (configs.namesAfter.length === 0)
     return {
       sources: [],
@@ -177,7 +177,7 @@ function blameOldSource(
     const edit = isTemplate && newRelease ? `changed with release ${newRelease}` : 'was edited';
     return {
       names: [...gone, name],
-      note: `There are two possible causes. Either the deleted ${named('MachineConfig', gone, 5)} used to override MachineConfig ${name}, or MachineConfig ${name} ${edit}.`,
+      note: describeTwoCauses(gone, name, edit),
     };
   }
   if (unreadAndAdded.length > 0) {
@@ -189,7 +189,7 @@ function blameOldSource(
   if (!hadValue || !isTemplate || newRelease) return { names: [name] };
   return {
     names: [name],
-    note: `The Machine Config Operator generates MachineConfig ${name}. Either a cluster setting has changed it, or someone has removed an override from another MachineConfig.`,
+    note: describeGenerated(name),
   };
 }
 
@@ -202,7 +202,7 @@ function blameUnseen(suspects: Suspects): Blame {
   if (gone.length > 0) {
     return {
       names: gone,
-      note: `The likely cause is the deletion of ${named('MachineConfig', gone, 5)}. Poolwarden cannot confirm this, because the deleted contents can no longer be read.${orRelease}`,
+      note: describeDeletion(gone) + orRelease,
     };
   }
   if (unread.length > 0) {
@@ -234,4 +234,25 @@ export function inMergeOrder<T extends KubeObject>(sources: T[], rendered: KubeO
   const place = (source: T): string =>
     `${putsWorkerFirst && source.metadata.labels[ROLE] === 'worker' ? 0 : 1}${nameOf(source)}`;
   return sources.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
+}
+
+function describeTwoCauses(gone: string[], name: string, edit: string): string {
+  return (
+    `There are two possible causes. Either the deleted ${named('MachineConfig', gone, 5)} used to override ` +
+    `MachineConfig ${name}, or MachineConfig ${name} ${edit}.`
+  );
+}
+
+function describeGenerated(name: string): string {
+  return (
+    `The Machine Config Operator generates MachineConfig ${name}. ` +
+    'Either a cluster setting has changed it, or someone has removed an override from another MachineConfig.'
+  );
+}
+
+function describeDeletion(gone: string[]): string {
+  return (
+    `The likely cause is the deletion of ${named('MachineConfig', gone, 5)}. ` +
+    'Poolwarden cannot confirm this, because the deleted contents can no longer be read.'
+  );
 }

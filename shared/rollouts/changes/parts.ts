@@ -79,11 +79,11 @@ export interface Values {
 const SPEC_FIELDS = ['kernelArguments', 'extensions', 'kernelType', 'osImageURL', 'fips'] as const;
 type SpecField = (typeof SPEC_FIELDS)[number];
 
-export function isSpecField(cause: string): cause is SpecField {
+function isSpecField(cause: string): cause is SpecField {
   return (SPEC_FIELDS as readonly string[]).includes(cause);
 }
 
-export function valueOfField({ spec }: MachineConfig, field: SpecField): string | string[] | boolean {
+function valueOfField({ spec }: MachineConfig, field: SpecField): string | string[] | boolean {
   return field === 'kernelType' ? spec.kernelType || 'default' : spec[field];
 }
 

@@ -60,7 +60,7 @@ const act = z.looseObject({
 /** Something that a person did to the pool. */
 export type Act = z.output<typeof act>;
 
-export const poolHistory = z.looseObject({
+const poolHistory = z.looseObject({
   version: z.literal(1),
   pool: z.string(),
   uid: z.string(),

@@ -89,7 +89,10 @@ function newRollout({ sighting, now }: Look, outset: Outset): PastRollout {
   };
 }
 
-/** A target, or the pool itself, can come back while a node is still on its way to it. That update is one, so it moves to the new rollout. */
+/**
+ * A target, or the pool itself, can come back while a node is still on its way to it. That update is one, so it moves
+ * to the new rollout.
+ */
 function withNewest(newest: PastRollout, older: PastRollout[]): PastRollout[] {
   const goingOn = ({ to, nodes }: PastRollout): NodeUpdate[] =>
     to === newest.to ? nodes.filter(({ outcome }) => outcome === 'updating') : [];
@@ -192,7 +195,7 @@ function withinLimits(history: PoolHistory): PoolHistory {
 
 const MOST_ACTS = 30;
 
-export function reasonOfAct(text: string): string {
+function reasonOfAct(text: string): string {
   return quoted(text, 700);
 }
 
@@ -205,7 +208,7 @@ export function withAct(history: PoolHistory, act: Act): PoolHistory {
 }
 
 /** Adds what the pool's annotations show and the history lacks, as after `oc annotate`. */
-export function withSeenActs(history: PoolHistory, { metadata: { annotations } }: Pool, now: Date): PoolHistory {
+function withSeenActs(history: PoolHistory, { metadata: { annotations } }: Pool, now: Date): PoolHistory {
   const acts = history.acts ?? [];
   const seen = { at: stampOf(now.getTime()), by: null, reason: null };
   const news: Act[] = [];

@@ -47,7 +47,7 @@ export function configsInTheWay(
     }
     const wait = { about: `${kind} ${name} ${config.metadata.generation}` };
     if (isBeingRetried(config)) {
-      const message = `The Machine Config Operator could not finish processing ${kind} ${name} (${quoted(rejectionOf(config))}). It has not refused the ${kind}. ${NORMALLY_PASSES}`;
+      const message = describeRetry(kind, config);
       const since = config.status.conditions.at(-1)?.lastTransitionTime;
       return [
         {
@@ -81,7 +81,7 @@ export function hiddenKubeletConfigs({ pool, kubeletConfigs: { configs } }: Heal
       kind: 'KubeletConfig',
       name: nameOf(config),
       brief: `KubeletConfig ${nameOf(winner)} hides ${nameOf(config)}`,
-      message: `${describeKubeletConfig(config)} is hidden by ${describeKubeletConfig(winner)}, because a pool uses only its last KubeletConfig. These settings of KubeletConfig ${nameOf(config)} do not reach the nodes: ${listed(lost, 10)}. To keep these settings, add them to ${whereToEdit(winner)}.`,
+      message: describeHidden(config, winner, lost),
     };
   });
 }
@@ -120,7 +120,29 @@ export function brokenBuild(image: ImageState, isPaused: boolean): Remark<'Build
     return stall({ kind, name }, 'BuildFailed', `build ${name} failed`, message);
   }
   if (!missingBuild) return undefined;
-  const message = `MachineOSConfig ${nameOf(osConfig)} names MachineOSBuild ${missingBuild} as its current build, but that MachineOSBuild does not exist. ${cure}`;
+  const message = describeMissingBuild(nameOf(osConfig), missingBuild, cure);
   const brief = `build ${missingBuild} does not exist`;
   return stall({ kind, name: missingBuild }, 'BuildMissing', brief, message);
+}
+
+function describeRetry(kind: string, config: KubeletConfig): string {
+  return (
+    `The Machine Config Operator could not finish processing ${kind} ${nameOf(config)} ` +
+    `(${quoted(rejectionOf(config))}). It has not refused the ${kind}. ${NORMALLY_PASSES}`
+  );
+}
+
+function describeHidden(config: KubeletConfig, winner: KubeletConfig, lost: string[]): string {
+  return (
+    `${describeKubeletConfig(config)} is hidden by ${describeKubeletConfig(winner)}, ` +
+    `because a pool uses only its last KubeletConfig. These settings of KubeletConfig ${nameOf(config)} do not reach ` +
+    `the nodes: ${listed(lost, 10)}. To keep these settings, add them to ${whereToEdit(winner)}.`
+  );
+}
+
+function describeMissingBuild(osConfig: string, missingBuild: string, cure: string): string {
+  return (
+    `MachineOSConfig ${osConfig} names MachineOSBuild ${missingBuild} as its current build, ` +
+    `but that MachineOSBuild does not exist. ${cure}`
+  );
 }

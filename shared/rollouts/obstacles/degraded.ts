@@ -45,7 +45,7 @@ export function nodesWithoutConfig(health: Health): Remark<StallReason>[] {
     // If the pool's target is deleted, the operator normally renders it again within seconds.
     const wait = config === target ? { about: `render of ${config}` } : undefined;
     if (!node) {
-      const message = `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine Config Operator normally renders it again within seconds. To see why it has not: ${READ_CONTROLLER_LOG}`;
+      const message = describeMissingTarget(pool, config);
       const brief = 'the target config does not exist';
       return [{ ...stall({ kind: 'MachineConfig', name: config }, 'NodeConfigMissing', brief, message), wait }];
     }
@@ -110,7 +110,7 @@ export function faultsOf({ status }: Pool): Pool['status']['conditions'] {
 }
 
 /** Whether one of `faultsOf` is the operator's own, and normally ends within seconds. */
-export function isPassing({ type, message }: { type: string; message: string }, { status }: Pool): boolean {
+function isPassing({ type, message }: { type: string; message: string }, { status }: Pool): boolean {
   // `Degraded` is updated some seconds after the condition that caused it.
   if (type === 'Degraded' && !message) return status.degradedMachineCount === 0;
   return ['RenderDegraded', 'Degraded'].includes(type) && isPassingFault(message);
@@ -134,4 +134,11 @@ export function whyStalled(pool: Pool, nodes: Node[], isChangePending: boolean):
     isChangePending && nodes.length > 0 && !nodes.some((node) => isUpdating(node) || hasOpenDrainRequest(node));
   const isFull = unavailableMachineCount >= atOnce(pool, machineCount);
   return isIdle && isFull ? 'unavailable nodes use all of its maxUnavailable' : undefined;
+}
+
+function describeMissingTarget(pool: Pool, config: string): string {
+  return (
+    `MachineConfig ${config}, the target of pool ${nameOf(pool)}, does not exist, so no node can update. The Machine ` +
+    `Config Operator normally renders it again within seconds. To see why it has not: ${READ_CONTROLLER_LOG}`
+  );
 }

@@ -59,13 +59,12 @@ export function findObstacles(health: Health, now: Date, isHeld: boolean, quote:
 }
 
 /** Up to 4.12 the kubelet's CA comes only with a rollout. Later releases deliver it to a paused pool too. */
-export function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
+function heldCertificate({ pool, rollout }: Health): Remark<StallReason>[] {
   const change = ifKnown(rollout)?.change;
   if (!pool.spec.paused || !change?.effects.some(({ cause }) => cause === KUBELET_CA)) return [];
   if (change.pending.journeys.every(({ start }) => inRelease(start, 'deliversCaToPausedPools'))) return [];
   const name = nameOf(pool);
-  const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
-  const message = `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. Run \`poolwarden pools\` to see what else will roll out. Then unpause the pool before the certificate expires: ${unpause}`;
+  const message = describeHeldCertificate(name);
   return [stall(aboutPool(name), 'CertificateHeld', "the pause blocks the kubelet's new CA", message)];
 }
 
@@ -91,4 +90,14 @@ export function describePause(health: Health): string {
   if (from === to)
     return `${paused}, and a change is waiting.${from ? ` Its nodes run ${from}, and the change is not an upgrade.` : ''}`;
   return `${paused}. Its nodes run ${from ?? 'an unknown release'}, and an update to ${to ?? 'an unknown release'} is waiting.`;
+}
+
+function describeHeldCertificate(name: string): string {
+  const unpause = `oc patch machineconfigpool ${shellWord(name)} --type merge -p '{"spec":{"paused":false}}'`;
+  return (
+    `Pool ${name} is paused, so its nodes do not get the new CA certificate ${KUBELET_CA}. ` +
+    'When the old certificate expires, oc logs, oc exec and oc debug will fail on these nodes. ' +
+    'Run `poolwarden pools` to see what else will roll out. ' +
+    `Then unpause the pool before the certificate expires: ${unpause}`
+  );
 }

@@ -28,7 +28,7 @@ export function nodesThatDidNotReturn(health: Health, now: Date): Remark<StallRe
     const blocker = stall(aboutNode(name), 'NodeNotReady', `${name} has not come back from its update`, message);
     if (!underWay.some((each) => each.name === name && each.phase === 'draining'))
       return [{ ...blocker, cure: cureOf('NodeNotBack', node, health) }];
-    const next = `It went down before its drain ended, so the update is not the cause. To see its conditions: oc describe node ${shellWord(name)}`;
+    const next = describeDownBeforeDrain(name);
     return [{ ...blocker, message: `${message} ${next}` }];
   });
 }
@@ -51,15 +51,13 @@ export function stuckDrains(health: Health, now: Date): Remark<StallReason>[] {
 
 export function badMaxUnavailable(pool: Pool): Remark<StallReason>[] {
   if (!hasBadMaxUnavailable(pool)) return [];
-  const value = String(pool.spec.maxUnavailable);
-  const patch = JSON.stringify({ spec: { maxUnavailable: atOnce(pool, 0) } });
-  const message = `The maxUnavailable of pool ${nameOf(pool)} is the text "${quoted(value, 40)}". The Machine Config Operator takes only a number without quotes or a percentage, so no node updates. Unless the pool is paused, any pending update starts as soon as you correct it: oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`;
+  const message = describeBadMaxUnavailable(pool);
   return [stall(aboutPool(nameOf(pool)), 'BadMaxUnavailable', 'maxUnavailable is text, but no percentage', message)];
 }
 
 export function nodesInTwoPools({ contested }: Health): Remark<StallReason>[] {
   return contested.map(({ node, pools }) => {
-    const message = `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, so no pool manages the node and it gets no updates. Remove labels from the node until it matches only one custom pool. To see its labels: oc get node ${shellWord(nameOf(node))} --show-labels`;
+    const message = describeTwoPools(node, pools);
     return stall(aboutNode(nameOf(node)), 'NodeInTwoPools', `${nameOf(node)} is in pools ${listed(pools, 3)}`, message);
   });
 }
@@ -85,7 +83,8 @@ export function noCapacity(lineup: Health): Remark<StallReason> | undefined {
     : 'The Machine Config Operator updates only nodes that are available.';
   const updatingSince = pool.status.conditions.find(({ type, status }) => type === 'Updating' && status === 'True');
   const times = [updatingSince?.lastTransitionTime, ...culprits.map((node) => unavailable.get(nameOf(node))?.since)];
-  const message = `${pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update'}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`;
+  const problem = pool.spec.paused ? 'Unpausing the pool will not start any update' : 'No node can start its update';
+  const message = `${problem}, because ${listed(causes, 5)}. ${effect} ${cureFor(first, lineup)}`;
   return {
     ...stall(aboutNode(nameOf(first)), 'NoCapacity', listed(states, 2), message),
     cure: cureOf('NothingStarts', first, lineup),
@@ -102,7 +101,7 @@ export function noCapacity(lineup: Health): Remark<StallReason> | undefined {
  * the rollout cannot finish.
  */
 export function unavailableNodes(lineup: Lineup): Remark[] {
-  const { nodes, behind, unavailable } = lineup;
+  const { nodes, unavailable } = lineup;
   const idle = nodes.filter((node) => unavailable.has(nameOf(node)) && !isUpdating(node) && !isFailing(node));
   return idle.map((node) => ({
     severity: 'warning',
@@ -110,7 +109,7 @@ export function unavailableNodes(lineup: Lineup): Remark[] {
     kind: 'Node',
     name: nameOf(node),
     brief: stateOf(node, lineup),
-    message: `Node ${stateOf(node, lineup)}, so it counts against the pool's maxUnavailable${behind.includes(node) ? ' and does not get the update' : ''}. ${cureFor(node, lineup)}`,
+    message: describeUnavailable(node, lineup),
   }));
 }
 
@@ -124,4 +123,37 @@ function cureFor(node: Node, { unavailable }: Lineup): string {
   return unavailable.get(nameOf(node))?.why === CORDONED && !hasOpenDrainRequest(node)
     ? `If the work on node ${nameOf(node)} is finished, uncordon it: oc adm uncordon ${name}`
     : `To see why: oc describe node ${name}`;
+}
+
+function describeDownBeforeDrain(name: string): string {
+  return (
+    'It went down before its drain ended, so the update is not the cause. To see its conditions: ' +
+    `oc describe node ${shellWord(name)}`
+  );
+}
+
+function describeBadMaxUnavailable(pool: Pool): string {
+  const value = String(pool.spec.maxUnavailable);
+  const patch = JSON.stringify({ spec: { maxUnavailable: atOnce(pool, 0) } });
+  return (
+    `The maxUnavailable of pool ${nameOf(pool)} is the text "${quoted(value, 40)}". ` +
+    'The Machine Config Operator takes only a number without quotes or a percentage, so no node updates. ' +
+    'Unless the pool is paused, any pending update starts as soon as you correct it: ' +
+    `oc patch machineconfigpool ${shellWord(nameOf(pool))} --type merge -p ${shellWord(patch)}`
+  );
+}
+
+function describeTwoPools(node: Node, pools: string[]): string {
+  return (
+    `Node ${nameOf(node)} matches the custom pools ${listed(pools, 5)}, ` +
+    'so no pool manages the node and it gets no updates. Remove labels from the node until it matches only one ' +
+    `custom pool. To see its labels: oc get node ${shellWord(nameOf(node))} --show-labels`
+  );
+}
+
+function describeUnavailable(node: Node, lineup: Lineup): string {
+  return (
+    `Node ${stateOf(node, lineup)}, so it counts against the pool's maxUnavailable` +
+    `${lineup.behind.includes(node) ? ' and does not get the update' : ''}. ${cureFor(node, lineup)}`
+  );
 }

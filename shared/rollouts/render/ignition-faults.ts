@@ -4,6 +4,10 @@ import { hasTwoOwners } from '../config-flaws.ts';
 import { type FileEntry, filesOf, type IgnitionConfig, type UnitEntry, unitsOf } from './ignition-schema.ts';
 import type { Fault } from './source-config.ts';
 
+const UNIT_SYNTAX =
+  'Each line must be a [Section], a Key=value or a comment, and shorter than 2,048 bytes. ' +
+  'A backslash continues a value only as the last byte of its line.';
+
 const HIGHEST_MODE = 0o777;
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|snapshot|slice|scope)$/;
 
@@ -112,13 +116,13 @@ function unitFaults(unit: UnitEntry): Fault[] {
   const dropIns = unit.dropins ?? [];
   const faultsOf = (what: string, entry: Pick<UnitEntry, 'name' | 'contents'>, suffix: RegExp, example: string) => {
     const line = firstBadLine(entry.contents ?? '');
-    const cure =
-      'Each line must be a [Section], a Key=value or a comment, and shorter than 2,048 bytes. A backslash continues a value only as the last byte of its line.';
     return [
       ...(suffix.test(entry.name)
         ? []
         : [{ field: `the name of ${what}`, problem: 'has no valid suffix', cure: `End the name with ${example}.` }]),
-      ...(line ? [{ field: `the contents of ${what}`, problem: `cannot be parsed at line ${line}`, cure }] : []),
+      ...(line
+        ? [{ field: `the contents of ${what}`, problem: `cannot be parsed at line ${line}`, cure: UNIT_SYNTAX }]
+        : []),
     ];
   };
   return [

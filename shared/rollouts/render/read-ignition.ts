@@ -122,7 +122,7 @@ const version2 = z.object({
 const TRANSLATED = ['ignition.version', 'storage.files', 'systemd.units', 'passwd.users'];
 
 /** An Ignition 2.2 config in the form of version 3. Undefined if it has more than plain files, units and distinct users. */
-export function fromVersion2(config: Tree): Tree | undefined {
+function fromVersion2(config: Tree): Tree | undefined {
   const { data } = version2.safeParse(config);
   const given = compact(config);
   if (!data || !isTree(given) || leavesOf(given).some(([path]) => !TRANSLATED.includes(path))) return undefined;
@@ -158,7 +158,7 @@ function withoutEmptyTexts(entry: Tree): Tree {
   return Object.fromEntries(Object.entries(entry).filter(([key, value]) => value !== '' || key === 'passwordHash'));
 }
 
-export function version2Faults({ passwd }: IgnitionConfig): Fault[] {
+function version2Faults({ passwd }: IgnitionConfig): Fault[] {
   return (passwd?.users ?? [])
     .filter(({ name }) => name !== 'core')
     .map(({ name }) => ({ field: `the user ${name}`, problem: 'is not core', cure: 'Remove that user.' }));

@@ -176,7 +176,7 @@ function whyDifferent(present: Rendering, target: SourceConfig, operator: Operat
     parts.length > 0
       ? `They differ in ${listed(parts, 5)}.`
       : 'They differ in the order of their entries, or in a rarely used field.';
-  return `This answer is not exact. Poolwarden merged the pool's present MachineConfigs, and the result is not the same as MachineConfig ${shellWord(nameOf(target))}, which the Machine Config Operator rendered. ${where} A MachineConfig may have changed since then, or this OpenShift release merges in a way that Poolwarden does not know.`;
+  return describeInexact(target, where);
 }
 
 /** What the operator refuses because of the pool's own spec. */
@@ -226,4 +226,13 @@ function runtimeIn({ path, contents }: FileEntry): string | undefined {
     // A file that cannot be decoded is a fault of its own.
     return undefined;
   }
+}
+
+function describeInexact(target: SourceConfig, where: string): string {
+  return (
+    'This answer is not exact. ' +
+    "Poolwarden merged the pool's present MachineConfigs, and the result is not the same as MachineConfig " +
+    `${shellWord(nameOf(target))}, which the Machine Config Operator rendered. ${where} A MachineConfig may have ` +
+    'changed since then, or this OpenShift release merges in a way that Poolwarden does not know.'
+  );
 }

@@ -50,7 +50,8 @@ export function onNode({ node }: Pick<Patient, 'node'>, command: string): string
 }
 
 export function daemonLog({ node }: Pick<Patient, 'node'>): string {
-  const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon --field-selector ${shellWord(`spec.nodeName=${node}`)} -o name)`;
+  const onThatNode = `--field-selector ${shellWord(`spec.nodeName=${node}`)}`;
+  const pod = `$(oc get pod -n ${MCO_NAMESPACE} -l k8s-app=machine-config-daemon ${onThatNode} -o name)`;
   return `oc logs -n ${MCO_NAMESPACE} ${pod} -c machine-config-daemon`;
 }
 
@@ -61,7 +62,9 @@ export const WAIT = 'Wait. The node tries again about once a minute. If it recov
 /** A failed update can leave its own files behind, which the node then reports as drift. */
 export function forceAfterDrift(patient: Patient, what: string): string[] {
   const { currentConfig, desiredConfig } = patient;
-  const check = `A failed update may itself have written the ${what}. If MachineConfig ${desiredConfig} is faulty, correct its source and send the node to the pool's new target before you force anything: ${sendToTarget(patient)}`;
+  const check =
+    `A failed update may itself have written the ${what}. If MachineConfig ${desiredConfig} is faulty, correct its ` +
+    `source and send the node to the pool's new target before you force anything: ${sendToTarget(patient)}`;
   return [
     ...(currentConfig === desiredConfig ? [] : [suggest(check)]),
     force(patient, `If you cannot restore the ${what}`),
@@ -69,7 +72,11 @@ export function forceAfterDrift(patient: Patient, what: string): string[] {
 }
 
 export function force(patient: Patient, when: string): string {
-  return `${when}, force the update. The node then rewrites every file, drains and reboots. It probably ignores a pause and maxUnavailable, so force only one node at a time: ${onNode(patient, 'touch /run/machine-config-daemon-force')}`;
+  return (
+    `${when}, force the update. The node then rewrites every file, drains and reboots. ` +
+    'It probably ignores a pause and maxUnavailable, so force only one node at a time: ' +
+    onNode(patient, 'touch /run/machine-config-daemon-force')
+  );
 }
 
 export function uncordonIfDone({ node }: Patient): string {
@@ -112,7 +119,9 @@ export function backOut(
 function awaitImage(patient: Patient): string[] {
   const { osConfig, currentConfig, currentImage, isDegraded } = patient;
   const sendBack = send(patient, shellWord(currentConfig), currentImage && shellWord(currentImage));
-  const unblock = `The operator starts no build while a node is Degraded. If none starts, pause the pool with \`poolwarden stop\` until the build has ended, and send the node back to what it runs: ${sendBack}`;
+  const unblock =
+    'The operator starts no build while a node is Degraded. If none starts, pause the pool with `poolwarden stop` ' +
+    `until the build has ended, and send the node back to what it runs: ${sendBack}`;
   return [
     ...(isDegraded ? [suggest(unblock)] : []),
     `Wait until the build for the corrected change has succeeded, and MachineOSConfig ${osConfig} names its image: oc get machineosbuilds`,

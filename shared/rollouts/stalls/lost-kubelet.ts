@@ -42,7 +42,7 @@ export function kubeletLossOf(pool: Pool, starts: MachineConfig[], to: MachineCo
   if (areFilesStripped(to)) return undefined;
   return {
     cause: `The new config of pool ${nameOf(pool)} has no ${KUBELET}.`,
-    correction: `The pool must select MachineConfig 01-${roleOf(pool)}-kubelet, which has that unit. Keep that MachineConfig and its label ${ROLE} as the operator made them.`,
+    correction: howToSelectKubelet(pool),
   };
 }
 
@@ -61,4 +61,11 @@ function roleOf(pool: Pool): string {
 
 export function describeKubeletLoss({ cause, correction }: KubeletLoss): string {
   return `${cause} The first node that reboots into that config never comes back. ${correction}`;
+}
+
+function howToSelectKubelet(pool: Pool): string {
+  return (
+    `The pool must select MachineConfig 01-${roleOf(pool)}-kubelet, which has that unit. ` +
+    `Keep that MachineConfig and its label ${ROLE} as the operator made them.`
+  );
 }

@@ -23,7 +23,8 @@ interface Stall extends Omit<Cure, 'stall' | 'steps'> {
 
 const RESTORING = 'Restoring probably does not reboot the node, but a pending update then goes on. Forcing reboots it.';
 const AS_CORRECTED =
-  'The node reboots if the corrected change needs a reboot. It does not if the new target is what the node already runs, and the failure left its disk unchanged.';
+  'The node reboots if the corrected change needs a reboot. ' +
+  'It does not if the new target is what the node already runs, and the failure left its disk unchanged.';
 
 function showEntry({ checkedConfig, path }: Patient, list: string, key: string): string {
   const only = key && /^[\w./@+-]+$/.test(path) ? `[?(@.${key}=="${path}")]` : '';
@@ -32,7 +33,9 @@ function showEntry({ checkedConfig, path }: Patient, list: string, key: string):
 
 function copyCurrentConfig({ nodeAtRest, node, currentConfig }: Patient): string[] {
   const read = onNode({ node: nodeAtRest || node }, 'cat /etc/machine-config-daemon/currentconfig');
-  const withoutRest = `Poolwarden found no ready node that runs this config and has not started an update. Without a backup, look whether any node still has the old copy, starting with this one: ${read}`;
+  const withoutRest =
+    'Poolwarden found no ready node that runs this config and has not started an update. ' +
+    `Without a backup, look whether any node still has the old copy, starting with this one: ${read}`;
   return [
     `Take MachineConfig ${currentConfig} from a backup, if you have one.`,
     nodeAtRest
@@ -45,9 +48,13 @@ function copyCurrentConfig({ nodeAtRest, node, currentConfig }: Patient): string
 
 function correctImage({ osConfig, desiredImage }: Patient): string {
   if (osConfig)
-    return `Correct MachineOSConfig ${osConfig}, or the input that its image is built from. The node takes its image from the annotation desiredImage, whatever its config says.`;
+    return (
+      `Correct MachineOSConfig ${osConfig}, or the input that its image is built from. ` +
+      'The node takes its image from the annotation desiredImage, whatever its config says.'
+    );
   return desiredImage
-    ? "The node's annotation desiredImage names it, but the pool no longer has a MachineOSConfig. Check that the pool's own image is the right one."
+    ? "The node's annotation desiredImage names it, but the pool no longer has a MachineOSConfig. " +
+        "Check that the pool's own image is the right one."
     : 'Correct or delete the MachineConfig that names it.';
 }
 
@@ -80,7 +87,9 @@ export const STALLS = {
     words: /bootstrap generated MC/i,
     cause: 'The installer and the cluster rendered different configs.',
     steps: (patient) => [
-      `Compare the config that the node was installed with to that of the pool. From OpenShift 4.19, the file /etc/machine-config-daemon/bootstrapconfigdiff on the node has the difference: ${onNode(patient, 'cat /etc/mcs-machine-config-content.json')}`,
+      'Compare the config that the node was installed with to that of the pool. ' +
+        'From OpenShift 4.19, the file /etc/machine-config-daemon/bootstrapconfigdiff on the node has the ' +
+        `difference: ${onNode(patient, 'cat /etc/mcs-machine-config-content.json')}`,
       'Correct the input of the installer, and install again.',
       suggest('Instead of installing again, create the missing MachineConfig from the file in step 1.'),
     ],
@@ -92,7 +101,8 @@ export const STALLS = {
     steps: (patient) => [...copyCurrentConfig(patient), WAIT],
     reboots: 'The node does not reboot, but a pending update then goes on.',
     doNot:
-      'Do not rename a copy of another config. Every other node would probably skip that change. Do not point currentConfig at another config, and do not delete a copy on a node. It may be the last.',
+      'Do not rename a copy of another config. Every other node would probably skip that change. ' +
+      'Do not point currentConfig at another config, and do not delete a copy on a node. It may be the last.',
   },
   DesiredConfigMissing: {
     cause: 'The rendered config that the node was sent to was deleted, or its name was mistyped.',
@@ -136,13 +146,16 @@ export const STALLS = {
     cause: 'Kernel arguments were removed by hand, or the boot entry that had them was lost.',
     steps: (patient) => [
       `Look for a failed deployment, and fix its cause: ${onNode(patient, 'journalctl -b -1 -u ostree-finalize-staged')}`,
-      `Drain the node. This also deletes the data in emptyDir volumes, and pods that have no controller: oc adm drain ${shellWord(patient.node)} --ignore-daemonsets --delete-emptydir-data --force`,
-      `Add all the missing arguments and reboot, in one command with an --append for each: ${onNode(patient, 'rpm-ostree kargs --append=ARGUMENT --reboot')}`,
+      'Drain the node. This also deletes the data in emptyDir volumes, and pods that have no controller: ' +
+        `oc adm drain ${shellWord(patient.node)} --ignore-daemonsets --delete-emptydir-data --force`,
+      'Add all the missing arguments and reboot, in one command with an --append for each: ' +
+        onNode(patient, 'rpm-ostree kargs --append=ARGUMENT --reboot'),
       uncordonIfDone(patient),
     ],
     reboots: 'The node reboots.',
     doNot:
-      'Do not add the arguments first and reboot later. In between, the daemon would probably uncordon the node. Do not count on forcing the update. It probably sets only the arguments in which the two configs differ.',
+      'Do not add the arguments first and reboot later. In between, the daemon would probably uncordon the node. ' +
+      'Do not count on forcing the update. It probably sets only the arguments in which the two configs differ.',
   },
   UnexpectedOsImage: {
     words: /expected target osImageURL/i,
@@ -165,14 +178,24 @@ export const STALLS = {
     ],
     reboots: 'The update goes on as planned, with any reboot, as soon as the drain ends.',
     doNot:
-      'Do not force-delete a pod that has data, and do not write the annotation lastAppliedDrain. A pause, a revert or an uncordon probably does not cancel the drain.',
+      'Do not force-delete a pod that has data, and do not write the annotation lastAppliedDrain. ' +
+      'A pause, a revert or an uncordon probably does not cancel the drain.',
   },
   ExtensionOrPackage: {
-    words:
-      /error running rpm-ostree.*(--install|\boverride\b)|failed to run command podman|error pulling extensions image|extension package verification failed|invalid extensions found/i,
+    words: new RegExp(
+      [
+        'error running rpm-ostree.*(--install|\\boverride\\b)',
+        'failed to run command podman',
+        'error pulling extensions image',
+        'extension package verification failed',
+        'invalid extensions found',
+      ].join('|'),
+      'i',
+    ),
     cause: 'A package conflicts or is absent, the extensions image cannot be pulled, or an extension is unknown.',
     steps: (patient) => [
-      `Repair the pull of the image, or remove the packages that were layered by hand. To list them: ${onNode(patient, 'rpm-ostree status')}`,
+      'Repair the pull of the image, or remove the packages that were layered by hand. To list them: ' +
+        onNode(patient, 'rpm-ostree status'),
       WAIT,
       ...backOut(
         patient,
@@ -185,11 +208,13 @@ export const STALLS = {
   ImagePull: {
     words: /failed to update OS/i,
     cause:
-      'The node cannot pull or apply the OS image, because of the registry, a mirror, the proxy, the pull secret, disk space or a hung rpm-ostree.',
+      'The node cannot pull or apply the OS image, because of the registry, a mirror, the proxy, the pull secret, ' +
+      'disk space or a hung rpm-ostree.',
     steps: (patient) => [
       ...(patient.hasNewerImage
         ? [
-            `MachineOSConfig ${patient.osConfig} already has another image than the one that the node was sent to. If that is the corrected image, send the node to it, and go to the last step: ${sendToTarget(patient)}`,
+            `MachineOSConfig ${patient.osConfig} already has another image than the one that the node was sent to. ` +
+              `If that is the corrected image, send the node to it, and go to the last step: ${sendToTarget(patient)}`,
           ]
         : []),
       `Find the image and the error in the daemon's log: ${daemonLog(patient)}`,
@@ -235,7 +260,8 @@ export const STALLS = {
     cause: "The node has failed on its way to a config that is no longer the pool's target, and it keeps trying.",
     steps: (patient) => [
       `Read why it fails: ${daemonLog(patient)}`,
-      `If the pool's present target corrects that, send the node there. The pool does not do so while it is paused, or for a cordoned node: ${sendToTarget(patient)}`,
+      "If the pool's present target corrects that, send the node there. " +
+        `The pool does not do so while it is paused, or for a cordoned node: ${sendToTarget(patient)}`,
       uncordonIfDone(patient),
     ],
     reboots: `${AS_CORRECTED} Until you send it there, a try that succeeds can still reboot it.`,

@@ -141,7 +141,7 @@ export function scalar(value: string): string {
 }
 
 /** At the first difference, other characters come before letters, and runs of digits compare as numbers. */
-export function compareKeys(a: string, b: string): number {
+function compareKeys(a: string, b: string): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   if (at === a.length || at === b.length) return a.length - b.length;

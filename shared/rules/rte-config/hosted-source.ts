@@ -10,7 +10,7 @@ import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
 import type { Wanted } from './config-file.ts';
 import { describeTopology, type Topology, topologyOf } from './config-file.ts';
-import { verdict } from './reasons.ts';
+import { verdict, words } from './reasons.ts';
 
 // A hosted cluster has no KubeletConfig objects. HyperShift copies each KubeletConfig into a labelled ConfigMap
 // instead.
@@ -44,17 +44,10 @@ export function wantedForHostedPool(sources: ConfigMap[], poolName: string): Wan
     return topology ? [{ source, topology }] : [];
   });
   const [first] = found;
-  if (!first)
-    return verdict(
-      'NothingToExport',
-      `There is no MachineConfigPool ${poolName}, and no HyperShift NodePool of that name has a KubeletConfig. So there are no settings to give to the topology exporter.`,
-    );
+  if (!first) return verdict('NothingToExport', words.noHostedSource(poolName));
   if (found.some(({ topology }) => describeTopology(topology) !== describeTopology(first.topology))) {
     const names = listed(found.map(({ source }) => nameOf(source)));
-    return verdict(
-      'KubeletConfigsDisagree',
-      `ConfigMaps ${names} in namespace ${HOSTED_NAMESPACE} hold KubeletConfigs with different topology settings for NodePool ${poolName}. HyperShift allows only one KubeletConfig for a NodePool. Keep one, and remove the others.`,
-    );
+    return verdict('KubeletConfigsDisagree', words.hostedSourcesDisagree(names, HOSTED_NAMESPACE, poolName));
   }
   const { uid, resourceVersion } = first.source.metadata;
   return {

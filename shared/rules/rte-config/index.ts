@@ -66,7 +66,9 @@ const access: Access = {
         ...onlyChange({ fields: ['data'], labels: [OPERATOR_LABEL, POOL_LABEL], annotations: [MANAGED], owners: true }),
         {
           expression: `request.operation != 'UPDATE' || (${keepsOwners}) || (${replacesOwnerWithMarker})`,
-          message: `may add the annotation ${MANAGED} only in a write that removes a KubeletConfig from the owners, and may change no other owner`,
+          message:
+            `may add the annotation ${MANAGED} only in a write that removes a KubeletConfig from the owners, ` +
+            'and may change no other owner',
         },
       ],
     },

@@ -28,7 +28,7 @@ import { matches } from '../../openshift/selectors.ts';
 import { readPolicyInForce } from '../../pools/read-guard.ts';
 import { type RunningConfig, readRunningConfigs } from '../../pools/read-rollout.ts';
 import { hostedSourcesOf } from './hosted-source.ts';
-import { verdict } from './reasons.ts';
+import { verdict, words } from './reasons.ts';
 
 export interface Exporter {
   poolName: string;
@@ -188,7 +188,7 @@ async function releaseHasPolicies(
 export type Owner = ConfigMap['metadata']['ownerReferences'][number];
 
 /** After a foreground deletion, a KubeletConfig stays only until the garbage collector has removed what it owns. */
-export function awaitsCollector({ metadata }: KubeletConfig): boolean {
+function awaitsCollector({ metadata }: KubeletConfig): boolean {
   return !!metadata.deletionTimestamp && metadata.finalizers.includes('foregroundDeletion');
 }
 
@@ -206,7 +206,7 @@ export function deadOwnersOf(configMap: ConfigMap | undefined, living: KubeletCo
 export function waitForDeletion(kind: string, object: KubeObject): Verdict {
   const { uid, finalizers, deletionTimestamp } = object.metadata;
   const problem = `${kind} ${nameOf(object)} is being deleted.`;
-  const cure = `This has lasted for more than 15 minutes. Find out why these finalizers have not been removed from it: ${finalizers.join(', ')}`;
+  const cure = words.deletionOverdue(finalizers);
   return withDeadline(verdict('OwnerGone', problem), {
     about: `deletion of ${uid}`,
     since: deletionTimestamp,

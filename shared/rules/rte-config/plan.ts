@@ -5,14 +5,12 @@ import { commonVerdict, type Notice, type Verdict, withNotice } from '../../engi
 import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { describeKubeletConfig, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
-import { nameOf } from '../../openshift/meta.ts';
 import { NumaOperators } from '../../openshift/numa.ts';
-import { listed, shellWord } from '../../text.ts';
 import { CONFIG_KEY, describeTopology, type Topology, topologyIn, topologyOf } from './config-file.ts';
 import { wantedForHostedPool } from './hosted-source.ts';
 import type { Exporter, PoolInputs, Snapshot } from './observe.ts';
 import { deadOwnersOf, waitForDeletion } from './observe.ts';
-import { verdict } from './reasons.ts';
+import { verdict, words } from './reasons.ts';
 import { wantedByKubeletConfigs, wantedByNodes } from './wanted.ts';
 import type { PauseFacts } from './write-config-map.ts';
 import { describeConfigMap, writeConfigMap } from './write-config-map.ts';
@@ -86,7 +84,7 @@ function withheldChange({ pool, exported }: PoolInputs, onNodes: Topology): Noti
   if (changes.length === 0) return undefined;
   return {
     reason: 'ChangeWithheld',
-    message: `${listed(changes, 3)}. That change is withheld from the topology exporter until you unpause pool ${nameOf(pool)}, because the nodes do not run it yet.`,
+    message: words.changeWithheld(changes, pool),
   };
 }
 
@@ -98,6 +96,6 @@ function heldAndIgnored(exporter: Exporter, operatorWouldWrite: boolean): Verdic
     `Poolwarden does not write because the NUMAResourcesOperator has the annotation ${IGNORE}.`,
   ].join(' ');
   const cure = 'Remove that annotation from the NUMAResourcesOperator.';
-  const otherCure = ` Or let the operator write the ConfigMap of this pool again: oc annotate machineconfigpool ${shellWord(poolName)} ${IGNORE}=true`;
+  const otherCure = words.orLetOperatorWrite(poolName);
   return verdict('HeldAndIgnored', `${problem} ${cure}${operatorWouldWrite ? otherCure : ''}`);
 }

@@ -4,12 +4,10 @@ import { Unknown } from '../../errors.ts';
 import {
   acceptanceOf,
   acceptedAt,
-  describeKubeletConfig,
   type KubeletConfig,
   kubeletSettingsOf,
   rejectionOf,
   selectsPool,
-  whereToEdit,
   winnerOn,
 } from '../../openshift/kubelet-configs.ts';
 import { requireKubeletConf } from '../../openshift/machine-configs.ts';
@@ -27,7 +25,7 @@ import {
   topologyOf,
 } from './config-file.ts';
 import type { Exporter, PoolInputs } from './observe.ts';
-import { verdict } from './reasons.ts';
+import { verdict, words } from './reasons.ts';
 
 /**
  * The settings for a pool whose ConfigMap the NUMA operator writes. Poolwarden must want what the operator wants,
@@ -38,13 +36,13 @@ export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
   const winner = winnerOn(pool, everyKubeletConfig);
   const topology = topologyOf(winner?.spec.kubeletConfig);
   const onNodes = winner
-    ? `The nodes of pool ${nameOf(pool)} get their settings from ${describeKubeletConfig(winner)} (${describeTopology(topology)}).`
+    ? words.settingsFrom(pool, winner, topology)
     : `The nodes of pool ${nameOf(pool)} keep the settings that they had.`;
 
   const rejected = exported.find((config) => !selectsPool(config, pool) || acceptanceOf(config) === 'rejected');
   if (rejected) {
     const cause = selectsPool(rejected, pool) ? quoted(rejectionOf(rejected)) : 'its selector is empty';
-    const problem = `The Machine Config Operator rejected ${describeKubeletConfig(rejected)} (${cause}), but the NUMA operator still gives its settings to the topology exporter.`;
+    const problem = words.rejected(rejected, cause);
     return verdict(
       'KubeletConfigRejected',
       `${problem} ${onNodes} Correct or delete KubeletConfig ${nameOf(rejected)}.`,
@@ -54,7 +52,7 @@ export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
     (config) => describeTopology(topologyOf(config.spec.kubeletConfig)) !== describeTopology(topology),
   );
   if (overridden.length > 0 || !winner) {
-    const problem = `But the NUMA operator gives the topology exporter different settings, from ${listed(overridden.map(describeKubeletConfig))}.`;
+    const problem = words.overridden(overridden);
     return verdict(
       'KubeletConfigsDisagree',
       `${onNodes} ${problem} ${howToMerge([...overridden, ...(winner ? [winner] : [])])}`,
@@ -71,7 +69,7 @@ export function wantedByKubeletConfigs(inputs: PoolInputs): Wanted | Verdict {
 function howToMerge(configs: KubeletConfig[]): string {
   const owned = configs.find(({ metadata }) => metadata.ownerReferences.length > 0);
   if (!owned) return 'Merge these KubeletConfigs into one.';
-  return `Each KubeletConfig replaces the whole kubelet.conf, so keep only one. Put the other settings in ${whereToEdit(owned)}. Then delete the other KubeletConfigs.`;
+  return words.keepOnlyOne(owned);
 }
 
 /**
@@ -84,14 +82,11 @@ function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig)
   const exported = topologyOf(winner.spec.kubeletConfig);
   const asked = `KubeletConfig ${nameOf(winner)} gives the topology exporter its settings (${describeTopology(exported)})`;
   if (!rendered) {
-    return verdict(
-      'NodesNotChecked',
-      `${asked}. Poolwarden cannot tell whether the nodes of pool ${nameOf(pool)} run the same settings, because it did not find the kubelet.conf of MachineConfig ${name}.`,
-    );
+    return verdict('NodesNotChecked', words.nodesNotChecked(asked, pool, name));
   }
   if (meansTheSame(rendered.values, exported)) return undefined;
 
-  const problem = `${asked}, but the nodes of pool ${nameOf(pool)} run other settings (${describeTopology(rendered.values)}), from MachineConfig ${name}.`;
+  const problem = words.nodesDiffer(asked, pool, rendered.values, name);
   const dropIn = rendered.dropIns.topologyManagerPolicy ?? rendered.dropIns.topologyManagerScope;
   const cure = dropIn
     ? `The kubelet drop-in file ${dropIn} overrides the KubeletConfig. Give both the same settings.`
@@ -104,10 +99,7 @@ function compareWithNodes({ pool, rendered }: PoolInputs, winner: KubeletConfig)
     {
       about: `render of ${winner.metadata.uid} ${winner.metadata.generation}`,
       since: acceptedAt(winner),
-      overdue: verdict(
-        'NodesDiffer',
-        `${problem} This has lasted for more than 15 minutes, and the NUMA scheduler places pods with wrong information. ${cure}`,
-      ),
+      overdue: verdict('NodesDiffer', words.nodesStillDiffer(problem, cure)),
     },
   );
 }
@@ -181,14 +173,14 @@ function mixedNodes(found: OnNodes[], chosen: Topology, poolName: string): Verdi
     found.map(({ name, topology }) => `MachineConfig ${name} (${describeTopology(topology)})`),
     4,
   );
-  const problem = `The nodes of pool ${poolName} do not all have the same topology settings. They run ${each}. The topology exporter has one ConfigMap for the whole pool, so it is wrong for some nodes until the rollout ends.`;
+  const problem = words.mixedNodes(poolName, each);
   return verdict('MixedNodes', `${problem} For now, it uses ${describeTopology(chosen)}.`);
 }
 
 /** The ledger stores `problem` as the name of the wait, so a change to its words restarts the 15 minutes. */
 function waitForRenderedConfig(problem: string, poolName: string): Verdict {
   const unknown = `${problem}, so Poolwarden cannot tell which topology settings the nodes of pool ${poolName} run.`;
-  const cure = `This has lasted for more than 15 minutes, and nothing keeps the topology exporter's ConfigMap up to date. Check the conditions of pool ${poolName}.`;
+  const cure = words.renderOverdue(poolName);
   return withDeadline(verdict('RenderedConfigMissing', unknown), {
     about: problem,
     overdue: verdict('RenderedConfigOverdue', `${unknown} ${cure}`),

@@ -4,7 +4,6 @@ import { create, mergePatch } from '../../cluster/planned-writes.ts';
 import type { Charge } from '../../engine/plan.ts';
 import { noWrites, type Plan, type Step } from '../../engine/plan.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
-import { HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { EXPORTER_PREFIX, NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';
 import { shellWord } from '../../text.ts';
@@ -12,7 +11,7 @@ import type { Wanted } from './config-file.ts';
 import { CONFIG_KEY, describeTopology, type Layout, layoutOf, renderConfig, saysTheSame } from './config-file.ts';
 import { OPERATOR_LABEL, POOL_LABEL } from './keys.ts';
 import type { Exporter, Owner } from './observe.ts';
-import { verdict } from './reasons.ts';
+import { verdict, words } from './reasons.ts';
 
 /** For the start of a sentence. */
 export function describeConfigMap({ namespace, poolName }: Exporter): string {
@@ -39,7 +38,7 @@ export function writeConfigMap(exporter: Exporter, wanted: Wanted, pause: PauseF
 
   const name = EXPORTER_PREFIX + poolName;
   if (wanted.reportOnly) {
-    const problem = `${subject} is out of date, and should have ${values}. ${wanted.source} Neither the NUMA operator nor Poolwarden manages this ConfigMap, so nothing corrects it.`;
+    const problem = words.notManaged(subject, values, wanted.source);
     const cure = `To let Poolwarden manage it, run: oc annotate -n ${namespace} configmap ${shellWord(name)} ${MANAGED}=true`;
     return noWrites(verdict('NotManaged', `${problem} ${cure}`));
   }
@@ -76,7 +75,7 @@ export function writeConfigMap(exporter: Exporter, wanted: Wanted, pause: PauseF
   }
   const living = configMap.metadata.ownerReferences.filter((owner) => !deadOwners.includes(owner));
   const dead = deadOwners.map((owner) => `${owner.kind} ${owner.name}`).join(', ');
-  const takeover = `The ConfigMap's owner, ${dead}, has been deleted. Poolwarden removes that owner and manages the ConfigMap from now on, so that the garbage collector does not delete it.`;
+  const takeover = words.takeover(dead);
   const metadata = { labels, annotations, ownerReferences: living.length > 0 ? living : null };
   return plan({
     write: mergePatch(ConfigMaps, configMap, { metadata, ...(!isRight && { data }) }),
@@ -109,32 +108,26 @@ export interface PauseFacts {
  * undoes an edit within milliseconds, so repeating a repair only does harm. A second attempt is allowed, because a
  * newly installed admission policy takes a moment to come into force.
  */
-export function repairCharge(wanted: unknown, poolName: string, pause: PauseFacts): Charge {
+function repairCharge(wanted: unknown, poolName: string, pause: PauseFacts): Charge {
   const undone = `Something has undone Poolwarden's repair of the topology exporter's ConfigMap ${EXPORTER_PREFIX}${poolName}`;
   const retry = `poolwarden retry ${pause.isPaused ? `pool-paused ${shellWord(poolName)}` : 'numa-operator'} --force`;
   const whenTooSoon = verdict(
     'RepairUndone',
     `${undone}. Poolwarden will repair it once more, at least ten minutes after the first repair. ${likelyCause(pause)}`,
   );
-  const whenSpent = commonVerdict(
-    'BudgetSpent',
-    `${undone} twice, so Poolwarden has stopped repairing it. ${likelyCause(pause)} When you have removed the cause, run: ${retry}`,
-  );
+  const whenSpent = commonVerdict('BudgetSpent', words.stoppedRepairing(undone, likelyCause(pause), retry));
   return { wanted, limit: 2, windowMs: 30 * DAY_MS, spacing: { ms: 10 * MINUTE_MS, whenTooSoon }, whenSpent };
 }
 
-const FIND_WRITER = 'Find out what else writes to the ConfigMap. Its metadata.managedFields name the last writer.';
-
 function likelyCause({ isPaused, canHavePolicy, hasPolicy, isAboutOperatorsTopology }: PauseFacts): string {
-  if (!isPaused || !isAboutOperatorsTopology) return FIND_WRITER;
+  if (!isPaused || !isAboutOperatorsTopology) return words.findWriter;
   if (canHavePolicy === false) {
-    return 'This release of OpenShift has no admission policies, so nothing can stop the NUMA operator from writing the new settings. Unpause the pool, or set the KubeletConfig back to the settings that the nodes run.';
+    return words.releaseHasNoPolicies;
   }
   if (hasPolicy) {
-    return `The admission policy ${HOLD_POLICY} is installed. ${FIND_WRITER} If that is the NUMA operator, check that the policy names the ConfigMap's namespace.`;
+    return words.policyInstalled;
   }
-  if (hasPolicy === undefined)
-    return `Poolwarden could not read whether the admission policy ${HOLD_POLICY} is installed, so check that first. ${FIND_WRITER}`;
+  if (hasPolicy === undefined) return words.policyUnread;
   const onlyIf = canHavePolicy ? '' : ', if this is OpenShift 4.17 or later';
-  return `The admission policy ${HOLD_POLICY} is missing or not in force, so nothing stops the NUMA operator from writing the new settings. Install that policy${onlyIf}.`;
+  return words.policyMissing(onlyIf);
 }
