@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { runTool } from '../cli/run-tool.ts';
-import { asMarkdown } from '../cli/what-if/markdown.ts';
-import { asText } from '../cli/what-if/text.ts';
+import { asMarkdown, asText } from '../cli/what-if/formats.ts';
 import { MCO } from '../sandbox/objects/machine-config.ts';
 import { argumentsWith, WITH_CREDENTIALS } from '../test/support/credentials.ts';
 import { cluster, config, costs, edited, newArgument, object, whatIf, whatIfReport } from '../test/support/what-if.ts';

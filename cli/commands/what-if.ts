@@ -13,10 +13,8 @@ import { connect } from '../connect.ts';
 import { describeUnreadableFiles } from '../files/warnings.ts';
 import { printJson } from '../output/terminal.ts';
 import { loadDump } from '../pools/looks.ts';
-import { reportJson } from '../what-if/json.ts';
-import { asMarkdown } from '../what-if/markdown.ts';
+import { asMarkdown, asText, reportJson } from '../what-if/formats.ts';
 import { type ProposalArguments, readProposal } from '../what-if/read-proposal.ts';
-import { asText } from '../what-if/text.ts';
 
 interface WhatIfOptions extends ClusterChoice, ProposalArguments {
   filename?: string[];
@@ -26,16 +24,8 @@ interface WhatIfOptions extends ClusterChoice, ProposalArguments {
 
 export async function whatIf(paths: string[], options: WhatIfOptions): Promise<number> {
   const { base, delete: deleted = [], filename, failOn, output } = options;
-  if (paths.length + deleted.length === 0)
-    throw new PoolwardenError(
-      'BadUsage',
-      'There is no change to check. Give the proposal as a file, as a folder, or as - for standard input. To check a deletion, use --delete.',
-    );
-  if ((base || options.baseRef !== undefined) && paths.length === 0)
-    throw new PoolwardenError(
-      'BadUsage',
-      'The base has only the files as they are before the change. You must also give the files as they are after the change.',
-    );
+  if (paths.length + deleted.length === 0) throw new PoolwardenError('BadUsage', NO_CHANGE);
+  if ((base || options.baseRef !== undefined) && paths.length === 0) throw new PoolwardenError('BadUsage', ONLY_BASE);
   if ([paths, base, filename].filter((list) => list?.includes('-')).length > 1)
     throw new PoolwardenError('BadUsage', 'Standard input can be read only once. Put the other input in a file.');
 
@@ -63,3 +53,11 @@ async function askFiles(proposal: Proposal, paths: string[]): Promise<WhatIfRepo
   if (files.hasGap(Pools)) throw new PoolwardenError('NotCollected', describeUnreadableFiles(Pools));
   return readReport(proposal, files, null);
 }
+
+const NO_CHANGE =
+  'There is no change to check. Give the proposal as a file, as a folder, or as - for standard input. ' +
+  'To check a deletion, use --delete.';
+
+const ONLY_BASE =
+  'The base has only the files as they are before the change. ' +
+  'You must also give the files as they are after the change.';

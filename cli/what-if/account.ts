@@ -31,11 +31,7 @@ export function accountFor(proposed: ReadFile[], base: ReadFile[]): Remark[] {
     );
     return candidates
       .filter((file) => (file.doubt || (file.error && isSame(file))) && !isExcused(file) && !judged.has(file.digest))
-      .map((file) =>
-        isSame(file)
-          ? `${file.origin} may be a template, and ${values?.origin}, from which it may take values, has changed. Give what-if the objects that are made from it.`
-          : `${file.origin} ${file.doubt}`,
-      );
+      .map((file) => (isSame(file) ? describeTemplate(file, values) : `${file.origin} ${file.doubt}`));
   };
   const ofBase = base.filter((file) => !isSame(file));
   return [
@@ -63,4 +59,11 @@ function onBrokenBase(broken: ReadFile, proposed: ReadFile[]): Remark {
 
 function namesIn({ bytes = Buffer.alloc(0) }: ReadFile): string[] {
   return [...decodeText(bytes).matchAll(/\bname"?: *["']?([\w.-]+)/g)].map(([, name = '']) => name);
+}
+
+function describeTemplate(file: ReadFile, values: ReadFile | undefined): string {
+  return (
+    `${file.origin} may be a template, and ${values?.origin}, from which it may take values, has changed. ` +
+    'Give what-if the objects that are made from it.'
+  );
 }

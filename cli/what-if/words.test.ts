@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { cluster, object, whatIfReport } from '../../test/support/what-if.ts';
-import { asMarkdown } from './markdown.ts';
-import { asText } from './text.ts';
+import { asMarkdown, asText } from './formats.ts';
 
 test('nodes.config/cluster is never called "Node cluster", which reads like a machine, except in the fields of the JSON', async () => {
   const reports = [

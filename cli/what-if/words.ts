@@ -92,7 +92,7 @@ export function sentenceOf(pool: PoolImpact): string {
   if (pool.fails && !forecast) {
     const isStuck = mentions(pool.remarks, 'RenderFails');
     return isStuck
-      ? `The Machine Config Operator would fail to render a new config for pool ${name}. No node would update, and every later change to the pool would be stuck too.`
+      ? describeStuckPool(name)
       : `Pool ${name} stays as it is, because the cluster would refuse the change.`;
   }
   if (!forecast) return `Pool ${name} gets no new config.`;
@@ -101,11 +101,14 @@ export function sentenceOf(pool: PoolImpact): string {
   const build = forecast.rebuild ? 'a new image is built, then ' : '';
   const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
   const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';
-  return `In pool ${name}, ${build}${nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has'} ${predicate(forecast)}${pace}.${doubt}`;
+  const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has';
+  return `In pool ${name}, ${build}${who} ${predicate(forecast)}${pace}.${doubt}`;
 }
 
 export const SPARING =
-  'The nodes reboot only because no node disruption policy covers this change. To avoid the reboot, add the policy below to the MachineConfiguration named cluster before you apply the change. Replace CHOOSE with an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
+  'The nodes reboot only because no node disruption policy covers this change. To avoid the reboot, ' +
+  'add the policy below to the MachineConfiguration named cluster before you apply the change. ' +
+  'Replace CHOOSE with an action that makes the change take effect: None, Reload, Restart, DaemonReload or Drain.';
 
 /** Lines of YAML. The placeholder is no valid action, so the cluster refuses the entry until a person has chosen. */
 export function sparingYaml({ sparingPolicy }: PoolImpact): string[] {
@@ -135,4 +138,11 @@ export function forReading(changes: Change[]): Change[] {
       source.kind === 'Node' && source.name === CLUSTER ? { ...source, kind: 'the object', name: NODE_CONFIG } : source,
     ),
   }));
+}
+
+function describeStuckPool(name: string): string {
+  return (
+    `The Machine Config Operator would fail to render a new config for pool ${name}. No node would update, ` +
+    'and every later change to the pool would be stuck too.'
+  );
 }

@@ -63,7 +63,9 @@ export function unknownFields(edit: Edit, pools: string[], fields: string[]): Co
 
 /** For a change that TuneD applies to running nodes. */
 export function liveChange(edit: Edit, pools: string[], what: string): Consequence {
-  const message = `${describeEdit(edit)} changes ${what} with no drain and no reboot. Such a live change reaches all of its nodes at once, whatever the pause or the maintenance window.`;
+  const message =
+    `${describeEdit(edit)} changes ${what} with no drain and no reboot. ` +
+    'Such a live change reaches all of its nodes at once, whatever the pause or the maintenance window.';
   return warned(edit, pools, 'LiveChange', message);
 }
 

@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PoolwardenError } from '../errors.ts';
 import { isTrue, kindId, nameOf } from '../openshift/meta.ts';
-import { isUnchanged, onceApplied } from './apply.ts';
-import { KNOWN_KINDS, type KnownKind, knownKindOf } from './known-kinds.ts';
+import { isUnchanged, onceApplied, whenEnforced } from './apply.ts';
+import { isNamedByProxy, KNOWN_KINDS, type KnownKind, knownKindOf } from './known-kinds.ts';
 import { idOf, isPartOf, lastAppliedOf, type Manifest, titleOf } from './manifest.ts';
-import { whenEnforced } from './policies/must-have.ts';
 import type { Present, Proposal } from './present.ts';
-import { isNamedByProxy } from './trusted-ca.ts';
 
 const CONFIG_MAP = KNOWN_KINDS.find(({ kind }) => kind === 'ConfigMap');
 

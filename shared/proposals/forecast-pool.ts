@@ -1,16 +1,17 @@
 import { PoolwardenError } from '../errors.ts';
-import { mcoAnnotation } from '../openshift/core.ts';
+import { MCO, mcoAnnotation, type Node } from '../openshift/core.ts';
+import { type OsConfig, OsConfigs, osConfigFor } from '../openshift/layering.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { forecastOf, PROPOSED } from '../rollouts/forecast.ts';
 import type { Rollout } from '../rollouts/health.ts';
 import type { Journey, Pending } from '../rollouts/pending.ts';
+import { type ImageState, imageState, stopOnTheWay } from '../rollouts/pending.ts';
 import { REBOOT, responsesFor } from '../rollouts/policies.ts';
 import type { Effect } from '../rollouts/update-cost.ts';
 import type { Estimate } from './consequences.ts';
 import { type Draft, presentConfig } from './draft.ts';
-import { imageAfter, osConfigOf, withImage } from './layered-image.ts';
 import type { Member } from './membership.ts';
 import type { RenderedPool } from './render-pool.ts';
 
@@ -57,7 +58,8 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
 }
 
 const LACKS_OS_CONFIGS =
-  'The nodes run a layered OS image, but no MachineOSConfig could be read, so the cost is not certain. If you use a dump, add the output of: oc get machineosconfigs -o yaml';
+  'The nodes run a layered OS image, but no MachineOSConfig could be read, so the cost is not certain. ' +
+  'If you use a dump, add the output of: oc get machineosconfigs -o yaml';
 
 /** The nodes that a pool counts and that the files lack. */
 export function unseenCount(pool: Pool, { present }: Draft): number {
@@ -78,8 +80,7 @@ function journeysOf(
   for (const name of new Set(moving.map(startOf))) {
     const found = draft.presentConfigs.get(name);
     const start = (name !== nameOf(target) && presentConfig(name, draft)) || target;
-    if (!found)
-      unseen = `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, so the cost for those nodes is not certain.`;
+    if (!found) unseen = describeUnseenStart(pool);
     journeys.push({ start, nodes: moving.filter((member) => startOf(member) === name).map(({ node }) => node) });
   }
   return { journeys: journeys.length > 0 ? journeys : [{ start: target, nodes: [] }], unseen };
@@ -90,4 +91,65 @@ function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Dr
   const reboots =
     cost === 'reboot' || (cost === 'by-policy' && (cause.startsWith('/') ? toFile : toUnit)(cause)?.includes(REBOOT));
   return { cause, actions: reboots ? [REBOOT] : undefined };
+}
+
+type Change = NonNullable<Rollout['change']>;
+
+/**
+ * The cost of a proposal from the configs that the nodes really run. It is lower than `change` if the proposal takes
+ * back something that no node has yet. Undefined unless every node was seen, and the result is certain.
+ */
+export function forecastFromNodes({ pending }: Change, draft: Draft): Change | undefined {
+  const { nodes, nodesLeft, gap, estimated } = pending;
+  const isLayered = nodes.some((node) => mcoAnnotation(node, 'currentImage'));
+  if (gap || estimated?.length || isLayered || nodes.length === 0 || nodes.length < nodesLeft) return undefined;
+
+  const journeys = new Map<string, Journey>();
+  for (const node of nodes) {
+    const names = namesOnTheWay(node);
+    const journey = journeys.get(names.join()) ?? journeyThrough(names, draft);
+    if (!journey) return undefined;
+    journey.nodes.push(node);
+    journeys.set(names.join(), journey);
+  }
+  const fromNodes = { ...pending, journeys: [...journeys.values()] };
+  return { pending: fromNodes, ...forecastOf(fromNodes, undefined) };
+}
+
+function namesOnTheWay(node: Node): [start: string, stop: string] {
+  return [mcoAnnotation(node, 'currentConfig'), stopOnTheWay(node, PROPOSED)];
+}
+
+function journeyThrough([startName, stopName]: [string, string], draft: Draft): Journey | undefined {
+  const start = presentConfig(startName, draft);
+  const stop = presentConfig(stopName, draft);
+  return start && (stop || !stopName) ? { start, stop, nodes: [] } : undefined;
+}
+
+export function osConfigOf(pool: Pool, { present }: Draft): OsConfig | undefined {
+  return osConfigFor(nameOf(pool), present.osConfigs ?? []);
+}
+
+/**
+ * The state of the pool's layered image just after the proposal is applied. Undefined if the pool would not be layered.
+ */
+function imageAfter(pool: Pool, needsBuild: boolean, draft: Draft): ImageState | undefined {
+  const edit = draft.images.get(nameOf(pool));
+  // An edited MachineOSConfig always starts a build, so it is modelled as one that has no image yet.
+  const osConfig = edit === 'built' ? OsConfigs.schema.parse({ metadata: pool.metadata }) : osConfigOf(pool, draft);
+  const image = osConfig && edit !== 'dropped' ? imageState(osConfig, [], PROPOSED) : undefined;
+  return image && !needsBuild ? { ...image, waitingFor: undefined } : image;
+}
+
+/** The node as it is once it runs this image. */
+function withImage(node: Node, image: string): Node {
+  const annotations = { ...node.metadata.annotations, [`${MCO}/currentImage`]: image, [`${MCO}/desiredImage`]: image };
+  return { ...node, metadata: { ...node.metadata, annotations } };
+}
+
+function describeUnseenStart(pool: Pool): string {
+  return (
+    `Poolwarden did not find the rendered MachineConfig that some nodes of pool ${nameOf(pool)} would update from, ` +
+    'so the cost for those nodes is not certain.'
+  );
 }

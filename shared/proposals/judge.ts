@@ -4,20 +4,18 @@ import { type Consequence, noted } from './consequences.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { type Edit, editsOf } from './edits.ts';
 import { judgePool, type PoolOutcome } from './judge-pool.ts';
-import { judgeClusterVersion } from './kinds/cluster-version.ts';
-import { judgeKubeletConfig, judgeRuntimeConfig } from './kinds/kubelet-config.ts';
-import { kubeletEffects } from './kinds/kubelet-effects.ts';
+import { judgeKubeletConfig, kubeletEffects } from './kinds/kubelet-config.ts';
 import { judgeMachineConfig } from './kinds/machine-config.ts';
 import { judgeMachineConfiguration } from './kinds/machine-configuration.ts';
 import { judgeNodeConfig } from './kinds/node-config.ts';
-import { judgeOsConfig } from './kinds/os-config.ts';
+import { judgeClusterVersion, judgeOsConfig } from './kinds/os-image.ts';
 import { judgeProfile } from './kinds/performance-profile.ts';
 import { judgePoolEdit } from './kinds/pool.ts';
 import { judgeImagePolicy, judgeRegistries } from './kinds/registries.ts';
+import { judgeRuntimeConfig } from './kinds/runtime-config.ts';
 import { judgeTuned } from './kinds/tuned.ts';
-import { judgeUnknown } from './kinds/unknown.ts';
-import { judgeWrappers } from './kinds/wrapper.ts';
-import { knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
+import { judgeUnknown, judgeWrappers } from './kinds/unknown.ts';
+import { isWorkedOut, REGISTRY_KINDS } from './known-kinds.ts';
 import { idOf, isNodeConfig } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
@@ -97,14 +95,20 @@ export function judge(proposal: Proposal, present: Present): Judgement {
 function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): Consequence[] {
   const presumed = objects.filter(
     (object) =>
-      ['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '') &&
+      isWorkedOut(object) &&
       !present.objects.has(idOf(object)) &&
       !present.completeKinds.has(kindId(object)) &&
       !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)),
   );
   return distinct(presumed.map(({ kind }) => kind)).map((kind) => {
     const shown = presumed.some((object) => object.kind === kind && isNodeConfig(object)) ? 'nodes.config' : kind;
-    const message = `Poolwarden could not read the cluster's ${shown} objects. This answer assumes that the ones in --base have already been applied to the cluster.`;
-    return noted({ kind, name: '' }, [], 'BasePresumed', message);
+    return noted({ kind, name: '' }, [], 'BasePresumed', describePresumed(shown));
   });
+}
+
+function describePresumed(shown: string): string {
+  return (
+    `Poolwarden could not read the cluster's ${shown} objects. ` +
+    'This answer assumes that the ones in --base have already been applied to the cluster.'
+  );
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MCO } from '../openshift/core.ts';
-import { type Kind, kindId, type Resource } from '../openshift/meta.ts';
+import { type Kind, kindId, nameOf, type Resource, section, text } from '../openshift/meta.ts';
 import { type Manifest, manifestBody } from './manifest.ts';
 
 /**
@@ -111,4 +111,20 @@ export function knownKindOf(object: Manifest): KnownKind | undefined {
   const known = isOther || onlyLists ? undefined : BY_ID.get(kindId(object));
   // `builtin` is the version of kustomize's own plugins.
   return known ?? (holds || apiVersion === 'builtin' ? kinds('wrapper', apiVersion, kind)[0] : undefined);
+}
+
+/** Whether Poolwarden works out the effect of this object. */
+export function isWorkedOut(object: Manifest): boolean {
+  return ['modelled', 'source'].includes(knownKindOf(object)?.treatment ?? '');
+}
+
+// The Proxy names a ConfigMap of certificates, which the operator writes to every node.
+
+const proxy = z.object({ spec: section({ trustedCA: section({ name: text }) }) });
+
+/** Whether a Proxy among `objects` names this ConfigMap. Undefined if there is no Proxy. */
+export function isNamedByProxy(configMap: Manifest, objects: Manifest[]): boolean | undefined {
+  const proxies = objects.filter((each) => each.kind === 'Proxy' && knownKindOf(each)?.treatment === 'unknown');
+  const names = proxies.map(({ content }) => proxy.safeParse(content).data?.spec.trustedCA.name);
+  return proxies.length === 0 ? undefined : isInOpenShiftConfig(configMap) && names.includes(nameOf(configMap));
 }

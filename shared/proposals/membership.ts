@@ -45,7 +45,7 @@ export function membershipOf({ present, pools }: Draft): {
       nodes.filter((node) => !placed.has(nameOf(node))),
       'warning',
       'NodesWithoutPool',
-      'would belong to no pool, and so would get no more updates. Change the node selectors so that each node is selected by a pool, and by at most one custom pool.',
+      WITHOUT_POOL,
     ),
   );
   const empty = drafted
@@ -74,3 +74,7 @@ function whyEmpty(pool: Pool, pools: Pool[], nodes: Node[]): Remark[] {
     remark('note', aboutPool(nameOf(pool)), 'NoNodes', `Pool ${nameOf(pool)} would get no node, because ${why}.`),
   ];
 }
+
+const WITHOUT_POOL =
+  'would belong to no pool, and so would get no more updates. ' +
+  'Change the node selectors so that each node is selected by a pool, and by at most one custom pool.';

@@ -1,10 +1,13 @@
 import type { MachineConfig } from '../openshift/machine-configs.ts';
+import { areFilesStripped } from '../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import { osStreamOf, type Pool } from '../openshift/pools.ts';
-import { gapIn } from '../rollouts/differences.ts';
+import { differences, gapIn } from '../rollouts/differences.ts';
+import { filesOf, unitsOf } from '../rollouts/render/ignition-schema.ts';
 import {
   calibrate,
   isSameSpec,
+  type Operator,
   problemsOfPool,
   problemsOfRuntime,
   proposedConfig,
@@ -19,7 +22,6 @@ import {
   type SourceConfig,
   sourceConfig,
 } from '../rollouts/render/source-config.ts';
-import { certainPartOf } from './certain.ts';
 import type { Draft } from './draft.ts';
 
 /** A pool's config after the proposal. */
@@ -87,10 +89,7 @@ export function renderPool(pool: Pool, model: Pool, draft: Draft, editedConfigs:
   const result = proposedConfig(rendering.spec, operator);
   const refusals =
     nameOf(pool) === nameOf(model) ? refusalsOf(result, rendering, operator, draft.policies?.passedOver) : [];
-  const images = rendering.unknownImages.map(
-    (field) =>
-      `The proposal removes the override of ${field}, so the pool returns to the default image of its release. Poolwarden does not know which image that is.`,
-  );
+  const images = rendering.unknownImages.map(describeDefaultImage);
   return {
     ...unchanged,
     result: refusals.length > 0 ? undefined : result,
@@ -112,6 +111,62 @@ function whyNoTarget({ metadata, spec, mayBeStripped }: Pool): string {
   if (!name)
     return `Pool ${metadata.name} has no rendered MachineConfig yet, so Poolwarden has nothing to compare the proposal with.`;
   return mayBeStripped
-    ? `The dump lacks MachineConfig ${name}, which is the config that the nodes of pool ${metadata.name} should run. Poolwarden needs it to compare the proposal with. Add the output of: oc get machineconfigs -o yaml`
-    : `MachineConfig ${name} does not exist, or you may not read it. It is the config that the nodes of pool ${metadata.name} should run, and Poolwarden needs it to compare the proposal with.`;
+    ? `The dump lacks MachineConfig ${name}, ` +
+        `which is the config that the nodes of pool ${metadata.name} should run. ` +
+        'Poolwarden needs it to compare the proposal with. Add the output of: oc get machineconfigs -o yaml'
+    : `MachineConfig ${name} does not exist, or you may not read it. It is the config that the nodes of pool ` +
+        `${metadata.name} should run, and Poolwarden needs it to compare the proposal with.`;
+}
+
+/**
+ * Used for a pool whose target Poolwarden could not reproduce (see `calibrate`). It returns the target with only those
+ * changes that are certain, whatever the missing or misread sources contain. Sources only add to each other, so a file,
+ * unit or argument that the target lacks is certainly new. It returns undefined if no change is certain.
+ */
+function certainPartOf(
+  { spec: after }: Rendering,
+  { spec: before }: Rendering,
+  operator: Operator,
+): MachineConfig | undefined {
+  const { target } = operator;
+  const { config } = target.spec;
+  if (!config.ignition.version) return undefined;
+  const newIn = <T>(now: T[], earlier: T[], inTarget: T[]): T[] =>
+    now.filter((item) => !earlier.includes(item) && !inTarget.includes(item));
+  const list = (field: 'kernelArguments' | 'extensions'): string[] => [
+    ...target.spec[field].filter((item) => after[field].includes(item) || !before[field].includes(item)),
+    ...newIn(after[field], before[field], target.spec[field]),
+  ];
+  const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
+  const namesOf = (units: { name: string }[]): string[] => units.map(({ name }) => name);
+  const paths = newIn(pathsOf(filesOf(after.config)), pathsOf(filesOf(before.config)), pathsOf(config.storage.files));
+  const names = newIn(namesOf(unitsOf(after.config)), namesOf(unitsOf(before.config)), namesOf(config.systemd.units));
+  const isWhole = !areFilesStripped(target);
+  const files = filesOf(after.config).filter(({ path, contents }) => isWhole && contents && paths.includes(path));
+  const units = unitsOf(after.config).filter(({ name }) => isWhole && names.includes(name));
+  const isKernelNew = after.kernelType !== before.kernelType && ['', 'default'].includes(target.spec.kernelType);
+
+  const result = proposedConfig(
+    {
+      ...target.spec,
+      kernelArguments: list('kernelArguments'),
+      extensions: list('extensions'),
+      kernelType: isKernelNew ? after.kernelType : target.spec.kernelType,
+      config: {
+        ...config,
+        storage: { ...config.storage, files: [...config.storage.files, ...files] },
+        systemd: { units: [...config.systemd.units, ...units] },
+      },
+    },
+    operator,
+  );
+  const found = differences(target, result);
+  return found.fields.length + found.files.length + found.units.length > 0 ? result : undefined;
+}
+
+function describeDefaultImage(field: string): string {
+  return (
+    `The proposal removes the override of ${field}, so the pool returns to the default image of its release. ` +
+    'Poolwarden does not know which image that is.'
+  );
 }

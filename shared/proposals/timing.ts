@@ -14,8 +14,7 @@ import { aboutPool, type Remark, remark } from '../rollouts/remark.ts';
 import { predicate } from '../rollouts/sentence.ts';
 import { counted } from '../text.ts';
 import type { Draft } from './draft.ts';
-import { forecastFromNodes } from './from-nodes.ts';
-import { osConfigOf } from './layered-image.ts';
+import { forecastFromNodes, osConfigOf } from './forecast-pool.ts';
 import type { PresentPool } from './present.ts';
 import { judgeGates } from './window.ts';
 

@@ -1,16 +1,7 @@
 import { dirname, normalize, resolve, sep } from 'node:path';
-import { BUTANE, HELM_CHART, knownKindOf } from './known-kinds.ts';
+import { grouped, isTree } from '../data.ts';
+import { BUTANE, HELM_CHART, KUSTOMIZATION, knownKindOf } from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
-import {
-  entryFor,
-  INPUT_KEYS,
-  isKustomization,
-  namesIn,
-  OBJECT_KEYS,
-  pathOf,
-  pathsIn,
-  reachOf,
-} from './named-paths.ts';
 
 // Some documents tell a tool to read other files. Such a document has changed if one of those files has.
 
@@ -139,4 +130,59 @@ function pathsSeenWith(file: ProposalFile): string[] {
   const top = resolve(file.top ?? (file.objects.some(isKustomization) ? dirname(file.origin) : file.origin));
   for (let path = pathOf(file); path !== top && path !== dirname(path); path = dirname(path)) paths.push(dirname(path));
   return paths;
+}
+
+/** The keys under which a kustomization or a PolicyGenerator names whole objects, and those for other files. */
+const OBJECT_KEYS = ['resources', 'bases', 'components'];
+const INPUT_KEYS = [
+  ...['path', 'patches', 'patchesStrategicMerge', 'files', 'envs', 'env', 'generators', 'transformers', 'validators'],
+  ...['configurations', 'crds', 'valuesFile', 'additionalValuesFiles', 'chartHome'],
+];
+
+export function isKustomization({ kind, apiVersion }: Manifest): boolean {
+  return kind === KUSTOMIZATION.kind && apiVersion === KUSTOMIZATION.apiVersion;
+}
+
+function pathOf({ origin = '' }: { origin?: string }): string {
+  return resolve(origin);
+}
+
+/** How a kustomization lists this object: by its file, or by its folder if it is a kustomization too. */
+function entryFor(object: Manifest): string {
+  return isKustomization(object) ? dirname(pathOf(object)) : pathOf(object);
+}
+
+/** The texts that an object has under these keys, at any depth. */
+function namesIn(object: Manifest, keys: string[]): string[] {
+  // These hold patches and the paths of fields, and no names of files.
+  const skipped = isKustomization(object) ? ['labels', 'valuesInline'] : ['patches', 'fieldSpecs'];
+  function find(value: unknown, key: string): string[] {
+    if (skipped.includes(key)) return [];
+    if (Array.isArray(value)) return value.flatMap((item) => find(item, key));
+    if (isTree(value)) return Object.entries(value).flatMap(([name, field]) => find(field, name));
+    const isName = typeof value === 'string' && keys.includes(key) && !value.includes('\n');
+    return isName ? [key === 'files' ? value.replace(/^[^=]*=/, '') : value] : [];
+  }
+  return find(object.content, '');
+}
+
+function pathsIn(object: Manifest, keys: string[]): string[] {
+  return namesIn(object, keys).map((name) => resolve(dirname(pathOf(object)), name));
+}
+
+/** For each kustomization, all that it lists, also through other kustomizations. */
+function reachOf(objects: Manifest[]): Map<Manifest, Set<Manifest>> {
+  const byEntry = grouped(objects, entryFor);
+  const kustomizations = objects.filter(isKustomization);
+  const listedBy = new Map(
+    kustomizations.map((each) => [each, pathsIn(each, OBJECT_KEYS).flatMap((path) => byEntry.get(path) ?? [])]),
+  );
+  return new Map(
+    kustomizations.map((each) => {
+      const reached = new Set(listedBy.get(each));
+      // A loop over a Set also visits what is added on the way.
+      for (const object of reached) for (const next of listedBy.get(object) ?? []) reached.add(next);
+      return [each, reached];
+    }),
+  );
 }

@@ -3,8 +3,8 @@ import { nameOf } from '../openshift/meta.ts';
 import { type Remark, remark } from '../rollouts/remark.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { idOf, type Manifest, titleOf } from './manifest.ts';
-import { isKustomization } from './named-paths.ts';
 import type { ProposalFile } from './tool-inputs.ts';
+import { isKustomization } from './tool-inputs.ts';
 
 /** The objects of a proposal or of its base, and what each kustomization among them lists. */
 export interface Side {
@@ -52,7 +52,11 @@ const MOVES =
   'kustomization.';
 
 function onChangedCopy(change: string): string {
-  return `stays in the proposal, but a copy of it, or a kustomization that lists it, is ${change}. Poolwarden cannot tell whether that concerns this cluster. Give what-if only this cluster's folder, or the output of: oc kustomize <folder>`;
+  return (
+    `stays in the proposal, but a copy of it, or a kustomization that lists it, is ${change}. ` +
+    "Poolwarden cannot tell whether that concerns this cluster. Give what-if only this cluster's folder, " +
+    'or the output of: oc kustomize <folder>'
+  );
 }
 
 function hasLost(was: Uses, is: Uses, overlaysNow: Set<string>): boolean {

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { generateKubelet, kubeletSpec } from '../../shared/proposals/generators/kubelet.ts';
-import { isReproduced } from '../../shared/proposals/kinds/generated-config.ts';
-import { kubeletOwnerOf, settingsIn } from '../../shared/proposals/kinds/kubelet-file.ts';
+import { isReproduced, kubeletOwnerOf, settingsIn } from '../../shared/proposals/kinds/generated-config.ts';
 import { manifestBody } from '../../shared/proposals/manifest.ts';
 import { sourceConfig } from '../../shared/rollouts/render/source-config.ts';
 import { readShared } from '../support/conformance.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { vi } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/what-if.ts';
-import { reportJson } from '../../cli/what-if/json.ts';
+import { reportJson } from '../../cli/what-if/formats.ts';
 import { readProposal } from '../../cli/what-if/read-proposal.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { readReport } from '../../shared/proposals/report/report.ts';

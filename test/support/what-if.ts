@@ -1,8 +1,8 @@
 import { addFile } from '../../cli/files/documents.ts';
 import { WantedKinds } from '../../cli/files/wanted-kinds.ts';
-import { parseDeletion } from '../../cli/what-if/deletion.ts';
-import { reportJson } from '../../cli/what-if/json.ts';
-import { toManifest } from '../../cli/what-if/to-manifest.ts';
+import { reportJson } from '../../cli/what-if/formats.ts';
+import { toManifest } from '../../cli/what-if/read-files.ts';
+import { parseDeletion } from '../../cli/what-if/read-proposal.ts';
 import {
   disruptionPolicies,
   kubeletConf,

@@ -1,7 +1,7 @@
 import { isTree, type Tree } from '../../data.ts';
 import { parseCpus, parseDuration, parseQuantity } from '../../openshift/quantities.ts';
 import { clip } from '../../text.ts';
-import { sentences } from './generation.ts';
+import { sentences } from './generated-files.ts';
 
 // The operator never asks the kubelet to check its settings. These checks were read in Kubernetes 1.36. What depends on
 // a node's own CPUs and memory is left out.

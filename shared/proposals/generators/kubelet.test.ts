@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { release } from '../../../test/support/release.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
-import { generateKubelet, KUBELET_LOGGING, NODE_SIZING } from './kubelet.ts';
+import { KUBELET_LOGGING, NODE_SIZING } from './generated-files.ts';
+import { generateKubelet } from './kubelet.ts';
 import { whyKubeletStops } from './kubelet-start.ts';
 
 const base = { maxPods: 250, rotateCertificates: true, protectKernelDefaults: true, tlsMinVersion: 'VersionTLS12' };

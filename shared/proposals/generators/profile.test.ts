@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { merge } from '../../../test/support/memory.ts';
 import { release } from '../../../test/support/release.ts';
-import { performanceProfile } from './profile.ts';
+import { performanceProfile, whyProfileIsRefused } from './profile.ts';
 import { profileChanges } from './profile-changes.ts';
-import { whyProfileIsRefused } from './profile-refusals.ts';
 
 const PLAIN = {
   metadata: {},

@@ -1,15 +1,12 @@
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
-import { distinct } from '../../data.ts';
+import { distinct, grouped } from '../../data.ts';
 import { listOf, section, text } from '../../openshift/meta.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { REGISTRIES_CONF, SIGNATURE_POLICY } from '../../rollouts/policies.ts';
-import type { RegistriesConf } from '../../rollouts/registries.ts';
+import type { RegistriesConf, Registry } from '../../rollouts/registries.ts';
 import { clip } from '../../text.ts';
-import { type Generation, type Release, sentences } from './generation.ts';
-import { isInside, type MirrorRule, registryList } from './registry-list.ts';
-
-export const SEARCH_REGISTRIES = '/etc/containers/registries.conf.d/01-image-searchRegistries.conf';
+import { type Generation, type Release, SEARCH_REGISTRIES, sentences } from './generated-files.ts';
 
 const names = listOf(z.string());
 const entries = listOf(z.object({ source: z.string(), mirrors: names, mirrorSourcePolicy: text }));
@@ -26,7 +23,7 @@ export const registrySpec = section({
   }),
 });
 
-export interface RegistryInputs {
+interface RegistryInputs {
   mirrorSets: z.output<typeof registrySpec>[];
   sources: z.output<typeof registrySpec>['registrySources'];
   /** The operator's own registries.conf. */
@@ -120,17 +117,104 @@ function whyRefused(rules: MirrorRule[], { sources, release }: RegistryInputs): 
     allowedRegistries.length > 0 &&
       blockedRegistries.length > 0 &&
       'image.config has both allowed and blocked registries. Keep only one of the lists.',
-    ...contested
-      .slice(0, 3)
-      .map(
-        (source) =>
-          `The source ${clip(source, 200)} has NeverContactSource in only some of its entries. Give all of them the same mirrorSourcePolicy.`,
-      ),
+    ...contested.slice(0, 3).map(describeContested),
     ...bad
       .slice(0, 3)
       .map(
         (scope) =>
           `The name "${clip(scope, 200)}" is not valid here. A * may only begin a bare domain, as in *.example.com.`,
       ),
+  );
+}
+
+/** One entry of a mirror set. */
+interface MirrorRule {
+  source: string;
+  mirrors: string[];
+  pull: 'digest-only' | 'tag-only';
+  neverContactsSource: boolean;
+}
+
+/** Whether `scope` is `outer`, lies below it, or has a host that its wildcard covers. */
+function isInside(scope: string, outer: string): boolean {
+  if (scope === outer || scope.startsWith(`${outer}/`)) return true;
+  const [host = ''] = scope.split(/[:/]/, 1);
+  return outer.startsWith('*.') && host.endsWith(outer.slice(1));
+}
+
+const scopeOf = ({ prefix, location }: Registry): string => prefix || location;
+
+/** The registries that the operator writes into registries.conf, in its order. */
+function registryList(rules: MirrorRule[], blocked: string[], insecure: string[]): Registry[] {
+  const registries = new Map<string, Registry>();
+  const entryFor = (scope: string): Registry => {
+    const [prefix, location] = scope.startsWith('*.') ? [scope, ''] : ['', scope];
+    const blank = { prefix, location, blocked: false, insecure: false, 'mirror-by-digest-only': false, mirror: [] };
+    if (!registries.has(scope)) registries.set(scope, blank);
+    return registries.get(scope) ?? blank;
+  };
+  const real = rules.filter(({ source, mirrors }) => mirrors.some((mirror) => mirror !== source));
+  for (const pull of ['digest-only', 'tag-only']) {
+    const ofPull = real.filter((each) => each.pull === pull);
+    const bySource = grouped(ofPull, ({ source }) => source);
+    for (const source of [...bySource.keys()].sort()) {
+      const own = bySource.get(source) ?? [];
+      const entry = entryFor(source);
+      const locations = joined(
+        source,
+        own.map(({ mirrors }) => mirrors),
+      );
+      entry.mirror.push(...locations.map((location) => ({ location, insecure: false, 'pull-from-mirror': pull })));
+      entry.blocked ||= own.some(({ neverContactsSource }) => neverContactsSource);
+    }
+  }
+  const lenders = [...registries.values()];
+  const borrowers = distinct([...blocked, ...insecure])
+    .map(entryFor)
+    .filter((entry) => !lenders.includes(entry));
+  const isIn = (scopes: string[], scope: string): boolean => scopes.some((outer) => isInside(scope, outer));
+  for (const entry of registries.values()) {
+    entry.blocked ||= isIn(blocked, scopeOf(entry));
+    entry.insecure = isIn(insecure, scopeOf(entry));
+    for (const mirror of entry.mirror) mirror.insecure = isIn(insecure, mirror.location);
+  }
+  for (const entry of borrowers) entry.mirror = borrowed(scopeOf(entry), lenders);
+  return [...registries.values()];
+}
+
+/** A registry without mirrors gets those of the first source that it is inside, with the rest of its path added. */
+function borrowed(scope: string, lenders: Registry[]): Registry['mirror'] {
+  const lender = lenders.find((each) => isInside(scope, scopeOf(each)));
+  if (!lender) return [];
+  const rest = lender.prefix ? scope.replace(/^[^/]*/, '') : scope.slice(lender.location.length);
+  return lender.mirror.map((mirror) => ({ ...mirror, location: mirror.location + rest }));
+}
+
+/** One order of mirrors that keeps the order of every list, as far as they agree. The source comes after each list. */
+function joined(source: string, lists: string[][]): string[] {
+  const before = new Map<string, Set<string>>();
+  for (const list of lists) {
+    const names = list.includes(source) ? list : [...list, source];
+    for (const [index, name] of names.entries())
+      before.set(name, new Set([...(before.get(name) ?? []), ...names.slice(Math.max(index - 1, 0), index)]));
+  }
+  const left = new Set([...before.keys()].sort());
+  const order: string[] = [];
+  const queue: string[] = [];
+  const enqueue = (names: string[]): void => {
+    for (const name of names) if (left.delete(name)) queue.push(name);
+  };
+  while (left.size + queue.length > 0) {
+    enqueue([...left].filter((name) => [...(before.get(name) ?? [])].every((earlier) => order.includes(earlier))));
+    if (queue.length === 0) enqueue([...left].slice(0, 1));
+    order.push(...queue.splice(0, 1));
+  }
+  return order.at(-1) === source ? order.slice(0, -1) : order;
+}
+
+function describeContested(source: string): string {
+  return (
+    `The source ${clip(source, 200)} has NeverContactSource in only some of its entries. ` +
+    'Give all of them the same mirrorSourcePolicy.'
   );
 }

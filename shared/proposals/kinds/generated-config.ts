@@ -1,16 +1,19 @@
-import { decodeText } from '../../data.ts';
+import { decodeText, isTree, type Tree } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { decodeContents, isRedacted } from '../../openshift/machine-configs.ts';
+import { MCO } from '../../openshift/core.ts';
+import { decodeContents, isRedacted, KUBELET_CONF } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import { ROLE } from '../../openshift/pools.ts';
+import { CONTROL_PLANE, ROLE } from '../../openshift/pools.ts';
 import { PROPOSED } from '../../rollouts/forecast.ts';
 import { type FileEntry, filesOf } from '../../rollouts/render/ignition-schema.ts';
 import { readIgnition } from '../../rollouts/render/read-ignition.ts';
 import { type SourceConfig, sourceConfig } from '../../rollouts/render/source-config.ts';
+import { parseDocuments } from '../../yaml.ts';
 import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { hasPlainForm, plainForm } from '../generators/file-forms.ts';
-import type { Generation } from '../generators/generation.ts';
+import type { Generation } from '../generators/generated-files.ts';
+import { hasPlainForm, plainForm } from '../generators/generated-files.ts';
+import { type Manifest, specOf } from '../manifest.ts';
 
 function filesIn(config: SourceConfig | undefined): FileEntry[] {
   return filesOf(config && readIgnition(config).config);
@@ -55,7 +58,10 @@ export function isReproduced(config: SourceConfig, { files }: Generation): boole
 }
 
 export function notReproduced(config: string): string {
-  return `Poolwarden could not reproduce MachineConfig ${config} from the objects that the cluster has now. Some may be missing from a dump, or the operator may be behind`;
+  return (
+    `Poolwarden could not reproduce MachineConfig ${config} from the objects that the cluster has now. ` +
+    'Some may be missing from a dump, or the operator may be behind'
+  );
 }
 
 /**
@@ -76,7 +82,8 @@ export function putGenerated(
     .sort((a, b) => (rank(a) < rank(b) ? 1 : -1))
     .flatMap(filesIn);
   const entries = Object.entries(files).map(([path, text]) => {
-    const source = `data:text/plain;charset=utf-8;base64,${Buffer.from(path.endsWith('kubelet.conf') ? (plainForm(path, text) ?? text) : text).toString('base64')}`;
+    const written = path.endsWith('kubelet.conf') ? (plainForm(path, text) ?? text) : text;
+    const source = `data:text/plain;charset=utf-8;base64,${Buffer.from(written).toString('base64')}`;
     const fresh = { path, mode: 0o644, overwrite: true, contents: { compression: '', source } };
     return real.find((file) => hasValuesOf(file, path, text)) ?? draft.present.asStored(fresh);
   });
@@ -89,4 +96,37 @@ export function putGenerated(
     spec: { ...own?.spec, config: { ignition: { version: '3.2.0' }, storage: { files: all } } },
   });
   draft.configs.set(name, { ...config, isLikeness: true });
+}
+
+/** The name of the KubeletConfig from which this config was generated. */
+export function kubeletOwnerOf({ metadata }: SourceConfig): string | undefined {
+  return metadata.ownerReferences.find(({ kind }) => kind === 'KubeletConfig')?.name;
+}
+
+export function payloadOf(config: Manifest | undefined): Tree {
+  const { kubeletConfig } = specOf(config);
+  return isTree(kubeletConfig) ? kubeletConfig : {};
+}
+
+/** Undefined if no KubeletConfig owns the config, or if that one was not read. */
+export function payloadOfOwner(config: SourceConfig, { present }: Draft): Tree | undefined {
+  const owner = present.objects.get(`KubeletConfig.${MCO}//${kubeletOwnerOf(config)}`);
+  return owner && payloadOf(owner);
+}
+
+/** The settings in a config's kubelet.conf. Undefined if it has none that can be read. */
+export function settingsIn(config: SourceConfig | undefined): Tree | undefined {
+  const text = plainForm(KUBELET_CONF, textIn(config, KUBELET_CONF) ?? '');
+  const settings = parseDocuments(text ?? '', KUBELET_CONF).find(isTree);
+  return settings && Object.keys(settings).length > 0 ? settings : undefined;
+}
+
+/**
+ * The settings that a pool's KubeletConfigs start from: the operator's template, with the feature gates and the latency
+ * profile applied.
+ */
+export function baseSettings(pool: string, { configs }: Draft): Tree | undefined {
+  const role = CONTROL_PLANE.includes(pool) ? pool : 'worker';
+  const names = [pool, role].flatMap((name) => [`98-${name}-generated-kubelet`, `97-${name}-generated-kubelet`]);
+  return [...names, `01-${role}-kubelet`].map((name) => settingsIn(configs.get(name))).find(Boolean);
 }

@@ -31,25 +31,36 @@ export function judgeMachineConfig(edit: Edit, draft: Draft): Consequence[] {
   const ignored = Object.keys(specOf(after)).filter(
     (key) => key !== 'config' && !Object.hasOwn(draft.configs.get(name)?.spec ?? {}, key),
   );
-  if (ignored.length > 0) {
-    const message = `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. The cost is therefore unknown. Check their spelling, because the cluster drops any field that it does not know.`;
-    consequences.push(estimated(edit, pools, { cost: 'unknown' }, message));
-  }
-  if (after?.hasUnknownSecret)
-    consequences.push(
-      unknownBecause(
-        edit,
-        pools,
-        "it writes a password or one of the operator's own files, such as the pull secret, and a snapshot cannot show whether that is a change",
-      ),
-    );
-  if (before && generatorOf(before)) {
-    const message = `The Machine Config Operator generates MachineConfig ${name}, and may undo your change. The nodes would then update a second time. Change the object that it is generated from, or use a MachineConfig of your own.`;
-    consequences.push(noted(edit, pools, 'GeneratedConfig', message));
-  }
-  if (!after && !edit.isBeforeKnown) {
-    const message = `Poolwarden could not read MachineConfig ${name}, so the cost of deleting it is unknown. If you use a dump, add the output of: oc get machineconfigs -o yaml`;
-    consequences.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, message));
-  }
+  if (ignored.length > 0)
+    consequences.push(estimated(edit, pools, { cost: 'unknown' }, describeUnknownFields(edit, ignored)));
+  if (after?.hasUnknownSecret) consequences.push(unknownBecause(edit, pools, WRITES_SECRET));
+  if (before && generatorOf(before)) consequences.push(noted(edit, pools, 'GeneratedConfig', describeGenerated(name)));
+  if (!after && !edit.isBeforeKnown)
+    consequences.push(estimated(edit, everyPool(draft), { cost: 'unknown' }, describeUnseen(name)));
   return consequences;
+}
+
+function describeUnknownFields(edit: Edit, ignored: string[]): string {
+  return (
+    `${describeEdit(edit)} has fields in its spec that Poolwarden does not know: ${listed(ignored, 5)}. The cost ` +
+    'is therefore unknown. Check their spelling, because the cluster drops any field that it does not know.'
+  );
+}
+
+const WRITES_SECRET =
+  "it writes a password or one of the operator's own files, such as the pull secret, " +
+  'and a snapshot cannot show whether that is a change';
+
+function describeGenerated(name: string): string {
+  return (
+    `The Machine Config Operator generates MachineConfig ${name}, and may undo your change. The nodes would then ` +
+    'update a second time. Change the object that it is generated from, or use a MachineConfig of your own.'
+  );
+}
+
+function describeUnseen(name: string): string {
+  return (
+    `Poolwarden could not read MachineConfig ${name}, so the cost of deleting it is unknown. If you use a dump, ` +
+    'add the output of: oc get machineconfigs -o yaml'
+  );
 }

@@ -67,9 +67,8 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Consequence
   if (isSameValue(old, own)) return [];
   const faults = faultsIn(own);
   if (faults.length > 0) {
-    const cure = `Give each entry one of the actions ${ACTIONS.join(', ')}. Restart also needs restart.serviceName, and Reload needs reload.serviceName.`;
-    const what = `is left out of the forecast, because its node disruption policy for ${listed(faults, 3)} is not valid. ${cure}`;
-    return [refused(edit, [], 'InvalidPolicy', `${describeEdit(edit)} ${what}`)];
+    const what = `is left out of the forecast, because its node disruption policy for ${listed(faults, 3)} is not valid.`;
+    return [refused(edit, [], 'InvalidPolicy', `${describeEdit(edit)} ${what} ${CURE_FOR_ACTIONS}`)];
   }
   const { policies: cluster } = draft;
   if (!cluster)
@@ -92,8 +91,13 @@ export function judgeMachineConfiguration(edit: Edit, draft: Draft): Consequence
     units: old.units.filter(({ name }) => !hasUnit(own, name)),
     sshkey: keepsSshPolicy ? { actions: [] } : old.sshkey,
   };
-  return say(
-    'PoliciesChanged',
-    'changes the node disruption policies, and this forecast uses the new ones. Apply the MachineConfiguration before the rest of the proposal, and wait until its status shows the new policies.',
-  );
+  return say('PoliciesChanged', CHANGES_POLICIES);
 }
+
+const CURE_FOR_ACTIONS =
+  `Give each entry one of the actions ${ACTIONS.join(', ')}. Restart also needs restart.serviceName, ` +
+  'and Reload needs reload.serviceName.';
+
+const CHANGES_POLICIES =
+  'changes the node disruption policies, and this forecast uses the new ones. Apply the MachineConfiguration ' +
+  'before the rest of the proposal, and wait until its status shows the new policies.';

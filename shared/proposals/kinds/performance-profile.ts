@@ -27,12 +27,12 @@ import {
   type Profile,
   performanceProfile,
   selectorsOf,
+  whyProfileIsRefused,
 } from '../generators/profile.ts';
 import { type FieldChange, KNOWN_ANNOTATIONS, LIVE, profileChanges, UNKNOWN } from '../generators/profile-changes.ts';
-import { whyProfileIsRefused } from '../generators/profile-refusals.ts';
 import { isSameValue, type Manifest, parseAs, specOf } from '../manifest.ts';
-import { kubeletStop } from './kubelet-effects.ts';
-import { baseSettings, kubeletOwnerOf, settingsIn } from './kubelet-file.ts';
+import { baseSettings, kubeletOwnerOf, settingsIn } from './generated-config.ts';
+import { kubeletStop } from './kubelet-config.ts';
 
 /** A profile's kernel arguments depend on each node's CPUs. So its configs are not generated, but its cost is known. */
 export function judgeProfile(edit: Edit, draft: Draft): Consequence[] {
@@ -138,7 +138,7 @@ function judgeWhole(edit: Edit, pools: string[], { release }: Machines, draft: D
     edit.isBeforeKnown || !edit.after
       ? describeEdit(edit)
       : `${describeEdit(edit)}, unless the cluster already has it,`;
-  const message = `${subject} changes kernel arguments and kubelet settings. The nodes reboot, before OpenShift 4.22 perhaps twice unless the pool is paused first.`;
+  const message = describeWhole(subject);
   const switchesCgroups =
     edit.after &&
     inRelease(release, 'profilesUseCgroupV2') === false &&
@@ -203,15 +203,7 @@ function judgeField(
     ];
   const hider = field === 'kubeletconfig.experimental' ? undefined : hiderInPools;
   const causes = distinct(reaches).filter((cause) => !(hider && cause === KUBELET_CONF));
-  if (causes.length === 0)
-    return [
-      noted(
-        edit,
-        pools,
-        'Overridden',
-        `${describeEdit(edit)} changes ${what}, but that does not reach the nodes, because ${hider} is merged later and replaces the whole kubelet.conf.`,
-      ),
-    ];
+  if (causes.length === 0) return [noted(edit, pools, 'Overridden', describeOverridden(edit, what, hider))];
   const twice = field === 'cpu.offlined' ? ' The nodes may reboot a second time, once those CPUs are offline.' : '';
   const message = `${describeEdit(edit)} changes ${what}. That changes ${listed(causes, 3)}.${twice}`;
   return causes.map((cause) =>
@@ -239,4 +231,18 @@ function describeField({ before, after }: Edit, field: string): string {
 
 function shownItem(item: unknown): unknown {
   return typeof item === 'string' ? shownArgument(item) : item;
+}
+
+function describeWhole(subject: string): string {
+  return (
+    `${subject} changes kernel arguments and kubelet settings. The nodes reboot, ` +
+    'before OpenShift 4.22 perhaps twice unless the pool is paused first.'
+  );
+}
+
+function describeOverridden(edit: Edit, what: string, hider: string | undefined): string {
+  return (
+    `${describeEdit(edit)} changes ${what}, but that does not reach the nodes, ` +
+    `because ${hider} is merged later and replaces the whole kubelet.conf.`
+  );
 }

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { mcoAnnotation } from '../../openshift/core.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { nameOf, section } from '../../openshift/meta.ts';
 import { type Pool, ROLE } from '../../openshift/pools.ts';
+import { labelSelector, mcoMatches, type Selector } from '../../openshift/selectors.ts';
 import { isBlocker } from '../../rollouts/remark.ts';
 import type { SourceConfig } from '../../rollouts/render/source-config.ts';
 import { type Consequence, describeEdit, noted, refused, unknownBecause, unlessPartial } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import type { Generation } from '../generators/generation.ts';
-import { changedSpecFields, type Manifest } from '../manifest.ts';
+import type { Generation } from '../generators/generated-files.ts';
+import { changedSpecFields, type Manifest, parseAs } from '../manifest.ts';
 import { isReproduced, notReproduced, putGenerated } from './generated-config.ts';
-import { poolsSelectedBy } from './pool-selector.ts';
 
 const HIGHEST_SUFFIX = 9;
 
@@ -48,10 +49,8 @@ function judgeSpec(
 ): Consequence[] {
   const { after } = edit;
   const pools = poolsSelectedBy(after, draft);
-  if (pools.length === 0) {
-    const message = `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches no pool. Change the selector so that it matches the labels of a MachineConfigPool.`;
-    return [unlessPartial(edit, everyPool(draft), refused(edit, [], 'NoPoolSelects', message))];
-  }
+  if (pools.length === 0)
+    return [unlessPartial(edit, everyPool(draft), refused(edit, [], 'NoPoolSelects', describeNoPool(edit)))];
   const roleOf = (config: SourceConfig): string => config.metadata.labels[ROLE] ?? '';
   const left = owned.map(roleOf).filter((role) => !pools.map(nameOf).includes(role));
   const stays = `${describeEdit(edit)} no longer selects this pool, but the pool keeps the MachineConfig that was generated for it.`;
@@ -75,8 +74,7 @@ function judgeDeletion(edit: Edit, owned: SourceConfig[], draft: Draft): Consequ
   const pools = edit.before
     ? poolsReachedFrom(poolsSelectedBy(edit.before, draft).map(nameOf), draft)
     : everyPool(draft);
-  const why = `Poolwarden found no MachineConfig that was generated from it. If the Machine Config Operator has refused the ${edit.kind}, other changes may be stuck behind it. They roll out once it is deleted`;
-  return [unknownBecause(edit, pools, why)];
+  return [unknownBecause(edit, pools, whyDeletionIsUnknown(edit))];
 }
 
 function generateFor(
@@ -91,12 +89,8 @@ function generateFor(
   const suffix = Number(mcoAnnotation(edit.after, 'mc-name-suffix')) || nextSuffix(prefix, draft);
   const made = own && edit.before && { from: edit.before, config: own };
   const generation = generate(edit.after, pool, draft, made);
-  const tooMany = `A pool can have at most ten ${edit.kind}s, and pool ${role} has already used the last of the ten name suffixes. Put the settings into one that exists.`;
-  const refusals = [...generation.refusals, ...(!own && suffix > HIGHEST_SUFFIX ? [tooMany] : [])];
-  if (refusals.length > 0) {
-    const message = `The Machine Config Operator would refuse ${describeEdit(edit)}. It would then render no new config for the pool, and the pool would show no Degraded condition. ${refusals.join(' ')}`;
-    return [refused(edit, [role], 'RenderFails', message)];
-  }
+  const refusals = [...generation.refusals, ...(!own && suffix > HIGHEST_SUFFIX ? [describeTooMany(edit, role)] : [])];
+  if (refusals.length > 0) return [refused(edit, [role], 'RenderFails', describeRefusal(edit, refusals))];
   const present = made && generate(made.from, pool, draft, made);
   // A refused spec leaves the MachineConfig of an earlier one in place, so there is nothing to compare.
   const isOff = own && present?.refusals.length === 0 && !isReproduced(own, present);
@@ -116,4 +110,44 @@ function nextSuffix(prefix: string, { configs }: Draft): number {
     .filter((name) => name.startsWith(prefix))
     .map((name) => Number(name.slice(prefix.length + 1)) || 0);
   return Math.max(-1, ...suffixes) + 1;
+}
+
+const selecting = z.object({ spec: section({ machineConfigPoolSelector: labelSelector.nullish() }) });
+
+/** Of a KubeletConfig or a ContainerRuntimeConfig. */
+export function poolSelectorOf(config: Manifest): Selector | undefined {
+  return parseAs(selecting, config).spec.machineConfigPoolSelector ?? undefined;
+}
+
+function poolsSelectedBy(config: Manifest | undefined, { pools }: Draft): Pool[] {
+  const selector = config && poolSelectorOf(config);
+  return [...pools.values()].filter(({ metadata }) => mcoMatches(selector, metadata.labels));
+}
+
+function describeNoPool(edit: Edit): string {
+  return (
+    `The Machine Config Operator would refuse ${describeEdit(edit)}, because its machineConfigPoolSelector matches ` +
+    'no pool. Change the selector so that it matches the labels of a MachineConfigPool.'
+  );
+}
+
+function whyDeletionIsUnknown(edit: Edit): string {
+  return (
+    'Poolwarden found no MachineConfig that was generated from it. If the Machine Config Operator has refused the ' +
+    `${edit.kind}, other changes may be stuck behind it. They roll out once it is deleted`
+  );
+}
+
+function describeTooMany(edit: Edit, role: string): string {
+  return (
+    `A pool can have at most ten ${edit.kind}s, ` +
+    `and pool ${role} has already used the last of the ten name suffixes. Put the settings into one that exists.`
+  );
+}
+
+function describeRefusal(edit: Edit, refusals: string[]): string {
+  return (
+    `The Machine Config Operator would refuse ${describeEdit(edit)}. It would then render no new config for the ` +
+    `pool, and the pool would show no Degraded condition. ${refusals.join(' ')}`
+  );
 }

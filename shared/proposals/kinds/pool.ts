@@ -22,8 +22,8 @@ import type { Edit } from '../edits.ts';
 import { changedSpecFields, isSameValue, parseAs, specOf } from '../manifest.ts';
 import { areNodesKnown } from '../present.ts';
 import type { RenderedPool } from '../render-pool.ts';
-import { kubeletOwnerOf } from './kubelet-file.ts';
-import { poolSelectorOf } from './pool-selector.ts';
+import { kubeletOwnerOf } from './generated-config.ts';
+import { poolSelectorOf } from './pool-config.ts';
 
 /** The fields of a pool's spec whose effect is worked out elsewhere, or that do not affect a node's config. */
 const UNDERSTOOD = [
@@ -58,8 +58,7 @@ export function judgePoolEdit(edit: Edit, draft: Draft): Consequence[] {
 function badMaxUnavailable(edit: Edit, { pools }: Draft): Consequence[] {
   const pool = pools.get(edit.name);
   if (!pool || !hasBadMaxUnavailable(pool)) return [];
-  const message = `${describeEdit(edit)} has the text ${clip(JSON.stringify(pool.spec.maxUnavailable), 40)} as its maxUnavailable. The cluster accepts that, but no node of the pool would update again. Write a number without quotes, or a percentage such as 10%.`;
-  return [refused(edit, [edit.name], 'BadMaxUnavailable', message)];
+  return [refused(edit, [edit.name], 'BadMaxUnavailable', describeBadMaxUnavailable(edit, pool))];
 }
 
 function whatChanges(edit: Edit, old: Pool | undefined): Consequence[] {
@@ -69,10 +68,7 @@ function whatChanges(edit: Edit, old: Pool | undefined): Consequence[] {
     return [
       note('PoolDeleted', `The proposal deletes pool ${name}. Its nodes move to any other pool that selects them.`),
     ];
-  if (!old) {
-    const message = `Pool ${name} is new. Some time later, the Machine Config Operator generates a kubelet.conf for this pool. That file replaces the kubelet.conf of pool worker, and lacks the settings from the KubeletConfigs and the latency profile of pool worker. If there are such settings, the nodes of pool ${name} reboot at that time.`;
-    return [warned(edit, [name], 'PoolCreated', message)];
-  }
+  if (!old) return [warned(edit, [name], 'PoolCreated', describeNewPool(name))];
   const changed = changedSpecFields(before, after);
   const notes: Consequence[] = [];
   if (!!specOf(after).paused !== old.spec.paused)
@@ -100,24 +96,9 @@ function unknownCosts(edit: Edit, old: Pool | undefined, draft: Draft): Conseque
     unknown(followers, 'The OS stream of pool worker changes, and a pool without its own follows it.');
   const ofWorker = [...draft.configs.values()].filter(({ metadata }) => metadata.labels[ROLE] === 'worker');
   const hidden = after && !old ? ofWorker.flatMap((config) => kubeletOwnerOf(config) ?? []) : [];
-  if (hidden.length > 0) {
-    const effect =
-      'The nodes then lose those settings and reboot. To keep the settings, repeat them in a KubeletConfig for the new pool.';
-    unknown(
-      [name],
-      `KubeletConfig ${listed(hidden, 3)} of pool worker will stop applying to the nodes of pool ${name}, once that pool gets its own kubelet.conf. ${effect}`,
-    );
-  }
-  if (after && changesGeneratedConfigs(edit, draft))
-    unknown(
-      [name],
-      `The proposed labels of pool ${name} may change which KubeletConfigs and ContainerRuntimeConfigs select the pool, so the cost is unknown.`,
-    );
-  if (changed.includes('nodeSelector') && !areNodesKnown(draft.present)) {
-    const message =
-      'The dump lacks some or all nodes, so Poolwarden cannot tell which nodes would move to another pool. Add the output of: oc get nodes -o yaml';
-    unknown(everyPool(draft), message);
-  }
+  if (hidden.length > 0) unknown([name], describeHiddenSettings(name, hidden));
+  if (after && changesGeneratedConfigs(edit, draft)) unknown([name], describeNewLabels(name));
+  if (changed.includes('nodeSelector') && !areNodesKnown(draft.present)) unknown(everyPool(draft), LACKS_NODES);
   return consequences;
 }
 
@@ -163,3 +144,38 @@ export function lostKubelet(
   const loss = isLostBySelector ? lossBySelector(pool) : kubeletLossOf(pool, starts, result ?? target);
   return loss ? [remark('blocker', aboutPool(nameOf(pool)), 'KubeletWillNotStart', describeKubeletLoss(loss))] : [];
 }
+
+function describeBadMaxUnavailable(edit: Edit, pool: Pool): string {
+  return (
+    `${describeEdit(edit)} has the text ${clip(JSON.stringify(pool.spec.maxUnavailable), 40)} as its maxUnavailable. ` +
+    'The cluster accepts that, but no node of the pool would update again. Write a number without quotes, ' +
+    'or a percentage such as 10%.'
+  );
+}
+
+function describeNewPool(name: string): string {
+  return (
+    `Pool ${name} is new. Some time later, the Machine Config Operator generates a kubelet.conf for this pool. ` +
+    'That file replaces the kubelet.conf of pool worker, and lacks the settings from the KubeletConfigs and the ' +
+    `latency profile of pool worker. If there are such settings, the nodes of pool ${name} reboot at that time.`
+  );
+}
+
+function describeHiddenSettings(name: string, hidden: string[]): string {
+  return (
+    `KubeletConfig ${listed(hidden, 3)} of pool worker will stop applying to the nodes of pool ${name}, ` +
+    'once that pool gets its own kubelet.conf. The nodes then lose those settings and reboot. ' +
+    'To keep the settings, repeat them in a KubeletConfig for the new pool.'
+  );
+}
+
+function describeNewLabels(name: string): string {
+  return (
+    `The proposed labels of pool ${name} may change which KubeletConfigs and ContainerRuntimeConfigs select the ` +
+    'pool, so the cost is unknown.'
+  );
+}
+
+const LACKS_NODES =
+  'The dump lacks some or all nodes, so Poolwarden cannot tell which nodes would move to another pool. ' +
+  'Add the output of: oc get nodes -o yaml';

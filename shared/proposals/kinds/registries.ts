@@ -15,8 +15,8 @@ import {
 } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom, targetOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import { plainForm, signedScopesIn } from '../generators/file-forms.ts';
-import type { Generation } from '../generators/generation.ts';
+import type { Generation } from '../generators/generated-files.ts';
+import { plainForm, signedScopesIn } from '../generators/generated-files.ts';
 import { generateRegistries, registrySpec } from '../generators/registries.ts';
 import { REGISTRY_KINDS } from '../known-kinds.ts';
 import { changedSpecFields, idOf, type Manifest, parseAs } from '../manifest.ts';
@@ -93,10 +93,8 @@ function judgeFor(pool: Pool, [first, ...others]: Edit[], sides: Manifest[][], d
   };
   const [present, proposed] = sides.map(generate);
   if (!present || !proposed) return [];
-  if (proposed.refusals.length > 0) {
-    const message = `The Machine Config Operator would refuse the registries after ${describeEdit(first)}${others.length > 0 ? ' and the other changes of registries' : ''}. The nodes would keep their present ones, and every later change of registries would wait. ${proposed.refusals.join(' ')}`;
-    return [refused(first, pools, 'GenerationFails', message)];
-  }
+  if (proposed.refusals.length > 0)
+    return [refused(first, pools, 'GenerationFails', describeRefusal(first, others, proposed.refusals))];
   const isCalibrated =
     own && template && (present.refusals.length > 0 ? draft.areComplete(REGISTRY_KINDS) : isReproduced(own, present));
   const doubt = isCalibrated ? proposed.doubt : notReproduced(name);
@@ -118,6 +116,20 @@ const ONE_BY_ONE =
 /** Poolwarden does not generate the files of an image policy. */
 export function judgeImagePolicy(edit: Edit, draft: Draft): Consequence[] {
   if (edit.before && edit.after && changedSpecFields(edit.before, edit.after).length === 0) return [];
-  const message = `${describeEdit(edit)} probably changes ${SIGNATURE_POLICY}. By default, a change of that file reloads CRI-O. Poolwarden cannot rule out a drain or a reboot.`;
-  return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause: SIGNATURE_POLICY }, message)];
+  return [estimated(edit, everyPool(draft), { cost: 'by-policy', cause: SIGNATURE_POLICY }, describeImagePolicy(edit))];
+}
+
+function describeRefusal(first: Edit, others: Edit[], refusals: string[]): string {
+  const andOthers = others.length > 0 ? ' and the other changes of registries' : '';
+  return (
+    `The Machine Config Operator would refuse the registries after ${describeEdit(first)}${andOthers}. The nodes ` +
+    `would keep their present ones, and every later change of registries would wait. ${refusals.join(' ')}`
+  );
+}
+
+function describeImagePolicy(edit: Edit): string {
+  return (
+    `${describeEdit(edit)} probably changes ${SIGNATURE_POLICY}. By default, a change of that file reloads CRI-O. ` +
+    'Poolwarden cannot rule out a drain or a reboot.'
+  );
 }

@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { Tree } from '../../data.ts';
+import { distinct, grouped, isTree } from '../../data.ts';
+import { groupOf, kindId, listOf, nameOf, section, text } from '../../openshift/meta.ts';
+import type { Remark } from '../../rollouts/remark.ts';
 import { remark } from '../../rollouts/remark.ts';
 import { listed } from '../../text.ts';
 import { isUnchanged } from '../apply.ts';
-import { idOf, type Manifest, titleOf } from '../manifest.ts';
+import { idOf, isSameValue, type Manifest, specOf, titleOf } from '../manifest.ts';
 import type { Proposal } from '../present.ts';
-import { type Contents, contentsOf, isEmpty, isPolicy, type Wish } from './contents.ts';
-import { dependantsAmong, harmlessDeliveries } from './delivery.ts';
+import { type Contents, contentsOf, isAcm, isEmpty, isPolicy, type Wish } from './contents.ts';
 
 const isSameWish = (one: Wish, other: Wish): boolean =>
   isDeepStrictEqual({ ...one, origin: '' }, { ...other, origin: '' });
@@ -62,10 +66,8 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
   if (settled.size + released.size === 0) return proposal;
 
   const unopened = (side: Manifest[]): Manifest[] => side.filter((object) => !settled.has(idOf(object)));
-  const message = `This answer holds when ACM enforces ${listed(
-    opened.map(([policy]) => titleOf(policy)),
-    3,
-  )} on this cluster. Poolwarden does not check the placement, and its model of ACM has not been tested against ACM. With musthave, the old entries of a list stay beside the new ones. Only mustonlyhave replaces them.`;
+  const titles = opened.map(([policy]) => titleOf(policy));
+  const message = describeCondition(titles);
   return {
     ...proposal,
     objects: [...unopened(objects), ...opened.flatMap(([, { wanted }]) => wanted)],
@@ -80,4 +82,147 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
     ],
     isConditional: opened.length > 0,
   };
+}
+
+// What a policy does also depends on other objects: those that place it, roll it out, or that it waits for.
+
+const reference = z.object({ kind: text, name: text });
+type Reference = z.output<typeof reference>;
+const binding = z.object({ placementRef: section(reference.shape), subjects: listOf(reference) });
+const upgrade = z.object({ enable: z.boolean().default(true), managedPolicies: listOf(z.string()) });
+const waiting = z.object({
+  dependencies: listOf(reference),
+  'policy-templates': listOf(
+    z.object({
+      extraDependencies: listOf(reference),
+      objectDefinition: section({ metadata: section({ name: text }) }),
+    }),
+  ),
+});
+
+/** The names under which others can wait for a policy, and the names that it waits for. */
+function linksOf(policy: Manifest): { names: string[]; awaited: string[] } {
+  const { dependencies = [], 'policy-templates': templates = [] } = waiting.safeParse(specOf(policy)).data ?? {};
+  return {
+    names: [nameOf(policy), ...templates.map(({ objectDefinition }) => objectDefinition.metadata.name)],
+    awaited: [...dependencies, ...templates.flatMap((each) => each.extraDependencies)].map(({ name }) => name),
+  };
+}
+
+/** Returns a function that finds the policies which wait for some others, directly or through further ones. */
+function dependantsAmong(objects: Manifest[]): (policies: Manifest[]) => Manifest[] {
+  const waits = objects.filter(isPolicy).flatMap((policy) => linksOf(policy).awaited.map((name) => ({ name, policy })));
+  const byName = grouped(waits, ({ name }) => name);
+  const waitingFor = (policy: Manifest): Manifest[] =>
+    linksOf(policy).names.flatMap((name) => byName.get(name)?.map((wait) => wait.policy) ?? []);
+  return (policies) => {
+    const found = new Set(policies.flatMap(waitingFor));
+    // A loop over a Set also visits what is added on the way.
+    for (const policy of found) for (const next of waitingFor(policy)) found.add(next);
+    return [...found];
+  };
+}
+
+/** The ids of the objects that decide where or when policies apply, and whose change brings nothing to the nodes. */
+function harmlessDeliveries(objects: Manifest[], base: Manifest[]): string[] {
+  const all = [...objects, ...base];
+  const policiesByName = grouped(all.filter(isPolicy), (each) => `${each.kind}/${nameOf(each)}`);
+  const dependantsOf = dependantsAmong(all);
+  const isHarmless = ({ kind, name }: Reference): boolean => {
+    const policies = policiesByName.get(`${kind}/${name}`) ?? [];
+    return policies.length > 0 && [...policies, ...dependantsOf(policies)].every((each) => isEmpty(contentsOf(each)));
+  };
+  return [
+    ...harmlessPlacements(objects, base, isHarmless),
+    ...harmlessUpgrades(objects, base, isHarmless),
+    ...clustersPlacedAlike(objects, base),
+  ];
+}
+
+type IsHarmless = (policy: Reference) => boolean;
+
+/** The bindings that place only policies with nothing for the nodes, and the new placements that only they use. */
+function harmlessPlacements(objects: Manifest[], base: Manifest[], isHarmless: IsHarmless): string[] {
+  const bindings = [...objects, ...base]
+    .filter((each) => isAcm(each, 'PlacementBinding'))
+    .map((each) => ({ id: idOf(each), ...binding.safeParse(each.content).data }))
+    .map(({ id, placementRef, subjects }) => ({
+      id,
+      placement: placementRef?.name,
+      isFine: !!subjects?.length && subjects.every(isHarmless),
+    }));
+  const areFine = (found: typeof bindings): boolean => found.length > 0 && found.every(({ isFine }) => isFine);
+  const placements = objects.filter(
+    (each) => isAcm(each, 'Placement', 'PlacementRule') && !base.some((old) => idOf(old) === idOf(each)),
+  );
+  return [
+    ...bindings.map(({ id }) => id).filter((id) => areFine(bindings.filter((each) => each.id === id))),
+    ...placements.filter((each) => areFine(bindings.filter(({ placement }) => placement === nameOf(each)))).map(idOf),
+  ];
+}
+
+/** The ClusterGroupUpgrades that are deleted, are not enabled, or enforce only policies with nothing for the nodes. */
+function harmlessUpgrades(objects: Manifest[], base: Manifest[], isHarmless: IsHarmless): string[] {
+  const isUpgrade = ({ apiVersion, kind }: Manifest): boolean =>
+    kind === 'ClusterGroupUpgrade' && groupOf(apiVersion) === 'ran.openshift.io';
+  const startsNothing = (each: Manifest): boolean => {
+    const spec = upgrade.safeParse(specOf(each)).data;
+    // Its actions change the labels of clusters, and other templates may bring anything.
+    const doesMore = ['actions', 'manifestWorkTemplates'].some((key) => key in specOf(each));
+    const policies = spec?.managedPolicies.map((name) => ({ kind: 'Policy', name }));
+    return spec?.enable === false || (!doesMore && !!policies?.every(isHarmless));
+  };
+  const starting = new Set(objects.filter((each) => isUpgrade(each) && !startsNothing(each)).map(idOf));
+  return distinct([...objects, ...base].filter(isUpgrade).map(idOf)).filter((id) => !starting.has(id));
+}
+
+/** The ManagedClusters that keep all by which a placement picks them. */
+function clustersPlacedAlike(objects: Manifest[], base: Manifest[]): string[] {
+  const [before, after] = [base, objects].map((side) =>
+    grouped(
+      side.filter((each) => isAcm(each, 'ManagedCluster')),
+      idOf,
+    ),
+  );
+  const traitsOf = (copies: Manifest[] = []): unknown =>
+    copies.map((each) => [labelsOf(each), specOf(each).taints, specOf(each).hubAcceptsClient]);
+  return [...(after ?? [])]
+    .filter(([id, copies]) => isDeepStrictEqual(traitsOf(copies), traitsOf(before?.get(id))))
+    .map(([id]) => id);
+}
+
+const labelled = z.object({ metadata: z.object({ labels: z.unknown() }) });
+
+/** A wrapper keeps its metadata in its content. */
+function labelsOf({ content }: Manifest): unknown {
+  return labelled.safeParse(content).data?.metadata.labels;
+}
+
+/** By `kindId`: the objects from which a cluster gets the labels and claims that placements select, and those values. */
+const LABELLERS: Record<string, (spec: Tree) => unknown> = {
+  'SiteConfig.ran.openshift.io': ({ clusters }) => [clusters].flat().map((each) => isTree(each) && each.clusterLabels),
+  'ClusterInstance.siteconfig.open-cluster-management.io': (spec) => [spec.extraLabels, spec.clusterLabels],
+  'ClusterClaim.cluster.open-cluster-management.io': ({ value }) => value,
+};
+
+const MAY_BE_PLACED_ANEW =
+  'changes the labels or claims of a cluster, so other policies may now apply to it. Poolwarden cannot tell the cost.';
+
+/** These kinds are otherwise not checked. A new one installs a cluster, and so reboots no node that runs. */
+export function relabelledClusters({ objects, base = [] }: Proposal): Remark[] {
+  return objects.flatMap((object) => {
+    const labelsIn = LABELLERS[kindId(object)];
+    const earlier = labelsIn && base.find((each) => idOf(each) === idOf(object));
+    if (!earlier || isSameValue(labelsIn(specOf(earlier)), labelsIn(specOf(object)))) return [];
+    const about = { kind: object.kind, name: nameOf(object) };
+    return remark('warning', about, 'UnknownCost', `${titleOf(object)} ${MAY_BE_PLACED_ANEW}`);
+  });
+}
+
+function describeCondition(titles: string[]): string {
+  return (
+    `This answer holds when ACM enforces ${listed(titles, 3)} on this cluster. ` +
+    'Poolwarden does not check the placement, and its model of ACM has not been tested against ACM. With musthave, ' +
+    'the old entries of a list stay beside the new ones. Only mustonlyhave replaces them.'
+  );
 }

@@ -8,13 +8,12 @@ import { forecastMeets } from '../../pools/outlook/judge.ts';
 import { readOutlook } from '../../pools/outlook/read-outlook.ts';
 import { forbiddenReads } from '../../pools/read-pools.ts';
 import { isBlocker, mentions, type Remark, remark } from '../../rollouts/remark.ts';
-import { describeConflicts } from '../conflicts.ts';
 import { judge } from '../judge.ts';
-import { relabelledClusters } from '../policies/delivery.ts';
-import { withPoliciesOpened } from '../policies/open.ts';
+import { knownKindOf } from '../known-kinds.ts';
+import { idOf, isSameValue, type Manifest, titleOf } from '../manifest.ts';
+import { relabelledClusters, withPoliciesOpened } from '../policies/open.ts';
 import type { Proposal } from '../present.ts';
-import { againstSnapshot } from '../snapshot/against.ts';
-import { judgeAgainstBoth } from '../snapshot/older-than-base.ts';
+import { againstSnapshot, judgeAgainstBoth } from '../snapshot/against.ts';
 import { forecastsOf, type PoolImpact, readPoolImpact } from './pool-impact.ts';
 import { readPresent } from './read-present.ts';
 
@@ -72,5 +71,23 @@ export function proposalMeets(failOn: FailOn, { pools, remarks }: WhatIfReport):
   return (
     mentions(remarks, 'InputSkipped', 'UnknownCost') ||
     pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each))
+  );
+}
+
+/** A sentence for each object that is skipped, because the proposal has another copy of it that differs. */
+function describeConflicts(objects: Manifest[]): string[] {
+  const last = new Map(objects.map((object) => [idOf(object), object]));
+  const essence = (object: Manifest | undefined): unknown => [object?.content, object?.metadata.labels];
+  return objects.flatMap((object) => {
+    const winner = last.get(idOf(object));
+    if (winner === object || !knownKindOf(object) || isSameValue(essence(winner), essence(object))) return [];
+    return describeSkippedCopy(object, winner);
+  });
+}
+
+function describeSkippedCopy(object: Manifest, winner: Manifest | undefined): string {
+  return (
+    `${titleOf(object)} in ${object.origin} was skipped, ` +
+    `because ${winner?.origin} has a different copy of it that was read later. Keep only one copy.`
   );
 }

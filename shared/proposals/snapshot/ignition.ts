@@ -5,10 +5,10 @@ import { decodeContents, isBrokenGzip, isRedacted, KUBELET_CONF } from '../../op
 import { firstBadLine, whySourceIsInvalid } from '../../rollouts/render/ignition-faults.ts';
 import { usualKey } from '../../rollouts/render/ignition-schema.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { hasPlainForm, plainForm } from '../generators/file-forms.ts';
-import { concealSettings } from './kubelet.ts';
+import { hasPlainForm, plainForm } from '../generators/generated-files.ts';
+import { isKubeletSetting } from '../generators/kubelet.ts';
 import type { Place, Tokens } from './tokens.ts';
-import { keepingOnly, wordsOf } from './trees.ts';
+import { keepingOnly, mapFields, wordsOf } from './tokens.ts';
 
 // Merging treats contents as opaque, and a node only asks whether they are equal. So each text is replaced by a token
 // that is equal, and valid, exactly where the text was.
@@ -102,4 +102,22 @@ function shownPartOf(source: string, compression: string, path: string, tokens: 
     if (error instanceof PoolwardenError) return undefined;
     throw error;
   }
+}
+
+const NESTED = wordsOf(
+  'mode clientCAFile cacheTTL cacheAuthorizedTTL cacheUnauthorizedTTL swapBehavior format flushFrequency infoBufferSize',
+  'maxContainerRestartPeriod key value effect limits.*',
+);
+
+/** Kubelet settings may be shown. The exceptions are the two that can hold credentials, and those that are not known. */
+export function concealSettings(settings: Tree, { hide }: Tokens): Tree {
+  return mapFields(settings, (name, value) => {
+    if (!isKubeletSetting(name) || /^staticPodURL/i.test(name)) return keepingOnly(value, new Set(), hide);
+    const isMapOfQuantities = /^(eviction|\w+Reserved$|\w+PolicyOptions$)/i.test(name) && isTree(value);
+    if (isMapOfQuantities)
+      return mapFields(value, (_, each) =>
+        /^([\d.]+[\w%.]{0,8}|true|false)$/.test(String(each)) ? each : hide(String(each)),
+      );
+    return keepingOnly(value, new Set([...NESTED, name]), hide, name);
+  });
 }

@@ -1,18 +1,96 @@
+import * as z from 'zod';
 import * as annotations from '../../annotations.ts';
-import { isTree, parseJson, type Tree } from '../../data.ts';
+import { compact, isTree, parseJson, type Tree } from '../../data.ts';
 import { SRIOV_STATE } from '../../gates/others.ts';
 import { settingMeantBy } from '../../gates/window/settings.ts';
 import { MCO } from '../../openshift/core.ts';
+import { metadataWithManagers, type Resource } from '../../openshift/meta.ts';
 import { isPassingFault } from '../../openshift/pools.ts';
-import { LEFT_OUT, PASSING_LEFT_OUT } from '../../openshift/snapshot.ts';
+import { APPLIED_IN_SNAPSHOT, LEFT_OUT, PASSING_LEFT_OUT } from '../../openshift/snapshot.ts';
 import { MAY_DECIDE } from '../apply.ts';
 import { KUBELET_ANNOTATION, PROFILE_PREFIX } from '../generators/profile.ts';
 import { KNOWN_ANNOTATIONS } from '../generators/profile-changes.ts';
-import { bootSections } from '../generators/tuned.ts';
-import { concealIgnition } from './ignition.ts';
-import { concealSettings } from './kubelet.ts';
+import { bootSections } from '../kinds/tuned.ts';
+import { lastAppliedOf } from '../manifest.ts';
+import { concealIgnition, concealSettings } from './ignition.ts';
 import type { Tokens } from './tokens.ts';
-import { keepingOnly, mapFields, wordsOf } from './trees.ts';
+import { keepingOnly, mapFields, wordsOf } from './tokens.ts';
+
+export const wholeObject = z.object({
+  metadata: metadataWithManagers,
+  spec: z.unknown().optional(),
+  status: z.unknown().optional(),
+});
+export type WholeObject = z.output<typeof wholeObject>;
+
+/** Only the labels of these kinds are ever selected by. */
+export const LABELLED = ['MachineConfig', 'MachineConfigPool', 'Node', 'Pod', 'MachineOSBuild'];
+
+/** One of a cluster's objects, as a snapshot has it. */
+export function snapshotItem(
+  { apiVersion, kind }: Resource,
+  { metadata, spec, status }: WholeObject,
+  tokens: Tokens,
+): Tree {
+  const {
+    name,
+    namespace,
+    uid,
+    generation,
+    creationTimestamp,
+    deletionTimestamp,
+    labels,
+    ownerReferences,
+    finalizers,
+    managedFields,
+  } = metadata;
+  const applied = kind === 'MachineConfig' ? undefined : appliedPartOf(kind, { metadata }, tokens);
+  const kept = {
+    ...mapFields(
+      { name, namespace, uid, generation, creationTimestamp, deletionTimestamp },
+      (_, value) => value || undefined,
+    ),
+    labels: LABELLED.includes(kind) ? labels : undefined,
+    annotations: {
+      ...concealAnnotations(kind, metadata.annotations, tokens),
+      ...(applied && { [APPLIED_IN_SNAPSHOT]: applied }),
+    },
+    ownerReferences: ownerReferences.map((owner) => ({ kind: owner.kind, name: owner.name, uid: owner.uid })),
+    finalizers: finalizers.filter((each) => each.startsWith('99-')),
+    managedFields: kind === 'MachineConfigPool' ? managedFields.map(withNamesOnly) : undefined,
+  };
+  return {
+    apiVersion,
+    kind,
+    metadata: mapFields(kept, (_, value) => (compact(value) === undefined ? undefined : value)),
+    spec: concealSpec(kind, kind === 'Pod' && isTree(spec) ? { nodeName: spec.nodeName } : spec, tokens),
+    status: isTree(status) ? concealStatus(status) : undefined,
+  };
+}
+
+function withNamesOnly({ manager, time, fieldsV1 }: WholeObject['metadata']['managedFields'][number]): Tree {
+  const names = (fields: Tree | undefined): Tree => mapFields(fields ?? {}, () => ({}));
+  return {
+    manager,
+    time,
+    fieldsV1: {
+      'f:spec': names(fieldsV1['f:spec']),
+      'f:metadata': { 'f:annotations': names(fieldsV1['f:metadata']['f:annotations']) },
+    },
+  };
+}
+
+/** What `oc apply` was last given decides which fields it removes. For that, the names of the labels are enough. */
+function appliedPartOf(kind: string, { metadata }: Pick<WholeObject, 'metadata'>, tokens: Tokens): string | undefined {
+  const applied = lastAppliedOf({ metadata });
+  if (!applied) return undefined;
+  const names = (given: Tree | null | undefined): Tree => mapFields(given ?? {}, () => '');
+  const spec = concealSpec(kind, applied.spec, tokens);
+  return JSON.stringify({
+    metadata: { labels: names(applied.metadata?.labels), annotations: names(applied.metadata?.annotations) },
+    spec,
+  });
+}
 
 // The allow-list of a snapshot. A text in a spec that is not listed here is hashed, and one in a status is left out.
 
@@ -129,7 +207,7 @@ const STATUS_FIELDS = wordsOf(
 const IN_STATUS = wordsOf(POLICIES, 'status lastTransitionTime lastHeartbeatTime version image state');
 
 /** A condition's message may quote a file, so only what it means for the pool stays. */
-export function concealStatus(status: Tree): Tree {
+function concealStatus(status: Tree): Tree {
   function keep(value: unknown, key: string): unknown {
     if (Array.isArray(value)) return value.map((item) => keep(item, key) ?? {});
     if (isTree(value)) return mapFields(value, (name, field) => keep(field, name));

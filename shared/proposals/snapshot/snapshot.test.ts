@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { toManifest } from '../../../cli/what-if/to-manifest.ts';
+import { toManifest } from '../../../cli/what-if/read-files.ts';
 import { kubeletConfig, MCO, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { argumentsWith } from '../../../test/support/credentials.ts';
 import { clusterOf } from '../../../test/support/memory.ts';

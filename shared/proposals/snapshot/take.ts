@@ -1,24 +1,35 @@
 import type { ObjectSource, Query } from '../../cluster/object-source.ts';
 import { Reader } from '../../cluster/reader.ts';
 import type { Tree } from '../../data.ts';
+import { isTree } from '../../data.ts';
 import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { Nodes, Pods } from '../../openshift/core.ts';
 import { allowsNoDisruption, DisruptionBudgets } from '../../openshift/disruption-budgets.ts';
 import { OsBuilds } from '../../openshift/layering.ts';
-import { MachineConfigs } from '../../openshift/machine-configs.ts';
-import { type Kind, type Resource, resourceName } from '../../openshift/meta.ts';
-import { Pools } from '../../openshift/pools.ts';
+import { generatorOf, MachineConfigs } from '../../openshift/machine-configs.ts';
+import { type Kind, kindId, type Resource, resourceName } from '../../openshift/meta.ts';
+import { Pools, ROLE } from '../../openshift/pools.ts';
+import type { Scrypt } from '../../openshift/snapshot.ts';
 import { SNAPSHOT, SNAPSHOT_VERSION } from '../../openshift/snapshot.ts';
 import { OPERATOR_PODS } from '../../pools/outlook/read-pods.ts';
 import { GUARD } from '../../pools/read-guard.ts';
 import { noPoolIn } from '../../pools/read-pools.ts';
 import { KNOWN_KINDS } from '../known-kinds.ts';
-import { readNeededConfigs } from '../report/read-needed-configs.ts';
-import { concealAll } from './conceal-all.ts';
-import { type WholeObject, wholeObject } from './item.ts';
-import { isInSnapshots } from './objects.ts';
-import { scryptFor } from './tokens.ts';
+import { readNeededConfigs } from '../report/read-present.ts';
+import { textsIn } from './ignition.ts';
+import { isInSnapshots, snapshotItem, type WholeObject, wholeObject } from './objects.ts';
+import {
+  fastHash,
+  isSecret,
+  type Place,
+  randomHash,
+  scryptFor,
+  slotOf,
+  slowTokens,
+  type Tokens,
+  tokensFrom,
+} from './tokens.ts';
 
 /** The kinds that are listed whole. */
 export const SNAPSHOT_KINDS: Kind[] = [...KNOWN_KINDS.filter(({ kind }) => isInSnapshots(kind)), OsBuilds];
@@ -87,4 +98,53 @@ async function readPodsThatMatter(source: ObjectSource, kind: Kind<WholeObject>)
   ];
   const pods = (await Promise.all(queries.map((query) => source.list(kind, query)))).flat();
   return [...new Map(pods.map((pod) => [`${pod.metadata.namespace}/${pod.metadata.name}`, pod])).values()];
+}
+
+interface Found {
+  resource: Resource;
+  object: WholeObject;
+}
+
+/** No proposal is compared with the hidden texts of these kinds, and a cluster has thousands of them. */
+const NEVER_COMPARED = [Nodes, Pods].map(kindId);
+
+/** A snapshot's items, and how they were hashed. `chooseScrypt` is told how many texts and credentials get the slow hash. */
+function concealAll(all: Found[], chooseScrypt: typeof scryptFor): { scrypt: Scrypt; items: Tree[] } {
+  const random = tokensFrom(randomHash());
+  const isOperators = operatorsTextsIn(all);
+
+  function itemsWith(hashed: Tokens): Tree[] {
+    const tokens: Tokens = {
+      ...hashed,
+      idOf: (text, place) => (isSecret(place) || isOperators(text, place) ? random : hashed).idOf(text, place),
+    };
+    return all.map(({ resource, object }) =>
+      snapshotItem(resource, object, NEVER_COMPARED.includes(kindId(resource)) ? random : tokens),
+    );
+  }
+
+  // The first pass only counts the texts.
+  const [texts, credentials] = [new Set<string>(), new Set<string>()];
+  const countingIn = (seen: Set<string>) => (text: string) => {
+    seen.add(text);
+    return fastHash(text);
+  };
+  itemsWith(tokensFrom(countingIn(texts), countingIn(credentials)));
+  const scrypt = chooseScrypt(texts.size, credentials.size);
+  return { scrypt, items: itemsWith(slowTokens(scrypt)) };
+}
+
+/**
+ * The operator's own files come from public templates, so a password is all that a guesser would have to find. A file
+ * counts as the operator's in rendered configs too, also in its earlier versions, unless a person's config has that text.
+ */
+function operatorsTextsIn(all: Found[]): (text: string, place: Place) => boolean {
+  const configs = all.filter(({ resource }) => resource.kind === 'MachineConfig').map(({ object }) => object);
+  const textsOf = ({ spec }: WholeObject): ReturnType<typeof textsIn> => textsIn(isTree(spec) && spec.config);
+  // A rendered config is generated too, but has no role.
+  const templates = configs.filter((config) => generatorOf(config) && ROLE in config.metadata.labels);
+  const slots = new Set(templates.flatMap(textsOf).map(({ place }) => slotOf(place)));
+  const ofPeople = configs.filter((config) => !generatorOf(config)).flatMap(textsOf);
+  const written = new Set(ofPeople.map(({ text, place }) => slotOf(place) + text));
+  return (text, place) => slots.has(slotOf(place)) && !written.has(slotOf(place) + text);
 }

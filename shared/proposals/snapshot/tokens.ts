@@ -1,5 +1,6 @@
 import { createHash, createHmac, randomBytes, scryptSync } from 'node:crypto';
 import { hiddenMark, withoutCredentials } from '../../credentials.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { HIGHEST_COST, type Scrypt, SIZE_STEP } from '../../openshift/snapshot.ts';
 
 /** Where a text is in an Ignition config. */
@@ -24,7 +25,7 @@ export interface Tokens {
   known?(id: string): string | undefined;
 }
 
-export const PULL_SECRET = '/var/lib/kubelet/config.json';
+const PULL_SECRET = '/var/lib/kubelet/config.json';
 
 /** These get a random id, whoever wrote them. */
 export function isSecret({ key, path }: Place): boolean {
@@ -98,4 +99,33 @@ export const RANDOM = '00000000';
 export function randomHash(): Hash {
   const key = randomBytes(32);
   return (text) => RANDOM + createHmac('sha256', key).update(text).digest('hex').slice(RANDOM.length);
+}
+
+/**
+ * A copy in which every text goes through `hide`, unless `readable` has its key, or the key of the map that it is in
+ * followed by `.*`. Numbers, flags and the shape stay.
+ *
+ * @example
+ * keepingOnly({ name: 'a', data: 'b' }, new Set(['name']), tokens.hide);
+ */
+export function keepingOnly(
+  value: unknown,
+  readable: Set<string>,
+  hide: (text: string) => string,
+  key = '',
+  parent = '',
+): unknown {
+  if (Array.isArray(value)) return value.map((item) => keepingOnly(item, readable, hide, key, parent));
+  if (isTree(value)) return mapFields(value, (name, field) => keepingOnly(field, readable, hide, name, key));
+  return typeof value !== 'string' || readable.has(key) || readable.has(`${parent}.*`) ? value : hide(value);
+}
+
+/** A field for which `change` returns undefined is left out. */
+export function mapFields(tree: Tree, change: (key: string, value: unknown) => unknown): Tree {
+  const entries = Object.entries(tree).map(([key, value]) => [key, change(key, value)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+export function wordsOf(...lists: string[]): Set<string> {
+  return new Set(lists.join(' ').trim().split(/\s+/));
 }

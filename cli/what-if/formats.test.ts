@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cluster, config, textFile, whatIfReport, withFiles } from '../../test/support/what-if.ts';
-import { asMarkdown } from './markdown.ts';
+import { asMarkdown } from './formats.ts';
 
 test('the markdown of a very large change still fits into a comment, and says that it is cut', async () => {
   const files = Array.from({ length: 900 }, (_, n) => textFile(`/etc/${'long-name-'.repeat(8)}${n}`));

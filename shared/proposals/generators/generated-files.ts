@@ -3,14 +3,35 @@ import { stringify } from 'smol-toml';
 import * as z from 'zod';
 import { isTree } from '../../data.ts';
 import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
+import type { KubeObject } from '../../openshift/meta.ts';
 import { listOf, section } from '../../openshift/meta.ts';
 import { parseQuantity } from '../../openshift/quantities.ts';
 import { REGISTRIES_CONF, SIGNATURE_POLICY } from '../../rollouts/policies.ts';
 import { parseRegistries } from '../../rollouts/registries.ts';
 import { parseDocuments } from '../../yaml.ts';
-import { KUBELET_LOGGING, NODE_SIZING } from './kubelet.ts';
-import { SEARCH_REGISTRIES } from './registries.ts';
-import { CRIO_DROP_INS, STORAGE_CONF } from './runtime.ts';
+
+export const NODE_SIZING = '/etc/node-sizing-enabled.env';
+export const KUBELET_LOGGING = '/etc/systemd/system/kubelet.service.d/20-logging.conf';
+export const SEARCH_REGISTRIES = '/etc/containers/registries.conf.d/01-image-searchRegistries.conf';
+export const CRIO_DROP_INS = '/etc/crio/crio.conf.d/';
+export const STORAGE_CONF = '/etc/containers/storage.conf';
+
+/** What an operator makes of an object. */
+export interface Generation {
+  /** The text of each file, by its path. `plainForm` says when two texts come to the same bytes. */
+  files: Record<string, string>;
+  /** Why the operator refuses the object, each as whole sentences. Then there are no files. */
+  refusals: string[];
+  /** Set if Poolwarden cannot tell what is generated. It continues the words "the cost is unknown, because". */
+  doubt?: string;
+}
+
+/** A rendered config of the pool, which tells the release. */
+export type Release = KubeObject | undefined;
+
+export function sentences(...candidates: (string | false | undefined)[]): string[] {
+  return candidates.filter((each): each is string => !!each);
+}
 
 const requirements = z.array(z.object({ type: z.string().regex(/^\w+$/) }));
 const signaturePolicy = z.object({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cluster, costs, newArgument, object, whatIf } from '../../test/support/what-if.ts';
+import { cluster, costs, newArgument, object, whatIf } from '../../../test/support/what-if.ts';
 
 const proxy = (name) => object('config.openshift.io/v1', 'Proxy', 'cluster', { trustedCA: { name } });
 const roots = (data, namespace = 'openshift-config') => ({

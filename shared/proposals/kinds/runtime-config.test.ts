@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { plainForm } from './file-forms.ts';
-import { generateRuntime } from './runtime.ts';
+import { plainForm } from '../generators/generated-files.ts';
+import { generateRuntime } from './runtime-config.ts';
 
 const generate = (containerRuntimeConfig) => generateRuntime({ containerRuntimeConfig });
 

@@ -2,17 +2,21 @@ import * as z from 'zod';
 import { section } from '../../openshift/meta.ts';
 import { parseQuantity } from '../../openshift/quantities.ts';
 import { clip, listed } from '../../text.ts';
-import { type Generation, sentences } from './generation.ts';
+import type { Consequence } from '../consequences.ts';
+import type { Draft } from '../draft.ts';
+import type { Edit } from '../edits.ts';
+import { CRIO_DROP_INS, type Generation, STORAGE_CONF, sentences } from '../generators/generated-files.ts';
+import { parseAs } from '../manifest.ts';
+import type { PoolGenerator } from './pool-config.ts';
+import { judgePoolConfig } from './pool-config.ts';
 
-export const CRIO_DROP_INS = '/etc/crio/crio.conf.d/';
-export const STORAGE_CONF = '/etc/containers/storage.conf';
 const LOG_LEVELS = ['fatal', 'panic', 'error', 'warn', 'info', 'debug', 'trace'];
 
 const quantity = z
   .union([z.string(), z.number()])
   .refine((value) => parseQuantity(value) !== undefined, 'expected a quantity such as 50Mi')
   .nullish();
-export const runtimeSpec = section({
+const runtimeSpec = section({
   containerRuntimeConfig: z
     .looseObject({
       pidsLimit: z.number().int().nullish(),
@@ -23,6 +27,15 @@ export const runtimeSpec = section({
     })
     .nullish(),
 });
+
+const runtime: PoolGenerator = {
+  stem: 'containerruntime',
+  generate: (object) => generateRuntime(parseAs(z.object({ spec: runtimeSpec }), object).spec),
+};
+
+export function judgeRuntimeConfig(edit: Edit, draft: Draft): Consequence[] {
+  return judgePoolConfig(runtime, edit, draft);
+}
 
 /** The files of the MachineConfig that the operator generates from a ContainerRuntimeConfig. Each setting has its own. */
 export function generateRuntime({ containerRuntimeConfig }: z.output<typeof runtimeSpec>): Generation {
