@@ -3,7 +3,7 @@ import { describePhase } from '../../../cli/pools/words.ts';
 import { cordoned, pool, poolNode } from '../../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../../test/support/memory.ts';
 import { having, node, nodes, outlookOf, rollingPool, settledPool } from '../../../test/support/rolling-pool.ts';
-import { guard } from '../../../test/support/window.ts';
+import { guard, stamped } from '../../../test/support/window.ts';
 import { readPools } from '../read-pools.ts';
 
 const ago = (minutes) => new Date(Date.now() - minutes * 60_000 - 1000).toISOString();
@@ -117,7 +117,7 @@ test.each([
   [17, 5],
 ])('%i nodes of 30 minutes need %i windows of two hours', async (count, windows) => {
   const annotations = { 'poolwarden.dev/window': 'Sat 22:00-24:00 UTC' };
-  const files = clusterOf([...rollingPool(nodes(count), { metadata: { annotations } }), ...guard]);
+  const files = clusterOf([...rollingPool(nodes(count).map(stamped), { metadata: { annotations } }), ...guard]);
   const [outlook] = await readPools(files, { context: null, minutesPerNode: 30, at: new Date('2027-01-04T00:00:00Z') });
   expect(outlook.windowsNeeded).toBe(windows);
 });
