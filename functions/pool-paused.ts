@@ -2,6 +2,8 @@ import type { KnativeFunction } from '../shared/engine/function.ts';
 import { MachineConfigurations } from '../shared/openshift/disruption.ts';
 import { NUMA_RESOURCE_NAME } from '../shared/openshift/numa.ts';
 import { Pools } from '../shared/openshift/pools.ts';
+import { canary } from '../shared/rules/canary/index.ts';
+import { keysForEvent as keysOfCanary } from '../shared/rules/canary/observe.ts';
 import { history } from '../shared/rules/history/index.ts';
 import { numaStatus } from '../shared/rules/numa-status/index.ts';
 import { poolHealth } from '../shared/rules/pool-health/index.ts';
@@ -22,6 +24,7 @@ export const poolPaused: KnativeFunction = {
     { rule: rollout },
     { rule: poolHealth },
     { rule: maintenanceWindow, keysForEvent },
+    { rule: canary, keysForEvent: keysOfCanary },
     { rule: history },
   ],
 };

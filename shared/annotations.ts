@@ -7,6 +7,9 @@ export const WINDOW = 'poolwarden.dev/window';
 export const FREEZE = 'poolwarden.dev/freeze';
 export const OPEN_UNTIL = 'poolwarden.dev/open-until';
 export const WINDOW_HOLDS = 'poolwarden.dev/window-holds';
+export const CANARY = 'poolwarden.dev/canary';
+export const AFTER = 'poolwarden.dev/after';
+export const SKIP_SOAK = 'poolwarden.dev/skip-soak';
 /** Poolwarden may set this too, but only a person removes it. */
 export const STOPPED = 'poolwarden.dev/stopped';
 
@@ -19,3 +22,5 @@ export const MANAGED = 'poolwarden.dev/managed';
 export const STARTS_UNTIL = 'poolwarden.dev/starts-until';
 export const PASSING_TARGET = 'poolwarden.dev/passing';
 export const PASSING_FROM = 'poolwarden.dev/passing-from';
+export const ADMITS = 'poolwarden.dev/admits';
+export const SOAK = 'poolwarden.dev/soak';

@@ -25,7 +25,8 @@ export const POOL_REASONS = [
 export const WINDOW_REASONS = [
   'AwaitingWindow', 'ChangePasses', 'WindowOpen', 'WindowDelays', 'WindowUnreadable', 'WindowNotPossible',
   'WindowNotEnforced', 'WindowChanged', 'ReleaseChanged', 'HoldStranded', 'PauseStays',
-  'Stopped', 'PauseApplied', 'NodeWithoutManagers',
+  'Stopped', 'PauseApplied', 'NodeWithoutManagers', 'FaultFound', 'AwaitingCanary', 'AwaitingPool', 'AwaitingHealth',
+  'RollingOut', 'CanaryUnreadable', 'CanaryNotPossible', 'CanaryChanged',
 ] as const;
 
 /** What `what-if` may say about a proposal. */

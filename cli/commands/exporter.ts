@@ -89,7 +89,7 @@ export async function readAgain(api: Api, namespace: string, before: Reading): P
       pools: pools.map((pool) => ({
         name: nameOf(pool),
         cost: pendingCost(pool, status),
-        heldBy: gatesHolding(pool, status, now),
+        heldBy: gatesHolding(pool, pools, status, now),
         window: windowReadingOf(pool, status, now),
       })),
       succeededAt: now,

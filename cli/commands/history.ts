@@ -66,7 +66,20 @@ function publicPart(rollout: PoolRollout): object {
     ...{ name: node.name, startedAt: node.startedAt, finishedAt: node.finishedAt, outcome: node.outcome },
     cost: legOf(rollout, node)?.cost ?? 'unknown',
   }));
-  return { pool, from, to, release, forecast, sources, renderedAt, startedAt, finishedAt, outcome, nodes };
+  return {
+    pool,
+    from,
+    to,
+    release,
+    forecast,
+    sources,
+    renderedAt,
+    startedAt,
+    finishedAt,
+    outcome,
+    soak: rollout.soak ?? null,
+    nodes,
+  };
 }
 
 /** A mistyped name must not read as "this node did not reboot". */

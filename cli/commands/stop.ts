@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { HOLD, STOPPED } from '../../shared/annotations.ts';
+import { HOLD, SKIP_SOAK, STOPPED } from '../../shared/annotations.ts';
 import { stampOf } from '../../shared/clock.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { isStaged } from '../../shared/gates/canary/settings.ts';
 import { STOP_MANAGER } from '../../shared/gates/ownership.ts';
 import { isStopped, markerOfStop, stopOf } from '../../shared/gates/stop.ts';
 import { STOPPING_THE_CONTROL_PLANE } from '../../shared/gates/words.ts';
@@ -34,6 +35,7 @@ export interface StopOptions extends CommonOptions {
   all?: boolean;
   reason?: string;
   dryRun?: boolean;
+  skipSoak?: boolean;
 }
 
 /** The guard reads pools from a cache in each API server, which is normally some milliseconds behind. */
@@ -104,14 +106,19 @@ function describeStops(pools: Pool[], nodes: Node[] | undefined, hasGuard: boole
 }
 
 export async function resume(names: string[], options: StopOptions): Promise<number> {
-  const { dryRun, reason } = options;
+  const { dryRun, reason, skipSoak } = options;
   const api = connect(options);
   const chosen = await choosePools(api, names, options.all, isStopped);
   const by = dryRun ? null : await whoAmI(api);
   const { done, failures } = await forEachPool(chosen, async (name) => {
     const pool = await findPool(readerFor(api), name);
-    if (!isStopped(pool)) return { name, resumed: false, message: `Pool ${name} is not stopped.` };
-    const amendment = await amend(api, name, { annotations: () => ({ [STOPPED]: null }), isResumed: true, dryRun });
+    if (!isStopped(pool) && !(skipSoak && isStaged(pool)))
+      return { name, resumed: false, message: `Pool ${name} is not stopped.` };
+    const amendment = await amend(api, name, {
+      annotations: (each) => resumption(each, skipSoak),
+      isResumed: true,
+      dryRun,
+    });
     const follows = describeWhatFollows(amendment);
     const act = { action: 'resumed', at: stampOf(amendment.now.getTime()), by, reason: reason ?? null } as const;
     if (!dryRun) await recordAct(api, pool, act, follows);
@@ -123,4 +130,9 @@ export async function resume(names: string[], options: StopOptions): Promise<num
   else if (chosen.length === 0) console.log('No pool is stopped.');
   else if (done.length > 0) console.log(done.map(({ message }) => paragraph(message)).join('\n\n'));
   return failures.length > 0 ? 2 : 0;
+}
+
+/** Skipping the soak is for the pool's present target only, so that it cannot be forgotten. */
+function resumption(pool: Pool, skipSoak: boolean | undefined): Record<string, string | null> {
+  return { [STOPPED]: null, ...(skipSoak && isStaged(pool) && { [SKIP_SOAK]: pool.spec.configuration.name }) };
 }

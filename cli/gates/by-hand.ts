@@ -19,7 +19,6 @@ import {
   type PoolPatch,
   patchOf,
 } from '../../shared/gates/decision.ts';
-import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import {
@@ -32,7 +31,7 @@ import {
 } from '../../shared/openshift/meta.ts';
 import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readSources } from '../../shared/pools/outlook/read-sources.ts';
-import { armingOf, readGuardIfPossible } from '../../shared/pools/read-guard.ts';
+import { readGuardOf } from '../../shared/pools/read-guard.ts';
 import { factsOfHealth, obstaclesOf, readHealth } from '../../shared/pools/read-health.ts';
 import { noPoolIn, noSuchPool } from '../../shared/pools/read-pools.ts';
 import { type Change, changesOf } from '../../shared/rollouts/changes/changes.ts';
@@ -154,10 +153,7 @@ async function foresee(
     value === null ? [] : [[name, value] as const],
   );
   const pool = { ...before, metadata: { ...before.metadata, annotations: Object.fromEntries(annotations) } };
-  const [health, hasGuard] = await Promise.all([
-    readHealth(reader, pool),
-    hasWindow(pool) ? readGuardIfPossible(reader, armingOf(pool)) : undefined,
-  ]);
+  const [health, hasGuard] = await Promise.all([readHealth(reader, pool), readGuardOf(reader, pool)]);
   const now = reader.now();
   const decision = decide({ ...factsOfHealth(health, hasGuard), isResumed }, now);
   const { change } = decision.facts;

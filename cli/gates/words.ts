@@ -1,11 +1,15 @@
+import { ADMITS } from '../../shared/annotations.ts';
+import { describeTurn } from '../../shared/gates/canary/words.ts';
 import type { Decision } from '../../shared/gates/decision.ts';
 import { gateSummaryOf, isHeld } from '../../shared/gates/decision.ts';
 import type { GateName } from '../../shared/gates/gate.ts';
+import { holdsNextNode } from '../../shared/gates/gate.ts';
 import { describeWait, describeWork } from '../../shared/gates/words.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import type { Act } from '../../shared/rollouts/history/format.ts';
 import { isUpdating } from '../../shared/rollouts/node-state.ts';
+import { OWN_STOP } from '../../shared/rollouts/signs/sign.ts';
 import { joinSentences, listed, named, printable } from '../../shared/text.ts';
 import { shortCause, sourcesOf } from '../pools/words.ts';
 import type { Amendment, Failure } from './by-hand.ts';
@@ -19,7 +23,7 @@ export function describeWhatFollows(amendment: Amendment): string {
 }
 
 function describeWaitingNodes({ decision, changes, blockers }: Amendment): string {
-  const { facts, window } = decision;
+  const { facts, window, turn, at, annotations } = decision;
   if (facts.work === 'none') return 'No node is waiting for a change.';
   const causes = changes.map(
     (change) => shortCause(change) + (change.sources.length > 0 ? ` (${sourcesOf(change)})` : ''),
@@ -31,6 +35,14 @@ function describeWaitingNodes({ decision, changes, blockers }: Amendment): strin
   if (obstacle) return `No node starts yet. ${obstacle} After that, ${describeWork(facts)}${details}.`;
   if (window?.passage === 'waits')
     return joinSentences(describeWait(decision, window), ofChange && `That is ${ofChange}.`);
+  if (turn && (turn.stage !== 'rolling' || !annotations[ADMITS])) {
+    const lacksPermit = !annotations[ADMITS] && !decision.gates.some(holdsNextNode);
+    return joinSentences(
+      `In total, ${describeWork(facts)}${details}.`,
+      describeTurn(facts, turn, at),
+      lacksPermit && "The next node starts once the function pool-paused has read the nodes' health.",
+    );
+  }
   const [stall] = blockers;
   if (stall) return `The pool is stalled: ${stall.brief}. Once that is fixed, ${describeWork(facts)}${details}.`;
   return `${capitalised(describeWork(facts))} now${details}.`;
@@ -43,13 +55,15 @@ function capitalised(text: string): string {
 const OBSTACLES: Record<GateName, string | undefined> = {
   stop: 'The pool is stopped until someone resumes it.',
   window: undefined,
+  after: undefined,
+  canary: undefined,
   image: "The pool's new image is not ready.",
   release: "The pool's target has moved to another release, so the pool waits for a person.",
   sriov: 'The SR-IOV operator is draining nodes.',
   pause: 'The pool is paused until someone unpauses it.',
 };
 
-/** What holds the pool, apart from a window that works. */
+/** What holds the pool, apart from a window that works, a canary and other pools. */
 function describeObstacle(decision: Decision): string {
   const { heldBy } = gateSummaryOf(decision);
   if (heldBy.includes('window') && !decision.window) return "The pool's window does not work, and its pause stays.";
@@ -66,6 +80,8 @@ export function describeStarted(nodes: Node[]): string {
 
 /** Such as "User admin stopped pool worker. The reason was: INC42." */
 export function describeAct(pool: string, { action, by, reason, until }: Act, when = ''): string {
+  if (action === 'stopped' && !by && reason?.startsWith(OWN_STOP))
+    return `Poolwarden stopped pool ${pool}${when}. ${reason}`;
   const deed =
     action === 'opened' ? `opened the window of pool ${pool}${when}, until ${until}` : `${action} pool ${pool}${when}`;
   return joinSentences(`${by ? `User ${by}` : 'Someone'} ${deed}.`, reason && `The reason was: ${reason}`);

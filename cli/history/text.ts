@@ -24,7 +24,9 @@ export function asText(rollouts: PoolRollout[], isOneNode: boolean, zone: string
   const blocks = rollouts.map((rollout) => {
     const sentences = rollout.nodes.map((node) => describeUpdate(rollout, node, zone, isOneNode));
     if (isOneNode) return sentences.map(paragraph);
-    const lines = atMost(MOST_NODES, sentences).map((sentence) => labelled('', sentence, 2));
+    const lines = [...describeSoak(rollout, zone), ...atMost(MOST_NODES, sentences)].map((sentence) =>
+      labelled('', sentence, 2),
+    );
     return [colours.bold(paragraph(describeRollout(rollout, zone))), ...lines];
   });
   const note = `Times are in ${zone}. Only the rollouts that Poolwarden saw are recorded, so a node may also have rebooted at other times.`;
@@ -37,6 +39,13 @@ export function actsAsText(acts: PoolAct[], zone: string): string[] {
 
 function when(time: string, zone: string): string {
   return `on ${wallClock(time, zone).join(' at ')}`;
+}
+
+function describeSoak({ soak }: PoolRollout, zone: string): string[] {
+  if (!soak) return [];
+  const start = soak.startedAt ? `Its soak began ${when(soak.startedAt, zone)}` : 'Its soak had not begun';
+  const end = soak.endedAt ? `, and ended ${when(soak.endedAt, zone)}` : soak.startedAt && ', and was not seen to end';
+  return [`${soak.node} was the canary. ${start}${end ?? ''}.`];
 }
 
 function describeRollout(rollout: PoolRollout, zone: string): string {

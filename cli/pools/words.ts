@@ -66,10 +66,12 @@ export function poolHeadline(pool: Outlook): string {
     const subject = paused ? `Pool ${name} is paused, and its state` : `The state of pool ${name}`;
     return `${subject} is unknown.${then('As far as Poolwarden can see')}`;
   }
-  if (state !== 'stalled' && pool.stopped)
+  if (pool.stopped && (state !== 'stalled' || mentions(remarks, 'FaultFound')))
     return `Pool ${name} is stopped.${nodes.waiting > 0 ? ` When you resume it, ${workOf(nodes.waiting)}` : ''}`;
   if (state !== 'stalled' && mentions(remarks, 'AwaitingWindow'))
     return `Pool ${name} waits for its maintenance window. Then ${workOf(nodes.waiting)}`;
+  const ofTurn = state === 'stalled' ? undefined : turnHeadline(pool, workOf(nodes.waiting));
+  if (ofTurn) return ofTurn;
   if (state === 'updating') return `Pool ${name} is updating: ${work}`;
   if (state === 'stalled' && forecast?.unreconcilable) return `Pool ${name} cannot take its pending change: ${work}`;
   if (state === 'stalled') {
@@ -78,6 +80,15 @@ export function poolHeadline(pool: Outlook): string {
       : `Pool ${name} is stalled.${then('Once that is fixed')}`;
   }
   return pausedHeadline(pool, work);
+}
+
+function turnHeadline({ name, canary, remarks }: Outlook, work: string | null): string | undefined {
+  if (mentions(remarks, 'AwaitingPool')) return `Pool ${name} waits for another pool. Then ${work}`;
+  if (mentions(remarks, 'AwaitingHealth'))
+    return `Pool ${name} waits until its nodes are seen to be healthy. Then ${work}`;
+  if (!mentions(remarks, 'AwaitingCanary')) return undefined;
+  if (canary?.stage === 'waiting') return `Pool ${name} updates one node first. In total, ${work}`;
+  return `Pool ${name} waits for its canary, ${canary?.node}. Then ${work}`;
 }
 
 function restingHeadline({ name, paused, stopped, remarks }: Outlook): string {
@@ -137,12 +148,13 @@ export function describePhase({ name, phase, since, degraded }: NodePhase, saved
 
 function describeDuration({ minutes, batches, pace, windowsNeeded }: Outlook): string | null {
   if (minutes === null) return null;
+  const soaks = pace && minutes > batches.length * pace.minutesPerNode ? ' and the soak' : '';
   const windows = windowsNeeded ? `, in ${counted(windowsNeeded, 'maintenance window')}` : '';
   const source = pace?.samples
     ? `. A node takes ${duration(pace.minutesPerNode)}, ` +
       `which is the median of ${counted(pace.samples, 'such update')} in the pool's history.`
     : '';
-  return `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}${windows}${source}`;
+  return `about ${duration(minutes)}, for ${batches.length} ${batches.length === 1 ? 'batch' : 'batches'}${soaks}${windows}${source}`;
 }
 
 /** The blockers, each followed by its cure. The steps of a stall are given once, however many nodes have it. */

@@ -64,6 +64,7 @@ function addStopCommands(program: Command): void {
   })
     .argument('[pool...]', POOLS)
     .option('--all', 'resume every pool that is stopped')
+    .option('--skip-soak', 'let the present target wait for no canary and no other pool. Health is still watched')
     .addOption(reason())
     .option('--dry-run', DRY_RUN)
     .addOption(output())

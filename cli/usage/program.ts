@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { DAY_MS } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { parseInstant } from '../../shared/gates/window/parse.ts';
-import { parseDuration } from '../../shared/openshift/quantities.ts';
+import { millisecondsOf } from '../../shared/openshift/quantities.ts';
 import { fold } from '../output/text.ts';
 
 const DESCRIPTION =
@@ -116,20 +116,16 @@ export function instant(text: string): Date {
 
 const LONGEST_OPENING_MS = 7 * DAY_MS;
 
-function milliseconds(text: string): number {
-  const inHours = text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`);
-  return Number(parseDuration(inHours) ?? 0n) / 1e6;
-}
-
 /** In milliseconds. */
 export function openingTime(text: string): number {
-  const ms = milliseconds(text);
+  const ms = millisecondsOf(text) ?? 0;
   if (ms >= 1000 && ms <= LONGEST_OPENING_MS) return ms;
   throw new InvalidArgumentError('Give a time of up to 7 days, such as 45m, 2h, 1h30m or 2d.');
 }
 
 /** In milliseconds. */
 export function timeAgo(text: string): number {
-  if (milliseconds(text) > 0) return milliseconds(text);
+  const ms = millisecondsOf(text) ?? 0;
+  if (ms > 0) return ms;
   throw new InvalidArgumentError('Give a length of time, such as 45m, 24h or 7d.');
 }

@@ -58,7 +58,7 @@ function whenItRolls(pools: PoolImpact[]): string[] {
     .filter(({ forecast, fails, remarks }) => forecast && !fails && !mentions(remarks, 'WindowNotEnforced'))
     .flatMap((pool) => pool.remarks);
   const messages = said
-    .filter((each) => mentions([each], 'AwaitingWindow', 'ChangePasses'))
+    .filter((each) => mentions([each], 'AwaitingWindow', 'ChangePasses', 'AwaitingPool', 'AwaitingCanary'))
     .map(({ message }) => message);
   return messages.length <= 3 ? messages : [];
 }

@@ -36,7 +36,8 @@ async function send(api: Api, write: Write, { answer }: WriteOptions = {}): Prom
     return api.call('DELETE', pathOf(resource, namespace, name), { body });
   }
   const contentType = Array.isArray(write.patch) ? 'application/json-patch+json' : 'application/merge-patch+json';
-  return api.call('PATCH', pathOf(resource, namespace, name, write.subresource), {
+  const query = write.manager ? `?fieldManager=${write.manager}` : '';
+  return api.call('PATCH', pathOf(resource, namespace, name, write.subresource) + query, {
     body: write.patch,
     contentType,
     accept,

@@ -72,12 +72,14 @@ export class LiveReader implements ObjectSource {
     }
   }
 
-  private async listPages<T extends KubeObject>(kind: Kind<T>, { namespace, selector }: Query): Promise<T[]> {
+  private async listPages<T extends KubeObject>(kind: Kind<T>, { namespace, selector, nodeName }: Query): Promise<T[]> {
     const labels = selector ? selectorQuery(selector) : '';
     if (labels === undefined) return [];
     const parameters = new URLSearchParams({
       limit: String(kind.pageSize ?? PAGE_SIZE),
       ...(labels && { labelSelector: labels }),
+      // Only the API server's cache has an index of pods by node. Without it, each such list reads every pod from etcd.
+      ...(nodeName && { fieldSelector: `spec.nodeName=${nodeName}`, resourceVersion: '0' }),
     });
     const accept = acceptFor(kind, 'PartialObjectMetadataList');
     const objects: T[] = [];
@@ -92,6 +94,7 @@ export class LiveReader implements ObjectSource {
         );
       for (const item of data.items) objects.push(parseObject(kind, item));
       if (!data.metadata.continue) return objects;
+      parameters.delete('resourceVersion');
       parameters.set('continue', data.metadata.continue);
     }
   }

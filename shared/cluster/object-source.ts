@@ -8,6 +8,8 @@ import { pathOf } from './api.ts';
 export interface Query {
   namespace?: string;
   selector?: Selector;
+  /** For pods: asks a cluster only for those of one node. Files give the others too. */
+  nodeName?: string;
 }
 
 /** Where objects come from: a live cluster, or files. An absent CRD reads as no objects. Rules use a `Reader`. */

@@ -20,6 +20,8 @@ interface Target {
   resource: Resource;
   name: string;
   namespace?: string;
+  /** The field manager of a patch, if it is not the usual one. */
+  manager?: string;
 }
 
 interface Existing extends Target {

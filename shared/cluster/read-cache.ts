@@ -80,8 +80,8 @@ function idOf(kind: Kind): string {
   return `${kindId(kind)} ${kind.metadataOnly ? 'metadata' : 'whole'} ${kind.view}`;
 }
 
-function listId(kind: Kind, { namespace, selector }: Query): string {
-  return `list ${idOf(kind)} ${namespace} ${JSON.stringify(selector)}`;
+function listId(kind: Kind, { namespace, selector, nodeName }: Query): string {
+  return `list ${idOf(kind)} ${namespace} ${nodeName} ${JSON.stringify(selector)}`;
 }
 
 /**

@@ -6,7 +6,7 @@ import type { LedgerStore, StoredEntry } from '../ledger/store.ts';
 import { planUnlessOff } from './conclude.ts';
 import { checkKey } from './keys.ts';
 import { noWrites, type Plan } from './plan.ts';
-import type { Rule, Subject } from './rule.ts';
+import type { Rule, Scope, Subject } from './rule.ts';
 import type { RunRequest } from './run-request.ts';
 import { optionsOf } from './run-request.ts';
 import type { Runtime } from './runtime.ts';
@@ -81,7 +81,10 @@ export class KeyObserver {
       const plan = await this.observeAndPlan(reader);
       if (!this.record || !this.mustStoreRecord(plan)) return plan;
       const { store, name, stored } = this.record;
-      if ((await store.swap(name, stored, plan.record ?? undefined)).state !== 'conflict') return plan;
+      const swap = await store.swap(name, stored, plan.record ?? undefined).catch((error: unknown) => {
+        if (!plan.steps[0]?.holdsBack) throw error;
+      });
+      if (swap?.state !== 'conflict') return plan;
     }
     const message =
       `Poolwarden could not update its own ConfigMap ${this.record?.name}, because something else changed it during ` +
@@ -103,27 +106,31 @@ export class KeyObserver {
 
   private async observeAndPlan(reader: Reader, ledger?: LedgerListing): Promise<Plan> {
     const { rule, key } = this.task;
-    const { mode, clock } = this.runtime;
-    const observing = this.observe(reader);
-    // Wait for both, even if one fails. The failure is stored in the ledger entry, which must have been read by then.
-    const [loaded] = await Promise.allSettled([this.entry.load(ledger), observing]);
+    const { mode, clock, settings } = this.runtime;
+    const loading = this.entry.load(ledger);
+    const readingRecord = this.readRecord();
+    const observing = readingRecord
+      .catch(() => undefined)
+      .then((record) => {
+        checkKey(key, rule.keyKind);
+        return rule.observe(key, { reader, settings, record });
+      });
+    // Wait for all, even if one fails. The failure is stored in the ledger entry, which must have been read by then.
+    const reads = await Promise.allSettled([loading, readingRecord, observing]);
     const snapshot = await observing;
     this.snapshot = snapshot;
     const plan = snapshot
       ? planUnlessOff(rule, snapshot, mode, clock.now())
       : noWrites(commonVerdict('NotFound', `The rule ${rule.name} finds nothing named ${key}.`));
-    if (loaded.status === 'rejected' && !plan.steps[0]?.holdsBack) throw loaded.reason;
-    return plan;
+    const failed = reads.find((read) => read.status === 'rejected');
+    if (!failed) return plan;
+    if (!plan.steps[0]?.holdsBack) throw failed.reason;
+    return { ...plan, record: undefined };
   }
 
-  private async observe(reader: Reader): ReturnType<Rule['observe']> {
-    const { record, task, runtime } = this;
-    checkKey(task.key, task.rule.keyKind);
-    if (record) record.stored = await record.store.get(record.name);
-    return task.rule.observe(task.key, {
-      reader,
-      settings: runtime.settings,
-      record: record && { stored: record.stored },
-    });
+  private async readRecord(): Promise<Scope['record']> {
+    if (!this.record) return undefined;
+    this.record.stored = await this.record.store.get(this.record.name);
+    return { stored: this.record.stored };
   }
 }

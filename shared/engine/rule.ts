@@ -14,7 +14,8 @@ export interface Scope {
   settings: Settings;
   /**
    * For a rule with a `record`, in `observe`: what is stored for the key, if anything. It is read before the cluster.
-   * The field is absent when planning from files, where nothing is kept.
+   * The field is absent when planning from files, and if the record could not be read. The run then fails, unless the
+   * plan's write only holds nodes back.
    */
   record?: { stored: StoredEntry | undefined };
 }

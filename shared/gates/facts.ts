@@ -9,6 +9,9 @@ import { costOf } from '../rollouts/forecast.ts';
 import type { Rollout } from '../rollouts/health.ts';
 import { isSent } from '../rollouts/node-state.ts';
 import { isSwitchedOn } from '../switches.ts';
+import { isStaged } from './canary/settings.ts';
+import type { Soak } from './canary/soak.ts';
+import { soakOf } from './canary/soak.ts';
 import { markerOf, whyNeverPaused } from './ownership.ts';
 
 export type Change = NonNullable<Rollout['change']>;
@@ -25,6 +28,9 @@ export interface Facts {
   /** For harmless work: the rendered configs from which the target is harmless. */
   harmlessFrom: string[];
   image: ImageFacts;
+  /** For a pool with a canary, or that waits for other pools: how far its rollout is, and all pools if they were read. */
+  soak?: Soak;
+  pools?: Pool[];
   /** The OpenShift release of the pool's target. Null if the target does not exist, and undefined if it was not read. */
   release: string | null | undefined;
   /** Whether the target has moved to another minor release since Poolwarden paused the pool. */
@@ -63,6 +69,7 @@ export function factsOf(rollout: Rollout, target: KubeObject | null | undefined,
     waiting,
     harmlessFrom: change && work === 'harmless' ? startsOf(change) : [],
     image: imageFactsOf(rollout),
+    ...(isStaged(pool) && { soak: soakOf(rollout), pools: rollout.pools }),
     release,
     isNewMinorRelease: typeof release === 'string' && isNewMinorRelease(pool, release),
     hasGuard,

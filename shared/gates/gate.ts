@@ -1,5 +1,5 @@
 /** Public, in `gate.heldBy`. */
-export type GateName = 'stop' | 'window' | 'image' | 'release' | 'sriov' | 'pause';
+export type GateName = 'stop' | 'window' | 'after' | 'canary' | 'image' | 'release' | 'sriov' | 'pause';
 
 /**
  * One reason for which a pool's next node may have to wait. A gate is a pure function of the facts and the time. It
@@ -19,4 +19,11 @@ export interface Gate {
   pause?: 'begin' | 'keep';
   /** Whether it gives way for the pool's present target, if someone else changes Poolwarden's pause. */
   yields?: boolean;
+  /** Set if it is closed for every node but the first. */
+  admitsFirst?: boolean;
+}
+
+/** A gate whose state is unknown holds the next node only through a pause. */
+export function holdsNextNode({ state, pause, admitsFirst }: Gate): boolean {
+  return (state === 'closed' && !admitsFirst) || pause === 'begin';
 }

@@ -1,3 +1,4 @@
+import { isStaged } from './canary/settings.ts';
 import type { Facts } from './facts.ts';
 import type { Gate } from './gate.ts';
 import { hasMarker, isClaimUnproven, isPausedByUs, type Marker, markerOf, whyNeverPaused } from './ownership.ts';
@@ -27,8 +28,8 @@ export function whyStranded(
   if (!mayWrite) return 'writes-off';
   const marker = markerOf(pool);
   if (!marker) return 'bad-marker';
-  // A window holds upgrades like any other change, and has its own rule for a new minor release.
-  if (isGuarded(pool) || release === undefined || !marker.target) return undefined;
+  // A window or a canary holds upgrades like any other change. A window has its own rule for a new minor release.
+  if (isGuarded(pool) || isStaged(pool) || release === undefined || !marker.target) return undefined;
   // People often pause pools for an upgrade, and a second pause on top of ours leaves no trace.
   if (release !== null) return release === marker.release ? undefined : 'new-release';
   return marker.target === pool.spec.configuration.name ? undefined : 'no-target';

@@ -6,12 +6,20 @@ import type { Remark, Severity } from '../rollouts/remark.ts';
 import { aboutNode, aboutPool, remark } from '../rollouts/remark.ts';
 import { switchFault } from '../switches.ts';
 import { clip, joinSentences, shellWord } from '../text.ts';
+import { describeMistypedSetting, isStaged } from './canary/settings.ts';
+import {
+  briefOfStage,
+  describeNoCanary,
+  describeStage,
+  describeStagingProblem,
+  describeWaitForLeader,
+} from './canary/words.ts';
 import type { Decision } from './decision.ts';
 import { isClosed } from './decision.ts';
 import { isPauseApplied, isPausedByUs, markerOf } from './ownership.ts';
-import { isStopped, stopOf } from './stop.ts';
+import { isOwnStop, isStopped, stopOf } from './stop.ts';
 import type { WindowState } from './window/gate.ts';
-import { admitsTooMuch, isGuardOpen } from './window/gate.ts';
+import { admitsTooMuch, isGuardOpen, whyNoWindow } from './window/gate.ts';
 import { describeMistypedName, hasWindow, isGuarded } from './window/settings.ts';
 import {
   describeDelays,
@@ -45,19 +53,46 @@ function saying(pool: Pool, severity: Severity, reason: Reason, message: string,
   return { ...remark(severity, aboutPool(nameOf(pool)), reason, message), brief };
 }
 
-/** The stop and the window. */
+/** The stop, the window, the canary, and the pools that go first. */
 export function* gateRemarks(decision: Decision): Iterable<Remark> {
   const { facts, window, noWindow } = decision;
   const { pool } = facts;
   const stop = stopOf(pool);
-  if (stop) yield saying(pool, 'warning', 'Stopped', describeStop(pool, stop), `stopped: ${clip(stop.reason, 80)}`);
+  if (stop)
+    yield saying(
+      pool,
+      isOwnStop(stop) ? 'blocker' : 'warning',
+      isOwnStop(stop) ? 'FaultFound' : 'Stopped',
+      describeStop(pool, stop),
+      `stopped: ${clip(stop.reason, 80)}`,
+    );
   if (noWindow)
     yield saying(pool, 'warning', 'WindowNotPossible', describeNoWindow(facts, noWindow), 'its window does nothing');
   const mistyped = !hasWindow(pool) && describeMistypedName(pool);
   if (mistyped) yield saying(pool, 'warning', 'WindowUnreadable', mistyped, 'it has no window');
-  if (!window) return;
-  yield* onWhatKeepsItClosed(decision, window);
-  yield* onPassage(decision, window);
+  if (window) yield* [...onWhatKeepsItClosed(decision, window), ...onPassage(decision, window)];
+  yield* onTurn(decision);
+}
+
+function* onTurn({ facts, turn, at }: Decision): Iterable<Remark> {
+  const { pool, work, hasGuard } = facts;
+  const impossible = isStaged(pool) && whyNoWindow(pool, hasGuard);
+  if (impossible)
+    yield saying(pool, 'warning', 'CanaryNotPossible', describeNoCanary(pool, impossible), 'its canary does nothing');
+  const problem = turn
+    ? turn.staging.problem && describeStagingProblem(turn.staging.problem)
+    : describeMistypedSetting(pool);
+  const severity = turn && work !== 'none' ? 'blocker' : 'warning';
+  if (problem) yield saying(pool, severity, 'CanaryUnreadable', problem, 'an annotation cannot work');
+  if (!turn || problem || work === 'none') return;
+  for (const wait of turn.waits)
+    yield saying(pool, 'note', 'AwaitingPool', describeWaitForLeader(pool, wait), `waits for pool ${wait.leader.name}`);
+  // The message of a stop already has the sign.
+  if (isStopped(pool) && turn.signs.length > 0) return;
+  const [message, brief] = [describeStage(facts, turn, at), briefOfStage(turn)];
+  if (turn.signs.length > 0 || turn.soak.unreadable) yield saying(pool, 'warning', 'AwaitingHealth', message, brief);
+  else if (turn.stage !== 'rolling') yield saying(pool, 'note', 'AwaitingCanary', message, brief);
+  else if (turn.waits.length === 0) yield saying(pool, 'note', 'RollingOut', message);
 }
 
 function* onWhatKeepsItClosed({ facts, stranded }: Decision, window: WindowState): Iterable<Remark> {
@@ -82,7 +117,9 @@ function* onPassage(decision: Decision, window: WindowState): Iterable<Remark> {
     yield* describeDelays(facts).map((message) => saying(pool, 'warning', 'WindowDelays', message));
     return;
   }
-  if (isPausedByUs(pool) && !stranded && !isStopped(pool)) {
+  const isForTurn =
+    !!decision.turn && decision.gates.some(({ name, pause }) => pause && ['canary', 'after'].includes(name));
+  if (isPausedByUs(pool) && !stranded && !isStopped(pool) && !isForTurn) {
     const cause = passage === 'idle' ? 'No node is waiting for the window.' : 'The window allows the change.';
     yield saying(
       pool,
@@ -99,7 +136,7 @@ function* onPassage(decision: Decision, window: WindowState): Iterable<Remark> {
 export function* pauseRemarks(decision: Decision): Iterable<Remark> {
   const { facts, keeper, window, stranded } = decision;
   const { pool, image } = facts;
-  if ((keeper === 'window' || image.asksForPause || isStopped(pool)) && isPauseApplied(pool))
+  if ((keeper !== 'rollout' || image.asksForPause || isStopped(pool)) && isPauseApplied(pool))
     yield saying(pool, 'warning', 'PauseApplied', PAUSE_APPLIED, 'a manifest sets spec.paused');
   if (isStopped(pool)) return;
   if (stranded && !window) {
@@ -133,8 +170,8 @@ export function unenforced({ facts: { pool }, window }: Decision, now: Date): Re
 }
 
 /** The guard takes the time from a node's managedFields, and the operator gives up at the first node that is refused. */
-export function unstampedNodes({ facts, window }: Decision, names: Set<string>): Remark[] {
-  if (!window || window.passage === 'passes') return [];
+export function unstampedNodes({ facts, window, turn }: Decision, names: Set<string>): Remark[] {
+  if (!turn && (!window || window.passage === 'passes')) return [];
   const refused = facts.waiting.nodes.map(nameOf).filter((name) => names.has(name));
   return refused.map((name) => {
     const manifest = JSON.stringify({ apiVersion: 'v1', kind: 'Node', metadata: { name } });

@@ -1,6 +1,7 @@
 import { STOPPED } from '../annotations.ts';
 import { type KubeObject, managersOfAnnotation } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
+import { OWN_STOP } from '../rollouts/signs/sign.ts';
 import { quoted } from '../text.ts';
 import type { Facts } from './facts.ts';
 import type { Gate } from './gate.ts';
@@ -43,4 +44,9 @@ export function markerOfStop(pool: KubeObject): Marker {
 export function heldByPerson(pool: Pool): 'stopped' | 'paused' | undefined {
   if (isStopped(pool)) return 'stopped';
   return isPausedByOthers(pool) ? 'paused' : undefined;
+}
+
+/** Whether Poolwarden stopped the pool, for a sign that lasted. */
+export function isOwnStop({ reason }: Stop): boolean {
+  return reason.startsWith(OWN_STOP);
 }

@@ -16,6 +16,7 @@ import type { NeverPaused } from './ownership.ts';
 import { markerOf } from './ownership.ts';
 import type { Stranded } from './pause.ts';
 import type { Stop } from './stop.ts';
+import { isOwnStop } from './stop.ts';
 import type { NoWindow, WindowState } from './window/gate.ts';
 import { isClosedForGood } from './window/gate.ts';
 import { namedSettings } from './window/settings.ts';
@@ -34,6 +35,11 @@ export function wallClock(stamp: string, zone: string): [day: string, time: stri
   return [day, local.toPlainTime().toString({ smallestUnit: 'minute' })];
 }
 
+/** Such as "Sat 9 Jan, 22:00 UTC". */
+export function utcTime(stamp: string): string {
+  return `${wallClock(stamp, 'UTC').join(', ')} UTC`;
+}
+
 export function openCommand(pool: Pool): string {
   return `poolwarden window open ${shellWord(nameOf(pool))} --for 2h`;
 }
@@ -46,12 +52,18 @@ export const STOPPING_THE_CONTROL_PLANE =
   'While a pool of the control plane is stopped with a change pending, the ClusterOperator machine-config becomes ' +
   'Degraded, and an upgrade cannot finish. Resume it as soon as you can.';
 
-export function describeStop(pool: Pool, { reason, since }: Stop): string {
-  const time = since && `, at least since ${wallClock(since, 'UTC').join(', ')} UTC`;
+const WAYS_ON =
+  'Poolwarden never rolls back. Meanwhile new machines boot the change, and new pods prefer the updated nodes. ' +
+  'To go back, revert the change, wait until the pool has its old target, and resume the pool. ' +
+  'To go on in spite of this sign, only resume it';
+
+export function describeStop(pool: Pool, stop: Stop): string {
+  const { reason, since } = stop;
+  const time = since && `, at least since ${utcTime(since)}`;
   return joinSentences(
     `Pool ${nameOf(pool)} is stopped${time ?? ''}: ${reason.replace(/\.$/, '')}.`,
     isControlPlane(pool) && STOPPING_THE_CONTROL_PLANE,
-    `No node starts until a person resumes the pool: ${resumeCommand(pool)}`,
+    `${isOwnStop(stop) ? WAYS_ON : 'No node starts until a person resumes the pool'}: ${resumeCommand(pool)}`,
   );
 }
 
@@ -91,7 +103,8 @@ function describeOpening(pool: Pool, { times, zone, problem }: WindowState): str
 
 export function describePassing(decision: Decision): string {
   const deedOfPerson = awaitedDeed(decision);
-  const when = deedOfPerson ? `as soon as the pool is ${deedOfPerson}` : 'at once';
+  const ofWindow = decision.turn ? 'the window' : 'at once';
+  const when = deedOfPerson ? `as soon as the pool is ${deedOfPerson}` : ofWindow;
   return `In pool ${nameOf(decision.facts.pool)}, the change passes ${when}, because no node drains or reboots for it.`;
 }
 
@@ -115,7 +128,7 @@ export const NEVER_PAUSED: Record<NeverPaused, string> = {
     'The pool has no metadata.managedFields, and without them Poolwarden cannot tell its own pause from yours. ' +
     'To add them, apply the pool once with server-side apply.',
 };
-const NO_GUARD =
+export const NO_GUARD =
   'The admission policy poolwarden-window-guard is not in force. It needs OpenShift 4.17, and comes with the overlays ' +
   'standalone and numa, but not with observe mode.';
 
@@ -204,7 +217,7 @@ function whyPauseEnds({ facts: { pool, image }, keeper }: Decision): string | un
   if (image.asksForPause)
     return image.state === 'ready' ? "The pool's image is ready." : 'The pool no longer needs a new image.';
   if (markerOf(pool)?.target === '') return 'The pool is no longer stopped.';
-  if (keeper === 'window' && !isSwitchedOn(pool, HOLD_OPT_IN)) return undefined;
+  if (!isSwitchedOn(pool, HOLD_OPT_IN) && (keeper !== 'rollout' || image.state === 'none')) return undefined;
   return `The pool no longer asks to wait for its image (annotation ${HOLD_OPT_IN}), or no longer qualifies for that wait.`;
 }
 

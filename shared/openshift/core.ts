@@ -20,7 +20,7 @@ export const NODE_POOL_LABEL = 'hypershift.openshift.io/nodePool';
 export type Node = KubeObject;
 export const Nodes: Kind<Node> = onlyMetadataOf({ apiVersion: 'v1', kind: 'Node', plural: 'nodes' });
 
-const wholeNode = z.object({
+export const wholeNode = z.object({
   metadata: metadata.extend({ managedFields: listOf(z.object({ manager: text, time: text })) }),
   spec: section({ unschedulable: flag, taints: listOf(z.object({ key: text, timeAdded: text })) }),
   status: section({

@@ -77,7 +77,7 @@ export function inheritsFromWorker(pool: Pool): boolean {
  * A node that matches several pools belongs to `master` first, then to its one custom pool, then to `worker`. A Windows
  * node belongs to none, and neither does one that two custom pools select.
  */
-export function nodesOf(pool: Pool, pools: Pool[], nodes: Node[]): Node[] {
+export function nodesOf<T extends Node>(pool: Pool, pools: Pool[], nodes: T[]): T[] {
   const rank = (other: Pool): number => (isCustom(other) ? 1 : nameOf(other) === 'worker' ? 2 : 0);
   const rivals = pools.filter((other) => nameOf(other) !== nameOf(pool) && rank(other) <= rank(pool));
   const own = nodes.filter(

@@ -56,6 +56,12 @@ export function parseDuration(text: string): bigint | undefined {
   return text.startsWith('-') ? -total : total;
 }
 
+/** A length of time that a person gives: as Go reads it, and with whole days in front, such as `2d12h`. */
+export function millisecondsOf(text: string): number | undefined {
+  const nanoseconds = parseDuration(text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`));
+  return nanoseconds === undefined ? undefined : Number(nanoseconds) / 1e6;
+}
+
 /** As Go prints it: `1m30s`, `1h0m0s`, `2.5s`, `500ms`, `0s`. */
 export function formatDuration(nanoseconds: bigint): string {
   if (nanoseconds < 0n) return `-${formatDuration(-nanoseconds)}`;

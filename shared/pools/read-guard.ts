@@ -1,9 +1,8 @@
-import { FREEZE, WINDOW } from '../annotations.ts';
+import { AFTER, CANARY, FREEZE, WINDOW } from '../annotations.ts';
 import type { Reader } from '../cluster/reader.ts';
 import { ifKnown, orUnknown } from '../errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../openshift/admission.ts';
 import type { KubeObject } from '../openshift/meta.ts';
-import type { Pool } from '../openshift/pools.ts';
 
 /** The name of the admission policy that refuses the start of a node outside its window, and of its binding. */
 export const GUARD = 'poolwarden-window-guard';
@@ -32,7 +31,13 @@ export async function readGuardIfPossible(reader: Reader, annotation = WINDOW): 
   return ifKnown(found);
 }
 
-/** The annotation by which this pool arms the guard. */
-export function armingOf({ metadata }: Pool): string {
-  return WINDOW in metadata.annotations ? WINDOW : FREEZE;
+/** The annotation by which this pool arms the guard. A guard that obeys it obeys the pool's others too. */
+export function armingOf({ metadata }: KubeObject): string | undefined {
+  return [CANARY, AFTER, WINDOW, FREEZE].find((name) => name in metadata.annotations);
+}
+
+/** For a command. Undefined if the pool does not arm the guard, or the guard cannot be read. */
+export function readGuardOf(reader: Reader, pool: KubeObject): Promise<boolean | undefined> | undefined {
+  const arming = armingOf(pool);
+  return arming ? readGuardIfPossible(reader, arming) : undefined;
 }

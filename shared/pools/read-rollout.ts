@@ -1,3 +1,4 @@
+import { AFTER } from '../annotations.ts';
 import type { Reader } from '../cluster/reader.ts';
 import { distinct } from '../data.ts';
 import { hasReason, hasStatus, orUnknown, type PoolwardenError, Unknown } from '../errors.ts';
@@ -9,7 +10,7 @@ import { OsBuilds, OsConfigs, osConfigFor } from '../openshift/layering.ts';
 import { type MachineConfig, MachineConfigNames, MachineConfigs } from '../openshift/machine-configs.ts';
 import type { Kind, KubeObject } from '../openshift/meta.ts';
 import { nameOf } from '../openshift/meta.ts';
-import { isBeingTakenBack, type Pool } from '../openshift/pools.ts';
+import { isBeingTakenBack, type Pool, Pools } from '../openshift/pools.ts';
 import { mcoMatches } from '../openshift/selectors.ts';
 import { forecastOf } from '../rollouts/forecast.ts';
 import type { Rollout } from '../rollouts/health.ts';
@@ -25,7 +26,10 @@ import { configReportedMissing } from '../rollouts/stalls/recognise.ts';
 
 /** Reads what a pool's nodes run and what they are to run, and forecasts the difference. */
 export function readRollout(reader: Reader, pool: Pool): Promise<Rollout> {
-  return reader.shareWork(pool, 'rollout', () => readAndForecast(reader, pool));
+  return reader.shareWork(pool, 'rollout', async () => {
+    const rollout = await readAndForecast(reader, pool);
+    return AFTER in pool.metadata.annotations ? { ...rollout, pools: await reader.list(Pools) } : rollout;
+  });
 }
 
 async function readAndForecast(reader: Reader, pool: Pool): Promise<Rollout> {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ALLOW_ROLLOUT, IGNORE, STOPPED, TARGET_PROFILE } from '../annotations.ts';
+import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../annotations.ts';
 import { isTree, type Tree } from '../data.ts';
-import { settingMeantBy } from '../gates/window/settings.ts';
+import { isGateSetting } from '../gates/canary/settings.ts';
 import { MCO } from '../openshift/core.ts';
 import { isSameSpec } from '../rollouts/render/render.ts';
 import { hasIgnition, sourceConfig } from '../rollouts/render/source-config.ts';
@@ -9,14 +9,7 @@ import { knownKindOf } from './known-kinds.ts';
 import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
 /** On the kinds that Poolwarden models, only these annotations and those of a window can change what the nodes run, or when. */
-const DECIDING = [
-  `${MCO}/generated-by-controller-version`,
-  `${MCO}/rebuild`,
-  ALLOW_ROLLOUT,
-  TARGET_PROFILE,
-  IGNORE,
-  STOPPED,
-];
+const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE, IGNORE];
 
 /**
  * On the other kinds, these annotations may change what the nodes run. One holds a PerformanceProfile's kubelet
@@ -55,7 +48,7 @@ function hasSameEffect(before: Manifest, after: Manifest): boolean {
   const was = before.metadata.annotations;
   const is = after.metadata.annotations;
   const decides = (name: string): boolean =>
-    isModelled ? DECIDING.includes(name) || !!settingMeantBy(name) : MAY_DECIDE.test(name);
+    isModelled ? DECIDING.includes(name) || isGateSetting(name) : MAY_DECIDE.test(name);
   return (
     Object.keys({ ...was, ...is }).every((name) => !decides(name) || was[name] === is[name]) &&
     (isDeepStrictEqual(before.content, after.content) || (isModelled && meansTheSame(before, after)))

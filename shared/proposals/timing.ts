@@ -91,11 +91,8 @@ const TAKES_BACK =
   'A node that has not yet started the pending update will not need to update at all.';
 
 function describeStart(before: Decision, { pending, forecast }: NonNullable<Change>): string {
-  const repair = before.facts.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
-  const ofWindow = before.window?.passage === 'waits' ? 'removes or opens the window of the pool' : repair;
-  const deed = isClosed(before, 'stop') ? 'resumes the pool' : ofWindow;
   const work = `${counted(pending.nodesLeft, 'node')} ${predicate(forecast)}`;
-  return `The proposal ${deed}. This starts a change that is already pending: ${work}.`;
+  return `The proposal ${describeRelease(before)}. This starts a change that is already pending: ${work}.`;
 }
 
 function describeRidingAlong({ pending }: NonNullable<Change>): string {
@@ -109,4 +106,12 @@ function isTakenBack(pending: NonNullable<Rollout['change']>, change: NonNullabl
   if (change.gap || change.pending.estimated?.length || change.forecast.rebuild) return false;
   const { fields, files, units, passwd, gap } = differences(pending.pending.from, change.pending.to);
   return fields.length + files.length + units.length === 0 && !passwd && !gap;
+}
+
+/** What a proposal must have done, for a pool that was held in this way to go on. */
+function describeRelease(before: Decision): string {
+  if (isClosed(before, 'stop')) return 'resumes the pool';
+  if (before.window?.passage === 'waits') return 'removes or opens the window of the pool';
+  if (isClosed(before, 'canary') || isClosed(before, 'after')) return 'ends the wait for a canary or for another pool';
+  return before.facts.pool.spec.paused ? 'unpauses the pool' : 'corrects the maxUnavailable of the pool';
 }

@@ -13,6 +13,8 @@ import type { ImageState, Pending } from './pending.ts';
 /** The state of a pool's rollout. If none of the three optional fields is set, nothing is pending. */
 export interface Rollout {
   pool: Pool;
+  /** All pools of the cluster. Read only for a pool that waits for others. */
+  pools?: Pool[];
   /** Only a layered pool has one. */
   image: ImageState | undefined;
   change?: { pending: Pending } & ExplainedForecast;

@@ -69,7 +69,7 @@ export function batchesOf(lineup: Lineup, last?: string): string[][] {
  * Sorts by zone, with nodes that have no zone last, and then oldest first. The operator has no fixed order for a tie,
  * so ties are sorted by name here.
  */
-function inOperatorOrder(nodes: Node[]): string[] {
+export function inOperatorOrder(nodes: Node[]): string[] {
   const place = ({ metadata: { name, labels, creationTimestamp } }: Node): string => {
     const zone = labels['topology.kubernetes.io/zone'];
     return [Number(zone === undefined), zone, creationTimestamp, name].join(' ');

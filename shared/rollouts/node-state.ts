@@ -78,7 +78,7 @@ function cordonedAt({ spec }: WholeNode): string {
   return spec.taints.find(({ key }) => key === 'node.kubernetes.io/unschedulable')?.timeAdded ?? '';
 }
 
-function readyChangedAt({ status }: WholeNode): string {
+export function readyChangedAt({ status }: WholeNode): string {
   return status.conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '';
 }
 

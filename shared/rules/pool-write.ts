@@ -7,7 +7,7 @@ import type { Reasons, Verdict } from '../engine/verdict.ts';
 import { verdictsFor } from '../engine/verdict.ts';
 import type { PoolPatch } from '../gates/decision.ts';
 import { isOurManager } from '../gates/ownership.ts';
-import { stopOf } from '../gates/stop.ts';
+import { isOwnStop, stopOf } from '../gates/stop.ts';
 import { describeStop } from '../gates/words.ts';
 import type { Node } from '../openshift/core.ts';
 import { managersOfAnnotation, nameOf } from '../openshift/meta.ts';
@@ -37,6 +37,7 @@ export const pauseReasons = {
   HoldYielded: 'changed',
   ReleaseChanged: 'blocked',
   HoldStranded: 'blocked',
+  FaultFound: 'blocked',
   Stopped: 'waiting',
 } as const satisfies Reasons;
 const verdict = verdictsFor(pauseReasons);
@@ -46,7 +47,7 @@ export function stoppedVerdict(pool: Pool): Verdict | undefined {
   const stop = stopOf(pool);
   if (!stop) return undefined;
   const managers = managersOfAnnotation(pool, STOPPED);
-  const stopped = verdict('Stopped', describeStop(pool, stop));
+  const stopped = verdict(isOwnStop(stop) ? 'FaultFound' : 'Stopped', describeStop(pool, stop));
   if (managers.length === 0 || managers.some(isOurManager)) return stopped;
   const who = quoted(
     listed(

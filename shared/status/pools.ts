@@ -3,13 +3,13 @@ import { ROLLOUT } from '../annotations.ts';
 import { parseJson } from '../data.ts';
 import { whyIgnored } from '../engine/conclude.ts';
 import { commonReasons, endedIn } from '../engine/verdict.ts';
-import { decide, gateSummaryOf } from '../gates/decision.ts';
+import { storedSoakOf } from '../gates/canary/soak.ts';
+import { decide, gateSummaryOf, keeperOf, wasArmed } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';
 import { NO_IMAGE, NO_NODES } from '../gates/facts.ts';
 import type { GateName } from '../gates/gate.ts';
 import { isPausedByUs } from '../gates/ownership.ts';
 import { isGuardOpen, isLetThrough, type WindowTimes } from '../gates/window/gate.ts';
-import { isGuarded } from '../gates/window/settings.ts';
 import { managersOf, nameOf } from '../openshift/meta.ts';
 import { isUpdated, type Pool, Pools } from '../openshift/pools.ts';
 import type { Reason } from '../reasons.ts';
@@ -65,8 +65,8 @@ export interface WindowReading extends WindowTimes {
 }
 
 /** The gates that keep a pending change from the pool's nodes. A stop is among them even if nothing is pending. */
-export function gatesHolding(pool: Pool, { results }: Pick<Status, 'results'>, now: Date): GateName[] {
-  const facts = factsOnRecord(pool, results);
+export function gatesHolding(pool: Pool, pools: Pool[], { results }: Pick<Status, 'results'>, now: Date): GateName[] {
+  const facts = factsOnRecord(pool, results, pools);
   return gateSummaryOf(decide(facts, now)).heldBy.filter((name) => name === 'stop' || facts.work !== 'none');
 }
 
@@ -90,8 +90,8 @@ export function windowReadingOf(
 }
 
 /** The exporter may read neither configs nor nodes, so it takes the facts from what the rule `window` has recorded. */
-function factsOnRecord(pool: Pool, results: Status['results']): Facts {
-  const finding = results.find(({ rule, key }) => rule === 'window' && key === nameOf(pool));
+function factsOnRecord(pool: Pool, results: Status['results'], pools?: Pool[]): Facts {
+  const finding = results.find(({ rule, key }) => rule === keeperOf(pool) && key === nameOf(pool));
   const found = (reason: Reason): boolean => !!finding && endedIn(finding, reason);
   const pendingWork = isLetThrough(pool) ? 'harmless' : 'disruptive';
   return {
@@ -103,6 +103,8 @@ function factsOnRecord(pool: Pool, results: Status['results']): Facts {
     image: NO_IMAGE,
     release: undefined,
     isNewMinorRelease: found('ReleaseChanged'),
-    hasGuard: isGuarded(pool) && !found('WindowNotPossible'),
+    hasGuard: wasArmed(pool) && !found('WindowNotPossible') && !found('CanaryNotPossible'),
+    soak: storedSoakOf(pool),
+    pools,
   };
 }

@@ -4,7 +4,7 @@ import { PoolwardenError } from '../../shared/errors.ts';
 import { Ledger } from '../../shared/ledger/ledger.ts';
 import { Settings } from '../../shared/settings.ts';
 import { ManualClock } from './manual-clock.ts';
-import { clusterOf, merge, patched } from './memory.ts';
+import { clusterOf, merge, patched, withManager } from './memory.ts';
 
 export const refusal = (status) => new PoolwardenError('ApiError', `answered with ${status}`, { status });
 
@@ -46,7 +46,7 @@ class MemoryCluster {
     if (write.verb === 'create') return this.#store(undefined, write.object);
     if (!existing) throw refusal(404);
     if (write.verb === 'delete') return this.objects.splice(this.objects.indexOf(existing), 1)[0];
-    const next = this.admit(patched(existing, write.patch));
+    const next = this.admit(withManager(patched(existing, write.patch), write.patch));
     if (next.metadata.resourceVersion !== existing.metadata.resourceVersion) throw refusal(409);
     return isDeepStrictEqual(next, existing) ? existing : this.#store(existing, next);
   }
@@ -82,7 +82,9 @@ class MemoryStore {
 export function engineBench(rule, objects, overrides = {}) {
   const cluster = new MemoryCluster();
   const store = new MemoryStore();
+  const records = new MemoryStore();
   const clock = new ManualClock();
+  cluster.now = clock.now;
   const logged = [];
   for (const object of objects) cluster.put(JSON.parse(JSON.stringify(object)));
   const logLine = (fields, message) => logged.push({ ...fields, msg: message });
@@ -90,6 +92,7 @@ export function engineBench(rule, objects, overrides = {}) {
     objects: cluster,
     writer: cluster,
     ledger: new Ledger(store, clock),
+    records: () => records,
     clock,
     log: { info: logLine, warn: logLine, error: logLine },
     mode: 'enforce',
@@ -101,5 +104,5 @@ export function engineBench(rule, objects, overrides = {}) {
   /** The outcome and reason of each key. */
   const run = async (request = {}) =>
     (await engine.runByHand(request)).results.map(({ outcome, reason }) => `${outcome} ${reason}`).join(', ');
-  return { cluster, store, clock, logged, runtime, engine, run };
+  return { cluster, store, records, clock, logged, runtime, engine, run };
 }

@@ -34,7 +34,7 @@ const isTarget = (object, write) =>
   object.apiVersion === write.apiVersion && object.kind === write.kind && object.metadata.name === write.name;
 
 /** As on a real API server, whoever changes a pool's pause becomes the manager of that field. */
-function withManager(object, patch) {
+export function withManager(object, patch) {
   if (patch.spec?.paused === undefined || !object.metadata.managedFields) return object;
   return merge(object, {
     metadata: { managedFields: [{ manager: 'poolwarden', fieldsV1: { 'f:spec': { 'f:paused': {} } } }] },

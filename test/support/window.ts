@@ -9,7 +9,7 @@ export const CLOSED = 'Sat 22:00-04:00 Europe/Berlin';
 export const OPEN = 'Mon 13:00-15:00 Europe/Berlin';
 export const LONG_AGO = '1970-01-01T00:00:00Z';
 
-const obeyed = ['window', 'freeze', 'stopped'].map((name) => `poolwarden.dev/${name}`);
+const obeyed = ['window', 'freeze', 'stopped', 'canary', 'after'].map((name) => `poolwarden.dev/${name}`);
 const head = {
   apiVersion: 'admissionregistration.k8s.io/v1',
   metadata: { name: 'poolwarden-window-guard', annotations: { 'poolwarden.dev/obeys': obeyed.join(' ') } },

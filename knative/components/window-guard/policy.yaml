@@ -9,7 +9,7 @@ metadata:
     poolwarden.dev/rule: window
   annotations:
     # A command may be newer than the installation. This tells it which of a pool's annotations the guard obeys.
-    poolwarden.dev/obeys: poolwarden.dev/window poolwarden.dev/freeze poolwarden.dev/stopped
+    poolwarden.dev/obeys: poolwarden.dev/window poolwarden.dev/freeze poolwarden.dev/stopped poolwarden.dev/canary poolwarden.dev/after
 spec:
   # An error in this policy must never stop the updates of a cluster. So no expression may fail, whatever a pool says.
   failurePolicy: Ignore
@@ -69,6 +69,14 @@ spec:
       expression: >-
         !variables.newImage && variables.after == variables.pool[?'poolwarden.dev/passing'].orValue('') &&
         variables.before in variables.pool[?'poolwarden.dev/passing-from'].orValue('').split(' ')
+    # "<until> <rendered config>[@<image>] [<node>]". With no node named, every node is admitted.
+    - name: permit
+      expression: variables.pool[?'poolwarden.dev/admits'].orValue('').split(' ')
+    - name: isAdmitted
+      expression: >-
+        size(variables.permit) >= 2 && variables.permit[0].matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}Z$') && variables.now < variables.permit[0] &&
+        variables.permit[1] == variables.after + (variables.image == '' ? '' : '@' + variables.image) &&
+        (size(variables.permit) == 2 || variables.permit.lastIndexOf(object.metadata.name) >= 2)
   validations:
     - expression: "!variables.starts || !('poolwarden.dev/stopped' in variables.pool)"
       messageExpression: "'Pool ' + params.metadata.name + ' is stopped. See: poolwarden pools ' + params.metadata.name"
@@ -76,6 +84,9 @@ spec:
         !variables.scheduled || !['poolwarden.dev/window', 'poolwarden.dev/freeze'].exists(key, key in variables.pool) ||
         variables.passes || variables.isOpen
       messageExpression: "'The maintenance window of pool ' + params.metadata.name + ' is closed. See: poolwarden pools ' + params.metadata.name"
+    - expression: >-
+        !variables.scheduled || !['poolwarden.dev/canary', 'poolwarden.dev/after'].exists(key, key in variables.pool) || variables.isAdmitted
+      messageExpression: "'It is not yet the turn of this node. See: poolwarden pools ' + params.metadata.name"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -624,6 +624,128 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: poolwarden-pool-paused-canary-reads
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: canary
+    poolwarden.dev/grants: reads
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigs
+    verbs:
+      - get
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosconfigs
+    verbs:
+      - list
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineosbuilds
+    verbs:
+      - list
+  - apiGroups:
+      - operator.openshift.io
+    resources:
+      - machineconfigurations
+    resourceNames:
+      - cluster
+    verbs:
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicies
+    resourceNames:
+      - poolwarden-window-guard
+    verbs:
+      - get
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicybindings
+    resourceNames:
+      - poolwarden-window-guard
+    verbs:
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - pods
+    verbs:
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-canary-reads
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: canary
+    poolwarden.dev/grants: reads
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-canary-reads
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: poolwarden-pool-paused-canary-writes
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: canary
+    poolwarden.dev/grants: writes
+rules:
+  - apiGroups:
+      - machineconfiguration.openshift.io
+    resources:
+      - machineconfigpools
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: poolwarden-pool-paused-canary-writes
+  labels:
+    app.kubernetes.io/component: pool-paused
+    poolwarden.dev/rule: canary
+    poolwarden.dev/grants: writes
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: poolwarden-pool-paused-canary-writes
+subjects:
+  - kind: ServiceAccount
+    name: poolwarden-pool-paused
+    namespace: poolwarden
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: poolwarden-pool-paused-history-reads
   labels:
     app.kubernetes.io/component: pool-paused

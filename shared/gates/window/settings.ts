@@ -57,11 +57,9 @@ export function settingMeantBy(name: string): string | undefined {
 }
 
 /** Somebody who mistyped the name believes that the pool is protected. */
-export function describeMistypedName({ metadata }: KubeObject): string | undefined {
-  const name = Object.keys(metadata.annotations).find((each) => (settingMeantBy(each) ?? each) !== each);
-  return (
-    name && `The annotation ${quoted(name, 60)} looks like a mistyped ${settingMeantBy(name)}. Correct it or remove it.`
-  );
+export function describeMistypedName({ metadata }: KubeObject, meantBy = settingMeantBy): string | undefined {
+  const name = Object.keys(metadata.annotations).find((each) => (meantBy(each) ?? each) !== each);
+  return name && `The annotation ${quoted(name, 60)} looks like a mistyped ${meantBy(name)}. Correct it or remove it.`;
 }
 
 /** Such as "the annotation poolwarden.dev/window": what a person must remove, for the pool to have no window. */

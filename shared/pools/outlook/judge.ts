@@ -24,6 +24,7 @@ export function forecastMeets(failOn: FailOn, forecast: Forecast): boolean {
 /** These warnings say that Poolwarden or the operator is doing what it was asked to. */
 const ROUTINE: Reason[] = [
   'AwaitingWindow',
+  'AwaitingHealth',
   'ChangePasses',
   'WindowOpen',
   'PoolHeld',
@@ -51,7 +52,9 @@ export function byCluster(pools: Outlook[], failOn: FailOn | undefined): Cluster
 }
 
 function needsAttention({ state, remarks }: Outlook): boolean {
-  const waitsForPerson = state === 'paused' && !mentions(remarks, 'AwaitingWindow', 'PoolHeld');
+  const waitsForPerson =
+    state === 'paused' &&
+    !mentions(remarks, 'AwaitingWindow', 'PoolHeld', 'AwaitingCanary', 'AwaitingPool', 'AwaitingHealth');
   const hasTrouble = remarks.some(({ severity, reason }) => severity !== 'note' && !ROUTINE.includes(reason));
   return state === 'unknown' || waitsForPerson || hasTrouble;
 }

@@ -1,3 +1,5 @@
+import type { CanaryStage } from '../../gates/canary/gate.ts';
+import { canaryStageOf } from '../../gates/canary/gate.ts';
 import type { Decision, GateSummary } from '../../gates/decision.ts';
 import { gateSummaryOf } from '../../gates/decision.ts';
 import type { Stop } from '../../gates/stop.ts';
@@ -43,6 +45,8 @@ export interface Outlook {
   /** Null if the pool has no maintenance window, or none that works. */
   window: WindowTimes | null;
   stopped: Stop | null;
+  /** Null if the pool has no canary, none that works, or nothing pending. */
+  canary: CanaryStage | null;
   gate: GateSummary;
   /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
   remarks: Remark[];
@@ -57,9 +61,14 @@ export interface OutlookOptions {
   at?: Date;
 }
 
-export function gateFieldsOf(decision: Decision): Pick<Outlook, 'window' | 'stopped' | 'gate'> {
-  const { window, facts } = decision;
-  return { window: window?.times ?? null, stopped: stopOf(facts.pool) ?? null, gate: gateSummaryOf(decision) };
+export function gateFieldsOf(decision: Decision): Pick<Outlook, 'window' | 'stopped' | 'canary' | 'gate'> {
+  const { window, facts, turn } = decision;
+  return {
+    window: window?.times ?? null,
+    stopped: stopOf(facts.pool) ?? null,
+    canary: canaryStageOf(facts, turn),
+    gate: gateSummaryOf(decision),
+  };
 }
 
 /** The forecast for a change that is coming, but whose configs cannot be compared. */
@@ -77,9 +86,9 @@ export function awaitsRender({ remarks }: Pick<Outlook, 'remarks'>): boolean {
 /** Whether the pool will change without anyone's help. A pause made by Poolwarden ends when the image is ready, but a
  * window may be days away. */
 export function isUnderWay({ state, remarks }: Outlook): boolean {
-  if (mentions(remarks, 'Stopped')) return mentions(remarks, 'StillUpdating');
+  if (mentions(remarks, 'Stopped', 'AwaitingPool')) return mentions(remarks, 'StillUpdating');
   if (mentions(remarks, 'AwaitingWindow')) return mentions(remarks, 'StillUpdating', 'WindowNotEnforced');
-  return state === 'updating' || mentions(remarks, 'PoolHeld', 'StillUpdating');
+  return state === 'updating' || mentions(remarks, 'PoolHeld', 'StillUpdating', 'AwaitingCanary', 'AwaitingHealth');
 }
 
 export function isStalledOrUnknown({ state }: Outlook): boolean {

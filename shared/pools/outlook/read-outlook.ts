@@ -2,13 +2,13 @@ import { DEADLINE_MS, MINUTE_MS } from '../../clock.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { ifKnown, Unknown } from '../../errors.ts';
+import { soaksLeft, withCanaryFirst } from '../../gates/canary/gate.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide } from '../../gates/decision.ts';
 import type { Facts } from '../../gates/facts.ts';
 import { gateRemarks, unenforced, unstampedNodes } from '../../gates/remarks.ts';
 import type { Calendar } from '../../gates/window/calendar.ts';
 import { openingsAfter } from '../../gates/window/calendar.ts';
-import { hasWindow } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { changesOf } from '../../rollouts/changes/changes.ts';
@@ -21,7 +21,7 @@ import { hasNoConfig } from '../../rollouts/node-state.ts';
 import { pausedBy } from '../../rollouts/obstacles/find.ts';
 import { asWarning, isBlocker, type Remark } from '../../rollouts/remark.ts';
 import { quotedWithPullError } from '../../rollouts/stalls/recognise.ts';
-import { armingOf, readGuardIfPossible } from '../read-guard.ts';
+import { readGuardOf } from '../read-guard.ts';
 import { factsOfHealth, obstaclesOf, readHealth } from '../read-health.ts';
 import { readUnrendered } from '../read-rollout.ts';
 import { readNodesElsewhere } from '../stray-nodes.ts';
@@ -44,7 +44,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
     change && readSources(reader, health),
     mayDrain ? readBudgetsInTheWay(reader, behind) : [],
     readOperatorNode(reader, pool, behind.length),
-    hasWindow(pool) ? readGuardIfPossible(reader, armingOf(pool)) : undefined,
+    readGuardOf(reader, pool),
     readUpgrade(reader, health),
     readNodesElsewhere(reader, health),
   ]);
@@ -74,7 +74,7 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   const isMoreComing = awaitsRender({ remarks });
   const state = blockers.length > 0 ? 'stalled' : stateOf(health, isMoreComing);
   const nodes = countNodes(health, facts);
-  const batches = gapInNodes ? [] : batchesOf(health, operator.last);
+  const batches = gapInNodes ? [] : withCanaryFirst(batchesOf(health, operator.last), shown.turn);
   const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
   const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
   return {
@@ -129,7 +129,7 @@ export const NO_DURATION: Duration = { minutes: null, pace: null, windowsNeeded:
 
 /** How long a rollout of so many batches takes. */
 async function readDuration(
-  { facts: { pool, change, work }, window }: Decision,
+  { facts: { pool, change, work }, window, turn }: Decision,
   batches: number,
   { minutesPerNode, historyOf, at }: OutlookOptions & { at: Date },
 ): Promise<Duration> {
@@ -140,19 +140,34 @@ async function readDuration(
   if (!pace) return NO_DURATION;
   const needsOpenings = window && !window.awaitsPerson && (work === 'disruptive' || window.holdsAll);
   const batchMs = pace.minutesPerNode * MINUTE_MS;
-  const windowsNeeded = needsOpenings ? countOpenings(window.calendar, batches, batchMs, at) : null;
-  return { minutes: batches * pace.minutesPerNode, pace, windowsNeeded };
+  const { ofOthersMs, ownMs } = soaksLeft(turn, at);
+  const hasSoakAhead = turn?.stage === 'waiting' || turn?.stage === 'updating';
+  const start = at.getTime() + ofOthersMs + (hasSoakAhead ? 0 : ownMs);
+  const steps = { batches, batchMs, soakMs: hasSoakAhead ? ownMs : undefined };
+  const minutes = batches * pace.minutesPerNode + Math.ceil((ofOthersMs + ownMs) / MINUTE_MS);
+  return { minutes, pace, windowsNeeded: needsOpenings ? countOpenings(window.calendar, start, steps) : null };
 }
 
-/** A batch may start until the last moment of an opening. Null if the planned openings are not enough. */
-function countOpenings(calendar: Calendar, batches: number, batchMs: number, at: Date): number | null {
-  // Most rollouts need few openings, and looking far ahead is slow.
-  for (const most of [3, batches]) {
-    let left = batches;
-    for (const [index, { start, end }] of openingsAfter(calendar, at.getTime(), most).entries()) {
-      left -= Math.ceil((end - start) / batchMs);
-      if (left <= 0) return index + 1;
+/**
+ * A batch may start until the last moment of an opening. `soakMs` passes after the first batch, whether the window is
+ * open or not. Null if the planned openings are not enough.
+ */
+function countOpenings(
+  calendar: Calendar,
+  from: number,
+  { batches, batchMs, soakMs = 0 }: { batches: number; batchMs: number; soakMs?: number },
+): number | null {
+  let next = from;
+  let openings = 0;
+  let openUntil = 0;
+  for (let batch = 0; batch < batches; batch++) {
+    if (next >= openUntil) {
+      const [opening] = openingsAfter(calendar, next, 1);
+      if (!opening) return null;
+      [next, openUntil] = [opening.start, opening.end];
+      openings++;
     }
+    next += batchMs + (batch === 0 ? soakMs : 0);
   }
-  return null;
+  return openings;
 }

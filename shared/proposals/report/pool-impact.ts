@@ -1,4 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
+import { withCanaryFirst } from '../../gates/canary/gate.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -65,7 +66,10 @@ export async function readPoolImpact(
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state: today?.state ?? 'unknown' },
     nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
-    batches: behind.length === left && !hasBadMaxUnavailable(pool) ? batchesOf(lineup, operator.last) : [],
+    batches:
+      behind.length === left && !hasBadMaxUnavailable(pool)
+        ? withCanaryFirst(batchesOf(lineup, operator.last), outcome.decision.turn)
+        : [],
     ...NO_DURATION,
     ...{ underWay: today?.underWay ?? [], savedAt: today?.savedAt ?? null, pausedBy: today?.pausedBy ?? null },
     release: { from: release, to: release },

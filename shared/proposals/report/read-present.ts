@@ -2,6 +2,7 @@ import type { ObjectSource } from '../../cluster/object-source.ts';
 import type { Reader } from '../../cluster/reader.ts';
 import { distinct } from '../../data.ts';
 import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
+import { isStaged } from '../../gates/canary/settings.ts';
 import { hasWindow } from '../../gates/window/settings.ts';
 import { ClusterVersions } from '../../openshift/cluster-version.ts';
 import { mcoAnnotation, Nodes } from '../../openshift/core.ts';
@@ -10,7 +11,7 @@ import { MachineConfigNames, MachineConfigs } from '../../openshift/machine-conf
 import { type Kind, type KubeObject, kindId, nameOf } from '../../openshift/meta.ts';
 import { nodesOf, Pools, ROLE } from '../../openshift/pools.ts';
 import { labelSelector, mcoMatches, type Selector } from '../../openshift/selectors.ts';
-import { readGuardIfPossible } from '../../pools/read-guard.ts';
+import { readGuardOf } from '../../pools/read-guard.ts';
 import { noPoolIn } from '../../pools/read-pools.ts';
 import { readPolicies, readRollout } from '../../pools/read-rollout.ts';
 import { KNOWN_KINDS, type KnownKind } from '../known-kinds.ts';
@@ -47,6 +48,8 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
   ]);
   // Without the nodes, a move between pools would pass unseen.
   if (seen instanceof Unknown) throw seen.gap;
+  const annotated = [...pools, ...proposal.objects];
+  const arming = annotated.find(isStaged) ?? annotated.find(hasWindow);
   return {
     pools: await Promise.all(
       pools.map(async (pool) => ({
@@ -59,7 +62,7 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     objects: new Map(lists.flatMap(({ objects }) => objects.map((object) => [idOf(object), object]))),
     completeKinds: new Set(lists.filter(({ isComplete }) => isComplete).map(({ kind }) => kindId(kind))),
     policies,
-    hasGuard: [...pools, ...proposal.objects].some(hasWindow) ? await readGuardIfPossible(reader) : undefined,
+    hasGuard: arming && (await readGuardOf(reader, arming)),
     release: ifKnown(versions)?.[0]?.status.desired,
     asStored: (file) => file,
     now: reader.now(),

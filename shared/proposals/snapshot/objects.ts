@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import * as annotations from '../../annotations.ts';
 import { compact, isTree, parseJson, type Tree } from '../../data.ts';
+import { isGateSetting } from '../../gates/canary/settings.ts';
 import { SRIOV_STATE } from '../../gates/others.ts';
-import { settingMeantBy } from '../../gates/window/settings.ts';
 import { MCO } from '../../openshift/core.ts';
 import { metadataWithManagers, type Resource } from '../../openshift/meta.ts';
 import { isPassingFault } from '../../openshift/pools.ts';
@@ -186,7 +186,7 @@ export function concealAnnotations(
   tokens: Tokens,
 ): Record<string, string> {
   const mayDecide = (name: string): boolean =>
-    !!settingMeantBy(name) ||
+    isGateSetting(name) ||
     name === `${MCO}/rebuild` ||
     (!/^(MachineConfig|Node|Pod)/.test(kind) && MAY_DECIDE.test(name));
   const entries = Object.entries(given).flatMap(([name, value]) => {

@@ -43,6 +43,8 @@ const pastRollout = z.looseObject({
   isCatchUp: z.boolean().optional(),
   /** Set once the pool is deleted. A later pool of the same name learns nothing from such a rollout. */
   isPoolDeleted: z.boolean().optional(),
+  /** The canary, and when its soak began and ended. */
+  soak: z.object({ node: z.string(), startedAt: seenTime, endedAt: seenTime }).optional(),
   /** By the config from which a node starts. */
   legs: z.record(z.string(), leg),
 });

@@ -37,6 +37,8 @@ interface Look {
   lastWrites: LastWrites;
   /** Given if the sighting needs it. */
   outset: Outset | undefined;
+  /** Given if the pool's target has a canary that has finished its update. */
+  soak?: PastRollout['soak'];
   now: Date;
 }
 
@@ -50,7 +52,11 @@ export function nextHistory(look: Look): PoolHistory {
   const known = outset ? withNewest(newRollout(look, outset), history.rollouts) : history.rollouts;
   const rollouts = known.map((rollout, index) => {
     const mayGainNodes = !rollout.isPoolDeleted && known.findIndex(({ to }) => to === rollout.to) === index;
-    const next = advance(rollout, look, index === 0 && rollout.to === target, mayGainNodes);
+    const isCurrent = index === 0 && rollout.to === target;
+    const next = {
+      ...advance(rollout, look, isCurrent, mayGainNodes),
+      ...(isCurrent && look.soak && { soak: look.soak }),
+    };
     return isDeepStrictEqual(next, rollout) ? rollout : { ...next, lastSeenAt: stampOf(look.now.getTime()) };
   });
   const waiting = new Map<string, string[]>();

@@ -12,7 +12,7 @@ import { aboutNode, aboutPool, type Remark, stall } from '../remark.ts';
 import { cureOf } from '../stalls/recognise.ts';
 
 /** A large server can take half an hour to boot, and some updates boot it twice. */
-const LONGEST_BOOT_MS = 60 * MINUTE_MS;
+export const LONGEST_BOOT_MS = 60 * MINUTE_MS;
 
 export function isTooLongForBoot(notReadySince: string, now: Date): boolean {
   return now.getTime() - Date.parse(notReadySince) >= LONGEST_BOOT_MS;

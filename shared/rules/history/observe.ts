@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import type { Reader } from '../../cluster/reader.ts';
 import type { Scope, Subject } from '../../engine/rule.ts';
+import { configOfSoak, storedSoakOf } from '../../gates/canary/soak.ts';
 import { decodeHistory } from '../../ledger/records.ts';
 import { MCO, mcoAnnotation, Nodes } from '../../openshift/core.ts';
 import { type Kind, managersOfAnnotation, metadata, metadataWithManagers, nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { readOutset } from '../../pools/read-outset.ts';
-import type { PoolHistory } from '../../rollouts/history/format.ts';
+import type { PastRollout, PoolHistory } from '../../rollouts/history/format.ts';
 import type { LastWrites, Outset } from '../../rollouts/history/record.ts';
 import { nodesWithNews, type Sighting, sightingOf } from '../../rollouts/history/sighting.ts';
 
@@ -15,7 +17,7 @@ export interface Snapshot {
   /** Undefined when planning from files. */
   known?: { history: PoolHistory | undefined };
   /** Undefined if the pool is gone. */
-  seen?: { sighting: Sighting; lastWrites: LastWrites; outset: Outset | undefined };
+  seen?: { sighting: Sighting; lastWrites: LastWrites; outset: Outset | undefined; soak: PastRollout['soak'] };
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
@@ -34,7 +36,14 @@ export async function observe(name: string, { reader, record }: Scope): Promise<
     readLastWrites(reader, sighting),
     sighting.needsOutset ? readOutset(reader, sighting) : undefined,
   ]);
-  return { subject, known, seen: { sighting, lastWrites, outset } };
+  return { subject, known, seen: { sighting, lastWrites, outset, soak: canaryOf(pool) } };
+}
+
+function canaryOf(pool: Pool): PastRollout['soak'] {
+  const soak = storedSoakOf(pool);
+  if (!soak?.node || configOfSoak(soak) !== pool.spec.configuration.name) return undefined;
+  const isTimed = soak.stage === 'soaking' || (soak.stage === 'rolling' && soak.soakedAt);
+  return isTimed ? { node: soak.node, startedAt: soak.healthySince, endedAt: soak.soakedAt ?? null } : undefined;
 }
 
 const withManagers = z.object({ metadata: metadataWithManagers });

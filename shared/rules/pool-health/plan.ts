@@ -7,9 +7,8 @@ import {
   withDeadline,
   withNote,
 } from '../../engine/verdict.ts';
-import { decide } from '../../gates/decision.ts';
+import { decide, wasArmed } from '../../gates/decision.ts';
 import { isPausedByOthers } from '../../gates/ownership.ts';
-import { isGuarded } from '../../gates/window/settings.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { factsOfHealth, obstaclesOf } from '../../pools/read-health.ts';
 import type { Reason, StallReason } from '../../reasons.ts';
@@ -43,7 +42,7 @@ export const reasons = {
 const verdict = verdictsFor(reasons);
 
 export function plan(health: Health, now: Date): Plan {
-  const decision = decide(factsOfHealth(health, isGuarded(health.pool)), now);
+  const decision = decide(factsOfHealth(health, wasArmed(health.pool)), now);
   const { blockers, warnings } = obstaclesOf(health, decision, now);
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
   if (first) return noWrites(stalled(pointingToCure(first, nameOf(health.pool)), others));

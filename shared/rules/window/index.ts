@@ -3,15 +3,17 @@ import type { Access } from '../../engine/access.ts';
 import { CLEAN } from '../../engine/cleanup.ts';
 import type { Cleanup, Rule } from '../../engine/rule.ts';
 import { defineRule } from '../../engine/rule.ts';
+import { keeperOf, NO_ANNOTATIONS } from '../../gates/decision.ts';
 import { NO_GUARD_ANNOTATIONS } from '../../gates/window/gate.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { nameOf } from '../../openshift/meta.ts';
+import type { Pool } from '../../openshift/pools.ts';
 import { Pools } from '../../openshift/pools.ts';
 import { GUARD } from '../../pools/read-guard.ts';
 import { pauseGrant } from '../pool-write.ts';
 import { access as ofRollout, optedIn } from '../rollout/index.ts';
 import { observe as observeRollout } from '../rollout/observe.ts';
-import { isKept, keys, observe, type Snapshot } from './observe.ts';
+import { keys, observe, type Snapshot } from './observe.ts';
 import { plan, planCleanup, whenWritesAreOff } from './plan.ts';
 import { reasons } from './verdicts.ts';
 
@@ -21,7 +23,7 @@ const asksForWindow = {
   words: `the annotation ${WINDOW} or ${FREEZE}, or ${optedIn.words}`,
 };
 
-const access: Access = {
+export const access: Access = {
   reads: [
     ...ofRollout.reads,
     { resource: AdmissionPolicies, verbs: ['get'], names: [GUARD] },
@@ -30,14 +32,18 @@ const access: Access = {
   writes: [pauseGrant(Object.keys(NO_GUARD_ANNOTATIONS), asksForWindow)],
 };
 
+function needsCleanup(pool: Pool): boolean {
+  return keeperOf(pool) !== 'rollout' || Object.keys(NO_ANNOTATIONS).some((name) => name in pool.metadata.annotations);
+}
+
 const cleanup: Cleanup = {
-  keys: async ({ reader }) => (await reader.list(Pools)).filter(isKept).map(nameOf),
+  keys: async ({ reader }) => (await reader.list(Pools)).filter(needsCleanup).map(nameOf),
   async observe(name, scope) {
     const rollout = await observeRollout(name, scope);
     if (!rollout) return undefined;
     return {
       subject: rollout.subject,
-      plan: isKept(rollout.pool) ? planCleanup(rollout, scope.reader.now()) : CLEAN,
+      plan: needsCleanup(rollout.pool) ? planCleanup(rollout, scope.reader.now()) : CLEAN,
     };
   },
 };

@@ -21,12 +21,13 @@ export interface Snapshot {
 
 /** Whether this rule looks after the pool's pause, or has left something on it. */
 export function isKept(pool: Pool): boolean {
-  return keeperOf(pool) === 'window' || PASSING_TARGET in pool.metadata.annotations;
+  const keeper = keeperOf(pool);
+  return keeper === 'window' || (keeper === 'rollout' && PASSING_TARGET in pool.metadata.annotations);
 }
 
 /** Any other pool is no key, so that it costs not even a read of the ledger. */
 function concernsUs(pool: Pool | undefined): pool is Pool {
-  return !!pool && (isKept(pool) || !!describeMistypedName(pool));
+  return !!pool && (isKept(pool) || (!hasWindow(pool) && !!describeMistypedName(pool)));
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
@@ -42,17 +43,20 @@ export async function keysForEvent({ resource, name }: ChangedObject, scope: Sco
 export async function observe(name: string, scope: Scope): Promise<Snapshot | undefined> {
   const pool = await scope.reader.get(Pools, name);
   if (!pool) return undefined;
-  const subject = { resource: Pools, object: pool };
-  if (!isKept(pool)) return { subject, pool };
-  // A window must close even if the rest cannot be read, so a failed read is left to the plan.
-  const [rollout, hasGuard] = await Promise.all([
-    observeRollout(name, scope).catch(asUnknown),
-    hasWindow(pool) ? readGuard(scope.reader, armingOf(pool)).catch(asUnknown) : undefined,
-  ]);
-  return { subject, pool, rollout, hasGuard };
+  return isKept(pool) ? observeGates(pool, scope) : { subject: { resource: Pools, object: pool }, pool };
 }
 
-function asUnknown(error: unknown): Unknown {
+/** A window must close even if the rest cannot be read, so a failed read is left to the plan. */
+export async function observeGates(pool: Pool, scope: Scope): Promise<Snapshot> {
+  const arming = armingOf(pool);
+  const [rollout, hasGuard] = await Promise.all([
+    observeRollout(nameOf(pool), scope).catch(asUnknown),
+    arming ? readGuard(scope.reader, arming).catch(asUnknown) : undefined,
+  ]);
+  return { subject: { resource: Pools, object: pool }, pool, rollout, hasGuard };
+}
+
+export function asUnknown(error: unknown): Unknown {
   if (error instanceof PoolwardenError && error.reason in commonReasons) return new Unknown(error);
   throw error;
 }

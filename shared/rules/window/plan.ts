@@ -4,12 +4,13 @@ import { noWrites, planOf } from '../../engine/plan.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { commonVerdictOf, withNote } from '../../engine/verdict.ts';
 import { type PoolwardenError, Unknown } from '../../errors.ts';
+import { isStaged } from '../../gates/canary/settings.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide, decideAtCleanup, patchOf } from '../../gates/decision.ts';
 import { factsOf } from '../../gates/facts.ts';
 import type { WindowState } from '../../gates/window/gate.ts';
 import { admitsTooMuch, whyNoWindow } from '../../gates/window/gate.ts';
-import { WINDOW_SETTINGS } from '../../gates/window/settings.ts';
+import { hasWindow, WINDOW_SETTINGS } from '../../gates/window/settings.ts';
 import type { Node } from '../../openshift/core.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Mode } from '../../settings.ts';
@@ -19,6 +20,7 @@ import { isKept, type Snapshot } from './observe.ts';
 import {
   guardUpdated,
   keepsBeingUnpaused,
+  leftToCanary,
   neverOpens,
   notPossible,
   standingVerdict,
@@ -30,7 +32,7 @@ import {
 } from './verdicts.ts';
 
 export function plan({ pool, rollout, hasGuard }: Snapshot, now: Date, mode: Mode): Plan {
-  if (!rollout) return noWrites(withoutWindow(pool));
+  if (!rollout) return noWrites(isStaged(pool) && hasWindow(pool) ? leftToCanary(pool) : withoutWindow(pool));
   // Observe mode installs no guard, and still says what would be held.
   const guard = mode === 'observe' || hasGuard;
   if (rollout instanceof Unknown) return planBlind(pool, rollout.gap, now);
@@ -57,7 +59,7 @@ export function planDecision(decision: Decision, nodes: Node[], now: Date): Plan
 }
 
 /** For when the pool's change is unknown. The guard is told of an earlier end and of a freeze, and of nothing else. */
-function planBlind(pool: Pool, gap: PoolwardenError, now: Date): Plan {
+export function planBlind(pool: Pool, gap: PoolwardenError, now: Date): Plan {
   const decision = decide(factsOf({ pool, image: undefined, gap }, undefined, true), now);
   const { window } = decision;
   // Unless a freeze has begun, nothing shows that a passing target has stopped being harmless.

@@ -1,13 +1,13 @@
-import { FREEZE, HOLD, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
+import { AFTER, CANARY, FREEZE, HOLD, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
 import { commonVerdict, type Reasons, type Verdict, verdictsFor, withNote } from '../../engine/verdict.ts';
 import type { Decision } from '../../gates/decision.ts';
-import { isClosed, staysPaused } from '../../gates/decision.ts';
+import { isClosed, NO_ANNOTATIONS, staysPaused } from '../../gates/decision.ts';
 import type { Change, Facts } from '../../gates/facts.ts';
 import { hasMarker, isOurManager, isPausedByUs, markerOf } from '../../gates/ownership.ts';
 import { heldByPerson, isStopped } from '../../gates/stop.ts';
 import type { NoWindow, WindowState } from '../../gates/window/gate.ts';
-import { isLetThrough, NO_GUARD_ANNOTATIONS } from '../../gates/window/gate.ts';
+import { isLetThrough } from '../../gates/window/gate.ts';
 import { describeMistypedName, isGuarded, namedSettings } from '../../gates/window/settings.ts';
 import {
   describeDelays,
@@ -70,7 +70,7 @@ function describeWaitAndDelays(decision: Decision, window: WindowState): string 
 
 /** Why the pool is still paused after this decision, although its window does not ask for that. */
 function describeKeptPause(decision: Decision): string | undefined {
-  if (!staysPaused(decision)) return undefined;
+  if (!staysPaused(decision) || isClosed(decision, 'canary') || isClosed(decision, 'after')) return undefined;
   if (isClosed(decision, 'pause')) return 'Someone else has paused the pool, and Poolwarden never lifts that pause.';
   return isClosed(decision, 'sriov') ? KEPT_FOR_SRIOV : 'The pool stays paused until its new image is ready.';
 }
@@ -147,6 +147,13 @@ export function withoutWindow(pool: Pool): Verdict {
   return verdict('NoWindow', `Pool ${nameOf(pool)} has no maintenance window.`);
 }
 
+export function leftToCanary(pool: Pool): Verdict {
+  return commonVerdict(
+    'NotApplicable',
+    `Pool ${nameOf(pool)} has a canary or waits for others, so the rule canary keeps its window.`,
+  );
+}
+
 export function notPossible({ facts }: Decision, why: NoWindow): Verdict {
   const ofPause =
     isPausedByUs(facts.pool) &&
@@ -183,15 +190,15 @@ export function verdictsOfCleanup(decision: Decision): { why: Verdict; standing:
     const message =
       decision.pause?.action === 'end'
         ? 'Poolwarden had paused the pool, and now unpauses it.'
-        : 'Poolwarden wrote these annotations for the maintenance window, and removes them.';
+        : 'Poolwarden wrote these annotations for the guard, and removes them.';
     return { why: cleanupVerdict('Removed', message), standing: CLEAN.verdict };
   }
   // While the guard is installed, the pool's own annotations keep it closed.
-  const ownSettings = { [WINDOW]: null, [FREEZE]: null };
+  const ownSettings = Object.fromEntries([WINDOW, FREEZE, CANARY, AFTER].map((name) => [name, null]));
   const wayOut =
-    `Pool ${nameOf(pool)} stays paused, because cleanup never starts a change that waits for its window. ` +
+    `Pool ${nameOf(pool)} stays paused, because cleanup never starts a change that waits for its window or its turn. ` +
     `When you unpause it, ${change ? describeForecastOfWaiting(change, facts) : 'any waiting change starts'}. ` +
-    `To do that: ${unpauseCommand(pool, { ...NO_GUARD_ANNOTATIONS, ...ownSettings, [HOLD]: null })}`;
+    `To do that: ${unpauseCommand(pool, { ...NO_ANNOTATIONS, ...ownSettings, [HOLD]: null })}`;
   return {
     why: verdict('PausedForWindow', 'Poolwarden keeps the pool paused, so that no node starts.'),
     standing: verdict('HoldStranded', stranded === 'sriov' ? describeStranded(facts, stranded).message : wayOut),
