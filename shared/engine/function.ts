@@ -1,6 +1,8 @@
 import { distinct } from '../data.ts';
 import type { Resource } from '../openshift/meta.ts';
+import { isObjectName } from '../openshift/meta.ts';
 import type { NamespaceSetting } from '../settings.ts';
+import { splitKey } from './keys.ts';
 import type { Rule, Scope } from './rule.ts';
 import type { ChangedObject } from './run-request.ts';
 
@@ -46,4 +48,11 @@ export interface KnativeFunction {
 
 export function ruleNamesOf(functions: KnativeFunction[]): string[] {
   return distinct(functions.flatMap(({ routes }) => routes.map(({ rule }) => rule.name)));
+}
+
+/** Whether a name that a person gave could be a key of one of these rules. The `oc` form `mcp/worker` is not. */
+export function isWellFormedKey(key: string, routes: Route[]): boolean {
+  const { name, namespace } = splitKey(key);
+  if (namespace === undefined) return isObjectName(name);
+  return isObjectName(name) && isObjectName(namespace) && routes.some(({ rule }) => rule.keyKind.namespaced);
 }

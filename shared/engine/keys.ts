@@ -1,6 +1,5 @@
 import { PoolwardenError } from '../errors.ts';
-import { isObjectName, type Resource } from '../openshift/meta.ts';
-import type { Route } from './function.ts';
+import type { Resource } from '../openshift/meta.ts';
 
 /** `namespace/name` for a namespaced kind, and the name alone for any other. */
 export function keyOf(kind: Resource, { name, namespace }: { name: string; namespace: string }): string {
@@ -10,13 +9,6 @@ export function keyOf(kind: Resource, { name, namespace }: { name: string; names
 export function splitKey(key: string): { name: string; namespace: string | undefined } {
   const slash = key.indexOf('/');
   return { name: key.slice(slash + 1), namespace: slash < 0 ? undefined : key.slice(0, slash) };
-}
-
-/** Whether a name that a person gave could be a key of one of these rules. The `oc` form `mcp/worker` is not. */
-export function isWellFormedKey(key: string, routes: Route[]): boolean {
-  const { name, namespace } = splitKey(key);
-  if (namespace === undefined) return isObjectName(name);
-  return isObjectName(name) && isObjectName(namespace) && routes.some(({ rule }) => rule.keyKind.namespaced);
 }
 
 /** Throws for a key that no request could be made for. A masked name from a dump, such as `REDACTED-0`, is fine. */

@@ -73,7 +73,7 @@ export function decide(facts: Facts, now: Date): Decision {
   const mayWrite = !isSwitchedOff || !!facts.isResumed;
   const stranded = whyStranded(facts, mayWrite);
   const gates = [
-    stopGate(facts),
+    stopGate(pool),
     windowGate(facts, window),
     afterGate(facts, turn),
     canaryGate(facts, turn),
@@ -123,7 +123,7 @@ export function decideAtCleanup(facts: Facts, now: Date): Decision {
   const stranded = isSriovAtWork(pool) && isPausedByUs(pool) ? 'sriov' : whyStranded(facts, true);
   const waits = mustWaitAtCleanup(usual, now);
   const gates: Gate[] = [
-    stopGate(facts),
+    stopGate(pool),
     ...(waits ? [{ name: 'window', state: 'closed', pause: 'begin' } as const] : []),
   ];
   return {

@@ -3,7 +3,6 @@ import { type KubeObject, managersOfAnnotation } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { OWN_STOP } from '../rollouts/signs/sign.ts';
 import { quoted } from '../text.ts';
-import type { Facts } from './facts.ts';
 import type { Gate } from './gate.ts';
 import { isPausedByOthers, type Marker, markerOf } from './ownership.ts';
 
@@ -27,7 +26,7 @@ export function stopOf(pool: Pool): Stop | undefined {
 }
 
 /** The pause begins even with nothing pending, because it is all that holds a pool which has no guard. */
-export function stopGate({ pool }: Facts): Gate {
+export function stopGate(pool: Pool): Gate {
   return isStopped(pool) ? { name: 'stop', state: 'closed', pause: 'begin' } : { name: 'stop', state: 'open' };
 }
 
