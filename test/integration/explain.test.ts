@@ -15,7 +15,11 @@ const { reasons: all } = (await poolwarden(['explain', '-o', 'json'])).json;
 test.each([...rules, { name: null, reasons: { ...commonReasons, ...cleanupReasons } }])(
   'every reason of the rule $name is explained, with its outcome',
   ({ name, reasons }) => {
-    const explained = all.filter(({ rule }) => rule === name).map(({ reason, outcome }) => `${reason} ${outcome}`);
+    // The rule `canary` also makes the writes of a pool's window.
+    const pages = name === 'canary' ? [name, 'window'] : [name];
+    const explained = all
+      .filter(({ rule }) => pages.includes(rule))
+      .map(({ reason, outcome }) => `${reason} ${outcome}`);
     const given = Object.entries(reasons).map(([reason, level]) => `${reason} ${outcomeOf(level)}`);
     expect(given.filter((each) => !explained.includes(each))).toEqual([]);
   },

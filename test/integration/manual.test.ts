@@ -31,7 +31,9 @@ const outcomes = (reasons) =>
 
 test.each(rules)('the page of $name has exactly its reasons', ({ name, reasons }) => {
   const { BudgetSpent: _, ...own } = documented(`docs/rules/${name}.md`);
-  expect(own).toEqual(outcomes(reasons));
+  const { NoWindow: __, ...ofWindows } = documented('docs/rules/window.md');
+  // The rule `canary` also makes the writes of a pool's window, and its page links to those reasons.
+  expect({ ...(name === 'canary' && ofWindows), ...own }).toEqual(outcomes(reasons));
 });
 
 test("the README's table of rules is what `npm run generate` writes", () => {
