@@ -6,11 +6,19 @@ import type { Resource } from '../../shared/openshift/meta.ts';
 import { isGivenUp } from '../../shared/status/readiness.ts';
 import { counted, printable } from '../../shared/text.ts';
 import { type CommonOptions, connect } from '../connect.ts';
-import { describeChoice, effectsOnNumaPools, listParts, say, warnOfArgoCd } from '../install/announce.ts';
+import {
+  describeChoice,
+  effectsOnNumaPools,
+  effectsOnStops,
+  listParts,
+  say,
+  warnOfArgoCd,
+} from '../install/announce.ts';
 import { type Choice, choose, type InstallFlags, refuseToStrandPools } from '../install/choose.ts';
 import { LOCK_RIGHTS, whileLocked } from '../install/lock.ts';
 import { buildManifests, ownVariablesOf, type WantedPart, wantedParts } from '../install/manifests.ts';
 import { INSTALLED_KINDS, idOf, type Part, servedOf } from '../install/parts.ts';
+import { requirePoolWrites } from '../install/pool-writes.ts';
 import { requireKnative, requirePlaceFor, requireRights, rightsOn } from '../install/prerequisites.ts';
 import { NO_CLUSTER, type Survey, surveyCluster } from '../install/survey.ts';
 import { firstFindings, waitUntilReady } from '../install/wait.ts';
@@ -42,7 +50,7 @@ export async function install(options: Options): Promise<number> {
   if (options.dryRun) return showPlan(await planInstall(api, served, options));
 
   const { wanted, choice } = await whileLocked(api, async (writer) => {
-    const plan = await planInstall(api, served, options);
+    const plan = await planInstall(api, served, options, writer);
     await carryOut(plan, writer);
     return plan;
   });
@@ -52,19 +60,20 @@ export async function install(options: Options): Promise<number> {
 }
 
 /** Says what it found and chose, and throws if something is missing. */
-async function planInstall(api: Api, served: Resource[], flags: InstallFlags): Promise<Plan> {
+async function planInstall(api: Api, served: Resource[], options: Options, writer?: PartWriter): Promise<Plan> {
   const survey = await surveyCluster(api, served);
-  const choice = choose(survey, flags);
+  const choice = choose(survey, options);
   refuseToStrandPools(survey, choice);
   const wanted = wantedParts(await buildManifests(choice, process.env), survey.functions);
   await requirePlaceFor(api, wanted, served, survey);
+  if (choice.mode === 'enforce' && !choice.isHosted) await requirePoolWrites(api, options, { survey, wanted }, writer);
   say(...describeChoice(survey, choice));
   say(...describeOwnVariables(survey).map((what) => `You have set ${what}. That is kept.`));
   warnOfArgoCd(survey.functions, 'Commit the output of --export instead.');
 
   const ids = new Set(wanted.map(idOf));
   const stale = survey.installed.filter((part) => !ids.has(idOf(part)));
-  say(...(await effectsOnNumaPools(api, stale, survey.pools)));
+  say(...effectsOnStops(stale, survey.pools), ...(await effectsOnNumaPools(api, stale, survey.pools)));
   return { survey, choice, wanted, stale };
 }
 

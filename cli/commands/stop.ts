@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { HOLD, SKIP_SOAK, STOPPED } from '../../shared/annotations.ts';
+import { SKIP_SOAK, STOPPED } from '../../shared/annotations.ts';
 import { stampOf } from '../../shared/clock.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { isStaged } from '../../shared/gates/canary/settings.ts';
 import { STOP_MANAGER } from '../../shared/gates/ownership.ts';
-import { isStopped, markerOfStop, stopOf } from '../../shared/gates/stop.ts';
+import { isStopped, stopOf } from '../../shared/gates/stop.ts';
 import { STOPPING_THE_CONTROL_PLANE } from '../../shared/gates/words.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import { flag, isObjectName, type Kind, metadata, nameOf, section } from '../../shared/openshift/meta.ts';
@@ -23,6 +23,7 @@ import {
   findPool,
   forEachPool,
   patchPool,
+  pauseOfStop,
   readerFor,
   recordAct,
   whoAmI,
@@ -74,15 +75,13 @@ export async function stop(names: string[], options: StopOptions): Promise<numbe
   return failures.length > 0 ? 2 : 0;
 }
 
-/** One patch, without a precondition. A pause that is already there keeps its owner, as the patch does not change it. */
+/** One patch, without a precondition. */
 async function stopPool(api: Api, name: string, reason: string | undefined): Promise<Pool> {
   const pool = isObjectName(name) ? await new LiveReader(api).get(PauseOfPools, name) : undefined;
   if (!pool) throw new PoolwardenError('NoSuchPool', `There is no pool ${JSON.stringify(name)}.`);
-  const annotations = {
-    [STOPPED]: reason ?? pool.metadata.annotations[STOPPED] ?? NO_REASON,
-    ...(!pool.spec.paused && { [HOLD]: JSON.stringify(markerOfStop(pool)) }),
-  };
-  return patchPool(api, name, { metadata: { annotations }, spec: { paused: true } }, STOP_MANAGER);
+  const { metadata, spec } = pauseOfStop(pool);
+  const annotations = { ...metadata.annotations, [STOPPED]: reason || pool.metadata.annotations[STOPPED] || NO_REASON };
+  return patchPool(api, name, { metadata: { annotations }, spec }, STOP_MANAGER);
 }
 
 const ONLY_A_PAUSE =

@@ -26,6 +26,7 @@ import {
   recordAct,
   whoAmI,
 } from '../gates/by-hand.ts';
+import { tryWriteAsFunction } from '../gates/trial-write.ts';
 import { describeWhatFollows } from '../gates/words.ts';
 import { printJson, warn } from '../output/terminal.ts';
 import { paragraph } from '../pools/text.ts';
@@ -40,6 +41,11 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   const refusal = whyNeverPaused(before);
   if (refusal)
     throw new PoolwardenError('BadUsage', `Pool ${name} cannot have a maintenance window. ${NEVER_PAUSED[refusal]}`);
+  const hasGuard = await readGuardIfPossible(reader);
+  // Without the guard the annotation closes nothing, and `install --enforce` makes the same check.
+  const writeProblem = hasGuard === false ? undefined : await tryWriteAsFunction(options, name);
+  if (writeProblem?.cause === 'refused')
+    throw new PoolwardenError('BadUsage', `Nothing was changed. ${writeProblem.message}`);
   const pool = await patchPool(api, name, { metadata: { annotations: { [WINDOW]: text } } });
 
   const { calendar, problem } = settingsOf(pool);
@@ -48,7 +54,6 @@ export async function setWindow(name: string, text: string, options: CommonOptio
     opensAt: start > now ? stampOf(start) : null,
     closesAt: end < horizonAfter(now) ? stampOf(end) : null,
   }));
-  const hasGuard = await readGuardIfPossible(reader);
   const noWindow = whyNoWindow(pool, hasGuard);
   const trouble = problem ?? (noWindow && describeNoWindow({ pool, hasGuard }, noWindow));
   const inForce = `No node starts outside it from now on. The function pool-paused opens it. To check: poolwarden pools ${shellWord(name)}`;
@@ -57,6 +62,7 @@ export async function setWindow(name: string, text: string, options: CommonOptio
   else if (trouble) console.log(`Pool ${name} has the annotation, but its window does not work yet.\n${schedule}`);
   else console.log(`${schedule}\n${inForce}`);
   if (trouble) warn(trouble);
+  if (writeProblem) warn(writeProblem.message);
   return trouble ? 1 : 0;
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { HOLD } from '../../shared/annotations.ts';
 import { type Api, pathOf } from '../../shared/cluster/api.ts';
 import { apiWriter } from '../../shared/cluster/api-writer.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
@@ -19,6 +20,8 @@ import {
   type PoolPatch,
   patchOf,
 } from '../../shared/gates/decision.ts';
+import { markerOfStop } from '../../shared/gates/stop.ts';
+import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import {
@@ -101,6 +104,12 @@ export async function findPool(reader: Reader, name: string): Promise<Pool> {
 export async function patchPool(api: Api, name: string, body: PoolPatch, manager = FIELD_MANAGER): Promise<Pool> {
   const path = `${pathOf(Pools, undefined, name)}?fieldManager=${manager}`;
   return parseObject(Pools, await api.call('PATCH', path, { body, contentType: 'application/merge-patch+json' }));
+}
+
+/** Pauses a pool for its stop. A pause that is already there keeps its owner, as the patch does not change it. */
+export function pauseOfStop(pool: KubeObject & { spec: { paused: boolean } }): PoolPatch {
+  const annotations = pool.spec.paused ? undefined : { [HOLD]: JSON.stringify(markerOfStop(pool)) };
+  return { metadata: { annotations: { ...annotations } }, spec: { paused: true } };
 }
 
 /** What a person's change of a pool's annotations leads to. */

@@ -84,7 +84,10 @@ export function describeAct(pool: string, { action, by, reason, until }: Act, wh
     return `Poolwarden stopped pool ${pool}${when}. ${reason}`;
   const deed =
     action === 'opened' ? `opened the window of pool ${pool}${when}, until ${until}` : `${action} pool ${pool}${when}`;
-  return joinSentences(`${by ? `User ${by}` : 'Someone'} ${deed}.`, reason && `The reason was: ${reason}`);
+  return joinSentences(
+    `${by ? `User ${by}` : 'Someone'} ${deed}.`,
+    reason && `The reason was: ${reason.replace(/\.$/, '')}.`,
+  );
 }
 
 export function printFailures(failures: Failure[], deed: string): void {

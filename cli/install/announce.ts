@@ -1,15 +1,19 @@
 import manifest from '../../package.json' with { type: 'json' };
+import { WINDOW } from '../../shared/annotations.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { distinct } from '../../shared/data.ts';
 import type { Report } from '../../shared/engine/report.ts';
 import { isPausedByUs } from '../../shared/gates/ownership.ts';
+import { isStopped } from '../../shared/gates/stop.ts';
 import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
+import { resumeCommand } from '../../shared/gates/words.ts';
 import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
 import { type KnativeService, versionOf } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
 import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
+import { GUARD } from '../../shared/pools/read-guard.ts';
 import { listed, printable, shellWord } from '../../shared/text.ts';
 import { describeWrite } from '../output/report.ts';
 import { warn } from '../output/terminal.ts';
@@ -62,13 +66,28 @@ export function effectsOnPools(pools: Pool[], plan: Report): string[] {
     const endsPaused = pause ? pause.after === 'true' : pool.spec.paused;
     const isReleased = pool.spec.paused && !endsPaused;
     const isHeld = hasWindow(pool) || isGuarded(pool) || isPausedByUs(pool);
-    if (!isHeld) return [];
-    const loss = hasWindow(pool) ? ' loses its maintenance window, and' : '';
+    if (!isHeld && !isStopped(pool)) return [];
+    const calendar = WINDOW in pool.metadata.annotations ? 'maintenance window' : 'freeze';
+    const loss = hasWindow(pool) ? ` loses its ${calendar}, and` : '';
+    if (isStopped(pool)) return describeUnguardedStop(pool, loss);
     const cost = `To see the cost: poolwarden pools ${shellWord(name)}`;
     if (endsPaused) return `Pool ${name}${loss} stays paused. Its nodes may drain and reboot when you unpause it.`;
     if (!isReleased && isUpdated(pool)) return `Pool ${name}${loss} has no pending change.`;
     return `Pool ${name}${loss} ${isReleased ? 'is unpaused' : 'is no longer held'}. Its nodes may then drain and reboot at once. ${cost}`;
   });
+}
+
+function describeUnguardedStop(pool: Pool, loss = ''): string {
+  return (
+    `Pool ${nameOf(pool)}${loss} stays stopped. Without the guard that is only a pause, which another operator can ` +
+    `lift. To end it: ${resumeCommand(pool)}`
+  );
+}
+
+/** What the removal of these parts means for the stopped pools. */
+export function effectsOnStops(removed: Part[], pools: Pool[]): string[] {
+  if (!removed.some((part) => nameOf(part) === GUARD)) return [];
+  return pools.filter(isStopped).map((pool) => describeUnguardedStop(pool));
 }
 
 /** What the removal of these parts means for the paused pools of the NUMA operator. */

@@ -1,12 +1,14 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { HOLD_OPT_IN, WINDOW } from '../../shared/annotations.ts';
+import { FREEZE, HOLD_OPT_IN, WINDOW } from '../../shared/annotations.ts';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { isPausedByUs } from '../../shared/gates/ownership.ts';
+import { isStopped } from '../../shared/gates/stop.ts';
 import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
 import { mayTakeFromElsewhere, variableOf, versionOf } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { NUMA_NAMESPACE } from '../../shared/openshift/numa.ts';
+import type { Pool } from '../../shared/openshift/pools.ts';
 import { MODE, type Mode } from '../../shared/settings.ts';
 import { shellWord } from '../../shared/text.ts';
 import { NO_CLUSTER, type Survey } from './survey.ts';
@@ -106,11 +108,13 @@ export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice):
   if (mode === 'enforce' && !isHosted) return;
   const steps = survey.pools.flatMap((pool) => {
     const name = shellWord(nameOf(pool));
-    if (hasWindow(pool) && (mayWrite(survey) || isGuarded(pool)))
-      return `Pool ${name} has a window. To remove it: oc annotate machineconfigpool ${name} ${WINDOW}-`;
+    if (hasWindow(pool) && (mayWrite(survey) || isGuarded(pool))) return howToRemoveWindow(pool);
     if (isGuarded(pool))
       return `Pool ${name} is still held for its former window. To see why: poolwarden pools ${name}`;
-    return isPausedByUs(pool)
+    if (isStopped(pool) && !pool.spec.paused && mayWrite(survey))
+      return `Only the guard holds the stopped pool ${name}. To pause it as well: poolwarden stop ${name}`;
+    // The command `resume` ends the pause of a stop, and needs no function for that.
+    return isPausedByUs(pool) && !isStopped(pool)
       ? `Poolwarden has paused pool ${name}. Wait for its image, or let it go with: oc annotate machineconfigpool ${name} ${HOLD_OPT_IN}-`
       : [];
   });
@@ -122,4 +126,11 @@ export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice):
       ...steps,
     ].join('\n'),
   );
+}
+
+export function howToRemoveWindow(pool: Pool): string {
+  const name = shellWord(nameOf(pool));
+  const removals = [WINDOW, FREEZE].filter((each) => each in pool.metadata.annotations).map((each) => `${each}-`);
+  const what = WINDOW in pool.metadata.annotations ? 'window' : 'freeze';
+  return `Pool ${name} has a ${what}. To remove it: oc annotate machineconfigpool ${name} ${removals.join(' ')}`;
 }

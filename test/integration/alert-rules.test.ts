@@ -162,6 +162,24 @@ test('a window that is open for 30 minutes fires only while our pause stands', (
   );
 });
 
+test("an open window fires for someone else's pause too, unless the pool is stopped", () => {
+  const ofPool = (pool, ours, ...gates) => [
+    series('pool_window_open', { pool }, '0x9 1x50'),
+    series('pool_window_held', { pool }, `${ours}x60`),
+    ...gates.map((gate) => series('pool_held', { pool, gate }, '1x44 stale')),
+  ];
+  expectToPass(
+    [
+      ...reads,
+      ...ofPool('paused', 0, 'pause'),
+      ...ofPool('stopped', 1, 'stop'),
+      ...ofPool('both', 0, 'pause', 'stop'),
+      ...ofPool('free', 0),
+    ],
+    [firing(39), firing(40, ['WindowUnused', { pool: 'paused' }]), firing(45)],
+  );
+});
+
 test('a pod that never starts fires, although Knative gives it up between events, and a slow start does not', () => {
   const waits = (values) => [...reads, series('function_pod_wait_seconds', fn, values)];
   const alert = ['FunctionCannotStart', fn];

@@ -14,12 +14,13 @@ export async function liveWindow(sandbox, name, nodeCount) {
   const operator = await nodeControllerFor(sandbox, name);
   const account = await controllerClient(sandbox, 'openshift-machine-config-operator', 'machine-config-controller');
   const probe = { metadata: { annotations: { [DESIRED]: `rendered-${name}-${'f'.repeat(32)}` } } };
+  const refusals = [`window of pool ${name} is closed`, `Pool ${name} is stopped`];
   const isRefused = (client = account) =>
     client.api
       .call('PATCH', `/api/v1/nodes/${name}-0?dryRun=All`, { body: probe, contentType: 'application/merge-patch+json' })
       .then(
         () => false,
-        (error) => error.message.includes(`window of pool ${name} is closed`) || Promise.reject(error),
+        (error) => refusals.some((words) => error.message.includes(words)) || Promise.reject(error),
       );
   async function notSentTo(step) {
     const nodes = await Promise.all(made.nodes.map((node) => admin.get(node)));
@@ -28,6 +29,8 @@ export async function liveWindow(sandbox, name, nodeCount) {
   return {
     ...made,
     operator,
+    /** A client with the node controller's account. */
+    account,
     isRefused,
     /** The guard reads pools from a cache, so this asks it until it has caught up. */
     guardIs: (state) => waitFor(`the guard to be ${state}`, async () => (await isRefused()) === (state === 'closed')),
@@ -35,6 +38,16 @@ export async function liveWindow(sandbox, name, nodeCount) {
     annotate: (annotations) => admin.annotate(made.pool, prefixed(annotations)),
     setPaused: (paused) => admin.patch(made.pool, { spec: { paused } }),
     isPaused: async () => (await admin.get(made.pool)).spec.paused,
+    annotations: async () => (await admin.get(made.pool)).metadata.annotations ?? {},
+    /** As `oc replace` does, with a manifest that has only these annotations. The operator's target is kept. */
+    async replace(annotations) {
+      const { metadata, spec, ...rest } = await admin.get(made.pool);
+      const { paused: _, ...unpaused } = spec;
+      const { resourceVersion, labels } = metadata;
+      const own = { name, resourceVersion, labels, annotations: prefixed(annotations) };
+      const path = `${await admin.path(made.pool)}?fieldManager=kubectl-replace`;
+      await admin.api.call('PUT', path, { body: { ...rest, metadata: own, spec: unpaused } });
+    },
     notSentTo,
     /** How many nodes have been sent to this config. */
     sentTo: async (step) => nodeCount - (await notSentTo(step)).length,
