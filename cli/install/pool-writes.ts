@@ -9,7 +9,7 @@ import { isSwitchedOn } from '../../shared/switches.ts';
 import type { CommonOptions } from '../connect.ts';
 import { forEachPool } from '../gates/by-hand.ts';
 import { tryWriteAsFunction, type WriteProblem } from '../gates/trial-write.ts';
-import { warn } from '../output/warn.ts';
+import { warn } from '../output/terminal.ts';
 import { say } from './announce.ts';
 import { howToRemoveWindow } from './choose.ts';
 import type { WantedPart } from './manifests.ts';
@@ -55,7 +55,7 @@ function letsFunctionPatchPools({ metadata: { labels } }: WantedPart): boolean {
 
 async function firstProblem(options: CommonOptions, pools: Pool[]): Promise<WriteProblem | undefined> {
   const { done } = await forEachPool(pools.map(nameOf), (name) => tryWriteAsFunction(options, name));
-  return done.find(({ cause }) => cause === 'refused') ?? done[0];
+  return done.find((problem) => problem?.cause === 'refused') ?? done[0];
 }
 
 function refusal({ message }: WriteProblem, pools: Pool[]): PoolwardenError {

@@ -17,7 +17,7 @@ import { checkHistory } from './history.ts';
 import { ProxyCa } from './proxy-ca.ts';
 
 const CONTROLLER = 'system:serviceaccount:openshift-machine-config-operator:machine-config-controller';
-const ROUNDS = 8;
+const ROUNDS = 12;
 const tally = {};
 let sandbox, proxy, copies;
 
@@ -35,26 +35,38 @@ afterAll(async () => {
   await sandbox?.stop();
 });
 
-/** The starts that the audit log shows, in which a node is sent to a config with other kernel arguments than it had. */
-function disruptiveStarts(entries, { configs }) {
-  const hasArgument = (config) => [configs.reboot, configs.both].includes(config);
-  return entries.filter(({ user, verb, requestURI, objectRef, requestObject, responseObject, responseStatus }) => {
+const sentTo = ({ requestObject }) => requestObject.metadata?.annotations?.[`${MCO}/desiredConfig`];
+
+/** The starts of a node that the audit log shows. */
+function startsIn(entries) {
+  return entries.filter((entry) => {
+    const { user, verb, requestURI, objectRef, responseStatus } = entry;
     const hasLanded = verb === 'patch' && responseStatus.code < 300 && !requestURI.includes('dryRun');
-    if (user.username !== CONTROLLER || !hasLanded || objectRef.resource !== 'nodes') return false;
-    const desired = requestObject.metadata?.annotations?.[`${MCO}/desiredConfig`];
-    return desired && hasArgument(desired) !== hasArgument(responseObject.metadata.annotations[`${MCO}/currentConfig`]);
+    return user.username === CONTROLLER && hasLanded && objectRef.resource === 'nodes' && sentTo(entry);
   });
 }
 
+/** Whether the node is sent to a config with other kernel arguments than it had. */
+function isDisruptive(start, { configs }) {
+  const hasArgument = (config) => [configs.reboot, configs.both].includes(config);
+  return hasArgument(sentTo(start)) !== hasArgument(start.responseObject.metadata.annotations[`${MCO}/currentConfig`]);
+}
+
+const named = (starts) => starts.map(({ objectRef, stageTimestamp }) => [objectRef.name, stageTimestamp]);
+
 test.each(chooseSeeds(process.env))(
-  'seed %i starts no reboot outside a window, and its history is true',
+  'seed %i starts no node after a stop and no reboot outside a window, and its history is true',
   async (seed) => {
     await emptyCluster(sandbox.admin);
     const { random, pick } = new Draws(`${seed} window`);
     const faults = new Disturbance(seed, copies, tally);
-    proxy.intercept = faults.intercept;
+    let isLedgerFailing = false;
+    proxy.intercept = (request, forward) =>
+      isLedgerFailing && request.path.includes('/configmaps') ? { status: 500 } : faults.intercept(request, forward);
+    const cli = (...words) => poolwarden(words, { KUBECONFIG: sandbox.kubeconfig });
+    const window = windowInThreeDays();
     const shop = await liveWindow(sandbox, 'shop', 3);
-    await shop.annotate({ window: windowInThreeDays() });
+    await shop.annotate({ window });
     await copies.sweep('pool-paused');
     await shop.guardIs('closed');
 
@@ -66,7 +78,52 @@ test.each(chooseSeeds(process.env))(
       await shop.annotate({ 'open-until': end });
     }
     const newTarget = () => shop.target(pick(Object.keys(shop.configs)));
+    const stops = [];
+    const isStopped = () => stops.at(-1)?.[1] === Number.POSITIVE_INFINITY;
+    const endStop = () => isStopped() && stops.at(-1).splice(1, 1, Date.now());
+    // The controller has read the pool before the stop, and picks a node as soon as the command has returned.
+    const stop = () =>
+      shop.operator.step(async () => {
+        expect(await cli('stop', 'shop'), faults.count('stop')).toMatchObject({ code: 0 });
+        if (!isStopped()) stops.push([Date.now(), Number.POSITIVE_INFINITY]);
+      });
+    async function resume() {
+      if (endStop()) expect(await cli('resume', 'shop'), faults.count('resume')).toMatchObject({ code: 0 });
+    }
+    async function replace() {
+      faults.count('pool replaced');
+      // A replacement drops the stop with every other annotation that its manifest lacks.
+      endStop();
+      await shop.replace({ window });
+    }
+    /** Opens the window for long, with a reboot pending, and takes that back after `meanwhile`. */
+    async function duringOpening(meanwhile) {
+      await shop.target((await shop.sentTo('start')) + (await shop.sentTo('harmless')) > 0 ? 'both' : 'start');
+      await open(600);
+      await copies.sweep('pool-paused');
+      await meanwhile();
+      faults.count('ledger failing');
+      isLedgerFailing = true;
+      await shop.annotate({ 'open-until': null });
+      await (await copies.get('pool-paused', 0)).notify(shop.pool);
+      const toldUntil = (await shop.annotations())['poolwarden.dev/starts-until'];
+      expect(Date.parse(toldUntil), 'the end that the guard was told').toBeLessThanOrEqual(Date.now());
+      await shop.guardIs('closed');
+      openings.at(-1)[1] = Date.now();
+    }
+    const stopInOpening = () =>
+      duringOpening(async () => {
+        await stop();
+        await shop.setPaused(false);
+        await shop.operator.settle();
+      });
     const moves = [
+      stop,
+      stopInOpening,
+      resume,
+      resume,
+      replace,
+      () => duringOpening(() => shop.operator.step()),
       newTarget,
       newTarget,
       () => open(0.4),
@@ -74,13 +131,16 @@ test.each(chooseSeeds(process.env))(
       () => sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now())),
     ];
     for (let round = 0; round < ROUNDS; round++) {
-      await pick(moves)();
+      // Every seed has a stop that only the guard enforces, in an open window.
+      await (round === seed % ROUNDS ? stopInOpening : pick(moves))();
       // The controller acts at once, and beside the function. Its look may begin before a pause and end after it.
       await Promise.all([
         faults.deliver({ 'pool-paused': [shop.pool] }),
         shop.operator.step(() => sleep(random() * 100)).then(() => shop.operator.step()),
       ]);
+      isLedgerFailing = false;
     }
+    await resume();
 
     // A reboot is pending at the end, so that every seed meets a closed window, and then an open one.
     await sleep(Math.max(0, (openings.at(-1)?.[1] ?? 0) - Date.now()));
@@ -99,7 +159,7 @@ test.each(chooseSeeds(process.env))(
 
     await copies.sweep('pool-paused');
     const entries = await audit.everyones();
-    const { json } = await poolwarden(['history', '-o', 'json'], { KUBECONFIG: sandbox.kubeconfig });
+    const { json } = await cli('history', '-o', 'json');
     const { told, real } = checkHistory(json.rollouts, entries, CONTROLLER);
     // A sweep saw these nodes before and after their last update, so that one cannot have been missed.
     for (const node of waiting)
@@ -113,16 +173,15 @@ test.each(chooseSeeds(process.env))(
     tally['updates in the audit log'] = (tally['updates in the audit log'] ?? 0) + real.length;
     tally['updates in the history'] = (tally['updates in the history'] ?? 0) + told.length;
 
-    const starts = disruptiveStarts(entries, shop);
+    const isDuringStop = ({ requestReceivedTimestamp, stageTimestamp }) =>
+      stops.some(([from, to]) => Date.parse(requestReceivedTimestamp) >= from && Date.parse(stageTimestamp) < to);
+    expect(named(startsIn(entries).filter(isDuringStop)), 'the starts during a stop').toEqual([]);
+    const starts = startsIn(entries).filter((start) => isDisruptive(start, shop));
     // The guard judges a request at some time between its arrival and its answer.
     const isInside = ({ requestReceivedTimestamp, stageTimestamp }) =>
       openings.some(([from, to]) => Date.parse(stageTimestamp) >= from && Date.parse(requestReceivedTimestamp) < to);
     expect(starts.length).toBeGreaterThan(0);
-    expect(
-      starts
-        .filter((start) => !isInside(start))
-        .map(({ objectRef, stageTimestamp }) => [objectRef.name, stageTimestamp]),
-    ).toEqual([]);
+    expect(named(starts.filter((start) => !isInside(start))), 'the reboots outside a window').toEqual([]);
     expect((await audit.attempts()).filter(({ responseStatus }) => [403, 422].includes(responseStatus.code))).toEqual(
       [],
     );

@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { policiesInForce } from '../../sandbox/install.ts';
-import { mcoAnnotations } from '../../sandbox/objects/core.ts';
+import { mcoAnnotations } from '../../sandbox/objects/machine-config.ts';
 import { inSeconds, liveWindow } from '../support/live-window.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { prefixed } from '../support/window.ts';

@@ -13,6 +13,7 @@ import { windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { numaOperator } from '../../sandbox/stand-ins/numa-operator.ts';
 import { numaAccount, useInstaller } from '../support/installer.ts';
 import { liveWindow } from '../support/live-window.ts';
+import { refusePoolWrites, WEBHOOK } from '../support/refusing-webhook.ts';
 import { createSite } from '../support/site.ts';
 
 const t = useInstaller();
@@ -55,6 +56,87 @@ test('a pool that only the guard holds refuses observe mode, and is paused befor
   expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining('oc patch machineconfigpool') });
   expect([await shop.isPaused(), await shop.sentTo('reboot')]).toEqual([true, 0]);
   expect(await t.installed()).toEqual({});
+});
+
+test('every stop outlasts an uninstall, also one that only the guard holds, and resume still ends it', async () => {
+  await enforcing();
+  await t.sandbox.stopFunctions();
+  const annotations = { master: {}, ignored: { ignore: 'true' }, plain: {}, paused: { freeze: '2020-01-01' } };
+  const pools = [];
+  for (const [name, own] of Object.entries(annotations)) {
+    const each = await liveWindow(t.sandbox, name, 1);
+    await each.annotate({ ...own, stopped: 'INC42' });
+    await each.guardIs('closed');
+    await each.target('reboot');
+    pools.push(each);
+  }
+  await t.run('stop', 'paused');
+  await expectObserveRefused('poolwarden stop master');
+  await expectObserveRefused('oc annotate machineconfigpool paused poolwarden.dev/freeze-');
+  const ofEach = (read) => Promise.all(pools.map(read));
+  const { results } = await t.run('cleanup', '--dry-run', '-o', 'json');
+  expect(results.flatMap(({ writes }) => writes.map(({ name }) => name)).sort()).toEqual([
+    'ignored',
+    'master',
+    'plain',
+  ]);
+  expect(await ofEach((each) => each.isPaused())).toEqual([false, false, false, true]);
+
+  let isDone = false;
+  const running = t.run('uninstall').finally(() => {
+    isDone = true;
+  });
+  while (!isDone) await ofEach((each) => each.operator.settle());
+  const { code, stdout } = await running;
+  if (process.env.SHOW) console.log(stdout);
+  expect([code, stdout.match(/stays stopped/g).length, await t.installed()]).toEqual([0, 4, {}]);
+  expect((await t.run('cleanup')).code).toBe(0);
+  await ofEach((each) => each.guardIs('open').then(() => each.operator.settle()));
+  expect(await ofEach((each) => each.sentTo('reboot'))).toEqual([0, 0, 0, 0]);
+
+  expect((await t.run('resume', '--all')).code).toBe(0);
+  expect(await ofEach((each) => each.isPaused())).toEqual([false, false, false, false]);
+});
+
+test('observe mode keeps a stop, and says that it becomes only a pause', async () => {
+  await enforcing();
+  const shop = await liveWindow(t.sandbox, 'shop', 1);
+  await t.run('stop', 'shop');
+  expect(await t.install('--observe')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Pool shop stays stopped. Without the guard that is only a pause'),
+  });
+  expect(await shop.isPaused()).toBe(true);
+  expect(Object.keys(await t.installed()).filter((id) => id.startsWith('ValidatingAdmissionPolicy'))).toEqual([]);
+});
+
+test("enforce mode is refused where a webhook refuses the function's writes, and closes no pool", async () => {
+  const shop = await liveWindow(t.sandbox, 'shop', 1);
+  await shop.annotate({ window: 'manual' });
+  await refusePoolWrites(t.admin, shop.pool);
+  const refused = { code: 2, stderr: expect.stringContaining(`"${WEBHOOK}" refuses the writes of the function`) };
+  expect(await t.install('--enforce', '--dry-run')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('It is unknown whether a webhook refuses'),
+  });
+  expect([await t.install('--enforce'), await t.installed()]).toEqual([expect.objectContaining(refused), {}]);
+
+  expect((await t.install('--observe')).code).toBe(0);
+  const observing = await t.installed();
+  expect([await t.install('--enforce'), await t.installed()]).toEqual([expect.objectContaining(refused), observing]);
+  expect(await shop.isRefused()).toBe(false);
+});
+
+test('an installation that such a webhook has come to refuse is told which windows to remove', async () => {
+  await enforcing();
+  const shop = await liveWindow(t.sandbox, 'shop', 1);
+  await shop.annotate({ window: 'manual' });
+  await refusePoolWrites(t.admin, shop.pool);
+  const { code, stderr } = await t.install();
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringContaining('oc annotate machineconfigpool shop poolwarden.dev/window-'),
+  ]);
 });
 
 test('a pool that is held for its image refuses observe mode, and its release is announced first', async () => {

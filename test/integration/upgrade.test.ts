@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { policiesInForce } from '../../sandbox/install.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { IMAGE, numaAccount, service, useInstaller } from '../support/installer.ts';
+import { inSeconds, liveWindow } from '../support/live-window.ts';
 import { codeBlocks } from '../support/manual.ts';
 import { createSite, mixSite, overlaySite } from '../support/site.ts';
+import { prefixed } from '../support/window.ts';
 
 const t = useInstaller();
 const HOSTED_NUMA = ['functions/mcd-pod', 'functions/kubelet-config', 'functions/numa-operator', 'components/alerts'];
@@ -122,6 +125,46 @@ test("install finishes an upgrade in which release 0.3 had claimed all of a Serv
   await t.admin.patch(service('mcd-pod'), { metadata: { managedFields } });
   await expect(t.admin.annotate(service('mcd-pod'), null)).rejects.toThrow('immutable');
   await expectUpgradeToKeepSiteFields();
+});
+
+test('the pools that release 0.3 holds, by its pause or by its guard alone, are held through the upgrade', async () => {
+  await createSite(t.sandbox, overlaySite('standalone'), join(packageRoot(), 'test/upgrade/0.3')).run(APPLY);
+  await policiesInForce(t.admin);
+  const pools = [await liveWindow(t.sandbox, 'paused', 1), await liveWindow(t.sandbox, 'guarded', 1)];
+  const ofEach = (work) => Promise.all(pools.map(work));
+  await ofEach(async (each) => {
+    await each.annotate({ window: 'manual', 'starts-until': '1970-01-01T00:00:00Z' });
+    await each.guardIs('closed');
+    await each.target('reboot');
+  });
+  // The write by which that release pauses a pool, under its account and its policies.
+  const hold = JSON.stringify({ target: pools[0].configs.reboot, release: '4.20.1' });
+  const { api } = await t.as('poolwarden-pool-paused');
+  await api.call('PATCH', `${await t.admin.path(pools[0].pool)}?fieldManager=poolwarden`, {
+    body: { metadata: { annotations: prefixed({ hold }) }, spec: { paused: true } },
+    contentType: 'application/merge-patch+json',
+  });
+  expect((await t.run('stop', 'guarded', '-o', 'json')).json.guarded).toBe(false);
+  await pools[1].annotate({ stopped: null, hold: null });
+  await pools[1].setPaused(false);
+
+  let isDone = false;
+  const running = t.install().finally(() => {
+    isDone = true;
+  });
+  while (!isDone) await ofEach((each) => each.operator.settle());
+  expect(await running).toMatchObject({ code: 0, stderr: '' });
+  await policiesInForce(t.admin);
+  await ofEach((each) => each.operator.settle());
+  const fn = await t.start('pool-paused');
+  await fn.sweep();
+  const states = () => ofEach(async (each) => [await each.isPaused(), await each.sentTo('reboot')]);
+  expect(await states()).toEqual(Array(2).fill([true, 0]));
+
+  await ofEach((each) => each.annotate({ 'open-until': inSeconds(600) }));
+  await fn.sweep();
+  await ofEach((each) => each.guardIs('open').then(() => each.operator.settle()));
+  expect(await states()).toEqual(Array(2).fill([false, 1]));
 });
 
 test('an installation without labels is neither upgraded nor uninstalled, and the error says what to do', async () => {
