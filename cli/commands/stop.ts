@@ -85,7 +85,8 @@ async function stopPool(api: Api, name: string, reason: string | undefined): Pro
 }
 
 const ONLY_A_PAUSE =
-  'A node that the operator was just about to start may still start, and another operator can lift the pause.';
+  'A node that the operator was just about to start may still start, ' +
+  'and another operator or an older Poolwarden can lift the pause.';
 
 function describeStops(pools: Pool[], nodes: Node[] | undefined, hasGuard: boolean | undefined): string[] {
   const [first] = pools;

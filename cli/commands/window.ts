@@ -32,6 +32,7 @@ import { printJson, warn } from '../output/terminal.ts';
 import { paragraph } from '../pools/text.ts';
 
 const OPENINGS_SHOWN = 3;
+const DRY_RUN = 'This is a dry run, and nothing was changed. Without --dry-run, this would be the result:';
 
 export async function setWindow(name: string, text: string, options: CommonOptions): Promise<number> {
   parseWindow(text);
@@ -95,7 +96,7 @@ export async function openWindow(name: string, options: OpenOptions): Promise<nu
   const until = pool.metadata.annotations[OPEN_UNTIL];
   const act = { action: 'opened', at: stampOf(amendment.now.getTime()), reason, until } as const;
   if (!dryRun) await recordAct(api, pool, { ...act, by: await whoAmI(api) }, describeWhatFollows(amendment));
-  return report(amendment, options, dryRun ? 'This is a dry run, and nothing was changed.' : undefined);
+  return report(amendment, options);
 }
 
 function requireWindowThatOpens(pool: Pool): void {
@@ -125,7 +126,7 @@ export async function closeWindow(name: string, options: CommonOptions): Promise
 }
 
 /** The text says what happens now. The JSON also has the result that the rule `window` gives for the same write. */
-function report(amendment: Amendment, options: CommonOptions & { dryRun?: boolean }, note: string | undefined): number {
+function report(amendment: Amendment, options: CommonOptions & { dryRun?: boolean }, note?: string): number {
   const { decision, nodes, now } = amendment;
   const { pool } = decision.facts;
   const { steps, verdict: standing } = planDecision(decision, nodes, now);
@@ -138,7 +139,9 @@ function report(amendment: Amendment, options: CommonOptions & { dryRun?: boolea
     printJson({ results, pools: [{ name: nameOf(pool), message, ...consequencesOf(amendment) }] });
   } else
     console.log(
-      [message, isBlocked && verdict.message, note].flatMap((text) => (text ? paragraph(text) : [])).join('\n\n'),
+      [options.dryRun && DRY_RUN, message, isBlocked && verdict.message, note]
+        .flatMap((text) => (text ? paragraph(text) : []))
+        .join('\n\n'),
     );
   return Number(isBlocked);
 }

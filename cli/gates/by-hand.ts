@@ -21,7 +21,6 @@ import {
   patchOf,
 } from '../../shared/gates/decision.ts';
 import { markerOfStop } from '../../shared/gates/stop.ts';
-import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import {

@@ -10,7 +10,7 @@ import { nameOf } from '../../shared/openshift/meta.ts';
 import type { Act } from '../../shared/rollouts/history/format.ts';
 import { isUpdating } from '../../shared/rollouts/node-state.ts';
 import { OWN_STOP } from '../../shared/rollouts/signs/sign.ts';
-import { joinSentences, listed, named, printable } from '../../shared/text.ts';
+import { joinSentences, listed, named, printable, shellWord } from '../../shared/text.ts';
 import { shortCause, sourcesOf } from '../pools/words.ts';
 import type { Amendment, Failure } from './by-hand.ts';
 
@@ -66,7 +66,8 @@ const OBSTACLES: Record<GateName, string | undefined> = {
 /** What holds the pool, apart from a window that works, a canary and other pools. */
 function describeObstacle(decision: Decision): string {
   const { heldBy } = gateSummaryOf(decision);
-  if (heldBy.includes('window') && !decision.window) return "The pool's window does not work, and its pause stays.";
+  const cure = `\`poolwarden plan window ${shellWord(nameOf(decision.facts.pool))}\` says what to do.`;
+  if (heldBy.includes('window') && !decision.window) return `The pool's window does not work, and holds it. ${cure}`;
   return joinSentences(...heldBy.map((name) => OBSTACLES[name]));
 }
 

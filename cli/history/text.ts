@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '../../shared/clock.ts';
+import { MINUTE_MS, stampOf } from '../../shared/clock.ts';
 import { wallClock } from '../../shared/gates/words.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Cost } from '../../shared/rollouts/forecast.ts';
@@ -34,7 +34,11 @@ export function asText(rollouts: PoolRollout[], isOneNode: boolean, zone: string
 }
 
 export function actsAsText(acts: PoolAct[], zone: string): string[] {
-  return acts.map((act) => paragraph(describeAct(act.pool, act, ` ${when(act.at, zone)}`)));
+  return acts.map((act) => {
+    const until =
+      act.until && Date.parse(act.until) ? wallClock(stampOf(Date.parse(act.until)), zone).join(' at ') : act.until;
+    return paragraph(describeAct(act.pool, { ...act, until }, ` ${when(act.at, zone)}`));
+  });
 }
 
 function when(time: string, zone: string): string {

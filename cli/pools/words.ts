@@ -74,12 +74,13 @@ export function poolHeadline(pool: Outlook): string {
   if (ofTurn) return ofTurn;
   if (state === 'updating') return `Pool ${name} is updating: ${work}`;
   if (state === 'stalled' && forecast?.unreconcilable) return `Pool ${name} cannot take its pending change: ${work}`;
-  if (state === 'stalled') {
-    return paused
-      ? `Pool ${name} is paused, and also has a problem.${then('Once that is fixed and the pool is unpaused')}`
-      : `Pool ${name} is stalled.${then('Once that is fixed')}`;
-  }
-  return pausedHeadline(pool, work);
+  return state === 'stalled' ? stalledHeadline(pool, then) : pausedHeadline(pool, work);
+}
+
+function stalledHeadline({ name, paused, stopped }: Outlook, then: (opening: string) => string): string {
+  if (!stopped && !paused) return `Pool ${name} is stalled.${then('Once that is fixed')}`;
+  const [held, freed] = stopped ? ['stopped', 'resumed'] : ['paused', 'unpaused'];
+  return `Pool ${name} is ${held}, and also has a problem.${then(`Once that is fixed and the pool is ${freed}`)}`;
 }
 
 function turnHeadline({ name, canary, remarks }: Outlook, work: string | null): string | undefined {

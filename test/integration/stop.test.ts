@@ -16,7 +16,6 @@ const speaker =
   async (words, code = 0) => {
     const answer = await t.cli(words);
     const text = answer.stdout + answer.stderr;
-    if (process.env.SHOW) console.log(`$ ${words.join(' ')}\n${text}`);
     expect(answer.code, text).toBe(code);
     return text.replace(/\s+/g, ' ').trim();
   };
@@ -78,7 +77,8 @@ describe('with Poolwarden installed', () => {
     await fn.sweep();
     const words = new RegExp(`Pool ${name} is stopped, at least since \\w+ \\d+ \\w+, \\d\\d:\\d\\d UTC: ${REASON}\\.`);
     const code = Number(annotations.window === 'soon');
-    expect(await said(['pools', name], code)).toMatch(words);
+    const ofPools = await said(['pools', name], code);
+    expect(ofPools).toMatch(new RegExp(`^Pool ${name} is stopped.* ${words.source}`));
     expect(await said(['status'], code)).toMatch(words);
     const [shown] = (await t.cli(['pools', '-o', 'json'])).json.pools;
     expect(shown).toMatchObject({ stopped: { reason: REASON }, nodes: { left: 3, waiting: 2 } });

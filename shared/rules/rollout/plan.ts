@@ -54,7 +54,7 @@ export function plan(snapshot: Snapshot, now: Date): Plan {
       );
   const why = pause
     ? verdict(pause.reason, joinSentences(pause.message, sentence, notes, ownStop(pool)?.message))
-    : news;
+    : withNote(news, ownStop(pool)?.message);
   return planOf(poolWrite(snapshot, patchOf(decision, { [ROLLOUT]: wanted }), why), current);
 }
 

@@ -83,7 +83,8 @@ export function whyWritten(decision: Decision, window: WindowState): { why: Verd
   const ofWindow = describeWindow(pool, window);
   if (isStopped(pool) && pause) return { why: whyPauseChanges(decision) };
   if (passage === 'waits' && pause?.reason === 'PoolHeld') return { why: whyPaused(decision, window, pause.message) };
-  if (isStopped(pool)) return { why: guardUpdated(pool, window), isQuiet: true };
+  if (isStopped(pool))
+    return { why: withNote(guardUpdated(pool, window), stoppedVerdict(pool)?.message), isQuiet: true };
   if (passage === 'rolls' && pool.metadata.annotations[STARTS_UNTIL] !== window.startsUntil) {
     const work = change && `In pool ${nameOf(pool)}, ${describeForecastOfWaiting(change, decision.facts)}.`;
     return {
