@@ -111,7 +111,7 @@ test("no rule is ever blocked by a healthy upgrade, with slow nodes and the oper
     renderedConfig('upgraded', [kubeletConf(await kubeletSettingsIn(admin, old))], { osImageURL: 'new' }, '4.21.0'),
   );
   const running = await Promise.all(functionNames.map((name) => t.start(name)));
-  const operator = new NodeControllerStandIn(admin, 'worker', 55 * 60_000);
+  const operator = new NodeControllerStandIn(admin, 'worker', { bootMs: 55 * 60_000 });
   const seen = new Set();
   const look = async () => {
     for (const result of (await Promise.all(running.map((fn) => t.retry(fn, {})))).flat()) {
