@@ -23,6 +23,8 @@ const shownSign = z.object({
   subject: z.string(),
   /** Whether it has lasted long enough to stop a rollout. */
   lasts: z.boolean(),
+  /** Set if nodes without the change have it too, so that it never stops a rollout. */
+  isShared: z.boolean().optional(),
 });
 export type ShownSign = z.output<typeof shownSign>;
 
@@ -43,8 +45,9 @@ const soak = z.object({
   soakedAt: time.optional(),
   /** When the nodes' health was last read. It moves about every five minutes, and whenever that ends a soak. */
   seenAt: time.nullable(),
-  /** Why it could not be read at the last try. */
+  /** Why it could not be read at the last try, and when those words were noted. */
   unreadable: z.string().optional(),
+  unreadableAt: time.optional(),
   /** How many pods the canary runs, and how many of those belong to no DaemonSet. */
   pods: z.object({ all: z.number(), workloads: z.number() }).optional(),
   /** When the baseline was taken, and whether some nodes had finished by then. */

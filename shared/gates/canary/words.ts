@@ -105,12 +105,14 @@ function describeRolling(pool: Pool, { soak, staging }: Turn): string {
   return joinSentences(staging.soakMs !== undefined && 'The soak is skipped for this target.', watch);
 }
 
+const PASSING_SIGN =
+  'Such signs are normal for some minutes after a reboot. If this one lasts, Poolwarden stops the pool.';
+const SHARED_SIGN =
+  'Nodes without the change are down too, so the cause may lie elsewhere. To go on anyway, stop the pool and resume it.';
+
 function describeDoubt({ soak, signs, isSeen, stage }: Turn): string | undefined {
   if (signs.length > 0)
-    return (
-      `No more nodes start while ${describeSigns(signs)}. ` +
-      'Such signs are normal for some minutes after a reboot. If this one lasts, Poolwarden stops the pool.'
-    );
+    return `No more nodes start while ${describeSigns(signs)}. ${signs[0]?.isShared ? SHARED_SIGN : PASSING_SIGN}`;
   if (soak.unreadable) return `No node starts until Poolwarden can read the nodes' health. ${soak.unreadable}`;
   if (isSeen || stage === 'waiting' || (stage === 'rolling' && !soak.seenAt)) return undefined;
   return "Poolwarden has no recent reading of the nodes' health, and no more nodes start without one.";

@@ -5,7 +5,7 @@ import type { Alert, WatchedNode, WatchedPod } from '../../openshift/health.ts';
 import { devicesOf } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { whyNotReady } from '../node-state.ts';
-import { faultsOfPods } from './pods.ts';
+import { faultsWithoutChange } from './pods.ts';
 
 // What a pool's nodes were like before a rollout reached them. Clusters store this format, as a part of the record of
 // the rule `canary`. Nodes, workloads and alerts are known by short hashes, so that it fits a ConfigMap for any pool.
@@ -46,7 +46,7 @@ export type Baseline = z.output<typeof baseline>;
 
 const MOST_FAILING_ON_A_NODE = 50;
 const MOST_HASHES = 2000;
-const MOST_BYTES_OF_DEVICES = 200_000;
+export const MOST_BYTES_OF_DEVICES = 200_000;
 
 export function hashOf(text: string): string {
   return digest(text).slice(0, 10);
@@ -141,7 +141,7 @@ function whileWaiting(
   if (whyNotReady(node)) return { had: before?.had, lacked: before?.lacked, failing: before?.failing };
   const present = devicesOf(node);
   const had = distinct([...devices.at(before?.had), ...present]).sort();
-  const failing = pods && distinct(faultsOfPods(pods, {}, now).map(({ workload }) => hashOf(workload)));
+  const failing = pods && distinct(faultsWithoutChange(pods, now).map(({ workload }) => hashOf(workload)));
   return {
     had: devices.indexOf(had),
     lacked: devices.indexOf(had.filter((name) => !present.includes(name))),

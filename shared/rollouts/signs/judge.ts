@@ -19,7 +19,7 @@ import {
   withReading,
 } from './baseline.ts';
 import type { PodFault } from './pods.ts';
-import { faultsOfPods, isSettled, restartsOf } from './pods.ts';
+import { faultsOfPods, faultsWithoutChange, isSettled, restartsOf } from './pods.ts';
 import type { Sign } from './sign.ts';
 import { idOfSign } from './sign.ts';
 
@@ -30,7 +30,7 @@ const COMPARED = 10;
 /** The sample moves on with each sweep. */
 const SAMPLE_LASTS_MS = 10 * MINUTE_MS;
 const MOST_SIGNS = 2000;
-const MOST_RESTARTS = 3000;
+const MOST_RESTARTS = 2000;
 
 /** The nodes whose pods a run must read. `batch` is how many nodes can start at once. */
 export function nodesToRead(baseline: Baseline, nodes: Reading['nodes'], batch: number, now: Date): string[] {
@@ -59,6 +59,8 @@ interface Finding extends Omit<Sign, 'lastedMs'> {
   on: WatchedNode | undefined;
   since: number;
   seenAt?: number;
+  /** For a sign that is on no node: the earliest time from which it counts. */
+  notBefore?: number;
 }
 
 /**
@@ -77,15 +79,15 @@ export function judgeHealth(stored: Baseline, reading: Reading, at: Date): { bas
       return [...ofNode(look), ...ofPods(look, reading.pods.get(nameOf(node)) ?? [])];
     }),
     ...ofNodesThatStayDown(reading, now),
-    ...(judged.length > 0 ? ofAlerts(baseline, reading) : []),
+    ...(judged.length > 0 ? ofAlerts(baseline, reading, judged) : []),
   ];
 
-  const timed = findings.slice(0, MOST_SIGNS).map(({ on, since: own, seenAt = now, ...sign }) => {
+  const timed = findings.slice(0, MOST_SIGNS).map(({ on, since: own, seenAt = now, notBefore = 0, ...sign }) => {
     const key = `${on ? keyOfNode(on) : ''} ${hashOf(idOfSign(sign))}`;
     const began = Math.min(stored.signs[key] ?? now, own || now);
     // A node that keeps booting must not keep starting its own count again.
     const readySince = on && !whyNotReady(on) && sign.kind !== 'rebooted' ? Date.parse(readyChangedAt(on)) || 0 : 0;
-    return { key, began, sign: { ...sign, lastedMs: seenAt - Math.max(began, readySince) } };
+    return { key, began, sign: { ...sign, lastedMs: seenAt - Math.max(began, readySince, notBefore) } };
   });
   return {
     baseline: { ...baseline, signs: Object.fromEntries(timed.map(({ key, began }) => [key, began])) },
@@ -118,7 +120,7 @@ function whatFailsAnyway(baseline: Baseline, { nodes, pods }: Reading, now: numb
   // The pods of a node that is down are all unready, which shows nothing about their workloads.
   const faults = waiting
     .filter((node) => !whyNotReady(node))
-    .flatMap((node) => faultsOfPods(pods.get(nameOf(node)) ?? [], {}, now));
+    .flatMap((node) => faultsWithoutChange(pods.get(nameOf(node)) ?? [], now));
   const failing = faults.filter((fault) => isSettled(fault, now)).map(({ workload }) => hashOf(workload));
   const wentDown = (node: WatchedNode): boolean =>
     Date.parse(whyNotReady(node)?.since ?? '') > Date.parse(baseline.takenAt);
@@ -179,7 +181,9 @@ function ofNodesThatStayDown({ nodes }: Reading, now: number): Finding[] {
   });
 }
 
-function ofAlerts(baseline: Baseline, { alerts = [], nodes }: Reading): Finding[] {
+function ofAlerts(baseline: Baseline, { alerts = [], nodes }: Reading, judged: WatchedNode[]): Finding[] {
+  // A slow reboot can raise an alert, which then needs its time to end.
+  const lastBack = Math.max(...judged.map((node) => (!whyNotReady(node) && Date.parse(readyChangedAt(node))) || 0));
   const before = baseline.alerts ?? [];
   const waiting = new Set(untouchedNodes(baseline, nodes).map(nameOf));
   return alerts
@@ -191,5 +195,6 @@ function ofAlerts(baseline: Baseline, { alerts = [], nodes }: Reading): Finding[
       node: '',
       subject: quoted(labels.alertname ?? '', 100),
       since: Date.parse(startsAt),
+      notBefore: lastBack,
     }));
 }

@@ -58,12 +58,20 @@ function containersOf({ status }: WatchedPod): WatchedPod['status']['containerSt
 
 /** Each reboot adds a restart, so the count is compared only with one that was taken after the boot. */
 export function restartsOf(pod: WatchedPod, before: Restarts | undefined, now: number): Restarts {
-  const containers = containersOf(pod);
-  const count = Math.max(0, ...containers.map(({ restartCount }) => restartCount));
+  const count = restartCountOf(pod);
   if (!before) return { first: count, count, at: 0 };
   if (count <= before.count) return before;
-  const ends = containers.map(({ lastState }) => Date.parse(lastState.terminated?.finishedAt ?? '') || 0);
-  return { first: before.first, count, at: Math.max(...ends) || now };
+  return { first: before.first, count, at: lastEndOf(pod) || now };
+}
+
+function restartCountOf(pod: WatchedPod): number {
+  return Math.max(0, ...containersOf(pod).map(({ restartCount }) => restartCount));
+}
+
+/** When a container of the pod last ended and was restarted. It is 0 if none shows that. */
+function lastEndOf(pod: WatchedPod): number {
+  const ends = containersOf(pod).map(({ lastState }) => Date.parse(lastState.terminated?.finishedAt ?? '') || 0);
+  return Math.max(0, ...ends);
 }
 
 /** The faults of one node's pods. `restarts` is by the pod's UID. */
@@ -75,6 +83,15 @@ export function faultsOfPods(pods: WatchedPod[], restarts: Record<string, Restar
   return pods
     .filter((pod) => isRunning(pod) || isAwaitingReplacement(pod))
     .flatMap((pod) => faultOf(pod, restarts[pod.metadata.uid], now) ?? []);
+}
+
+/**
+ * The faults on a node that lacks the change. It has had no reboot, so a pod whose latest of several restarts was just
+ * now keeps crashing, even if it runs at this moment.
+ */
+export function faultsWithoutChange(pods: WatchedPod[], now: number): PodFault[] {
+  const restarts = pods.map((pod) => [pod.metadata.uid, { first: 0, count: restartCountOf(pod), at: lastEndOf(pod) }]);
+  return faultsOfPods(pods, Object.fromEntries(restarts), now);
 }
 
 function faultOf(pod: WatchedPod, restarts: Restarts | undefined, now: number): PodFault | undefined {

@@ -4,7 +4,7 @@ import { canaryBench, GPU, podOn } from '../../../test/support/canary.ts';
 import { refusal } from '../../../test/support/engine-bench.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { NOW, ruleTable } from '../../../test/support/table.ts';
-import { CLOSED, OPEN, prefixed, shop, windowed } from '../../../test/support/window.ts';
+import { CLOSED, OPEN, prefixed, shop, stamped, windowed } from '../../../test/support/window.ts';
 import { canary } from './index.ts';
 
 const { configs } = shop;
@@ -20,6 +20,7 @@ const unread = {
   healthySince: null,
   seenAt: null,
   unreadable: "Poolwarden cannot read its own record of the pool's baseline.",
+  unreadableAt: seen.since,
   signs: [],
 };
 
@@ -410,4 +411,66 @@ test('two pools that wait for each other are blocked', async () => {
     'CanaryUnreadable, admits none',
     expect.stringContaining('a waits for b waits for a'),
   ]);
+});
+
+test('a pod that was crashing before the rollout is no sign, although it ran at each look', async () => {
+  const crashes = (restartCount) => (bench) =>
+    failing('cart', { restartCount, lastState: { terminated: { finishedAt: bench.time() } } })(bench);
+  const bench = await soaking({}, crashes(40));
+  for (let count = 41; count < 50; count++) {
+    crashes(count)(bench);
+    await bench.gpu.after(4);
+  }
+  expect(await bench.gpu.run()).toBe('RollingOut, admits all');
+});
+
+test('a machine that booted with the change never takes the place of the canary', async () => {
+  const { gpu, cluster, remove } = await soaking();
+  await gpu.run();
+  cluster.put(poolNode('gpu-00', ['gpu'], gpu.configs.reboot));
+  remove('gpu-0');
+  expect([await gpu.run(), await gpu.after(10)]).toEqual(Array(2).fill('AwaitingCanary, admits gpu-1'));
+});
+
+test('an error whose words change with each try is not noted again at each event', async () => {
+  const { gpu, cluster } = await soaking();
+  const { list } = cluster;
+  let status = 500;
+  cluster.list = (kind, ...rest) => (kind.plural === 'pods' ? Promise.reject(refusal(status++)) : list(kind, ...rest));
+  expect(await gpu.run()).toBe('AwaitingHealth, admits none');
+  status = 700;
+  await gpu.after(10);
+  expect(gpu.message).toMatch(/answered with 7\d\d/);
+});
+
+test('a node that joins the pool which goes first does not start its soak again', async () => {
+  const { cnf, lab, cluster } = await afterLab();
+  await cnf.after(50);
+  cluster.put(stamped(poolNode('lab-3', ['lab'], lab.configs.start)));
+  lab.target('reboot');
+  expect(await cnf.after(5)).toBe('AwaitingPool, admits none');
+  lab.update(3);
+  lab.finish();
+  expect(await cnf.after(5)).toBe('RollingOut, admits all');
+});
+
+test('many short waits between nodes do not spend the write budget', async () => {
+  const bench = await soaking();
+  await bench.gpu.run();
+  await bench.gpu.after(30);
+  for (let round = 0; round < 12; round++) {
+    failing(`agent-${round}`, { kind: 'DaemonSet', ready: false })(bench);
+    expect(await bench.gpu.after(0.1)).toBe('AwaitingHealth, admits none');
+    failing(`agent-${round}`, { kind: 'DaemonSet' })(bench);
+    expect(await bench.gpu.after(0.1)).toBe('RollingOut, admits all');
+  }
+});
+
+test('a canary that is down is no cause for a stop while others go down too, and the message says so', async () => {
+  const { gpu } = await soaking();
+  for (const n of [0, 2]) gpu.setReady(n, 'Unknown');
+  expect(await gpu.after(60)).toBe('AwaitingHealth, admits none');
+  expect(gpu.message).toContain('Nodes without the change are down too');
+  gpu.setReady(2, 'True');
+  expect(await gpu.run()).toBe('FaultFound, admits none');
 });

@@ -9,7 +9,7 @@ import { ifKnown, type PoolwardenError, Unknown } from '../../errors.ts';
 import type { Turn } from '../../gates/canary/gate.ts';
 import { isStaged } from '../../gates/canary/settings.ts';
 import type { Soak } from '../../gates/canary/soak.ts';
-import { soakText, targetOf } from '../../gates/canary/soak.ts';
+import { soakText, storedSoakOf, targetOf } from '../../gates/canary/soak.ts';
 import { reasonOfOwnStop } from '../../gates/canary/words.ts';
 import type { Decision, PoolPatch } from '../../gates/decision.ts';
 import { decide, patchOf } from '../../gates/decision.ts';
@@ -97,7 +97,7 @@ function planTurn(seen: Facts, { nodes }: RolloutSnapshot, ofSoak: 'store' | 're
   const { why, isQuiet } = whyWritten(decision, pool, ofWindow.steps[0], now);
   const step = poolWrite({ pool, nodes }, patch, why);
   const standing = standingVerdict(decision, ofWindow.verdict, now);
-  return planOf(step && { ...charged(step, patch, ofWindow.steps[0], !!reason), isQuiet }, standing);
+  return planOf(step && { ...charged(step, pool, patch, ofWindow.steps[0], !!reason), isQuiet }, standing);
 }
 
 /** A pool that goes first has no guard of its own, so its lasting signs stop the pool that waits for it. */
@@ -117,10 +117,11 @@ function withSignsToAccept({ soak, signs, waits }: Turn, pool: Pool): Soak {
 }
 
 /** Taking a permit away closes the guard, so it needs no ledger, and no budget refuses it. */
-function charged(step: Step, patch: PoolPatch, ofWindow: Step | undefined, isStop: boolean): Step {
+function charged(step: Step, pool: Pool, patch: PoolPatch, ofWindow: Step | undefined, isStop: boolean): Step {
   const closes = isStop || patch.metadata.annotations[ADMITS] === null || ofWindow?.charge.limit !== undefined;
   const charge = {
-    wanted: [step.charge.wanted, ofWindow?.charge.wanted],
+    // The same permit is given again after each node's passing sign, and that is no fight with another controller.
+    wanted: [step.charge.wanted, ofWindow?.charge.wanted, storedSoakOf(pool)?.signs],
     ...(closes && { limit: Number.POSITIVE_INFINITY }),
   };
   const write = isStop ? { ...step.write, manager: STOP_MANAGER } : step.write;

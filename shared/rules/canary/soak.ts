@@ -25,7 +25,7 @@ import { isUpdated } from '../../openshift/pools.ts';
 import type { Rollout } from '../../rollouts/health.ts';
 import { batchesOf, inOperatorOrder } from '../../rollouts/node-order.ts';
 import { whyUnavailable } from '../../rollouts/node-state.ts';
-import type { Baseline, Reading } from '../../rollouts/signs/baseline.ts';
+import { type Baseline, keyOfNode, type Reading } from '../../rollouts/signs/baseline.ts';
 import { isOfDaemonSet, isRunning, workloadOf } from '../../rollouts/signs/pods.ts';
 import type { Sign } from '../../rollouts/signs/sign.ts';
 import { idOfSign, stopsRollout } from '../../rollouts/signs/sign.ts';
@@ -98,19 +98,28 @@ export interface Situation {
 export function nextSoak(situation: Situation, now: Date): Soak | undefined {
   const { rollout, followers, look } = situation;
   const soak = withAcceptance(continued(situation, now), rollout.pool, now);
-  if (look instanceof Unknown) return { ...soak, unreadable: quoted(look.gap.message, 400) };
-  if (look) return afterLook({ ...soak, unreadable: undefined }, situation, look, now);
-  if (isPending(rollout)) return { ...soak, unreadable: undefined };
+  if (look instanceof Unknown) return withGap(soak, look, now);
+  const readable = { ...soak, unreadable: undefined, unreadableAt: undefined };
+  if (look) return afterLook(readable, situation, look, now);
+  if (isPending(rollout)) return readable;
   const { target, since, healthySince } = soak;
   const over: Soak = { target, since, stage: 'over', node: null, healthySince, seenAt: null, signs: [] };
   return followers.length > 0 ? over : undefined;
 }
 
+/** An error's words can differ with each try. Each note causes an event, and so another try. */
+function withGap(soak: Soak, { gap }: Unknown, now: Date): Soak {
+  const unreadable = quoted(gap.message, 400);
+  const isNoted = unreadable === soak.unreadable || now.getTime() - Date.parse(soak.unreadableAt ?? '') < RENEW_MS;
+  return isNoted ? soak : { ...soak, unreadable, unreadableAt: stampOf(now.getTime()) };
+}
+
 function continued({ rollout, reached }: Situation, now: Date): Soak {
   if (!isPending(rollout)) return soakAtRest(rollout, now);
   const soak = soakOf(rollout);
+  // A node has joined a pool that had finished.
   if (soak.stage === 'finished' || soak.stage === 'over')
-    return { ...soak, stage: 'rolling', isProven: true, node: null, healthySince: null };
+    return { ...soak, stage: 'rolling', isProven: true, node: null };
   if (soak.since !== NOT_SEEN) return soak;
   const since = stampOf(now.getTime());
   return isProven(rollout, reached)
@@ -137,11 +146,11 @@ function afterLook(
   const signs = [...ofRemovedCanary(before, reading), ...look.signs].filter((sign) => !accepted.has(idOfSign(sign)));
   const staging = stagingOf(pool, undefined);
   const isNewBaseline = before.baseline?.at !== baseline.takenAt;
-  const { stage, node } = stageOf(before, situation, reading, isNewBaseline && baseline.isLate);
+  const { stage, node } = stageOf(before, situation, look, isNewBaseline && baseline.isLate);
 
   const time = now.getTime();
   const wasUnseen = !(time - Date.parse(before.seenAt ?? '') < PERMIT_MS);
-  const startsAnew = stage !== before.stage || node !== before.node || isNewBaseline || wasUnseen;
+  const startsAnew = isNewStep(before, stage, node) || isNewBaseline || wasUnseen;
   const isTimed = stage === 'soaking' || stage === 'finished';
   const kept =
     isTimed && (startsAnew || signs.some(({ lastedMs }) => lastedMs >= SETBACK_MS)) ? null : before.healthySince;
@@ -163,11 +172,17 @@ function afterLook(
   };
 }
 
+function isNewStep(before: Soak, stage: Soak['stage'], node: string | null): boolean {
+  // A pool that gains a node every few hours would otherwise never finish a long soak.
+  const hasOnlyGainedNode = before.stage === 'rolling' && before.isProven && !!before.healthySince;
+  return (stage !== before.stage && !hasOnlyGainedNode) || node !== before.node;
+}
+
 /** The stage before any soak is timed. With `isBaselineLost`, a soak that had ended starts again. */
 function stageOf(
   before: Soak,
   { rollout }: Situation,
-  { nodes }: Reading,
+  { reading: { nodes }, baseline }: { reading: Reading; baseline: Baseline },
   isBaselineLost: boolean,
 ): Pick<Soak, 'stage' | 'node'> {
   const { pool } = rollout;
@@ -176,7 +191,8 @@ function stageOf(
   if (!hasCanary) return { stage: 'rolling', node: before.stage === 'waiting' ? null : before.node };
   if (before.soakedAt && before.stage === 'rolling' && !isBaselineLost) return { stage: 'rolling', node: before.node };
 
-  const started = nodes.filter(({ progress }) => progress !== 'waiting');
+  // A machine that booted with the change is not in the baseline. It is not judged, so it would prove nothing.
+  const started = nodes.filter(({ node, progress }) => progress !== 'waiting' && baseline.nodes[keyOfNode(node)]);
   const [oldest] = inOperatorOrder(started.map(({ node }) => node));
   const canary = [before.node, oldest].flatMap((name) => started.find(({ node }) => nameOf(node) === name) ?? [])[0];
   if (canary) return { stage: canary.progress === 'finished' ? 'soaking' : 'updating', node: nameOf(canary.node) };
@@ -186,7 +202,8 @@ function stageOf(
     const why = whyUnavailable(node);
     return why ? [[nameOf(node), why] as const] : [];
   });
-  const [[first = null] = []] = batchesOf({ pool, nodes: all, behind: all, unavailable: new Map(unavailable) });
+  const behind = nodes.flatMap(({ node, progress }) => (progress === 'waiting' ? node : []));
+  const [[first = null] = []] = batchesOf({ pool, nodes: all, behind, unavailable: new Map(unavailable) });
   return { stage: 'waiting', node: first };
 }
 
@@ -207,9 +224,7 @@ function ofRemovedCanary({ node, stage, signs }: Soak, { nodes }: Reading): Sign
 function shown(signs: Sign[]): ShownSign[] {
   const lastingFirst = [...signs.filter(stopsRollout), ...signs.filter((sign) => !stopsRollout(sign))];
   return [...grouped(lastingFirst, idOfSign).values()]
-    .flatMap(([sign]) =>
-      sign ? { kind: sign.kind, node: sign.node, subject: sign.subject, lasts: stopsRollout(sign) } : [],
-    )
+    .flatMap(([sign]) => (sign ? { ...sign, lasts: stopsRollout(sign), isShared: sign.isShared || undefined } : []))
     .sort((a, b) => Number(b.lasts) - Number(a.lasts) || idOfSign(a).localeCompare(idOfSign(b)))
     .slice(0, MOST_SIGNS);
 }
