@@ -37,7 +37,11 @@ function problemOf(pool: string, error: PoolwardenError): WriteProblem {
   const writes = `the writes of the function pool-paused to pool ${pool}`;
   const refuser = /(admission webhook "[^"]*"|ValidatingAdmissionPolicy '[^']*').* denied (the )?request/;
   const [, by] = refuser.exec(error.message) ?? [];
-  if (by) return { cause: 'refused', message: `The ${by} refuses ${writes}, so no window could open.` };
+  if (by)
+    return {
+      cause: 'refused',
+      message: `The ${by} refuses ${writes}, so no window could open and no canary could start.`,
+    };
   const unknown = `It is unknown whether a webhook refuses ${writes}, which would keep a window closed for good.`;
   if (hasStatus(error, 403) && error.message.includes(`User "${ACCOUNT}" cannot patch`))
     return { cause: 'no-role', message: `${unknown} The function has no role that lets it write yet.` };

@@ -1,12 +1,11 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { WINDOW } from '../../shared/annotations.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { distinct } from '../../shared/data.ts';
 import type { Report } from '../../shared/engine/report.ts';
 import { isPausedByUs } from '../../shared/gates/ownership.ts';
 import { isStopped } from '../../shared/gates/stop.ts';
-import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
+import { isGuarded } from '../../shared/gates/window/settings.ts';
 import { resumeCommand } from '../../shared/gates/words.ts';
 import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
 import { type KnativeService, versionOf } from '../../shared/openshift/knative.ts';
@@ -17,7 +16,7 @@ import { GUARD } from '../../shared/pools/read-guard.ts';
 import { listed, printable, shellWord } from '../../shared/text.ts';
 import { describeWrite } from '../output/report.ts';
 import { warn } from '../output/terminal.ts';
-import type { Choice } from './choose.ts';
+import { type Choice, gatesOf, MONITORING_NAMESPACE } from './choose.ts';
 import type { Part } from './parts.ts';
 import type { Survey } from './survey.ts';
 
@@ -49,10 +48,15 @@ export function describeChoice({ release, installed, functions }: Survey, choice
       : []),
     choice.hasPolicies
       ? 'Admission policies are available, and confine the functions in enforce mode.'
-      : 'The cluster has no admission policies. So only their roles confine the functions, and windows do not work.',
+      : 'The cluster has no admission policies. So only their roles confine the functions, and windows and canaries do not work.',
     `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
+    ...(choice.hasAlerts && !choice.isHosted ? [choice.asksAlertmanager ? WITH_ALERTMANAGER : NO_ALERTMANAGER] : []),
   ];
 }
+
+const WITH_ALERTMANAGER =
+  "The function pool-paused asks OpenShift's Alertmanager, so a new critical alert stops a canary.";
+const NO_ALERTMANAGER = `The cluster has no namespace ${MONITORING_NAMESPACE}, so canaries do not ask OpenShift's Alertmanager.`;
 
 /** What an uninstall means for the pools that Poolwarden holds or guards. `plan` is a dry run of the cleanup. */
 export function effectsOnPools(pools: Pool[], plan: Report): string[] {
@@ -65,10 +69,10 @@ export function effectsOnPools(pools: Pool[], plan: Report): string[] {
       .findLast(({ label }) => label === 'spec.paused');
     const endsPaused = pause ? pause.after === 'true' : pool.spec.paused;
     const isReleased = pool.spec.paused && !endsPaused;
-    const isHeld = hasWindow(pool) || isGuarded(pool) || isPausedByUs(pool);
+    const gates = gatesOf(pool, 'maintenance window');
+    const isHeld = gates || isGuarded(pool) || isPausedByUs(pool);
     if (!isHeld && !isStopped(pool)) return [];
-    const calendar = WINDOW in pool.metadata.annotations ? 'maintenance window' : 'freeze';
-    const loss = hasWindow(pool) ? ` loses its ${calendar}, and` : '';
+    const loss = gates && ` loses its ${gates}, and`;
     if (isStopped(pool)) return describeUnguardedStop(pool, loss);
     const cost = `To see the cost: poolwarden pools ${shellWord(name)}`;
     if (endsPaused) return `Pool ${name}${loss} stays paused. Its nodes may drain and reboot when you unpause it.`;

@@ -46,6 +46,7 @@ test('without a cluster, the choice is a standalone one that only observes', () 
     isHosted: false,
     numaNamespace: undefined,
     hasAlerts: false,
+    asksAlertmanager: false,
     hasOlderLayering: false,
     hasPolicies: true,
   });
@@ -124,6 +125,15 @@ table('hasAlerts', [
   ['--no-alerts removes them', withAlerts, { alerts: false }, false],
 ]);
 
+const monitored = { namespaces: ['openshift-monitoring'] };
+table('asksAlertmanager', [
+  ["it comes with the alerts, where the monitoring is OpenShift's", monitored, { alerts: true }, true],
+  ['an upgrade keeps it', { ...monitored, ...withAlerts }, {}, true],
+  ['without the alerts nothing asks', monitored, {}, false],
+  ['another Prometheus has no such Alertmanager', {}, { alerts: true }, false],
+  ['a hosted cluster has no canaries', { ...monitored, ...hosted }, { alerts: true }, false],
+]);
+
 table('hasOlderLayering', [
   ['it is watched where it is served', { hasOlderLayering: true }, {}, true],
   ['a hosted cluster has no function for it', { ...hosted, hasOlderLayering: true }, {}, false],
@@ -136,6 +146,7 @@ describe('a choice that would strand a pool', () => {
   const guard = { 'poolwarden.dev/starts-until': 'closed' };
   const guarded = worker({ ...windowed.metadata.annotations, ...guard });
   const marker = { 'poolwarden.dev/hold': JSON.stringify({ target: 'b', release: '4.20.0' }) };
+  const [canary, soak] = [{ 'poolwarden.dev/canary': '30m' }, { 'poolwarden.dev/soak': '{}' }];
   const observing = { mode: 'observe', isHosted: false };
   test.each([
     ['enforce mode strands none', guarded, [WRITE_ROLE], { mode: 'enforce', isHosted: false }, undefined],
@@ -144,6 +155,11 @@ describe('a choice that would strand a pool', () => {
     ['a window that is guarded', guarded, [], observing, /has a window/],
     ['a window that never was enforced', windowed, [], observing, undefined],
     ['a guard without its window', worker(guard), [], observing, /its former window/],
+    ['a canary that is being enforced', worker(canary), [WRITE_ROLE], observing, /a canary.*poolwarden.dev\/canary-$/],
+    ['a wait that was enforced', worker({ 'poolwarden.dev/after': 'lab', ...soak }), [], observing, /dev\/after-$/],
+    ['a canary that never was enforced', worker(canary), [], observing, undefined],
+    ['a pool that only goes first', worker(soak), [WRITE_ROLE], observing, undefined],
+    ['a pause without its canary', worker({ ...soak, ...marker }, { pausedBy: 'poolwarden' }), [], observing, /former/],
     ['our own pause', worker(marker, { pausedBy: 'poolwarden' }), [], observing, /Poolwarden has paused pool worker/],
     ["a person's pause", worker({}, { pausedBy: 'kubectl' }), [WRITE_ROLE], observing, undefined],
   ])('%s', (_, each, installed, choice, error) => {

@@ -1,7 +1,8 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { FREEZE, HOLD_OPT_IN, WINDOW } from '../../shared/annotations.ts';
+import { AFTER, CANARY, FREEZE, HOLD_OPT_IN, SOAK, WINDOW } from '../../shared/annotations.ts';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
+import { isStaged } from '../../shared/gates/canary/settings.ts';
 import { isPausedByUs } from '../../shared/gates/ownership.ts';
 import { isStopped } from '../../shared/gates/stop.ts';
 import { hasWindow, isGuarded } from '../../shared/gates/window/settings.ts';
@@ -30,9 +31,13 @@ export interface Choice {
   /** Undefined if the NUMA rules are left out. */
   numaNamespace: string | undefined;
   hasAlerts: boolean;
+  /** Whether canaries ask OpenShift's Alertmanager. Where that is missing, they would never get a permit. */
+  asksAlertmanager: boolean;
   hasOlderLayering: boolean;
   hasPolicies: boolean;
 }
+
+export const MONITORING_NAMESPACE = 'openshift-monitoring';
 
 const ask = (message: string): PoolwardenError => new PoolwardenError('BadUsage', `Nothing was changed. ${message}`);
 
@@ -47,12 +52,15 @@ export function choose(survey: Survey, flags: InstallFlags): Choice {
     throw ask(
       "A hosted cluster's internal registry loses its images in an upgrade, just when they are needed. Use another registry.",
     );
+  const hasAlerts = flags.alerts ?? installed.some(({ resource }) => resource.kind === 'PrometheusRule');
+  const hasAlertmanager = survey === NO_CLUSTER || survey.namespaces.includes(MONITORING_NAMESPACE);
   return {
     image,
     mode: flags.observe ? 'observe' : flags.enforce ? 'enforce' : installedMode(survey),
     isHosted,
     numaNamespace: flags.numaNamespace ?? numaNamespaceOf(survey),
-    hasAlerts: flags.alerts ?? installed.some(({ resource }) => resource.kind === 'PrometheusRule'),
+    hasAlerts,
+    asksAlertmanager: hasAlerts && hasAlertmanager && !isHosted,
     hasOlderLayering: hasOlderLayering && !isHosted,
     hasPolicies,
   };
@@ -103,12 +111,16 @@ function numaNamespaceOf({ numaNamespaces, hasNumaResource, functions, namespace
   throw ask('The cluster does not show in which namespace the NUMA Resources Operator runs. Add --numa-namespace.');
 }
 
-/** Only the function `pool-paused`, in enforce mode, ends a hold or opens a window. */
+/** Only the function `pool-paused`, in enforce mode, ends a hold, opens a window or gives a permit. */
 export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice): void {
   if (mode === 'enforce' && !isHosted) return;
   const steps = survey.pools.flatMap((pool) => {
     const name = shellWord(nameOf(pool));
-    if (hasWindow(pool) && (mayWrite(survey) || isGuarded(pool))) return howToRemoveWindow(pool);
+    const hasSoak = SOAK in pool.metadata.annotations;
+    const isEnforced = mayWrite(survey) || isGuarded(pool) || hasSoak;
+    if (gatesOf(pool) && isEnforced) return howToRemoveGates(pool);
+    if (hasSoak && isPausedByUs(pool) && !isStopped(pool))
+      return `Pool ${name} is still held for its former canary. To see why: poolwarden pools ${name}`;
     if (isGuarded(pool))
       return `Pool ${name} is still held for its former window. To see why: poolwarden pools ${name}`;
     if (isStopped(pool) && !pool.spec.paused && mayWrite(survey))
@@ -128,9 +140,18 @@ export function refuseToStrandPools(survey: Survey, { mode, isHosted }: Choice):
   );
 }
 
-export function howToRemoveWindow(pool: Pool): string {
+/** What the pool's annotations ask of the guard, such as "window and canary". Empty if nothing. */
+export function gatesOf(pool: Pool, window = 'window'): string {
+  const { annotations } = pool.metadata;
+  const calendar = hasWindow(pool) && (WINDOW in annotations ? window : 'freeze');
+  const staging = isStaged(pool) && (CANARY in annotations ? 'canary' : 'wait for another pool');
+  return [calendar, staging].filter(Boolean).join(' and ');
+}
+
+export function howToRemoveGates(pool: Pool): string {
   const name = shellWord(nameOf(pool));
-  const removals = [WINDOW, FREEZE].filter((each) => each in pool.metadata.annotations).map((each) => `${each}-`);
-  const what = WINDOW in pool.metadata.annotations ? 'window' : 'freeze';
-  return `Pool ${name} has a ${what}. To remove it: oc annotate machineconfigpool ${name} ${removals.join(' ')}`;
+  const removals = [WINDOW, FREEZE, CANARY, AFTER].flatMap((key) =>
+    key in pool.metadata.annotations ? `${key}-` : [],
+  );
+  return `Pool ${name} has a ${gatesOf(pool)}. To remove it: oc annotate machineconfigpool ${name} ${removals.join(' ')}`;
 }

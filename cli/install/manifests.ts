@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { SKIP_RULES } from '../../functions/index.ts';
 import { packageRoot } from '../../sandbox/package-files.ts';
+import { ALERTMANAGER_URL } from '../../shared/cluster/alertmanager.ts';
 import { decodeText, distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { type KnativeService, KnativeServices } from '../../shared/openshift/knative.ts';
@@ -35,6 +36,7 @@ function componentsFor(choice: Choice, knative: string): string[] {
     isHosted && numaNamespace && ['functions/kubelet-config', 'functions/numa-operator', 'components/on-hosted'],
     choice.hasOlderLayering && 'functions/os-build-older-api',
     choice.hasAlerts && 'components/alerts',
+    choice.asksAlertmanager && 'components/canary-alerts',
     !choice.hasPolicies && 'components/no-policies',
     choice.mode === 'observe' && 'components/observe',
   ].flatMap((paths) => paths || []);
@@ -100,6 +102,8 @@ const serviceSpec = z.looseObject({
 });
 /** `components/no-numa` turns these off. */
 const NUMA_RULES = ['rte-config', 'numa-status'];
+/** `components/canary-alerts` sets this. Any other address is a person's. */
+const OPENSHIFT_ALERTMANAGER = 'https://alertmanager-main.openshift-monitoring.svc:9094';
 
 /** The built manifests in the order of applying, with what a person has set on the installed functions. */
 export function wantedParts(manifests: string, installed: KnativeService[]): WantedPart[] {
@@ -129,7 +133,8 @@ export function ownVariablesOf(service: KnativeService, installed: KnativeServic
   return (service.spec.template.spec.containers[0]?.env ?? []).flatMap((each) => {
     const isShipped =
       [MODE.variable, NUMA_NAMESPACE.variable].includes(each.name) ||
-      (each.name === LOG_LEVEL.variable && each.value === 'info');
+      (each.name === LOG_LEVEL.variable && each.value === 'info') ||
+      (each.name === ALERTMANAGER_URL.variable && each.value === OPENSHIFT_ALERTMANAGER);
     if (isShipped) return [];
     if (each.name !== SKIP_RULES.variable || each.value === undefined) return each;
     const value = rulesIn(each)

@@ -10,6 +10,7 @@ import { ConfigMaps, Namespaces } from '../../shared/openshift/core.ts';
 import { ApiServerSources, KnativeServices, PingSources } from '../../shared/openshift/knative.ts';
 import { type KubeObject, kindId, onlyMetadataOf, type Resource } from '../../shared/openshift/meta.ts';
 import { withLabels } from '../../shared/openshift/selectors.ts';
+import { BASELINES } from '../../shared/rules/canary/observe.ts';
 import { DEFAULT_NAMESPACE } from '../../shared/settings.ts';
 
 /** An object that some release of Poolwarden has installed, or that this one would. */
@@ -38,8 +39,12 @@ export async function listInstalled(api: Api, kinds: Resource[]): Promise<Part[]
   return (await Promise.all(lists)).flat().filter((part) => !isMadeByAController(part));
 }
 
-export function listLedger(api: Api): Promise<Part[]> {
-  return partsOf(api, ConfigMaps, { namespace: DEFAULT_NAMESPACE, selector: withLabels({ [LEDGER_LABEL]: 'true' }) });
+/** With the baselines of canaries. */
+export async function listLedger(api: Api): Promise<Part[]> {
+  const lists = [LEDGER_LABEL, BASELINES.label].map((label) =>
+    partsOf(api, ConfigMaps, { namespace: DEFAULT_NAMESPACE, selector: withLabels({ [label]: 'true' }) }),
+  );
+  return (await Promise.all(lists)).flat();
 }
 
 async function partsOf(api: Api, resource: Resource, query: Query): Promise<Part[]> {

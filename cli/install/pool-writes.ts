@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { IGNORE } from '../../shared/annotations.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { isControlPlane, type Pool } from '../../shared/openshift/pools.ts';
 import { isSwitchedOn } from '../../shared/switches.ts';
@@ -11,7 +10,7 @@ import { forEachPool } from '../gates/by-hand.ts';
 import { tryWriteAsFunction, type WriteProblem } from '../gates/trial-write.ts';
 import { warn } from '../output/terminal.ts';
 import { say } from './announce.ts';
-import { howToRemoveWindow } from './choose.ts';
+import { gatesOf, howToRemoveGates } from './choose.ts';
 import type { WantedPart } from './manifests.ts';
 import { findPart, idOf } from './parts.ts';
 import type { Survey } from './survey.ts';
@@ -60,10 +59,10 @@ async function firstProblem(options: CommonOptions, pools: Pool[]): Promise<Writ
 
 function refusal({ message }: WriteProblem, pools: Pool[]): PoolwardenError {
   const cure = 'Have it allow them, or use --observe. On ROSA Classic and OSD, only observe mode can work.';
-  const windows = pools.filter(hasWindow).map(howToRemoveWindow);
-  const caution = windows.length > 0 ? ['A waiting reboot may start when you remove a window.'] : [];
+  const removals = pools.filter((pool) => gatesOf(pool)).map(howToRemoveGates);
+  const caution = removals.length > 0 ? ['A waiting reboot may start when you remove a window or a canary.'] : [];
   return new PoolwardenError(
     'BadUsage',
-    [`Nothing was changed. ${message} ${cure}`, ...caution, ...windows].join('\n'),
+    [`Nothing was changed. ${message} ${cure}`, ...caution, ...removals].join('\n'),
   );
 }

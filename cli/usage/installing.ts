@@ -42,7 +42,10 @@ export function addInstallingCommands(program: Command): void {
       ),
     )
     .option('--enforce', 'make repairs, and enforce maintenance windows')
-    .option('--alerts', 'add the metrics exporter, the alerts and the dashboard (default: as installed)')
+    .option(
+      '--alerts',
+      'add the metrics exporter, the alerts and the dashboard, and let alerts stop a canary (default: as installed)',
+    )
     .option('--no-alerts', 'remove them')
     .addOption(
       new Option('--cluster <sort>', 'the sort of cluster (default: what the cluster says)').choices([

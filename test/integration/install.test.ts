@@ -229,3 +229,36 @@ test('it waits for the functions, says why one fails, makes that one anew, and e
   await succeeds(t.install());
   expect(await t.admin.get(service('os-build'))).toMatchObject(pullSecrets);
 });
+
+test("canaries ask Alertmanager only with the alerts, and only where it is OpenShift's", async () => {
+  const BINDING = 'RoleBinding openshift-monitoring/poolwarden-pool-paused-alerts';
+  const access = async () => [
+    (await envOf('pool-paused')).ALERTMANAGER_URL,
+    (await t.installed())[BINDING]?.roleRef.name,
+  ];
+  const none = [undefined, undefined];
+  const granted = ['https://alertmanager-main.openshift-monitoring.svc:9094', 'monitoring-alertmanager-view'];
+  expect(await succeeds(t.install(...STANDALONE, '--alerts'))).toContain('no namespace openshift-monitoring');
+  expect(await access()).toEqual(none);
+
+  await t.admin.apply(namespace('openshift-monitoring'));
+  await succeeds(t.install());
+  expect(await access()).toEqual(granted);
+  expect(await succeeds(t.install('--enforce'))).not.toContain('You have set');
+  expect(await access()).toEqual(granted);
+  await succeeds(t.install('--no-alerts'));
+  expect(await access()).toEqual(none);
+
+  // This is how a person turns only the asking off, as for a cluster whose Alertmanager is disabled.
+  await succeeds(t.install('--alerts'));
+  const container = await containerOf('pool-paused');
+  const env = container.env.map((each) => (each.name === 'ALERTMANAGER_URL' ? { ...each, value: '' } : each));
+  await t.admin.api.call('PATCH', '/apis/serving.knative.dev/v1/namespaces/poolwarden/services/pool-paused', {
+    body: { spec: { template: { spec: { containers: [{ ...container, env }] } } } },
+    contentType: 'application/merge-patch+json',
+  });
+  await succeeds(t.install());
+  expect(await access()).toEqual(['', granted[1]]);
+  await succeeds(t.run('uninstall'));
+  expect(await t.installed()).toEqual({});
+});

@@ -58,6 +58,26 @@ test('a pool that only the guard holds refuses observe mode, and is paused befor
   expect(await t.installed()).toEqual({});
 });
 
+test('a pool with a canary refuses observe mode, and stays paused after an uninstall, which deletes its baseline', async () => {
+  const fn = await enforcing();
+  const [gpu, lab] = [await liveWindow(t.sandbox, 'gpu', 3), await liveWindow(t.sandbox, 'lab', 1)];
+  await gpu.annotate({ canary: '30m', after: 'lab' });
+  await gpu.target('reboot');
+  await fn.sweep();
+  await t.sandbox.stopFunctions();
+  await expectObserveRefused('oc annotate machineconfigpool gpu poolwarden.dev/canary- poolwarden.dev/after-');
+  const soakOfLab = async () => (await t.admin.get(lab.pool)).metadata.annotations?.['poolwarden.dev/soak'];
+  expect(await soakOfLab()).toBeDefined();
+
+  const { stdout } = await t.run('uninstall', '--dry-run');
+  expect(stdout).toContain('Pool gpu loses its canary, and stays paused');
+  expect(stdout).toContain('delete ConfigMap poolwarden/poolwarden-baseline-');
+  expect(await t.run('uninstall')).toMatchObject({ code: 1 });
+  const left = Object.keys(await t.installed()).filter((id) => !id.includes('/poolwarden-rollouts-'));
+  expect([await gpu.isPaused(), await soakOfLab(), left]).toEqual([true, undefined, []]);
+  await Promise.all([gpu, lab].map((each) => t.admin.remove(each.pool)));
+});
+
 test('every stop outlasts an uninstall, also one that only the guard holds, and resume still ends it', async () => {
   await enforcing();
   await t.sandbox.stopFunctions();
