@@ -18,7 +18,7 @@ export const STALL_REASONS = [
 export const POOL_REASONS = [
   'Unreconcilable', 'NodeUnavailable', 'NodeWithoutConfig', 'StillUpdating', 'DrainBlocked', 'KubeletConfigHidden',
   'PoolHeld', 'RebootsTwice', 'AwaitingImage', 'RenderedConfigMissing', 'NotYetRendered', 'ReadOnlyPath', 'NewerRelease',
-  'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut', 'KubeletWillNotStart',
+  'NodesElsewhere', 'UpgradeAhead', 'UpgradeLeavesOut', 'EusUpgradeAhead', 'KubeletWillNotStart',
 ] as const;
 
 /** What `pools` and `what-if` may say about the gates. */

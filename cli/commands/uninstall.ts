@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createInterface } from 'node:readline/promises';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { firstFailure, type Report } from '../../shared/engine/report.ts';
@@ -17,6 +15,7 @@ import { INSTALLED_KINDS, listInstalled, listLedger, type Part, servedOf } from 
 import { requireOurLabels, requireRights, rightsOn } from '../install/prerequisites.ts';
 import { listFunctions } from '../install/survey.ts';
 import type { PartWriter } from '../install/write.ts';
+import { isConfirmed } from '../output/confirm.ts';
 import { finish } from '../rule-runs/run-selection.ts';
 import { runCleanup } from './cleanup.ts';
 
@@ -102,15 +101,4 @@ function stop(report: Report, why: string): number {
   show(report);
   say(why);
   return 2;
-}
-
-/** A script is not asked. It can read the same warning with --dry-run. */
-async function isConfirmed(): Promise<boolean> {
-  if (!process.stdin.isTTY) return true;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // A question is never answered if the input ends first, as with Ctrl-D.
-  const ended = once(terminal, 'close').then(() => '');
-  const answer = await Promise.race([terminal.question('Go on? Type yes: ').catch(() => ''), ended]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -19,8 +19,10 @@ import {
   gateSummaryOf,
   type PoolPatch,
   patchOf,
+  wasArmed,
 } from '../../shared/gates/decision.ts';
 import { markerOfStop } from '../../shared/gates/stop.ts';
+import { hasWindow } from '../../shared/gates/window/settings.ts';
 import { decodeHistory, HISTORIES, recordName } from '../../shared/ledger/records.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import {
@@ -30,6 +32,7 @@ import {
   nameOf,
   onlyMetadataOf,
   parseObject,
+  withAnnotations,
 } from '../../shared/openshift/meta.ts';
 import { type Pool, Pools } from '../../shared/openshift/pools.ts';
 import { readSources } from '../../shared/pools/outlook/read-sources.ts';
@@ -38,13 +41,13 @@ import { factsOfHealth, obstaclesOf, readHealth } from '../../shared/pools/read-
 import { noPoolIn, noSuchPool } from '../../shared/pools/read-pools.ts';
 import { type Change, changesOf } from '../../shared/rollouts/changes/changes.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
+import { describeAct } from '../../shared/rollouts/history/acts.ts';
 import { type Act, NO_HISTORY } from '../../shared/rollouts/history/format.ts';
 import { withAct } from '../../shared/rollouts/history/record.ts';
 import type { Remark } from '../../shared/rollouts/remark.ts';
 import { clip, joinSentences, printable, quoted } from '../../shared/text.ts';
 import { historyStore } from '../history/store.ts';
 import { terminalLog } from '../output/terminal.ts';
-import { describeAct } from './words.ts';
 
 // What `stop`, `resume` and `window` share. They write with the caller's own rights, so they need no function and no ledger.
 
@@ -140,7 +143,10 @@ export async function amend(api: Api, name: string, edit: Edit): Promise<Amendme
     const before = await findPool(reader, name);
     const own = edit.annotations(before, reader.now());
     const amendment = await foresee(reader, before, own, edit.isResumed);
-    const { metadata, spec } = patchOf(amendment.decision);
+    const { facts } = amendment.decision;
+    // Where nothing shows that Poolwarden is installed, a pause for a window would have nobody to end it.
+    const isInDoubt = hasWindow(facts.pool) && facts.hasGuard === undefined && !wasArmed(before) && !edit.isResumed;
+    const { metadata, spec } = patchOf(isInDoubt ? { facts, annotations: {} } : amendment.decision);
     const patch = { metadata: { annotations: { ...metadata.annotations, ...own } }, spec };
     try {
       if (!edit.dryRun) await apiWriter(api).send(mergePatch(Pools, before, patch));
@@ -157,10 +163,7 @@ async function foresee(
   own: Record<string, string | null>,
   isResumed: boolean | undefined,
 ): Promise<Amendment> {
-  const annotations = Object.entries({ ...before.metadata.annotations, ...own }).flatMap(([name, value]) =>
-    value === null ? [] : [[name, value] as const],
-  );
-  const pool = { ...before, metadata: { ...before.metadata, annotations: Object.fromEntries(annotations) } };
+  const pool = withAnnotations(before, own);
   const [health, hasGuard] = await Promise.all([readHealth(reader, pool), readGuardOf(reader, pool)]);
   const now = reader.now();
   const decision = decide({ ...factsOfHealth(health, hasGuard), isResumed }, now);

@@ -7,9 +7,7 @@ import { holdsNextNode } from '../../shared/gates/gate.ts';
 import { describeWait, describeWork } from '../../shared/gates/words.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
-import type { Act } from '../../shared/rollouts/history/format.ts';
 import { isUpdating } from '../../shared/rollouts/node-state.ts';
-import { OWN_STOP } from '../../shared/rollouts/signs/sign.ts';
 import { joinSentences, listed, named, printable, shellWord } from '../../shared/text.ts';
 import { shortCause, sourcesOf } from '../pools/words.ts';
 import type { Amendment, Failure } from './by-hand.ts';
@@ -77,18 +75,6 @@ export function describeStarted(nodes: Node[]): string {
   if (names.length === 0) return '';
   const subject = capitalised(named('node', names, MOST_NAMES));
   return `${subject} ${names.length > 1 ? 'have' : 'has'} already started, and will finish.`;
-}
-
-/** Such as "User admin stopped pool worker. The reason was: INC42." */
-export function describeAct(pool: string, { action, by, reason, until }: Act, when = ''): string {
-  if (action === 'stopped' && !by && reason?.startsWith(OWN_STOP))
-    return `Poolwarden stopped pool ${pool}${when}. ${reason}`;
-  const deed =
-    action === 'opened' ? `opened the window of pool ${pool}${when}, until ${until}` : `${action} pool ${pool}${when}`;
-  return joinSentences(
-    `${by ? `User ${by}` : 'Someone'} ${deed}.`,
-    reason && `The reason was: ${reason.replace(/\.$/, '')}.`,
-  );
 }
 
 export function printFailures(failures: Failure[], deed: string): void {

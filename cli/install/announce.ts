@@ -11,7 +11,7 @@ import { HOLD_POLICY } from '../../shared/openshift/admission.ts';
 import { type KnativeService, versionOf } from '../../shared/openshift/knative.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
 import { groupsByPool, NumaOperators } from '../../shared/openshift/numa.ts';
-import { isUpdated, type Pool } from '../../shared/openshift/pools.ts';
+import { isControlPlane, isUpdated, type Pool } from '../../shared/openshift/pools.ts';
 import { GUARD } from '../../shared/pools/read-guard.ts';
 import { listed, printable, shellWord } from '../../shared/text.ts';
 import { describeWrite } from '../output/report.ts';
@@ -35,8 +35,11 @@ export function warnOfArgoCd(functions: KnativeService[], advice: string): void 
     warn(`Argo CD manages these functions, and may undo this. ${advice}`);
 }
 
+const NO_POOL_TO_GUARD =
+  'No pool outside the control plane has a node, so no node of this cluster can get a maintenance window or a canary.';
+
 /** What was found and chosen, in a few sentences. */
-export function describeChoice({ release, installed, functions }: Survey, choice: Choice): string[] {
+export function describeChoice({ release, installed, functions, pools }: Survey, choice: Choice): string[] {
   const versions = distinct(functions.flatMap((each) => versionOf(each) ?? []));
   return [
     `The cluster is ${choice.isHosted ? 'hosted' : 'standalone'}, and its OpenShift release is ${release ?? 'unknown'}.`,
@@ -49,6 +52,7 @@ export function describeChoice({ release, installed, functions }: Survey, choice
     choice.hasPolicies
       ? 'Admission policies are available, and confine the functions in enforce mode.'
       : 'The cluster has no admission policies. So only their roles confine the functions, and windows and canaries do not work.',
+    ...(pools.some((pool) => !isControlPlane(pool) && pool.status.machineCount > 0) ? [] : [NO_POOL_TO_GUARD]),
     `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
     ...(choice.hasAlerts && !choice.isHosted ? [choice.asksAlertmanager ? WITH_ALERTMANAGER : NO_ALERTMANAGER] : []),
   ];

@@ -30,7 +30,7 @@ test('forty clusters give a total, a row for each that needs attention, a count,
     '',
     '37 other clusters need no attention: 1 updating, 36 updated.',
     '',
-    'Note      You may not read nodes.',
+    'Note      calm-0, calm-1, calm-2 and 33 more: You may not read nodes.',
   ]);
   expect(fleetAsText(report).split('You may not')).toHaveLength(2);
   expect(fleetAsText(report, 'reboot')).toContain('busy     updating  worker: a change is pending (reboot)');

@@ -1,12 +1,13 @@
-import { distinct } from '../../shared/data.ts';
-import { byCluster, type ClusterOutlook, type FailOn } from '../../shared/pools/outlook/judge.ts';
-import { clip, counted } from '../../shared/text.ts';
+import { distinct, grouped } from '../../shared/data.ts';
+import { byCluster, type FailOn, worstProblemOf } from '../../shared/pools/outlook/judge.ts';
+import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
+import { clip, counted, listed } from '../../shared/text.ts';
 import { asComment, item, markdownTable, markdownText } from '../output/markdown.ts';
 import { colours } from '../output/terminal.ts';
 import { atMost, joinBlocks, textTable } from '../output/text.ts';
 import type { PoolsReport } from './looks.ts';
 import { labelled, paragraph } from './text.ts';
-import { costCell, inTheWay, notesOf } from './words.ts';
+import { costCell, notesOf } from './words.ts';
 
 const HEADINGS = ['Context', 'State', 'What needs attention'];
 const MOST_NOTES = 10;
@@ -29,25 +30,39 @@ function wordsOf({ pools, errors }: PoolsReport, failOn: FailOn | undefined): Fl
   const unread = errors.length > 0 ? `, and ${errors.length} could not be read` : '';
   const counts = distinct(calm.map(({ state }) => state)).map(
     (state) =>
-      `${calm.filter((cluster) => cluster.state === state).length} ${state === 'paused' ? 'waiting for a window or an image' : state}`,
+      `${calm.filter((cluster) => cluster.state === state).length} ${state === 'paused' ? 'waiting for a window, a canary or an image' : state}`,
   );
   const others = counted(calm.length, troubled.length + errors.length > 0 ? 'other cluster' : 'cluster');
   return {
     total: `Of ${counted(clusters.length + errors.length, 'cluster')}, ${troubled.length} ${need(troubled.length)} attention${unread}.`,
     rows: [
       ...errors.map(({ context, message }) => [context ?? '', 'error', clip(message, LONGEST_CELL)]),
-      ...troubled.map(rowOf),
+      ...troubled.flatMap((cluster) => cluster.troubled.map(rowOf)),
     ],
     rest: calm.length > 0 ? `${others} ${need(calm.length)} no attention: ${counts.join(', ')}.` : '',
-    notes: atMost(MOST_NOTES, notesOf(pools)),
+    notes: atMost(MOST_NOTES, notesByCluster(pools)),
   };
 }
 
-function rowOf({ context, troubled: [first, ...others] }: ClusterOutlook): string[] {
-  if (!first) return [];
-  const cost = first.forecast ? `a change is pending (${costCell(first.forecast)})` : 'its state is unknown';
-  const more = others.length > 0 ? `, and ${counted(others.length, 'more pool')}` : '';
-  return [context ?? '', first.state, `${first.name}: ${clip(inTheWay(first) || cost, LONGEST_CELL)}${more}`];
+function rowOf(pool: Outlook): string[] {
+  const { context, name, state, forecast } = pool;
+  const cost = forecast ? `a change is pending (${costCell(forecast)})` : 'its state is unknown';
+  const worst = worstProblemOf(pool);
+  return [context ?? '', state, `${name}: ${clip(worst ? (worst.brief ?? worst.message) : cost, LONGEST_CELL)}`];
+}
+
+/** A note that several clusters share is given once, with all their names. */
+function notesByCluster(pools: Outlook[]): string[] {
+  const notes = [...grouped(pools, ({ context }) => context ?? '')].flatMap(([context, own]) =>
+    notesOf(own).map((note) => ({ context, note })),
+  );
+  return [...grouped(notes, ({ note }) => note)].map(
+    ([note, each]) =>
+      `${listed(
+        each.map(({ context }) => context),
+        3,
+      )}: ${note}`,
+  );
 }
 
 const NEXT = 'To see the causes and what to do next: poolwarden pools POOL --context CONTEXT';

@@ -10,12 +10,13 @@ import {
   factsOf,
   inTheWay,
   LABELS,
-  notesOf,
+  notesBelowTable,
   poolHeadline,
   shortCause,
   sourcesOf,
   summaryOf,
   valueLines,
+  whenCell,
 } from './words.ts';
 
 export function changeTable(changes: Change[]): string {
@@ -51,6 +52,7 @@ export function asMarkdown({ pools, errors }: PoolsReport, isOnePool: boolean): 
       `${done}/${total}`,
       left > 0 ? String(atOnce) : '',
       costCell(pool.forecast),
+      whenCell(pool),
       inTheWay(pool),
     ];
   });
@@ -59,8 +61,8 @@ export function asMarkdown({ pools, errors }: PoolsReport, isOnePool: boolean): 
   return asComment([
     errors.map(({ message }) => item('Error', message)).join('\n'),
     `**${markdownText(verdict)}**`,
-    markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'In the way'], rows),
-    atMost(MOST_REMARKS, notesOf(pools))
+    markdownTable(['Pool', 'State', 'Nodes done', 'At once', 'Cost', 'When', 'In the way'], rows),
+    atMost(MOST_REMARKS, notesBelowTable(pools))
       .map((note) => item('Note', note))
       .join('\n'),
     ...pools

@@ -11,12 +11,14 @@ import {
   factsOf,
   inTheWay,
   LABELS,
+  notesBelowTable,
   notesOf,
   poolHeadline,
   shortCause,
   sourcesOf,
   summaryOf,
   valueLines,
+  whenCell,
 } from './words.ts';
 
 const GUTTER = 10;
@@ -69,7 +71,7 @@ function overview(pools: Outlook[]): string[][] {
   return [
     [colours.bold(paragraph(summaryOf(pools)))],
     table(pools),
-    [...times, ...atMost(MOST_REMARKS, notesOf(pools)).map((note) => labelled('Note', note))],
+    [...times, ...atMost(MOST_REMARKS, notesBelowTable(pools)).map((note) => labelled('Note', note))],
     first
       ? [
           paragraph(
@@ -88,10 +90,12 @@ export function asText({ pools, errors }: PoolsReport, isOnePool: boolean): stri
 }
 
 const WIDTH = 80;
+/** With dates in it the table grows beyond its width, rather than leave less than this for what is in the way. */
+const LEAST_ROOM = 24;
 const BAR = 8;
 /** A longer name gets a line of its own, so that it stays whole and the table stays narrow. */
 const LONGEST_NAME = 16;
-const HEADINGS = ['POOL', 'STATE', 'NODES', 'AT ONCE', 'COST'];
+const HEADINGS = ['POOL', 'STATE', 'NODES', 'AT ONCE', 'COST', 'WHEN'];
 
 const STATE_COLOUR: Record<State, (text: string) => string> = {
   stalled: colours.red,
@@ -112,12 +116,20 @@ function progress({ nodes: { total, left }, state }: Outlook): string {
 function cellsOf(pool: Outlook): string[] {
   const { name, state, nodes, forecast } = pool;
   const shownName = printable(name).length > LONGEST_NAME ? '' : printable(name);
-  return [shownName, state, progress(pool), nodes.left > 0 ? String(nodes.atOnce) : '', costCell(forecast)];
+  return [
+    shownName,
+    state,
+    progress(pool),
+    nodes.left > 0 ? String(nodes.atOnce) : '',
+    costCell(forecast),
+    printable(whenCell(pool)),
+  ];
 }
 
 export function table(pools: Outlook[]): string[] {
   const [headings = [], ...rows] = padColumns([HEADINGS, ...pools.map(cellsOf)]);
   const used = headings.join('').length;
+  const room = Math.max(WIDTH - used, LEAST_ROOM);
   const lines = pools.flatMap((pool, index) => {
     const [name, state = '', ...others] = rows[index] ?? [];
     const trouble = clip(
@@ -125,8 +137,8 @@ export function table(pools: Outlook[]): string[] {
       2 * WIDTH,
     );
     // A long node name would be cut up in the column, so then the words get the whole width below the row.
-    const beside = fold(trouble, WIDTH - used);
-    const fits = beside.length <= 3 && beside.every((line) => line.length <= WIDTH - used);
+    const beside = fold(trouble, room);
+    const fits = beside.length <= 3 && beside.every((line) => line.length <= room);
     const below = fits
       ? beside.slice(1).map((line) => ' '.repeat(used) + line)
       : fold(trouble, WIDTH - 2, { cutsWords: true }).map((line) => `  ${line}`);

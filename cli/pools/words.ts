@@ -1,6 +1,7 @@
-import { distinct } from '../../shared/data.ts';
+import { distinct, grouped } from '../../shared/data.ts';
 import { KUBELET_CONF } from '../../shared/openshift/machine-configs.ts';
 import type { Outlook, State } from '../../shared/pools/outlook/outlook.ts';
+import type { Reason } from '../../shared/reasons.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import type { Forecast } from '../../shared/rollouts/forecast.ts';
 import { costOf } from '../../shared/rollouts/forecast.ts';
@@ -18,9 +19,41 @@ export function costCell(forecast: Forecast | null): string {
 
 export const LABELS: Record<Severity, string> = { blocker: 'Blocked', warning: 'Warning', note: 'Note' };
 
+/** The column WHEN says these. */
+const SAID_BY_WHEN: Reason[] = ['AwaitingWindow', 'AwaitingPool', 'WindowOpen', 'ChangePasses'];
+
 export function inTheWay({ remarks }: Outlook): string {
-  const briefs = remarks.flatMap(({ brief }) => brief ?? []);
+  const briefs = remarks.flatMap(({ reason, brief }) => (SAID_BY_WHEN.includes(reason) ? [] : (brief ?? [])));
   return briefs.length > 1 ? `${briefs[0]} (and ${briefs.length - 1} more)` : (briefs[0] ?? '');
+}
+
+/** "Now" would be a promise that a stalled pool, or one that was not seen whole, cannot keep. */
+export function whenCell({ when, state }: Outlook): string {
+  return when === 'now' && (state === 'stalled' || state === 'unknown') ? '' : (when ?? '');
+}
+
+/** The time zones of the column WHEN. Undefined if it has no time. */
+export function describeZones(pools: Outlook[]): string | undefined {
+  const timed = pools.filter(({ when, gate, stopped }) => when && gate.startsAt && !stopped);
+  const byZone = [...grouped(timed, ({ settings }) => settings.zone ?? 'UTC')];
+  const zones = byZone.map(([zone, own]) =>
+    byZone.length > 1
+      ? `${zone} for ${listed(
+          own.map(({ name }) => name),
+          3,
+        )}`
+      : zone,
+  );
+  return zones.length > 0 ? `The times in the table are in ${zones.join('; ')}.` : undefined;
+}
+
+/** The notes to print below a table that has the column WHEN. */
+export function notesBelowTable(pools: Outlook[]): string[] {
+  const rest = pools.map((pool) => ({
+    ...pool,
+    remarks: pool.remarks.filter(({ reason }) => !SAID_BY_WHEN.includes(reason)),
+  }));
+  return [describeZones(pools) ?? [], notesOf(rest)].flat();
 }
 
 const STATES: [State, string][] = [

@@ -23,7 +23,7 @@ interface Invocation {
 /** If no function or rule is named, each rule runs once, even if several functions have it. */
 export function select(word: string | undefined, name: string | undefined, invocation: Invocation): Selection {
   const fn = functions.find((candidate) => candidate.name === word);
-  const chosen = invocation.command === 'retry' ? [] : rules.filter((rule) => word === undefined || rule.name === word);
+  const chosen = rules.filter((rule) => word === undefined || rule.name === word);
   const routes = fn?.routes ?? chosen.map((rule) => ({ rule }));
   if (routes.length === 0) throw new PoolwardenError('BadUsage', whyNotSelected(word ?? '', name, invocation));
   if (name !== undefined && !isWellFormedKey(name, routes)) {
@@ -32,17 +32,19 @@ export function select(word: string | undefined, name: string | undefined, invoc
   return { routes, triggers: fn?.triggers ?? [], name };
 }
 
+/** A function is called whole. Of those that run a rule, the one with the most rules is the one that has the timer. */
+export function functionMeantBy(word: string): string {
+  const hosts = functions.filter(({ routes }) => routes.some(({ rule }) => rule.name === word));
+  return hosts.toSorted((a, b) => b.routes.length - a.routes.length)[0]?.name ?? word;
+}
+
 function whyNotSelected(word: string, name: string | undefined, { command, files = [] }: Invocation): string {
   const quoted = JSON.stringify(word);
-  const host = functions.find(({ routes }) => routes.some(({ rule }) => rule.name === word));
-  if (host) {
-    const cure = ['poolwarden retry', host.name, ...(name === undefined ? [] : [shellWord(name)])].join(' ');
-    return `${quoted} is a rule, and retry calls a whole function. Use: ${cure}`;
-  }
   if (command === 'plan' && existsSync(word))
     return `${quoted} is not a function or a rule. Put -f before each file or folder.`;
-  const ofRules = command === 'retry' ? '' : ` The rules are ${rules.map((rule) => rule.name).join(', ')}.`;
-  const known = `There is no function ${ofRules && 'or rule '}${quoted}. The functions are ${functionNames.join(', ')}.${ofRules}`;
+  const known =
+    `There is no function or rule ${quoted}. The functions are ${functionNames.join(', ')}. ` +
+    `The rules are ${rules.map((rule) => rule.name).join(', ')}.`;
   if (name !== undefined || !isObjectName(word)) return known;
   const flags = files.map((path) => ` -f ${path === '-' ? path : shellWord(path)}`).join('');
   return [

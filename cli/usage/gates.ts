@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
 import { clip, printable } from '../../shared/text.ts';
 import { resume, stop } from '../commands/stop.ts';
-import { closeWindow, openWindow, setWindow } from '../commands/window.ts';
-import { addCommand, ERROR, exitWith, openingTime, output, RUN_EXIT_CODES } from './program.ts';
+import { closeWindow, freeze, listWindows, openWindow, removeWindow, setWindow } from '../commands/window.ts';
+import { addCommand, ERROR, exitWith, openingTime, output } from './program.ts';
 
-const POOL = 'the name of the pool';
 const POOLS = 'the names of the pools';
 const DRY_RUN = 'say which nodes would start, and change nothing';
 
@@ -13,38 +12,64 @@ export function addGateCommands(program: Command): void {
   addWindowCommands(program);
 }
 
-function addWindowCommands(program: Command): void {
-  const window = program.command('window').description("Set, open or close a pool's maintenance window.");
+const WINDOW_EXIT_CODES = {
+  0: 'Every pool was changed.',
+  1: 'A pool was changed, but its window cannot work yet. A warning says why.',
+  2: 'At least one pool was not changed.',
+};
 
-  addCommand(window, 'set', 'Check a window, put it on a pool, and print its next three openings.', {
-    0: 'The pool has the window.',
-    1: 'The pool has the annotation, but the window cannot work yet. A warning says why.',
-    2: ERROR,
-  })
-    .argument('<pool>', POOL)
-    .argument('<window...>', "when nodes may start to drain and reboot, such as 'Sat 22:00-04:00 Europe/Berlin'")
-    .addOption(output())
-    .action(async (name: string, words: string[], _, self: Command) =>
-      exitWith(await setWindow(name, words.join(' '), self.optsWithGlobals())),
-    );
+function addWindowCommands(program: Command): void {
+  const window = program
+    .command('window')
+    .description("List, set, freeze, open, close or remove the pools' maintenance windows.");
+  const add = (name: string, description: string, all: string): Command =>
+    addCommand(window, name, description, WINDOW_EXIT_CODES).option('--all', all).addOption(output());
+  const EVERY_POOL = 'every pool that is not of the control plane';
+  const WITH_WINDOW = 'every pool that has a window or a freeze';
 
   addCommand(
     window,
-    'open',
-    'Open the window now, even during a freeze. A waiting change starts, and may reboot nodes.',
-    RUN_EXIT_CODES,
+    'list',
+    'Show the window, the freeze and the canary of each pool, and what waits. It writes nothing.',
+    {
+      0: 'Every cluster was read.',
+      2: ERROR,
+    },
   )
-    .argument('<pool>', POOL)
+    .option('--all-contexts', 'ask every context in the kubeconfig')
+    .addOption(output())
+    .action(async (_, self: Command) => exitWith(await listWindows(self.optsWithGlobals())));
+
+  add('set', 'Check a window, put it on a pool, and print its next three openings.', EVERY_POOL)
+    .usage('[options] <pool>|--all <window>')
+    .argument(
+      '<words...>',
+      "the pool, and then when nodes may start to drain and reboot, such as 'Sat 22:00-04:00 Europe/Berlin'",
+    )
+    .option('--dry-run', DRY_RUN)
+    .action(async (words: string[], _, self: Command) => exitWith(await setWindow(words, self.optsWithGlobals())));
+
+  add('freeze', 'Add days on which nothing rolls out. The pool needs no window for that.', EVERY_POOL)
+    .usage('[options] <pool...>|--all <dates>')
+    .argument('<words...>', "the pools, and then the dates, such as 2026-12-20..2027-01-04 or '2027-03-01; 2027-03-08'")
+    .option('--dry-run', DRY_RUN)
+    .action(async (words: string[], _, self: Command) => exitWith(await freeze(words, self.optsWithGlobals())));
+
+  add('open', 'Open the window now, even during a freeze. A waiting change starts, and may reboot nodes.', WITH_WINDOW)
+    .argument('[pool...]', POOLS)
     .requiredOption('--for <time>', 'how long nodes may start, such as 2h', openingTime)
     .addOption(reason())
     .option('--dry-run', DRY_RUN)
-    .addOption(output())
-    .action(async (name: string, _, self: Command) => exitWith(await openWindow(name, self.optsWithGlobals())));
+    .action(async (names: string[], _, self: Command) => exitWith(await openWindow(names, self.optsWithGlobals())));
 
-  addCommand(window, 'close', 'Take back `window open`. A regular opening stays open.', RUN_EXIT_CODES)
-    .argument('<pool>', POOL)
-    .addOption(output())
-    .action(async (name: string, _, self: Command) => exitWith(await closeWindow(name, self.optsWithGlobals())));
+  add('close', 'Take back `window open`. A regular opening stays open.', WITH_WINDOW)
+    .argument('[pool...]', POOLS)
+    .action(async (names: string[], _, self: Command) => exitWith(await closeWindow(names, self.optsWithGlobals())));
+
+  add('remove', 'Remove the window and the freezes. A waiting change starts, and may reboot nodes.', WITH_WINDOW)
+    .argument('[pool...]', POOLS)
+    .option('--dry-run', DRY_RUN)
+    .action(async (names: string[], _, self: Command) => exitWith(await removeWindow(names, self.optsWithGlobals())));
 }
 
 function addStopCommands(program: Command): void {

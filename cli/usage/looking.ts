@@ -37,11 +37,7 @@ export function addLookingCommands(program: Command): void {
     .addOption(files().conflicts(['watch', 'allContexts']))
     .option('-w, --watch', 'follow a rollout until it ends or stalls')
     .option('--all-contexts', 'ask every context in the kubeconfig, and list the clusters that need attention')
-    .option(
-      '--minutes-per-node <minutes>',
-      'how long one node takes to update, to estimate how long a rollout will take (default: the median of the history)',
-      minutes,
-    )
+    .addOption(minutesPerNode())
     .option('--at <time>', 'judge the maintenance windows as of this time, such as 2027-01-09T21:00:00Z', instant)
     .addOption(failOn())
     .addOption(output('markdown'))
@@ -88,7 +84,8 @@ export function addLookingCommands(program: Command): void {
     )
     .option('--delete <Kind/name>', 'an object that the change deletes (may be repeated)', repeated)
     .addOption(files())
-    .addOption(failOn())
+    .addOption(minutesPerNode())
+    .addOption(failOn('unscheduled'))
     .addOption(output('markdown'))
     .action(async (paths: string[], _, self: Command) => exitWith(await whatIf(paths, self.optsWithGlobals())));
 
@@ -118,4 +115,11 @@ export function addLookingCommands(program: Command): void {
     .action(async (functionName, name, { filename }, self: Command) =>
       exitWith(await plan(select(functionName, name, { command: 'plan', files: filename }), self.optsWithGlobals())),
     );
+}
+
+function minutesPerNode(): Option {
+  return new Option(
+    '--minutes-per-node <minutes>',
+    'how long one node takes to update, to estimate how long a rollout will take (default: the median of the history)',
+  ).argParser(minutes);
 }

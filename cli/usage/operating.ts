@@ -4,7 +4,7 @@ import { exporter } from '../commands/exporter.ts';
 import { retry } from '../commands/retry.ts';
 import { run } from '../commands/run.ts';
 import { status } from '../commands/status.ts';
-import { select } from '../rule-runs/selection.ts';
+import { functionMeantBy, select } from '../rule-runs/selection.ts';
 import { serve } from '../serve.ts';
 import {
   addCommand,
@@ -47,15 +47,16 @@ export function addOperatingCommands(program: Command): void {
     'Make a deployed function run its rules now, through a port-forward to the Knative gateway.',
     RUN_EXIT_CODES,
   )
-    .argument('<function>', FUNCTION)
+    .argument('<function|rule>', `a function (${FUNCTION}), or a rule, which calls the whole function that runs it`)
     .argument('[name]', NAME)
     .option('--dry-run', DRY_RUN)
     .option('--force', FORCE)
     .option('--url <url>', 'the URL of the forwarded gateway, or of the function itself', 'http://127.0.0.1:8080')
     .addOption(output())
-    .action(async (functionName: string, name, _, self: Command) =>
-      exitWith(await retry(functionName, select(functionName, name, { command: 'retry' }), self.optsWithGlobals())),
-    );
+    .action(async (word: string, name, _, self: Command) => {
+      const functionName = functionMeantBy(word);
+      exitWith(await retry(functionName, select(functionName, name, { command: 'retry' }), self.optsWithGlobals()));
+    });
 
   addCommand(program, 'status', 'Show whether the deployed functions work, and what they last found.', {
     0: 'Nothing is known to need attention.',

@@ -86,11 +86,11 @@ export function files(): Option {
   return new Option('-f, --filename <path>', description).argParser(repeated);
 }
 
-export function failOn(): Option {
+export function failOn(...moreCosts: string[]): Option {
   return new Option(
     '--fail-on <cost>',
     'exit with code 1 if this would happen to any node, or if that is unknown',
-  ).choices(['reboot', 'drain']);
+  ).choices(['reboot', 'drain', ...moreCosts]);
 }
 
 export function minutes(text: string): number {

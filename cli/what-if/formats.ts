@@ -1,5 +1,6 @@
 import { distinct } from '../../shared/data.ts';
 import type { PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
+import { forecastsOf } from '../../shared/proposals/report/pool-impact.ts';
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import type { Remark, Severity } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';
@@ -9,7 +10,7 @@ import { atMost, joinBlocks, textTable } from '../output/text.ts';
 import { poolJson, remarksJson } from '../pools/json.ts';
 import { changeTable } from '../pools/markdown.ts';
 import { changeLines, labelled, paragraph } from '../pools/text.ts';
-import { factsOf, LABELS } from '../pools/words.ts';
+import { describeZones, factsOf, LABELS } from '../pools/words.ts';
 import { forReading, HEADINGS, proposalHeadline, rowOf, SPARING, sentenceOf, sparingYaml } from './words.ts';
 
 export function asText(report: WhatIfReport): string {
@@ -20,7 +21,7 @@ export function asText(report: WhatIfReport): string {
     remarkLines(general),
     ...pools.map(({ pool, remarks }) => [
       colours.bold(paragraph(sentenceOf(pool))),
-      ...factsOf(pool).flatMap(([label, text]) => (label === 'Order' ? labelled(label, text) : [])),
+      ...planOf(pool).map(([label, text]) => labelled(label, text)),
       ...changeLines(forReading(pool.changes)),
       ...remarkLines(remarks),
       ...(pool.sparingPolicy
@@ -29,6 +30,10 @@ export function asText(report: WhatIfReport): string {
     ]),
   ];
   return joinBlocks(blocks);
+}
+
+function planOf(pool: PoolImpact): [label: string, text: string][] {
+  return factsOf(pool).filter(([label]) => label === 'Order' || label === 'Time');
 }
 
 function remarkLines(remarks: ShownRemark[]): string[] {
@@ -59,10 +64,7 @@ export function asMarkdown(report: WhatIfReport): string {
     ...pools.map(({ pool, remarks }) =>
       folded(pool.name, [
         markdownText(sentenceOf(pool)),
-        list([
-          ...factsOf(pool).filter(([label]) => label === 'Order'),
-          ...remarks.filter((remark) => !isUrgent(remark)).map(withLabel),
-        ]),
+        list([...planOf(pool), ...remarks.filter((remark) => !isUrgent(remark)).map(withLabel)]),
         changeTable(forReading(pool.changes)),
         // Each line is indented and has no line break in it, so no name can close the fence.
         ...(pool.sparingPolicy ? [SPARING, ['```yaml', ...sparingYaml(pool), '```'].join('\n')] : []),
@@ -104,6 +106,8 @@ function groupRemarks({ pools, remarks, notChecked }: WhatIfReport): Grouped {
       message: `In pools ${listed(names, 5)}: ${message}`,
     })),
   ];
+  const zones = describeZones(pools.filter((pool) => forecastsOf(pool).length > 0));
+  if (zones) general.push({ severity: 'note', message: zones });
   const kinds = notChecked.map(({ kind, count }) => `${kind} (${count})`);
   if (kinds.length > 0)
     general.push({

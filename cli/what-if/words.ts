@@ -1,5 +1,5 @@
 import { CLUSTER } from '../../shared/openshift/core.ts';
-import { costOfImpact, type PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
+import { costOfImpact, forecastsOf, type PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { COSTS, type Cost } from '../../shared/rollouts/forecast.ts';
@@ -20,10 +20,7 @@ const COST_SENTENCES: Record<Cost, (pools: string) => string> = {
 };
 
 export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, snapshot }: WhatIfReport): string {
-  const costs = COSTS.flatMap((cost) => {
-    const names = pools.filter((pool) => costOfImpact(pool) === cost).map(({ name }) => name);
-    return names.length > 0 ? COST_SENTENCES[cost](named('pool', names, 5)) : [];
-  });
+  const costs = COSTS.flatMap((cost) => describeCost(cost, pools));
   const cancellations = ['reboot', 'drain', 'update'].flatMap((what) => {
     const names = pools.filter((pool) => cancelledIn(pool) === what).map(({ name }) => name);
     return names.length > 0 ? `This change cancels the pending ${what} of ${named('pool', names, 5)}.` : [];
@@ -52,6 +49,23 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, 
     .join(' ');
 }
 
+/** The pools that start at once come first, because nothing will keep the change from them. */
+function describeCost(cost: Cost, pools: PoolImpact[]): string[] {
+  const all = pools.filter((pool) => costOfImpact(pool) === cost);
+  const atOnce = all.filter(({ when }) => when === 'now');
+  const names = (some: PoolImpact[]): string =>
+    named(
+      'pool',
+      some.map(({ name }) => name),
+      5,
+    );
+  if (all.length === 0) return [];
+  if (atOnce.length === 0 || atOnce.length === all.length || (cost !== 'reboot' && cost !== 'drain'))
+    return [COST_SENTENCES[cost](names(all))];
+  const later = all.filter((pool) => !atOnce.includes(pool));
+  return [`This change ${cost}s the nodes of ${names(atOnce)} at once, and those of ${names(later)} later.`];
+}
+
 /** What the maintenance windows do with the change. With many pools, that is left to the details. */
 function whenItRolls(pools: PoolImpact[]): string[] {
   const said = pools
@@ -69,7 +83,7 @@ function cancelledIn({ remaining, pending }: PoolImpact): string | undefined {
   return pending?.drain && !remaining.drain ? 'drain' : 'update';
 }
 
-export const HEADINGS = ['Pool', 'Cost', 'Nodes', 'At once', 'Exact', 'Already pending'];
+export const HEADINGS = ['Pool', 'Cost', 'When', 'Nodes', 'At once', 'Exact', 'Already pending'];
 
 export function rowOf(pool: PoolImpact): string[] {
   const { name, paused, nodes, exact, pending, forecast } = pool;
@@ -77,10 +91,16 @@ export function rowOf(pool: PoolImpact): string[] {
   return [
     paused ? `${name} (paused)` : name,
     costOfImpact(pool) ?? (mentions(pool.remarks, 'LiveChange') ? 'live' : 'nothing'),
+    whenCell(pool),
     ...moving,
     exact ? 'yes' : 'no',
     costCell(pending),
   ];
+}
+
+function whenCell(pool: PoolImpact): string {
+  if (pool.fails || forecastsOf(pool).length === 0) return '';
+  return pool.when === 'now' ? 'on merge' : (pool.when ?? '');
 }
 
 export function sentenceOf(pool: PoolImpact): string {
@@ -99,7 +119,8 @@ export function sentenceOf(pool: PoolImpact): string {
   if (mentions(pool.remarks, 'ReadOnlyPath') && pool.fails)
     return `In pool ${name}, the first node would fail to apply the change and become Degraded.`;
   const build = forecast.rebuild ? 'a new image is built, then ' : '';
-  const pace = nodes.left > 1 ? `, ${pool.batches[0]?.length ?? nodes.atOnce} at a time` : '';
+  const pace =
+    nodes.left > 1 ? `, ${Math.max(0, ...pool.batches.map(({ length }) => length)) || nodes.atOnce} at a time` : '';
   const doubt = !exact && forecast.reboot !== null ? ' This answer is not exact.' : '';
   const who = nodes.left > 0 ? counted(nodes.left, 'node') : 'any node that it has';
   return `In pool ${name}, ${build}${who} ${predicate(forecast)}${pace}.${doubt}`;

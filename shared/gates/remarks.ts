@@ -169,6 +169,30 @@ export function unenforced({ facts: { pool }, window }: Decision, now: Date): Re
   return [saying(pool, 'warning', 'WindowNotEnforced', `${problem} ${cure}`, 'its window is not opened yet')];
 }
 
+/** Once it is known that a rollout needs several openings, no remark may say that it ends in the first. */
+export function withOpenings(remarks: Remark[], decision: Decision, openings: number | null): Remark[] {
+  const { window } = decision;
+  if (!window || !openings || openings === 1) return remarks;
+  return remarks.map((each) => {
+    if (each.reason === 'AwaitingWindow') return { ...each, message: describeWait(decision, window, openings) };
+    if (each.reason !== 'WindowOpen') return each;
+    return { ...each, message: `${each.message} The rollout needs ${openings} windows, counting this one.` };
+  });
+}
+
+/** These keep a rollout from starting or from ending, but are only warnings while the pool waits. */
+const BLOCKS_LATER: Reason[] = ['NoCapacity', 'DrainBlocked'];
+
+/** Says of an obstacle that the nodes will meet it in the next opening. */
+export function withOpeningAhead(each: Remark, { window }: Decision): Remark {
+  const opensAt = window?.passage === 'waits' && window.times.opensAt;
+  if (!opensAt || !each.brief || !BLOCKS_LATER.includes(each.reason)) return each;
+  return {
+    ...each,
+    brief: `${each.brief}, and will block the reboots of ${wallClock(opensAt, window.zone).join(', ')}`,
+  };
+}
+
 /** The guard takes the time from a node's managedFields, and the operator gives up at the first node that is refused. */
 export function unstampedNodes({ facts, window, turn }: Decision, names: Set<string>): Remark[] {
   if (!turn && (!window || window.passage === 'passes')) return [];

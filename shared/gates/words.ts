@@ -8,9 +8,10 @@ import { costOf } from '../rollouts/forecast.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
 import { counted, joinSentences, quoted, shellWord } from '../text.ts';
 import type { Decision } from './decision.ts';
-import { isClosed } from './decision.ts';
+import { gateSummaryOf, isClosed } from './decision.ts';
 import type { Facts } from './facts.ts';
 import type { GateName } from './gate.ts';
+import { holdsNextNode } from './gate.ts';
 import { SRIOV_STATE } from './others.ts';
 import type { NeverPaused } from './ownership.ts';
 import { markerOf } from './ownership.ts';
@@ -83,11 +84,40 @@ export function describeWork({ change, waiting: { count } }: Facts): string {
 }
 
 /** Such as "In pool worker, 4 nodes reboot on Sat 9 Jan, from 22:00 Europe/Berlin." */
-export function describeWait(decision: Decision, window: WindowState): string {
+export function describeWait(decision: Decision, window: WindowState, openings: number | null = null): string {
   const { pool } = decision.facts;
   const deedOfPerson = awaitedDeed(decision);
   const proviso = deedOfPerson ? `, if someone has ${deedOfPerson} the pool by then` : '';
-  return `In pool ${nameOf(pool)}, ${describeWork(decision.facts)} ${describeOpening(pool, window)}${proviso}.`;
+  const takesLonger = (openings ?? 1) > 1 || (!!decision.turn && decision.turn.stage === 'waiting');
+  const over = (openings ?? 1) > 1 ? ` over ${openings} windows,` : '';
+  const start = takesLonger ? `${over || ','} starting` : '';
+  return joinSentences(
+    `In pool ${nameOf(pool)}, ${describeWork(decision.facts)}${start} ${describeOpening(pool, window)}${proviso}.`,
+    window.isDelayedByFreeze && 'A freeze causes this wait.',
+  );
+}
+
+const WAITS: [GateName, string][] = [
+  ['stop', 'stopped'],
+  ['pause', 'paused'],
+  ['release', 'needs a person'],
+  ['sriov', 'after SR-IOV'],
+  ['image', 'after build'],
+];
+
+/** When the pool's next node starts, in a few words: "now", "Sat 9 Jan 22:00" or "after lab". Null if none waits. */
+export function briefOfStart(decision: Decision): string | null {
+  const { facts, window, turn } = decision;
+  const { heldBy, startsAt } = gateSummaryOf(decision);
+  if (facts.work === 'none') return heldBy.includes('stop') ? 'stopped' : null;
+  const [, ofOthers] = WAITS.find(([name]) => heldBy.includes(name)) ?? [];
+  if (ofOthers) return ofOthers;
+  const [wait] = turn?.waits ?? [];
+  if (wait) return `after ${wait.leader.name}`;
+  const ofFreeze = window?.isDelayedByFreeze ? ' (freeze)' : '';
+  if (startsAt) return wallClock(startsAt, window?.zone ?? 'UTC').join(' ') + ofFreeze;
+  if (decision.gates.some((gate) => gate.name === 'canary' && holdsNextNode(gate))) return 'after canary';
+  return heldBy.includes('window') ? 'when opened' : 'now';
 }
 
 function awaitedDeed(decision: Decision): 'resumed' | 'unpaused' | undefined {

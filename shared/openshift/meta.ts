@@ -166,3 +166,9 @@ export function parseObject<T extends KubeObject>(kind: Kind<T>, raw: unknown, o
   const name = (raw as Partial<KubeObject> | undefined)?.metadata?.name ?? 'without a name';
   throw new PoolwardenError('BadData', `${kind.kind} ${name} in ${origin} is malformed at ${firstIssue(error)}.`);
 }
+
+/** A copy of the object, as it would be after a merge patch of its annotations. */
+export function withAnnotations<T extends KubeObject>(object: T, changes: Record<string, string | null>): T {
+  const entries = Object.entries({ ...object.metadata.annotations, ...changes }).filter(([, value]) => value !== null);
+  return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(entries) } };
+}

@@ -55,7 +55,7 @@ export const ROLE = `${MCO}/role`;
 export const CONTROL_PLANE = ['master', 'arbiter'];
 export const REQUIRED_FOR_UPGRADE = `operator.${MCO}/required-for-upgrade`;
 
-export function isControlPlane(pool: Pool): boolean {
+export function isControlPlane(pool: KubeObject): boolean {
   return CONTROL_PLANE.includes(nameOf(pool)) || REQUIRED_FOR_UPGRADE in pool.metadata.labels;
 }
 

@@ -24,7 +24,9 @@ export function folderWithLinks(files, links = {}) {
 export async function gate(paths, base?, { env = { PATH: '/nonexistent' }, baseRef = undefined } = {}) {
   const stderr = vi.spyOn(console, 'error').mockImplementation(() => {});
   try {
-    const report = await readReport(await readProposal(paths, { base, baseRef }, env), clusterOf(cluster), null);
+    const report = await readReport(await readProposal(paths, { base, baseRef }, env), clusterOf(cluster), {
+      context: null,
+    });
     return { code: exitCodeOf(report, 'reboot'), said: JSON.stringify(reportJson(report)) };
   } catch (error) {
     if (error instanceof PoolwardenError) return { code: 2, said: error.message };

@@ -104,7 +104,11 @@ export function edited(objects, name, edit) {
 }
 
 /** The report of `what-if` with no process and no API server. */
-export async function whatIfReport(cluster, objects, { base, deleted = [], isDump = false, viaSnapshot = false } = {}) {
+export async function whatIfReport(
+  cluster,
+  objects,
+  { base, deleted = [], isDump = false, viaSnapshot = false, minutesPerNode } = {},
+) {
   const manifests = (list) => list.map((each) => toManifest(each, 'change.yaml', 'change.yaml'));
   const proposal = {
     objects: manifests(objects),
@@ -115,7 +119,10 @@ export async function whatIfReport(cluster, objects, { base, deleted = [], isDum
   const dump = new FileReader();
   for (const each of isDump ? cluster : []) dump.add({ origin: 'dump.yaml', object: each });
   const source = isDump ? dump : clusterOf(cluster);
-  return readReport(proposal, viaSnapshot ? readBack(await snapshotOf(source)) : source, null);
+  return readReport(proposal, viaSnapshot ? readBack(await snapshotOf(source)) : source, {
+    context: null,
+    minutesPerNode,
+  });
 }
 
 /** The text that `poolwarden snapshot` prints, but with the cheapest hash, because the tests take thousands. */

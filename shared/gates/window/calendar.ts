@@ -1,5 +1,5 @@
 import { Temporal } from 'temporal-polyfill';
-import { DAY_MS } from '../../clock.ts';
+import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import type { Freeze, Slot } from './parse.ts';
 
 export interface Calendar {
@@ -63,29 +63,51 @@ function openingsWithin(calendar: Calendar, range: Span): Span[] {
 function spansOfSlots(slots: Slot[], range: Span): Span[] {
   const spans: Span[] = [];
   // A slot lasts for up to two days after its midnight, and a zone is less than a day from UTC.
-  for (let time = range.start - 3 * DAY_MS; time < range.end + 2 * DAY_MS; time += DAY_MS) {
-    const day = Temporal.PlainDate.from(new Date(time).toISOString().slice(0, 10));
+  for (let day = Math.floor(range.start / DAY_MS) - 3; day * DAY_MS < range.end + 2 * DAY_MS; day++) {
     for (const slot of slots.filter((each) => isOn(each, day)))
       spans.push({ start: instantOf(day, slot.start, slot.zone), end: instantOf(day, slot.end, slot.zone) });
   }
   return spans;
 }
 
-function isOn({ weekdays, week }: Slot, { dayOfWeek, day, daysInMonth }: Temporal.PlainDate): boolean {
-  const place = ['first', 'second', 'third', 'fourth'][Math.floor((day - 1) / 7)];
-  return weekdays.includes(dayOfWeek) && (!week || week === place || (week === 'last' && day + 7 > daysInMonth));
+// A `day` is a date, as the number of days since 1 January 1970.
+
+function isOn({ weekdays, week }: Slot, day: number): boolean {
+  const date = new Date(day * DAY_MS);
+  if (!weekdays.includes(date.getUTCDay() || 7)) return false;
+  const place = ['first', 'second', 'third', 'fourth'][Math.floor((date.getUTCDate() - 1) / 7)];
+  const isLast = new Date((day + 7) * DAY_MS).getUTCMonth() !== date.getUTCMonth();
+  return !week || week === place || (week === 'last' && isLast);
 }
 
 /** By Temporal's default, a time that the clocks skip moves forward by the gap, and one that they repeat is the first. */
-function instantOf(day: Temporal.PlainDate, minutes: number, zone: string): number {
-  return day.toPlainDateTime().add({ minutes }).toZonedDateTime(zone).epochMilliseconds;
+function instantOf(day: number, minutes: number, zone: string): number {
+  const onWall = day * DAY_MS + minutes * MINUTE_MS;
+  const offset = offsetOn(day - 1, zone);
+  // Temporal is slow, and is needed only near a change of the clocks.
+  if (offset === offsetOn(day + 3, zone)) return onWall - offset;
+  return new Temporal.PlainDateTime(1970, 1, 1).add({ days: day, minutes }).toZonedDateTime(zone).epochMilliseconds;
+}
+
+const offsets = new Map<string, number>();
+const MOST_OFFSETS = 20_000;
+
+function offsetOn(day: number, zone: string): number {
+  const key = `${zone} ${day}`;
+  const known = offsets.get(key);
+  if (known !== undefined) return known;
+  if (offsets.size >= MOST_OFFSETS) offsets.clear();
+  const offset = Temporal.Instant.fromEpochMilliseconds(day * DAY_MS).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
+  offsets.set(key, offset);
+  return offset;
 }
 
 function frozenSpans(calendar: Calendar): Span[] {
   const zone = zoneOf(calendar);
+  const dayOf = (date: Temporal.PlainDate): number => Date.parse(date.toString()) / DAY_MS;
   return calendar.freezes.map(({ first, last }) => ({
-    start: instantOf(first, 0, zone),
-    end: instantOf(last, 24 * 60, zone),
+    start: instantOf(dayOf(first), 0, zone),
+    end: instantOf(dayOf(last), 24 * 60, zone),
   }));
 }
 

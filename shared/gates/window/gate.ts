@@ -5,6 +5,7 @@ import { isSwitchedOn, switchFault } from '../../switches.ts';
 import type { Facts } from '../facts.ts';
 import type { Gate } from '../gate.ts';
 import { isPausedByOthers, type NeverPaused, whyNeverPaused } from '../ownership.ts';
+import type { Span } from './calendar.ts';
 import { type Calendar, horizonAfter, isFrozen, openingsAfter, zoneOf } from './calendar.ts';
 import { hasWindow, isGuarded, settingsOf } from './settings.ts';
 
@@ -30,6 +31,8 @@ export interface WindowState {
   zone: string;
   /** Whether a harmless change has to wait too, as during a freeze. */
   holdsAll: boolean;
+  /** Whether the pending change would start sooner without the freezes. */
+  isDelayedByFreeze: boolean;
   /** What the guard must be told. */
   startsUntil: string;
   /** Whole sentences about a setting that cannot be read. */
@@ -66,6 +69,7 @@ export function windowOf(facts: Facts, now: Date): WindowState | undefined {
   // A stored time that has passed is kept, which spares a write.
   const pastTime = isGuardOpen(pool, now) ? 0 : toldUntil(pool);
   const holdsAll = settings.holdsAll || isFrozen(settings.calendar, time);
+  const isPassingFrozen = facts.work === 'harmless' && holdsAll && !settings.holdsAll;
   return {
     times: {
       open,
@@ -76,10 +80,17 @@ export function windowOf(facts: Facts, now: Date): WindowState | undefined {
     calendar,
     zone: zoneOf(settings.calendar),
     holdsAll,
+    isDelayedByFreeze: !open && (isPassingFrozen || opensSoonerWithoutFreezes(calendar, time, next)),
     startsUntil: stampOf(open ? next.end : pastTime),
     problem: settings.problem,
     awaitsPerson: awaitsPerson && !open,
   };
+}
+
+function opensSoonerWithoutFreezes(calendar: Calendar, now: number, next: Span | undefined): boolean {
+  if (calendar.freezes.length === 0) return false;
+  const [unfrozen] = openingsAfter({ ...calendar, freezes: [] }, now, 1);
+  return !!unfrozen && unfrozen.start < (next?.start ?? Number.POSITIVE_INFINITY);
 }
 
 function passageOf(work: Facts['work'], isOpen: boolean, mayPass: boolean): WindowState['passage'] {

@@ -1,4 +1,6 @@
 import { Temporal } from 'temporal-polyfill';
+import { DAY_MS } from '../../clock.ts';
+import { distinct } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { quoted } from '../../text.ts';
 
@@ -111,6 +113,21 @@ export function parseFreeze(text: string): Freeze[] {
     if (Temporal.PlainDate.compare(first, last) > 0) throw mistake(part, 'ends before it begins', EXAMPLES.freeze);
     return { first, last };
   });
+}
+
+/** A pool's freezes with more dates. Those that ended over a day ago are dropped, so that the annotation stays short. */
+export function withFreeze(stored: string, dates: string, now: Date): string {
+  const yesterday = new Date(now.getTime() - DAY_MS).toISOString().slice(0, 10);
+  const spell = ({ first, last }: Freeze): string => (first.equals(last) ? `${first}` : `${first}..${last}`);
+  const isAhead = ({ last }: Freeze): boolean => last.toString() >= yesterday;
+  const added = parseFreeze(dates);
+  const past = added.find((freeze) => !isAhead(freeze));
+  if (past) throw mistake(spell(past), 'is in the past', EXAMPLES.freeze);
+  const text = distinct([...parseFreeze(stored).filter(isAhead), ...added].map(spell))
+    .sort()
+    .join('; ');
+  if (text.length > MAX_LENGTH) throw mistake(text, `is longer than ${MAX_LENGTH} characters`, EXAMPLES.freeze);
+  return text;
 }
 
 function parseDate(word: string): Temporal.PlainDate {

@@ -2,6 +2,7 @@ import { DEADLINE_MS } from '../../clock.ts';
 import { distinct } from '../../data.ts';
 import type { Reason } from '../../reasons.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
+import type { Remark } from '../../rollouts/remark.ts';
 import { isBlocker, mentions } from '../../rollouts/remark.ts';
 import type { State } from './outlook.ts';
 import { awaitsRender, isUnderWay, type Outlook } from './outlook.ts';
@@ -55,8 +56,14 @@ function needsAttention({ state, remarks }: Outlook): boolean {
   const waitsForPerson =
     state === 'paused' &&
     !mentions(remarks, 'AwaitingWindow', 'PoolHeld', 'AwaitingCanary', 'AwaitingPool', 'AwaitingHealth');
-  const hasTrouble = remarks.some(({ severity, reason }) => severity !== 'note' && !ROUTINE.includes(reason));
-  return state === 'unknown' || waitsForPerson || hasTrouble;
+  return state === 'unknown' || waitsForPerson || !!worstProblemOf({ remarks });
+}
+
+/** What stalls the pool, or else what will stall it, or else its first warning that is no routine. */
+export function worstProblemOf({ remarks }: Pick<Outlook, 'remarks'>): Remark | undefined {
+  const problems = remarks.filter(({ severity, reason }) => severity !== 'note' && !ROUTINE.includes(reason));
+  const willStall = (each: Remark): boolean => mentions([each], 'NoCapacity', 'DrainBlocked');
+  return problems.find(isBlocker) ?? problems.find(willStall) ?? problems[0];
 }
 
 /** After one node finishes and before the next starts, a healthy pool can briefly have no node that is able to update. */

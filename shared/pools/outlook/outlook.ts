@@ -1,3 +1,4 @@
+import { AFTER, CANARY, FREEZE, WINDOW } from '../../annotations.ts';
 import type { CanaryStage } from '../../gates/canary/gate.ts';
 import { canaryStageOf } from '../../gates/canary/gate.ts';
 import type { Decision, GateSummary } from '../../gates/decision.ts';
@@ -5,6 +6,7 @@ import { gateSummaryOf } from '../../gates/decision.ts';
 import type { Stop } from '../../gates/stop.ts';
 import { stopOf } from '../../gates/stop.ts';
 import type { WindowTimes } from '../../gates/window/gate.ts';
+import { briefOfStart } from '../../gates/words.ts';
 import type { Change } from '../../rollouts/changes/changes.ts';
 import type { Forecast } from '../../rollouts/forecast.ts';
 import type { Releases } from '../../rollouts/health.ts';
@@ -48,6 +50,10 @@ export interface Outlook {
   /** Null if the pool has no canary, none that works, or nothing pending. */
   canary: CanaryStage | null;
   gate: GateSummary;
+  /** When the next node starts, in a few words for a table. Null if no node waits, and the pool is not stopped. */
+  when: string | null;
+  /** The pool's annotations of these names, as they are written, and the time zone of its window. */
+  settings: Record<'window' | 'freeze' | 'canary' | 'after' | 'zone', string | null>;
   /** The blockers come first. `-o json` prints them as `blockers`, and the rest as `warnings`. */
   remarks: Remark[];
 }
@@ -61,13 +67,24 @@ export interface OutlookOptions {
   at?: Date;
 }
 
-export function gateFieldsOf(decision: Decision): Pick<Outlook, 'window' | 'stopped' | 'canary' | 'gate'> {
+export function gateFieldsOf(
+  decision: Decision,
+): Pick<Outlook, 'window' | 'stopped' | 'canary' | 'gate' | 'when' | 'settings'> {
   const { window, facts, turn } = decision;
+  const written = (name: string): string | null => facts.pool.metadata.annotations[name] ?? null;
   return {
     window: window?.times ?? null,
     stopped: stopOf(facts.pool) ?? null,
     canary: canaryStageOf(facts, turn),
     gate: gateSummaryOf(decision),
+    when: briefOfStart(decision),
+    settings: {
+      window: written(WINDOW),
+      freeze: written(FREEZE),
+      canary: written(CANARY),
+      after: written(AFTER),
+      zone: window?.zone ?? null,
+    },
   };
 }
 

@@ -6,7 +6,7 @@ import { soaksLeft, withCanaryFirst } from '../../gates/canary/gate.ts';
 import type { Decision } from '../../gates/decision.ts';
 import { decide } from '../../gates/decision.ts';
 import type { Facts } from '../../gates/facts.ts';
-import { gateRemarks, unenforced, unstampedNodes } from '../../gates/remarks.ts';
+import { gateRemarks, unenforced, unstampedNodes, withOpeningAhead, withOpenings } from '../../gates/remarks.ts';
 import type { Calendar } from '../../gates/window/calendar.ts';
 import { openingsAfter } from '../../gates/window/calendar.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -77,18 +77,19 @@ export async function readOutlook(reader: Reader, pool: Pool, options: OutlookOp
   const batches = gapInNodes ? [] : withCanaryFirst(batchesOf(health, operator.last), shown.turn);
   const willEnd = nodes.left > 0 && batches.flat().length === nodes.left && blockers.length === 0;
   const mayHaveCost = health.isChangePending || isMoreComing || state === 'unknown' || isForecastIncomplete(health);
+  const duration = willEnd ? await readDuration(shown, batches.length, options) : NO_DURATION;
   return {
     ...{ name: nameOf(pool), context, paused: pool.spec.paused, state, nodes, batches },
     ...{ underWay: health.underWay, savedAt: health.savedAt },
     pausedBy: pausedBy(pool),
-    ...(willEnd ? await readDuration(shown, batches.length, { ...options, at: options.at ?? now }) : NO_DURATION),
+    ...duration,
     release: releasesOf(health),
     forecast:
       change?.forecast ??
       (mayHaveCost ? unknownCost(pool.status.configuration.name, pool.spec.configuration.name) : null),
     changes: change && sources ? changesOf(change.pending, change, sources) : [],
     ...gateFieldsOf(shown),
-    remarks,
+    remarks: withOpenings(remarks, shown, duration.windowsNeeded).map((each) => withOpeningAhead(each, shown)),
   };
 }
 
@@ -128,10 +129,10 @@ type Duration = Pick<Outlook, 'minutes' | 'pace' | 'windowsNeeded'>;
 export const NO_DURATION: Duration = { minutes: null, pace: null, windowsNeeded: null };
 
 /** How long a rollout of so many batches takes. */
-async function readDuration(
-  { facts: { pool, change, work }, window, turn }: Decision,
+export async function readDuration(
+  { facts: { pool, change, work }, window, turn, at }: Decision,
   batches: number,
-  { minutesPerNode, historyOf, at }: OutlookOptions & { at: Date },
+  { minutesPerNode, historyOf }: OutlookOptions,
 ): Promise<Duration> {
   const forecast = change?.forecast;
   const pace = minutesPerNode

@@ -4,6 +4,7 @@ import type { Decision } from '../../gates/decision.ts';
 import { isHeld } from '../../gates/decision.ts';
 import { pauseRemarks } from '../../gates/remarks.ts';
 import { heldByPerson } from '../../gates/stop.ts';
+import { hasWindow } from '../../gates/window/settings.ts';
 import type { ClusterVersion } from '../../openshift/cluster-version.ts';
 import { ClusterVersions } from '../../openshift/cluster-version.ts';
 import { nameOf } from '../../openshift/meta.ts';
@@ -27,7 +28,7 @@ import { releasesOf } from '../../rollouts/health.ts';
 import { hasNoConfig, isUpdating } from '../../rollouts/node-state.ts';
 import { aboutPool, type Remark, remark, withoutRepeats } from '../../rollouts/remark.ts';
 import { describeKubeletLoss, kubeletLossOf } from '../../rollouts/stalls/lost-kubelet.ts';
-import { listed, named, quoted } from '../../text.ts';
+import { listed, named, quoted, shellWord } from '../../text.ts';
 import type { Unrendered } from '../read-rollout.ts';
 
 /** What goes with a pool's forecast, including what the forecast could not see. */
@@ -122,7 +123,7 @@ export async function readUpgrade(reader: Reader, health: Health): Promise<Remar
  * What the cluster's upgrade means for a pool. The Machine Config Operator is upgraded almost last, so for most of an
  * upgrade the pools still look finished.
  */
-function upgradeRemarks(health: Health, { status: { desired, history } }: ClusterVersion): Remark[] {
+function upgradeRemarks(health: Health, { spec, status: { desired, history } }: ClusterVersion): Remark[] {
   const { pool, isChangePending } = health;
   const { from, to } = releasesOf(health);
   if (!desired.version) return [];
@@ -131,7 +132,11 @@ function upgradeRemarks(health: Health, { status: { desired, history } }: Cluste
   const isAhead = to ? to !== desired.version : isUpgrading;
   const held = heldByPerson(pool);
   const isLeftOut = !!held && (isAhead || (!!from && from !== desired.version));
-  const warning = (reason: 'UpgradeAhead' | 'UpgradeLeavesOut', brief: string, message: string): Remark => ({
+  const warning = (
+    reason: 'UpgradeAhead' | 'UpgradeLeavesOut' | 'EusUpgradeAhead',
+    brief: string,
+    message: string,
+  ): Remark => ({
     ...remark('warning', aboutPool(nameOf(pool)), reason, message),
     brief,
   });
@@ -144,7 +149,26 @@ function upgradeRemarks(health: Health, { status: { desired, history } }: Cluste
     const message = describeLeftOut(pool, held, goal) + secondReboot(from, desired.version, isAhead && isChangePending);
     remarks.push(warning('UpgradeLeavesOut', `left out of the upgrade to ${goal}`, message));
   }
+  const odd = !held && hasWindow(pool) && releaseOnTheWay(spec.channel, from, to);
+  if (odd)
+    remarks.push(warning('EusUpgradeAhead', `its window would reboot it into ${odd}`, describeEusRisk(pool, odd)));
   return remarks;
+}
+
+/** The odd release between the nodes' own and that of an EUS channel, unless the pool's target is already beyond it. */
+function releaseOnTheWay(channel: string, from: string | null, to: string | null): string | undefined {
+  const [last = Number.NaN, running, target = Number.NaN] = [/^eus-(.*)/.exec(channel)?.[1], from, to].map((release) =>
+    Number(/^4\.(\d+)/.exec(release ?? '')?.[1]),
+  );
+  return running === last - 2 && !(target >= last) ? `4.${last - 1}` : undefined;
+}
+
+function describeEusRisk(pool: Pool, odd: string): string {
+  return (
+    `The cluster follows an EUS channel. If the window of pool ${nameOf(pool)} opens in the middle of the upgrade, its ` +
+    `nodes reboot into ${odd}, and later once more. To reboot them only once, stop the pool before you upgrade, and ` +
+    `resume it at the end: poolwarden stop ${shellWord(nameOf(pool))}`
+  );
 }
 
 /** An EUS upgrade goes from one even minor release to the next, with the pools paused so that they reboot only once. */

@@ -1,13 +1,18 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { withCanaryFirst } from '../../gates/canary/gate.ts';
+import type { Decision } from '../../gates/decision.ts';
+import { withOpenings } from '../../gates/remarks.ts';
+import { isGuarded } from '../../gates/window/settings.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { openShiftReleaseOf } from '../../openshift/release-table.ts';
+import type { OutlookOptions } from '../../pools/outlook/outlook.ts';
 import { awaitsRender, gateFieldsOf, type Outlook } from '../../pools/outlook/outlook.ts';
-import { NO_DURATION } from '../../pools/outlook/read-outlook.ts';
+import { NO_DURATION, readDuration } from '../../pools/outlook/read-outlook.ts';
 import { readBudgetsInTheWay, readOperatorNode } from '../../pools/outlook/read-pods.ts';
 import { readReadiness } from '../../pools/read-health.ts';
+import type { Reason } from '../../reasons.ts';
 import type { SourceConfigs } from '../../rollouts/changes/changes.ts';
 import { type Change, changesOf } from '../../rollouts/changes/changes.ts';
 import { changedParts } from '../../rollouts/changes/parts.ts';
@@ -15,7 +20,8 @@ import type { Forecast } from '../../rollouts/forecast.ts';
 import { type Cost, costOf, worstOf } from '../../rollouts/forecast.ts';
 import { atOnce, batchesOf, hasBadMaxUnavailable } from '../../rollouts/node-order.ts';
 import { isUpdating } from '../../rollouts/node-state.ts';
-import { isBlocker, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
+import type { Remark } from '../../rollouts/remark.ts';
+import { isBlocker, mentions, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
 import { readIgnition } from '../../rollouts/render/read-ignition.ts';
 import type { SourceConfig } from '../../rollouts/render/source-config.ts';
 import type { PoolOutcome, SparingPolicy } from '../judge-pool.ts';
@@ -29,6 +35,8 @@ export interface PoolImpact extends Outlook {
   /** If the proposal takes back a change that no node has yet: what the nodes would still go through. */
   remaining: Forecast | null;
   exact: boolean;
+  /** Whether a maintenance window is known to be in force, so that no node drains or reboots outside it. */
+  scheduled: boolean;
   /** Whether a blocker comes from the proposal. The pool may have others already. */
   fails: boolean;
   /** The files and units that have no node disruption policy. Null unless they are the only cause of the reboot. */
@@ -40,17 +48,54 @@ export async function readPoolImpact(
   reader: Reader,
   outcome: PoolOutcome,
   today: Outlook | undefined,
-  context: string | null,
+  options: OutlookOptions,
 ): Promise<PoolImpact> {
-  const { pool, change, nodeCount, exact, liftsPause, sparingPolicy, remarks } = outcome;
+  const { pool, decision, change, nodeCount, exact, liftsPause, sparingPolicy, remarks } = outcome;
   const behind = change?.pending.journeys.flatMap(({ nodes }) => nodes) ?? [];
   const left = change?.pending.nodesLeft ?? 0;
   const drains = behind.length > 0 && change?.forecast.drain === true;
-  const [{ unavailable, asRead }, operator, budgets] = await Promise.all([
+  const [readiness, operator, budgets] = await Promise.all([
     readReadiness(reader, pool, behind),
     readOperatorNode(reader, pool, behind.length),
     drains ? readBudgetsInTheWay(reader, behind) : [],
   ]);
+  const release = today?.release.to ?? ((change && openShiftReleaseOf(change.pending.to)) || null);
+  const ofPool = [...budgets, ...(today?.remarks ?? [])];
+  const pending = today ? pendingIn(today) : null;
+  const batches = behind.length === left ? batchesAfter(outcome, behind, readiness, operator.last) : [];
+  const willEnd = left > 0 && batches.flat().length === left && !remarks.some(isBlocker);
+  const duration = willEnd ? await readDuration(decision, batches.length, options) : NO_DURATION;
+  const own = withOpenings(remarks, decision, duration.windowsNeeded);
+  return {
+    ...{ name: nameOf(pool), context: options.context, paused: pool.spec.paused },
+    nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
+    batches,
+    ...duration,
+    ...presentStateOf(today),
+    release: { from: release, to: release },
+    forecast: change?.forecast ?? null,
+    ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
+    ...gateFieldsOf(decision),
+    scheduled: isKeptByWindow(decision) && !mentions([...remarks, ...ofPool], 'WindowNotEnforced'),
+    remaining: outcome.remaining?.forecast ?? null,
+    changes: changesOfProposal(outcome),
+    sparingPolicy: sparingPolicy ?? null,
+    remarks: withThoseOfPool(own, ofPool),
+  };
+}
+
+function presentStateOf(today: Outlook | undefined): Pick<Outlook, 'state' | 'underWay' | 'savedAt' | 'pausedBy'> {
+  const { state = 'unknown', underWay = [], savedAt = null, pausedBy = null } = today ?? {};
+  return { state, underWay, savedAt, pausedBy };
+}
+
+function batchesAfter(
+  { pool, nodeCount, decision }: PoolOutcome,
+  behind: Node[],
+  { unavailable, asRead }: Awaited<ReturnType<typeof readReadiness>>,
+  last: string | undefined,
+): string[][] {
+  if (hasBadMaxUnavailable(pool)) return [];
   const lineup = {
     // A percentage counts the whole pool, even where only the nodes that join it update.
     pool: { ...pool, spec: { ...pool.spec, maxUnavailable: atOnce(pool, nodeCount) } },
@@ -60,31 +105,25 @@ export async function readPoolImpact(
       [...unavailable].filter(([name]) => !behind.some((node) => nameOf(node) === name && isUpdating(asRead(node)))),
     ),
   };
-  const release = today?.release.to ?? ((change && openShiftReleaseOf(change.pending.to)) || null);
-  const ofPool = [...budgets, ...(today?.remarks ?? [])];
-  const pending = today ? pendingIn(today) : null;
-  return {
-    ...{ name: nameOf(pool), context, paused: pool.spec.paused, state: today?.state ?? 'unknown' },
-    nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
-    batches:
-      behind.length === left && !hasBadMaxUnavailable(pool)
-        ? withCanaryFirst(batchesOf(lineup, operator.last), outcome.decision.turn)
-        : [],
-    ...NO_DURATION,
-    ...{ underWay: today?.underWay ?? [], savedAt: today?.savedAt ?? null, pausedBy: today?.pausedBy ?? null },
-    release: { from: release, to: release },
-    forecast: change?.forecast ?? null,
-    ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
-    ...gateFieldsOf(outcome.decision),
-    remaining: outcome.remaining?.forecast ?? null,
-    changes: changesOfProposal(outcome),
-    sparingPolicy: sparingPolicy ?? null,
-    remarks: [
-      ...withSeverity('blocker', [...remarks, ...ofPool]),
-      // The pool's own notes are left out. They say what a dump lacks, and would bury the answer.
-      ...withoutRepeats([...remarks.filter((each) => !isBlocker(each)), ...withSeverity('warning', ofPool)]),
-    ],
-  };
+  return withCanaryFirst(batchesOf(lineup, last), decision.turn);
+}
+
+function withThoseOfPool(ofProposal: Remark[], ofPool: Remark[]): Remark[] {
+  // The gates were judged as the proposal leaves them, so what they say of today no longer holds.
+  const lasting = ofPool.filter(({ reason }) => !JUDGED_AGAIN.includes(reason));
+  return [
+    ...withSeverity('blocker', [...ofProposal, ...lasting]),
+    // The pool's own notes are left out. They say what a dump lacks, and would bury the answer.
+    ...withoutRepeats([...ofProposal.filter((each) => !isBlocker(each)), ...withSeverity('warning', lasting)]),
+  ];
+}
+
+const JUDGED_AGAIN: Reason[] = ['Stopped', 'FaultFound', 'CanaryUnreadable', 'WindowUnreadable'];
+
+/** A freeze alone, or a window that never closes, keeps no reboot for a chosen time. */
+function isKeptByWindow({ facts: { pool, hasGuard }, window }: Decision): boolean {
+  const isAlwaysOpen = window?.calendar.slots === 'always' || (!!window?.times.open && !window.times.closesAt);
+  return !!window && !isAlwaysOpen && (hasGuard ?? isGuarded(pool));
 }
 
 /**

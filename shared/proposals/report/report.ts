@@ -5,6 +5,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import type { SnapshotStamp } from '../../openshift/snapshot.ts';
 import type { FailOn } from '../../pools/outlook/judge.ts';
 import { forecastMeets } from '../../pools/outlook/judge.ts';
+import type { OutlookOptions } from '../../pools/outlook/outlook.ts';
 import { readOutlook } from '../../pools/outlook/read-outlook.ts';
 import { forbiddenReads } from '../../pools/read-pools.ts';
 import { isBlocker, mentions, type Remark, remark } from '../../rollouts/remark.ts';
@@ -31,7 +32,11 @@ export interface WhatIfReport {
   snapshot: SnapshotStamp | null;
 }
 
-export async function readReport(given: Proposal, source: ObjectSource, context: string | null): Promise<WhatIfReport> {
+export async function readReport(
+  given: Proposal,
+  source: ObjectSource,
+  options: OutlookOptions,
+): Promise<WhatIfReport> {
   const reader = new Reader(source, { isCommand: true, listsWhole: true });
   const opened = withPoliciesOpened(given);
   const read = await readPresent(source, reader, opened);
@@ -43,7 +48,12 @@ export async function readReport(given: Proposal, source: ObjectSource, context:
   const impacts = await Promise.all(
     pools.map(async (outcome) => {
       const today = present.pools.find(({ pool }) => nameOf(pool) === nameOf(outcome.pool));
-      return readPoolImpact(reader, outcome, today && (await readOutlook(reader, today.pool, { context })), context);
+      return readPoolImpact(
+        reader,
+        outcome,
+        today && (await readOutlook(reader, today.pool, { context: options.context })),
+        options,
+      );
     }),
   );
   return {
@@ -67,11 +77,12 @@ export async function readReport(given: Proposal, source: ObjectSource, context:
 }
 
 /** The cost of a skipped file or object is unknown. */
-export function proposalMeets(failOn: FailOn, { pools, remarks }: WhatIfReport): boolean {
-  return (
-    mentions(remarks, 'InputSkipped', 'UnknownCost') ||
-    pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each))
-  );
+export function proposalMeets(failOn: FailOn | 'unscheduled', { pools, remarks }: WhatIfReport): boolean {
+  if (mentions(remarks, 'InputSkipped', 'UnknownCost')) return true;
+  if (failOn !== 'unscheduled') return pools.flatMap(forecastsOf).some((each) => forecastMeets(failOn, each));
+  // A proposal that lets a waiting change go takes it out of its schedule.
+  const unscheduled = pools.filter(({ scheduled, startsPending }) => !scheduled || startsPending);
+  return unscheduled.flatMap(forecastsOf).some((each) => forecastMeets('drain', each));
 }
 
 /** A sentence for each object that is skipped, because the proposal has another copy of it that differs. */

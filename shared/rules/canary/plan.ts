@@ -17,7 +17,7 @@ import type { Facts } from '../../gates/facts.ts';
 import { factsOf } from '../../gates/facts.ts';
 import { STOP_MANAGER } from '../../gates/ownership.ts';
 import { isStopped } from '../../gates/stop.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { nameOf, withAnnotations } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { judgeHealth } from '../../rollouts/signs/judge.ts';
 import { idOfSign } from '../../rollouts/signs/sign.ts';
@@ -86,8 +86,7 @@ function planTurn(seen: Facts, { nodes }: RolloutSnapshot, ofSoak: 'store' | 're
   const first = decide(seen, now);
   const reason = reasonToStop(first);
   const stop: Record<string, string> = reason ? { [STOPPED]: reason } : {};
-  const annotations = { ...pool.metadata.annotations, ...stop };
-  const facts = { ...seen, pool: { ...pool, metadata: { ...pool.metadata, annotations } } };
+  const facts = { ...seen, pool: withAnnotations(pool, stop) };
   const decision = reason ? decide(facts, now) : first;
   const { turn } = decision;
 
