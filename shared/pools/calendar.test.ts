@@ -92,19 +92,20 @@ test.each([
 
 const annotated = (name, annotations) =>
   merge(named(cluster, name), { metadata: { annotations: prefixed(annotations) } });
+// Pool cnf inherits the configs of pool worker, so it needs the same annotations.
 const withWorker = (annotations) => [
   ...guard,
   ...cluster,
-  annotated('worker', { 'starts-until': LONG_AGO, ...annotations }),
+  ...['worker', 'cnf'].map((name) => annotated(name, { 'starts-until': LONG_AGO, ...annotations })),
 ];
 const ofMaster = config('60-master', { kernelArguments: ['audit=1'] }, 'master');
 
 test('what-if leads with the pools that reboot at once, and its Markdown says when and for how long', async () => {
   const report = await whatIfReport(withWorker({ window: CLOSED }), [newArgument, ofMaster], { minutesPerNode: 20 });
   expect(proposalHeadline(report)).toMatch(
-    /^This change reboots the nodes of pool master at once, and those of pool worker later\./,
+    /^This change reboots the nodes of pool master at once, and those of pools cnf, worker later\./,
   );
-  expect(report.pools.map((pool) => rowOf(pool)[2])).toEqual(['on merge', 'Sat 6 Jun 22:00']);
+  expect(report.pools.map((pool) => rowOf(pool)[2])).toEqual(['Sat 6 Jun 22:00', 'on merge', 'Sat 6 Jun 22:00']);
   expect(asMarkdown(report)).toContain('about 40 minutes, for 2 batches, in 1 maintenance window');
 });
 
@@ -118,6 +119,7 @@ test.each([
   ],
   ['a harmless change with no window', cluster, [config('60-free', withFiles(textFile('/etc/free')))], 0],
   ['a reboot with no window', cluster, [newArgument], 1],
+  ['a reboot of a custom pool too', withWorker({ window: CLOSED }).slice(0, -1), [newArgument], 1],
   ['a reboot of the control plane too', withWorker({ window: CLOSED }), [newArgument, ofMaster], 1],
   ['a reboot with only a freeze', withWorker({ freeze: '2026-06-01' }), [newArgument], 1],
   [
