@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { type Api, acceptMetadata, pathOf } from '../../shared/cluster/api.ts';
 import { hasStatus, PoolwardenError } from '../../shared/errors.ts';
+import { AdmissionPolicies } from '../../shared/openshift/admission.ts';
 import { KnativeServices } from '../../shared/openshift/knative.ts';
 import { LAST_APPLIED, listOf, text } from '../../shared/openshift/meta.ts';
 import { isGivenUp } from '../../shared/status/readiness.ts';
@@ -37,9 +38,19 @@ export class PartWriter {
    */
   async apply(part: WantedPart): Promise<void> {
     await this.disownInheritedFields(part);
+    if (part.resource === AdmissionPolicies) await this.replaceSpec(part);
     await this.send('PATCH', `${pathTo(part)}?fieldManager=${MANAGER}&force=true`, {
       body: part.body,
       contentType: 'application/apply-patch+yaml',
+    });
+  }
+
+  /** An apply merges a policy's conditions by name. One that an earlier `oc apply` left would turn the policy off. */
+  private async replaceSpec(part: WantedPart): Promise<void> {
+    if (!(await findPart(this.api, part))) return;
+    await this.send('PATCH', `${pathTo(part)}?fieldManager=${MANAGER}`, {
+      body: [{ op: 'replace', path: '/spec', value: part.body.spec }],
+      contentType: 'application/json-patch+json',
     });
   }
 

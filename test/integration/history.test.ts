@@ -39,6 +39,7 @@ test('a rollout played through events, with a new process for each, is told whol
     {
       ...{ pool: 'cnf', from: configs.start, to: configs.reboot, outcome: 'finished', renderedAt: time, ...times },
       release: { from: '4.20.1', to: '4.20.1' },
+      soak: null,
       forecast: expect.objectContaining({ reboot: true, causes: ['kernelArguments'] }),
       sources: { added: ['50-cnf-hugepages'], removed: [] },
       nodes: ['cnf-0', 'cnf-1'].map((name) => ({ name, ...times, outcome: 'finished', cost: 'reboot' })),
@@ -71,6 +72,6 @@ test('a rollout played through events, with a new process for each, is told whol
 
 test('an empty history is not taken for good news', async () => {
   const { code, json, stderr } = await site.cli(['history', '-o', 'json']);
-  expect([code, json]).toEqual([0, { rollouts: [] }]);
+  expect([code, json]).toEqual([0, { rollouts: [], acts: [] }]);
   expect(stderr).toContain('does not show that no node rebooted');
 });

@@ -94,12 +94,13 @@ test.each(readdirSync(join(knative, 'overlays')))(
     const services = ofKind(objects, 'Service');
     expect(services.map(({ metadata }) => metadata.name).sort()).toEqual(SERVICES[overlay.split('-')[0]]);
     services.forEach(expectWebhookWouldAccept);
-    for (const { spec } of ofKind(objects, 'ApiServerSource'))
-      expect([new Set(spec.resources.map(({ apiVersion }) => apiVersion)).size, spec.filters, spec.owner]).toEqual([
-        1,
-        undefined,
-        undefined,
-      ]);
+    // An adapter crashes if one of its API versions is missing. Every cluster that has pools also has the operators' API.
+    for (const { spec } of ofKind(objects, 'ApiServerSource')) {
+      const watchesPools = spec.resources.some(({ kind }) => kind === 'MachineConfigPool');
+      const versions = new Set(spec.resources.map(({ apiVersion }) => apiVersion));
+      if (watchesPools) versions.delete('operator.openshift.io/v1');
+      expect([versions.size, spec.filters, spec.owner]).toEqual([1, undefined, undefined]);
+    }
     expect(ofKind(objects, 'ValidatingAdmissionPolicy').length > 0).toBe(!overlay.endsWith('-observe'));
   },
 );

@@ -122,6 +122,10 @@ test('observe mode keeps a stop, and says that it becomes only a pause', async (
   await enforcing();
   const shop = await liveWindow(t.sandbox, 'shop', 1);
   await t.run('stop', 'shop');
+  await shop.annotate({ canary: '1h', after: 'master' });
+  await expectObserveRefused('shop poolwarden.dev/canary- poolwarden.dev/after-');
+  expect((await t.run('uninstall', '--dry-run')).stdout).toContain('Pool shop loses its canary, and stays stopped');
+  await shop.annotate({ canary: null, after: null });
   expect(await t.install('--observe')).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('Pool shop stays stopped. Without the guard that is only a pause'),

@@ -167,6 +167,18 @@ test('the pools that release 0.3 holds, by its pause or by its guard alone, are 
   expect(await states()).toEqual(Array(2).fill([false, 1]));
 });
 
+test.each(['install', 'oc apply'])("no condition of release 0.3's guard turns stops off after %s", async (way) => {
+  const released = createSite(t.sandbox, overlaySite('standalone'), join(packageRoot(), 'test/upgrade/0.3'));
+  await released.run(`${APPLY} --server-side --field-manager another-tool`);
+  if (way === 'install') expect((await t.install()).code).toBe(0);
+  else await createSite(t.sandbox, overlaySite('standalone')).run(APPLY);
+  await policiesInForce(t.admin);
+  const shop = await liveWindow(t.sandbox, 'shop', 1);
+  await shop.annotate({ stopped: 'INC42', ignore: 'true' });
+  await shop.guardIs('closed');
+  expect(await shop.isPaused()).toBeFalsy();
+});
+
 test('an installation without labels is neither upgraded nor uninstalled, and the error says what to do', async () => {
   await createSite(t.sandbox, overlaySite('hosted'), join(packageRoot(), 'test/upgrade/0.1')).run(APPLY);
   const before = await t.installed();

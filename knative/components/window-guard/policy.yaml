@@ -25,6 +25,11 @@ spec:
   matchConditions:
     - name: node-controller
       expression: request.userInfo.username == 'system:serviceaccount:openshift-machine-config-operator:machine-config-controller'
+    # Release 0.3 had conditions with these names, which would turn stops off. An apply by another tool would keep them.
+    - name: pool-has-a-window
+      expression: "true"
+    - name: pool-is-not-ignored
+      expression: "true"
   variables:
     - name: pool
       expression: params.metadata.?annotations.orValue({})
