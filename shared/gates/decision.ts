@@ -76,7 +76,7 @@ export function decide(facts: Facts, now: Date): Decision {
     stopGate(pool),
     windowGate(facts, window),
     afterGate(facts, turn),
-    canaryGate(facts, turn),
+    canaryGate(facts, turn, now),
     imageGate(facts),
     releaseGate(facts, window, stranded),
     sriovGate(facts),

@@ -1,10 +1,11 @@
-import { SKIP_SOAK, SOAK } from '../../annotations.ts';
+import { ADMITS, IGNORE, SKIP_SOAK, SOAK } from '../../annotations.ts';
 import { MINUTE_MS, stampOf } from '../../clock.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { isUpdated } from '../../openshift/pools.ts';
 import { targetSetAt } from '../../rollouts/history/sighting.ts';
 import { idOfSign } from '../../rollouts/signs/sign.ts';
+import { switchFault } from '../../switches.ts';
 import type { Facts } from '../facts.ts';
 import type { Gate } from '../gate.ts';
 import { holdsNextNode } from '../gate.ts';
@@ -115,17 +116,23 @@ export function afterGate({ work }: Facts, turn: Turn | undefined): Gate {
   return { name: 'after', state: 'closed', pause: 'begin', until };
 }
 
-export function canaryGate(facts: Facts, turn: Turn | undefined): Gate {
+export function canaryGate(facts: Facts, turn: Turn | undefined, now: Date): Gate {
   if (!turn) return withoutTurn(facts);
   const { soak, staging, stage, signs, isSeen, soakEndsAt } = turn;
   const closed = { name: 'canary', state: 'closed', pause: 'begin' } as const;
   if (facts.work === 'none') return { name: 'canary', state: 'open' };
-  if (staging.problem || signs.length > 0) return closed;
+  if (staging.problem || signs.length > 0 || staysWithoutPermit(facts.pool, now)) return closed;
   if (soak.unreadable) return { ...closed, state: 'unknown' };
   if (stage === 'waiting') return { name: 'canary', state: 'closed', admitsFirst: true };
   if (stage !== 'rolling') return { ...closed, until: soakEndsAt ?? undefined };
   // The nodes are not looked at before the rollout is due, and that is no reason to wait.
   return isSeen || !soak.seenAt ? { name: 'canary', state: 'open' } : { ...closed, state: 'unknown' };
+}
+
+/** A mistyped `ignore` keeps Poolwarden from writing, and does not disarm the guard. */
+function staysWithoutPermit(pool: Pool, now: Date): boolean {
+  const [until = ''] = pool.metadata.annotations[ADMITS]?.split(' ') ?? [];
+  return !!switchFault(pool, IGNORE) && !(Date.parse(until) > now.getTime());
 }
 
 /** Whatever has happened to the guard, a change that was waiting for its turn must not start because of that. */
