@@ -23,7 +23,7 @@ export function fullConfig(name, topology) {
 }
 
 /** About 14 kB, most of it the list of images, as on a real node. */
-function fullNode(name, role, config) {
+export function fullNode(name, role, config) {
   const node = poolNode(name, ['worker', role], config);
   for (let n = 0; n < 12; n++) {
     node.metadata.labels[`example.com/label-${n}`] = noise(name + n, 16);

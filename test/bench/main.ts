@@ -9,6 +9,7 @@ import { spentBudgets, whatIfOnSlowLink } from './far-away.ts';
 import { archive, offline } from './large-inputs.ts';
 import { pools } from './pools.ts';
 import { deadPods, fullCache, waitingFor97, warmBytes } from './reading.ts';
+import { soak } from './soak.ts';
 import { watchStolenTime } from './stolen-time.ts';
 import { sweep } from './sweep.ts';
 import { burst, idleEvents, memory } from './warm.ts';
@@ -26,6 +27,7 @@ const MEASURES = {
   'slow-link': whatIfOnSlowLink,
   budgets: spentBudgets,
   sweep,
+  soak,
   pools,
   'what-if': whatIf,
   'many-pools': whatIfOnMany,
