@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { functionNames } from '../../functions/index.ts';
 import { findBinaries } from '../../sandbox/binaries.ts';
 import { minimalCrds } from '../../sandbox/crds.ts';
+import { canaryStory } from '../../sandbox/demo/canary-story.ts';
 import { latencyStory } from '../../sandbox/demo/latency-story.ts';
 import { exporterStory, statusStory } from '../../sandbox/demo/numa-stories.ts';
 import { rolloutStory, stalledStory } from '../../sandbox/demo/pool-stories.ts';
@@ -15,6 +16,7 @@ import { audienceFor, printLegend } from '../output/demo.ts';
 import { colours } from '../output/terminal.ts';
 
 const STORIES: Story[] = [
+  canaryStory,
   upgradeStory,
   exporterStory,
   statusStory,

@@ -19,6 +19,7 @@ import {
   gateSummaryOf,
   type PoolPatch,
   patchOf,
+  staysPaused,
   wasArmed,
 } from '../../shared/gates/decision.ts';
 import { markerOfStop } from '../../shared/gates/stop.ts';
@@ -164,12 +165,18 @@ async function foresee(
   isResumed: boolean | undefined,
 ): Promise<Amendment> {
   const pool = withAnnotations(before, own);
-  const [health, hasGuard] = await Promise.all([readHealth(reader, pool), readGuardOf(reader, pool)]);
+  const [health, hasGuard] = await Promise.all([
+    readHealth(reader, pool, { forOrder: true }),
+    readGuardOf(reader, pool),
+  ]);
   const now = reader.now();
   const decision = decide({ ...factsOfHealth(health, hasGuard), isResumed }, now);
   const { change } = decision.facts;
   const changes = change ? changesOf(change.pending, change, await readSources(reader, health)) : [];
-  return { before, decision, changes, blockers: obstaclesOf(health, decision, now).blockers, nodes: health.nodes, now };
+  // A lack of room is no stall while the pool is paused, so the pool is judged as the patch leaves it.
+  const patched = { ...pool, spec: { ...pool.spec, paused: staysPaused(decision) } };
+  const { blockers } = obstaclesOf({ ...health, pool: patched }, decision, now);
+  return { before, decision, changes, blockers, nodes: health.nodes, now };
 }
 
 const review = z.object({ status: z.object({ userInfo: z.object({ username: z.string() }) }) });

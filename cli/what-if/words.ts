@@ -109,6 +109,8 @@ export function sentenceOf(pool: PoolImpact): string {
   if (pool.remaining?.causes.length === 0) return `The nodes of pool ${name} already run what the proposal asks for.`;
   if (pool.fails && mentions(pool.remarks, 'KubeletWillNotStart') && !mentions(pool.remarks, 'RenderFails'))
     return `In pool ${name}, the first node that reboots would have no kubelet, and would stay NotReady.`;
+  if (pool.fails && !forecast && mentions(pool.remarks, 'CanaryUnreadable', 'WindowUnreadable'))
+    return `Pool ${name} would get an annotation that cannot work, and that would hold its updates.`;
   if (pool.fails && !forecast) {
     const isStuck = mentions(pool.remarks, 'RenderFails');
     return isStuck

@@ -94,7 +94,7 @@ export class NodeControllerStandIn {
       if (!(await this.start(name, config, image))) break;
       hasMoved = true;
     }
-    await this.writeStatus(await this.read(), image);
+    await this.writeStatus(hasMoved || afterReading ? await this.read() : look, image);
     return hasMoved;
   }
 

@@ -9,8 +9,8 @@ export class Copies {
   /** The tokens that were replaced. The proxy answers 401 to them. */
   revoked = new Set();
 
-  constructor(sandbox, proxy, caFile) {
-    Object.assign(this, { sandbox, proxy, caFile });
+  constructor(sandbox, proxy, caFile, env = {}) {
+    Object.assign(this, { sandbox, proxy, caFile, env });
   }
 
   async get(name, copy) {
@@ -28,7 +28,7 @@ export class Copies {
     const config = JSON.parse(readFileSync(KUBECONFIG, 'utf8'));
     config.clusters[0].cluster['certificate-authority'] = this.caFile;
     writeFileSync(KUBECONFIG, JSON.stringify(config));
-    return this.sandbox.startFunction(name, { env: { KUBECONFIG } });
+    return this.sandbox.startFunction(name, { env: { ...this.env, KUBECONFIG } });
   }
 
   async alive() {

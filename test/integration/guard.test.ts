@@ -23,7 +23,7 @@ function answerTo(annotations = { desiredConfig: shop.configs.reboot }) {
   const call = { body, contentType: 'application/merge-patch+json' };
   return shop.account.api.call('PATCH', '/api/v1/nodes/shop-0?dryRun=All', call).then(
     () => 'passes',
-    ({ message }) => /(?<=ool shop is )(closed|stopped)/.exec(message)?.[0] ?? message,
+    ({ message }) => /(?<=ool shop is )(closed|stopped)|not yet/.exec(message)?.[0] ?? message,
   );
 }
 
@@ -79,6 +79,41 @@ describe.each(['Ignore', 'Fail'])('with failurePolicy %s', (failurePolicy) => {
       await poolHas(annotations);
       expect(await answerTo(), JSON.stringify(annotations)).toBe(answer);
     }
+  });
+
+  test('a pool with a canary admits only the node and the target of a permit that has not ended', async () => {
+    const { harmless, reboot } = shop.configs;
+    const canary = '30m';
+    const until = within(9);
+    const odd = [
+      ...['', ' ', until, `${until} `, reboot, `never ${reboot}`, `9 ${reboot}`, `${reboot} ${until}`],
+      ...[` ${until} ${reboot}`, `${until}  ${reboot}`, `${until}\t${reboot}`, `${until} ${reboot}\n`],
+      ...[`${within(-1)} ${reboot}`, `${until} ${harmless}`, `${until} .*`, `${until} ${reboot}@`],
+      ...['', 'shop-1', 'shop-00', 'shop', 'SHOP-0', '*'].map((node) => `${until} ${reboot} ${node}`),
+      `${until} shop-0 ${reboot}`,
+      ' '.repeat(100_000),
+    ];
+    for (const [annotations, answer] of [
+      [{ admits: 'x' }, 'passes'],
+      [{ canary: '' }, 'not yet'],
+      [{ after: 'lab' }, 'not yet'],
+      [{ canary, 'skip-soak': reboot }, 'not yet'],
+      [{ canary, admits: `${until} ${reboot}` }, 'passes'],
+      [{ after: 'lab', admits: `${until} ${reboot} shop-0` }, 'passes'],
+      ...odd.map((admits) => [{ canary, admits }, 'not yet']),
+      [{ canary, ignore: 'true' }, 'passes'],
+      [{ canary, admits: `${until} ${reboot}`, stopped: 'x' }, 'stopped'],
+      [{ canary, admits: `${until} ${reboot}`, window: 'manual' }, 'closed'],
+      [{ canary, window: 'manual', 'starts-until': until }, 'not yet'],
+    ]) {
+      await poolHas(annotations);
+      expect(await answerTo(), JSON.stringify(annotations).slice(0, 200)).toBe(answer);
+    }
+
+    await poolHas({ canary, admits: `${until} ${reboot}@repo@sha256:1 shop-0` });
+    const images = ['repo@sha256:1', 'repo@sha256:2', null];
+    const answers = images.map((desiredImage) => answerTo({ desiredConfig: reboot, desiredImage }));
+    expect(await Promise.all(answers)).toEqual(['passes', 'not yet', 'not yet']);
   });
 
   test('a write that starts no node of the pool passes, even during a stop', async () => {

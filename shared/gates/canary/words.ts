@@ -13,12 +13,13 @@ import type { ShownSign, Soak } from './soak.ts';
 // The sentences about canaries, and about pools that wait for others. The rule `canary` and the commands share them.
 
 /** Such as "node gpu-0 has lost nvidia.com/gpu". */
-export function describeSign({ kind, node, subject }: Omit<ShownSign, 'lasts'>): string {
+export function describeSign({ kind, node, subject, lasts }: ShownSign): string {
   return {
     'not-ready': `node ${node} is not Ready`,
-    rebooted: `node ${node} has booted again since its update`,
+    rebooted: `node ${node} has had an unplanned reboot`,
     removed: `node ${node} was removed before it had shown itself healthy`,
-    device: `node ${node} has lost ${subject}`,
+    // Every reboot takes the devices away for some minutes.
+    device: `node ${node} ${lasts ? 'has lost' : 'offers no'} ${subject}`,
     loop: `a pod of ${subject} keeps crashing on node ${node}`,
     'cannot-start': `a pod of ${subject} cannot start on node ${node}`,
     unready: `the pod of ${subject} is not ready on node ${node}`,
@@ -33,7 +34,11 @@ export function describeSigns([first, ...others]: ShownSign[]): string {
 
 /** The value of the annotation `stopped`, for signs that have lasted. */
 export function reasonOfOwnStop(pool: string, signs: ShownSign[]): string {
-  return `${OWN_STOP} ${describeSigns(signs)}, after the change reached pool ${pool}.`;
+  return joinSentences(
+    `${OWN_STOP} ${describeSigns(signs)}, after the change reached pool ${pool}.`,
+    signs.some(({ kind }) => kind === 'not-ready') &&
+      'A revert does not reach a node that is not Ready, so repair or replace that node.',
+  );
 }
 
 export function skipCommand(pool: Pool): string {

@@ -5,7 +5,7 @@ import type { Alert, WatchedNode, WatchedPod } from '../../openshift/health.ts';
 import { devicesOf } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { whyNotReady } from '../node-state.ts';
-import { faultsWithoutChange } from './pods.ts';
+import { failingWithoutChange } from './pods.ts';
 
 // What a pool's nodes were like before a rollout reached them. Clusters store this format, as a part of the record of
 // the rule `canary`. Nodes, workloads and alerts are known by short hashes, so that it fits a ConfigMap for any pool.
@@ -141,7 +141,7 @@ function whileWaiting(
   if (whyNotReady(node)) return { had: before?.had, lacked: before?.lacked, failing: before?.failing };
   const present = devicesOf(node);
   const had = distinct([...devices.at(before?.had), ...present]).sort();
-  const failing = pods && distinct(faultsWithoutChange(pods, now).map(({ workload }) => hashOf(workload)));
+  const failing = pods && failingWithoutChange(pods, now).map(hashOf);
   return {
     had: devices.indexOf(had),
     lacked: devices.indexOf(had.filter((name) => !present.includes(name))),

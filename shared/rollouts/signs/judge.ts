@@ -19,7 +19,7 @@ import {
   withReading,
 } from './baseline.ts';
 import type { PodFault } from './pods.ts';
-import { faultsOfPods, faultsWithoutChange, isSettled, restartsOf } from './pods.ts';
+import { failingWithoutChange, faultsOfPods, restartsOf } from './pods.ts';
 import type { Sign } from './sign.ts';
 import { idOfSign } from './sign.ts';
 
@@ -118,10 +118,9 @@ interface Anyway {
 function whatFailsAnyway(baseline: Baseline, { nodes, pods }: Reading, now: number): Anyway {
   const waiting = untouchedNodes(baseline, nodes);
   // The pods of a node that is down are all unready, which shows nothing about their workloads.
-  const faults = waiting
+  const failing = waiting
     .filter((node) => !whyNotReady(node))
-    .flatMap((node) => faultsWithoutChange(pods.get(nameOf(node)) ?? [], now));
-  const failing = faults.filter((fault) => isSettled(fault, now)).map(({ workload }) => hashOf(workload));
+    .flatMap((node) => failingWithoutChange(pods.get(nameOf(node)) ?? [], now).map(hashOf));
   const wentDown = (node: WatchedNode): boolean =>
     Date.parse(whyNotReady(node)?.since ?? '') > Date.parse(baseline.takenAt);
   return {

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../../clock.ts';
+import { distinct } from '../../data.ts';
 import type { WatchedPod } from '../../openshift/health.ts';
 import { quoted } from '../../text.ts';
 
@@ -86,12 +87,13 @@ export function faultsOfPods(pods: WatchedPod[], restarts: Record<string, Restar
 }
 
 /**
- * The faults on a node that lacks the change. It has had no reboot, so a pod whose latest of several restarts was just
- * now keeps crashing, even if it runs at this moment.
+ * The workloads that fail on a node that lacks the change. It has had no reboot, so a pod whose latest of several
+ * restarts was just now keeps crashing, even if it runs at this moment.
  */
-export function faultsWithoutChange(pods: WatchedPod[], now: number): PodFault[] {
+export function failingWithoutChange(pods: WatchedPod[], now: number): string[] {
   const restarts = pods.map((pod) => [pod.metadata.uid, { first: 0, count: restartCountOf(pod), at: lastEndOf(pod) }]);
-  return faultsOfPods(pods, Object.fromEntries(restarts), now);
+  const faults = faultsOfPods(pods, Object.fromEntries(restarts), now).filter((fault) => isSettled(fault, now));
+  return distinct(faults.map(({ workload }) => workload));
 }
 
 function faultOf(pod: WatchedPod, restarts: Restarts | undefined, now: number): PodFault | undefined {
@@ -120,6 +122,6 @@ function faultOf(pod: WatchedPod, restarts: Restarts | undefined, now: number): 
 }
 
 /** Whether a fault on a node without the change shows that the workload fails anyway. A passing one does not. */
-export function isSettled({ kind, since }: PodFault, now: number): boolean {
+function isSettled({ kind, since }: PodFault, now: number): boolean {
   return kind !== 'unready' || !(now - since < CREATION_MS);
 }

@@ -121,7 +121,7 @@ const NO_GPU = { allocatable: { [GPU]: '0' } };
 
 test.each([
   ['node gpu-0 is not Ready', 15, ({ gpu }) => gpu.setReady(0, 'Unknown')],
-  ['node gpu-0 has booted again', 15, ({ gpu }) => gpu.update(0, { nodeInfo: { bootID: 'third' } })],
+  ['node gpu-0 has had an unplanned reboot', 15, ({ gpu }) => gpu.update(0, { nodeInfo: { bootID: 'third' } })],
   ['node gpu-0 has lost nvidia.com/gpu', 30, ({ gpu }) => gpu.editNode(0, { status: NO_GPU })],
   ['a pod of Deployment apps/cart keeps crashing', 15, failing('cart', { waiting: 'CrashLoopBackOff' })],
   ['a pod of Deployment apps/cart cannot start', 15, failing('cart', { waiting: 'ImagePullBackOff' })],
@@ -175,6 +175,16 @@ test.each([
   const { gpu } = await soaking(status, prepare);
   await gpu.run();
   expect(await gpu.after(30)).toBe('RollingOut, admits all');
+});
+
+test('a pod that was unready for a moment before the update excuses no later fault', async () => {
+  const { gpu, time, putPod } = canaryBench({ gpu: { canary: '30m' } });
+  putPod(podOn('gpu-0', 'csi', { kind: 'DaemonSet', ready: false, since: time() }));
+  gpu.target('reboot');
+  await gpu.run();
+  gpu.update(0);
+  await gpu.run();
+  expect(await gpu.after(15)).toBe('FaultFound, admits none');
 });
 
 test('a device that another node has never had excuses nothing', async () => {

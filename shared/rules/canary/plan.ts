@@ -27,7 +27,7 @@ import type { Snapshot as RolloutSnapshot } from '../rollout/observe.ts';
 import { planBlind, planDecision } from '../window/plan.ts';
 import type { CanaryRecord, Snapshot } from './observe.ts';
 import { isPending, nextSoak, type Situation } from './soak.ts';
-import { onlyWatched, standingVerdict, verdict, watching, whyWritten, withoutCanary } from './verdicts.ts';
+import { onlyWatched, standingVerdict, verdict, watching, whyWritten, withoutCanary, wouldStop } from './verdicts.ts';
 
 const MOST_REACHED = 5;
 
@@ -95,7 +95,7 @@ function planTurn(seen: Facts, { nodes }: RolloutSnapshot, ofSoak: 'store' | 're
   const ofWindow = planDecision(decision, nodes, now);
   const { why, isQuiet } = whyWritten(decision, pool, ofWindow.steps[0], now);
   const step = poolWrite({ pool, nodes }, patch, why);
-  const standing = standingVerdict(decision, ofWindow.verdict, now);
+  const standing = reason ? wouldStop(pool, reason) : standingVerdict(decision, ofWindow.verdict, now);
   return planOf(step && { ...charged(step, pool, patch, ofWindow.steps[0], !!reason), isQuiet }, standing);
 }
 

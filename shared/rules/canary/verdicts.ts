@@ -21,7 +21,7 @@ import { whyNoWindow } from '../../gates/window/gate.ts';
 import { describeStranded } from '../../gates/words.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { joinSentences, named } from '../../text.ts';
+import { joinSentences, named, shellWord } from '../../text.ts';
 import { stoppedVerdict } from '../pool-write.ts';
 import { reasons as ofWindows, whyPauseChanges } from '../window/verdicts.ts';
 
@@ -69,6 +69,15 @@ export function standingVerdict(decision: Decision, ofWindow: Verdict, now: Date
     awaitsWindow ? withNote(ofWindow, ofTurn.message) : ofTurn,
     decision.gates.map(({ until }) => until),
     now,
+  );
+}
+
+/** Only observe mode and a dry run end with this, and there the pool is not stopped. */
+export function wouldStop(pool: Pool, reason: string): Verdict {
+  return verdict(
+    'FaultFound',
+    `${reason} It would stop pool ${nameOf(pool)}, but has written nothing. To stop the pool yourself: ` +
+      `poolwarden stop ${shellWord(nameOf(pool))}`,
   );
 }
 
