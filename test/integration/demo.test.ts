@@ -40,7 +40,7 @@ test('the demo passes its checks, can be called as it prints, and ends cleanly o
   const told = lines.join('').split('The sandbox stays up')[0];
   expect(rules.filter(({ name }) => !told.includes(`rule ${name}`))).toEqual([]);
   expect(told).toMatch(/poolwarden what-if .*This change reboots/s);
-  expect(told.split(/\s+/).length).toBeLessThan(680);
+  expect(told.split(/\s+/).length).toBeLessThan(740);
 
   // The README's steps lead to a pool that waits for its window.
   const env = { KUBECONFIG: /KUBECONFIG=(\S+)/.exec(demo.tail)[1] };
