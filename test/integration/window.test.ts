@@ -172,7 +172,8 @@ test('a pool without a window costs no request', async () => {
   await shop.annotate({ window: null });
   await fn.sweep();
   const counts = [];
-  for (const SKIP_RULES of ['rte-config,numa-status', 'rte-config,numa-status,window']) {
+  // The rule canary lists the pools first, and the other rules then find theirs in that list.
+  for (const SKIP_RULES of ['rte-config,numa-status,canary', 'rte-config,numa-status,canary,window']) {
     const copy = await t.start('pool-paused', { env: { SKIP_RULES } });
     const audit = watchAudit(t.sandbox);
     await copy.notify(shop.pool);
