@@ -137,7 +137,7 @@ function placeInMustGather([top, ...parts]: string[], wanted: WantedKinds): Plac
   const first = below[0]?.replace(DATA_FILE, '');
   if (first === namespace) return {};
   // Beside its logs, each pod has pods/<name>/<name>.yaml.
-  if (first === 'pods') return kinds.includes(Pods) && below.length <= 3 ? {} : undefined;
+  if (first === 'pods') return kinds.some(({ kind }) => kind === Pods.kind) && below.length <= 3 ? {} : undefined;
   return placeOfKind(below, kinds, namespace);
 }
 

@@ -40,7 +40,9 @@ export class WantedKinds {
       if (namespace === undefined) return mattersIn?.(name) ?? true;
       return name === (typeof namespace === 'string' ? namespace : this.settings.get(namespace));
     };
-    return this.reads.filter((read) => read.resource.namespaced && reaches(read)).map(({ resource }) => resource);
+    // Two rules may read one kind through different schemas, and it is still one kind here.
+    const reached = this.reads.filter(reaches).map(({ resource }) => kindId(resource));
+    return this.all().filter((resource) => resource.namespaced && reached.includes(kindId(resource)));
   }
 }
 

@@ -36,7 +36,7 @@ To load it in every new shell, add this line:
     0: 'Every check of the demo passed.',
     2: ERROR,
   })
-    .option('--keep', 'keep the local API server running afterwards, and print how to try things by hand')
+    .option('--keep', 'afterwards, keep a small cluster running in which you can rehearse the guides')
     .option('--verbose', "explain each problem, and print the functions' messages and the commands' output")
     .action((options: { keep?: boolean; verbose?: boolean }) => demo(options));
 }

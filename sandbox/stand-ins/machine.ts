@@ -25,6 +25,8 @@ export interface Surroundings {
   minuteMs: number;
   /** Decides how much noise each reboot makes. At 0 there is the least, and near 1 the most that is still normal. */
   random(): number;
+  /** A boot that breaks the node is dated this long ago, so that nobody has to wait for the fault to last. */
+  faultAgeMs: number;
 }
 
 /** A pod that the scheduler has put on a node, and that a drain removes. */
@@ -71,12 +73,12 @@ export class Machine {
   }
 
   boot(fault: Fault | undefined): void {
-    const { now, random } = this.around;
+    const { now, random, faultAgeMs } = this.around;
     this.isQuick &&= fault !== 'no-boot';
     if (fault === 'no-boot') return;
     this.earlierRestarts = this.boots++ === 0 ? 1 : (this.daemon().restarts ?? 0) + 1;
-    this.bootedAt = now();
-    if (!this.isQuick) this.readySince = now();
+    this.bootedAt = now() - (fault ? faultAgeMs : 0);
+    if (!this.isQuick) this.readySince = this.bootedAt;
     this.fault = fault;
     this.shutDownAt = undefined;
     const trouble = ['unready', 'ImagePullBackOff', 'CrashLoopBackOff'][Math.floor(random() * 3)] ?? '';

@@ -35,9 +35,12 @@ export class MachinesStandIn {
   private written: Map<string, Manifest> | undefined;
   private podsMade = 0;
 
-  constructor(client: Client, { now = Date.now, minuteMs = 60_000, random = () => 0.5 }: Partial<Surroundings> = {}) {
+  constructor(
+    client: Client,
+    { now = Date.now, minuteMs = 60_000, random = () => 0.5, faultAgeMs = 0 }: Partial<Surroundings> = {},
+  ) {
     this.client = client;
-    this.around = { now, minuteMs, random };
+    this.around = { now, minuteMs, random, faultAgeMs };
   }
 
   /**

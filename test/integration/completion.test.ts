@@ -30,7 +30,7 @@ function installed() {
 test.each([
   ['expl', ['explain', ':4']],
   ['plan pool-', ['pool-paused', 'pool-health', ':4']],
-  ['retry pool-', ['pool-paused', ':4']],
+  ['retry pool-', ['pool-paused', 'pool-health', ':4']],
   ['explain nodedeg', ['NodeDegraded', ':4']],
   ['pools --fail-on ', ['reboot', 'drain', ':4']],
   ['completion ', ['bash', 'zsh', 'fish', ':4']],

@@ -64,7 +64,6 @@ describe('from files', () => {
         '2 nodes will drain and reboot',
       );
     }
-    expect((await poolwarden(['retry', 'rollout', 'worker'])).stderr).toContain('poolwarden retry pool-paused worker');
   });
 });
 

@@ -168,18 +168,17 @@ test("the account may not change a person's settings, or pause a pool that has n
   }
 });
 
-test('a pool without a window costs no request', async () => {
+test('a pool without a window or a canary costs no request', async () => {
   await shop.annotate({ window: null });
   await fn.sweep();
-  const counts = [];
-  // The rule canary lists the pools first, and the other rules then find theirs in that list.
-  for (const SKIP_RULES of ['rte-config,numa-status,canary', 'rte-config,numa-status,canary,window']) {
+  const requests = [];
+  for (const SKIP_RULES of ['rte-config,numa-status', 'rte-config,numa-status,window,canary']) {
     const copy = await t.start('pool-paused', { env: { SKIP_RULES } });
     const audit = watchAudit(t.sandbox);
     await copy.notify(shop.pool);
-    counts.push((await audit.requests()).length);
+    requests.push((await audit.requests()).map(({ verb, requestURI }) => `${verb} ${requestURI}`).sort());
   }
-  expect(counts[0]).toBe(counts[1]);
+  expect(requests[0]).toEqual(requests[1]);
 });
 
 test('the commands set, open and close a window while no function runs', async () => {

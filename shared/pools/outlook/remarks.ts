@@ -1,7 +1,7 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { ifKnown, orUnknown } from '../../errors.ts';
 import type { Decision } from '../../gates/decision.ts';
-import { isHeld } from '../../gates/decision.ts';
+import { gateSummaryOf, isHeld } from '../../gates/decision.ts';
 import { pauseRemarks } from '../../gates/remarks.ts';
 import { heldByPerson } from '../../gates/stop.ts';
 import { hasWindow } from '../../gates/window/settings.ts';
@@ -69,7 +69,10 @@ function* onNodes({ pool, nodes, gapInNodes }: Health, decision: Decision): Iter
   }
   yield* pauseRemarks(decision);
   const updating = nodes.filter(isUpdating).map(nameOf);
-  if (updating.length > 0 && (pool.spec.paused || isHeld(decision))) {
+  // A pool is meant to be paused while its canary updates.
+  const isAsPlanned =
+    updating.join() === decision.turn?.soak.node && gateSummaryOf(decision).heldBy.join() === 'canary';
+  if (updating.length > 0 && !isAsPlanned && (pool.spec.paused || isHeld(decision))) {
     const message = `The update of ${named('node', updating, 3)} has already begun, and the pause does not stop it.`;
     const brief = `${listed(updating, 3)} ${updating.length > 1 ? 'are' : 'is'} still updating`;
     yield warning(pool, 'StillUpdating', message, brief);
