@@ -39,8 +39,10 @@ export const PROPOSAL_REASONS = [
   'LiveChange', 'WhenEnforced', 'OutputPresumed', 'FromSnapshot',
 ] as const;
 
-/** The reasons of the Events that `withNotice` adds to a verdict, or that a command records. */
-export const NOTICE_REASONS = ['ChangeWithheld', 'PoolsPaused', 'PoolStopped', 'PoolResumed'] as const;
+/** The reasons of the Events of a verdict's notice, of a plan's milestone, and of a command. */
+export const NOTICE_REASONS = [
+  'ChangeWithheld', 'PoolsPaused', 'PoolStopped', 'PoolResumed', 'RolloutStarted', 'RolloutFinished', 'RolloutSuperseded',
+] as const;
 
 /** Only the demo and the tests meet `Sandbox`. No report shows it, so the manual does not list it. */
 export type ErrorReason = (typeof ERROR_REASONS)[number] | 'Sandbox';

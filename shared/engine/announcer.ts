@@ -7,7 +7,7 @@ import type { EventText, Finding } from '../ledger/format.ts';
 import type { KeyRecord } from '../ledger/key-record.ts';
 import type { Resource } from '../openshift/meta.ts';
 import { clip, printable } from '../text.ts';
-import type { Step } from './plan.ts';
+import type { Milestone, Step } from './plan.ts';
 import type { Subject } from './rule.ts';
 import type { WritingRuntime } from './runtime.ts';
 import { logOnFailure } from './runtime.ts';
@@ -45,6 +45,10 @@ export class Announcer {
     return this.send(subject, { type, reason, message, identity });
   }
 
+  announceMilestone(subject: Subject | undefined, milestone: Milestone): Promise<void> {
+    return this.send(subject, { type: 'Normal', ...milestone });
+  }
+
   /** Sends the Events that an earlier run could not. It stops at the first that is refused again, and gives up after a day. */
   async catchUp(subject: Subject): Promise<void> {
     for (const event of this.record.unsent) {
@@ -69,6 +73,8 @@ export class Announcer {
 export const Events: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 /** Where Kubernetes keeps the Events of cluster-scoped objects. Those of any other object go into its namespace. */
 export const EVENT_NAMESPACE = 'default';
+/** Public. An ApiServerSource can select Events only by a label. */
+const EVENT_LABELS = { 'poolwarden.dev/event': 'true' };
 
 export async function recordEvent(writer: Writer, { resource, object }: Subject, text: EventText): Promise<void> {
   const { name, namespace, uid } = object.metadata;
@@ -77,6 +83,7 @@ export async function recordEvent(writer: Writer, { resource, object }: Subject,
     metadata: {
       name: `${prefix}.${digest([uid, text.reason, text.identity])}`,
       namespace: namespace || EVENT_NAMESPACE,
+      labels: EVENT_LABELS,
     },
     involvedObject: { apiVersion: resource.apiVersion, kind: resource.kind, name, namespace, uid },
     type: text.type,

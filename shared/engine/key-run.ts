@@ -28,14 +28,16 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   const announcer = writing && new Announcer(writing, record);
   const wasEnforced = !!writing && !!announcer && runtime.mode === 'enforce';
 
-  const { steps, verdict: standing } = wasEnforced
+  const plan = wasEnforced
     ? await converge(writing, { observer, record, announcer }, force)
     : await preview().catch((error: unknown) => noWrites(verdictOfError(error, runtime.log)));
+  const { steps, verdict: standing, milestones = [] } = plan;
   const { deadline, notice } = standing;
   const isOverdue = deadline && record.isOverdue(deadline, runtime.clock.now());
   const present = isOverdue ? { ...deadline.overdue, deadline, notice } : standing;
   const verdict = conclude(present, steps, wasEnforced ? 'changed' : 'planned');
   if (announcer && observer.subject) await logOnFailure(runtime.log, record.about, announcer.catchUp(observer.subject));
+  for (const milestone of milestones) await announcer?.announceMilestone(observer.subject, milestone);
   if (announcer) await logOnFailure(runtime.log, record.about, remember(verdict, announcer));
   return {
     result: toResult(rule, key, verdict, steps, observer.snapshot),
@@ -44,10 +46,10 @@ export async function runKey(runtime: Runtime, task: KeyTask): Promise<FinishedR
   };
 
   async function preview(): Promise<Plan> {
-    const plan = await observer.planFromSharedReads();
-    const [step] = plan.steps;
+    const planned = await observer.planFromSharedReads();
+    const [step] = planned.steps;
     const refusal = step && !force && record.refusalOf(attemptOf(step), runtime.clock.now());
-    return refusal ? noWrites(overBudget(plan, step, refusal)) : plan;
+    return refusal ? noWrites(overBudget(planned, step, refusal)) : planned;
   }
 
   async function remember(last: Verdict, events: Announcer): Promise<void> {

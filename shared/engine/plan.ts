@@ -1,7 +1,7 @@
 import type { Write } from '../cluster/planned-writes.ts';
 import type { Allowance } from '../ledger/budget.ts';
 import type { KubeObject } from '../openshift/meta.ts';
-import type { Verdict } from './verdict.ts';
+import type { Notice, Verdict } from './verdict.ts';
 
 /** What a write changes, decoded for people to read. It must hold nothing secret. */
 export interface Change {
@@ -40,6 +40,13 @@ export interface Plan {
    * no write to the cluster's own objects, so it is also made in observe mode, and has no budget and no Event.
    */
   record?: string | null;
+  /** What the new record tells for the first time. Each gets an Event, once the record is stored. */
+  milestones?: Milestone[];
+}
+
+export interface Milestone extends Notice {
+  /** Tells it from the object's other milestones of the same reason. */
+  identity: string;
 }
 
 /**

@@ -32,6 +32,11 @@ test('a rollout played through events, with a new process for each, is told whol
   while (await operator.step());
   // At rest; the target; then for each node its start, two phases that are no news, and its end.
   expect(writes).toEqual([0, 1, 1, 0, 0, 1, 1, 0, 0, 1]);
+  const events = await site.events();
+  expect(events.map(({ reason, message }) => `${reason}: ${message}`).sort()).toEqual([
+    `RolloutFinished: The rollout of pool cnf from ${configs.start} to ${configs.reboot} has finished, after 2 nodes.`,
+    `RolloutStarted: The rollout of pool cnf from ${configs.start} to ${configs.reboot} has started.`,
+  ]);
 
   const time = expect.stringMatching(/^\d{4}-.*Z$/);
   const times = { startedAt: time, finishedAt: time };

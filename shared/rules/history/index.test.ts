@@ -346,3 +346,29 @@ test('a pod whose shared reads are older than the stored history does not write 
   await new Engine({ ...pool.runtime, objects }, [{ rule }]).runByHand({});
   expect([pool.writes, pool.told()]).toEqual([2, ['a>b updating 0-?, w-0 finished 0-10, w-1 updating 10-?']]);
 });
+
+test.for([
+  ['a whole rollout', ['a>b: a a', 'a>b: a>b a', 'a>b: b a>b', 'b: b b'], ['', 'Started', '', 'Finished']],
+  ['a rollout that was missed', ['a>b: a a', 'b: b b'], ['', 'Started Finished']],
+  ['a target that no node started', ['a>b: a a', 'a: a a'], ['', '']],
+  ['a new target', ['a>b: a>b a', 'a>c: b>c a', 'c: c c'], ['Started', 'Superseded Started', 'Finished']],
+  [
+    'a target that comes back',
+    ['a>b: a>b', 'b>a: b>a', 'a>b: a>b'],
+    ['Started', 'Finished Started', 'Finished Started'],
+  ],
+])('%s has one Event for each start and end, and a dry run has none', async ([, states, wanted]) => {
+  const { run, look, runtime } = recorder();
+  const told = [];
+  for (const state of states) {
+    const before = runtime.writer.events.length;
+    await run(state, {}, { dryRun: true });
+    expect(runtime.writer.events).toHaveLength(before);
+    await look(state);
+    const reasons = runtime.writer.events.slice(before).map(({ reason }) => reason.replace('Rollout', ''));
+    told.push(reasons.join(' '));
+  }
+  expect(told).toEqual(wanted);
+  const names = runtime.writer.events.map(({ metadata }) => metadata.name);
+  expect(new Set(names).size).toBe(names.length);
+});

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DAY_MS } from '../../clock.ts';
-import { noWrites, type Plan } from '../../engine/plan.ts';
+import { type Milestone, noWrites, type Plan } from '../../engine/plan.ts';
 import type { Rule } from '../../engine/rule.ts';
 import { defineRule } from '../../engine/rule.ts';
 import { commonVerdict, type Reasons, verdictsFor } from '../../engine/verdict.ts';
@@ -11,8 +11,10 @@ import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { Pools } from '../../openshift/pools.ts';
-import type { PoolHistory } from '../../rollouts/history/format.ts';
+import type { NoticeReason } from '../../reasons.ts';
+import type { PastRollout, PoolHistory } from '../../rollouts/history/format.ts';
 import { nextHistory } from '../../rollouts/history/record.ts';
+import { counted } from '../../text.ts';
 import type { Snapshot } from './observe.ts';
 import { keys, observe } from './observe.ts';
 
@@ -33,7 +35,31 @@ function plan({ subject, known, seen }: Snapshot, now: Date): Plan {
   return {
     ...noWrites(verdict('ProgressSeen', `Poolwarden saw something new for the history of pool ${pool}.`)),
     record: kept ? JSON.stringify(kept) : null,
+    milestones: newMilestones(pool, known.history, kept),
   };
+}
+
+function newMilestones(pool: string, before: PoolHistory | undefined, after: PoolHistory | undefined): Milestone[] {
+  const allOf = (each: PoolHistory | undefined): Milestone[] =>
+    (each?.rollouts ?? []).toReversed().flatMap((rollout) => milestonesOf(pool, rollout));
+  const told = new Set(allOf(before).map(({ identity }) => identity));
+  return allOf(after).filter(({ identity }) => !told.has(identity));
+}
+
+/** A rollout starts with its first node. So a target that no node started has neither a start nor an end. */
+function milestonesOf(pool: string, rollout: PastRollout): Milestone[] {
+  const { from, to, nodes, outcome, firstSeenAt, isPoolDeleted } = rollout;
+  if (nodes.length === 0 || isPoolDeleted) return [];
+  const milestone = (reason: NoticeReason, what: string): Milestone => ({
+    reason,
+    message: `The rollout of pool ${pool} from ${from} to ${to} ${what}.`,
+    identity: `${reason} ${to} ${firstSeenAt}`,
+  });
+  const start = milestone('RolloutStarted', 'has started');
+  const count = counted(nodes.length, 'node');
+  if (outcome === 'finished') return [start, milestone('RolloutFinished', `has finished, after ${count}`)];
+  if (outcome !== 'superseded') return [start];
+  return [start, milestone('RolloutSuperseded', `gave way to another target, after ${count} had started`)];
 }
 
 function afterDeletion(history: PoolHistory | undefined, now: Date): PoolHistory | undefined {
