@@ -39,6 +39,8 @@ function minimalCrd({ apiVersion, kind, plural, namespaced }: Resource): Manifes
   };
 }
 
-export const minimalCrds: Manifest[] = [...ruleKinds.filter((kind) => groupOf(kind.apiVersion)), ...OTHERS].map(
-  minimalCrd,
-);
+// Of the kinds that rules use, those of Kubernetes itself have no dot in their group.
+export const minimalCrds: Manifest[] = [
+  ...ruleKinds.filter(({ apiVersion }) => apiVersion.includes('.')),
+  ...OTHERS,
+].map(minimalCrd);

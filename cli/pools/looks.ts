@@ -98,7 +98,6 @@ export async function loadDump(paths: string[], more: ReadGrant[] = []): Promise
       ...poolHealth.access.reads,
       ...maintenanceWindow.access.reads,
       { resource: ClusterVersions, verbs: ['list'] },
-      { resource: DisruptionBudgets, verbs: ['list'] },
       { resource: Pods, verbs: ['list'], mattersIn: podsMatterIn },
     ];
     warnings = [];

@@ -167,6 +167,13 @@ export function gateSummaryOf(decision: Decision): GateSummary {
   return { heldBy: holding.map(({ name }) => name), startsAt: last ? inWindow(last, decision.window) : null };
 }
 
+/** The opening in which the pool's nodes are due to drain or reboot. There is none while a person holds the pool. */
+export function dueOpeningOf(decision: Decision): string | undefined {
+  const { facts, window } = decision;
+  const isDue = facts.work === 'disruptive' && !isClosed(decision, 'stop') && !isClosed(decision, 'pause');
+  return (isDue && window?.times.opensAt) || undefined;
+}
+
 /** A soak may end while the window is closed. */
 function inWindow(time: string, window: WindowState | undefined): string | null {
   if (!window || window.passage === 'passes' || time === window.times.opensAt) return time;

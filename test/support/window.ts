@@ -7,6 +7,7 @@ import { having } from './rolling-pool.ts';
 export const shop = poolWithChanges('shop', 2);
 export const CLOSED = 'Sat 22:00-04:00 Europe/Berlin';
 export const OPEN = 'Mon 13:00-15:00 Europe/Berlin';
+export const TONIGHT = 'Mon 22:00-04:00 Europe/Berlin';
 export const LONG_AGO = '1970-01-01T00:00:00Z';
 
 const obeyed = ['window', 'freeze', 'stopped', 'canary', 'after'].map((name) => `poolwarden.dev/${name}`);
@@ -50,3 +51,14 @@ export const windowed = (...pool) => [...guard, ...shop.objects, ...shop.nodes.m
 /** The same, paused by Poolwarden. */
 export const held = (step, annotations = {}) =>
   windowed(step, { hold: marker(step), ...annotations }, { paused: true });
+
+/** A PodDisruptionBudget that allows no disruption, and its one pod. */
+export function spentBudget(nodeName) {
+  const metadata = { name: 'db', namespace: 'default', labels: { app: 'db' } };
+  const spec = { minAvailable: 1, selector: { matchLabels: metadata.labels } };
+  const containers = [{ name: 'db', image: 'db' }];
+  return [
+    { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata, spec, status: { disruptionsAllowed: 0 } },
+    { apiVersion: 'v1', kind: 'Pod', metadata, spec: { nodeName, containers }, status: { phase: 'Running' } },
+  ];
+}

@@ -1,16 +1,16 @@
 import type { Rule } from '../../engine/rule.ts';
 import { defineRule } from '../../engine/rule.ts';
-import { CLUSTER, Nodes } from '../../openshift/core.ts';
+import { CLUSTER, Nodes, Pods } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';
+import { DisruptionBudgets } from '../../openshift/disruption-budgets.ts';
 import { ContainerRuntimeConfigs, KubeletConfigs } from '../../openshift/kubelet-configs.ts';
 import { OsBuilds, OsConfigs } from '../../openshift/layering.ts';
 import { MachineConfigs } from '../../openshift/machine-configs.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { readHealth } from '../../pools/read-health.ts';
-import type { Health } from '../../rollouts/health.ts';
+import { observe, type Snapshot } from './observe.ts';
 import { plan, reasons } from './plan.ts';
 
-export const poolHealth: Rule<Health> = defineRule<Health>({
+export const poolHealth: Rule<Snapshot> = defineRule<Snapshot>({
   name: 'pool-health',
   summary: 'reports why a pool has stalled, and what to do next',
   reasons,
@@ -25,11 +25,10 @@ export const poolHealth: Rule<Health> = defineRule<Health>({
       { resource: OsConfigs, verbs: ['list'] },
       { resource: OsBuilds, verbs: ['list'] },
       { resource: MachineConfigurations, verbs: ['get'], names: [CLUSTER] },
+      { resource: DisruptionBudgets, verbs: ['list'] },
+      { resource: Pods, verbs: ['list'], mattersIn: () => false },
     ],
   },
-  async observe(name, { reader }) {
-    const pool = await reader.get(Pools, name);
-    return pool && { ...(await readHealth(reader, pool)), subject: { resource: Pools, object: pool } };
-  },
+  observe,
   plan,
 });

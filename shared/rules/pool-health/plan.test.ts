@@ -22,6 +22,7 @@ import {
   updatingNode,
 } from '../../../test/support/rolling-pool.ts';
 import { ruleTable, secondsAgo } from '../../../test/support/table.ts';
+import { held, shop, spentBudget, TONIGHT, windowed } from '../../../test/support/window.ts';
 import { poolHealth } from './index.ts';
 
 const minutesAgo = (minutes) => secondsAgo(minutes * 60);
@@ -404,6 +405,72 @@ describe('a drain, and maxUnavailable', () => {
       objects: settledPool(two, { spec: { maxUnavailable: '2' } }),
       verdict: 'blocked BadMaxUnavailable',
       says: [`-p '{"spec":{"maxUnavailable":2}}'`],
+    },
+  ]);
+});
+
+describe('before a window opens', () => {
+  const BLOCKED = 'blocked RebootsWillBeBlocked';
+  const tonight = (annotations, step = 'reboot') => held(step, { window: TONIGHT, ...annotations });
+  const having = (patches, objects) => objects.map((each) => merge(each, patches[each.metadata.name] ?? {}));
+  const cordon = { 'shop-0': { spec: { unschedulable: true } } };
+  const roomy = { shop: { spec: { maxUnavailable: 2 } } };
+  const [budget, pod] = spentBudget('shop-1');
+  const obstructed = (objects) => [...having(cordon, objects), budget, pod];
+  const updated = poolNode('shop-0', ['worker', 'shop'], shop.configs.reboot);
+  ruleTable(poolHealth, 'shop', [
+    { name: 'nothing in the way is no finding', objects: tonight(), verdict: FINE },
+    {
+      name: 'a cordoned node is named, with the time and the cure',
+      objects: having(cordon, tonight()),
+      verdict: BLOCKED,
+      says: ['2 nodes reboot on Mon 1 Jun, from 22:00 Europe/Berlin', 'shop-0 is cordoned', 'oc adm uncordon shop-0'],
+    },
+    {
+      name: 'a node that is not ready misses its own reboot, even if the others have room',
+      objects: having({ ...roomy, 'shop-0': { status: { conditions: [condition('Ready', false)] } } }, tonight()),
+      verdict: BLOCKED,
+      says: ['shop-0 is not ready', 'does not get the update'],
+    },
+    {
+      name: 'a cordoned node that has the change blocks nothing, if the others have room',
+      objects: having({ ...roomy, 'shop-0': cordoned(updated) }, tonight()),
+      verdict: FINE,
+    },
+    {
+      name: 'a spent budget is named with its pod',
+      objects: [...tonight(), budget, pod],
+      verdict: BLOCKED,
+      says: ['PodDisruptionBudget default/db allows no disruption, and covers pod db on node shop-1'],
+    },
+    {
+      name: 'a node and a budget are one finding',
+      objects: obstructed(tonight()),
+      verdict: BLOCKED,
+      says: ['shop-0 is cordoned', 'default/db allows no disruption'],
+    },
+    { name: "another pool's budget is no finding", objects: [...tonight(), ...spentBudget('w-0')], verdict: FINE },
+    {
+      name: 'an opening in 24 hours counts',
+      objects: obstructed(tonight({ window: 'Tue 12:00-14:00 UTC' })),
+      verdict: BLOCKED,
+    },
+    { name: 'a later one does not', objects: obstructed(tonight({ window: 'Tue 12:01-14:00 UTC' })), verdict: FINE },
+    {
+      name: 'a frozen opening does not',
+      objects: obstructed(tonight({ freeze: '2026-06-01..2026-06-03' })),
+      verdict: FINE,
+    },
+    { name: 'a stopped pool has no reboots due', objects: obstructed(tonight({ stopped: 'INC42' })), verdict: FINE },
+    {
+      name: 'nor has a pool that a person paused',
+      objects: obstructed(windowed('reboot', { window: TONIGHT }, { paused: true, manager: 'kubectl-patch' })),
+      verdict: 'unchanged PoolPaused',
+    },
+    {
+      name: 'nor has one without a change',
+      objects: obstructed(windowed('start', { window: TONIGHT })),
+      verdict: FINE,
     },
   ]);
 });

@@ -7,15 +7,16 @@ import {
   withDeadline,
   withNote,
 } from '../../engine/verdict.ts';
-import { decide, wasArmed } from '../../gates/decision.ts';
+import { type Decision, decide, dueOpeningOf, wasArmed } from '../../gates/decision.ts';
 import { isPausedByOthers } from '../../gates/ownership.ts';
+import { describeWait } from '../../gates/words.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { factsOfHealth, obstaclesOf } from '../../pools/read-health.ts';
 import type { Reason, StallReason } from '../../reasons.ts';
-import type { Health } from '../../rollouts/health.ts';
 import { describePause } from '../../rollouts/obstacles/find.ts';
 import type { Remark } from '../../rollouts/remark.ts';
 import { clip, listed, shellWord } from '../../text.ts';
+import type { Snapshot } from './observe.ts';
 
 export const reasons = {
   NodeDegraded: 'blocked',
@@ -32,6 +33,7 @@ export const reasons = {
   BadMaxUnavailable: 'blocked',
   NodeInTwoPools: 'blocked',
   CertificateHeld: 'blocked',
+  RebootsWillBeBlocked: 'blocked',
   AwaitingCapacity: 'waiting',
   AwaitingOperator: 'waiting',
   PoolPaused: 'reported',
@@ -41,11 +43,13 @@ export const reasons = {
 
 const verdict = verdictsFor(reasons);
 
-export function plan(health: Health, now: Date): Plan {
+export function plan(health: Snapshot, now: Date): Plan {
   const decision = decide(factsOfHealth(health, wasArmed(health.pool)), now);
   const { blockers, warnings } = obstaclesOf(health, decision, now);
   const [first, ...others] = [...blockers.filter(({ wait }) => !wait), ...blockers.filter(({ wait }) => wait)];
   if (first) return noWrites(stalled(pointingToCure(first, nameOf(health.pool)), others));
+  const ahead = blockedAhead(health, decision, warnings);
+  if (ahead) return noWrites(ahead);
   const gap = health.gapInNodes ?? health.rollout.gap;
   return noWrites(gap ? commonVerdictOf(gap) : notStalled(health, warnings));
 }
@@ -83,12 +87,27 @@ function stalled({ reason, message, wait }: Remark<StallReason>, others: Remark[
   });
 }
 
-function notStalled(health: Health, warnings: Remark[]): Verdict {
+/** What is no stall while the window is closed, but will be one when it opens. */
+function blockedAhead({ budgets, behind }: Snapshot, decision: Decision, warnings: Remark[]): Verdict | undefined {
+  if (!budgets || !decision.window || !dueOpeningOf(decision)) return undefined;
+  // An unavailable node that already has the change only slows the others down, unless it leaves them no capacity.
+  const blocks = ({ reason, name }: Remark): boolean =>
+    reason === 'NodeUnavailable'
+      ? behind.some((node) => nameOf(node) === name)
+      : reason === 'NoCapacity' || reason === 'DrainBlocked';
+  const [first, ...others] = [...warnings, ...budgets].filter(blocks);
+  if (!first) return undefined;
+  const due = `${describeWait(decision, decision.window)} As things stand, that will be blocked.`;
+  return verdict('RebootsWillBeBlocked', `${due} ${withOtherBlockers(first.message, others)}`);
+}
+
+function notStalled(health: Snapshot, warnings: Remark[]): Verdict {
   const having = (reason: Reason): Remark[] => warnings.filter((warning) => warning.reason === reason);
   const hidden = [...having('KubeletConfigHidden'), ...having('ConfigFailed')].slice(0, 3);
   const unseen = having('NotCollected').map(({ kind }) => `${kind}s`);
+  const uncheckedBudgets = (health.budgets ?? []).filter(({ reason }) => reason === 'NotCollected').slice(0, 1);
   const notes = [
-    ...hidden.map(({ message }) => message),
+    ...[...hidden, ...uncheckedBudgets].map(({ message }) => message),
     ...(unseen.length > 0
       ? [`Poolwarden could not read all ${unseen.join(' and ')}, so it may have missed one that has failed.`]
       : []),
