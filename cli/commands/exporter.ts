@@ -5,7 +5,6 @@ import { functions } from '../../functions/index.ts';
 import type { Api } from '../../shared/cluster/api.ts';
 import { LiveReader } from '../../shared/cluster/live-reader.ts';
 import { messageOf } from '../../shared/errors.ts';
-import type { GateName } from '../../shared/gates/gate.ts';
 import { type App, answerProbes, listen } from '../../shared/http/server.ts';
 import { needsAttention } from '../../shared/ledger/findings.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';
@@ -14,7 +13,8 @@ import type { ErrorReason } from '../../shared/reasons.ts';
 import { HOST, OWN_NAMESPACE, PORT } from '../../shared/settings.ts';
 import { readInstallation } from '../../shared/status/installation.ts';
 import {
-  gatesHolding,
+  type GateReading,
+  gateReadingOf,
   type PendingCost,
   pendingCost,
   type WindowReading,
@@ -67,7 +67,7 @@ export interface Reading {
   /** When the cluster was last read completely. `status` and `pools` are from that reading. */
   succeededAt?: Date;
   status?: Status;
-  pools: { name: string; cost: PendingCost; heldBy?: GateName[]; window?: WindowReading }[];
+  pools: { name: string; cost: PendingCost; gates?: GateReading; window?: WindowReading }[];
   /** Why the latest reading was not complete. */
   failure?: string;
   /** The newest status that could be worked out, while the readings are incomplete. */
@@ -89,7 +89,7 @@ export async function readAgain(api: Api, namespace: string, before: Reading): P
       pools: pools.map((pool) => ({
         name: nameOf(pool),
         cost: pendingCost(pool, status),
-        heldBy: gatesHolding(pool, pools, status, now),
+        gates: gateReadingOf(pool, pools, status, now),
         window: windowReadingOf(pool, status, now),
       })),
       succeededAt: now,
@@ -126,6 +126,11 @@ export const METRICS = {
   pool_pending_cost: "Always 1. The label `cost` says what the pool's pending change costs its nodes.",
   pool_held:
     "Always 1. The label `gate` names what keeps a pending change from the pool's nodes, or that it is stopped.",
+  pool_canary_stage: "Always 1. The label `stage` says how far the canary of the pool's pending change is.",
+  pool_reboots_due_timestamp_seconds:
+    "When the window opens in which the pool's nodes are due to drain or reboot. The label `nodes` says how many wait.",
+  pool_stopped_since_timestamp_seconds:
+    'Since when the pool has been stopped, or 0 if that is unknown. The label `stopped_by` is `poolwarden` or `person`.',
   pool_window_open: "1 if the pool's maintenance window is open.",
   pool_window_next_opening_timestamp_seconds: "When the pool's closed window next opens.",
   pool_window_waiting_since_timestamp_seconds: 'Since when the pool has had a change that depends on its window.',
@@ -148,9 +153,7 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
     ...pools.map(
       ({ name, cost }): Sample => ['pool_pending_cost', { pool: name, cost: isFresh ? cost : 'unknown' }, 1, true],
     ),
-    ...pools.flatMap(({ name, heldBy = [] }) =>
-      heldBy.map((gate): Sample => ['pool_held', { pool: name, gate }, 1, true]),
-    ),
+    ...pools.flatMap(({ name, gates }) => (gates ? samplesOfGates(name, gates) : [])),
     ...pools.flatMap(({ name, window }) => (window ? samplesOfWindow({ pool: name }, window) : [])),
   ];
 
@@ -174,6 +177,17 @@ export function metricsOf({ status, partial, pools, succeededAt, failure }: Read
 }
 
 const seconds = (time: string): number => Date.parse(time) / 1000;
+
+function samplesOfGates(pool: string, { heldBy, stage, due, stop }: GateReading): Sample[] {
+  const samples = heldBy.map((gate): Sample => ['pool_held', { pool, gate }, 1, true]);
+  if (stage) samples.push(['pool_canary_stage', { pool, stage }, 1, false]);
+  if (due) samples.push(['pool_reboots_due_timestamp_seconds', { pool, nodes: `${due.nodes}` }, seconds(due.at), true]);
+  if (stop) {
+    const since = stop.since ? seconds(stop.since) : 0;
+    samples.push(['pool_stopped_since_timestamp_seconds', { pool, stopped_by: stop.by }, since, true]);
+  }
+  return samples;
+}
 
 function samplesOfWindow(labels: Labels, { open, opensAt, isHeld, waitingSince }: WindowReading): Sample[] {
   const time = (metric: Sample[0], value: string | null): Sample[] =>

@@ -20,7 +20,7 @@ import { canary } from '../rules/canary/index.ts';
 import { poolHealth } from '../rules/pool-health/index.ts';
 import { rollout } from '../rules/rollout/index.ts';
 import { maintenanceWindow } from '../rules/window/index.ts';
-import { gatesHolding, windowReadingOf } from '../status/pools.ts';
+import { gateReadingOf, windowReadingOf } from '../status/pools.ts';
 
 // The rules write the decision. Each view must then tell what the pool's annotations and its pause really do.
 
@@ -143,7 +143,7 @@ test('every view agrees with what the rules have written', async () => {
     expect(reading?.open).toBe(window?.open);
     expect(reading?.opensAt).toBe(window?.opensAt);
     const all = objects.filter(({ kind }) => kind === 'MachineConfigPool').map((each) => Pools.schema.parse(each));
-    const exported = gatesHolding(Pools.schema.parse(pool), all, { results }, new Date());
+    const exported = gateReadingOf(Pools.schema.parse(pool), all, { functions: [], results }, new Date()).heldBy;
     for (const name of STAGING) expect(exported.includes(name), name).toBe(gate.heldBy.includes(name));
 
     const [health] = await planWith(clusterOf([...objects, cordoned(shop.nodes[0])]), poolHealth, 'shop');

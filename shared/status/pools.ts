@@ -3,12 +3,14 @@ import { ROLLOUT } from '../annotations.ts';
 import { parseJson } from '../data.ts';
 import { whyIgnored } from '../engine/conclude.ts';
 import { commonReasons, endedIn } from '../engine/verdict.ts';
-import { storedSoakOf } from '../gates/canary/soak.ts';
-import { decide, gateSummaryOf, keeperOf, wasArmed } from '../gates/decision.ts';
+import { canaryStageOf, type Stage } from '../gates/canary/gate.ts';
+import { configOfSoak, storedSoakOf } from '../gates/canary/soak.ts';
+import { decide, dueOpeningOf, gateSummaryOf, keeperOf, wasArmed } from '../gates/decision.ts';
 import type { Facts } from '../gates/facts.ts';
 import { NO_IMAGE, NO_NODES } from '../gates/facts.ts';
 import type { GateName } from '../gates/gate.ts';
 import { isPausedByUs } from '../gates/ownership.ts';
+import { isOwnStop, stopOf } from '../gates/stop.ts';
 import { isGuardOpen, isLetThrough, type WindowTimes } from '../gates/window/gate.ts';
 import { managersOf, nameOf } from '../openshift/meta.ts';
 import { isUpdated, type Pool, Pools } from '../openshift/pools.ts';
@@ -64,10 +66,39 @@ export interface WindowReading extends WindowTimes {
   waitingSince: string | null;
 }
 
-/** The gates that keep a pending change from the pool's nodes. A stop is among them even if nothing is pending. */
-export function gatesHolding(pool: Pool, pools: Pool[], { results }: Pick<Status, 'results'>, now: Date): GateName[] {
-  const facts = factsOnRecord(pool, results, pools);
-  return gateSummaryOf(decide(facts, now)).heldBy.filter((name) => name === 'stop' || facts.work !== 'none');
+export interface GateReading {
+  /** The gates that keep a pending change from the pool's nodes. A stop is among them even if nothing is pending. */
+  heldBy: GateName[];
+  /** How far the canary of the pending change is. */
+  stage?: Stage;
+  /** The opening in which nodes are due to drain or reboot, and how many of them wait for it. */
+  due?: { at: string; nodes: number };
+  /** `since` is undefined if neither the pool nor the ledger has a time. */
+  stop?: { by: 'poolwarden' | 'person'; since: string | undefined };
+}
+
+export function gateReadingOf(pool: Pool, pools: Pool[], status: Status, now: Date): GateReading {
+  const facts = factsOnRecord(pool, status.results, pools);
+  const decision = decide(facts, now);
+  const isSoakOfTarget = facts.soak && configOfSoak(facts.soak) === pool.spec.configuration.name;
+  // A harmless change waits too during a freeze, and only its forecast shows that no node will drain.
+  const at = pendingCost(pool, status) === 'no-drain' ? undefined : dueOpeningOf(decision);
+  const nodes = pool.status.machineCount - pool.status.updatedMachineCount;
+  return {
+    heldBy: gateSummaryOf(decision).heldBy.filter((name) => name === 'stop' || facts.work !== 'none'),
+    stage: isSoakOfTarget ? canaryStageOf(facts, decision.turn)?.stage : undefined,
+    due: at && nodes > 0 ? { at, nodes } : undefined,
+    stop: stopReadingOf(pool, status),
+  };
+}
+
+/** The pool's time of a stop moves with each later write of the same tool, so an earlier one in the ledger counts. */
+function stopReadingOf(pool: Pool, { results }: Status): GateReading['stop'] {
+  const stop = stopOf(pool);
+  if (!stop) return undefined;
+  const findings = results.filter((each) => each.key === nameOf(pool) && endedIn(each, 'Stopped', 'FaultFound'));
+  const [since] = [stop, ...findings].flatMap((each) => each.since ?? []).sort();
+  return { by: isOwnStop(stop) ? 'poolwarden' : 'person', since };
 }
 
 /** A pool's window, as the gates decide it. Undefined if it has none that works, or the rule `window` has not seen it. */

@@ -46,10 +46,12 @@ function expectToPass(input_series, checks, kind = 'promql_expr_test') {
 const cnf = { rule: 'pool-health', key: 'cnf', outcome: 'blocked', reason: 'NodeDegraded' };
 const gpu = { rule: 'rollout', key: 'gpu', outcome: 'failed', reason: 'Forbidden' };
 
+const WITH_OWN_ALERT = ['RebootsWillBeBlocked', 'FaultFound'];
+
 test('promtool accepts the rules, and they use only metrics that the exporter has', () => {
   expect(promtool(['check', 'rules', 'rules.json'], { cwd: folderWithRules() })).toEqual({
     status: 0,
-    output: expect.stringContaining('SUCCESS: 12 rules found'),
+    output: expect.stringContaining('SUCCESS: 15 rules found'),
   });
   const used = JSON.stringify(shippedRules).match(/(?<=poolwarden_)\w+/g);
   expect(Object.keys(METRICS)).toEqual(expect.arrayContaining(used));
@@ -101,7 +103,7 @@ test('every reason that pages links to the page with its cure', () => {
     ]),
     ...rules.flatMap(({ name, reasons }) =>
       paging(reasons)
-        .filter(([reason]) => !(reason in commonReasons))
+        .filter(([reason]) => !(reason in commonReasons) && !WITH_OWN_ALERT.includes(reason))
         .map(([reason, outcome]) => [{ rule: name, reason, outcome }, `rules/${name}.md#reasons`]),
     ),
   ];
@@ -180,6 +182,76 @@ test("an open window fires for someone else's pause too, unless the pool is stop
   );
 });
 
+const HOUR = 3600;
+const due = (pool, nodes, values, pod) => series('pool_reboots_due_timestamp_seconds', { pool, nodes }, values, pod);
+const stopped = (pool, by, values) => series('pool_stopped_since_timestamp_seconds', { pool, stopped_by: by }, values);
+const dueAlert = (pool, nodes) => ['RebootsDue', { pool, nodes, severity: 'info' }];
+
+test('reboots are announced from eight hours before the opening, until it comes or the change goes', () => {
+  const pools = [
+    due('tonight', 4, `${8 * HOUR + 600}x60`),
+    due('soon', 1, '1800x60'),
+    due('reverted', 2, `${HOUR}x4 stale`),
+    due('tomorrow', 9, `${20 * HOUR}x60`),
+  ];
+  const [tonight, soon] = [dueAlert('tonight', 4), dueAlert('soon', 1)];
+  expectToPass(
+    [...reads, ...pools],
+    [firing(4, soon, dueAlert('reverted', 2)), firing(9, soon), firing(10, soon, tonight), firing(30, tonight)],
+  );
+});
+
+test('the announcement names the pool, the nodes and the time, also while the exporter is away', () => {
+  const input = [
+    series('exporter_read_success', {}, '1x9 stale'),
+    due('cnf', 4, `${2 * HOUR}x9 stale`),
+    due('reverted', 2, `${HOUR}x4 stale`),
+  ];
+  const alert = {
+    exp_labels: { namespace: 'poolwarden', pool: 'cnf', nodes: '4', severity: 'info' },
+    exp_annotations: {
+      summary: 'In pool cnf, 4 nodes are due to drain or reboot from 1970-01-01 02:00:00 +0000 UTC.',
+      description:
+        "The pool's maintenance window opens then. To see the change, and what else it waits for, run `poolwarden pools cnf`. To keep it from the nodes, run `poolwarden stop cnf`.",
+      runbook_url: 'docs/monitoring.md#the-alerts',
+    },
+  };
+  const checks = ['9m', '18m'].map((eval_time) => ({
+    eval_time,
+    alertname: 'PoolwardenRebootsDue',
+    exp_alerts: [alert],
+  }));
+  expectToPass(input, checks, 'alert_rule_test');
+});
+
+test('reboots that will be blocked fire one alert after 15 minutes, which outlasts a move of the exporter', () => {
+  const ahead = { ...cnf, reason: 'RebootsWillBeBlocked' };
+  const alert = ['RebootsWillBeBlocked', { pool: 'cnf' }];
+  expectToPass(
+    [
+      series('exporter_read_success', {}, '1x19 stale _x2 1x20'),
+      finding(ahead, '0x19 stale _x2 0x4 stale'),
+      finding({ ...ahead, key: 'brief' }, '0x13 stale'),
+    ],
+    [firing(14), firing(15, alert), firing(21, alert), firing(27, alert), firing(28)],
+  );
+});
+
+test("Poolwarden's own stop fires one alert at once, and a person's after a day", () => {
+  const own = ['PoolStopped', { pool: 'gpu', stopped_by: 'poolwarden' }];
+  const old = ['PoolStopped', { pool: 'old', stopped_by: 'person' }];
+  expectToPass(
+    [
+      series('exporter_read_success', {}, '1x34 stale _x2 1x20'),
+      stopped('gpu', 'poolwarden', '_x5 300x29 stale'),
+      finding({ rule: 'canary', key: 'gpu', outcome: 'blocked', reason: 'FaultFound' }, '_x5 300x29 stale'),
+      stopped('old', 'person', `${-24 * HOUR + 1800}x34 stale`),
+      stopped('new', 'person', '0x60'),
+    ],
+    [firing(4), firing(5, own), firing(29, own), firing(30, own, old), firing(36, own, old), firing(38)],
+  );
+});
+
 test('a pod that never starts fires, although Knative gives it up between events, and a slow start does not', () => {
   const waits = (values) => [...reads, series('function_pod_wait_seconds', fn, values)];
   const alert = ['FunctionCannotStart', fn];
@@ -212,6 +284,9 @@ test('each panel of the dashboard shows what its title says, also while two expo
     ...['cnf', 'gpu'].map((pool) => series('pool_pending_cost', { pool, cost: 'reboot' }, '1x60', pod)),
     series('pool_window_open', { pool: 'cnf' }, '0x60', pod),
     series('pool_window_next_opening_timestamp_seconds', { pool: 'cnf' }, '10800x60', pod),
+    series('pool_canary_stage', { pool: 'gpu', stage: 'updating' }, '1x29 stale', pod),
+    series('pool_canary_stage', { pool: 'gpu', stage: 'soaking' }, '_x30 1x30', pod),
+    series('pool_held', { pool: 'gpu', gate: 'canary' }, '1x60', pod),
     finding(cnf, '1800x60', pod),
     finding({ ...cnf, key: 'waits', outcome: 'waiting' }, '0x60', pod),
   ]);
@@ -220,6 +295,8 @@ test('each panel of the dashboard shows what its title says, also while two expo
     ['{}', 1],
     ['{pool="cnf"}', 0],
     ['{pool="cnf"}', 2],
+    ['{pool="gpu",stage="soaking"}', 1],
+    ['{pool="gpu",gate="canary"}', 1],
     ['{finding="pool-health cnf blocked NodeDegraded"}', 0.5],
   ];
   expect(queries).toHaveLength(shown.length);

@@ -94,8 +94,10 @@ test('it serves what status shows, and no scrape reaches the API server', async 
       'poolwarden_pool_pending_cost{pool="edge",cost="unreconcilable"} 1',
     ]),
   );
-  // No pool here has a window, and no function waits for a pod.
-  const applicable = Object.keys(METRICS).filter((name) => !/^(pool_window|function_pod_wait)_/.test(name));
+  // No pool here has a window, a canary or a stop, and no function waits for a pod.
+  const applicable = Object.keys(METRICS).filter(
+    (name) => !/^(pool_(window|canary|reboots|stopped)|function_pod_wait)_/.test(name),
+  );
   expect(page.match(/(?<=# TYPE poolwarden_)\w+/g).sort()).toEqual(applicable.sort());
   expect(await exporter.child.stop('SIGTERM')).toBe(0);
 });

@@ -35,6 +35,17 @@ data:
           "targets": [{"refId": "A", "legendFormat": "{{pool}}",
             "expr": "(min by (pool) (poolwarden_pool_window_next_opening_timestamp_seconds) - time()) / 3600"}]
         }]},
+        {"title": "Canaries and gates", "showTitle": true, "panels": [{
+          "id": 6, "type": "graph", "span": 6, "legend": {"show": true}, "stack": true,
+          "title": "The stage of each canary",
+          "targets": [{"refId": "A", "legendFormat": "{{pool}}: {{stage}}",
+            "expr": "max by (pool, stage) (poolwarden_pool_canary_stage)"}]
+        }, {
+          "id": 7, "type": "graph", "span": 6, "legend": {"show": true}, "stack": true,
+          "title": "What holds each pool",
+          "targets": [{"refId": "A", "legendFormat": "{{pool}}: {{gate}}",
+            "expr": "max by (pool, gate) (poolwarden_pool_held)"}]
+        }]},
         {"title": "Findings", "showTitle": true, "panels": [{
           "id": 5, "type": "table", "span": 12, "title": "What is blocked or has failed",
           "targets": [{"refId": "A", "format": "table", "instant": true,

@@ -12,10 +12,11 @@ spec:
     - name: poolwarden
       rules:
         # The time at which a finding began is stored in the cluster, so no restart resets these 15 minutes.
+        # The two reasons that are left out have the alerts PoolwardenRebootsWillBeBlocked and PoolwardenPoolStopped.
         - alert: PoolwardenNeedsAttention
           expr: |
             time() - max by (namespace, rule, key, outcome, reason) (
-              poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed"}
+              poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", outcome=~"blocked|failed", reason!~"RebootsWillBeBlocked|FaultFound"}
             ) >= 900
             or max by (namespace, rule, key, outcome, reason) (ALERTS{namespace="poolwarden", alertname="PoolwardenNeedsAttention", alertstate="firing"})
             unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
@@ -29,6 +30,56 @@ spec:
             runbook_url: >-
               docs/{{ if match "^(ApiUnreachable|ApiError|Unauthorized|Forbidden|KeepsChanging|LedgerTooNew|InternalError|BadData|BadAnnotation|BudgetSpent)$" $labels.reason
               }}reference.md#outcomes{{ else }}rules/{{ $labels.rule }}.md#reasons{{ end }}
+        # The summary shows the value, so while the metrics exporter is down this alert goes on with its last value.
+        - alert: PoolwardenRebootsDue
+          expr: |
+            max by (namespace, pool, nodes) (
+              poolwarden_pool_reboots_due_timestamp_seconds{namespace="poolwarden"}
+              or last_over_time(poolwarden_pool_reboots_due_timestamp_seconds{namespace="poolwarden"}[8h])
+              and on (namespace, pool, nodes) ALERTS{namespace="poolwarden", alertname="PoolwardenRebootsDue", alertstate="firing"}
+              unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+            ) > time() <= time() + 8 * 3600
+          labels:
+            severity: info
+          annotations:
+            summary: >-
+              In pool {{ $labels.pool }}, {{ $labels.nodes }} {{ if eq $labels.nodes "1" }}node is{{ else }}nodes are{{ end }}
+              due to drain or reboot from {{ $value | humanizeTimestamp }}.
+            description: >-
+              The pool's maintenance window opens then. To see the change, and what else it waits for, run `poolwarden pools {{ $labels.pool }}`.
+              To keep it from the nodes, run `poolwarden stop {{ $labels.pool }}`.
+            runbook_url: docs/monitoring.md#the-alerts
+        # A budget often allows no disruption for a few minutes, as while its pods are replaced.
+        - alert: PoolwardenRebootsWillBeBlocked
+          expr: |
+            time() - max by (namespace, pool) (label_replace(
+              poolwarden_finding_since_timestamp_seconds{namespace="poolwarden", reason="RebootsWillBeBlocked"}, "pool", "$1", "key", "(.*)"
+            )) >= 900
+            or max by (namespace, pool) (ALERTS{namespace="poolwarden", alertname="PoolwardenRebootsWillBeBlocked", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: The window of pool {{ $labels.pool }} opens within 24 hours, and its reboots will be blocked.
+            description: >-
+              A node is cordoned or not ready, or a PodDisruptionBudget allows no disruption. `poolwarden status` names it.
+            runbook_url: docs/monitoring.md#the-alerts
+        - alert: PoolwardenPoolStopped
+          expr: |
+            max by (namespace, pool, stopped_by) (poolwarden_pool_stopped_since_timestamp_seconds{namespace="poolwarden", stopped_by="poolwarden"})
+            or time() - min by (namespace, pool, stopped_by) (poolwarden_pool_stopped_since_timestamp_seconds{namespace="poolwarden"}) >= 86400
+            or max by (namespace, pool, stopped_by) (ALERTS{namespace="poolwarden", alertname="PoolwardenPoolStopped", alertstate="firing"})
+            unless on (namespace) poolwarden_exporter_read_success{namespace="poolwarden"} == 1
+          labels:
+            severity: warning
+          annotations:
+            summary: >-
+              {{ if eq $labels.stopped_by "poolwarden" }}Poolwarden stopped pool {{ $labels.pool }}, because an updated node is not healthy{{
+              else }}A person stopped pool {{ $labels.pool }}, and has not resumed it{{ end }}.
+            description: >-
+              No node of the pool gets any change until someone runs `poolwarden resume {{ $labels.pool }}`.
+              To see why it was stopped, run `poolwarden pools {{ $labels.pool }}`.
+            runbook_url: docs/monitoring.md#the-alerts
         - alert: PoolwardenSweepOverdue
           expr: |
             max by (namespace, function) (poolwarden_function_overdue{namespace="poolwarden"}) == 1
