@@ -62,8 +62,11 @@ test('a harmless change passes, and a reboot waits, rolls in the window and stop
   expect(await reasonsOfEvents()).toEqual([
     'GuardUpdated',
     'ChangePasses',
+    'RolloutStarted',
+    'RolloutFinished',
     'PausedForWindow',
     'WindowOpened',
+    'RolloutStarted',
     'PausedForWindow',
   ]);
 });
