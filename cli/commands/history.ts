@@ -31,7 +31,10 @@ export async function history(name: string | undefined, options: CommonOptions &
   const since = options.since ? new Date(api.now().getTime() - options.since) : undefined;
   const rollouts = rolloutsAbout(histories, name, since);
   const acts = actsAbout(histories, name, since);
-  const none = `Namespace ${settings.get(OWN_NAMESPACE)} has no record of a rollout${name ? ` of ${name}` : ''}${options.since ? ' in that time' : ''}. That does not show that no node rebooted. Only rollouts are recorded, and only while the function pool-paused runs. To check that it does: poolwarden status`;
+  const none =
+    `Namespace ${settings.get(OWN_NAMESPACE)} has no record of a rollout${name ? ` of ${name}` : ''}${options.since ? ' in that time' : ''}. ` +
+    `That does not show that no node rebooted. Only rollouts are recorded, ` +
+    `and only while the function pool-paused runs. To check that it does: poolwarden status`;
   if (options.output === 'json') {
     printJson({ rollouts: rollouts.map(publicPart), acts });
     if (entries.length === 0) warn(none);

@@ -105,7 +105,8 @@ async function waitAndReport(api: Api, parts: Part[], choice: Choice): Promise<n
   if (problems.length > 0) {
     say(
       ...problems,
-      'Poolwarden is installed, but not ready. Remove the cause, and run this command again. If an upgrade has failed, give the image a new tag first.',
+      'Poolwarden is installed, but not ready. Remove the cause, and run this command again. ' +
+        'If an upgrade has failed, give the image a new tag first.',
     );
     return 1;
   }

@@ -80,7 +80,8 @@ async function removeAll(api: Api, served: Resource[], writer?: PartWriter): Pro
   if (firstFailure(report))
     return stop(
       report,
-      'The functions are gone, but the cleanup failed. The admission policies stay, and still hold the pools that have a window, a canary or a stop. Run this again.',
+      'The functions are gone, but the cleanup failed. The admission policies stay, ' +
+        'and still hold the pools that have a window, a canary or a stop. Run this again.',
     );
   await writer.remove([...(await listLedger(api)), ...installed.filter((part) => !letsFunctionsAct(part))]);
   const code = show(report);

@@ -12,7 +12,8 @@ export function isSnapshot({ apiVersion, kind }: { apiVersion?: string; kind?: s
 export function notAlone(origin: string): PoolwardenError {
   return new PoolwardenError(
     'BadUsage',
-    `${origin} cannot be read, because a snapshot must be the only input of -f. Give each snapshot to a command of its own, and give manifests to what-if as its proposal.`,
+    `${origin} cannot be read, because a snapshot must be the only input of -f. ` +
+      `Give each snapshot to a command of its own, and give manifests to what-if as its proposal.`,
   );
 }
 

@@ -53,7 +53,8 @@ export function describeChoice({ release, installed, functions, pools }: Survey,
       ? 'Admission policies are available, and confine the functions in enforce mode.'
       : 'The cluster has no admission policies. So only their roles confine the functions, and windows and canaries do not work.',
     ...(pools.some((pool) => !isControlPlane(pool) && pool.status.machineCount > 0) ? [] : [NO_POOL_TO_GUARD]),
-    `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
+    `${installed.length === 0 ? 'This is a first install.' : `This replaces Poolwarden ${listed(versions, 3) || 'as it is'}.`} ` +
+      `Poolwarden ${manifest.version} gets the image ${choice.image}, mode ${choice.mode}, and ${choice.hasAlerts ? 'its' : 'no'} alerts.`,
     ...(choice.hasAlerts && !choice.isHosted ? [choice.asksAlertmanager ? WITH_ALERTMANAGER : NO_ALERTMANAGER] : []),
   ];
 }
@@ -107,6 +108,7 @@ export async function effectsOnNumaPools(api: Api, removed: Part[], pools: Pool[
     .filter((pool) => pool.spec.paused && inGroups.has(nameOf(pool)))
     .map(
       (pool) =>
-        `Pool ${nameOf(pool)} is paused, and loses the hold on its topology settings. The NUMA scheduler may then be given settings that its nodes do not run yet.`,
+        `Pool ${nameOf(pool)} is paused, and loses the hold on its topology settings. ` +
+        `The NUMA scheduler may then be given settings that its nodes do not run yet.`,
     );
 }

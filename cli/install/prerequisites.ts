@@ -18,7 +18,9 @@ export function requireKnative(served: Resource[]): void {
   if (missing.length === 0) return;
   throw new PoolwardenError(
     'NotInstalled',
-    `Nothing was changed, because the cluster has no Knative ${missing.join(' and no ')}. Install the OpenShift Serverless Operator, and create ${missing.map((name) => `a Knative${name}`).join(' and ')}. Then run this again.`,
+    `Nothing was changed, because the cluster has no Knative ${missing.join(' and no ')}. ` +
+      `Install the OpenShift Serverless Operator, and create ${missing.map((name) => `a Knative${name}`).join(' and ')}. ` +
+      `Then run this again.`,
   );
 }
 
@@ -84,6 +86,7 @@ export async function requireRights(api: Api, rights: Right[]): Promise<void> {
   if (missing.flat().length === 0) return;
   throw new PoolwardenError(
     'Forbidden',
-    `Nothing was changed, because you lack these rights for the whole cluster: ${listed(missing.flat(), 4)}. Use an account with the role cluster-admin.`,
+    `Nothing was changed, because you lack these rights for the whole cluster: ${listed(missing.flat(), 4)}. ` +
+      `Use an account with the role cluster-admin.`,
   );
 }

@@ -9,6 +9,8 @@ import type { PoolsReport } from './looks.ts';
 import { labelled, paragraph } from './text.ts';
 import { costCell, notesOf } from './words.ts';
 
+const CALMLY_PAUSED = 'waiting for a window, a canary or an image';
+
 const HEADINGS = ['Context', 'State', 'What needs attention'];
 const MOST_NOTES = 10;
 const LONGEST_CELL = 300;
@@ -30,7 +32,7 @@ function wordsOf({ pools, errors }: PoolsReport, failOn: FailOn | undefined): Fl
   const unread = errors.length > 0 ? `, and ${errors.length} could not be read` : '';
   const counts = distinct(calm.map(({ state }) => state)).map(
     (state) =>
-      `${calm.filter((cluster) => cluster.state === state).length} ${state === 'paused' ? 'waiting for a window, a canary or an image' : state}`,
+      `${calm.filter((cluster) => cluster.state === state).length} ${state === 'paused' ? CALMLY_PAUSED : state}`,
   );
   const others = counted(calm.length, troubled.length + errors.length > 0 ? 'other cluster' : 'cluster');
   return {

@@ -7,7 +7,9 @@ export const windowStory: Story = {
   title: 'Nothing keeps a reboot out of business hours',
   rule: 'window',
   problem:
-    'OpenShift rolls a change out as soon as it is applied. With a maintenance window, Poolwarden lets a harmless change pass at once, and keeps a reboot waiting. An admission policy, the guard, refuses the start of a node outside the window, even while Poolwarden is down.',
+    'OpenShift rolls a change out as soon as it is applied. With a maintenance window, Poolwarden lets a ' +
+    'harmless change pass at once, and keeps a reboot waiting. An admission policy, the guard, refuses ' +
+    'the start of a node outside the window, even while Poolwarden is down.',
   async tell(stage) {
     const { admin } = stage;
     const { pool, configs, objects } = poolWithChanges('shop', 3);

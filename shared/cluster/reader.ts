@@ -156,7 +156,9 @@ export class Reader {
     if (nodes.length === 0 || lacking <= 0) return { nodes };
     const bare = nodes.filter((node) => !mcoAnnotation(node, 'currentConfig')).map(nameOf);
     if (bare.length >= lacking) {
-      const message = `Node ${listed(bare, 3)} does not say which config it runs. Either it has only just joined the cluster, or its annotations were removed from the files.`;
+      const message =
+        `Node ${listed(bare, 3)} does not say which config it runs. ` +
+        `Either it has only just joined the cluster, or its annotations were removed from the files.`;
       return { nodes, gap: new PoolwardenError('NotCollected', message) };
     }
     const what = `${lacking} of the ${pool.status.machineCount} nodes of pool ${nameOf(pool)}`;

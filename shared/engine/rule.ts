@@ -32,8 +32,8 @@ export interface Subject {
  *
  * For each key, the engine calls `observe` and then `plan`. It makes the plan's first write, and then calls both
  * again, until the plan has no write. So a rule never writes, retries, waits or logs by itself, and it remembers
- * nothing between calls, except through a `record`. It is not told what set it off: an event, a sweep, a retry and `poolwarden plan -f` all look
- * the same to it.
+ * nothing between calls, except through a `record`. It is not told what set it off: an event, a sweep, a retry
+ * and `poolwarden plan -f` all look the same to it.
  *
  * The engine does the rest for every rule. It obeys `poolwarden.dev/ignore`, observe mode and dry runs. It charges
  * each write to a budget, plans again after a conflict, and turns a thrown `PoolwardenError` into a result. It records

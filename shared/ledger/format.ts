@@ -82,6 +82,8 @@ const newerEntry = z.object({ version: z.number().gt(LEDGER_VERSION) });
 export function refuseNewer(stored: StoredEntry | undefined): void {
   const newer = decodeEntry(newerEntry, stored);
   if (!newer || !stored) return;
-  const problem = `A later release of Poolwarden wrote ConfigMap ${stored.location}. It has format ${newer.version}, and this release reads only format ${LEDGER_VERSION}.`;
+  const problem =
+    `A later release of Poolwarden wrote ConfigMap ${stored.location}. ` +
+    `It has format ${newer.version}, and this release reads only format ${LEDGER_VERSION}.`;
   throw new PoolwardenError('LedgerTooNew', `${problem} Upgrade Poolwarden, or delete that ConfigMap.`);
 }

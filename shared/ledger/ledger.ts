@@ -69,7 +69,8 @@ export class Ledger {
     }
     throw new PoolwardenError(
       'KeepsChanging',
-      `Poolwarden could not update its own ConfigMap ${name}, because something else changed it during each of ${MAX_SWAPS} tries. If this goes on, find out what writes to that ConfigMap.`,
+      `Poolwarden could not update its own ConfigMap ${name}, because something else changed it ` +
+        `during each of ${MAX_SWAPS} tries. If this goes on, find out what writes to that ConfigMap.`,
     );
   }
 }

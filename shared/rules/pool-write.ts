@@ -77,8 +77,12 @@ const holds = (root: string): string =>
   `(${annotation(root, HOLD)} != '' && !${annotation(root, HOLD)}.contains('"yielded":true'))`;
 const isStopped = (root: string): string => `${root}.metadata.?annotations[?'${STOPPED}'].hasValue()`;
 const pauses = `(${paused('object')} && !${paused('oldObject')})`;
-const stopStays = `${annotation('object', STOPPED)} == ${annotation('oldObject', STOPPED)} && (${paused('object')} || !${paused('oldObject')})`;
-const isOutsideControlPlane = `!(oldObject.metadata.name in ['master', 'arbiter']) && !oldObject.metadata.?labels[?'${REQUIRED_FOR_UPGRADE}'].hasValue()`;
+const stopStays =
+  `${annotation('object', STOPPED)} == ${annotation('oldObject', STOPPED)} && ` +
+  `(${paused('object')} || !${paused('oldObject')})`;
+const isOutsideControlPlane =
+  `!(oldObject.metadata.name in ['master', 'arbiter']) && ` +
+  `!oldObject.metadata.?labels[?'${REQUIRED_FOR_UPGRADE}'].hasValue()`;
 
 /**
  * The access of a rule that pauses pools and writes `annotations`. Its limits are the rules of ownership in CEL, for the

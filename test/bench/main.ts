@@ -6,6 +6,7 @@ import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
 import { spentBudgets, whatIfOnSlowLink } from './far-away.ts';
+import { gates } from './gates.ts';
 import { archive, offline } from './large-inputs.ts';
 import { pools } from './pools.ts';
 import { deadPods, fullCache, waitingFor97, warmBytes } from './reading.ts';
@@ -29,6 +30,7 @@ const MEASURES = {
   sweep,
   soak,
   pools,
+  gates,
   'what-if': whatIf,
   'many-pools': whatIfOnMany,
   offline,

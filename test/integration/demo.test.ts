@@ -108,7 +108,7 @@ test('the guide on canaries stops a bad change after one node, and lets a good o
   await next('oc annotate machineconfigpool cnf');
   await next('poolwarden plan canary', /^[01]: (?!.*blocked)/);
   await run(`oc apply -f ${example('guides/breaks-nodes.yaml')}`);
-  await until('poolwarden pools worker', /^1: .*worker-0.*storage.*poolwarden resume worker/);
+  await until('poolwarden pools worker', /^1: .*storage is not ready on node worker-0.*poolwarden resume worker/);
   await run('poolwarden pools', /cnf \w+ \S+ 0\/2 .* worker stalled \S+ 1\/3/);
 
   await run(`oc delete -f ${example('guides/breaks-nodes.yaml')}`);

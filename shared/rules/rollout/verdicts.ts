@@ -46,7 +46,8 @@ export function currentVerdict(snapshot: Snapshot, forecast: Forecast | undefine
   if (missingConfig) {
     const problem = describeMissingConfig(missingConfig);
     const cure =
-      'The MachineConfig has been missing for over 15 minutes. A node cannot update from or to a config that does not exist. Check the conditions of the pool.';
+      'The MachineConfig has been missing for over 15 minutes. ' +
+      'A node cannot update from or to a config that does not exist. Check the conditions of the pool.';
     return withDeadline(verdict('RenderedConfigMissing', problem), {
       about: missingConfig,
       overdue: verdict('RenderedConfigOverdue', `${problem} ${cure}`),
@@ -80,7 +81,8 @@ function whileNothingIsPending(snapshot: Snapshot): Verdict {
       "The Machine Config Operator cannot render the pool's config just now, so a change may be on its way.",
     );
   const isStatusBehind = ![pool.spec.configuration.name, ''].includes(pool.status.configuration.name);
-  const message = `No change is pending.${isStatusBehind ? " Every node already runs the pool's target config, but the pool's status does not show that yet." : ''}`;
+  const behind = " Every node already runs the pool's target config, but the pool's status does not show that yet.";
+  const message = `No change is pending.${isStatusBehind ? behind : ''}`;
   return verdict(whyHoldDoesNothing(pool) ? 'HoldNotPossible' : 'NothingPending', message);
 }
 
@@ -102,7 +104,10 @@ function buildTrouble(image: ImageState, isPaused: boolean, sentence: string): V
   const waiting = verdict('AwaitingImage', sentence);
   const cure = howToBuildAgain(image, isPaused);
   if (build?.state === 'Succeeded' && waitingFor) {
-    const problem = `MachineOSBuild ${nameOf(build)} succeeded over 15 minutes ago, but the status of MachineOSConfig ${nameOf(osConfig)} still does not name the new image. Until it does, no node can get that image.`;
+    const problem =
+      `MachineOSBuild ${nameOf(build)} succeeded over 15 minutes ago, ` +
+      `but the status of MachineOSConfig ${nameOf(osConfig)} still does not name the new image. ` +
+      `Until it does, no node can get that image.`;
     const overdue = verdict('ImageNotNamed', `${problem} ${cure}`);
     return withDeadline(waiting, { about: `image of ${nameOf(build)}`, overdue });
   }
