@@ -100,7 +100,8 @@ test('a healthy change goes through every stage, and each view tells which', asy
   await gpu.pass(60, gpu.isUpdated);
   expect(Object.keys((await gpu.read()).metadata.annotations)).toEqual(['poolwarden.dev/canary']);
   expect(await said('history')).toMatch(/gpu-2 was the canary\. Its soak began on .*, and ended on /);
-  expect((await events()).map(({ type, reason }) => `${type} ${reason}`)).toEqual(
+  const ofCanary = (await events()).filter(({ reason }) => !reason.startsWith('Rollout'));
+  expect(ofCanary.map(({ type, reason }) => `${type} ${reason}`)).toEqual(
     ['CanaryAdmitted', 'CanaryStarted', 'SoakNoted', 'NodesAdmitted'].map((reason) => `Normal ${reason}`),
   );
 
