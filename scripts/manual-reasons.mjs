@@ -5,6 +5,7 @@ import { join, posix } from 'node:path';
 /** The first heading of a table of reasons. */
 const REASON_COLUMN = /\b(reason|blocker|warning)s?\b/i;
 const LINK = /\[([^\]]*)\]\(([^)]*)\)/g;
+const REFERRAL = /^See \S+\.$/;
 const HEADING_OR_TABLE = /^#+ +(.+)$|^(\|.*\n\|[ :|-]+(?:\n\|.*)+)/gm;
 
 /** From every page below `docs/`. */
@@ -14,7 +15,17 @@ export function reasonsInManual(root) {
     .map((path) => `docs/${path.replaceAll('\\', '/')}`);
   const found = pages.sort().flatMap((page) => reasonsInPage(page, readFileSync(join(root, page), 'utf8')));
   if (found.length === 0) throw new Error('No page in docs/ has a table of reasons, which `poolwarden explain` needs.');
-  return found;
+  return found.map((row) => withDefinition(row, found));
+}
+
+/** A row that only says "See <link>." takes its meaning from the table that it links to. */
+function withDefinition(row, all) {
+  if (!REFERRAL.test(row.meaning)) return row;
+  const home = all.find(({ reason, manual }) => reason === row.reason && manual === row.links[0]);
+  if (!home || REFERRAL.test(home.meaning)) {
+    throw new Error(`${row.manual} refers to a table that does not say what ${row.reason} means.`);
+  }
+  return { ...home, rule: row.rule, outcome: row.outcome };
 }
 
 export function reasonsInPage(page, markdown) {

@@ -42,3 +42,20 @@ test('a reason without a meaning stops the build', () => {
     'what Bare means',
   );
 });
+
+test('a row that refers to another table gets the meaning from there, or stops the build', () => {
+  const table = (row) => page('| Reason | Outcome | Means |', '|-|-|-|', row);
+  const manualWith = (row) =>
+    folderWith({
+      'docs/rules/a.md': table('| `Stuck` | waiting | See [`b`](b.md#what-it-says). |'),
+      'docs/rules/b.md': table(row),
+    });
+  const definition = { reason: 'Stuck', meaning: 'It is stuck.', manual: 'docs/rules/b.md#what-it-says' };
+  expect(reasonsInManual(manualWith('| `Stuck` | blocked | It is stuck. |'))).toMatchObject([
+    { ...definition, rule: 'a', outcome: 'waiting' },
+    { ...definition, rule: 'b', outcome: 'blocked' },
+  ]);
+  for (const row of ['| `Other` | blocked | It differs. |', '| `Stuck` | blocked | See [`a`](a.md#what-it-says). |']) {
+    expect(() => reasonsInManual(manualWith(row))).toThrow('does not say what Stuck means');
+  }
+});

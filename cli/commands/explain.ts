@@ -8,11 +8,21 @@ export function explain(reason: string | undefined, { output }: CommonOptions): 
   const all = readExplanations();
   const reasons = reason === undefined ? all : explanationsOf(reason, all);
   if (output === 'json') printJson({ reasons });
-  else console.log(reason === undefined ? listOf(all) : reasons.map(paragraphOf).join('\n\n'));
+  else console.log(reason === undefined ? listOf(all) : paragraphsOf(reasons).join('\n\n'));
 }
 
-function paragraphOf({ reason, rule, outcome, meaning, title, manual, links }: Explanation): string {
-  const place = rule ? `in the rule ${rule}` : `on the page "${title}"`;
+/** Rules that share a definition share a paragraph. */
+function paragraphsOf(explanations: Explanation[]): string[] {
+  const rulesThatShare = ({ manual, outcome }: Explanation): string[] =>
+    explanations
+      .filter((other) => other.manual === manual && other.outcome === outcome)
+      .flatMap(({ rule }) => rule ?? []);
+  return distinct(explanations.map((each) => paragraphOf(each, rulesThatShare(each))));
+}
+
+function paragraphOf({ reason, outcome, meaning, title, manual, links }: Explanation, rules: string[]): string {
+  const noun = rules.length === 1 ? 'rule' : 'rules';
+  const place = rules.length > 0 ? `in the ${noun} ${rules.join(', ')}` : `on the page "${title}"`;
   return [
     `${colours.bold(reason)}${outcome ? ` (${outcome})` : ''}, ${place}`,
     wrap(meaning, '  '),

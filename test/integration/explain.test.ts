@@ -35,15 +35,23 @@ test('no explanation has a Markdown link, or leans on the row above it', () => {
   expect(all.filter(({ meaning }) => /\]\(|^The same\b|\bthe above\b/.test(meaning))).toEqual([]);
 });
 
-test('a reason of several rules is explained for each, in any letter case', async () => {
+test('a reason has several definitions only where it means different things', () => {
+  // What `what-if` says is about a proposal, and not about the cluster.
+  const ofCluster = all.filter(({ manual }) => !manual.startsWith('docs/what-if.md'));
+  const differing = ofCluster.filter((a) => ofCluster.some((b) => a.reason === b.reason && a.meaning !== b.meaning));
+  expect(new Set(differing.map(({ reason }) => reason))).toEqual(
+    new Set(['NoCapacity', 'PoolDegraded', 'PoolStopped']),
+  );
+});
+
+test('a reason of several rules is explained once, in any letter case', async () => {
   const { code, stdout } = await poolwarden(['explain', 'bUILDfailed']);
   expect(code).toBe(0);
-  for (const rule of ['pool-health', 'rollout']) {
-    const { meaning } = all.find((each) => each.reason === 'BuildFailed' && each.rule === rule);
-    expect(stdout).toContain(
-      `BuildFailed (blocked), in the rule ${rule}\n  ${meaning}\n  Manual: docs/rules/${rule}.md#`,
-    );
-  }
+  const { meaning } = all.find(({ reason }) => reason === 'BuildFailed');
+  expect(meaning).toContain('layered image failed');
+  expect(stdout.trimEnd()).toBe(
+    `BuildFailed (blocked), in the rules pool-health, rollout\n  ${meaning}\n  Manual: docs/rules/pool-health.md#reasons`,
+  );
   const { json } = await poolwarden(['explain', 'buildfailed', '-o', 'json']);
   expect(json.reasons).toEqual(all.filter(({ reason }) => reason === 'BuildFailed'));
 });
