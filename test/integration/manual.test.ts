@@ -14,10 +14,9 @@ const root = packageRoot();
 const read = (page) => readFileSync(join(root, page), 'utf8');
 const documented = (page) =>
   Object.fromEntries(
-    [...read(page).matchAll(/^\| `([A-Z][a-z]\w+)` +\| ([a-z]+) +\| \S/gm)].map(([, reason, outcome]) => [
-      reason,
-      outcome,
-    ]),
+    [...read(page).matchAll(/^\| (`[A-Z][a-z][\w`, ]+)\| ([a-z]+) +\| \S/gm)].flatMap(([, reasons, outcome]) =>
+      reasons.match(/\w+/g).map((reason) => [reason, outcome]),
+    ),
   );
 const anchorsOf = (page) =>
   [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
@@ -30,8 +29,8 @@ const outcomes = (reasons) =>
   Object.fromEntries(Object.entries(reasons).map(([reason, level]) => [reason, outcomeOf(level)]));
 
 test.each(rules)('the page of $name has exactly its reasons', ({ name, reasons }) => {
-  const { BudgetSpent: _, ...own } = documented(`docs/rules/${name}.md`);
-  const { NoWindow: __, ...ofWindows } = documented('docs/rules/window.md');
+  const own = documented(`docs/rules/${name}.md`);
+  const { NoWindow: _, ...ofWindows } = documented('docs/rules/window.md');
   // The rule `canary` also makes the writes of a pool's window, and its page links to those reasons.
   expect({ ...(name === 'canary' && ofWindows), ...own }).toEqual(outcomes(reasons));
 });
@@ -44,7 +43,7 @@ test("the README's table of rules is what `npm run generate` writes", () => {
 test('the reference has the common reasons and every annotation', () => {
   expect(documented('docs/reference.md')).toEqual(outcomes({ ...commonReasons, ...cleanupReasons }));
   for (const name of Object.values(annotations).filter((value) => typeof value === 'string')) {
-    expect(read('docs/reference.md')).toContain(`| \`${name.split('/')[1]}`);
+    expect(read('docs/reference.md')).toMatch(new RegExp(`^\\| [^|]*\`${name.split('/')[1]}[\`:]`, 'm'));
   }
 });
 
