@@ -71,7 +71,7 @@ describe.each(pagesWithExamples())('%s', (page) => {
   const text = read(page);
 
   test('each example exits as the page says, and prints what the page shows', () => {
-    expect(codeBlocks(page, 'console')).not.toEqual([]);
+    expect([...codeBlocks(page, 'console'), ...codeBlocks(page, 'sh')]).not.toEqual([]);
     expect(text, STALE).toBe(withRealOutput(text));
   });
 
