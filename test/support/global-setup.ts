@@ -4,5 +4,5 @@ import { findBinaries } from '../../sandbox/binaries.ts';
 export async function setup() {
   await findBinaries(process.env, console.log);
   const source = process.env.CONFORMANCE_DIR ? 'the real CRDs and the recorded cases' : "the project's minimal CRDs";
-  console.log(`Integration tests use ${source} (see CONFORMANCE_DIR in docs/development.md).`);
+  console.log(`Integration tests use ${source} (see CONFORMANCE_DIR in CONTRIBUTING.md).`);
 }
