@@ -19,8 +19,8 @@ test.each([
   'iommu.passthrough=1 spec_store_bypass_disable=on vconsole.keymap=us usbcore.authorized_default=0',
   'crashkernel=1G-2G:64M,2G-:128M@16M memmap=4G@0x100 video=HDMI-A-1:1920x1080@60',
   'netroot=iscsi:192.0.2.7::::iqn.a:disk netroot=iscsi:@san::::iqn.a rd.iscsi.initiator=iqn.a:b rd.iscsi.password=',
-  'rd.luks.key=/key:UUID=1 proxy=http://a.io:3128 ip=10.0.0.2::10.0.0.1:24:a:eth0:none',
-  'cannot pull docker://a.io:5000/os@sha256:0a for key=a',
+  'rd.luks.uuid=1 proxy=http://a.io:3128 ip=10.0.0.2::10.0.0.1:24:a:eth0:none',
+  'cannot pull docker://a.io:5000/os@sha256:0a for the secret: none',
 ])('%s has no credential', (text) => {
   expect(withoutCredentials(text)).toBe(text);
 });

@@ -13,11 +13,13 @@ const KEY = /(?<![\w.-])([\w.-]+=|--[\w-]+ +(?!-))(?=.)/gs;
 const SECRET_KEYS = [
   /passw(or)?d|pass.?(phrase|code)|secret|token|credential|bearer|pw.?hash|key.?data|auth.?header/i,
   /((?<!by)pass|pwd?|psk|auth|authorization|creds?|signature|(^|[._-])pin|jwt|snmp.*community)\d*$/i,
-  /(?<!^|luks\.|hot|sysrq.)keys?\d*$/i,
+  /(?<!hot|sysrq.)keys?\d*$|licen[cs]e/i,
   /(iscsi|chap).*user(name)?$/i,
 ];
 /** What comes before a password that has neither a key of its own nor an `@` after it. */
 const AFTER_USER = /(?<![a-z])(login|user(name)?)=[^\s:=,]+:(?=.)| (-u|--user) +[^\s:]+:(?=.)|=rbd:(?=.*:.*:)/is;
+/** A password may also follow its name and a colon. */
+const AFTER_COLON = /(passw(or)?d|passphrase|secret|token):(?=[^\s:])/i;
 
 /** What comes before a login, and the least that the login and its host must look like. */
 const LOGINS = [
@@ -63,7 +65,9 @@ export function shownArgument(argument: string, label = ''): string {
 function startOfSecretTail(argument: string): number {
   const isSecret = (name: string): boolean => SECRET_KEYS.some((secret) => secret.test(name.replace(/[= ]+$/, '')));
   const key = [...argument.matchAll(KEY)].find(([name]) => isSecret(name));
-  const ends = [key, AFTER_USER.exec(argument)].map((found) => (found ? found.index + found[0].length : Infinity));
+  const ends = [key, AFTER_USER.exec(argument), AFTER_COLON.exec(argument)].map((found) =>
+    found ? found.index + found[0].length : Infinity,
+  );
   const url = argument.indexOf('://');
   const query = url < 0 ? -1 : argument.indexOf('?', url);
   return Math.min(...ends, query < 0 ? argument.length : query + 1);

@@ -25,6 +25,8 @@ export const WITH_CREDENTIALS = [
     'pin=% a.pass_phrase=% a.jwt=% rootpw_hash=%',
     'pin=(hidden) a.pass_phrase=(hidden) a.jwt=(hidden) rootpw_hash=(hidden)',
   ],
+  ['rd.luks.key=% key=% license=%', 'rd.luks.key=(hidden) key=(hidden) license=(hidden)'],
+  ['password:% bmc=admin,password:%', 'password:(hidden) bmc=admin,password:(hidden)'],
   ['relay=me:%@10.0.0.1', 'relay=(hidden)@10.0.0.1'],
   ['systemd.setenv=DB_PASS=%', 'systemd.setenv=DB_PASS=(hidden)'],
   ['systemd.set_credential=a:%', 'systemd.set_credential=(hidden)'],
