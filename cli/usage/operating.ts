@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import { cleanup } from '../commands/cleanup.ts';
-import { exporter } from '../commands/exporter.ts';
 import { retry } from '../commands/retry.ts';
 import { run } from '../commands/run.ts';
 import { status } from '../commands/status.ts';
 import { functionMeantBy, select } from '../rule-runs/selection.ts';
-import { serve } from '../serve.ts';
 import {
   addCommand,
   ERROR,
@@ -73,7 +71,8 @@ export function addOperatingCommands(program: Command): void {
     SERVER_EXIT_CODES,
   )
     .option('--interval <seconds>', 'how long to wait between two readings of the cluster', intervalSeconds, 30)
-    .action((_, self: Command) => exporter(self.optsWithGlobals()));
+    // The HTTP server loads Node's undici, which reserves more memory than `ulimit -v` may allow another command.
+    .action(async (_, self: Command) => (await import('../commands/exporter.ts')).exporter(self.optsWithGlobals()));
 
   addCommand(
     program,
@@ -88,5 +87,7 @@ export function addOperatingCommands(program: Command): void {
 
   addCommand(program, 'serve', 'Run one function over HTTP. This is what the container image runs.', SERVER_EXIT_CODES)
     .argument('<function>', FUNCTION)
-    .action((name: string, _, self: Command) => serve(name, self.optsWithGlobals()));
+    .action(async (name: string, _, self: Command) =>
+      (await import('../serve.ts')).serve(name, self.optsWithGlobals()),
+    );
 }
