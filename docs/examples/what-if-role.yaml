@@ -17,11 +17,17 @@ rules:
   - apiGroups: [operator.openshift.io]
     resources: [machineconfigurations, imagecontentsourcepolicies]
     verbs: [get, list]
+  - apiGroups: [operator.openshift.io]
+    resources: [networks]
+    verbs: [list]
   - apiGroups: [config.openshift.io]
     resources:
       [
         clusterversions,
         featuregates,
+        apiservers,
+        networks,
+        proxies,
         nodes,
         images,
         imagedigestmirrorsets,

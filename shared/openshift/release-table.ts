@@ -10,6 +10,7 @@ const SINCE = {
   refusesLaterIgnition: 14,
   mergesWorkerFirst: 15,
   has64kPages: 15,
+  installsIpsec: 15,
   sparesWholeFolders: 16,
   /** Earlier, an invalid or unreconcilable result is rendered, and the first node refuses it. */
   checksWhatItRenders: 16,
@@ -18,6 +19,8 @@ const SINCE = {
   sortsIsolatedCpus: 16,
   takesWildcardSources: 15,
   hasAdmissionPolicies: 17,
+  /** The TLS profile of the APIServer reaches the kubelet. */
+  followsApiServer: 17,
   tunesArm: 17,
   hasDisruptionPolicies: 17,
   ignoresOrderOfUnits: 17,

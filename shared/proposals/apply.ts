@@ -3,10 +3,12 @@ import { ALLOW_ROLLOUT, IGNORE, TARGET_PROFILE } from '../annotations.ts';
 import { isTree, type Tree } from '../data.ts';
 import { isGateSetting } from '../gates/canary/settings.ts';
 import { MCO } from '../openshift/core.ts';
+import { kindId } from '../openshift/meta.ts';
 import { isSameSpec } from '../rollouts/render/render.ts';
 import { hasIgnition, sourceConfig } from '../rollouts/render/source-config.ts';
+import { hasListedFields } from './kinds/fields.ts';
 import { knownKindOf } from './known-kinds.ts';
-import { isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
+import { changedKeys, isSameValue, lastAppliedOf, type Manifest, parseAs, specOf } from './manifest.ts';
 
 /** On the kinds that Poolwarden models, only these annotations and those of a window can change what the nodes run, or when. */
 const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, ALLOW_ROLLOUT, TARGET_PROFILE, IGNORE];
@@ -16,6 +18,9 @@ const DECIDING = [`${MCO}/generated-by-controller-version`, `${MCO}/rebuild`, AL
  * settings.
  */
 export const MAY_DECIDE = /^kubeletconfig\.experimental$|openshift\.io\//;
+
+/** An annotation of Argo CD can make it replace the object, which drops the fields that Git never had. */
+export const MAY_DECIDE_SETTINGS = /(openshift|argoproj)\.io\//;
 
 /** The object as the cluster would hold it. `inBase` is its manifest before the change. */
 export function onceApplied(proposed: Manifest, before: Manifest | undefined, inBase: Manifest | undefined): Manifest {
@@ -44,13 +49,13 @@ export function isUnchanged(before: Manifest, after: Manifest): boolean {
 
 /** Like `isUnchanged`, but it ignores the labels. */
 function hasSameEffect(before: Manifest, after: Manifest): boolean {
-  const isModelled = knownKindOf(after)?.treatment === 'modelled';
-  const was = before.metadata.annotations;
-  const is = after.metadata.annotations;
+  const treatment = knownKindOf(after)?.treatment;
+  const isModelled = treatment === 'modelled';
+  const pattern = treatment === 'unknown' && hasListedFields(kindId(after)) ? MAY_DECIDE_SETTINGS : MAY_DECIDE;
   const decides = (name: string): boolean =>
-    isModelled ? DECIDING.includes(name) || isGateSetting(name) : MAY_DECIDE.test(name);
+    isModelled ? DECIDING.includes(name) || isGateSetting(name) : pattern.test(name);
   return (
-    Object.keys({ ...was, ...is }).every((name) => !decides(name) || was[name] === is[name]) &&
+    !changedKeys(before.metadata.annotations, after.metadata.annotations).some(decides) &&
     (isDeepStrictEqual(before.content, after.content) || (isModelled && meansTheSame(before, after)))
   );
 }

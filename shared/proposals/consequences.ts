@@ -10,10 +10,10 @@ export interface Estimate {
   cause: string;
   source: About;
   /**
-   * `by-policy` means that the file or unit `cause` probably changes, and that its node disruption policy decides the cost. An
-   * estimate is forecast as a reboot or as unknown, and never as "no reboot".
+   * `by-policy` means that the file or unit `cause` probably changes, and that its policy decides the cost.
+   * It is forecast as a reboot or as unknown. Only `file`, which means that nothing else changes, can give "no reboot".
    */
-  cost: 'reboot' | 'by-policy' | 'unknown';
+  cost: 'reboot' | 'file' | 'by-policy' | 'unknown';
 }
 
 /** A remark on one edit, and where it applies. With no `pools`, it is about the proposal as a whole. */
@@ -48,6 +48,13 @@ export function estimated(
 ): Consequence {
   const reason = cost === 'unknown' ? 'UnknownCost' : 'LikelyCost';
   return { ...noted({ kind, name }, pools, reason, message), estimate: { cause, cost, source: { kind, name } } };
+}
+
+/** For an edit that changes these files on every node, and nothing else. `what` continues the sentence. */
+export function changesFiles(edit: Edit, pools: string[], files: string[], what: string): Consequence[] {
+  return files.map((cause) =>
+    estimated(edit, pools, { cost: 'file', cause }, `${describeEdit(edit)} ${what}, so the nodes get a new ${cause}.`),
+  );
 }
 
 /** `why` continues the sentence, and has no full stop at its end. */

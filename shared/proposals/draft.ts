@@ -1,3 +1,4 @@
+import type { Node } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import { type MachineConfig, MachineConfigs } from '../openshift/machine-configs.ts';
 import { kindId, nameOf, parseObject } from '../openshift/meta.ts';
@@ -25,6 +26,7 @@ export interface Draft {
   areComplete(kinds: string[]): boolean;
   configs: Map<string, SourceConfig>;
   pools: Map<string, Pool>;
+  nodes: Map<string, Node>;
   policies: DisruptionPolicies | undefined;
   /** The administrator's policies that the proposal removes. A default policy that one of them replaced comes back. */
   removedPolicies: DisruptionPolicies | undefined;
@@ -56,6 +58,7 @@ export function draftOf(present: Present, proposal: Proposal, edits: Edit[]): Dr
     presentConfigs: new Map(configs),
     configs: new Map(configs),
     pools: new Map(present.pools.map(({ pool }) => [nameOf(pool), pool])),
+    nodes: new Map(present.nodes.map((node) => [nameOf(node), node])),
     policies: present.policies,
     removedPolicies: undefined,
     images: new Map(),

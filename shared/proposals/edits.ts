@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PoolwardenError } from '../errors.ts';
+import { Nodes } from '../openshift/core.ts';
 import { isTrue, kindId, nameOf } from '../openshift/meta.ts';
 import { isUnchanged, onceApplied, whenEnforced } from './apply.ts';
 import { isNamedByProxy, KNOWN_KINDS, type KnownKind, knownKindOf } from './known-kinds.ts';
@@ -15,6 +16,8 @@ export interface Edit {
   /** Undefined for an object that is not checked. */
   known: KnownKind | undefined;
   before: Manifest | undefined;
+  /** Its manifest before the change, if a base was given and has it. */
+  inBase?: Manifest;
   /**
    * Whether the object's present state is known. If it is not, a missing `before` does not mean that the object is new.
    */
@@ -43,6 +46,7 @@ export function editsOf({ objects, base = [], deletions }: Proposal, present: Pr
       name: object.metadata.name,
       known: knownKindOfEither(object, earlier, proxies),
       before,
+      inBase: earlier,
       isBeforeKnown: isComplete || !!before,
     };
     if (isDeletion) {
@@ -80,6 +84,8 @@ function isJudgedAgain(after: Manifest, earlier: (Manifest | undefined)[], { poo
 
 /** `--delete` gives no namespace, and a manifest may leave it to the tool that applies it. */
 function liveCopyOf(object: Manifest, { objects }: Present): Manifest | undefined {
+  // A manifest has only a part of a machine's Node, so `judgeNode` compares the two.
+  if (kindId(object) === kindId(Nodes)) return undefined;
   if (object.metadata.namespace || !knownKindOf(object)?.namespaced) return objects.get(idOf(object));
   const found = [...objects.values()].filter(
     (each) => kindId(each) === kindId(object) && nameOf(each) === nameOf(object),
@@ -116,17 +122,16 @@ function isAsEarlier(object: Manifest, inBase: Manifest | undefined, live: Manif
 function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
   const copiesValues = ({ content }: Manifest): boolean =>
     ['replacements', 'vars', 'transformers'].some((key) => key in content);
-  const looksUpValues = ({ content }: Manifest): boolean =>
-    /from(ConfigMap|Secret)|lookup /.test(JSON.stringify(content));
   const hasKnownEdit = edits.some(({ known }) => known);
   const editsValues = edits.some(({ kind }) => kind === 'ConfigMap' || kind === 'Secret');
   const rewrites = (object: Manifest): boolean =>
     ['Kustomization', 'PolicyGenerator'].includes(object.kind) &&
     (hasKnownEdit || (edits.length > 0 && copiesValues(object)));
+  const edited = new Set(edits.map(({ kind, name }) => `${kind}/${name}`));
   return objects
     .filter((object) => knownKindOf(object)?.treatment === 'wrapper')
     .filter((object) => rewrites(object) || (editsValues && looksUpValues(object)))
-    .filter((object) => !edits.some(({ kind, name }) => kind === object.kind && name === nameOf(object)))
+    .filter((object) => !edited.has(`${object.kind}/${nameOf(object)}`))
     .map((after) => ({
       kind: after.kind,
       name: nameOf(after),
@@ -135,6 +140,10 @@ function rewritersOf(edits: Edit[], objects: Manifest[]): Edit[] {
       isBeforeKnown: true,
       after,
     }));
+}
+
+export function looksUpValues({ content }: Manifest): boolean {
+  return /from(ConfigMap|Secret)|lookup /.test(JSON.stringify(content));
 }
 
 /** A dump without KubeletConfigs still shows that one was never applied: no MachineConfig belongs to it. */

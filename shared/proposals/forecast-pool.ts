@@ -4,7 +4,7 @@ import { type OsConfig, OsConfigs, osConfigFor } from '../openshift/layering.ts'
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
-import { forecastOf, PROPOSED } from '../rollouts/forecast.ts';
+import { costOf, forecastOf, PROPOSED } from '../rollouts/forecast.ts';
 import type { Rollout } from '../rollouts/health.ts';
 import type { Journey, Pending } from '../rollouts/pending.ts';
 import { type ImageState, imageState, stopOnTheWay } from '../rollouts/pending.ts';
@@ -34,8 +34,9 @@ export function forecastPool(prospect: Prospect, draft: Draft): Rollout['change'
 
   const to = result ?? { ...target, metadata: { ...target.metadata, name: reachesAll ? PROPOSED : nameOf(target) } };
   const { journeys, unseen } = journeysOf(moving, prospect, draft);
-  // Any real change may reboot a layered pool. An estimate is not yet a real change, so it must not count as one.
-  const isGuess = !isRendered && members.every(({ from }) => from?.metadata.name === name);
+  // Any real change may reboot a layered pool. Other estimates are not yet real changes, so they must not count.
+  const changesFile = estimates.some(({ cost }) => cost === 'file');
+  const isGuess = !isRendered && !changesFile && members.every(({ from }) => from?.metadata.name === name);
   const isLayeringUnknown = !draft.present.osConfigs && members.some(({ node }) => mcoAnnotation(node, 'currentImage'));
   const doubt = prospect.doubt ?? unseen ?? (isLayeringUnknown ? LACKS_OS_CONFIGS : undefined);
   const pending: Pending = {
@@ -88,6 +89,7 @@ function journeysOf(
 
 function effectOf({ cause, cost }: Estimate, to: MachineConfig, { policies }: Draft): Effect {
   const { toFile, toUnit } = responsesFor(policies, to);
+  if (cost === 'file') return { cause, actions: toFile(cause) };
   const reboots =
     cost === 'reboot' || (cost === 'by-policy' && (cause.startsWith('/') ? toFile : toUnit)(cause)?.includes(REBOOT));
   return { cause, actions: reboots ? [REBOOT] : undefined };
@@ -114,6 +116,20 @@ export function forecastFromNodes({ pending }: Change, draft: Draft): Change | u
   }
   const fromNodes = { ...pending, journeys: [...journeys.values()] };
   return { pending: fromNodes, ...forecastOf(fromNodes, undefined) };
+}
+
+/**
+ * The nodes that pay the cost of `change`. They are fewer than all if the proposal takes back something that only some
+ * have. Undefined where that is not certain.
+ */
+export function nodesPaying(change: Change, draft: Draft): Node[] | undefined {
+  const fromNodes = forecastFromNodes(change, draft);
+  const cost = costOf(change.forecast);
+  if (!fromNodes || costOf(fromNodes.forecast) !== cost || ['unknown', 'fails'].includes(cost)) return undefined;
+  return fromNodes.pending.journeys.flatMap((journey) => {
+    const { forecast, effects } = forecastOf({ ...fromNodes.pending, journeys: [journey] }, undefined);
+    return effects.length > 0 && costOf(forecast) === cost ? journey.nodes : [];
+  });
 }
 
 function namesOnTheWay(node: Node): [start: string, stop: string] {

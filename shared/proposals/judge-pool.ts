@@ -1,5 +1,6 @@
 import { distinct } from '../data.ts';
 import type { Decision } from '../gates/decision.ts';
+import type { Node } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import type { MachineConfig } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
@@ -22,7 +23,7 @@ import type { Member } from './membership.ts';
 import { areNodesKnown, type PresentPool } from './present.ts';
 import { renderPool } from './render-pool.ts';
 import { renderFailures, renderingNotes } from './rendering-notes.ts';
-import { remainingAfter, timingOf } from './timing.ts';
+import { payingAfter, remainingAfter, timingOf } from './timing.ts';
 
 export interface PoolOutcome {
   /** As the proposal leaves it. */
@@ -32,6 +33,8 @@ export interface PoolOutcome {
   change: Rollout['change'];
   /** See `remainingAfter`. */
   remaining: Rollout['change'];
+  /** See `nodesPaying`. */
+  paying: Node[] | undefined;
   /** Whether Poolwarden reproduced the pool's present target, and then rendered the whole proposal byte for byte. */
   exact: boolean;
   /** Whether the proposal lifts a pause, and so starts whatever is pending. */
@@ -83,6 +86,7 @@ export function judgePool(pool: Pool, { draft, editedConfigs, members, consequen
     nodeCount,
     change,
     remaining,
+    paying: payingAfter({ change, remaining }, today, draft),
     exact,
     liftsPause: timing.liftsPause,
     decision: timing.decision,

@@ -1,5 +1,9 @@
 import { distinct } from '../data.ts';
+import { CLUSTER } from '../openshift/core.ts';
+import { generatorOf } from '../openshift/machine-configs.ts';
 import { kindId, nameOf } from '../openshift/meta.ts';
+import type { About } from '../rollouts/remark.ts';
+import { listed } from '../text.ts';
 import { type Consequence, noted } from './consequences.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { type Edit, editsOf } from './edits.ts';
@@ -16,7 +20,7 @@ import { judgeRuntimeConfig } from './kinds/runtime-config.ts';
 import { judgeTuned } from './kinds/tuned.ts';
 import { judgeUnknown, judgeWrappers } from './kinds/unknown.ts';
 import { isWorkedOut, REGISTRY_KINDS } from './known-kinds.ts';
-import { idOf, isNodeConfig } from './manifest.ts';
+import { idOf, isNodeConfig, type Manifest } from './manifest.ts';
 import { membershipOf } from './membership.ts';
 import type { Present, Proposal } from './present.ts';
 
@@ -71,7 +75,12 @@ export function judge(proposal: Proposal, present: Present): Judgement {
     ),
   );
   const membership = membershipOf(draft);
-  const consequences = [...ofEdits, ...membership.consequences, ...takenFromBase(proposal, present, edits)];
+  const consequences = [
+    ...ofEdits,
+    ...membership.consequences,
+    ...takenFromBase(proposal, present, edits),
+    ...onUnseenDeletions(proposal, present),
+  ];
 
   const editedConfigs = new Set(edits.filter(({ kind }) => kind === 'MachineConfig').map(({ name }) => name));
   const pools = new Map([...present.pools.map(({ pool }) => [nameOf(pool), pool] as const), ...draft.pools]);
@@ -104,6 +113,26 @@ function takenFromBase({ objects }: Proposal, present: Present, edits: Edit[]): 
     const shown = presumed.some((object) => object.kind === kind && isNodeConfig(object)) ? 'nodes.config' : kind;
     return noted({ kind, name: '' }, [], 'BasePresumed', describePresumed(shown));
   });
+}
+
+/** Any object of the cluster that a person made, and that the proposal lacks, may have come from such a file. */
+function onUnseenDeletions({ objects, unseenDeletions = [] }: Proposal, present: Present): Consequence[] {
+  if (unseenDeletions.length === 0) return [];
+  const proposed = new Set(objects.map((object) => `${object.kind} ${nameOf(object)}`));
+  const makersOf = (config: Manifest): About[] => {
+    const { name, ownerReferences } = config.metadata;
+    return ownerReferences.length > 0 || generatorOf(config) ? ownerReferences : [{ kind: config.kind, name }];
+  };
+  const candidates = [...present.objects.values()]
+    .filter(({ kind }) => kind === 'MachineConfig')
+    .flatMap(makersOf)
+    .filter(({ kind, name }) => !['ControllerConfig', 'MachineConfigPool'].includes(kind) && name !== CLUSTER)
+    .map(({ kind, name }) => `${kind} ${name}`)
+    .filter((title) => !proposed.has(title));
+  const message =
+    `The base lists ${listed(unseenDeletions, 3)} but lacks it, and the proposal no longer lists it. That may delete ` +
+    `an object that the cluster still has, such as ${listed(distinct(candidates), 3)}. Check that with --delete.`;
+  return candidates.length > 0 ? [noted({ kind: '', name: '' }, [], 'UnknownCost', message)] : [];
 }
 
 function describePresumed(shown: string): string {

@@ -6,7 +6,8 @@ import { type Manifest, manifestBody } from './manifest.ts';
 /**
  * How a proposed object is judged. Poolwarden works out the effect of a `modelled` kind. So it does for a `source`, from
  * which an operator makes the nodes' configs, and to which the cluster may add defaults. An `unknown` kind can change the
- * nodes in ways that Poolwarden cannot tell. A `wrapper` is a document from which another tool makes the real objects.
+ * nodes in ways that Poolwarden cannot tell, apart from the fields in `kinds/fields.ts`. A `wrapper`
+ * is a document from which another tool makes the real objects.
  */
 type Treatment = 'modelled' | 'source' | 'unknown' | 'wrapper';
 
@@ -24,10 +25,22 @@ export const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', ki
 /** The operator makes one MachineConfig from all objects of these kinds. */
 export const REGISTRY_KINDS = ['Image', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'];
 
+/** The operators of these kinds choose nodes by their labels, and can reboot them. */
+export const SELECTING_NODES = [
+  'Tuned',
+  'PerformanceProfile',
+  'SriovNetworkNodePolicy',
+  'SriovNetworkPoolConfig',
+  'KataConfig',
+];
+
+export const USER_BUNDLE = 'user-ca-bundle';
+export const CLOUD_CONFIG = 'cloud-provider-config';
+
 /** Of these kinds, the objects of these names in openshift-config reach the nodes. So may a bundle of certificates. */
 export const ONLY_NAMED: Record<string, string[]> = {
   Secret: ['pull-secret'],
-  ConfigMap: ['user-ca-bundle', 'cloud-provider-config'],
+  ConfigMap: [USER_BUNDLE, CLOUD_CONFIG],
 };
 
 /** The key of the certificates in the ConfigMap that the Proxy names. That ConfigMap can have any name. */
@@ -36,7 +49,8 @@ const bundle = z.object({ [CA_BUNDLE]: z.string() });
 
 export function certificatesIn(object: Manifest | undefined): string | undefined {
   const { data, binaryData } = object?.kind === 'ConfigMap' ? object.content : {};
-  return (bundle.safeParse(binaryData).data ?? bundle.safeParse(data).data)?.[CA_BUNDLE];
+  const encoded = bundle.safeParse(binaryData).data?.[CA_BUNDLE];
+  return encoded ? Buffer.from(encoded, 'base64').toString() : bundle.safeParse(data).data?.[CA_BUNDLE];
 }
 
 /** A manifest may leave its namespace to the tool that applies it. */

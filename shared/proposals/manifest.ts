@@ -74,6 +74,11 @@ export function changedSpecFields(before: Manifest | undefined, after: Manifest 
   return Object.keys({ ...was, ...is }).filter((key) => !isSameValue(was[key], is[key]));
 }
 
+/** The labels or annotations that are new, changed or gone. */
+export function changedKeys(was: Record<string, string>, is: Record<string, string>): string[] {
+  return Object.keys({ ...was, ...is }).filter((key) => was[key] !== is[key]);
+}
+
 /** Whether `whole` has every value of `part`. The API server adds defaults to what it is given. */
 export function isPartOf(part: Manifest, whole: Manifest): boolean {
   const values = new Map(leavesOf(whole.content));

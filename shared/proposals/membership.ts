@@ -18,16 +18,17 @@ export interface Member {
 }
 
 /** Which nodes each pool would have, and what there is to say about those that move. */
-export function membershipOf({ present, pools }: Draft): {
+export function membershipOf({ present, pools, nodes: byName }: Draft): {
   members: Map<string, Member[]>;
   consequences: Consequence[];
 } {
   const today = new Map(present.pools.flatMap(({ pool, nodes }) => nodes.map((node) => [nameOf(node), pool])));
   const drafted = [...pools.values()];
+  const labelled = [...byName.values()];
   const members = new Map(
     drafted.map((pool) => [
       nameOf(pool),
-      nodesOf(pool, drafted, present.nodes).map((node) => ({ node, from: today.get(nameOf(node)) })),
+      nodesOf(pool, drafted, labelled).map((node) => ({ node, from: today.get(nameOf(node)) })),
     ]),
   );
   const placed = new Set([...members.values()].flat().map(({ node }) => nameOf(node)));
@@ -50,7 +51,7 @@ export function membershipOf({ present, pools }: Draft): {
   );
   const empty = drafted
     .filter((pool) => members.get(nameOf(pool))?.length === 0 && isNewlyEmpty(pool, present))
-    .flatMap((pool) => whyEmpty(pool, drafted, present.nodes).map((each) => ({ ...each, pools: [nameOf(pool)] })));
+    .flatMap((pool) => whyEmpty(pool, drafted, labelled).map((each) => ({ ...each, pools: [nameOf(pool)] })));
   return { members, consequences: [...joining, ...orphaned, ...empty] };
 }
 

@@ -1,13 +1,21 @@
 import { distinct } from '../data.ts';
 import type { Unknown } from '../errors.ts';
-import type { Node } from '../openshift/core.ts';
+import { type Node, Nodes } from '../openshift/core.ts';
 import type { DisruptionPolicies } from '../openshift/disruption.ts';
 import type { OsConfig } from '../openshift/layering.ts';
+import { kindId } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Rollout } from '../rollouts/health.ts';
 import type { Remark } from '../rollouts/remark.ts';
 import type { FileEntry } from '../rollouts/render/ignition-schema.ts';
-import { isInOpenShiftConfig, KNOWN_KINDS, type KnownKind, knownKindOf, REGISTRY_KINDS } from './known-kinds.ts';
+import {
+  isInOpenShiftConfig,
+  KNOWN_KINDS,
+  type KnownKind,
+  knownKindOf,
+  REGISTRY_KINDS,
+  SELECTING_NODES,
+} from './known-kinds.ts';
 import type { Manifest } from './manifest.ts';
 
 export interface PresentPool {
@@ -35,6 +43,10 @@ export interface Present {
   release: { version: string; image: string } | undefined;
   /** A new file in the form in which the cluster's own files were read. A snapshot has them hashed. */
   asStored(file: FileEntry): FileEntry;
+  /** The same for a text of a spec. */
+  asHidden(text: string): string;
+  /** Set for a snapshot, which may be older than the base. */
+  mayBeOld?: boolean;
   now: Date;
 }
 
@@ -44,6 +56,8 @@ export interface Proposal {
   base: Manifest[] | undefined;
   /** The objects that `--delete` names. Only their type and name are set. */
   deletions: Manifest[];
+  /** The files that the base lists but lacks, and that the proposal no longer lists. Their objects are deleted. */
+  unseenDeletions?: string[];
   /** About the files that were not read. They go into the report, because a pull request does not show standard error. */
   remarks: Remark[];
   /** Set if some objects come from an ACM policy, and so count only when that is enforced on this cluster. */
@@ -64,6 +78,10 @@ export function kindsIn({ objects, base = [], deletions }: Proposal): KnownKind[
   const needed = [
     ...(has(...REGISTRY_KINDS) ? REGISTRY_KINDS : []),
     ...(has('PerformanceProfile') ? ['FeatureGate'] : []),
+    ...(has('Proxy', 'Network') ? ['Proxy', 'Network'] : []),
+    ...(has('APIServer') ? ['Node'] : []),
+    ...(has('Proxy') ? ['ConfigMap'] : []),
+    ...(named.some((kind) => kindId(kind) === kindId(Nodes)) ? SELECTING_NODES : []),
     ...(given.some((object) => object.kind === 'ConfigMap' && isInOpenShiftConfig(object)) ? ['Proxy'] : []),
   ];
   return distinct([...named, ...KNOWN_KINDS.filter(({ kind }) => needed.includes(kind))]);

@@ -1,6 +1,7 @@
 import { ifKnown } from '../errors.ts';
 import type { Decision } from '../gates/decision.ts';
 import { isClosed, isHeld, staysPaused } from '../gates/decision.ts';
+import type { Node } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Reason } from '../reasons.ts';
@@ -14,7 +15,7 @@ import { aboutPool, type Remark, remark } from '../rollouts/remark.ts';
 import { predicate } from '../rollouts/sentence.ts';
 import { counted } from '../text.ts';
 import type { Draft } from './draft.ts';
-import { forecastFromNodes, osConfigOf } from './forecast-pool.ts';
+import { forecastFromNodes, nodesPaying, osConfigOf } from './forecast-pool.ts';
 import type { PresentPool } from './present.ts';
 import { judgeGates } from './window.ts';
 
@@ -32,10 +33,23 @@ type Change = Rollout['change'];
  * something that is still pending.
  */
 export function remainingAfter(change: Change, today: PresentPool | undefined, draft: Draft): Change {
-  if (!change || !today || !pendingIn(today) || change.forecast.rebuild || osConfigOf(today.pool, draft))
-    return undefined;
+  if (!change || !mayTakeBack(change, today, draft)) return undefined;
   const fromNodes = forecastFromNodes(change, draft);
   return fromNodes && isCheaper(fromNodes, change) ? fromNodes : undefined;
+}
+
+export function payingAfter(
+  changes: Record<'change' | 'remaining', Change>,
+  today: PresentPool | undefined,
+  draft: Draft,
+): Node[] | undefined {
+  const change = changes.remaining ?? changes.change;
+  const nodes = change && mayTakeBack(change, today, draft) ? nodesPaying(change, draft) : undefined;
+  return nodes?.length ? nodes : undefined;
+}
+
+function mayTakeBack(change: NonNullable<Change>, today: PresentPool | undefined, draft: Draft): boolean {
+  return !!today && !!pendingIn(today) && !change.forecast.rebuild && !osConfigOf(today.pool, draft);
 }
 
 function isCheaper(one: NonNullable<Change>, other: NonNullable<Change>): boolean {

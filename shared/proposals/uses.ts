@@ -47,9 +47,9 @@ export function changedUses(proposal: Side, base: Side): Remark[] {
 }
 
 const MOVES =
-  'moves to another folder, and Poolwarden cannot tell whether this cluster gets both folders. By default, Argo CD ' +
-  'and oc apply skip subfolders. Name each folder that is applied, in place of their parent, or list the files in a ' +
-  'kustomization.';
+  'moves to another folder or file ending, and Poolwarden cannot tell whether this cluster gets both. By default, ' +
+  'Argo CD and oc apply skip subfolders, and every ending but .yaml, .yml and .json. Name each folder that is ' +
+  'applied, in place of their parent, or list the files in a kustomization.';
 
 function onChangedCopy(change: string): string {
   return (
@@ -66,7 +66,10 @@ function hasLost(was: Uses, is: Uses, overlaysNow: Set<string>): boolean {
 
 function usesIn({ files, objects, reach }: Side): { byId: Map<string, Uses>; overlays: Set<string> } {
   const byId = new Map<string, Uses>();
-  const folders = new Map(files.map(({ origin, top }) => [origin, top ? relative(top, dirname(origin)) : '']));
+  // Argo CD and oc apply pass over a file with any other ending, so such a file is like a folder of its own.
+  const homeOf = (origin: string): string =>
+    /(\.ya?ml|\.json|\/Kustomization)$/.test(origin) ? dirname(origin) : origin;
+  const folders = new Map(files.map(({ origin, top }) => [origin, top ? relative(top, homeOf(origin)) : '']));
   const folderOf = ({ origin = '' }: Manifest): string => folders.get(origin) ?? '';
   for (const object of objects.filter((each) => knownKindOf(each) && !isKustomization(each))) {
     const { copies = 0, folders: others = [] } = byId.get(idOf(object)) ?? {};

@@ -15,7 +15,7 @@ import type { Generation } from '../generators/generated-files.ts';
 import { hasPlainForm, plainForm } from '../generators/generated-files.ts';
 import { type Manifest, specOf } from '../manifest.ts';
 
-function filesIn(config: SourceConfig | undefined): FileEntry[] {
+export function filesIn(config: SourceConfig | undefined): FileEntry[] {
   return filesOf(config && readIgnition(config).config);
 }
 

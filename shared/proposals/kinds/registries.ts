@@ -22,9 +22,15 @@ import { REGISTRY_KINDS } from '../known-kinds.ts';
 import { changedSpecFields, idOf, type Manifest, parseAs } from '../manifest.ts';
 import { isReproduced, notReproduced, otherFilesIn, putGenerated, textIn } from './generated-config.ts';
 
-/** By kind: the fields that are worked out here, or are only for the API server. */
+/** By kind: the fields that are worked out here, or that change no MachineConfig. */
 const UNDERSTOOD: Record<string, string[]> = {
-  Image: ['registrySources', 'allowedRegistriesForImport', 'externalRegistryHostnames', 'imageStreamImportMode'],
+  Image: [
+    'registrySources',
+    'additionalTrustedCA',
+    'allowedRegistriesForImport',
+    'externalRegistryHostnames',
+    'imageStreamImportMode',
+  ],
   ImageDigestMirrorSet: ['imageDigestMirrors'],
   ImageTagMirrorSet: ['imageTagMirrors'],
   ImageContentSourcePolicy: ['repositoryDigestMirrors'],

@@ -1,39 +1,35 @@
 import * as z from 'zod';
 import { isTree } from '../../data.ts';
-import { nameOf, stringMap } from '../../openshift/meta.ts';
+import { kindId, nameOf, stringMap } from '../../openshift/meta.ts';
 import { ROLE } from '../../openshift/pools.ts';
 import { clip, listed } from '../../text.ts';
 import { isUnchanged } from '../apply.ts';
 import { type Consequence, describeEdit, estimated, noted, unknownBecause } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom } from '../draft.ts';
-import type { Edit } from '../edits.ts';
-import { BUTANE, certificatesIn, isNamedByProxy, ONLY_NAMED } from '../known-kinds.ts';
-import type { Manifest } from '../manifest.ts';
+import { type Edit, looksUpValues } from '../edits.ts';
+import { BUTANE, CLOUD_CONFIG } from '../known-kinds.ts';
+import { type Manifest, specOf } from '../manifest.ts';
+import { changedFields, hasListedFields } from './fields.ts';
+import { judgeNode } from './node.ts';
+import { judgeSettings, onHarmless } from './settings.ts';
+import { judgeCertificates, judgePullSecret } from './trust.ts';
 
-const IS_TRUSTED = 'the Proxy names it as trustedCA, so its certificates are written to every node';
-const MAY_BE_TRUSTED =
-  'its certificates are written to every node if the Proxy names it. Add the Proxy to the manifests or to the dump';
-
-/** For a kind that can change what the nodes run, in ways that only its own operator knows. */
+/** For a kind that can change what the nodes run, and whose configs Poolwarden cannot render. */
 export function judgeUnknown(edit: Edit, draft: Draft): Consequence[] {
-  if (edit.kind === 'ConfigMap' && !ONLY_NAMED.ConfigMap?.includes(edit.name)) return judgeCertificates(edit, draft);
   const hint =
     edit.before || !edit.after
       ? ''
-      : ' If the object has not changed, give its earlier manifest with --base, so that Poolwarden can see that.';
+      : ' If the object is not new, give its earlier manifest with --base, so that Poolwarden can compare the two.';
   const message = `${describeEdit(edit)} can change what the nodes run, and Poolwarden cannot tell the cost.${hint}`;
-  return [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
+  return judgeByField(edit, draft) ?? [estimated(edit, everyPool(draft), { cost: 'unknown' }, message)];
 }
 
-/** Of the other ConfigMaps, only the one that the Proxy names reaches the nodes, and only with its certificates. */
-function judgeCertificates(edit: Edit, draft: Draft): Consequence[] {
-  const { before, after } = edit;
-  if (before && after && certificatesIn(before) === certificatesIn(after)) return [];
-  const configMap = after ?? before ?? draft.proposal.deletions.find((each) => each.metadata.name === edit.name);
-  const isNamed = configMap && isNamedByProxy(configMap, [...draft.believed, ...draft.remaining]);
-  if (isNamed === false) return [];
-  const why = isNamed ? IS_TRUSTED : MAY_BE_TRUSTED;
-  return [unknownBecause(edit, everyPool(draft), why)];
+function judgeByField(edit: Edit, draft: Draft): Consequence[] | undefined {
+  const { kind, name, known } = edit;
+  if (kind === 'Node') return judgeNode(edit, draft);
+  if (kind === 'Secret') return judgePullSecret(edit, draft);
+  if (kind === 'ConfigMap') return name === CLOUD_CONFIG ? undefined : judgeCertificates(edit, draft);
+  return known && hasListedFields(kindId(known)) ? judgeSettings(edit, draft) : undefined;
 }
 
 const FROM_POLICY =
@@ -53,8 +49,23 @@ const HOW_TO_UNWRAP: Record<string, string> = {
 /** For the documents from which another tool makes the objects that the cluster gets. */
 export function judgeWrappers(edits: Edit[], draft: Draft): Consequence[] {
   return edits.flatMap((edit) =>
-    edit.kind === BUTANE.kind ? judgeButane(edit, draft) : [unknownWrapper(edit, everyPool(draft))],
+    edit.kind === BUTANE.kind ? judgeButane(edit, draft) : [ifHarmless(edit) ?? unknownWrapper(edit, everyPool(draft))],
   );
+}
+
+/** For an Application or an ApplicationSet of Argo CD that brings no other manifests than before. */
+function ifHarmless(edit: Edit): Consequence | undefined {
+  const { before, after } = edit;
+  if (!before || !after || after.holds || looksUpValues(after) || !hasListedFields(kindId(after))) return undefined;
+  const changes = changedFields(kindId(after), before.content, after.content);
+  const { templatePatch, generators, template } = specOf(after);
+  // What a template makes of a value can be anything.
+  const isLiteral =
+    !templatePatch &&
+    !JSON.stringify(generators ?? []).includes('"template":') &&
+    !(template && JSON.stringify(changes).includes('{{'));
+  const isHarmless = changes.length > 0 && isLiteral && changes.every(({ cost }) => cost === 'harmless');
+  return isHarmless ? onHarmless(edit, changes) : undefined;
 }
 
 function unknownWrapper(edit: Edit, pools: string[]): Consequence {

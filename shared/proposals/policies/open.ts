@@ -47,6 +47,7 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
   };
   const changed = [...earlier, ...later].filter(([id]) => hasChanged(id)).map(([, policy]) => policy);
   const released = new Set(dependantsAmong(objects)(changed).map(idOf));
+  const twice = new Set([...grouped(objects, idOf)].flatMap(([id, copies]) => (copies.length > 1 ? id : [])));
   const settled = new Set<string>();
   const opened: [Manifest, Contents][] = [];
   for (const id of new Set([...earlier.keys(), ...later.keys()])) {
@@ -57,7 +58,7 @@ export function withPoliciesOpened(proposal: Proposal): Proposal {
       before &&
       (was ? was.prunes && was.wanted.some(isDropped) : /Delete(All|IfCreated)/.test(JSON.stringify(before.content)));
     // With two copies, it is not known which of them this cluster gets.
-    if ((after && !is) || mayPrune || objects.filter((each) => idOf(each) === id).length > 1) continue;
+    if ((after && !is) || mayPrune || twice.has(id)) continue;
     if (hasChanged(id) || released.has(id)) settled.add(id);
     const asked = released.has(id) ? [] : was?.wanted;
     if (after && is && settled.has(id) && !isEmpty(is)) opened.push([after, newIn(is, asked)]);
@@ -151,13 +152,15 @@ function harmlessPlacements(objects: Manifest[], base: Manifest[], isHarmless: I
       placement: placementRef?.name,
       isFine: !!subjects?.length && subjects.every(isHarmless),
     }));
-  const areFine = (found: typeof bindings): boolean => found.length > 0 && found.every(({ isFine }) => isFine);
-  const placements = objects.filter(
-    (each) => isAcm(each, 'Placement', 'PlacementRule') && !base.some((old) => idOf(old) === idOf(each)),
+  const areFine = (found: typeof bindings = []): boolean => found.length > 0 && found.every(({ isFine }) => isFine);
+  const inBase = new Set(base.map(idOf));
+  const placements = objects.filter((each) => isAcm(each, 'Placement', 'PlacementRule') && !inBase.has(idOf(each)));
+  const byPlacement = new Map(
+    [...grouped(bindings, ({ placement }) => placement)].map(([name, all]) => [name, areFine(all)]),
   );
   return [
-    ...bindings.map(({ id }) => id).filter((id) => areFine(bindings.filter((each) => each.id === id))),
-    ...placements.filter((each) => areFine(bindings.filter(({ placement }) => placement === nameOf(each)))).map(idOf),
+    ...[...grouped(bindings, ({ id }) => id)].flatMap(([id, copies]) => (areFine(copies) ? id : [])),
+    ...placements.filter((each) => byPlacement.get(nameOf(each))).map(idOf),
   ];
 }
 

@@ -50,9 +50,9 @@ export async function readPoolImpact(
   today: Outlook | undefined,
   options: OutlookOptions,
 ): Promise<PoolImpact> {
-  const { pool, decision, change, nodeCount, exact, liftsPause, sparingPolicy, remarks } = outcome;
-  const behind = change?.pending.journeys.flatMap(({ nodes }) => nodes) ?? [];
-  const left = change?.pending.nodesLeft ?? 0;
+  const { pool, decision, change, paying, nodeCount, exact, liftsPause, sparingPolicy, remarks } = outcome;
+  const behind = paying ?? change?.pending.journeys.flatMap(({ nodes }) => nodes) ?? [];
+  const left = paying?.length ?? change?.pending.nodesLeft ?? 0;
   const drains = behind.length > 0 && change?.forecast.drain === true;
   const [readiness, operator, budgets] = await Promise.all([
     readReadiness(reader, pool, behind),

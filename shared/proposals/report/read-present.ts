@@ -21,11 +21,13 @@ import { kindsIn, type Present, type Proposal } from '../present.ts';
 type Body = Pick<Manifest, 'metadata' | 'content'>;
 
 const ALWAYS_READ = ['MachineConfig', 'MachineConfigPool', 'KubeletConfig', 'ContainerRuntimeConfig'];
+const SETTINGS = ['FeatureGate', 'Proxy', 'APIServer', 'Network'];
 
-/** The kinds to read whole. A cluster is not asked for a kind whose cost is unknown anyway, such as a Secret. */
+/** The kinds to read whole. Of those that Poolwarden cannot render, a cluster is asked only for its settings. */
 export function kindsToRead(proposed: KnownKind[], isLive: boolean): KnownKind[] {
   return distinct([...KNOWN_KINDS.filter(({ kind }) => ALWAYS_READ.includes(kind)), ...proposed]).filter(
-    ({ kind, treatment }) => treatment !== 'wrapper' && !(isLive && treatment === 'unknown' && kind !== 'FeatureGate'),
+    ({ kind, treatment }) =>
+      treatment !== 'wrapper' && !(isLive && treatment === 'unknown' && !SETTINGS.includes(kind)),
   );
 }
 
@@ -65,6 +67,7 @@ export async function readPresent(source: ObjectSource, reader: Reader, proposal
     hasGuard: arming && (await readGuardOf(reader, arming)),
     release: ifKnown(versions)?.[0]?.status.desired,
     asStored: (file) => file,
+    asHidden: (text) => text,
     now: reader.now(),
     osConfigs: ifKnown(osConfigs),
   };

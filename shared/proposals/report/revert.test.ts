@@ -27,6 +27,18 @@ const CANCELS = 'This change cancels the pending reboot of pool master.';
 const REBOOTS = 'This change reboots the nodes of pool master.';
 
 test.each([
+  ['alone', []],
+  ['with a harmless file', [free]],
+])('a revert %s reboots only the node that has the change', async (_, proposal) => {
+  const objects = pending({ currentConfig: 'next', desiredConfig: 'next' });
+  const { pools } = await whatIfReport(objects, proposal, { deleted: ['mc/60-oops'], isDump: true });
+  expect(pools.find(({ name }) => name === 'master')).toMatchObject({
+    nodes: { left: 1, total: 2 },
+    batches: [['master-0']],
+  });
+});
+
+test.each([
   ['no node has it', pending(), [], 0, CANCELS],
   ['no node has it, and the pool is unpaused too', pending(), [unpaused], 0, CANCELS],
   [

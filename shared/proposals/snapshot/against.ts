@@ -87,8 +87,20 @@ export function againstSnapshot(
       base: given.base?.map(conceal),
       remarks: [...given.remarks, remark('note', { kind: '', name: '' }, 'FromSnapshot', message)],
     },
-    present: { ...present, asStored: (file) => concealIgnition(file, tokens) as FileEntry },
+    present: {
+      ...present,
+      objects: new Map([...present.objects].map(([id, object]) => [id, withProxyOf(inBase.get(id), object)])),
+      asStored: (file) => concealIgnition(file, tokens) as FileEntry,
+      asHidden: tokens.hide,
+      mayBeOld: true,
+    },
   };
+}
+
+/** The texts of a snapshot's Proxy cannot be compared, so those of the base are taken to be the cluster's. */
+function withProxyOf(inBase: Manifest | undefined, stored: Manifest): Manifest {
+  if (stored.kind !== 'Proxy' || !inBase) return stored;
+  return { ...stored, metadata: inBase.metadata, content: { spec: { ...specOf(stored), ...specOf(inBase) } } };
 }
 
 interface StoredToken {

@@ -116,6 +116,7 @@ const READABLE: Record<string, string> = {
   ImagePolicy: '',
   ClusterVersion: 'channel version image architecture',
   FeatureGate: 'featureSet enabled',
+  Proxy: 'name',
   PerformanceProfile: `reserved isolated offlined shared size defaultHugepagesSize kernelPageSize topologyPolicy
     interfaceName vendorID deviceID nodeSelector.* machineConfigLabel.* machineConfigPoolSelector.*`,
   Tuned: 'name profile machineConfigLabels.*',

@@ -323,7 +323,7 @@ test('a snapshot of format 1 is read whole', async () => {
     const { pools } = await readReport(
       { objects: [toManifest(proposed, 'a', 'a')], deletions: [], remarks: [] },
       stored,
-      null,
+      { context: null },
     );
     return [pools.at(-1).exact, pools.at(-1).forecast?.reboot];
   };

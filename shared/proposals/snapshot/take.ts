@@ -105,8 +105,8 @@ interface Found {
   object: WholeObject;
 }
 
-/** No proposal is compared with the hidden texts of these kinds, and a cluster has thousands of them. */
-const NEVER_COMPARED = [Nodes, Pods].map(kindId);
+/** No proposal is compared with the hidden texts of these kinds. They are many, or may hold a proxy's password. */
+const NEVER_COMPARED = [...[Nodes, Pods].map(kindId), 'Proxy.config.openshift.io'];
 
 /** A snapshot's items, and how they were hashed. `chooseScrypt` is told how many texts and credentials get the slow hash. */
 function concealAll(all: Found[], chooseScrypt: typeof scryptFor): { scrypt: Scrypt; items: Tree[] } {
