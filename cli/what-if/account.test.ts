@@ -95,6 +95,7 @@ test.each([
   ],
   ['a config that moves to another file', { 'a.yaml': live }, { 'a.yaml': [], 'b.yaml': live }, 0, ANY],
   ['a config that moves into a subfolder', ...moving(live, 'a.yaml', 'off/a.yaml'), 1, 'moves to another folder'],
+  ['a config that gets an ending which no tool applies', ...moving(live, 'a.yaml', 'a.YAML'), 1, 'file ending'],
   ['a config that moves between subfolders', ...moving(live, 'on/a.yaml', 'off/a.yaml'), 1, 'moves to another folder'],
   ['a config that moves up to the folder that is named', ...moving(live, 'on/a.yaml', 'a.yaml'), 0, ANY],
   ['a Proxy that moves up, and may be applied at last', ...moving(proxy, 'off/a.yaml', 'a.yaml'), 1, 'moves to'],

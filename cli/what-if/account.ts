@@ -1,4 +1,5 @@
 import { decodeText } from '../../shared/data.ts';
+import { isPolicy } from '../../shared/proposals/policies/contents.ts';
 import { type Remark, remark } from '../../shared/rollouts/remark.ts';
 import { firstFew } from '../files/warnings.ts';
 import type { ReadFile } from './read-files.ts';
@@ -24,14 +25,17 @@ export function accountFor(proposed: ReadFile[], base: ReadFile[]): Remark[] {
   const values = [...proposed, ...base].find(
     (file) => file.mayHoldValues && file.objects.length === 0 && !isSame(file),
   );
-  const isExcused = (file: ReadFile): boolean => isSame(file) && !(values && file.mayConcernNodes);
+  // A file that was not opened may have a policy that waits for a changed one.
+  const policy = [...proposed, ...base].find((file) => !isSame(file) && file.objects.some(isPolicy));
+  const sourceFor = (file: ReadFile): ReadFile | undefined => values ?? (file.mark ? policy : undefined);
+  const isExcused = (file: ReadFile): boolean => isSame(file) && !(sourceFor(file) && file.mayConcernNodes);
   const doubtsIn = (side: ReadFile[], candidates = side): string[] => {
     const judged = new Set(
       side.filter(({ objects, doubt }) => objects.length > 0 && !doubt).map(({ digest }) => digest),
     );
     return candidates
       .filter((file) => (file.doubt || (file.error && isSame(file))) && !isExcused(file) && !judged.has(file.digest))
-      .map((file) => (isSame(file) ? describeTemplate(file, values) : `${file.origin} ${file.doubt}`));
+      .map((file) => (isSame(file) ? describeTemplate(file, sourceFor(file)) : `${file.origin} ${file.doubt}`));
   };
   const ofBase = base.filter((file) => !isSame(file));
   return [
@@ -57,7 +61,7 @@ function onBrokenBase(broken: ReadFile, proposed: ReadFile[]): Remark {
     : skipped(`${problem} So it is unknown which of its objects the proposal deletes.`);
 }
 
-function namesIn({ bytes = Buffer.alloc(0) }: ReadFile): string[] {
+export function namesIn({ bytes = Buffer.alloc(0) }: ReadFile): string[] {
   return [...decodeText(bytes).matchAll(/\bname"?: *["']?([\w.-]+)/g)].map(([, name = '']) => name);
 }
 

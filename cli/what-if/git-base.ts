@@ -1,10 +1,11 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { cpSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
-import { distinct } from '../../shared/data.ts';
+import { distinct, grouped } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
-import { killTools, runTool } from '../run-tool.ts';
+import { copyCommit, type Found, git, type UnreadSubmodule } from './git-copy.ts';
+import { Untouched } from './large-files.ts';
+import type { Surroundings } from './overlays/inputs.ts';
+import { withScratchFolder } from './scratch-folder.ts';
 
 /** Where one side of a change is. `origin` is its name in messages. */
 export interface Place {
@@ -12,12 +13,15 @@ export interface Place {
   origin: string;
   /** Set if Git shows that the path is there on one side of the change, so that it may be absent or empty on the other. */
   mayBeEmpty?: boolean;
+  /** The same path in a base that is not from Git. */
+  twin?: string;
 }
 
-/** A file of the base that is not under any of the paths. `now` is its place in the checkout, where it may be gone. */
+/** A file that is not under any of the paths. `now` is its place in the checkout. One side may lack it. */
 export interface OtherFile {
   now: string;
   earlier: Place;
+  hasChanged: boolean;
 }
 
 export interface ChangedSubmodule extends UnreadSubmodule {
@@ -26,7 +30,12 @@ export interface ChangedSubmodule extends UnreadSubmodule {
 }
 
 export interface GitBase {
+  /** The paths in the checkout, or in a whole copy of a sparse one. */
+  later: Place[];
   earlier: Place[];
+  around: Surroundings;
+  /** What the base's history last had at a path of its copy, as a patch. Undefined if the history is not whole. */
+  lastSeenAt(path: string): Promise<string | undefined>;
   others: OtherFile[];
   /** Those that have changed and could not be compared. */
   submodules: ChangedSubmodule[];
@@ -57,23 +66,66 @@ export async function atMergeBase<T>(
   const turnsOutToBeHead = !isMeant && commit === (await ask('rev-parse', 'HEAD'));
 
   return withScratchFolder(async (scratch) => {
-    const copy = join(realpathSync(scratch), 'tree', basename(root));
-    const { files, unread } = await copyCommit(commit, { checkout: root, copy, index: join(scratch, 'index'), env });
+    const [copy = '', filled = ''] = ['tree', 'filled'].map((name) => join(scratch, name, basename(root)));
+    const found: Found = { files: [], changed: [], ignored: [], linked: [], absent: [], unread: [] };
+    await copyCommit(commit, { checkout: root, copy, filled, index: join(scratch, 'index'), env, found });
+    const now = existsSync(filled) ? filled : root;
+    if (now === filled)
+      cpSync(root, filled, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== '.git' });
+    const untouched = new Untouched();
+    for (const file of found.linked) untouched.add(join(root, file), join(now, file));
+
+    const onBothSides = (path: string): string[] => [join(now, path), join(copy, path)];
     const placeOf = (path: string): Place => ({
       path: join(copy, path),
       origin: join(`${ref}:`, path),
       mayBeEmpty: true,
     });
+    const changed = new Set(found.changed);
     return read({
+      // A path that neither side has is a mistake.
+      later: paths.map((origin, index) => {
+        const [path = '', earlier = ''] = onBothSides(inside[index] ?? '');
+        return { path: now === root ? origin : path, origin, mayBeEmpty: existsSync(earlier) };
+      }),
       earlier: inside.map(placeOf),
-      others: files
+      around: {
+        untouched,
+        trees: [realpathSync(root), filled, copy],
+        absent: found.absent.flatMap(onBothSides),
+        ignored: lenderOf(found.ignored, root, copy),
+      },
+      async lastSeenAt(path) {
+        const isCut =
+          found.files.includes('.gitmodules') || (await ask('rev-parse', '--is-shallow-repository')) === 'true';
+        return isCut
+          ? undefined
+          : ask('log', '-1', '--patch', '--no-ext-diff', '--format=%h', commit, '--', relative(copy, path));
+      },
+      others: distinct([...found.files, ...changed])
         .filter((file) => !inside.some((path) => isInside(file, path)))
-        .map((file) => ({ now: join(root, file), earlier: placeOf(file) })),
-      submodules: unread.map((each) => ({ ...each, folders: [root, copy].map((top) => join(top, each.path)) })),
+        .map((file) => ({ now: join(now, file), earlier: placeOf(file), hasChanged: changed.has(file) })),
+      submodules: found.unread.map((each) => ({ ...each, folders: onBothSides(each.path) })),
       turnsOutToBeHead,
-      withOwnName: (text) => text.replaceAll(copy, `${ref}:`),
+      withOwnName: (text) => text.replaceAll(copy, `${ref}:`).replaceAll(filled, root),
     });
   });
+}
+
+/** A build may need a file that Git ignores, such as one with secrets. The copy gets it only when a build names it. */
+function lenderOf(ignored: string[], root: string, copy: string): Surroundings['ignored'] {
+  const inCopy = new Set(ignored.map((path) => join(copy, path)));
+  const byFolder = grouped([...inCopy], dirname);
+  const isIgnored = (path: string): boolean => inCopy.has(path) || (path !== dirname(path) && isIgnored(dirname(path)));
+  return {
+    namesIn: (folder) => (byFolder.get(folder) ?? []).map((path) => basename(path)),
+    borrow(path) {
+      const source = join(root, relative(copy, path));
+      if (!isIgnored(path) || !existsSync(source)) return false;
+      cpSync(source, path, { recursive: true, dereference: true });
+      return true;
+    },
+  };
 }
 
 /** Whether `path` is `folder`, or lies below it. */
@@ -104,124 +156,6 @@ function pathInside(root: string, path: string): string {
     'BadUsage',
     `${path} is outside the Git checkout ${root}, so --base-ref cannot find its earlier version.`,
   );
-}
-
-const SETTINGS = [
-  'core.sparseCheckout=false',
-  'core.splitIndex=false',
-  'core.fsmonitor=false',
-  `core.hooksPath=${devNull}`,
-  'submodule.recurse=false',
-];
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
-const SUBMODULE_MODE = '160000';
-/** A Git hook gets these, and they would lead Git from a submodule back to the outer repository. */
-const OF_OUTER_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-
-/** `what` begins the message of a failure. */
-async function git(what: string, folder: string, args: string[], env: NodeJS.ProcessEnv): Promise<string> {
-  const settings = SETTINGS.flatMap((each) => ['-c', each]);
-  const output = await runTool('git', ['--no-optional-locks', '-C', folder, ...settings, ...args], env, what);
-  if (!output) throw new PoolwardenError('BadUsage', '--base-ref needs git, which is not on PATH.');
-  return output.toString().trim();
-}
-
-/** Calls `use` with a temporary folder, which is removed even if the command is interrupted. */
-async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  let folder = '';
-  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  const onSignal = (signal: NodeJS.Signals): void => {
-    // A git that went on would make the folder again.
-    killTools();
-    remove();
-    process.kill(process.pid, signal);
-  };
-  for (const signal of SIGNALS) process.once(signal, onSignal);
-  try {
-    folder = mkdtempSync(join(tmpdir(), 'poolwarden-base-'));
-    return await use(folder);
-  } finally {
-    remove();
-    // A signal that came while the process was busy is lost, unless its listener stays for a whole turn of the loop.
-    await setImmediate();
-    await setImmediate();
-    for (const signal of SIGNALS) process.off(signal, onSignal);
-  }
-}
-
-/** A submodule that the change moves to another commit, and of which one side cannot be read. */
-interface UnreadSubmodule {
-  /** Relative to the top of the checkout. */
-  path: string;
-  problem: 'not checked out' | 'at another commit' | 'without its earlier commit';
-}
-
-interface Copying {
-  checkout: string;
-  copy: string;
-  /** A file for the copy's own index, so that the checkout is never touched. */
-  index: string;
-  env: NodeJS.ProcessEnv;
-}
-
-interface Copied {
-  /** Relative to the top of the copy. */
-  files: string[];
-  unread: UnreadSubmodule[];
-}
-
-/**
- * Copies the whole tree of a commit. Its submodules are filled from those that are checked out, and nothing is fetched.
- * `path` is that of the submodule to copy, and `commit` is undefined if the base does not have that submodule.
- */
-async function copyCommit(commit: string | undefined, copying: Copying, path = ''): Promise<Copied> {
-  const { checkout, copy, index, env } = copying;
-  const folder = join(checkout, path);
-  const run = (args: string[], more = {}): Promise<string> =>
-    git(`Cannot copy the base of ${folder}.`, folder, args, { ...env, ...more });
-  const ownIndex = { GIT_INDEX_FILE: index };
-  await run(['read-tree', commit ?? '--empty'], ownIndex);
-  await run(['checkout-index', '--all', `--prefix=${join(copy, path)}/`], ownIndex);
-  const earlier = entriesIn(await run(['ls-files', '--stage', '-z'], ownIndex), path);
-  const now = entriesIn(await run(['ls-files', '--stage', '-z']), path);
-
-  const parts: Copied[] = [{ files: earlier.files, unread: [] }];
-  const inner = { ...copying, env: { ...env, ...OF_OUTER_REPOSITORY } };
-  for (const each of distinct([...earlier.submodules.keys(), ...now.submodules.keys()]))
-    parts.push(await copySubmodule(each, earlier.submodules.get(each), now.submodules.get(each), inner));
-  return { files: parts.flatMap(({ files }) => files), unread: parts.flatMap(({ unread }) => unread) };
-}
-
-/** `was` and `is` are the commits that the outer repository records for the submodule. */
-async function copySubmodule(
-  path: string,
-  was: string | undefined,
-  is: string | undefined,
-  copying: Copying,
-): Promise<Copied> {
-  const folder = join(copying.checkout, path);
-  const unread = (problem: UnreadSubmodule['problem']): Copied => ({ files: [], unread: [{ path, problem }] });
-  if (!existsSync(join(folder, '.git'))) return was === is ? { files: [], unread: [] } : unread('not checked out');
-
-  const find = (commit: string): Promise<string> =>
-    git(`Cannot read the submodule ${folder}.`, folder, ['rev-list', '-1', '--ignore-missing', commit], copying.env);
-  // If only the folder is at another commit, that is a change which is not committed yet.
-  if (is && is !== was && is !== (await find('HEAD'))) return unread('at another commit');
-  if (was && !(await find(was))) return unread('without its earlier commit');
-  return copyCommit(was, copying, path);
-}
-
-/** Reads the output of `git ls-files --stage -z`. `submodules` has the commit of each, by path. */
-function entriesIn(listing: string, folder: string): { files: string[]; submodules: Map<string, string> } {
-  const entries = [...listing.matchAll(/(\d+) (\w+) \d\t([^\0]+)/g)].map(([, mode, id = '', path = '']) => ({
-    isSubmodule: mode === SUBMODULE_MODE,
-    id,
-    path: join(folder, path),
-  }));
-  return {
-    files: entries.filter(({ isSubmodule }) => !isSubmodule).map(({ path }) => path),
-    submodules: new Map(entries.filter(({ isSubmodule }) => isSubmodule).map(({ path, id }) => [path, id])),
-  };
 }
 
 function describeNoBase(ref: string): string {

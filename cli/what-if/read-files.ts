@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
-import { basename, extname, join, posix, resolve } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, extname, posix, resolve } from 'node:path';
 import * as z from 'zod';
 import { FileReader } from '../../shared/cluster/file-reader.ts';
 import { decodeText } from '../../shared/data.ts';
@@ -24,13 +24,16 @@ import type { Side } from '../../shared/proposals/uses.ts';
 import { settings } from '../connect.ts';
 import { ARCHIVE_NAME, formatOf } from '../files/archives/formats.ts';
 import { addFile } from '../files/documents.ts';
-import { cannotRead, openInput } from '../files/input.ts';
 import { DATA_FILE, isHidden } from '../files/layout.ts';
-import { type FileChoice, inWalkOrder } from '../files/tree.ts';
 import { beginsLikeManifest, describeLookAlike, WantedKinds } from '../files/wanted-kinds.ts';
-import { Progress } from '../output/terminal.ts';
-import { kustomize } from '../run-tool.ts';
+import { BUTANE_FILE, JSONNET_FILE, KUSTOMIZATION_FILE, PROGRAM_FILE, PROSE_FILE } from './file-names.ts';
 import type { Place } from './git-base.ts';
+import { Untouched } from './large-files.ts';
+import { type ListedFile, listFiles } from './list-files.ts';
+import { type Build, build } from './overlays/build.ts';
+import type { Surroundings } from './overlays/inputs.ts';
+import { type Overlay, readOverlay } from './overlays/read.ts';
+import { standInsFor } from './overlays/stand-ins.ts';
 
 export interface ReadSide extends Side {
   files: ReadFile[];
@@ -38,33 +41,56 @@ export interface ReadSide extends Side {
   mayBeEmpty: boolean;
   /** The paths whose files were read as they are. */
   unbuilt: string[];
+  overlays: BuiltOverlay[];
 }
 
+export type BuiltOverlay = Overlay & Build & { origin: string };
+
 /** Reads the proposal, or its base. A folder with a kustomization at its top is built, if the user has a tool for that. */
-export async function readSide(places: Place[], env: NodeJS.ProcessEnv): Promise<ReadSide> {
+export async function readSide(
+  places: Place[],
+  env: NodeJS.ProcessEnv,
+  around: Surroundings = { untouched: new Untouched() },
+): Promise<ReadSide> {
   const files: ReadFile[] = [];
-  const butane: Manifest[] = [];
+  const more: Manifest[] = [];
   const unbuilt: string[] = [];
+  const overlays: BuiltOverlay[] = [];
   let mayBeEmpty = true;
-  for (const { path, origin, ...place } of places) {
+  for (const place of places) {
+    const { path, origin } = place;
     if (place.mayBeEmpty && !existsSync(path)) continue;
     // Two folders may each have a file of the same name.
     const prefix = places.length > 1 ? `${basename(resolve(path)).replace(/^\./, '_')}/` : '';
-    const listed = await listFiles(path, origin, prefix);
-    const built = isBuildable(path, listed, prefix) ? await kustomize(path, env, origin) : undefined;
+    const listed = await listFiles(place, prefix, around.untouched);
+    const overlay = isBuildable(path, listed, prefix) ? readOverlay(path, around) : undefined;
+    const built = overlay && (await build(overlay, origin, env));
     mayBeEmpty &&= !!built || !!place.mayBeEmpty;
-    if (!built) {
-      files.push(...readFiles(listed));
+    if (!overlay || !built) {
+      for (const file of readFiles(listed)) files.push(file);
       unbuilt.push(path);
-    } else {
-      if (decodeText(built).trim()) files.push(...readFiles([{ origin, place: `${prefix}(built)`, bytes: built }]));
-      // No kustomization lists a Butane file, but one that has changed without its output still deserves a word.
-      if (listed.some(({ bytes }) => bytes?.includes('variant:')))
-        butane.push(...withToolInputs(readFiles(listed)).objects.filter(({ kind }) => kind === BUTANE.kind));
+      continue;
     }
+    overlays.push({ ...overlay, ...built, origin });
+    const bytes = built.output ?? Buffer.alloc(0);
+    const output = decodeText(bytes).trim() ? readFiles([{ origin, place: `${prefix}(built)`, bytes }]) : [];
+    files.push(...output);
+    more.push(...standInsFor(built.leftOut, overlay, output[0]?.objects ?? [], origin, prefix), ...butaneIn(listed));
   }
   const side = withToolInputs(files);
-  return { ...side, objects: [...side.objects, ...butane], mayBeEmpty, unbuilt };
+  return { ...side, objects: [...side.objects, ...more], mayBeEmpty, unbuilt, overlays };
+}
+
+/** No kustomization lists a Butane file, but one that has changed without its output still deserves a word. */
+function butaneIn(files: ListedFile[]): Manifest[] {
+  if (!files.some(({ bytes }) => bytes?.includes('variant:'))) return [];
+  return withToolInputs(readFiles(files)).objects.filter(({ kind }) => kind === BUTANE.kind);
+}
+
+/** Reads each file as if it had been named itself. */
+export function readPlainFiles(paths: string[]): ReadFile[] {
+  const files = paths.filter((path) => existsSync(path) && statSync(path).isFile());
+  return readFiles(files.map((path) => ({ origin: path, place: basename(path), bytes: readFileSync(path) })));
 }
 
 /** A component only makes sense as a part of another kustomization. */
@@ -78,54 +104,6 @@ function isBuildable(path: string, files: ListedFile[], prefix: string): boolean
   );
 }
 
-interface ListedFile {
-  origin: string;
-  place: string;
-  /** The folder or archive that was named. Undefined if the file was named itself. */
-  top?: string;
-  /** Undefined for what has none, such as a link that leads nowhere. */
-  bytes?: Buffer;
-}
-
-/** Git's own files change with every commit, and no tool applies them. */
-const isListed = (path: string): boolean => DATA_FILE.test(path) || !/(^|\/)\.git(\/|$)/.test(path);
-
-/** A proposal is never a must-gather, so no path is passed over because of its name. */
-const EVERY_FILE: FileChoice = {
-  notice() {},
-  mostNamesOfFolder: 50,
-  isVisible: () => true,
-  isWorthEntering: () => true,
-  isNeeded: isListed,
-  relevanceOf: (path) => ({ isWanted: isListed(path), isCertain: true, isListed: isListed(path) }),
-};
-
-/** Every file of one file, folder or archive, with its bytes. `prefix` goes before each place. */
-async function listFiles(path: string, origin: string, prefix: string): Promise<ListedFile[]> {
-  const progress = new Progress(origin);
-  try {
-    const input = await openInput(path, origin, EVERY_FILE, progress);
-    if ('bytes' in input) return [{ origin, place: '(no name)', bytes: input.bytes }];
-    const files: ListedFile[] = [];
-    try {
-      for (const file of inWalkOrder(input.files).filter((each) => isListed(each.path)))
-        files.push({
-          origin: join(origin, file.path),
-          place: prefix + file.path,
-          top: origin,
-          bytes: await file.read?.(),
-        });
-    } finally {
-      input.close?.();
-    }
-    return files;
-  } catch (error) {
-    throw cannotRead(origin, error);
-  } finally {
-    progress.clear();
-  }
-}
-
 /** A file with its objects, or with the reason why it gave none. */
 export interface ReadFile extends ProposalFile, ListedFile {
   /** Why the file may reach the nodes unseen. It continues a sentence that begins with the file. */
@@ -134,11 +112,6 @@ export interface ReadFile extends ProposalFile, ListedFile {
   error?: PoolwardenError;
 }
 
-export const BUTANE_FILE = /\.(bu|butane)$/i;
-export const JSONNET_FILE = /\.(jsonnet|libsonnet)$/i;
-/** These languages exist to make manifests, and their text need not show which. */
-export const PROGRAM_FILE = /\.(jsonnet|libsonnet|cue|dhall|pkl|ncl)$/i;
-const PROSE_FILE = /\.(md|markdown|adoc|rst)$/i;
 const CHART_FILE = 'Chart.yaml';
 const IS_PROGRAM = 'is a program, which Poolwarden does not run. Give what-if the objects that are made from it.';
 const NAME_IT = 'To have it judged, give its own path on the command line.';
@@ -153,8 +126,8 @@ function readFiles(files: ListedFile[]): ReadFile[] {
   );
   const charts = files.filter(isChart).map(({ place }) => posix.join('/', posix.dirname(place), '/'));
   return files.map((file) => {
-    const { bytes, place } = file;
-    const digest = bytes && createHash('sha256').update(bytes).digest('hex');
+    const { bytes, place, mark } = file;
+    const digest = mark ?? (bytes && createHash('sha256').update(bytes).digest('hex'));
     const plain: ReadFile = {
       ...file,
       digest,
@@ -163,6 +136,8 @@ function readFiles(files: ListedFile[]): ReadFile[] {
       mayConcernNodes: true,
     };
     if (!bytes) return { ...plain, doubt: 'was skipped, because it is a link that cannot be followed, or is no file.' };
+    if (mark)
+      return { ...plain, doubt: 'is large, and was not opened.', mayConcernNodes: !bytes.includes(Buffer.alloc(4)) };
     if (isChart(file)) return { ...plain, objects: [chartOf(plain, decodeText(bytes))] };
     // A chart's files are templates. The chart stands for them.
     if (charts.some((folder) => `/${place}`.startsWith(folder))) return { ...plain, mayHoldValues: false };
@@ -233,7 +208,6 @@ function whyItMayMatter({ place }: ReadFile, bytes: Buffer): string | undefined 
   return `looks like a manifest, but was skipped, because its name does not end in .yaml, .yml or .json. ${NAME_IT}`;
 }
 
-export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
 const UNTYPED = { apiVersion: '', kind: 'Document' };
 const typed = z.object({ apiVersion: z.string().catch(''), kind: z.string().min(1) });
 const identity = z.object({ name: z.string().min(1), namespace: z.string().catch('') });

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import { distinct } from '../../shared/data.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { CLUSTER, MCO } from '../../shared/openshift/core.ts';
 import { groupOf, metadata } from '../../shared/openshift/meta.ts';
+import { mayConcernNodes } from '../../shared/proposals/embedded.ts';
 import { KNOWN_KINDS } from '../../shared/proposals/known-kinds.ts';
 import type { Manifest } from '../../shared/proposals/manifest.ts';
 import type { Proposal } from '../../shared/proposals/present.ts';
@@ -13,6 +14,9 @@ import { type Remark, remark } from '../../shared/rollouts/remark.ts';
 import { warn } from '../output/terminal.ts';
 import { accountFor, NO_OBJECT, skipped } from './account.ts';
 import { atMergeBase, type GitBase, type Place } from './git-base.ts';
+import { Untouched } from './large-files.ts';
+import { type Compared, compareOverlays } from './overlays/compare.ts';
+import type { Surroundings } from './overlays/inputs.ts';
 import { type ReadSide, readSide } from './read-files.ts';
 import {
   changedImports,
@@ -29,7 +33,6 @@ const NO_PROPOSAL =
 const NO_BASE =
   'The base holds no Kubernetes object. If a command wrote it, check whether that command failed. ' +
   'If there were no manifests before the change, leave out --base.';
-const BASE_FAILS = 'It is the base that fails. To check a change that repairs it, leave out --base-ref.';
 
 export interface ProposalArguments {
   base?: string[];
@@ -45,42 +48,46 @@ export async function readProposal(
 ): Promise<Proposal> {
   const { base, baseRef, delete: deleted = [] } = given;
   const deletions = deleted.map(parseDeletion);
-  const own = placesOf(paths);
   if (baseRef !== undefined)
-    return atMergeBase(baseRef, distinct(paths), env, (gitBase) => compareInGit(own, gitBase, deletions, env));
-  const after = await readSide(own, env);
-  const before = base && (await readSide(placesOf(base), env));
-  return compare(after, before, deletions, [
+    return atMergeBase(baseRef, distinct(paths), env, (gitBase) => compareInGit(gitBase, deletions, env));
+  const around = { untouched: new Untouched() };
+  const own = placesOf(paths).map((place, index) => ({ ...place, twin: base && distinct(base)[index] }));
+  const after = await readSide(own, env, around);
+  const before = base && (await readSide(placesOf(base), env, asBase(around, after)));
+  return compare(after, before, compareOverlays(after, before), deletions, [
     ...emptySubmodules(before ? [after, before] : [after]),
     ...changedImports(after.files, before?.files ?? [], undefined),
   ]);
 }
 
-async function compareInGit(
-  own: Place[],
-  { earlier, others, submodules, turnsOutToBeHead, withOwnName }: GitBase,
-  deletions: Manifest[],
-  env: NodeJS.ProcessEnv,
-): Promise<Proposal> {
-  const blameBase = (error: unknown): never => {
-    if (!(error instanceof PoolwardenError)) throw error;
-    const advice = submodules.map(describeSubmodule).join('\n') || BASE_FAILS;
-    throw new PoolwardenError('BadData', `${withOwnName(error.message)}\n${advice}`, { cause: error });
-  };
-  // A path that neither side has is a mistake.
-  const places = own.map((place, index) => ({ ...place, mayBeEmpty: existsSync(earlier[index]?.path ?? '') }));
-  const [after, before] = await withButaneBeside(
-    await readSide(places, env),
-    await readSide(earlier, env).catch(blameBase),
-    others,
-  );
-  return compare(after, before, deletions, [
-    ...deletionsBeside(places, others),
-    ...unreadSubmodules(submodules, [after, before]),
-    ...changedImports(after.files, before.files, others),
-    ...(turnsOutToBeHead ? [onBaseAtHead(after, before)] : []),
-  ]);
+function asBase(around: Surroundings, { overlays }: ReadSide): Surroundings {
+  return { ...around, ofProposal: new Set(overlays.flatMap(({ finder }) => [...finder.realPaths])) };
 }
+
+async function compareInGit(base: GitBase, deletions: Manifest[], env: NodeJS.ProcessEnv): Promise<Proposal> {
+  const { later, earlier, around, others, submodules, withOwnName } = base;
+  try {
+    const own = await readSide(later, env, around);
+    const [after, before] = await withButaneBeside(own, await readSide(earlier, env, asBase(around, own)), others);
+    const compared = compareOverlays(after, before);
+    const histories = await Promise.all(compared.dropped.map(base.lastSeenAt));
+    const dropped = compared.dropped.filter((_, index) => mayHaveListedNodes(histories[index]));
+    const remarks = compared.remarks.map((each) => ({ ...each, message: withOwnName(each.message) }));
+    return compare(after, before, { ...compared, dropped, remarks }, deletions, [
+      ...deletionsBeside(later, others),
+      ...unreadSubmodules(submodules, [after, before]),
+      ...changedImports(after.files, before.files, others),
+      ...(base.turnsOutToBeHead ? [onBaseAtHead(after, before)] : []),
+    ]);
+  } catch (error) {
+    if (!(error instanceof PoolwardenError)) throw error;
+    const message = [withOwnName(error.message), ...submodules.map(describeSubmodule)].join('\n');
+    throw new PoolwardenError(error.reason, message, { cause: error });
+  }
+}
+
+const mayHaveListedNodes = (patch: string | undefined): boolean =>
+  patch === undefined || /kustomization/i.test(patch) || mayConcernNodes(patch);
 
 /** Such a base shows only what is not committed. If that is no manifest, the change that was meant is in the base. */
 function onBaseAtHead(after: ReadSide, before: ReadSide): Remark {
@@ -98,7 +105,13 @@ function placesOf(paths: string[]): Place[] {
 }
 
 /** `gaps` are the remarks on what could not be read or compared, apart from the files of the two sides. */
-function compare(after: ReadSide, before: ReadSide | undefined, deletions: Manifest[], gaps: Remark[]): Proposal {
+function compare(
+  after: ReadSide,
+  before: ReadSide | undefined,
+  overlays: Compared,
+  deletions: Manifest[],
+  gaps: Remark[],
+): Proposal {
   const remarks = [...accountFor(after.files, before?.files ?? []), ...gaps];
   for (const { message } of remarks) warn(message);
   // An empty side looks like a change that deletes everything, or nothing.
@@ -106,10 +119,13 @@ function compare(after: ReadSide, before: ReadSide | undefined, deletions: Manif
   if (isEmpty(after)) throw new PoolwardenError('BadUsage', NO_PROPOSAL);
   if (before && isEmpty(before) && !before.files.some((file) => file.error))
     throw new PoolwardenError('BadUsage', NO_BASE);
+  remarks.push(...overlays.remarks);
+  if (overlays.isUntouched && deletions.length === 0) return { objects: [], base: [], deletions, remarks };
   return {
     objects: after.objects,
-    base: before?.objects,
+    base: before && overlays.base,
     deletions,
+    unseenDeletions: overlays.dropped.map((path) => basename(path)),
     remarks: [...remarks, ...(before ? changedUses(after, before) : [])],
   };
 }

@@ -11,18 +11,12 @@ import { listed } from '../../shared/text.ts';
 import { DATA_FILE } from '../files/layout.ts';
 import { firstFew } from '../files/warnings.ts';
 import { sameIn, skipped } from './account.ts';
+import { BUTANE_FILE, JSONNET_FILE, KUSTOMIZATION_FILE, PROGRAM_FILE } from './file-names.ts';
 import type { OtherFile, Place } from './git-base.ts';
 import { type ChangedSubmodule, isInside } from './git-base.ts';
-import {
-  BUTANE_FILE,
-  isHiddenPath,
-  JSONNET_FILE,
-  KUSTOMIZATION_FILE,
-  PROGRAM_FILE,
-  type ReadFile,
-  type ReadSide,
-  readSide,
-} from './read-files.ts';
+import { isLarge, Untouched } from './large-files.ts';
+import { readOverlay } from './overlays/read.ts';
+import { isHiddenPath, type ReadFile, type ReadSide, readSide } from './read-files.ts';
 
 // With --base-ref, Git also shows what has changed beside the paths that were named.
 
@@ -38,7 +32,7 @@ export function deletionsBeside(own: Place[], others: OtherFile[]): Remark[] {
   const hasNewFolder = own.some(({ path, mayBeEmpty }) => !mayBeEmpty && !isFile(path));
   const parents = distinct(own.flatMap(parentOfPlainFolder));
   const gone = others
-    .filter(({ now }) => !existsSync(now))
+    .filter(({ now, hasChanged }) => hasChanged && !existsSync(now))
     .filter(
       ({ now }) => hasNewFolder || folders.includes(dirname(now)) || parents.includes(dirname(deletedFolderOf(now))),
     )
@@ -48,8 +42,11 @@ export function deletionsBeside(own: Place[], others: OtherFile[]): Remark[] {
 }
 
 function mayHaveReachedNodes({ now, earlier }: OtherFile): boolean {
-  if (KUSTOMIZATION_FILE.test(basename(now)) || PROGRAM_FILE.test(now)) return true;
-  return DATA_FILE.test(now) && mayConcernNodes(textOf(earlier.path));
+  if (!isFile(earlier.path)) return false;
+  if (!KUSTOMIZATION_FILE.test(basename(now)))
+    return PROGRAM_FILE.test(now) || (DATA_FILE.test(now) && mayConcernNodes(textOf(earlier.path)));
+  const { parts, missing, finder } = readOverlay(dirname(earlier.path), { untouched: new Untouched() });
+  return parts.length + missing.length > 0 || [...finder.realPaths].some((path) => mayConcernNodes(textOf(path)));
 }
 
 /** A folder with a kustomization is whole by itself, and those beside it are usually for other clusters. */
@@ -75,6 +72,7 @@ export async function withButaneBeside(
   others: OtherFile[],
 ): Promise<[ReadSide, ReadSide]> {
   const outputs = after.objects.filter(({ kind }) => kind === 'MachineConfig').map(nameOf);
+  if (outputs.length === 0) return [after, before];
   const butaneIn = async (places: Place[]): Promise<Manifest[]> =>
     (await readSide(places, {})).objects.filter((file) => file.kind === BUTANE.kind && outputs.includes(nameOf(file)));
   const placeNow = ({ now }: OtherFile): Place => ({ path: now, origin: now });
@@ -84,7 +82,7 @@ export async function withButaneBeside(
     const names = localNamesOf(source);
     return kept.filter(({ now }) => now === source.origin || names.some((name) => now.includes(name)));
   });
-  const changed = distinct(groups.filter((group) => group.some(hasChanged)).flat());
+  const changed = distinct(groups.filter((group) => group.some(({ hasChanged }) => hasChanged)).flat());
   return [
     { ...after, objects: [...after.objects, ...(await butaneIn(changed.map(placeNow)))] },
     { ...before, objects: [...before.objects, ...(await butaneIn(changed.map(({ earlier }) => earlier)))] },
@@ -92,12 +90,7 @@ export async function withButaneBeside(
 }
 
 function mayBeButane({ now }: OtherFile): boolean {
-  return BUTANE_FILE.test(now) || (DATA_FILE.test(now) && readFileSync(now).includes('variant:'));
-}
-
-function hasChanged({ now, earlier }: OtherFile): boolean {
-  const [was, is] = [earlier.path, now].map((path) => (isFile(path) ? readFileSync(path) : undefined));
-  return was && is ? !was.equals(is) : was !== is;
+  return BUTANE_FILE.test(now) || (DATA_FILE.test(now) && !isLarge(now) && readFileSync(now).includes('variant:'));
 }
 
 // A submodule that is not checked out is an empty folder, which looks like one with nothing for the nodes.
@@ -117,8 +110,12 @@ export function describeSubmodule({ path, problem }: ChangedSubmodule): string {
 export function unreadSubmodules(submodules: ChangedSubmodule[], sides: ReadSide[]): Remark[] {
   if (submodules.length === 0) return [];
   const reached = reachedFrom(sides);
-  const mayImport = sides.some(({ files }) => files.some(({ place }) => JSONNET_FILE.test(place)));
-  // A build that needs an empty folder fails by itself, but one from the wrong commit does not.
+  const mayImport = sides.some(
+    ({ files, overlays }) =>
+      files.some(({ place }) => JSONNET_FILE.test(place)) ||
+      overlays.some((each) => each.failure || each.leftOut.length > 0),
+  );
+  // A whole build shows that it needs no empty folder, but not that each is at the right commit.
   const matters = ({ problem, folders }: ChangedSubmodule): boolean =>
     mayImport ||
     problem === 'at another commit' ||
@@ -159,7 +156,7 @@ const IMPORT = /\bimport(?:str|bin)?\s*@?["']([^"'\n]+)["']/g;
 interface Importable {
   path: string;
   text(): string;
-  hasChanged(): boolean;
+  hasChanged: boolean;
 }
 
 /**
@@ -171,12 +168,12 @@ export function changedImports(proposed: ReadFile[], base: ReadFile[], others: O
   if (programs.length === 0) return [];
   const isSame = sameIn(proposed, base);
   const importable = (file: ReadFile): Importable => ({
-    path: resolve(file.origin),
+    path: resolve(file.location ?? file.origin),
     text: () => decodeText(file.bytes ?? Buffer.alloc(0)),
-    hasChanged: () => !isSame(file),
+    hasChanged: !isSame(file),
   });
   const outside = (others ?? []).map(
-    (file): Importable => ({ path: file.now, text: () => textOf(file.now), hasChanged: () => hasChanged(file) }),
+    (file): Importable => ({ path: file.now, text: () => textOf(file.now), hasChanged: file.hasChanged }),
   );
   const byPath = new Map([...proposed.map(importable), ...outside].map((file) => [file.path, file]));
   const endingIn = (name: string): Importable[] => [...byPath.values()].filter(({ path }) => path.endsWith(`/${name}`));
@@ -186,7 +183,7 @@ export function changedImports(proposed: ReadFile[], base: ReadFile[], others: O
     const beside = byPath.get(resolve(dirname(importer.path), name));
     const found = beside ? [beside] : endingIn(name.replace(/^(\.\.?\/)+/, ''));
     if (found.length > 0) return found;
-    return others ? endingIn(LOCK_FILE) : [{ path: name, text: () => '', hasChanged: () => true }];
+    return others ? endingIn(LOCK_FILE) : [{ path: name, text: () => '', hasChanged: true }];
   }
 
   // The programs share this set, so that each library is followed once.
@@ -195,7 +192,7 @@ export function changedImports(proposed: ReadFile[], base: ReadFile[], others: O
     for (const file of [...importer.text().matchAll(IMPORT)].flatMap(([, name = '']) => find(name, importer))) {
       if (seen.has(file)) continue;
       seen.add(file);
-      const changed = file.hasChanged() ? file : changedImportOf(file);
+      const changed = file.hasChanged ? file : changedImportOf(file);
       if (changed) return changed;
     }
     return undefined;

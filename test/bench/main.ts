@@ -14,7 +14,7 @@ import { soak } from './soak.ts';
 import { watchStolenTime } from './stolen-time.ts';
 import { sweep } from './sweep.ts';
 import { burst, idleEvents, memory } from './warm.ts';
-import { whatIf, whatIfOnMany } from './what-if.ts';
+import { whatIf, whatIfBesideLargeFile, whatIfOnMany, whatIfOnPolicies } from './what-if.ts';
 
 const MEASURES = {
   cold: coldStart,
@@ -33,6 +33,8 @@ const MEASURES = {
   gates,
   'what-if': whatIf,
   'many-pools': whatIfOnMany,
+  'large-file': whatIfBesideLargeFile,
+  policies: whatIfOnPolicies,
   offline,
   archive,
 };

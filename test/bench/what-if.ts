@@ -1,8 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { file, MCO, machineConfig, pool, poolNode, renderedConfig } from '../../sandbox/objects/machine-config.ts';
 import { poolwarden } from '../support/cli.ts';
+import { config, newArgument, object, smallCluster } from '../support/what-if.ts';
 import { ratioRow, sideBySide, timed } from './tools.ts';
 
 const POOLS = 20;
@@ -86,4 +88,76 @@ export async function whatIfOnMany({ folder }) {
     timing(['pools'], ({ state }) => state === 'updated'),
   );
   return [ratioRow('what-if on 50 pools, 300 MachineConfigs and 2,000 nodes / pools', ours, looking, 3)];
+}
+
+/** Times `what-if` on the small cluster, for a proposal that reboots pool worker. */
+function rebooting(folder, words) {
+  const cluster = join(folder, 'small.json');
+  writeFileSync(cluster, JSON.stringify(smallCluster()));
+  return () =>
+    timed(async () => {
+      const { json, stderr } = await poolwarden(['what-if', ...words, '-f', cluster, '-o', 'json'], {
+        PATH: process.env.PATH,
+      });
+      if (!json?.pools.some(({ forecast }) => forecast?.reboot))
+        throw new Error(`what-if gave a wrong answer: ${stderr}`);
+    });
+}
+
+export async function whatIfBesideLargeFile({ folder }) {
+  const pullRequest = (name, megabytes) => {
+    const root = join(folder, name);
+    const git = (...args) =>
+      execFileSync('git', ['-C', root, '-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args]);
+    mkdirSync(root);
+    writeFileSync(join(root, 'app.yaml'), dump(object('v1', 'Namespace', 'shop')));
+    if (megabytes) {
+      writeFileSync(join(root, 'data.json'), `[${'{"id":1},\n'.repeat(megabytes * 100_000)}{}]`);
+      // Git itself reads a file again that is as new as its index.
+      utimesSync(join(root, 'data.json'), 1, 1);
+    }
+    git('init', '-q');
+    for (const message of ['the base', 'the change']) {
+      git('add', '-A');
+      git('commit', '-qm', message);
+      writeFileSync(join(root, 'new.yaml'), dump(newArgument));
+    }
+    return rebooting(folder, [root, '--base-ref', 'HEAD~1']);
+  };
+  const [large, plain] = await sideBySide(11, 1, pullRequest('large', 200), pullRequest('plain', 0));
+  return [ratioRow('what-if beside an unchanged file of 200 MB / without it', large, plain, 1.2)];
+}
+
+/** Each policy has a MachineConfig, a placement and a binding. The pull request changes one. */
+export async function whatIfOnPolicies({ folder }) {
+  const ACM = 'policy.open-cluster-management.io/v1';
+  const policy = (name, kernelArguments) => {
+    const objectDefinition = config(`60-${name}`, { kernelArguments });
+    const inner = object(ACM, 'ConfigurationPolicy', name, {
+      'object-templates': [{ complianceType: 'musthave', objectDefinition }],
+    });
+    const placing = { placementRef: { kind: 'Placement', name }, subjects: [{ kind: 'Policy', name }] };
+    return [
+      object(ACM, 'Policy', name, { 'policy-templates': [{ objectDefinition: inner }] }),
+      object('cluster.open-cluster-management.io/v1beta1', 'Placement', name),
+      { ...object(ACM, 'PlacementBinding', name), ...placing },
+    ];
+  };
+  const pullRequest = (count) => {
+    const [after, before] = ['nosmt', 'quiet'].map((argument) => {
+      const side = join(folder, `${count}-${argument}`);
+      mkdirSync(side);
+      for (let n = 0; n < count; n++)
+        writeFileSync(
+          join(side, `${n}.yaml`),
+          policy(`p${n}`, [n === 0 ? argument : 'a'])
+            .map((each) => dump(each))
+            .join('---\n'),
+        );
+      return side;
+    });
+    return rebooting(folder, [after, '--base', before]);
+  };
+  const [many, few] = await sideBySide(5, 1, pullRequest(3000), pullRequest(300));
+  return [ratioRow('what-if on 3,000 ACM policies / on 300', many, few, 12)];
 }

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -10,6 +10,7 @@ import { launcher } from '../../sandbox/package-files.ts';
 import { fileWith, folderWith } from '../support/files.ts';
 import { gate } from '../support/gate.ts';
 import { clusterOf } from '../support/memory.ts';
+import { repositoryWith } from '../support/repository.ts';
 import { cluster, config, named, newArgument, object, snapshotOf } from '../support/what-if.ts';
 
 let kubectl;
@@ -17,47 +18,7 @@ beforeAll(async () => {
   ({ kubectl } = await findBinaries(process.env, console.log));
 });
 
-/** A Git repository with an overlay, whose main branch is what the small cluster runs. The real kubectl builds it. */
-function repository(more = {}) {
-  const root = folderWith({
-    'base/kustomization.yaml': { resources: ['args.yaml'] },
-    'base/args.yaml': named(cluster, '50-args'),
-    'east/kustomization.yaml': { resources: ['../base'] },
-    'plain/args.yaml': named(cluster, '50-args'),
-    '.gitattributes': '* export-ignore\n',
-    ...more,
-  });
-  const [bin, scratch] = [folderWith({}), folderWith({})];
-  symlinkSync(kubectl, join(bin, 'kubectl'));
-  symlinkSync(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim(), join(bin, 'git'));
-  const env = { PATH: bin, HOME: scratch, GIT_CONFIG_NOSYSTEM: '1' };
-  const git = (...args) =>
-    execFileSync(
-      'git',
-      ['-c', 'user.name=t', '-c', 'user.email=t@example.com', '-c', 'protocol.file.allow=always', ...args],
-      {
-        cwd: root,
-        // `git submodule` is a shell script.
-        env: { ...env, PATH: process.env.PATH },
-        stdio: 'pipe',
-        encoding: 'utf8',
-      },
-    );
-  const commit = () => git('add', '-A') + git('commit', '-qm', 'a change');
-  git('init', '-qb', 'main');
-  commit();
-  git('checkout', '-qb', 'change');
-  git('commit', '--allow-empty', '-qm', 'the branch begins');
-  return {
-    root,
-    env,
-    git,
-    commit,
-    write: (path, content) =>
-      writeFileSync(join(root, path), typeof content === 'string' ? content : JSON.stringify(content)),
-    ask: (path, baseRef = 'main') => gate([join(root, path)], undefined, { env, baseRef }),
-  };
-}
+const repository = (more?) => repositoryWith(kubectl, more);
 
 const patching = (value) => ({
   resources: ['../base'],
@@ -136,12 +97,93 @@ test.each([
     expect(await ask(path)).toEqual({ code: 1, said: expect.stringContaining('its output has not changed') });
 });
 
-test('a base that cannot be built is named as the one that fails', async () => {
-  const { write, ask } = repository({ 'east/kustomization.yaml': { resources: ['gone.yaml'] } });
-  write('east/kustomization.yaml', { resources: ['../base'] });
-  const { code, said } = await ask('east');
-  expect([code, said.includes('poolwarden-base-')]).toEqual([2, false]);
-  expect(said).toContain('It is the base that fails.');
+const unknown = (words) => ({ code: 1, said: expect.stringContaining(words) });
+const passes = (words) => ({ code: 0, said: expect.stringContaining(words) });
+
+test.each([
+  ['adds the missing file', { 'east/gone.yaml': newArgument }, REBOOTS],
+  [
+    'drops an entry that never had a file',
+    { 'east/kustomization.yaml': { resources: ['../base'] } },
+    passes('does not build'),
+  ],
+  ['also drops a config', { 'east/kustomization.yaml': { resources: [] } }, unknown('MachineConfig 50-args, which')],
+])('a base that does not build, and a repair that %s', async (_, files, answer) => {
+  const { write, ask } = repository({ 'east/kustomization.yaml': { resources: ['../base', 'gone.yaml'] } });
+  expect(await ask('east')).toEqual(passes('No file that'));
+  for (const [path, content] of Object.entries(files)) write(path, content);
+  const got = await ask('east');
+  expect([got, got.said.includes('poolwarden-base-')]).toEqual([answer, false]);
+});
+
+test('a repair that drops the entry of a config which was deleted earlier is unknown', async () => {
+  const { git, commit, write, ask } = repository();
+  git('rm', '-q', 'base/args.yaml');
+  commit();
+  git('branch', '-f', 'main');
+  write('base/kustomization.yaml', { resources: [] });
+  commit();
+  expect(await ask('east')).toEqual(unknown('such as MachineConfig 50-args'));
+});
+
+test('an untouched overlay is not compared with the cluster, unless both sides share its files', async () => {
+  const { root, env, ask } = repository({ 'base/args.yaml': newArgument });
+  expect(await ask('east')).toEqual(PASSES);
+  cpSync(join(root, 'east'), join(root, 'old'), { recursive: true });
+  expect(await gate([join(root, 'east')], [join(root, 'old')], { env })).toEqual(REBOOTS);
+});
+
+test('an ignored file that the build needs is copied, and its objects are still judged', async () => {
+  const { write, ask } = repository({
+    '.gitignore': 'made.*\n',
+    'east/kustomization.yaml': {
+      resources: ['../base', 'made.yaml'],
+      secretGenerator: [{ name: 's', envs: ['made.env'] }],
+    },
+    'east/made.env': 'a=b',
+    'east/made.yaml': object('v1', 'Namespace', 'shop'),
+  });
+  expect(await ask('east')).toEqual(passes('Git ignores made.'));
+  write('east/made.yaml', object('config.openshift.io/v1', 'FeatureGate', 'cluster'));
+  expect(await ask('east')).toEqual(unknown('FeatureGate'));
+  write('east/made.yaml', object('v1', 'Namespace', 'shop'));
+  write('base/kustomization.yaml', { resources: [] });
+  expect(await ask('east')).toEqual(REBOOTS);
+});
+
+test('a sparse checkout deletes nothing, and hides nothing', async () => {
+  const { git, commit, write, ask } = repository();
+  git('sparse-checkout', 'set', 'east');
+  expect([await ask('east'), await ask('plain')]).toEqual([PASSES, PASSES]);
+  git('sparse-checkout', 'disable');
+  write('base/args.yaml', config('50-args', {}));
+  commit();
+  git('sparse-checkout', 'set', 'east');
+  expect(await ask('east')).toEqual(REBOOTS);
+});
+
+test('a new folder passes beside a deleted one that had nothing for the nodes', async () => {
+  const app = (name) => ({
+    [`${name}/kustomization.yaml`]: { resources: ['a.yaml'] },
+    [`${name}/a.yaml`]: object('v1', 'Namespace', name),
+  });
+  const { root, ask } = repository(app('wiki'));
+  renameSync(join(root, 'wiki'), join(root, 'shop'));
+  expect((await ask('shop')).code).toBe(0);
+  rmSync(join(root, 'east'), { recursive: true });
+  expect(await ask('shop')).toEqual(UNSEEN);
+});
+
+test('a large file is parsed only if it has changed, or a build names it', async () => {
+  const padded = (text) => `${'# padding\n'.repeat(500_000)}${text}`;
+  const { write, ask } = repository({
+    'plain/big.yaml': padded('[broken'),
+    'base/args.yaml': padded(JSON.stringify(named(cluster, '50-args'))),
+  });
+  expect([await ask('plain'), await ask('east')]).toEqual([PASSES, PASSES]);
+  write('east/kustomization.yaml', { resources: [] });
+  write('plain/big.yaml', padded(JSON.stringify(newArgument)));
+  expect([(await ask('plain')).code, await ask('east')]).toEqual([1, REBOOTS]);
 });
 
 test('a snapshot among the manifests is named as one', async () => {
@@ -159,10 +201,8 @@ test('a plugin is not run', async () => {
   const { write, ask } = repository();
   write('east/plugin.yaml', plugin);
   write('east/kustomization.yaml', { generators: ['plugin.yaml'] });
-  expect(await ask('east')).toEqual({ code: 2, said: expect.stringContaining('plugins disabled') });
+  expect(await ask('east')).toEqual(unknown('Generator plugin.yaml'));
 });
-
-const unknown = (words) => ({ code: 1, said: expect.stringContaining(words) });
 
 /** A repository whose main branch has the config `50-args` in the submodule `site/shared`. */
 function withSubmodule() {
@@ -202,7 +242,8 @@ test('a submodule that is not checked out is unknown, if it has changed and the 
   changed.bump();
   for (const { empty } of [same, changed]) empty();
   expect([await same.ask('site'), await changed.ask('plain')]).toEqual([PASSES, PASSES]);
-  for (const path of ['site', 'linked', 'site/shared'])
+  expect(await same.ask('west')).toEqual(PASSES);
+  for (const path of ['site', 'linked', 'site/shared', 'west'])
     expect(await changed.ask(path), path).toEqual(unknown('is not checked out'));
   expect(await gate([join(same.root, 'site')])).toEqual(unknown('is not checked out'));
 });
@@ -212,7 +253,7 @@ test('a submodule that was not updated with the checkout is unknown', async () =
   bump();
   inside('checkout', '-q', 'HEAD~1');
   expect(await ask('site')).toEqual(unknown('at another commit'));
-  expect(await ask('west')).toEqual({ code: 2, said: expect.stringContaining('at another commit') });
+  expect(await ask('west')).toEqual(unknown('at another commit'));
 });
 
 test('a submodule that lacks the commit of the base is unknown', async () => {
@@ -222,7 +263,7 @@ test('a submodule that lacks the commit of the base is unknown', async () => {
   git('branch', '-f', 'main');
   commit();
   expect(await ask('site')).toEqual(unknown('lacks the commit'));
-  expect(await ask('west')).toEqual({ code: 2, said: expect.stringContaining('lacks the commit') });
+  expect(await ask('west')).toEqual(unknown('lacks the commit'));
 });
 
 test('a base that turns out to be HEAD passes only manifests that are not committed yet', async () => {
@@ -246,6 +287,7 @@ test.each([
   ['lib/args.json', unknown('args.json, which has changed')],
   ['jsonnetfile.lock.json', unknown('jsonnetfile.lock.json, which has changed')],
   ['lib/unused.libsonnet', PASSES],
+  ['base/config.libsonnet', unknown('config.libsonnet, which has changed')],
 ])('a Jsonnet file is followed out of the folder, when %s changes', async (path, answer) => {
   const { ask, write } = repository({
     'plain/main.jsonnet': "(import 'config.libsonnet') + (import 'installed/k.libsonnet')",
@@ -283,4 +325,10 @@ test('a program that is deleted beside a named file is unknown', async () => {
   rmSync(join(root, 'plain/more.jsonnet'));
   commit();
   expect(await ask('plain/args.yaml')).toMatchObject(UNSEEN);
+});
+
+test('what-if ends well with too little address space for WebAssembly', () => {
+  const words = ['what-if', fileWith('a.yaml', newArgument), '-f', fileWith('cluster.json', cluster)];
+  const limited = ['-c', 'ulimit -v 4000000; exec "$@"', 'sh', process.execPath, launcher(), ...words];
+  expect(spawnSync('sh', limited).status).toBe(0);
 });
