@@ -208,6 +208,13 @@ test.each([
     patch({ hold: marker('both') }, true),
   ],
   [
+    'a stop does not keep a marker that has yielded',
+    { has: { hold: YIELDED, stopped: 'x' } },
+    ['stop', 'window'],
+    null,
+    patch({ hold: OF_STOP }, true),
+  ],
+  [
     'no function pauses a stopped control plane',
     { has: { ...NO_WINDOW, stopped: 'x' }, pool: { metadata: { name: 'master' } } },
     ['stop'],

@@ -111,8 +111,8 @@ test.each([
   ]);
 });
 
-test('nothing is written for a pool whose ignore is mistyped', () => {
-  const decision = decide(factsOf(canary(rolling, { ignore: 'yes' })), new Date(NOW));
+test('a permit is not renewed for a pool whose ignore is mistyped', () => {
+  const decision = decide(factsOf(canary(rolling, { ignore: 'yes', admits: `${at(5)} ${TARGET}` })), new Date(NOW));
   expect(patchOf(decision)).toEqual({ metadata: { annotations: {} } });
 });
 
