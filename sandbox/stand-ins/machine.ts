@@ -124,7 +124,11 @@ export class Machine {
     const { daemon: minutes, trouble } = this.noise;
     const up = this.minutesUp();
     const crashes = trouble === 'CrashLoopBackOff' ? Math.floor(Math.min(up, minutes) / 2) : 0;
-    const restarts = { restarts: this.earlierRestarts + crashes, restartedAt: this.after(crashes * 2) };
+    const restarts = {
+      restarts: this.earlierRestarts + crashes,
+      restartedAt: this.after(crashes * 2),
+      hasCrashed: crashes > 0,
+    };
     const since = this.bootedAt;
     if (up < minutes) return { is: up < minutes / 3 ? 'ContainerCreating' : trouble, since, ...restarts };
     if (this.fault === 'daemon-unready') return { is: 'unready', since, ...restarts };
@@ -146,7 +150,13 @@ export class Machine {
     const [restarts, runs] = [Math.floor(rounds) + 2, rounds % 1 >= 0.9];
     const crashedAt = startsAt + Math.floor(rounds) * 5 * minuteMs;
     const changedAt = runs ? crashedAt + 4.5 * minuteMs : crashedAt;
-    return { is: runs ? 'ready' : 'CrashLoopBackOff', since: changedAt, restarts, restartedAt: crashedAt };
+    return {
+      is: runs ? 'ready' : 'CrashLoopBackOff',
+      since: changedAt,
+      restarts,
+      restartedAt: crashedAt,
+      hasCrashed: true,
+    };
   }
 
   private downSince(): number | undefined {

@@ -15,6 +15,8 @@ export interface PodState {
   since: number;
   restarts?: number;
   restartedAt?: number;
+  /** Whether the last restart followed a crash, and not a reboot. */
+  hasCrashed?: boolean;
 }
 
 export function stamp(ms: number): string {
@@ -46,7 +48,7 @@ export function podOf([kind, name]: Workload, suffix: string, nodeName: string, 
 
 const IMAGE = 'registry.example.com/app';
 
-function statusOf({ is, since, restarts = 0, restartedAt = since }: PodState): object {
+function statusOf({ is, since, restarts = 0, restartedAt = since, hasCrashed }: PodState): object {
   const at = stamp(since);
   if (is === 'rejected') {
     const message = 'Pod was rejected: Allocate failed due to no healthy devices present';
@@ -58,7 +60,8 @@ function statusOf({ is, since, restarts = 0, restartedAt = since }: PodState): o
   const state = runs ? { running: { startedAt: at } } : { waiting: { reason: is } };
   // The first restart is that of a reboot, after which the kubelet finds no trace of the container.
   const end = restarts === 1 ? { reason: 'ContainerStatusUnknown', exitCode: 137 } : { reason: 'Error', exitCode: 1 };
-  const lastState = restarts > 0 ? { terminated: { ...end, finishedAt: stamp(restartedAt) } } : {};
+  const startedAt = stamp(restartedAt - (hasCrashed ? 30_000 : 86_400_000));
+  const lastState = restarts > 0 ? { terminated: { ...end, startedAt, finishedAt: stamp(restartedAt) } } : {};
   const conditions = Object.entries({
     PodReadyToStartContainers: !hasEnded && is !== 'ContainerCreating',
     Ready: is === 'ready',

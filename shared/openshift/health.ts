@@ -27,7 +27,7 @@ export function devicesOf({ status }: WatchedNode): string[] {
 const container = z.object({
   restartCount: count,
   state: section({ waiting: z.object({ reason: text }).nullish() }),
-  lastState: section({ terminated: z.object({ finishedAt: text }).nullish() }),
+  lastState: section({ terminated: z.object({ startedAt: text, finishedAt: text }).nullish() }),
 });
 
 /** Of the spec only the node's name is kept, and of the metadata no annotation. Both can hold secrets. */

@@ -75,6 +75,12 @@ function lastEndOf(pod: WatchedPod): number {
   return Math.max(0, ...ends);
 }
 
+/** This tells a crash from the restart that an earlier reboot added, which ends a container that had run for long. */
+function endedSoonAfterStart(pod: WatchedPod): boolean {
+  const ends = containersOf(pod).flatMap(({ lastState }) => lastState.terminated ?? []);
+  return ends.some(({ startedAt, finishedAt }) => Date.parse(finishedAt) - Date.parse(startedAt) < QUIET_MS);
+}
+
 /** The faults of one node's pods. `restarts` is by the pod's UID. */
 export function faultsOfPods(pods: WatchedPod[], restarts: Record<string, Restarts>, now: number): PodFault[] {
   // A DaemonSet replaces a pod that has failed, so such a pod counts only until its replacement is there.
@@ -87,11 +93,13 @@ export function faultsOfPods(pods: WatchedPod[], restarts: Record<string, Restar
 }
 
 /**
- * The workloads that fail on a node that lacks the change. It has had no reboot, so a pod whose latest of several
- * restarts was just now keeps crashing, even if it runs at this moment.
+ * The workloads that fail on a node that lacks the change. A pod whose latest of several restarts was a crash just now
+ * keeps crashing, even if it runs at this moment.
  */
 export function failingWithoutChange(pods: WatchedPod[], now: number): string[] {
-  const restarts = pods.map((pod) => [pod.metadata.uid, { first: 0, count: restartCountOf(pod), at: lastEndOf(pod) }]);
+  const restarts = pods
+    .filter(endedSoonAfterStart)
+    .map((pod) => [pod.metadata.uid, { first: 0, count: restartCountOf(pod), at: lastEndOf(pod) }]);
   const faults = faultsOfPods(pods, Object.fromEntries(restarts), now).filter((fault) => isSettled(fault, now));
   return distinct(faults.map(({ workload }) => workload));
 }

@@ -423,15 +423,20 @@ test('two pools that wait for each other are blocked', async () => {
   ]);
 });
 
-test('a pod that was crashing before the rollout is no sign, although it ran at each look', async () => {
-  const crashes = (restartCount) => (bench) =>
-    failing('cart', { restartCount, lastState: { terminated: { finishedAt: bench.time() } } })(bench);
-  const bench = await soaking({}, crashes(40));
+test.each([
+  ['was crashing before the rollout is no sign, although it ran at each look', 30_000, 'RollingOut, admits all'],
+  ['had only been restarted by a reboot just before the rollout is judged', 86_400_000, 'FaultFound, admits none'],
+])('a pod that %s', async (_, ranMs, outcome) => {
+  const restarted = (restartCount, ms) => (bench) => {
+    const startedAt = new Date(Date.parse(bench.time()) - ms).toISOString();
+    failing('cart', { restartCount, lastState: { terminated: { startedAt, finishedAt: bench.time() } } })(bench);
+  };
+  const bench = await soaking({}, restarted(40, ranMs));
   for (let count = 41; count < 50; count++) {
-    crashes(count)(bench);
+    restarted(count, 30_000)(bench);
     await bench.gpu.after(4);
   }
-  expect(await bench.gpu.run()).toBe('RollingOut, admits all');
+  expect(await bench.gpu.run()).toBe(outcome);
 });
 
 test('a machine that booted with the change never takes the place of the canary', async () => {
