@@ -14,7 +14,11 @@ export function useSandbox({ overlays = [], definitions = crds() } = {}) {
     start: (name, options) => context.sandbox.startFunction(name, options),
     cli: (args, env, input) => poolwarden(args, { KUBECONFIG: context.sandbox.kubeconfig, ...env }, input),
     as: async (account, namespace) => new Client(await context.sandbox.kubeconfigOf(account, namespace), account),
-    events: async () => (await context.admin.api.call('GET', '/api/v1/namespaces/default/events')).items,
+    /** Leaves out the Events of the API server itself, which now and then repairs its own Service as it starts. */
+    events: async () => {
+      const { items } = await context.admin.api.call('GET', '/api/v1/namespaces/default/events');
+      return items.filter(({ metadata }) => metadata.managedFields?.[0].manager !== 'kube-apiserver');
+    },
     ledger: async () => {
       const { items } = await context.admin.api.call('GET', '/api/v1/namespaces/poolwarden/configmaps');
       return items.map((item) => ({
