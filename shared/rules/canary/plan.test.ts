@@ -415,6 +415,22 @@ test('a change that the other pool does not get waits two minutes', async () => 
   expect([await cnf.run(), await cnf.after(2)]).toEqual(['AwaitingPool, admits none', 'RollingOut, admits all']);
 });
 
+test.each([{ canary: '30m' }, { after: 'cnf' }])('the control plane goes first in spite of its %j', async (wrong) => {
+  const { cnf, master, cluster } = canaryBench({ cnf: { after: 'master 1h' }, master: wrong });
+  await master.run();
+  for (const pool of [master, cnf]) pool.target('reboot');
+  expect(await cnf.after(10)).toBe('AwaitingPool, admits none');
+  expect([await master.run(), master.soak().stage]).toEqual(['CanaryNotPossible, admits none', 'rolling']);
+  for (const n of [0, 1, 2]) master.update(n);
+  master.finish();
+  await master.run();
+  expect([await cnf.after(59), await cnf.after(1)]).toEqual(['AwaitingPool, admits none', 'RollingOut, admits all']);
+  cnf.annotate({ after: null });
+  master.target('both');
+  expect([await master.run(), master.annotation('soak')]).toEqual(['CanaryNotPossible, admits none', undefined]);
+  expect(cluster.received.filter(({ name, patch }) => name === 'master' && patch.spec)).toEqual([]);
+});
+
 test('two pools that wait for each other are blocked', async () => {
   const { a } = canaryBench({ a: { after: 'b' }, b: { after: 'a 1h' } });
   expect([await a.run(), a.message]).toEqual([

@@ -18,7 +18,7 @@ import { factsOf } from '../../gates/facts.ts';
 import { STOP_MANAGER } from '../../gates/ownership.ts';
 import { isStopped } from '../../gates/stop.ts';
 import { nameOf, withAnnotations } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
+import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { judgeHealth } from '../../rollouts/signs/judge.ts';
 import { idOfSign } from '../../rollouts/signs/sign.ts';
 import type { Mode } from '../../settings.ts';
@@ -52,10 +52,15 @@ export function plan(snapshot: Snapshot, now: Date, mode: Mode): Plan {
   const situation = { rollout, reached: stored?.reached, followers, look };
   const soak = nextSoak(situation, now);
   const planned = isStaged(pool)
-    ? planTurn({ ...facts, soak: soak ?? facts.soak }, rollout, soak ? 'store' : 'remove', now)
+    ? planTurn({ ...facts, soak: soak ?? facts.soak }, rollout, fateOf(soak, situation), now)
     : planNote(pool, soak, soak ? watching(pool, soak, followers, now) : onlyWatched(pool));
   const record = JSON.stringify(nextRecord(stored, situation));
   return isDeepStrictEqual(JSON.parse(record), stored) ? planned : { ...planned, record };
+}
+
+/** The control plane has no canary of its own, so its soak is of use only to the pools that wait for it. */
+function fateOf(soak: Soak | undefined, { rollout, followers }: Situation): 'store' | 'remove' {
+  return soak && (followers.length > 0 || !isControlPlane(rollout.pool)) ? 'store' : 'remove';
 }
 
 function nextRecord(stored: CanaryRecord | undefined, { rollout, look }: Situation): CanaryRecord {
@@ -90,8 +95,10 @@ function planTurn(seen: Facts, { nodes }: RolloutSnapshot, ofSoak: 'store' | 're
   const decision = reason ? decide(facts, now) : first;
   const { turn } = decision;
 
-  const soak = turn && ofSoak === 'store' ? soakText(withSignsToAccept(turn, facts.pool)) : null;
-  const patch = patchOf({ ...decision, facts: seen }, { ...stop, ...(turn && ofSoak !== 'keep' && { [SOAK]: soak }) });
+  // The control plane has no turn, whatever its annotations say. The pools that wait for it still need the note of its health.
+  const soak = turn ? withSignsToAccept(turn, facts.pool) : isControlPlane(pool) && seen.soak;
+  const note = soak && ofSoak !== 'keep' && { [SOAK]: ofSoak === 'store' ? soakText(soak) : null };
+  const patch = patchOf({ ...decision, facts: seen }, { ...stop, ...note });
   const ofWindow = planDecision(decision, nodes, now);
   const { why, isQuiet } = whyWritten(decision, pool, ofWindow.steps[0], now);
   const step = poolWrite({ pool, nodes }, patch, why);

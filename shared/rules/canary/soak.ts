@@ -21,7 +21,7 @@ import { isStopped } from '../../gates/stop.ts';
 import type { WatchedPod } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
-import { isUpdated } from '../../openshift/pools.ts';
+import { isControlPlane, isUpdated } from '../../openshift/pools.ts';
 import type { Rollout } from '../../rollouts/health.ts';
 import { batchesOf, inOperatorOrder } from '../../rollouts/node-order.ts';
 import { whyUnavailable } from '../../rollouts/node-state.ts';
@@ -187,7 +187,7 @@ function stageOf(
 ): Pick<Soak, 'stage' | 'node'> {
   const { pool } = rollout;
   if (!isPending(rollout)) return { stage: 'finished', node: before.node };
-  const hasCanary = CANARY in pool.metadata.annotations && !skipsSoak(pool, before);
+  const hasCanary = CANARY in pool.metadata.annotations && !isControlPlane(pool) && !skipsSoak(pool, before);
   if (!hasCanary) return { stage: 'rolling', node: before.stage === 'waiting' ? null : before.node };
   if (before.soakedAt && before.stage === 'rolling' && !isBaselineLost) return { stage: 'rolling', node: before.node };
 
