@@ -3,7 +3,7 @@ import { KUBELET_CONF } from '../openshift/machine-configs.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import { isNewerThanKnown } from '../openshift/release-table.ts';
-import { clip, counted, listed } from '../text.ts';
+import { clip, counted, joinSentences, listed } from '../text.ts';
 import {
   describeImageWait,
   describeNewerRelease,
@@ -20,23 +20,33 @@ import { DRAIN, NONE } from './policies.ts';
 
 type HeldByPerson = 'stopped' | 'paused' | undefined;
 
-/** Such as "In pool worker, 3 nodes will drain and reboot, because kubelet.conf changed." */
+/**
+ * Such as "In pool worker, 3 nodes will drain and reboot, because kubelet.conf changed." `waiting` counts the nodes
+ * that have not started.
+ */
 export function describeForecast(
   pool: Pool,
   change: { pending: Pending } & ExplainedForecast,
+  waiting: number,
   held: HeldByPerson,
 ): string {
   const { forecast, because, rebootingTwice, readOnlyPaths, gap } = change;
   const { to, nodes, nodesLeft, mayBeLayered } = change.pending;
-  const who = nodesLeft > 0 ? counted(nodesLeft, 'node') : 'any node that is still on the old config';
+  const started = nodesLeft - waiting;
+  const haveStarted = `${started === 1 ? 'has' : 'have'} already started`;
+  const haveAllStarted = started > 0 && waiting === 0;
+  const others = waiting > 0 ? counted(waiting, 'node') : 'any node that is still on the old config';
+  const who = haveAllStarted ? `the ${counted(started, 'node')} that ${haveStarted}` : others;
   const short = because.map((cause) => clip(cause === KUBELET_CONF ? 'kubelet.conf' : cause, 160));
   const why = short.length > 0 ? `, because ${listed(short, 5)} changed` : '';
   const isBuilt = forecast.rebuild && !forecast.ready && !forecast.unreconcilable;
   const opening =
-    describeStandstill(pool, nodes, held) ??
+    // A pause or a stop does not hold a node that has started.
+    describeStandstill(pool, nodes, haveAllStarted ? undefined : held) ??
     (isBuilt ? `Pool ${nameOf(pool)} needs a new image. After the build,` : `In pool ${nameOf(pool)},`);
-  return [
+  return joinSentences(
     `${opening} ${who} ${predicate(forecast)}${why}.`,
+    started > 0 && waiting > 0 && `${started} more ${haveStarted}.`,
     rebootingTwice.length > 0 && describeTwoReboots(rebootingTwice),
     forecast.waitingFor && describeImageWait(forecast.waitingFor),
     forecast.unreconcilable && UNDO_UNRECONCILABLE,
@@ -45,9 +55,7 @@ export function describeForecast(
     forecast.reboot === null && !gap && POLICIES_UNKNOWN,
     mayBeLayered && PRESUMED_NOT_LAYERED,
     gap?.message,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  );
 }
 
 /**

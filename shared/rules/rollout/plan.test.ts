@@ -43,6 +43,7 @@ const hashOf = (spec = {}) =>
     .slice(0, 20);
 
 const pending = pool('worker', 'a', { to: 'b' });
+const started = poolNode('n', ['worker'], 'a', { desiredConfig: 'b', state: 'Working' });
 const plain = (files, spec?) => [policies, renderedConfig('a'), renderedConfig('b', files, spec), pending];
 const ignition = (config) => [...plain([]), merge(renderedConfig('b'), { spec: { config } })];
 const layered = (files, spec?, release?) => [
@@ -212,6 +213,18 @@ ruleTable(rollout, 'worker', [
     ],
     ...foresees({ ...REBOOTS, causes: ['/x', '/etc/chrony.conf'] }),
     says: ['1 node will'],
+  },
+  {
+    name: 'a node that has started is counted apart from those that will',
+    objects: [...plain([kubeletConf({})]), started, poolNode('m', ['worker'], 'a'), poolNode('o', ['worker'], 'a')],
+    ...foresees({ ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
+    says: ['In pool worker, 2 nodes will drain and reboot, because kubelet.conf changed. 1 more has already started.'],
+  },
+  {
+    name: 'a pause does not hold the last node, once it has started',
+    objects: [...plain([kubeletConf({})]), merge(pending, { spec: { paused: true } }), started],
+    ...foresees({ ...REBOOTS, causes: ['/etc/kubernetes/kubelet.conf'] }),
+    says: ['In pool worker, the 1 node that has already started will drain and reboot'],
   },
   {
     name: 'a rollback in mid-rollout is pending too',

@@ -33,8 +33,8 @@ export function plan(snapshot: Snapshot, now: Date): Plan {
 
   const forecast = change?.forecast;
   const notes = joinSentences(describeUnrendered(snapshot), whyHoldDoesNothing(pool));
-  const sentence = change ? describeForecast(pool, change, heldByPerson(pool)) : '';
   const decision = ownPartOf(decide(factsFor(snapshot, target), now));
+  const sentence = change ? describeForecast(pool, change, decision.facts.waiting.count, heldByPerson(pool)) : '';
   const current =
     ownStop(pool) ?? withNote(strandedVerdict(decision) ?? currentVerdict(snapshot, forecast, sentence), notes);
   // The files lack something that a function in the cluster would see. That function would know the cost, so the

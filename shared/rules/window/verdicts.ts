@@ -173,12 +173,12 @@ export function neverOpens(pool: Pool): Verdict {
 
 /** If the pause has to stay for another reason, the rule `rollout` looks after it from now on. */
 export function whyLeaving(decision: Decision): Verdict {
-  const { pool, change } = decision.facts;
+  const { pool, change, waiting } = decision.facts;
   const pause = describePauseChange(decision);
   const message = joinSentences(
     `Pool ${nameOf(pool)} no longer has a maintenance window, so Poolwarden removes its own annotations for that.`,
     pause?.message,
-    change && describeForecast(pool, change, heldByPerson(pool)),
+    change && describeForecast(pool, change, waiting.count, heldByPerson(pool)),
   );
   return verdict(pause?.reason ?? 'GuardUpdated', message);
 }
