@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { file, kubeletConf, MCO, renderedConfig } from '../../../sandbox/objects/machine-config.ts';
 import { merge } from '../../../test/support/memory.ts';
 import { accepted, nodes, outlookOf, rollingPool, source, sourceList } from '../../../test/support/rolling-pool.ts';
+import { MachineConfigs } from '../../openshift/machine-configs.ts';
+import { changedParts } from './parts.ts';
 
 describe('the cause of a change', () => {
   const chrony = (content, mode = 420) => ({ ...file('/etc/chrony.conf', content), mode });
@@ -160,4 +162,16 @@ describe('the cause of a change', () => {
       },
     ]);
   });
+});
+
+test('a source is read once, however many kernel arguments it adds', () => {
+  const kernelArguments = Array.from({ length: 3000 }, (_, n) => `argument${n}`);
+  const [from, to] = [renderedConfig('a'), renderedConfig('b', [], { kernelArguments })].map((config) =>
+    MachineConfigs.schema.parse(config),
+  );
+  let reads = 0;
+  const adder = Object.defineProperty({ ...to }, 'spec', { get: () => ++reads && to.spec });
+  const sources = [adder, from];
+  const blamed = changedParts('kernelArguments', from, to).filter((part) => part.lastWithNewValue(sources) === adder);
+  expect([blamed.length, reads]).toEqual([3000, 1]);
 });

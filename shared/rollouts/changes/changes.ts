@@ -124,8 +124,9 @@ function suspectsAmong(
       names.flatMap((name) => found.get(name) ?? []),
       to,
     );
-  const dropped = namesBefore.filter((name) => !namesAfter.includes(name));
-  const added = namesAfter.filter((name) => !namesBefore.includes(name));
+  const [before, after] = [new Set(namesBefore), new Set(namesAfter)];
+  const dropped = namesBefore.filter((name) => !after.has(name));
+  const added = namesAfter.filter((name) => !before.has(name));
   const [was, is] = [from, to].map(openShiftReleaseOf);
   return {
     present: readable(namesAfter),
@@ -146,14 +147,14 @@ function suspectsAmong(
  */
 function blame(part: Part, suspects: Suspects): Blame {
   const { present, added, left, unread } = suspects;
-  const newcomer = added.findLast(part.givesNewValue);
+  const newcomer = part.lastWithNewValue(added);
   if (newcomer) return { names: [nameOf(newcomer)] };
-  const leaver = left.findLast(part.givesOldValue);
+  const leaver = part.lastWithOldValue(left);
   if (leaver) return { names: [nameOf(leaver)], note: `The pool no longer selects MachineConfig ${nameOf(leaver)}.` };
-  const winner = present.findLast(part.givesNewValue);
+  const winner = part.lastWithNewValue(present);
   if (winner) return blameOldSource(winner, part, suspects);
   // The operator ignores the image that a generated config names.
-  const setter = present.findLast((config) => part.isSetBy(config) && !(suspects.isOsImage && generatorOf(config)));
+  const setter = part.settersAmong(present).findLast((config) => !(suspects.isOsImage && generatorOf(config)));
   if (!setter || unread.length > 0) return blameUnseen(suspects);
   return {
     names: [nameOf(setter)],

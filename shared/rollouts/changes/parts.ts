@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { shownArgument } from '../../credentials.ts';
 import { distinct, grouped } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
-import { type Ignition, type IgnitionEntry, ignitionOf } from '../../openshift/ignition.ts';
+import { type IgnitionEntry, ignitionOf } from '../../openshift/ignition.ts';
 import { byDottedName } from '../../openshift/kubelet-configs.ts';
 import type { MachineConfig } from '../../openshift/machine-configs.ts';
 import { KUBELET_CONF, kubeletConfOf } from '../../openshift/machine-configs.ts';
@@ -10,23 +10,22 @@ import { parseDocuments } from '../../yaml.ts';
 
 /** One thing that differs between two rendered configs: a field of a file or unit, a kernel argument, the image. */
 export interface Part {
-  /** Whether a MachineConfig says anything about it. */
-  isSetBy(config: MachineConfig): boolean;
-  givesNewValue(config: MachineConfig): boolean;
-  givesOldValue(config: MachineConfig): boolean;
+  /** The MachineConfigs that say anything about it. */
+  settersAmong(configs: MachineConfig[]): MachineConfig[];
+  lastWithNewValue(configs: MachineConfig[]): MachineConfig | undefined;
+  lastWithOldValue(configs: MachineConfig[]): MachineConfig | undefined;
   /** If the old config had no value for it, no deletion can have caused the change. */
   hadValue: boolean;
 }
 
-const normalForms = new WeakMap<MachineConfig, Ignition>();
+const normalFormOf = remembering(ignitionOf);
 
 /**
  * What a config says about a file, a unit or the user. The parsed config is cached, because an upgrade asks this of
  * each source for dozens of causes.
  */
 function entryOf(config: MachineConfig, cause: string): IgnitionEntry | undefined {
-  const ignition = normalForms.get(config) ?? ignitionOf(config);
-  normalForms.set(config, ignition);
+  const ignition = normalFormOf(config);
   if (cause === 'passwd') return ignition.users[0];
   return ignition.files.findLast(({ path }) => path === cause) ?? ignition.units.findLast(({ name }) => name === cause);
 }
@@ -38,19 +37,40 @@ export function changedParts(cause: string, from: MachineConfig, to: MachineConf
     const value = valueOfField(config, cause);
     return value && value !== 'default' ? { [cause]: value } : {};
   };
-  const partsOf = (config: MachineConfig): Map<string, unknown> => new Map(Object.entries(read(config)).flatMap(split));
+  // Each of thousands of kernel arguments is a part, so no config and no list of them is read more than once.
+  const partsOf = remembering((config: MachineConfig) => new Map(Object.entries(read(config)).flatMap(split)));
+  const byPart = remembering((configs: MachineConfig[]) => {
+    const mentions = configs.flatMap((config) => [...partsOf(config)].map(([id, value]) => ({ id, value, config })));
+    return grouped(mentions, ({ id }) => id);
+  });
   const before = partsOf(from);
   const after = partsOf(to);
-  const gives = (id: string, value: unknown) => (config: MachineConfig) =>
-    value !== undefined && isDeepStrictEqual(partsOf(config).get(firstOf(id)), value);
+  const lastGiving = (id: string, wanted: unknown) => (configs: MachineConfig[]) =>
+    byPart(configs)
+      .get(firstOf(id))
+      ?.findLast(({ value }) => wanted !== undefined && isDeepStrictEqual(value, wanted))?.config;
   return distinct([...before.keys(), ...after.keys()])
     .filter((id) => !isDeepStrictEqual(before.get(id), after.get(id)))
     .map((id) => ({
-      isSetBy: (config) => id === firstOf(id) && partsOf(config).has(id),
-      givesNewValue: gives(id, after.get(id)),
-      givesOldValue: gives(id, before.get(id)),
+      settersAmong: (configs) =>
+        (id === firstOf(id) &&
+          byPart(configs)
+            .get(id)
+            ?.map(({ config }) => config)) ||
+        [],
+      lastWithNewValue: lastGiving(id, after.get(id)),
+      lastWithOldValue: lastGiving(id, before.get(id)),
       hadValue: before.has(id),
     }));
+}
+
+function remembering<Key extends object, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? work(key);
+    known.set(key, value);
+    return value;
+  };
 }
 
 /**
@@ -65,8 +85,10 @@ function split([key, value]: [string, unknown]): [string, unknown][] {
   if (key === 'overwrite') return [];
   if (key === 'contents' && typeof value === 'object') return [[key, (value as IgnitionEntry).source]];
   if (!Array.isArray(value)) return [[key, value]];
-  return value.map((item, index) => {
-    const repeat = value.indexOf(item) === index ? 0 : value.slice(0, index).filter((other) => other === item).length;
+  const seen = new Map<unknown, number>();
+  return value.map((item) => {
+    const repeat = seen.get(item) ?? 0;
+    seen.set(item, repeat + 1);
     return [`${key} ${typeof item === 'object' ? item.name : item}${repeat > 0 ? REPEAT + repeat : ''}`, item];
   });
 }
