@@ -1,7 +1,7 @@
+import { protectionOf } from '../../shared/gates/remarks.ts';
 import type { Outlook } from '../../shared/pools/outlook/outlook.ts';
 import type { Reason } from '../../shared/reasons.ts';
 import { costOf } from '../../shared/rollouts/forecast.ts';
-import { mentions } from '../../shared/rollouts/remark.ts';
 import { clip, counted, joinSentences, named } from '../../shared/text.ts';
 import { colours } from '../output/terminal.ts';
 import { joinBlocks, textTable } from '../output/text.ts';
@@ -25,19 +25,20 @@ const BROKEN: Reason[] = [
 ];
 
 /** Whether a window, a canary or another pool is known to keep a change from reaching every node at once. */
-function isProtected({ window, settings, remarks }: Outlook): boolean {
-  const isStaged = (settings.canary ?? settings.after) !== null && !mentions(remarks, 'CanaryNotPossible');
-  return (!!window && settings.window !== null) || isStaged;
+function isProtected(pool: Outlook): boolean {
+  const { byWindow, byTurn } = protectionOf(pool);
+  return byWindow || byTurn;
+}
+
+function problemsOf({ remarks }: Outlook): { reason: Reason; message: string }[] {
+  return remarks.filter(({ reason }) => BROKEN.includes(reason)).map(({ reason, message }) => ({ reason, message }));
 }
 
 /** Public: fields may be added, never changed or removed. */
 export function calendarJson({ pools, errors }: PoolsReport): object {
   const entries = pools.map((pool) => {
-    const { name, context, state, settings, window, canary, stopped, gate, when, nodes, forecast, remarks } = pool;
+    const { name, context, state, settings, window, canary, stopped, gate, when, nodes, forecast } = pool;
     const waiting = { nodes: nodes.waiting, cost: forecast && costOf(forecast) };
-    const problems = remarks
-      .filter(({ reason }) => BROKEN.includes(reason))
-      .map(({ reason, message }) => ({ reason, message }));
     return {
       name,
       context,
@@ -50,7 +51,7 @@ export function calendarJson({ pools, errors }: PoolsReport): object {
       gate,
       when,
       waiting,
-      problems,
+      problems: problemsOf(pool),
     };
   });
   return { pools: entries, errors };
@@ -58,9 +59,7 @@ export function calendarJson({ pools, errors }: PoolsReport): object {
 
 export function calendarAsText({ pools, errors }: PoolsReport, namesContexts: boolean): string {
   const titleOf = ({ context, name }: Outlook): string => (namesContexts ? `${context}/${name}` : name);
-  const problems = pools.flatMap((pool) =>
-    pool.remarks.filter(({ reason }) => BROKEN.includes(reason)).map(({ message }) => `${titleOf(pool)}: ${message}`),
-  );
+  const problems = pools.flatMap((pool) => problemsOf(pool).map(({ message }) => `${titleOf(pool)}: ${message}`));
   const zones = describeZones(pools.map((pool) => ({ ...pool, name: titleOf(pool) })));
   return joinBlocks([
     [colours.bold(paragraph(describeProtection(pools, titleOf)))],
@@ -76,9 +75,15 @@ export function calendarAsText({ pools, errors }: PoolsReport, namesContexts: bo
 }
 
 function describeProtection(pools: Outlook[], titleOf: (pool: Outlook) => string): string {
-  const open = pools.filter((pool) => !isProtected(pool)).map(titleOf);
+  const open = pools.filter((pool) => !isProtected(pool));
+  const held = open.filter(({ gate }) => gate.heldBy.length > 0).map(titleOf);
+  const free = open.filter(({ gate }) => gate.heldBy.length === 0).map(titleOf);
   const count = `A window, a canary or another pool protects ${pools.length - open.length} of ${counted(pools.length, 'pool')}.`;
-  return joinSentences(count, open.length > 0 && `A change reaches ${named('pool', open, 5)} at once.`);
+  return joinSentences(
+    count,
+    held.length > 0 && `None of these is in force for ${named('pool', held, 5)}.`,
+    free.length > 0 && `A change reaches ${named('pool', free, 5)} at once.`,
+  );
 }
 
 function cellsOf(pool: Outlook): string[] {

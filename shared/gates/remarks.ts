@@ -3,7 +3,7 @@ import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Reason } from '../reasons.ts';
 import type { Remark, Severity } from '../rollouts/remark.ts';
-import { aboutNode, aboutPool, remark } from '../rollouts/remark.ts';
+import { aboutNode, aboutPool, mentions, remark } from '../rollouts/remark.ts';
 import { switchFault } from '../switches.ts';
 import { clip, joinSentences, shellWord } from '../text.ts';
 import { describeMistypedSetting, isStaged } from './canary/settings.ts';
@@ -18,7 +18,7 @@ import type { Decision } from './decision.ts';
 import { isClosed } from './decision.ts';
 import { isPauseApplied, isPausedByUs, markerOf } from './ownership.ts';
 import { isOwnStop, isStopped, stopOf } from './stop.ts';
-import type { WindowState } from './window/gate.ts';
+import type { WindowState, WindowTimes } from './window/gate.ts';
 import { admitsTooMuch, isGuardOpen, whyNoWindow } from './window/gate.ts';
 import { describeMistypedName, hasWindow, isGuarded } from './window/settings.ts';
 import {
@@ -167,6 +167,25 @@ export function unenforced({ facts: { pool }, window }: Decision, now: Date): Re
     `The window of pool ${name} is due, but no node can start until Poolwarden has opened it. ` +
     'That takes up to ten minutes.';
   return [saying(pool, 'warning', 'WindowNotEnforced', `${problem} ${cure}`, 'its window is not opened yet')];
+}
+
+/** What every view of a pool carries of its decision. `settings` are the annotations as they are written. */
+interface Shown {
+  window: WindowTimes | null;
+  settings: Record<'window' | 'canary' | 'after', string | null>;
+  remarks: Remark[];
+}
+
+/**
+ * Which of a pool's standing protections are known to be in force. A freeze alone, or a window that never closes, keeps no
+ * reboot for a chosen time. A stop or a pause is no protection either, because it holds only for now.
+ */
+export function protectionOf({ window, settings, remarks }: Shown): { byWindow: boolean; byTurn: boolean } {
+  const closes = !!window && settings.window !== null && (!window.open || !!window.closesAt);
+  return {
+    byWindow: closes && !mentions(remarks, 'WindowNotEnforced'),
+    byTurn: (settings.canary ?? settings.after) !== null && !mentions(remarks, 'CanaryNotPossible'),
+  };
 }
 
 /** Once it is known that a rollout needs several openings, no remark may say that it ends in the first. */

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/what-if.ts';
+import { calendarAsText, calendarJson } from '../../cli/gates/calendar.ts';
 import { fleetAsText } from '../../cli/pools/fleet.ts';
 import { asText } from '../../cli/pools/text.ts';
 import { asMarkdown } from '../../cli/what-if/formats.ts';
@@ -89,6 +90,25 @@ test.each([
     expect(warnings.some(({ message }) => /reboot into 4\.21.*poolwarden stop shop$/.test(message))).toBe(warns);
   },
 );
+
+const AT_ONCE = 'A change reaches pool shop at once.';
+const HELD = 'None of these is in force for pool shop.';
+
+test.each([
+  ['a closed window', {}, true, ''],
+  ['a canary', { ...NO_WINDOW, canary: '1h' }, true, ''],
+  ['nothing', NO_WINDOW, false, AT_ONCE],
+  ['an endless window', { window: 'daily 00:00-24:00 UTC', 'starts-until': '2028-01-01T00:00:00Z' }, false, AT_ONCE],
+  ['a closed window that the guard takes for open', { 'starts-until': '2026-06-01T13:00:00Z' }, false, HELD],
+  ['only a freeze', { window: null, freeze: '2026-06-01' }, false, HELD],
+  ['only a stop', { ...NO_WINDOW, stopped: 'INC42' }, false, HELD],
+])('window list, for a pool with %s', async (_, annotations, isProtected, sentence) => {
+  const report = { pools: await readPools(clusterOf(windowed('start', annotations)), { context: null }), errors: [] };
+  expect(calendarJson(report).pools[0].protected).toBe(isProtected);
+  expect(flat(calendarAsText(report, false).split('\n\n')[0])).toBe(
+    `A window, a canary or another pool protects ${Number(isProtected)} of 1 pool. ${sentence}`.trim(),
+  );
+});
 
 const annotated = (name, annotations) =>
   merge(named(cluster, name), { metadata: { annotations: prefixed(annotations) } });

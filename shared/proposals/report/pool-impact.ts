@@ -1,7 +1,6 @@
 import type { Reader } from '../../cluster/reader.ts';
 import { withCanaryFirst } from '../../gates/canary/gate.ts';
-import type { Decision } from '../../gates/decision.ts';
-import { withOpenings } from '../../gates/remarks.ts';
+import { protectionOf, withOpenings } from '../../gates/remarks.ts';
 import { isGuarded } from '../../gates/window/settings.ts';
 import { MCO, type Node } from '../../openshift/core.ts';
 import { type MachineConfig, MachineConfigs } from '../../openshift/machine-configs.ts';
@@ -21,7 +20,7 @@ import { type Cost, costOf, worstOf } from '../../rollouts/forecast.ts';
 import { atOnce, batchesOf, hasBadMaxUnavailable } from '../../rollouts/node-order.ts';
 import { isUpdating } from '../../rollouts/node-state.ts';
 import type { Remark } from '../../rollouts/remark.ts';
-import { isBlocker, mentions, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
+import { isBlocker, withoutRepeats, withSeverity } from '../../rollouts/remark.ts';
 import { readIgnition } from '../../rollouts/render/read-ignition.ts';
 import type { SourceConfig } from '../../rollouts/render/source-config.ts';
 import type { PoolOutcome, SparingPolicy } from '../judge-pool.ts';
@@ -66,6 +65,8 @@ export async function readPoolImpact(
   const willEnd = left > 0 && batches.flat().length === left && !remarks.some(isBlocker);
   const duration = willEnd ? await readDuration(decision, batches.length, options) : NO_DURATION;
   const own = withOpenings(remarks, decision, duration.windowsNeeded);
+  const ofGates = gateFieldsOf(decision);
+  const hasGuard = decision.facts.hasGuard ?? isGuarded(decision.facts.pool);
   return {
     ...{ name: nameOf(pool), context: options.context, paused: pool.spec.paused },
     nodes: { total: nodeCount, left, waiting: left, atOnce: atOnce(pool, nodeCount) },
@@ -75,8 +76,8 @@ export async function readPoolImpact(
     release: { from: release, to: release },
     forecast: change?.forecast ?? null,
     ...{ pending, startsPending: liftsPause && !!pending, exact, fails: remarks.some(isBlocker) },
-    ...gateFieldsOf(decision),
-    scheduled: isKeptByWindow(decision) && !mentions([...remarks, ...ofPool], 'WindowNotEnforced'),
+    ...ofGates,
+    scheduled: hasGuard && protectionOf({ ...ofGates, remarks: [...remarks, ...ofPool] }).byWindow,
     remaining: outcome.remaining?.forecast ?? null,
     changes: changesOfProposal(outcome),
     sparingPolicy: sparingPolicy ?? null,
@@ -119,12 +120,6 @@ function withThoseOfPool(ofProposal: Remark[], ofPool: Remark[]): Remark[] {
 }
 
 const JUDGED_AGAIN: Reason[] = ['Stopped', 'FaultFound', 'CanaryUnreadable', 'WindowUnreadable'];
-
-/** A freeze alone, or a window that never closes, keeps no reboot for a chosen time. */
-function isKeptByWindow({ facts: { pool, hasGuard }, window }: Decision): boolean {
-  const isAlwaysOpen = window?.calendar.slots === 'always' || (!!window?.times.open && !window.times.closesAt);
-  return !!window && !isAlwaysOpen && (hasGuard ?? isGuarded(pool));
-}
 
 /**
  * What the nodes go through because of the proposal: its own change, and a pending change that it starts by unpausing.
