@@ -18,9 +18,8 @@ export const canaryStory: Story = {
   async tell(stage) {
     const { admin } = stage;
     const { pool, nodes, configs, objects } = poolWithChanges('web', 3);
-    // A fault must last 15 minutes, so the machines date their reports back until the pool is stopped.
-    let agoMs = 20 * MINUTE_MS;
-    const machines = new MachinesStandIn(admin, { now: () => Date.now() - agoMs, random: () => 0 });
+    // A fault must last 15 minutes, so it is dated back.
+    const machines = new MachinesStandIn(admin, { random: () => 0, faultAgeMs: 20 * MINUTE_MS });
     const operator = await nodeControllerFor(stage.sandbox, 'web', { machines });
     const target = (name: string): Promise<void> => admin.patch(pool, { spec: { configuration: { name } } });
     const nodesOn = async (config: string): Promise<number> => {
@@ -45,7 +44,6 @@ export const canaryStory: Story = {
       return updated === 1 && (await stage.read(Pools, 'web'))?.metadata.annotations[STOPPED];
     });
     await stage.looks('pools', 'web');
-    agoMs = 0;
     await stage.does('you', 'Revert the change.', () => target(configs.start));
     await stage.prepare(() => stage.runs('resume', 'web'));
     await stage.prepare(() => nodesOn(configs.start));
