@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { metricsOf, readAgain } from '../../cli/commands/exporter.ts';
 import { connect } from '../../cli/connect.ts';
+import { packageRoot } from '../../sandbox/package-files.ts';
 import { parseDocuments } from '../../shared/yaml.ts';
 import { watchAudit } from '../support/audit.ts';
 import { fileWith } from '../support/files.ts';
@@ -12,7 +15,7 @@ import { useSandbox } from '../support/sandbox.ts';
 import { spentBudget } from '../support/window.ts';
 
 const t = useSandbox({ overlays: ['standalone'] });
-const example = (words) => codeBlocks('docs/monitoring.md', 'yaml').find((block) => block.includes(words));
+const EVENTS_SOURCE = 'docs/examples/events-source.yaml';
 const poolMetrics = async () => {
   const reading = await readAgain(connect({ kubeconfig: t.sandbox.kubeconfig }), 'poolwarden', { pools: [] });
   expect(reading.failure).toBeUndefined();
@@ -83,7 +86,7 @@ test('the metrics show the stage of a canary, and a stop in place of the reboots
 });
 
 test("the manual's ApiServerSource is valid, and its account sees the Events of functions and commands alone", async () => {
-  const objects = parseDocuments(example('kind: ApiServerSource'), 'docs/monitoring.md');
+  const objects = parseDocuments(readFileSync(join(packageRoot(), EVENTS_SOURCE), 'utf8'), EVENTS_SOURCE);
   const [source] = objects;
   await t.admin.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'ops' } });
   await t.admin.apply(...objects);
@@ -117,7 +120,8 @@ test("the manual's ApiServerSource is valid, and its account sees the Events of 
 
 test("the manual's route takes each of Poolwarden's alerts, and no other", (context) => {
   needs('amtool', context);
-  const file = fileWith('alertmanager.yaml', example('receivers:'));
+  const route = codeBlocks('docs/monitoring.md', 'yaml').find((block) => block.includes('receivers:'));
+  const file = fileWith('alertmanager.yaml', route);
   const amtool = (...args) => spawnSync('amtool', args, { encoding: 'utf8' });
   expect(amtool('check-config', file)).toMatchObject({ status: 0, stdout: expect.stringContaining('SUCCESS') });
   const receiverOf = (alert) =>

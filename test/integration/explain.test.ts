@@ -36,11 +36,9 @@ test('no explanation has a Markdown link, or leans on the row above it', () => {
 });
 
 test('a reason has several definitions only where it means different things', () => {
-  // What `what-if` says is about a proposal, and not about the cluster.
-  const ofCluster = all.filter(({ manual }) => !manual.startsWith('docs/what-if.md'));
-  const differing = ofCluster.filter((a) => ofCluster.some((b) => a.reason === b.reason && a.meaning !== b.meaning));
+  const differing = all.filter((a) => all.some((b) => a.reason === b.reason && a.meaning !== b.meaning));
   expect(new Set(differing.map(({ reason }) => reason))).toEqual(
-    new Set(['NoCapacity', 'PoolDegraded', 'PoolStopped']),
+    new Set(['ActionProhibited', 'NoCapacity', 'PoolDegraded', 'PoolStopped']),
   );
 });
 
