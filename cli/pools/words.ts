@@ -230,10 +230,9 @@ export function valueLines({ before, after }: Change): string[] {
   if (before === undefined || after === undefined) return [];
   if (Array.isArray(before) && Array.isArray(after)) {
     const only = (sign: string, these: unknown[], others: unknown[]): string[] => {
-      const count = (items: unknown[], item: unknown): number => items.filter((other) => other === item).length;
-      return these
-        .filter((item, index) => count(these.slice(0, index + 1), item) > count(others, item))
-        .map((item) => `${sign} ${item}`);
+      // An item may be repeated, so each copy on the other side makes up for only one.
+      const unmatched = grouped(others, (item) => item);
+      return these.filter((item) => unmatched.get(item)?.pop() === undefined).map((item) => `${sign} ${item}`);
     };
     const lines = [...only('+', after, before), ...only('-', before, after)];
     return lines.length > 0 ? lines : ['the same items, in another order'];
