@@ -14,6 +14,15 @@ export function grouped<T, Key>(items: T[], keyFor: (item: T) => Key): Map<Key, 
   return groups;
 }
 
+/** Does the work once for each object, and keeps the result for as long as the object lives. */
+export function remembering<Key extends object, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as Value;
+  };
+}
+
 export function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 20);
 }

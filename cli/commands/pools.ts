@@ -64,15 +64,13 @@ export async function pools(name: string | undefined, options: PoolsOptions): Pr
 }
 
 async function chooseLook(name: string | undefined, options: PoolsOptions): Promise<Look> {
-  const { filename, allContexts, context, minutesPerNode, at } = options;
+  const { filename, allContexts, minutesPerNode, at } = options;
   if (name !== undefined && (name.includes('/') || /\.(ya?ml|json|tar|gz|xz|zip)$/.test(name)) && existsSync(name)) {
     throw new PoolwardenError(
       'BadUsage',
       `${JSON.stringify(name)} is a file or folder, not the name of a pool. Put -f before each file or folder.`,
     );
   }
-  if (allContexts && context)
-    throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
   const question = { name, minutesPerNode, at };
   if (!filename) {
     return allContexts ? lookAtAllContexts(options, question) : lookAtCluster(options, question);

@@ -32,7 +32,7 @@ import { describeStarted, describeWhatFollows, printFailures } from '../gates/wo
 import { printJson } from '../output/terminal.ts';
 import { paragraph } from '../pools/text.ts';
 
-export interface StopOptions extends CommonOptions {
+interface StopOptions extends CommonOptions {
   all?: boolean;
   reason?: string;
   dryRun?: boolean;

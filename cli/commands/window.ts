@@ -40,7 +40,7 @@ import { printJson, warn } from '../output/terminal.ts';
 import { lookAtAllContexts, lookAtCluster } from '../pools/looks.ts';
 import { paragraph } from '../pools/text.ts';
 
-export interface WindowOptions extends CommonOptions {
+interface WindowOptions extends CommonOptions {
   all?: boolean;
   dryRun?: boolean;
 }
@@ -49,9 +49,7 @@ const OPENINGS_SHOWN = 3;
 const DRY_RUN = 'This is a dry run, and nothing was changed. Without --dry-run, this would be the result:';
 
 export async function listWindows(options: CommonOptions & { allContexts?: boolean }): Promise<number> {
-  const { allContexts = false, context } = options;
-  if (allContexts && context)
-    throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
+  const { allContexts = false } = options;
   const report = await (allContexts ? lookAtAllContexts : lookAtCluster)(options, { name: undefined })();
   if (options.output === 'json') printJson(calendarJson(report));
   else console.log(calendarAsText(report, allContexts));

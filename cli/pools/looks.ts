@@ -51,6 +51,7 @@ export function lookAtCluster(choice: ClusterChoice, question: Question): Look {
 }
 
 export function lookAtAllContexts(choice: ClusterChoice, question: Question): Look {
+  if (choice.context) throw new PoolwardenError('BadUsage', 'Give either --context or --all-contexts, but not both.');
   const kubeconfig = loadKubeconfig(choice.kubeconfig, process.env);
   const contexts = kubeconfig.contextNames;
   if (contexts.length === 0)

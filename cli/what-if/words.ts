@@ -5,7 +5,7 @@ import type { Change } from '../../shared/rollouts/changes/changes.ts';
 import { COSTS, type Cost } from '../../shared/rollouts/forecast.ts';
 import { isBlocker, mentions } from '../../shared/rollouts/remark.ts';
 import { predicate } from '../../shared/rollouts/sentence.ts';
-import { counted, named, printable } from '../../shared/text.ts';
+import { counted, joinSentences, named, printable } from '../../shared/text.ts';
 import { describeSnapshot } from '../files/snapshot.ts';
 import { costCell } from '../pools/words.ts';
 
@@ -30,7 +30,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, 
   const leavesNodes = pools.some((pool) => mentions(pool.remarks, 'NodesWithoutPool'));
   const isLive = [remarks, ...pools.map((pool) => pool.remarks)].some((each) => mentions(each, 'LiveChange'));
   const nothing = isPartial ? 'Nothing that was checked touches a node.' : 'This change touches no node.';
-  return [
+  return joinSentences(
     blockers.length > 0 && 'Do not apply this change: the cluster would refuse a part of it.',
     leavesNodes && 'This change leaves some nodes with no pool. Those nodes would get no more updates.',
     ...costs,
@@ -44,9 +44,7 @@ export function proposalHeadline({ pools, remarks, notChecked, removalsChecked, 
     mentions(remarks, 'UnknownCost') && 'A part of the change has an unknown cost.',
     !removalsChecked && 'Deleted objects were not checked. To check them, use --base or --delete.',
     snapshot && describeSnapshot(snapshot),
-  ]
-    .filter(Boolean)
-    .join(' ');
+  );
 }
 
 /** The pools that start at once come first, because nothing will keep the change from them. */

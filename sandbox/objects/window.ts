@@ -4,7 +4,7 @@ import { disruptionPolicies, file, pool, poolNode, RESTART_CHRONY, renderedConfi
 
 const STEPS = ['start', 'harmless', 'reboot', 'both'] as const;
 
-export interface PoolWithChanges {
+interface PoolWithChanges {
   pool: Manifest;
   nodes: Manifest[];
   /** The rendered configs. `harmless` restarts a service, `reboot` has a kernel argument, and `both` has both. */

@@ -41,7 +41,7 @@ export interface Facts {
   isResumed?: boolean;
 }
 
-export interface ImageFacts {
+interface ImageFacts {
   /**
    * With `building`, the nodes need a new image that is not ready. With `reused`, they wait only until the operator
    * names the old image again. With `unknown`, a build or a config that would tell is missing.

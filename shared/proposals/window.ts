@@ -17,7 +17,7 @@ import type { Draft } from './draft.ts';
 import type { PresentPool } from './present.ts';
 
 /** The gates of a pool under a proposal. */
-export interface GatesOutcome {
+interface GatesOutcome {
   /** For the change that is pending today, before and after the proposal. A new pool has no `before`. */
   before: Decision | undefined;
   after: Decision;

@@ -10,7 +10,7 @@ import { quoted } from '../../text.ts';
 import { describeMistypedName, settingMeantBy } from '../window/settings.ts';
 
 /** The annotations by which a person stages a pool's rollouts. */
-export const CANARY_SETTINGS = [CANARY, AFTER, SKIP_SOAK];
+const CANARY_SETTINGS = [CANARY, AFTER, SKIP_SOAK];
 
 /** A pool that must finish first, and then stay healthy for `soakMs`. */
 export interface Leader {

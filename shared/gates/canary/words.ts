@@ -3,9 +3,10 @@ import { HOUR_MS, MINUTE_MS } from '../../clock.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { OWN_STOP } from '../../rollouts/signs/sign.ts';
-import { counted, joinSentences, named } from '../../text.ts';
+import { counted, joinSentences } from '../../text.ts';
 import type { Facts } from '../facts.ts';
 import type { NoWindow } from '../window/gate.ts';
+import { namedSettings } from '../window/settings.ts';
 import { NEVER_PAUSED, NO_GUARD, resumeCommand, utcTime } from '../words.ts';
 import type { Turn, Wait } from './gate.ts';
 import type { ShownSign, Soak } from './soak.ts';
@@ -13,7 +14,7 @@ import type { ShownSign, Soak } from './soak.ts';
 // The sentences about canaries, and about pools that wait for others. The rule `canary` and the commands share them.
 
 /** Such as "node gpu-0 has lost nvidia.com/gpu". */
-export function describeSign({ kind, node, subject, lasts }: ShownSign): string {
+function describeSign({ kind, node, subject, lasts }: ShownSign): string {
   return {
     'not-ready': `node ${node} is not Ready`,
     rebooted: `node ${node} has had an unplanned reboot`,
@@ -46,16 +47,12 @@ export function skipCommand(pool: Pool): string {
 }
 
 export function describeNoCanary(pool: Pool, why: NoWindow): string {
-  const settings = named(
-    'annotation',
-    [CANARY, AFTER].filter((name) => name in pool.metadata.annotations),
-    2,
-  );
-  if (why === 'ignored') return `Pool ${nameOf(pool)} has the annotation ${IGNORE}, which turns off the ${settings}.`;
+  const settings = namedSettings(pool, [CANARY, AFTER]);
+  if (why === 'ignored') return `Pool ${nameOf(pool)} has the annotation ${IGNORE}, which turns off ${settings}.`;
   const result = why === 'no-managers' ? 'the guard admits none of its nodes' : 'a change can reach all of its nodes';
   const cause =
     why === 'no-guard' ? `${NO_GUARD} A guard from before release 0.4 knows no canaries.` : NEVER_PAUSED[why];
-  return `Poolwarden cannot obey the ${settings} of pool ${nameOf(pool)}, so ${result}. ${cause}`;
+  return `Poolwarden cannot obey ${settings} of pool ${nameOf(pool)}, so ${result}. ${cause}`;
 }
 
 export function describeStagingProblem(problem: string): string {

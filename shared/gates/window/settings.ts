@@ -9,7 +9,7 @@ import { parseFreeze, parseHolds, parseInstant, parseWindow } from './parse.ts';
 /** The annotations by which a person controls a pool's window. */
 export const WINDOW_SETTINGS = [WINDOW, FREEZE, OPEN_UNTIL, WINDOW_HOLDS];
 
-export interface WindowSettings {
+interface WindowSettings {
   /** It never opens if there is a `problem`. */
   calendar: Calendar;
   holdsAll: boolean;
@@ -62,11 +62,8 @@ export function describeMistypedName({ metadata }: KubeObject, meantBy = setting
   return name && `The annotation ${quoted(name, 60)} looks like a mistyped ${meantBy(name)}. Correct it or remove it.`;
 }
 
-/** Such as "the annotation poolwarden.dev/window": what a person must remove, for the pool to have no window. */
-export function namedSettings({ metadata }: KubeObject): string {
-  return `the ${named(
-    'annotation',
-    [WINDOW, FREEZE].filter((name) => name in metadata.annotations),
-    2,
-  )}`;
+/** Such as "the annotation poolwarden.dev/window": those of the settings that the pool has. */
+export function namedSettings({ metadata }: KubeObject, settings = [WINDOW, FREEZE]): string {
+  const present = settings.filter((name) => name in metadata.annotations);
+  return `the ${named('annotation', present, 2)}`;
 }

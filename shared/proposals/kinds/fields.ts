@@ -5,7 +5,7 @@ import { KUBELET_CONF } from '../../openshift/machine-configs.ts';
 // What each field of a cluster's settings does to the nodes. A field that is not listed has an unknown cost.
 
 /** `harmless` changes no MachineConfig. For `files`, the node disruption policies decide the cost. */
-export type FieldCost = 'harmless' | 'reboot' | 'unknown' | { files: string[] };
+type FieldCost = 'harmless' | 'reboot' | 'unknown' | { files: string[] };
 
 interface Field {
   cost: FieldCost;

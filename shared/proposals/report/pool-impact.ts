@@ -1,4 +1,5 @@
 import type { Reader } from '../../cluster/reader.ts';
+import { remembering } from '../../data.ts';
 import { withCanaryFirst } from '../../gates/canary/gate.ts';
 import { protectionOf, withOpenings } from '../../gates/remarks.ts';
 import { isGuarded } from '../../gates/window/settings.ts';
@@ -191,10 +192,7 @@ function editedSources({ before, after }: PoolOutcome['sources']): SourceConfigs
 }
 
 // Most sources belong to several pools, so each is parsed only once.
-const parsed = new WeakMap<SourceConfig, MachineConfig | undefined>();
-
-function asMachineConfig(config: SourceConfig): MachineConfig | undefined {
+const asMachineConfig = remembering((config: SourceConfig): MachineConfig | undefined => {
   const spec = { ...config.spec, config: readIgnition(config).config ?? config.spec.config };
-  if (!parsed.has(config)) parsed.set(config, MachineConfigs.schema.safeParse({ ...config, spec }).data);
-  return parsed.get(config);
-}
+  return MachineConfigs.schema.safeParse({ ...config, spec }).data;
+});

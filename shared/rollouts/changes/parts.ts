@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { shownArgument } from '../../credentials.ts';
-import { distinct, grouped } from '../../data.ts';
+import { distinct, grouped, remembering } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { type IgnitionEntry, ignitionOf } from '../../openshift/ignition.ts';
 import { byDottedName } from '../../openshift/kubelet-configs.ts';
@@ -62,15 +62,6 @@ export function changedParts(cause: string, from: MachineConfig, to: MachineConf
       lastWithOldValue: lastGiving(id, before.get(id)),
       hadValue: before.has(id),
     }));
-}
-
-function remembering<Key extends object, Value>(work: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
-  return (key) => {
-    const value = known.get(key) ?? work(key);
-    known.set(key, value);
-    return value;
-  };
 }
 
 /**

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { compact, distinct, isTree, leavesOf, type Tree } from '../../data.ts';
+import { compact, distinct, isTree, leavesOf, remembering, type Tree } from '../../data.ts';
 import { listOf, section } from '../../openshift/meta.ts';
 import { clip } from '../../text.ts';
 import { ignitionFaults } from './ignition-faults.ts';
@@ -30,13 +30,7 @@ const LATEST_KNOWN_MINOR = 5;
 const versioned = z.object({ ignition: z.object({ version: z.string().min(1) }) });
 
 // A worker config is a source of most pools, and each pool is rendered before and after a proposal.
-const alreadyRead = new WeakMap<SourceConfig, ReadIgnition>();
-
-export function readIgnition(source: SourceConfig): ReadIgnition {
-  const result = alreadyRead.get(source) ?? read(source);
-  alreadyRead.set(source, result);
-  return result;
-}
+export const readIgnition = remembering(read);
 
 function read(source: SourceConfig): ReadIgnition {
   const { config: raw, repeated } = inUsualSpelling(source.spec.config);

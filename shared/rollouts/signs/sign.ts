@@ -10,7 +10,7 @@ export const SIGN_KINDS = [
   'unready',
   'alert',
 ] as const;
-export type SignKind = (typeof SIGN_KINDS)[number];
+type SignKind = (typeof SIGN_KINDS)[number];
 
 /** Something that is wrong on a node that has the change, and was not wrong before. */
 export interface Sign {
