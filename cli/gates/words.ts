@@ -1,9 +1,7 @@
 import { ADMITS } from '../../shared/annotations.ts';
 import { describeTurn } from '../../shared/gates/canary/words.ts';
-import type { Decision } from '../../shared/gates/decision.ts';
-import { gateSummaryOf, isHeld } from '../../shared/gates/decision.ts';
-import type { GateName } from '../../shared/gates/gate.ts';
-import { holdsNextNode } from '../../shared/gates/gate.ts';
+import { type Decision, gateSummaryOf, isHeld } from '../../shared/gates/decision.ts';
+import { type GateName, holdsNextNode } from '../../shared/gates/gate.ts';
 import { describeWait, describeWork } from '../../shared/gates/words.ts';
 import type { Node } from '../../shared/openshift/core.ts';
 import { nameOf } from '../../shared/openshift/meta.ts';

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { functionNames, functions, rules } from '../../functions/index.ts';
-import type { KnativeFunction, Route } from '../../shared/engine/function.ts';
-import { isWellFormedKey } from '../../shared/engine/function.ts';
+import { isWellFormedKey, type KnativeFunction, type Route } from '../../shared/engine/function.ts';
 import { PoolwardenError } from '../../shared/errors.ts';
 import { isObjectName } from '../../shared/openshift/meta.ts';
 import { shellWord } from '../../shared/text.ts';

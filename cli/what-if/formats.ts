@@ -1,6 +1,5 @@
 import { distinct } from '../../shared/data.ts';
-import type { PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
-import { forecastsOf } from '../../shared/proposals/report/pool-impact.ts';
+import { forecastsOf, type PoolImpact } from '../../shared/proposals/report/pool-impact.ts';
 import type { WhatIfReport } from '../../shared/proposals/report/report.ts';
 import type { Remark, Severity } from '../../shared/rollouts/remark.ts';
 import { listed } from '../../shared/text.ts';

@@ -16,10 +16,8 @@ import {
   knownKindOf,
   ONLY_NAMED,
 } from '../../shared/proposals/known-kinds.ts';
-import type { Manifest } from '../../shared/proposals/manifest.ts';
-import { manifestBody } from '../../shared/proposals/manifest.ts';
-import type { ProposalFile } from '../../shared/proposals/tool-inputs.ts';
-import { withToolInputs } from '../../shared/proposals/tool-inputs.ts';
+import { type Manifest, manifestBody } from '../../shared/proposals/manifest.ts';
+import { type ProposalFile, withToolInputs } from '../../shared/proposals/tool-inputs.ts';
 import type { Side } from '../../shared/proposals/uses.ts';
 import { settings } from '../connect.ts';
 import { ARCHIVE_NAME, formatOf } from '../files/archives/formats.ts';

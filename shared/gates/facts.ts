@@ -10,8 +10,7 @@ import type { Rollout } from '../rollouts/health.ts';
 import { isSent } from '../rollouts/node-state.ts';
 import { isSwitchedOn } from '../switches.ts';
 import { isStaged } from './canary/settings.ts';
-import type { Soak } from './canary/soak.ts';
-import { soakOf } from './canary/soak.ts';
+import { type Soak, soakOf } from './canary/soak.ts';
 import { markerOf, whyNeverPaused } from './ownership.ts';
 
 export type Change = NonNullable<Rollout['change']>;

@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import { HOLD } from '../annotations.ts';
 import { parseJson } from '../data.ts';
-import type { KubeObject } from '../openshift/meta.ts';
-import { FIELD_MANAGER, LAST_APPLIED, managersOf, managersOfAnnotation } from '../openshift/meta.ts';
-import type { Pool } from '../openshift/pools.ts';
-import { isControlPlane, lacksManagers } from '../openshift/pools.ts';
+import { FIELD_MANAGER, type KubeObject, LAST_APPLIED, managersOf, managersOfAnnotation } from '../openshift/meta.ts';
+import { isControlPlane, lacksManagers, type Pool } from '../openshift/pools.ts';
 
 /**
  * The value of the `hold` annotation, which Poolwarden sets when it pauses a pool. Clusters store it, so the format

@@ -2,8 +2,7 @@ import { IGNORE } from '../annotations.ts';
 import { nameOf } from '../openshift/meta.ts';
 import type { Pool } from '../openshift/pools.ts';
 import type { Reason } from '../reasons.ts';
-import type { Remark, Severity } from '../rollouts/remark.ts';
-import { aboutNode, aboutPool, mentions, remark } from '../rollouts/remark.ts';
+import { aboutNode, aboutPool, mentions, type Remark, remark, type Severity } from '../rollouts/remark.ts';
 import { switchFault } from '../switches.ts';
 import { clip, joinSentences, shellWord } from '../text.ts';
 import { describeMistypedSetting, isStaged } from './canary/settings.ts';
@@ -14,12 +13,10 @@ import {
   describeStagingProblem,
   describeWaitForLeader,
 } from './canary/words.ts';
-import type { Decision } from './decision.ts';
-import { isClosed } from './decision.ts';
+import { type Decision, isClosed } from './decision.ts';
 import { isPauseApplied, isPausedByUs, markerOf } from './ownership.ts';
 import { isOwnStop, isStopped, stopOf } from './stop.ts';
-import type { WindowState, WindowTimes } from './window/gate.ts';
-import { admitsTooMuch, isGuardOpen, whyNoWindow } from './window/gate.ts';
+import { admitsTooMuch, isGuardOpen, type WindowState, type WindowTimes, whyNoWindow } from './window/gate.ts';
 import { describeMistypedName, hasWindow, isGuarded } from './window/settings.ts';
 import {
   describeDelays,

@@ -1,25 +1,19 @@
 import { Temporal } from 'temporal-polyfill';
 import { HOLD, HOLD_OPT_IN, IGNORE } from '../annotations.ts';
 import { nameOf } from '../openshift/meta.ts';
-import type { Pool } from '../openshift/pools.ts';
-import { isControlPlane } from '../openshift/pools.ts';
+import { isControlPlane, type Pool } from '../openshift/pools.ts';
 import { openShiftReleaseOf } from '../openshift/release-table.ts';
 import { costOf } from '../rollouts/forecast.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
 import { counted, joinSentences, quoted, shellWord } from '../text.ts';
-import type { Decision } from './decision.ts';
-import { gateSummaryOf, isClosed } from './decision.ts';
+import { type Decision, gateSummaryOf, isClosed } from './decision.ts';
 import type { Facts } from './facts.ts';
-import type { GateName } from './gate.ts';
-import { holdsNextNode } from './gate.ts';
+import { type GateName, holdsNextNode } from './gate.ts';
 import { SRIOV_STATE } from './others.ts';
-import type { NeverPaused } from './ownership.ts';
-import { markerOf } from './ownership.ts';
+import { markerOf, type NeverPaused } from './ownership.ts';
 import type { Stranded } from './pause.ts';
-import type { Stop } from './stop.ts';
-import { isOwnStop } from './stop.ts';
-import type { NoWindow, WindowState } from './window/gate.ts';
-import { isClosedForGood } from './window/gate.ts';
+import { isOwnStop, type Stop } from './stop.ts';
+import { isClosedForGood, type NoWindow, type WindowState } from './window/gate.ts';
 import { namedSettings } from './window/settings.ts';
 
 // The sentences about a decision. The rules and the commands share them.

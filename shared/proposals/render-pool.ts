@@ -1,5 +1,4 @@
-import type { MachineConfig } from '../openshift/machine-configs.ts';
-import { areFilesStripped } from '../openshift/machine-configs.ts';
+import { areFilesStripped, type MachineConfig } from '../openshift/machine-configs.ts';
 import { isTrue, nameOf } from '../openshift/meta.ts';
 import { osStreamOf, type Pool } from '../openshift/pools.ts';
 import { differences, gapIn } from '../rollouts/differences.ts';

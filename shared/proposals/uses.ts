@@ -3,8 +3,7 @@ import { nameOf } from '../openshift/meta.ts';
 import { type Remark, remark } from '../rollouts/remark.ts';
 import { knownKindOf } from './known-kinds.ts';
 import { idOf, type Manifest, titleOf } from './manifest.ts';
-import type { ProposalFile } from './tool-inputs.ts';
-import { isKustomization } from './tool-inputs.ts';
+import { isKustomization, type ProposalFile } from './tool-inputs.ts';
 
 /** The objects of a proposal or of its base, and what each kustomization among them lists. */
 export interface Side {

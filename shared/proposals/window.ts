@@ -1,8 +1,7 @@
 import { STOPPED } from '../annotations.ts';
 import { Unknown } from '../errors.ts';
 import { canarySettingMeantBy, isStaged } from '../gates/canary/settings.ts';
-import type { Decision } from '../gates/decision.ts';
-import { decide } from '../gates/decision.ts';
+import { type Decision, decide } from '../gates/decision.ts';
 import { factsOf, isHarmless } from '../gates/facts.ts';
 import { gateRemarks } from '../gates/remarks.ts';
 import { isGuarded, settingMeantBy } from '../gates/window/settings.ts';

@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { shownArgument } from '../credentials.ts';
 import { digest, distinct } from '../data.ts';
 import type { PoolwardenError } from '../errors.ts';
-import type { Ignition } from '../openshift/ignition.ts';
-import { type IgnitionEntry, ignitionOf } from '../openshift/ignition.ts';
+import { type Ignition, type IgnitionEntry, ignitionOf } from '../openshift/ignition.ts';
 import { areFilesStripped, isRedacted, type MachineConfig, strippedFrom } from '../openshift/machine-configs.ts';
 import { invalidFiles } from './config-flaws.ts';
 

@@ -7,8 +7,7 @@ import { inRelease } from '../openshift/release-table.ts';
 import { clip } from '../text.ts';
 import { changedImageFields, imageHash } from './differences.ts';
 import { maySkipUpdate } from './node-state.ts';
-import type { ImageState } from './pending.ts';
-import { imagesOf, type Journey, type Pending } from './pending.ts';
+import { type ImageState, imagesOf, type Journey, type Pending } from './pending.ts';
 import { REBOOT, type Responses, responsesFor } from './policies.ts';
 import { costOfUpdate, type Effect, joined, nothingApplied, type UpdateCost, withoutDrain } from './update-cost.ts';
 

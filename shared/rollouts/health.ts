@@ -1,5 +1,4 @@
-import type { PoolwardenError, Unknown } from '../errors.ts';
-import { ifKnown } from '../errors.ts';
+import { ifKnown, type PoolwardenError, type Unknown } from '../errors.ts';
 import type { Node } from '../openshift/core.ts';
 import type { KubeletConfig } from '../openshift/kubelet-configs.ts';
 import type { KubeObject, Resource } from '../openshift/meta.ts';

@@ -1,10 +1,8 @@
 import { HOLD, STOPPED } from '../annotations.ts';
 import { mergePatch } from '../cluster/planned-writes.ts';
-import type { Access } from '../engine/access.ts';
-import { changesOnly, onlyChange } from '../engine/access.ts';
+import { type Access, changesOnly, onlyChange } from '../engine/access.ts';
 import { annotationChange, type Step } from '../engine/plan.ts';
-import type { Reasons, Verdict } from '../engine/verdict.ts';
-import { verdictsFor } from '../engine/verdict.ts';
+import { type Reasons, type Verdict, verdictsFor } from '../engine/verdict.ts';
 import type { PoolPatch } from '../gates/decision.ts';
 import { isOurManager } from '../gates/ownership.ts';
 import { isOwnStop, stopOf } from '../gates/stop.ts';

@@ -3,8 +3,7 @@ import { apiWriter } from '../cluster/api-writer.ts';
 import { LiveReader } from '../cluster/live-reader.ts';
 import { hasStatus } from '../errors.ts';
 import { refuseNewer } from '../ledger/format.ts';
-import type { StoredEntry } from '../ledger/store.ts';
-import { ConfigMapStore } from '../ledger/store.ts';
+import { ConfigMapStore, type StoredEntry } from '../ledger/store.ts';
 import {
   ApiServerSources,
   type KnativeRevision,

@@ -1,20 +1,16 @@
 import { ADMITS, IGNORE, SKIP_SOAK, SOAK } from '../../annotations.ts';
 import { MINUTE_MS, stampOf } from '../../clock.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { isUpdated } from '../../openshift/pools.ts';
+import { isUpdated, type Pool } from '../../openshift/pools.ts';
 import { targetSetAt } from '../../rollouts/history/sighting.ts';
 import { idOfSign } from '../../rollouts/signs/sign.ts';
 import { switchFault } from '../../switches.ts';
 import type { Facts } from '../facts.ts';
-import type { Gate } from '../gate.ts';
-import { holdsNextNode } from '../gate.ts';
+import { type Gate, holdsNextNode } from '../gate.ts';
 import { isStopped } from '../stop.ts';
 import { whyNoWindow } from '../window/gate.ts';
-import type { Leader, Staging } from './settings.ts';
-import { isStaged, stagingOf } from './settings.ts';
-import type { ShownSign, Soak } from './soak.ts';
-import { acceptedIn, configOfSoak, storedSoakOf } from './soak.ts';
+import { isStaged, type Leader, type Staging, stagingOf } from './settings.ts';
+import { acceptedIn, configOfSoak, type ShownSign, type Soak, storedSoakOf } from './soak.ts';
 
 /** For this long after Poolwarden last saw the nodes healthy, the guard admits them. */
 export const PERMIT_MS = 30 * MINUTE_MS;

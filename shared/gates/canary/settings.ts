@@ -1,9 +1,7 @@
 import { AFTER, CANARY, IGNORE, SKIP_SOAK, STOPPED } from '../../annotations.ts';
 import { DAY_MS } from '../../clock.ts';
-import type { KubeObject } from '../../openshift/meta.ts';
-import { isObjectName, nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { isControlPlane } from '../../openshift/pools.ts';
+import { isObjectName, type KubeObject, nameOf } from '../../openshift/meta.ts';
+import { isControlPlane, type Pool } from '../../openshift/pools.ts';
 import { millisecondsOf } from '../../openshift/quantities.ts';
 import { isSwitchedOn, looksLike, switchFault } from '../../switches.ts';
 import { quoted } from '../../text.ts';

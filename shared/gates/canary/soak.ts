@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import { SOAK } from '../../annotations.ts';
 import { parseJson } from '../../data.ts';
-import type { Node } from '../../openshift/core.ts';
-import { hasOpenDrainRequest, mcoAnnotation } from '../../openshift/core.ts';
-import type { KubeObject } from '../../openshift/meta.ts';
-import { nameOf } from '../../openshift/meta.ts';
+import { hasOpenDrainRequest, mcoAnnotation, type Node } from '../../openshift/core.ts';
+import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import type { Rollout } from '../../rollouts/health.ts';
 import { inOperatorOrder } from '../../rollouts/node-order.ts';

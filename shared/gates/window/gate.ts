@@ -5,8 +5,7 @@ import { isSwitchedOn, switchFault } from '../../switches.ts';
 import type { Facts } from '../facts.ts';
 import type { Gate } from '../gate.ts';
 import { isPausedByOthers, type NeverPaused, whyNeverPaused } from '../ownership.ts';
-import type { Span } from './calendar.ts';
-import { type Calendar, horizonAfter, isFrozen, openingsAfter, zoneOf } from './calendar.ts';
+import { type Calendar, horizonAfter, isFrozen, openingsAfter, type Span, zoneOf } from './calendar.ts';
 import { hasWindow, isGuarded, settingsOf } from './settings.ts';
 
 /** Public, as the field `window` of a pool in `-o json`. */

@@ -5,8 +5,7 @@ import { ROLE } from '../../openshift/pools.ts';
 import { parseCpus } from '../../openshift/quantities.ts';
 import { inRelease } from '../../openshift/release-table.ts';
 import { clip } from '../../text.ts';
-import type { Release } from './generated-files.ts';
-import { sentences } from './generated-files.ts';
+import { type Release, sentences } from './generated-files.ts';
 import { laidOver, readSettings } from './kubelet.ts';
 
 export const KUBELET_ANNOTATION = 'kubeletconfig.experimental';

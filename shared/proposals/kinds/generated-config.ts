@@ -11,8 +11,7 @@ import { type SourceConfig, sourceConfig } from '../../rollouts/render/source-co
 import { parseDocuments } from '../../yaml.ts';
 import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import type { Generation } from '../generators/generated-files.ts';
-import { hasPlainForm, plainForm } from '../generators/generated-files.ts';
+import { type Generation, hasPlainForm, plainForm } from '../generators/generated-files.ts';
 import { type Manifest, specOf } from '../manifest.ts';
 
 export function filesIn(config: SourceConfig | undefined): FileEntry[] {

@@ -15,8 +15,7 @@ import {
 } from '../consequences.ts';
 import { type Draft, everyPool, poolsReachedFrom, targetOf } from '../draft.ts';
 import type { Edit } from '../edits.ts';
-import type { Generation } from '../generators/generated-files.ts';
-import { plainForm, signedScopesIn } from '../generators/generated-files.ts';
+import { type Generation, plainForm, signedScopesIn } from '../generators/generated-files.ts';
 import { generateRegistries, registrySpec } from '../generators/registries.ts';
 import { REGISTRY_KINDS } from '../known-kinds.ts';
 import { changedSpecFields, idOf, type Manifest, parseAs } from '../manifest.ts';

@@ -7,8 +7,7 @@ import type { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
 import { CRIO_DROP_INS, type Generation, STORAGE_CONF, sentences } from '../generators/generated-files.ts';
 import { parseAs } from '../manifest.ts';
-import type { PoolGenerator } from './pool-config.ts';
-import { judgePoolConfig } from './pool-config.ts';
+import { judgePoolConfig, type PoolGenerator } from './pool-config.ts';
 
 const LOG_LEVELS = ['fatal', 'panic', 'error', 'warn', 'info', 'debug', 'trace'];
 

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { Tree } from '../../data.ts';
-import { distinct, grouped, isTree } from '../../data.ts';
+import { distinct, grouped, isTree, type Tree } from '../../data.ts';
 import { groupOf, kindId, listOf, nameOf, section, text } from '../../openshift/meta.ts';
-import type { Remark } from '../../rollouts/remark.ts';
-import { remark } from '../../rollouts/remark.ts';
+import { type Remark, remark } from '../../rollouts/remark.ts';
 import { listed } from '../../text.ts';
 import { isUnchanged } from '../apply.ts';
 import { idOf, isSameValue, type Manifest, specOf, titleOf } from '../manifest.ts';

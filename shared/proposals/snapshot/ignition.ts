@@ -7,8 +7,7 @@ import { usualKey } from '../../rollouts/render/ignition-schema.ts';
 import { parseDocuments } from '../../yaml.ts';
 import { hasPlainForm, plainForm } from '../generators/generated-files.ts';
 import { isKubeletSetting } from '../generators/kubelet.ts';
-import type { Place, Tokens } from './tokens.ts';
-import { keepingOnly, mapFields, wordsOf } from './tokens.ts';
+import { keepingOnly, mapFields, type Place, type Tokens, wordsOf } from './tokens.ts';
 
 // Merging treats contents as opaque, and a node only asks whether they are equal. So each text is replaced by a token
 // that is equal, and valid, exactly where the text was.

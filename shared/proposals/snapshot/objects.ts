@@ -13,8 +13,7 @@ import { KNOWN_ANNOTATIONS } from '../generators/profile-changes.ts';
 import { bootSections } from '../kinds/tuned.ts';
 import { lastAppliedOf } from '../manifest.ts';
 import { concealIgnition, concealSettings } from './ignition.ts';
-import type { Tokens } from './tokens.ts';
-import { keepingOnly, mapFields, wordsOf } from './tokens.ts';
+import { keepingOnly, mapFields, type Tokens, wordsOf } from './tokens.ts';
 
 export const wholeObject = z.object({
   metadata: metadataWithManagers,

@@ -1,7 +1,6 @@
 import type { ObjectSource, Query } from '../../cluster/object-source.ts';
 import { Reader } from '../../cluster/reader.ts';
-import type { Tree } from '../../data.ts';
-import { isTree } from '../../data.ts';
+import { isTree, type Tree } from '../../data.ts';
 import { ifKnown, orUnknown, Unknown } from '../../errors.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { Nodes, Pods } from '../../openshift/core.ts';
@@ -10,8 +9,7 @@ import { OsBuilds } from '../../openshift/layering.ts';
 import { generatorOf, MachineConfigs } from '../../openshift/machine-configs.ts';
 import { type Kind, kindId, type Resource, resourceName } from '../../openshift/meta.ts';
 import { Pools, ROLE } from '../../openshift/pools.ts';
-import type { Scrypt } from '../../openshift/snapshot.ts';
-import { SNAPSHOT, SNAPSHOT_VERSION } from '../../openshift/snapshot.ts';
+import { type Scrypt, SNAPSHOT, SNAPSHOT_VERSION } from '../../openshift/snapshot.ts';
 import { OPERATOR_PODS } from '../../pools/outlook/read-pods.ts';
 import { GUARD } from '../../pools/read-guard.ts';
 import { noPoolIn } from '../../pools/read-pools.ts';

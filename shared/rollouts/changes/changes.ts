@@ -4,8 +4,7 @@ import { type KubeObject, nameOf } from '../../openshift/meta.ts';
 import { ROLE } from '../../openshift/pools.ts';
 import { inRelease, openShiftReleaseOf } from '../../openshift/release-table.ts';
 import { named, quoted } from '../../text.ts';
-import type { ExplainedForecast } from '../forecast.ts';
-import { PROPOSED } from '../forecast.ts';
+import { type ExplainedForecast, PROPOSED } from '../forecast.ts';
 import type { Pending } from '../pending.ts';
 import { changedParts, type Part, type Values, valuesOf } from './parts.ts';
 

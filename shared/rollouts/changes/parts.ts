@@ -4,8 +4,7 @@ import { distinct, grouped, remembering } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
 import { type IgnitionEntry, ignitionOf } from '../../openshift/ignition.ts';
 import { byDottedName } from '../../openshift/kubelet-configs.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
-import { KUBELET_CONF, kubeletConfOf } from '../../openshift/machine-configs.ts';
+import { KUBELET_CONF, kubeletConfOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { parseDocuments } from '../../yaml.ts';
 
 /** One thing that differs between two rendered configs: a field of a file or unit, a kernel argument, the image. */

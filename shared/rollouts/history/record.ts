@@ -7,8 +7,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { quoted } from '../../text.ts';
 import { isSent } from '../node-state.ts';
-import type { Act } from './format.ts';
-import { isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
+import { type Act, isOpen, type NodeUpdate, type PastRollout, type PoolHistory } from './format.ts';
 import {
   configOf,
   isOnWayTo,

@@ -1,7 +1,6 @@
 import { hasOpenDrainRequest, mcoAnnotation, type Node } from '../../openshift/core.ts';
 import { isTrue, nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { isPassingFault } from '../../openshift/pools.ts';
+import { isPassingFault, type Pool } from '../../openshift/pools.ts';
 import type { StallReason } from '../../reasons.ts';
 import { counted, quoted, shellWord } from '../../text.ts';
 import { NORMALLY_PASSES, READ_CONTROLLER_LOG } from '../caveats.ts';

@@ -13,8 +13,7 @@ import {
   withoutLaterKeys,
 } from './ignition-schema.ts';
 import type { ReleaseRules } from './release-rules.ts';
-import type { Fault } from './source-config.ts';
-import { hasIgnition, type SourceConfig } from './source-config.ts';
+import { type Fault, hasIgnition, type SourceConfig } from './source-config.ts';
 
 interface ReadIgnition {
   version: string;

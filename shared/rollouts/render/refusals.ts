@@ -1,6 +1,5 @@
 import { leavesOf } from '../../data.ts';
-import type { MachineConfig } from '../../openshift/machine-configs.ts';
-import { generatorOf } from '../../openshift/machine-configs.ts';
+import { generatorOf, type MachineConfig } from '../../openshift/machine-configs.ts';
 import { SIZE_STEP, TOKEN } from '../../openshift/snapshot.ts';
 import { clip } from '../../text.ts';
 import { type FileFlaw, invalidFiles } from '../config-flaws.ts';
@@ -8,8 +7,7 @@ import { differences } from '../differences.ts';
 import { filesOf, type IgnitionConfig, unitsOf } from './ignition-schema.ts';
 import { readIgnition, versionFaults } from './read-ignition.ts';
 import type { ReleaseRules } from './release-rules.ts';
-import type { ConfigSpec, Fault, RenderProblem } from './source-config.ts';
-import { hasIgnition, type SourceConfig } from './source-config.ts';
+import { type ConfigSpec, type Fault, hasIgnition, type RenderProblem, type SourceConfig } from './source-config.ts';
 
 /** What the operator refuses in one MachineConfig, before it merges any. */
 export function problemsOfSource(config: SourceConfig, rules: ReleaseRules): RenderProblem[] {

@@ -20,8 +20,7 @@ import {
   type RenderedSpec,
 } from './refusals.ts';
 import { type ReleaseRules, rulesOf } from './release-rules.ts';
-import type { ConfigSpec, RenderProblem, SourceConfig } from './source-config.ts';
-import { describeProblem } from './source-config.ts';
+import { type ConfigSpec, describeProblem, type RenderProblem, type SourceConfig } from './source-config.ts';
 
 export const IMAGE_FIELDS = ['osImageURL', 'baseOSExtensionsContainerImage'] as const;
 type ImageField = (typeof IMAGE_FIELDS)[number];

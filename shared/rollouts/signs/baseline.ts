@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { digest, distinct } from '../../data.ts';
 import type { Node } from '../../openshift/core.ts';
-import type { Alert, WatchedNode, WatchedPod } from '../../openshift/health.ts';
-import { devicesOf } from '../../openshift/health.ts';
+import { type Alert, devicesOf, type WatchedNode, type WatchedPod } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { whyNotReady } from '../node-state.ts';
 import { failingWithoutChange } from './pods.ts';

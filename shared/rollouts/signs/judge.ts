@@ -1,8 +1,7 @@
 import { MINUTE_MS } from '../../clock.ts';
 import { distinct } from '../../data.ts';
 import type { Node } from '../../openshift/core.ts';
-import type { WatchedNode, WatchedPod } from '../../openshift/health.ts';
-import { devicesOf } from '../../openshift/health.ts';
+import { devicesOf, type WatchedNode, type WatchedPod } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import { quoted } from '../../text.ts';
 import { inOperatorOrder } from '../node-order.ts';
@@ -18,10 +17,8 @@ import {
   untouchedNodes,
   withReading,
 } from './baseline.ts';
-import type { PodFault } from './pods.ts';
-import { failingWithoutChange, faultsOfPods, restartsOf } from './pods.ts';
-import type { Sign } from './sign.ts';
-import { idOfSign } from './sign.ts';
+import { failingWithoutChange, faultsOfPods, type PodFault, restartsOf } from './pods.ts';
+import { idOfSign, type Sign } from './sign.ts';
 
 /** Each group of nodes whose pods are read has at most this many: the newest, those with a sign, and a sample of the rest. */
 const GROUP = 15;

@@ -1,7 +1,6 @@
 import { ADMITS, AFTER, CANARY, SOAK } from '../../annotations.ts';
 import { ALERTMANAGER_URL } from '../../cluster/alertmanager.ts';
-import type { Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { defineRule, type Rule } from '../../engine/rule.ts';
 import type { Verdict } from '../../engine/verdict.ts';
 import { isStaged } from '../../gates/canary/settings.ts';
 import { whyStranded } from '../../gates/pause.ts';

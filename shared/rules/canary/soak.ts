@@ -20,15 +20,13 @@ import { holdsNextNode } from '../../gates/gate.ts';
 import { isStopped } from '../../gates/stop.ts';
 import type { WatchedPod } from '../../openshift/health.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { isControlPlane, isUpdated } from '../../openshift/pools.ts';
+import { isControlPlane, isUpdated, type Pool } from '../../openshift/pools.ts';
 import type { Rollout } from '../../rollouts/health.ts';
 import { batchesOf, inOperatorOrder } from '../../rollouts/node-order.ts';
 import { whyUnavailable } from '../../rollouts/node-state.ts';
 import { type Baseline, keyOfNode, type Reading } from '../../rollouts/signs/baseline.ts';
 import { isOfDaemonSet, isRunning, workloadOf } from '../../rollouts/signs/pods.ts';
-import type { Sign } from '../../rollouts/signs/sign.ts';
-import { idOfSign, stopsRollout } from '../../rollouts/signs/sign.ts';
+import { idOfSign, type Sign, stopsRollout } from '../../rollouts/signs/sign.ts';
 import { quoted } from '../../text.ts';
 
 // How a pool's soak moves on with each look at its nodes.

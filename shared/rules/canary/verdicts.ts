@@ -1,12 +1,10 @@
 import { ADMITS, AFTER, CANARY, STARTS_UNTIL } from '../../annotations.ts';
 import { stampOf } from '../../clock.ts';
 import type { Step } from '../../engine/plan.ts';
-import type { Reasons, Verdict } from '../../engine/verdict.ts';
-import { lookAgainIn, verdictsFor, withDeadline, withNote } from '../../engine/verdict.ts';
+import { lookAgainIn, type Reasons, type Verdict, verdictsFor, withDeadline, withNote } from '../../engine/verdict.ts';
 import type { Turn } from '../../gates/canary/gate.ts';
 import { describeMistypedSetting } from '../../gates/canary/settings.ts';
-import type { Soak } from '../../gates/canary/soak.ts';
-import { storedSoakOf } from '../../gates/canary/soak.ts';
+import { type Soak, storedSoakOf } from '../../gates/canary/soak.ts';
 import {
   describeNoCanary,
   describeSigns,

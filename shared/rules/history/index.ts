@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DAY_MS } from '../../clock.ts';
 import { type Milestone, noWrites, type Plan } from '../../engine/plan.ts';
-import type { Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { defineRule, type Rule } from '../../engine/rule.ts';
 import { commonVerdict, type Reasons, verdictsFor } from '../../engine/verdict.ts';
 import { HISTORIES } from '../../ledger/records.ts';
 import { CLUSTER, Nodes } from '../../openshift/core.ts';
@@ -15,8 +14,7 @@ import type { NoticeReason } from '../../reasons.ts';
 import type { PastRollout, PoolHistory } from '../../rollouts/history/format.ts';
 import { nextHistory } from '../../rollouts/history/record.ts';
 import { counted } from '../../text.ts';
-import type { Snapshot } from './observe.ts';
-import { keys, observe } from './observe.ts';
+import { keys, observe, type Snapshot } from './observe.ts';
 
 const reasons = { ProgressSeen: 'unchanged', NothingNew: 'unchanged' } as const satisfies Reasons;
 const verdict = verdictsFor(reasons);

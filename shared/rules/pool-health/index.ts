@@ -1,5 +1,4 @@
-import type { Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { defineRule, type Rule } from '../../engine/rule.ts';
 import { CLUSTER, Nodes, Pods } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';
 import { DisruptionBudgets } from '../../openshift/disruption-budgets.ts';

@@ -1,7 +1,6 @@
 import { HOLD_OPT_IN, ROLLOUT } from '../../annotations.ts';
 import type { Access } from '../../engine/access.ts';
-import type { Cleanup, Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { type Cleanup, defineRule, type Rule } from '../../engine/rule.ts';
 import { isPausedByUs } from '../../gates/ownership.ts';
 import { CLUSTER, Nodes } from '../../openshift/core.ts';
 import { MachineConfigurations } from '../../openshift/disruption.ts';

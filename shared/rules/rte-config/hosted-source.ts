@@ -8,8 +8,7 @@ import { nameOf } from '../../openshift/meta.ts';
 import { withLabels } from '../../openshift/selectors.ts';
 import { listed } from '../../text.ts';
 import { parseDocuments } from '../../yaml.ts';
-import type { Wanted } from './config-file.ts';
-import { describeTopology, type Topology, topologyOf } from './config-file.ts';
+import { describeTopology, type Topology, topologyOf, type Wanted } from './config-file.ts';
 import { verdict, words } from './reasons.ts';
 
 // A hosted cluster has no KubeletConfig objects. HyperShift copies each KubeletConfig into a labelled ConfigMap

@@ -1,8 +1,7 @@
 import { MANAGED } from '../../annotations.ts';
 import { type Access, changesOnly, onlyChange } from '../../engine/access.ts';
 import { removeAnnotation } from '../../engine/cleanup.ts';
-import type { Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { defineRule, type Rule } from '../../engine/rule.ts';
 import { AdmissionBindings, AdmissionPolicies, HOLD_POLICY } from '../../openshift/admission.ts';
 import { ConfigMaps, Namespaces, Nodes } from '../../openshift/core.ts';
 import { KubeletConfigs } from '../../openshift/kubelet-configs.ts';

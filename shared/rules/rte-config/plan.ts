@@ -8,12 +8,10 @@ import { describeKubeletConfig, KubeletConfigs } from '../../openshift/kubelet-c
 import { NumaOperators } from '../../openshift/numa.ts';
 import { CONFIG_KEY, describeTopology, type Topology, topologyIn, topologyOf } from './config-file.ts';
 import { wantedForHostedPool } from './hosted-source.ts';
-import type { Exporter, PoolInputs, Snapshot } from './observe.ts';
-import { deadOwnersOf, waitForDeletion } from './observe.ts';
+import { deadOwnersOf, type Exporter, type PoolInputs, type Snapshot, waitForDeletion } from './observe.ts';
 import { verdict, words } from './reasons.ts';
 import { wantedByKubeletConfigs, wantedByNodes } from './wanted.ts';
-import type { PauseFacts } from './write-config-map.ts';
-import { describeConfigMap, writeConfigMap } from './write-config-map.ts';
+import { describeConfigMap, type PauseFacts, writeConfigMap } from './write-config-map.ts';
 
 const NOT_PAUSED: PauseFacts = { isPaused: false, canHavePolicy: undefined, isAboutOperatorsTopology: false };
 

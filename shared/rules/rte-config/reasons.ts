@@ -1,13 +1,11 @@
 import { IGNORE } from '../../annotations.ts';
 import { type Reasons, verdictsFor } from '../../engine/verdict.ts';
 import { HOLD_POLICY } from '../../openshift/admission.ts';
-import type { KubeletConfig } from '../../openshift/kubelet-configs.ts';
-import { describeKubeletConfig, whereToEdit } from '../../openshift/kubelet-configs.ts';
+import { describeKubeletConfig, type KubeletConfig, whereToEdit } from '../../openshift/kubelet-configs.ts';
 import { nameOf } from '../../openshift/meta.ts';
 import type { Pool } from '../../openshift/pools.ts';
 import { listed, shellWord } from '../../text.ts';
-import type { Topology } from './config-file.ts';
-import { describeTopology } from './config-file.ts';
+import { describeTopology, type Topology } from './config-file.ts';
 
 export const reasons = {
   ConfigMissing: 'changed',

@@ -1,8 +1,7 @@
 import { MANAGED } from '../../annotations.ts';
 import { DAY_MS, MINUTE_MS } from '../../clock.ts';
 import { create, mergePatch } from '../../cluster/planned-writes.ts';
-import type { Charge } from '../../engine/plan.ts';
-import { noWrites, type Plan, type Step } from '../../engine/plan.ts';
+import { type Charge, noWrites, type Plan, type Step } from '../../engine/plan.ts';
 import { commonVerdict } from '../../engine/verdict.ts';
 import { ConfigMaps } from '../../openshift/core.ts';
 import { EXPORTER_PREFIX, NUMA_RESOURCE_NAME, operatorReleaseOf } from '../../openshift/numa.ts';

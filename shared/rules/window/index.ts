@@ -1,14 +1,12 @@
 import { FREEZE, WINDOW } from '../../annotations.ts';
 import type { Access } from '../../engine/access.ts';
 import { CLEAN } from '../../engine/cleanup.ts';
-import type { Cleanup, Rule } from '../../engine/rule.ts';
-import { defineRule } from '../../engine/rule.ts';
+import { type Cleanup, defineRule, type Rule } from '../../engine/rule.ts';
 import { keeperOf, NO_ANNOTATIONS } from '../../gates/decision.ts';
 import { NO_GUARD_ANNOTATIONS } from '../../gates/window/gate.ts';
 import { AdmissionBindings, AdmissionPolicies } from '../../openshift/admission.ts';
 import { nameOf } from '../../openshift/meta.ts';
-import type { Pool } from '../../openshift/pools.ts';
-import { Pools } from '../../openshift/pools.ts';
+import { type Pool, Pools } from '../../openshift/pools.ts';
 import { GUARD } from '../../pools/read-guard.ts';
 import { pauseGrant } from '../pool-write.ts';
 import { access as ofRollout, optedIn } from '../rollout/index.ts';

@@ -1,13 +1,11 @@
 import { AFTER, CANARY, FREEZE, HOLD, STARTS_UNTIL, WINDOW } from '../../annotations.ts';
 import { CLEAN, cleanupVerdict } from '../../engine/cleanup.ts';
 import { commonVerdict, type Reasons, type Verdict, verdictsFor, withNote } from '../../engine/verdict.ts';
-import type { Decision } from '../../gates/decision.ts';
-import { isClosed, NO_ANNOTATIONS, staysPaused } from '../../gates/decision.ts';
+import { type Decision, isClosed, NO_ANNOTATIONS, staysPaused } from '../../gates/decision.ts';
 import type { Change, Facts } from '../../gates/facts.ts';
 import { hasMarker, isOurManager, isPausedByUs, markerOf } from '../../gates/ownership.ts';
 import { heldByPerson, isStopped } from '../../gates/stop.ts';
-import type { NoWindow, WindowState } from '../../gates/window/gate.ts';
-import { isLetThrough } from '../../gates/window/gate.ts';
+import { isLetThrough, type NoWindow, type WindowState } from '../../gates/window/gate.ts';
 import { describeMistypedName, isGuarded, namedSettings } from '../../gates/window/settings.ts';
 import {
   describeDelays,
