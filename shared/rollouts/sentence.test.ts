@@ -8,7 +8,7 @@ const two = [node('w-0'), node('w-1')];
 const FULL = { status: { unavailableMachineCount: 1 } };
 
 test.each([
-  [rollingPool([updatingNode('w-0'), node('w-1')], FULL), 'In pool worker, 2 nodes will drain and reboot'],
+  [rollingPool([updatingNode('w-0'), node('w-1')], FULL), 'In pool worker, 1 node will drain and reboot'],
   [
     rollingPool(two, { spec: { paused: true } }),
     'Pool worker is paused. Once it is unpaused, 2 nodes will drain and reboot',
