@@ -20,7 +20,7 @@ test('mid-rollout is a reboot for the kernel', async () => {
   expect([code, others, worker.message]).toEqual([
     1,
     [],
-    'In pool worker, 3 nodes will drain and reboot, because kernelType changed.',
+    'In pool worker, 2 nodes will drain and reboot, because kernelType changed. 1 more has already started.',
   ]);
   const forecast = JSON.parse(worker.writes[0].patch.metadata.annotations['poolwarden.dev/rollout']);
   expect(forecast).toMatchObject({

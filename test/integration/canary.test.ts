@@ -273,6 +273,19 @@ async function afterMaster(after, wake) {
   return { master, gpu };
 }
 
+test('a canary that is wrongly put on the control plane keeps no other pool waiting', async () => {
+  const { master, gpu } = await afterMaster('master');
+  await admin.annotate(master.pool, { 'poolwarden.dev/canary': '30m' });
+  await Promise.all([gpu.target('reboot'), master.target('reboot')]);
+  proxy.aheadMs += 3 * 60_000;
+  await gpu.settle();
+  expect(await gpu.sentTo('reboot')).toEqual([]);
+  await master.operator.settle();
+  await fn.sweep();
+  await gpu.settle();
+  expect([await gpu.isUpdated(), !!(await master.read()).spec.paused]).toEqual([true, false]);
+});
+
 test('a pool waits for the control plane, whose own events wake it', async () => {
   const { master, gpu } = await afterMaster('master');
   await Promise.all([gpu.target('reboot'), master.target('reboot')]);
