@@ -20,6 +20,7 @@ import { crds } from '../support/conformance.ts';
 import { emptyCluster } from '../support/empty-cluster.ts';
 import { liveCanary, startAlerts } from '../support/live-canary.ts';
 import { startProxy } from '../support/proxy.ts';
+import { eventsIn } from '../support/sandbox.ts';
 import { createSite } from '../support/site.ts';
 
 // Poolwarden takes its time from the proxy here, and the guard from the API server. So minutes can pass, and a permit
@@ -51,7 +52,7 @@ const oneLine = (text) => text.replace(/\s+/g, ' ');
 const said = async (...words) => oneLine((await cli(...words)).stdout);
 const entryOf = async (name) => (await cli('pools', name, '-o', 'json')).json.pools[0];
 const events = async () =>
-  (await admin.api.call('GET', '/api/v1/namespaces/default/events')).items
+  (await eventsIn(admin))
     .filter(({ reason }) => !reason.startsWith('Forecast'))
     .sort((a, b) => a.metadata.resourceVersion - b.metadata.resourceVersion);
 const node = (name) => ({ apiVersion: 'v1', kind: 'Node', metadata: { name } });

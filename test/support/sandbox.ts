@@ -6,6 +6,12 @@ import { poolwarden } from './cli.ts';
 import { crds } from './conformance.ts';
 import { emptyCluster } from './empty-cluster.ts';
 
+/** Leaves out the Events of the API server itself, which now and then repairs its own Service as it starts. */
+export async function eventsIn(admin) {
+  const { items } = await admin.api.call('GET', '/api/v1/namespaces/default/events');
+  return items.filter(({ metadata }) => metadata.managedFields?.[0].manager !== 'kube-apiserver');
+}
+
 /** One API server for the file, emptied after each test. */
 export function useSandbox({ overlays = [], definitions = crds() } = {}) {
   const context = {
@@ -14,11 +20,7 @@ export function useSandbox({ overlays = [], definitions = crds() } = {}) {
     start: (name, options) => context.sandbox.startFunction(name, options),
     cli: (args, env, input) => poolwarden(args, { KUBECONFIG: context.sandbox.kubeconfig, ...env }, input),
     as: async (account, namespace) => new Client(await context.sandbox.kubeconfigOf(account, namespace), account),
-    /** Leaves out the Events of the API server itself, which now and then repairs its own Service as it starts. */
-    events: async () => {
-      const { items } = await context.admin.api.call('GET', '/api/v1/namespaces/default/events');
-      return items.filter(({ metadata }) => metadata.managedFields?.[0].manager !== 'kube-apiserver');
-    },
+    events: () => eventsIn(context.admin),
     ledger: async () => {
       const { items } = await context.admin.api.call('GET', '/api/v1/namespaces/poolwarden/configmaps');
       return items.map((item) => ({
