@@ -1,13 +1,17 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { namespace } from '../../sandbox/objects/machine-config.ts';
+import { kubeletConfig, osBuild, osConfig, pool } from '../../sandbox/objects/machine-config.ts';
 import { asInImage, packageRoot } from '../../sandbox/package-files.ts';
 import { Child } from '../../sandbox/processes.ts';
 import { RunningFunction } from '../../sandbox/running-function.ts';
-import { daemonPod, hostedNode, RUNNING, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
+import { moves, nodeConfig, play } from '../../sandbox/stand-ins/latency-operators.ts';
 import { tokenOf } from '../support/tokens.ts';
+import { pausedPool } from './fleet.ts';
 import { accepted, ratioRow, sideBySide, timed } from './tools.ts';
+import { cnf, pod, resource, startMcdPod, startPoolPaused } from './warm.ts';
+
+const MOST = { 'mcd-pod': 2.2, 'pool-paused': 2.6 };
 
 const BARE = `const [url, ca, token] = process.argv.slice(1);
 require('https').get(url, { ca: require('fs').readFileSync(ca), headers: { authorization: 'Bearer ' + token } },
@@ -42,40 +46,66 @@ async function unbundled() {
   return entry.path;
 }
 
-export async function coldStart(sandbox) {
-  const pod = daemonPod('a', RUNNING);
-  await sandbox.admin.apply(namespace('blue-upgrade'), hostedNode('a', UPGRADING), pod);
-  const first = await sandbox.startFunction('mcd-pod');
-  const { url, caFile } = sandbox.controlPlane;
-
-  async function bare() {
+/** Times a Node that starts, and makes one GET with this function's account. */
+export function bareStart({ controlPlane: { url, caFile } }, fn) {
+  return async () => {
     let child;
     const ms = await timed(async () => {
-      child = new Child(process.execPath, ['-e', BARE, `${url}/api/v1/nodes/a`, caFile, tokenOf(first)], {});
+      child = new Child(process.execPath, ['-e', BARE, `${url}/version`, caFile, tokenOf(fn)], {});
       await new Promise((resolve) => child.process.stdout.once('data', resolve));
     });
     await child.stop();
     if (child.tail.trim() !== '200') throw new Error(`The floor printed ${child.tail}`);
     return ms;
-  }
-  const serving = (command?) => async () => {
+  };
+}
+
+/** Times a new process until it has answered an event about `object`. */
+export function firstEvent(start, object) {
+  return async () => {
     let fn;
     const ms = await timed(async () => {
-      fn = new RunningFunction('mcd-pod', first.env, command);
-      await accepted((await fn.ready).notify(pod));
+      fn = start();
+      await accepted((await fn.ready).notify(object));
     });
     await fn.child.stop();
     return ms;
   };
-  const [floor, bundled, loose] = await sideBySide(
+}
+
+export async function coldStart(sandbox) {
+  const { admin } = sandbox;
+  const ofKubelet = kubeletConfig('a', 'cnf', { maxPods: 300 });
+  const build = osBuild('b', 'layered', 'rendered-layered-2', 'Building');
+  await admin.apply(pool('worker', 'none'), nodeConfig('Default'));
+  await play(admin, ...Object.values(moves));
+  await admin.apply(ofKubelet, ...pausedPool('layered', 3), osConfig('layered', undefined, 'b'), build);
+  const others = [
+    ['kubelet-config', ofKubelet],
+    ['numa-operator', resource],
+    ['node-config', nodeConfig()],
+    ['os-build', build],
+  ];
+  const started = [
+    [await startMcdPod(sandbox), pod],
+    [await startPoolPaused(sandbox), cnf],
+    ...(await Promise.all(others.map(async ([name, object]) => [await sandbox.startFunction(name), object]))),
+  ];
+  await sandbox.stopFunctions();
+
+  const timeOf = ([{ name, env }, object], command?) =>
+    firstEvent(() => new RunningFunction(name, env, command), object);
+  const [floor, loose, ...times] = await sideBySide(
     21,
     2,
-    bare,
-    serving(),
-    serving([process.execPath, ...asInImage(await unbundled())]),
+    bareStart(sandbox, started[0][0]),
+    timeOf(started[0], [process.execPath, ...asInImage(await unbundled())]),
+    ...started.map((each) => timeOf(each)),
   );
   return [
-    ratioRow('Cold start / bare Node with one GET', bundled, floor, 2.2),
-    ratioRow('Cold start / the same code unbundled', bundled, loose, 0.4),
+    ...started.map(([{ name }], index) =>
+      ratioRow(`Cold start, ${name} / bare Node with one GET`, times[index], floor, MOST[name]),
+    ),
+    ratioRow('Cold start, mcd-pod / the same code unbundled', times[0], loose, 0.4),
   ];
 }

@@ -1,9 +1,9 @@
 import { disruptionPolicies, RESTART_CHRONY } from '../../sandbox/objects/machine-config.ts';
 import { poolWithChanges } from '../../sandbox/objects/window.ts';
-import { poolwarden } from '../support/cli.ts';
 import { prefixed } from '../support/window.ts';
+import { timeOf, timeOfStop } from './commands.ts';
 import { create } from './fleet.ts';
-import { inParallel, limitRow, ratioRow, sideBySide, timed } from './tools.ts';
+import { inParallel, limitRow, ratioRow, sideBySide } from './tools.ts';
 
 const ZONES = ['Europe/Berlin', 'America/New_York', 'Asia/Tokyo', 'UTC'];
 
@@ -16,19 +16,6 @@ function addPools({ admin }, from, to) {
     await create(admin, [...used, ...nodes, pool]);
     return pool;
   });
-}
-
-function timeOf({ kubeconfig }, ...words) {
-  return timed(async () => {
-    const { code, stderr } = await poolwarden(words, { KUBECONFIG: kubeconfig });
-    if (code !== 0) throw new Error(`poolwarden ${words.join(' ')} exited with ${code}: ${stderr}`);
-  });
-}
-
-async function timeOfStop(sandbox) {
-  const ms = await timeOf(sandbox, 'stop', '--all');
-  await timeOf(sandbox, 'resume', '--all');
-  return ms;
 }
 
 export async function gates(sandbox) {

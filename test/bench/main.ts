@@ -5,9 +5,11 @@ import { findBinaries } from '../../sandbox/binaries.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { conformanceDir, crds } from '../support/conformance.ts';
 import { coldStart } from './cold-start.ts';
+import { commands } from './commands.ts';
 import { spentBudgets, whatIfOnSlowLink } from './far-away.ts';
 import { gates } from './gates.ts';
 import { archive, offline } from './large-inputs.ts';
+import { peer } from './peer.ts';
 import { pools } from './pools.ts';
 import { deadPods, fullCache, waitingFor97, warmBytes } from './reading.ts';
 import { soak } from './soak.ts';
@@ -18,6 +20,7 @@ import { whatIf, whatIfBesideLargeFile, whatIfOnMany, whatIfOnPolicies } from '.
 
 const MEASURES = {
   cold: coldStart,
+  peer,
   idle: idleEvents,
   burst,
   memory,
@@ -31,6 +34,7 @@ const MEASURES = {
   soak,
   pools,
   gates,
+  commands,
   'what-if': whatIf,
   'many-pools': whatIfOnMany,
   'large-file': whatIfBesideLargeFile,

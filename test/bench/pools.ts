@@ -4,10 +4,10 @@ import { source, sourceList } from '../support/rolling-pool.ts';
 import { create, pausedPool } from './fleet.ts';
 import { inParallel, limitRow, peakOfCommand, ratioRow, sideBySide, timed } from './tools.ts';
 
-const NODES_PER_POOL = 40;
+export const NODES_PER_POOL = 40;
 
 /** Each pool's change comes from a MachineConfig of its own, on top of one as large as a rendered config. */
-function poolWithSources(name) {
+export function poolWithSources(name) {
   const [from, to, pool, ...nodes] = pausedPool(name, NODES_PER_POOL);
   const role = { metadata: { labels: { 'machineconfiguration.openshift.io/role': name } } };
   const sources = [

@@ -23,7 +23,7 @@ export async function warmBytes(sandbox) {
   link.bytes = 0;
   await inParallel(100, 1, event);
   link.close();
-  return [limitRow('Read for a warm event, pool-paused, change pending', link.bytes / 100 / 1000, 60, 'kB')];
+  return [limitRow('Read for a warm event, pool-paused, change waiting', link.bytes / 100 / 1000, 60, 'kB')];
 }
 
 export async function waitingFor97(sandbox) {

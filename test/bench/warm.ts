@@ -1,16 +1,18 @@
 import { disruptionPolicies, namespace, pool, RESTART_CHRONY } from '../../sandbox/objects/machine-config.ts';
+import { windowInThreeDays } from '../../sandbox/objects/window.ts';
 import { daemonPod, hostedNode, RUNNING, UPGRADED, UPGRADING } from '../../sandbox/stand-ins/hypershift.ts';
 import { numaOperator, numaStatus } from '../../sandbox/stand-ins/numa-operator.ts';
 import { watchAudit } from '../support/audit.ts';
 import { memoryOf } from '../support/resident-memory.ts';
+import { prefixed } from '../support/window.ts';
 import { pausedPool } from './fleet.ts';
 import { accepted, floorFor, inParallel, limitRow, ratioRow, sideBySide, timed } from './tools.ts';
 
-const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf']));
-const cnf = pool('cnf', 'rendered-cnf-1');
-const pod = daemonPod('a', RUNNING);
+export const resource = numaOperator({ nodeGroups: [{ poolName: 'cnf' }] }, numaStatus('4.22', ['cnf']));
+export const cnf = pool('cnf', 'rendered-cnf-1');
+export const pod = daemonPod('a', RUNNING);
 
-async function startMcdPod(sandbox) {
+export async function startMcdPod(sandbox) {
   await sandbox.admin.apply(
     namespace('blue-upgrade'),
     hostedNode('a', UPGRADING),
@@ -21,8 +23,14 @@ async function startMcdPod(sandbox) {
   return sandbox.startFunction('mcd-pod');
 }
 
+/** The pool is in a NUMA node group, and its change waits for a window, so every rule but `canary` has work to do. */
 export async function startPoolPaused(sandbox, options?) {
-  await sandbox.admin.apply(...pausedPool('cnf', 3), resource, disruptionPolicies({ files: [RESTART_CHRONY] }));
+  const { admin } = sandbox;
+  await admin.apply(...pausedPool('cnf', 3), resource, disruptionPolicies({ files: [RESTART_CHRONY] }));
+  await admin.patch(cnf, {
+    metadata: { annotations: prefixed({ window: windowInThreeDays() }) },
+    spec: { paused: false },
+  });
   return sandbox.startFunction('pool-paused', options);
 }
 
@@ -41,7 +49,7 @@ export async function idleEvents(sandbox) {
     await idleRow(sandbox, 'Idle event, mcd-pod, node in flight / one GET', await startMcdPod(sandbox), pod, 6),
     await idleRow(
       sandbox,
-      'Idle event, pool-paused, change pending / one GET',
+      'Idle event, pool-paused, change waiting / one GET',
       await startPoolPaused(sandbox),
       cnf,
       25,
