@@ -58,7 +58,8 @@ export async function stop(names: string[], options: StopOptions): Promise<numbe
   const recording = pools.map((pool) => recordAct(api, pool, { ...act, reason: stopOf(pool)?.reason ?? null }));
   await Promise.all([sleep(GUARD_LAG_MS), ...recording]);
 
-  const reader = readerFor(api);
+  // For each list by a selector, the API server goes through every node.
+  const reader = readerFor(api, pools.length > 1);
   const [hasGuard, nodes] = await Promise.all([
     readGuard(reader, STOPPED).catch(() => undefined),
     Promise.all(pools.map(async (pool) => (await reader.nodesOf(pool)).nodes)).catch(() => undefined),

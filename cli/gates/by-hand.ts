@@ -93,8 +93,8 @@ export async function choosePools(
   return pools.filter(isMeant).map(nameOf);
 }
 
-export function readerFor(api: Api): Reader {
-  return new Reader(new PartlyReadable(new LiveReader(api)), { isCommand: true });
+export function readerFor(api: Api, listsWhole = false): Reader {
+  return new Reader(new PartlyReadable(new LiveReader(api)), { isCommand: true, listsWhole });
 }
 
 export async function findPool(reader: Reader, name: string): Promise<Pool> {

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { pool, poolNode } from '../../sandbox/objects/machine-config.ts';
 import { clusterOf, merge } from '../../test/support/memory.ts';
+import { Nodes, WholeNodes } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
 import { Pools } from '../openshift/pools.ts';
 import { ReadCache, readPoolNodes } from './read-cache.ts';
@@ -33,3 +34,16 @@ test.each([
     expect(nodes.map(nameOf)).toEqual(wanted);
   },
 );
+
+test.each([
+  { name: 'after the whole nodes costs no request', first: WholeNodes, second: Nodes, lists: 1 },
+  { name: 'cannot stand in for the whole nodes', first: Nodes, second: WholeNodes, lists: 2 },
+  { name: 'is made again for another schema', first: WholeNodes, second: { ...Nodes, view: 'other' }, lists: 2 },
+])('a list of metadata $name', async ({ first, second, lists }) => {
+  const cluster = clusterOf([node('a')]);
+  const list = vi.spyOn(cluster, 'list');
+  const reader = new ReadCache(cluster, true);
+  await reader.list(first);
+  expect((await reader.list(second)).map(nameOf)).toEqual(['a']);
+  expect(list).toHaveBeenCalledTimes(lists);
+});

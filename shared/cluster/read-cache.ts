@@ -36,11 +36,14 @@ export class ReadCache {
     });
   }
 
+  /** Objects that have been listed whole are not listed again for their metadata. */
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
     return this.once(listId(kind, query), async () => {
       if (query.selector && this.listsWhole && !kind.namespaced) {
         return (await this.list(kind)).filter((object) => matches(query.selector, object.metadata.labels));
       }
+      const whole = kind.metadataOnly && !kind.view && this.reads.get(listId({ ...kind, metadataOnly: false }, query));
+      if (whole) return whole as Promise<T[]>;
       return (await this.objects.list(kind, query)).map((object) => this.marked(object));
     });
   }

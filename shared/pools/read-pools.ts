@@ -3,8 +3,9 @@ import type { ObjectSource } from '../cluster/object-source.ts';
 import { PartlyReadable } from '../cluster/object-source.ts';
 import { Reader } from '../cluster/reader.ts';
 import { PoolwardenError } from '../errors.ts';
+import { WholeNodes } from '../openshift/core.ts';
 import { nameOf } from '../openshift/meta.ts';
-import { type Pool, Pools } from '../openshift/pools.ts';
+import { isUpdated, type Pool, Pools } from '../openshift/pools.ts';
 import { type Remark, remark } from '../rollouts/remark.ts';
 import { listed } from '../text.ts';
 import type { Outlook, OutlookOptions } from './outlook/outlook.ts';
@@ -32,6 +33,8 @@ export async function readPools(
   const reader = new Reader(objects, { isCommand: true, listsWhole: name === undefined });
   const all = await reader.list(Pools, { ifUncollected: 'none' });
   const chosen = all.filter((pool) => name === undefined || nameOf(pool) === name);
+  // The order of a rollout needs whole nodes. If they are asked for first, each node is read and kept only once.
+  if (reader.isLive && name === undefined && !all.every(isUpdated)) reader.readAhead(reader.list(WholeNodes));
   if (chosen.length > 0) {
     const pools = await pLimit(POOLS_AT_ONCE).map(chosen, (pool) => readOutlook(reader, pool, options));
     return pools.map((pool) => ({ ...pool, remarks: [...pool.remarks, ...forbiddenReads(objects, pool.remarks)] }));
