@@ -1,19 +1,31 @@
 import { setImmediate as settle } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { MAX_CONNECTIONS } from './connection/endpoint.ts';
-import { RequestQueue } from './exchange.ts';
+import { RequestQueue, SLOW_START } from './exchange.ts';
 
 const silence = Object.assign(new Error('no answer'), { wasSilent: true });
 
+beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout'] }));
+afterEach(() => void vi.useRealTimers());
+
 /** Queues three times as many requests as there are connections. `started` has the means to end those under way. */
-async function crowded() {
+async function crowded(afterMs = SLOW_START.ms) {
   const queue = new RequestQueue();
   const started = [];
   const request = () => new Promise((resolve, reject) => started.push({ resolve, reject }));
   const endings = Array.from({ length: 3 * MAX_CONNECTIONS }, () => queue.run(request).catch(() => 'failed'));
+  vi.advanceTimersByTime(afterMs);
   await settle();
   return { queue, started, endings };
 }
+
+test('a new process begins with few connections, and takes more although nothing has been answered', async () => {
+  const { started } = await crowded(SLOW_START.ms - 1);
+  expect(started.length).toBe(SLOW_START.connections);
+  vi.advanceTimersByTime(1);
+  await settle();
+  expect(started.length).toBe(MAX_CONNECTIONS);
+});
 
 test('a request, and so its time limit, starts only when a connection is free', async () => {
   const { started } = await crowded();

@@ -16,6 +16,12 @@ export type ExchangeError = NodeJS.ErrnoException & { wasConnectionReused?: bool
 /** An answer that keeps coming may take this many times the limit on silence. */
 const SILENCES_IN_ALL = 30;
 
+/**
+ * A page of a list usually fits, and is then not copied once more. V8 also counts all of this room as used, and so frees
+ * the earlier pages sooner.
+ */
+const UNPACKED_AT_ONCE = 4 * 1024 * 1024;
+
 /** One HTTP request. It fails when nothing has arrived for `silenceMs`. An answer in gzip is unpacked. */
 export function exchange(
   url: URL,
@@ -43,7 +49,7 @@ export function exchange(
         const bytes = Buffer.concat(chunks);
         if (headers['content-encoding'] !== 'gzip') resolve({ status, headers, text: bytes.toString() });
         else
-          gunzip(bytes, (error, plain) =>
+          gunzip(bytes, { chunkSize: UNPACKED_AT_ONCE }, (error, plain) =>
             error ? reject(error) : resolve({ status, headers, text: plain.toString() }),
           );
       });
@@ -63,16 +69,26 @@ export function exchange(
 }
 
 /**
+ * A TLS handshake costs as much as several requests. So a new process, whose first event waits for it, begins with
+ * few connections.
+ */
+export const SLOW_START = { connections: 4, ms: 200 };
+
+/**
  * Starts a request only once a connection is free for it, so that its wait here is not taken for the server's silence.
  * If the server has really gone silent, the waiting requests fail at once, and not one timeout after another.
  */
 export class RequestQueue {
-  private readonly limit = pLimit(MAX_CONNECTIONS);
+  private readonly limit = pLimit(SLOW_START.connections);
+  private widening: NodeJS.Timeout | undefined;
   private answerCount = 0;
   /** The latest timeout during which no other request was answered either. */
   private outage: unknown;
 
   run(request: () => Promise<Answer>): Promise<Answer> {
+    this.widening ??= setTimeout(() => {
+      this.limit.concurrency = MAX_CONNECTIONS;
+    }, SLOW_START.ms).unref();
     const earlierOutage = this.outage;
     return this.limit(async () => {
       if (this.outage !== earlierOutage) throw this.outage;

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import * as z from 'zod';
-import { decodeText } from '../data.ts';
+import { decodeText, remembering } from '../data.ts';
 import { messageOf, PoolwardenError } from '../errors.ts';
 import { shellWord } from '../text.ts';
 import { parseDocuments } from '../yaml.ts';
@@ -105,7 +105,9 @@ export interface KubeletConf {
 }
 
 /** Undefined if the config has no such file. Throws if it has one that cannot be read. */
-export function kubeletConfOf(config: MachineConfig): KubeletConf | undefined {
+export const kubeletConfOf = remembering(readKubeletConf);
+
+function readKubeletConf(config: MachineConfig): KubeletConf | undefined {
   if (areFilesStripped(config)) throw strippedFrom(config, 'its files');
   const { files } = config.spec.config.storage;
   const index = files.findLastIndex(({ path }) => path === KUBELET_CONF);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { shownArgument } from '../credentials.ts';
-import { digest, distinct } from '../data.ts';
+import { digest, distinct, remembering } from '../data.ts';
 import type { PoolwardenError } from '../errors.ts';
 import { type Ignition, type IgnitionEntry, ignitionOf } from '../openshift/ignition.ts';
 import { areFilesStripped, isRedacted, type MachineConfig, strippedFrom } from '../openshift/machine-configs.ts';
@@ -21,7 +21,14 @@ interface Differences {
 
 const NONE: Differences = { fields: [], files: [], units: [], passwd: false, unreconcilable: [] };
 
+const comparisons = remembering((from: MachineConfig) => remembering((to: MachineConfig) => compare(from, to)));
+
+/** A function keeps rendered configs between events, so it compares each pair only once. */
 export function differences(from: MachineConfig, to: MachineConfig): Differences {
+  return comparisons(from)(to);
+}
+
+function compare(from: MachineConfig, to: MachineConfig): Differences {
   const blank = [from, to].find(isBlank);
   if (blank) return { ...NONE, gap: strippedFrom(blank, 'its spec') };
 

@@ -1,4 +1,5 @@
 import { FREEZE, OPEN_UNTIL, STARTS_UNTIL, WINDOW, WINDOW_HOLDS } from '../../annotations.ts';
+import { remembering } from '../../data.ts';
 import { PoolwardenError } from '../../errors.ts';
 import type { KubeObject } from '../../openshift/meta.ts';
 import { looksLike } from '../../switches.ts';
@@ -27,7 +28,9 @@ export function isGuarded({ metadata }: KubeObject): boolean {
   return STARTS_UNTIL in metadata.annotations;
 }
 
-export function settingsOf(pool: KubeObject): WindowSettings {
+export const settingsOf = remembering(readSettings);
+
+function readSettings(pool: KubeObject): WindowSettings {
   const problems = new Map<string, string>();
   function read<T>(name: string, parse: (text: string) => T): T | undefined {
     const text = pool.metadata.annotations[name];

@@ -26,8 +26,8 @@ export function isKept(pool: Pool): boolean {
 }
 
 /** Any other pool is no key, so that it costs not even a read of the ledger. */
-function concernsUs(pool: Pool | undefined): pool is Pool {
-  return !!pool && (isKept(pool) || (!hasWindow(pool) && !!describeMistypedName(pool)));
+function concernsUs(pool: Pool): boolean {
+  return isKept(pool) || (!hasWindow(pool) && !!describeMistypedName(pool));
 }
 
 export async function keys({ reader }: Scope): Promise<string[]> {
@@ -36,8 +36,7 @@ export async function keys({ reader }: Scope): Promise<string[]> {
 
 /** An edit of the node disruption policies can turn a change that is passing into a reboot, in any pool. */
 export async function keysForEvent({ resource, name }: ChangedObject, scope: Scope): Promise<string[]> {
-  if (resource.kind !== Pools.kind) return keys(scope);
-  return concernsUs(await scope.reader.get(Pools, name)) ? [name] : [];
+  return (await keys(scope)).filter((key) => resource.kind !== Pools.kind || key === name);
 }
 
 export async function observe(name: string, scope: Scope): Promise<Snapshot | undefined> {
