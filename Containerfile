@@ -16,7 +16,7 @@ FROM ${BASE_IMAGE}
 ARG BASE_IMAGE
 LABEL org.opencontainers.image.title="poolwarden" \
   org.opencontainers.image.description="Knative functions that close the gaps OpenShift's operators leave around machine config pools" \
-  org.opencontainers.image.version="0.3.0" \
+  org.opencontainers.image.version="0.4.0" \
   org.opencontainers.image.licenses="Apache-2.0" \
   org.opencontainers.image.base.name="${BASE_IMAGE}"
 COPY --from=build /source/licenses /licenses

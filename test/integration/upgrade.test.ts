@@ -62,10 +62,8 @@ async function expectUpgradeToKeepSiteFields() {
 describe.each(['0.2', '0.3'])('over release %s', (release) => {
   // The API server gives the tag `latest` a pull policy of its own, which an upgrade keeps.
   const images = [{ name: 'image-registry.openshift-image-registry.svc:5000/poolwarden/poolwarden', newTag: release }];
-  // The steps by hand delete by the version, and until the next release ours is still that of the last one.
-  const labels = [{ pairs: { 'app.kubernetes.io/version': release } }];
   function released(site) {
-    const kustomization = JSON.stringify({ ...parseDocuments(site, 'site')[0], images, labels });
+    const kustomization = JSON.stringify({ ...parseDocuments(site, 'site')[0], images });
     return createSite(t.sandbox, kustomization, join(packageRoot(), 'test/upgrade', release));
   }
 

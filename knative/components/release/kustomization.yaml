@@ -6,7 +6,7 @@ labels:
   - pairs:
       app.kubernetes.io/name: poolwarden
       app.kubernetes.io/part-of: poolwarden
-      app.kubernetes.io/version: 0.3.0
+      app.kubernetes.io/version: 0.4.0
     includeTemplates: true
     fields:
       - group: serving.knative.dev
