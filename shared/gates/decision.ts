@@ -167,9 +167,15 @@ export function gateSummaryOf(decision: Decision): GateSummary {
 
 /** The opening in which the pool's nodes are due to drain or reboot. There is none while a person holds the pool. */
 export function dueOpeningOf(decision: Decision): string | undefined {
-  const { facts, window } = decision;
-  const isDue = facts.work === 'disruptive' && !isClosed(decision, 'stop') && !isClosed(decision, 'pause');
-  return (isDue && window?.times.opensAt) || undefined;
+  const isDue = decision.facts.work === 'disruptive' && !isClosed(decision, 'stop') && !isClosed(decision, 'pause');
+  return (isDue && usableOpeningOf(decision)) || undefined;
+}
+
+/** The next opening of a closed window, or a later one if a soak is known to last beyond that. */
+export function usableOpeningOf({ gates, window }: Decision): string | null {
+  const opensAt = window?.times.opensAt;
+  const last = opensAt && [opensAt, ...gates.flatMap(({ until }) => until ?? [])].sort().at(-1);
+  return last ? inWindow(last, window) : null;
 }
 
 /** A soak may end while the window is closed. */

@@ -13,7 +13,7 @@ import {
   describeStagingProblem,
   describeWaitForLeader,
 } from './canary/words.ts';
-import { type Decision, isClosed } from './decision.ts';
+import { type Decision, isClosed, usableOpeningOf } from './decision.ts';
 import { isPauseApplied, isPausedByUs, markerOf } from './ownership.ts';
 import { isOwnStop, isStopped, stopOf } from './stop.ts';
 import { admitsTooMuch, isGuardOpen, type WindowState, type WindowTimes, whyNoWindow } from './window/gate.ts';
@@ -107,9 +107,10 @@ function* onWhatKeepsItClosed({ facts, stranded }: Decision, window: WindowState
 function* onPassage(decision: Decision, window: WindowState): Iterable<Remark> {
   const { facts, stranded } = decision;
   const { pool } = facts;
-  const { passage, times, zone } = window;
+  const { passage, zone } = window;
   if (passage === 'waits') {
-    const brief = times.opensAt ? `waits for ${wallClock(times.opensAt, zone).join(', ')}` : 'waits for its window';
+    const opensAt = usableOpeningOf(decision);
+    const brief = opensAt ? `waits for ${wallClock(opensAt, zone).join(', ')}` : 'waits for its window';
     yield saying(pool, 'note', 'AwaitingWindow', describeWait(decision, window), brief);
     yield* describeDelays(facts).map((message) => saying(pool, 'warning', 'WindowDelays', message));
     return;
@@ -200,8 +201,9 @@ export function withOpenings(remarks: Remark[], decision: Decision, openings: nu
 const BLOCKS_LATER: Reason[] = ['NoCapacity', 'DrainBlocked'];
 
 /** Says of an obstacle that the nodes will meet it in the next opening. */
-export function withOpeningAhead(each: Remark, { window }: Decision): Remark {
-  const opensAt = window?.passage === 'waits' && window.times.opensAt;
+export function withOpeningAhead(each: Remark, decision: Decision): Remark {
+  const { window } = decision;
+  const opensAt = window?.passage === 'waits' && usableOpeningOf(decision);
   if (!opensAt || !each.brief || !BLOCKS_LATER.includes(each.reason)) return each;
   return {
     ...each,

@@ -6,7 +6,7 @@ import { openShiftReleaseOf } from '../openshift/release-table.ts';
 import { costOf } from '../rollouts/forecast.ts';
 import { isSwitchedOn, switchFault } from '../switches.ts';
 import { counted, joinSentences, quoted, shellWord } from '../text.ts';
-import { type Decision, gateSummaryOf, isClosed } from './decision.ts';
+import { type Decision, gateSummaryOf, isClosed, usableOpeningOf } from './decision.ts';
 import type { Facts } from './facts.ts';
 import { type GateName, holdsNextNode } from './gate.ts';
 import { SRIOV_STATE } from './others.ts';
@@ -80,15 +80,20 @@ export function describeWork({ change, waiting: { count } }: Facts): string {
 /** Such as "In pool worker, 4 nodes reboot on Sat 9 Jan, from 22:00 Europe/Berlin." */
 export function describeWait(decision: Decision, window: WindowState, openings: number | null = null): string {
   const { pool } = decision.facts;
-  const deedOfPerson = awaitedDeed(decision);
-  const proviso = deedOfPerson ? `, if someone has ${deedOfPerson} the pool by then` : '';
   const takesLonger = (openings ?? 1) > 1 || (!!decision.turn && decision.turn.stage === 'waiting');
   const over = (openings ?? 1) > 1 ? ` over ${openings} windows,` : '';
   const start = takesLonger ? `${over || ','} starting` : '';
   return joinSentences(
-    `In pool ${nameOf(pool)}, ${describeWork(decision.facts)}${start} ${describeOpening(pool, window)}${proviso}.`,
+    `In pool ${nameOf(pool)}, ${describeWork(decision.facts)}${start} ${describeOpening(decision, window)}${provisoOf(decision)}.`,
     window.isDelayedByFreeze && 'A freeze causes this wait.',
   );
+}
+
+function provisoOf(decision: Decision): string {
+  const deedOfPerson = awaitedDeed(decision);
+  if (deedOfPerson) return `, if someone has ${deedOfPerson} the pool by then`;
+  const open = decision.turn?.waits.find(({ until }) => !until);
+  return open ? `, if pool ${open.leader.name} has finished and soaked by then` : '';
 }
 
 const WAITS: [GateName, string][] = [
@@ -119,9 +124,10 @@ function awaitedDeed(decision: Decision): 'resumed' | 'unpaused' | undefined {
   return isClosed(decision, 'pause') ? 'unpaused' : undefined;
 }
 
-function describeOpening(pool: Pool, { times, zone, problem }: WindowState): string {
-  if (times.opensAt) return `on ${wallClock(times.opensAt, zone).join(', from ')} ${zone}`;
-  if (switchFault(pool, IGNORE)) return `only after the annotation ${IGNORE} is corrected`;
+function describeOpening(decision: Decision, { zone, problem }: WindowState): string {
+  const opensAt = usableOpeningOf(decision);
+  if (opensAt) return `on ${wallClock(opensAt, zone).join(', from ')} ${zone}`;
+  if (switchFault(decision.facts.pool, IGNORE)) return `only after the annotation ${IGNORE} is corrected`;
   return problem ? 'only after the window is corrected' : 'only once someone opens the maintenance window';
 }
 

@@ -4,8 +4,9 @@ import { merge } from '../../../test/support/memory.ts';
 import { NOW } from '../../../test/support/table.ts';
 import { CLOSED, prefixed, shop, windowedPool } from '../../../test/support/window.ts';
 import { Pools } from '../../openshift/pools.ts';
-import { decide, decideAtCleanup, gateSummaryOf, patchOf } from '../decision.ts';
+import { decide, decideAtCleanup, dueOpeningOf, gateSummaryOf, patchOf } from '../decision.ts';
 import { NO_IMAGE } from '../facts.ts';
+import { describeWait } from '../words.ts';
 
 /** The time that many minutes from now. */
 const at = (minutes) => new Date(Date.parse(NOW) + minutes * 60_000).toISOString().replace('.000', '');
@@ -117,6 +118,24 @@ test.each([
     { heldBy, startsAt },
     permit,
   ]);
+});
+
+test.each([
+  ['before it opens', '3h', {}, '2026-06-01T22:00:00Z', 'on Mon 1 Jun, from 22:00 UTC.'],
+  ['while it is open', '13h', {}, '2026-06-01T23:00:00Z', 'on Mon 1 Jun, from 23:00 UTC.'],
+  ['after it has closed', '24h', {}, '2026-06-08T22:00:00Z', 'on Mon 8 Jun, from 22:00 UTC.'],
+  [
+    'at an unknown time',
+    '3h',
+    { stage: 'rolling' },
+    '2026-06-01T22:00:00Z',
+    'on Mon 1 Jun, from 22:00 UTC, if pool lab has finished and soaked by then.',
+  ],
+])('reboots are announced for the right opening if the first pool has soaked %s', (_, time, ofLab, due, words) => {
+  const has = { after: `lab ${time}`, window: 'Mon 22:00-04:00 UTC' };
+  const decision = decide(factsOf({ has, soak: rolling, ofLab, waiting: { count: 2 } }), new Date(NOW));
+  expect(dueOpeningOf(decision)).toBe(due);
+  expect(describeWait(decision, decision.window)).toBe(`In pool shop, 2 nodes may reboot ${words}`);
 });
 
 test('a permit is not renewed for a pool whose ignore is mistyped', () => {
