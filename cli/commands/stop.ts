@@ -114,7 +114,11 @@ export async function resume(names: string[], options: StopOptions): Promise<num
   const { done, failures } = await forEachPool(chosen, async (name) => {
     const pool = await findPool(readerFor(api), name);
     if (!isStopped(pool) && !(skipSoak && isStaged(pool)))
-      return { name, resumed: false, message: `Pool ${name} is not stopped.` };
+      return {
+        name,
+        resumed: false,
+        message: `Pool ${name} is not stopped${skipSoak ? ', and has no soak to skip' : ''}.`,
+      };
     const amendment = await amend(api, name, {
       annotations: (each) => resumption(each, skipSoak),
       isResumed: true,
@@ -123,7 +127,8 @@ export async function resume(names: string[], options: StopOptions): Promise<num
     const follows = describeWhatFollows(amendment);
     const act = { action: 'resumed', at: stampOf(amendment.now.getTime()), by, reason: reason ?? null } as const;
     if (!dryRun) await recordAct(api, pool, act, follows);
-    const opening = dryRun ? `If you resume pool ${name}, this happens.` : `Pool ${name} is resumed.`;
+    const deed = isStopped(pool) ? 'is resumed' : 'skips the soak for this change';
+    const opening = dryRun ? `If you resume pool ${name}, this happens.` : `Pool ${name} ${deed}.`;
     return { name, resumed: !dryRun, message: `${opening} ${follows}`, ...consequencesOf(amendment) };
   });
   printFailures(failures, 'is not resumed');

@@ -326,7 +326,7 @@ test('a fault in the control plane stops the pool that waits for it, and never t
 test('resume --skip-soak ends the soak of one target', async () => {
   const gpu = await poolWith(QUIET);
   await rollOut(gpu, 'reboot');
-  expect(await said('resume', 'gpu', '--skip-soak')).toContain('2 nodes reboot now');
+  expect(await said('resume', 'gpu', '--skip-soak')).toMatch(/^Pool gpu skips the soak.*2 nodes reboot now/);
   await gpu.settle();
   expect(await gpu.isUpdated()).toBe(true);
   await rollOut(gpu, 'both');
