@@ -22,6 +22,7 @@ const IMPATIENT = { random: (): number => 0, minuteMs: 1000, faultAgeMs: 20 * MI
 export class Rehearsal {
   private readonly stage: Stage;
   private readonly controllers = new Map<string, NodeControllerStandIn>();
+  private targets = '';
 
   constructor(stage: Stage) {
     this.stage = stage;
@@ -53,7 +54,7 @@ export class Rehearsal {
     for (let steps = 1; !signal.aborted; steps++) {
       try {
         await this.step();
-        if (steps % STEPS_IN_A_SWEEP === 0) await this.stage.functions.get('pool-paused')?.sweep();
+        if (steps % STEPS_IN_A_SWEEP === 0) await this.sweep();
       } catch (error) {
         const message = `A stand-in failed, and keeps trying: ${messageOf(error)}`;
         if (message !== told && !signal.aborted) this.stage.audience.line('stand-in', message);
@@ -63,10 +64,18 @@ export class Rehearsal {
     }
   }
 
+  private async sweep(): Promise<void> {
+    await this.stage.functions.get('pool-paused')?.sweep();
+  }
+
   private async step(): Promise<void> {
     const { admin, sandbox } = this.stage;
     const pools = await admin.list(Pools);
     await renderPools(admin, pools);
+    // The real node controller waits some seconds, in which Poolwarden sees the nodes as they were before the change.
+    const targets = (await listPools(admin)).map(({ spec }) => spec.configuration.name).join();
+    if (targets !== this.targets) await this.sweep();
+    this.targets = targets;
     for (const { name } of pools.map(({ metadata }) => metadata)) {
       const controller =
         this.controllers.get(name) ??

@@ -109,6 +109,7 @@ test('the guide on canaries stops a bad change after one node, and lets a good o
   await next('poolwarden plan canary', /^[01]: (?!.*blocked)/);
   await run(`oc apply -f ${example('guides/breaks-nodes.yaml')}`);
   await until('poolwarden pools worker', /^1: .*storage is not ready on node worker-0.*poolwarden resume worker/);
+  await until('poolwarden pools cnf', /^1: Pool cnf is stopped.*storage is not ready on node lab-0/);
   await run('poolwarden pools', /cnf \w+ \S+ 0\/2 .* worker stalled \S+ 1\/3/);
 
   await run(`oc delete -f ${example('guides/breaks-nodes.yaml')}`);
@@ -137,7 +138,7 @@ test('the guide on rehearsing breaks one node, and repairs it', LONG, async () =
   await next('poolwarden pools worker --watch', /^1: .*worker-0.*poolwarden resume worker/);
   await next('oc delete');
   await next('poolwarden resume worker');
-  await until('poolwarden pools worker', /^0: Pool worker is updated/);
+  await next('poolwarden pools worker --watch', /^0: .*worker(:| is) updated/);
   expect(left).toEqual([]);
 });
 
