@@ -83,7 +83,8 @@ export async function burst(sandbox) {
   const writes = await audit.writes();
   return [
     limitRow('1,000 events for one pool: API requests', (await audit.requests()).length, 1000),
-    limitRow(`  writes repeated, of ${writes.length}`, writes.length - new Set(writes).size, 0),
+    // One event needs three: the forecast, the pause, and the topology exporter's ConfigMap.
+    limitRow('  writes', writes.length, 3),
     limitRow('  answers other than 202', answers.filter(({ status }) => status !== 202).length, 0),
   ];
 }
