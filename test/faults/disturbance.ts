@@ -48,16 +48,18 @@ export class Disturbance {
     if (path.includes('numaresourcesoperators') && this.crdAbsentFor-- > 0)
       return this.count('absent CRD') && { status: 404 };
     if (method !== 'GET') await this.beforeWrite(request);
-    if (this.random() > (method === 'GET' ? 0.03 : 0.15)) return forward();
+    if (!this.isOn || this.random() > (method === 'GET' ? 0.03 : 0.15)) return forward();
     if (this.hangsLeft-- > 0) return this.count('hang') && new Promise(() => {});
 
     const fault = this.count(this.pick(method === 'GET' ? READ_FAULTS : WRITE_FAULTS));
     if (/^\d+$/.test(fault)) return { status: Number(fault) };
     if (fault === 'slow') return sleep(100).then(() => forward());
     if (fault === 'lands late') this.#late.push(sleep(100).then(() => forward()));
-    if (fault === 'answer lost' || fault === 'killed after') await forward();
-    if (fault.startsWith('killed')) await this.copies.kill(headers.authorization);
-    return 'reset';
+    const forwarded = Promise.resolve(['answer lost', 'killed after'].includes(fault) && forward());
+    const done = forwarded.then(() => fault.startsWith('killed') && this.copies.kill(headers.authorization));
+    // A function's own timer can write after its event was answered. That kill must not hit the sweep which follows.
+    this.#late.push(done.catch(() => {}));
+    return done.then(() => 'reset');
   };
 
   /** Drops, repeats and reorders the events, and sends them all at once to either copy. */
