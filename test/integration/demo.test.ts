@@ -138,7 +138,7 @@ test('the guide on rehearsing breaks one node, and repairs it', LONG, async () =
   await next('poolwarden pools worker --watch', /^1: .*worker-0.*poolwarden resume worker/);
   await next('oc delete');
   await next('poolwarden resume worker');
-  await next('poolwarden pools worker --watch', /^0: .*worker(:| is) updated/);
+  await until('poolwarden pools worker', /^0: Pool worker is updated/);
   expect(left).toEqual([]);
 });
 
